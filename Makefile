@@ -1,0 +1,98 @@
+# make         builds build/plimsoll
+# make demo    runs it over an example cluster
+# make test    runs every test
+# make lint    runs the formatter's check, the linters and the type checker
+
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+
+LIBRARIES := sqlite3 libcurl jansson yajl yaml-0.1 libpcre2-8 libcrypto
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
+            -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(if $(CI),-Werror)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Ibuild/generated $(shell pkg-config --cflags $(LIBRARIES))
+HARDENING := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
+
+SOURCES := $(sort $(shell find src -name '*.c')) build/generated/sql.c
+SQL := $(sort $(wildcard migrations/*.sql)) $(sort $(wildcard schema/*.sql)) \
+       $(sort $(shell find src -name '*.sql'))
+UNITS := $(patsubst tests/unit/%.c,build/sanitized/%,$(wildcard tests/unit/test_*.c))
+C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
+
+RELEASE_OBJECTS := $(SOURCES:%.c=build/release/%.o)
+SANITIZED_OBJECTS := $(SOURCES:%.c=build/sanitized/%.o)
+UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/unit/*.c))
+
+JOBS := -j$(shell nproc) --no-print-directory
+
+.PHONY: all demo test lint format docs clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: build/plimsoll
+
+build/plimsoll: $(RELEASE_OBJECTS)
+	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
+
+build/release/%.o: %.c Makefile | build/generated/sql.h
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+build/sanitized/%.o: %.c Makefile | build/generated/sql.h
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
+
+build/sanitized/plimsoll: $(SANITIZED_OBJECTS)
+	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS)
+
+build/sanitized/test_%: build/sanitized/tests/unit/test_%.o build/sanitized/tests/unit/support.o \
+                        $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
+	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS) -lcmocka
+
+build/generated/sql.c: tools/embed-sql.awk $(SQL)
+	@mkdir -p $(@D)
+	awk -v part=source -f $^ >$@
+
+# The header is rewritten only when a name changes, so an edit to a query recompiles one file.
+build/generated/sql.h: tools/embed-sql.awk $(SQL) | build/packages-checked
+	@mkdir -p $(@D)
+	@awk -v part=header -f $^ >$@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+build/packages-checked: tools/install-packages
+	@tools/install-packages build
+	@mkdir -p $(@D) && touch $@
+
+demo:
+	@tools/install-packages build demo
+	@$(MAKE) $(JOBS) --silent build/plimsoll
+	@tools/demo/run build/plimsoll build/demo
+
+test:
+	@tools/install-packages build test
+	@tools/install-servers build/servers
+	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll $(UNITS)
+	@for unit in $(UNITS); do $$unit || exit 1; done
+	$(PYTHON) -m pytest tests $(PYTEST_FLAGS)
+
+lint: build/generated/sql.h
+	@tools/install-packages build test lint
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I{} \
+	    clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics
+	tools/check-includes
+	shellcheck $$(grep -rlE '^#!/usr/bin/env bash' .ci tools)
+	$(PYTHON) -m flake8 tools tests
+	$(PYTHON) -m mypy tools
+
+format:
+	clang-format -i $(C_FILES)
+
+docs: build/plimsoll
+	$(PYTHON) tools/write_reference.py build/plimsoll docs
+
+clean:
+	rm -rf build
+
+-include $(patsubst %.o,%.d,$(RELEASE_OBJECTS) $(SANITIZED_OBJECTS) $(UNIT_OBJECTS))

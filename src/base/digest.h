@@ -1,0 +1,16 @@
+/* SHA-256, for telling whether two things have the same content. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+typedef struct {
+    unsigned char bytes[32];
+} Digest;
+
+Digest digest_of(const char *text);
+
+/* The first 63 bits: enough to find a thing, and too few to prove that it is the same. */
+int64_t digest_short(Digest digest);
+const char *digest_hex(Arena *arena, Digest digest);

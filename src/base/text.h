@@ -1,0 +1,37 @@
+/* Small helpers for NUL-terminated text. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/list.h"
+
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+bool text_is_empty(const char *text);
+const char *text_or(const char *text, const char *fallback);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+bool text_has_control_characters(const char *text);
+bool texts_contain(Texts texts, const char *text);
+
+/* "" for one, "s" otherwise. */
+const char *text_plural(int64_t count);
+
+char *text_trim(Arena *arena, const char *text);
+
+/* The parts between separators, trimmed; empty parts are left out. */
+Texts text_split(Arena *arena, const char *text, char separator);
+
+/* Splits at the first separator, and trims both sides. Without one, `after` is NULL. */
+typedef struct {
+    const char *before, *after;
+} TextPair;
+TextPair text_cut(Arena *arena, const char *text, char separator);
+
+/* A whole decimal number with an optional sign, and nothing else. */
+bool text_to_integer(const char *text, int64_t *value);
+bool text_to_real(const char *text, double *value);
+
+/* A copy in which nothing can move a terminal's cursor or change its state. */
+char *text_for_terminal(Arena *arena, const char *text);
