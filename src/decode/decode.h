@@ -1,0 +1,36 @@
+/* Reads JSON or YAML as a stream of objects, holding one at a time.
+ *
+ * The input is any number of documents. A document is an object, an array of objects, or a list:
+ * an object with an array named "items". Numbers that are not plain integers arrive as text, so a
+ * quantity such as 0.1 loses nothing. No error quotes the input. */
+#pragma once
+
+#include <stdio.h>
+
+#include "decode/fields.h"
+
+enum {
+    DECODE_MAX_DEPTH = 100,
+    DECODE_MAX_OBJECT_MIB = 16,  /* the API server stores no object above 1.5 MiB */
+    DECODE_MAX_VALUES = 1000000, /* in one object, with YAML aliases expanded */
+};
+
+/* Every json_t is borrowed for the call. `list` is what came before "items", or NULL. */
+typedef struct {
+    void *context;
+    bool (*on_object)(void *context, json_t *object, const json_t *list, Error *error);
+
+    /* Optional. Called with the rest of a list once its items have been read. */
+    bool (*on_list)(void *context, const json_t *list, Error *error);
+
+    /* Optional, and only a hint. Names the fields worth reading of an object that has begun, or
+     * returns NULL if it is too early to tell. */
+    const Field *(*fields_for)(void *context, const json_t *object, const json_t *list);
+} ObjectSink;
+
+/* Errors start with the line, as in "line 12: ...". */
+bool decode_stream(FILE *stream, const ObjectSink *sink, Error *error);
+bool decode_bytes(const char *bytes, size_t length, const ObjectSink *sink, Error *error);
+
+/* Reads input that should be one object, and returns it owned. No input gives an empty object. */
+json_t *decode_single(const char *bytes, size_t length, Error *error);

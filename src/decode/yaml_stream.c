@@ -1,0 +1,301 @@
+/* Builds objects from libyaml's events, with anchors, aliases and merge keys. */
+#include <string.h>
+#include <yaml.h>
+
+#include "base/text.h"
+#include "decode/input.h"
+
+/* What aliases may add to a whole stream, so that a small file cannot cost hours. */
+enum {
+    MAX_ALIASED_VALUES = 20 * DECODE_MAX_VALUES
+};
+
+typedef struct {
+    const ObjectSink *sink;
+    Error *error;
+    Input *input;
+    size_t input_offset;
+    bool input_failed;
+
+    yaml_parser_t parser;
+    yaml_event_t event;
+    json_t *anchors; /* name -> [value, how many values it holds, its depth, its bytes] */
+
+    size_t bytes_read, object_start; /* of the input */
+    size_t values, aliased_bytes;    /* of this object */
+    size_t aliased_values;           /* of the stream */
+    int deepest;
+} Decoder;
+
+static size_t object_bytes(const Decoder *decoder) {
+    return decoder->bytes_read - decoder->object_start + decoder->aliased_bytes;
+}
+
+static int read_input(void *context, unsigned char *bytes, size_t size, size_t *length) {
+    Decoder *decoder = context;
+    Input *input = decoder->input;
+    if (decoder->input_offset == input->length && input->length) {
+        decoder->input_offset = 0;
+        decoder->input_failed = !input_advance(input, decoder->error) ||
+                                !input_check_size(object_bytes(decoder), 0, decoder->error);
+    }
+    *length = MIN(size, input->length - decoder->input_offset);
+    memcpy(bytes, input->chunk + decoder->input_offset, *length);
+    decoder->input_offset += *length;
+    decoder->bytes_read += *length;
+    return !decoder->input_failed;
+}
+
+static size_t event_line(const Decoder *decoder) {
+    return decoder->event.start_mark.line + 1;
+}
+
+static bool fail_here(Decoder *decoder) {
+    return error_wrap(decoder->error, "line %zu", event_line(decoder));
+}
+
+static bool refuse(Decoder *decoder, const char *problem) {
+    error_set(decoder->error, ERROR_INPUT, "%s", problem);
+    return fail_here(decoder);
+}
+
+static bool next_event(Decoder *decoder) {
+    const yaml_parser_t *parser = &decoder->parser;
+    yaml_event_delete(&decoder->event);
+    if (yaml_parser_parse(&decoder->parser, &decoder->event))
+        return true;
+    if (parser->error == YAML_MEMORY_ERROR)
+        memory_exhausted();
+    if (decoder->input_failed)
+        return error_wrap(decoder->error, "line %zu", parser->mark.line + 1);
+    if (parser->error == YAML_READER_ERROR)
+        return error_input(decoder->error, "byte %zu: not UTF-8 or UTF-16 text: %s",
+                           parser->problem_offset + 1, parser->problem);
+    return error_input(decoder->error, "line %zu: not valid YAML: %s%s%s",
+                       parser->problem_mark.line + 1, parser->problem, parser->context ? " " : "",
+                       text_or(parser->context, ""));
+}
+
+/* Only spellings that print back unchanged get a type, so "007" and "True" stay text. */
+static json_t *scalar_value(const yaml_event_t *event) {
+    const char *text = (const char *)event->data.scalar.value;
+    if (event->data.scalar.plain_implicit) {
+        int64_t integer;
+        if (!*text || text_equal(text, "~") || strcasecmp(text, "null") == 0)
+            return json_null();
+        if (text_equal(text, "true") || text_equal(text, "false"))
+            return json_boolean(*text == 't');
+        if (text_equal(text, "0") ||
+            (!strchr("+0", text[*text == '-']) && text_to_integer(text, &integer)))
+            return json_integer(strtoll(text, NULL, 10));
+    }
+    return json_stringn_nocheck(text, event->data.scalar.length);
+}
+
+static bool count_values(Decoder *decoder, size_t values, int depth) {
+    decoder->values += values;
+    decoder->deepest = MAX(decoder->deepest, depth);
+    if (depth > DECODE_MAX_DEPTH) {
+        error_set(decoder->error, ERROR_INPUT, "nested more than %d deep", DECODE_MAX_DEPTH);
+        return fail_here(decoder);
+    }
+    return input_check_size(object_bytes(decoder), decoder->values, decoder->error) ||
+           fail_here(decoder);
+}
+
+/* A copy, because whoever receives the object edits it in place. */
+static json_t *read_alias(Decoder *decoder, int depth) {
+    json_t *value;
+    json_int_t values, height, bytes;
+    json_t *anchor = json_at(decoder->anchors, (const char *)decoder->event.data.alias.anchor);
+    if (json_unpack(anchor, "[oIII]", &value, &values, &height, &bytes) != 0) {
+        refuse(decoder, "an alias has no anchor before it");
+        return NULL;
+    }
+    decoder->aliased_bytes += (size_t)bytes;
+    decoder->aliased_values += (size_t)values;
+    if (decoder->aliased_values > MAX_ALIASED_VALUES) {
+        error_set(decoder->error, ERROR_INPUT, "aliases add more than %d values",
+                  MAX_ALIASED_VALUES);
+        fail_here(decoder);
+        return NULL;
+    }
+    return count_values(decoder, (size_t)values, depth + (int)height) ? json_deep_copy(value)
+                                                                      : NULL;
+}
+
+static json_t *read_value(Decoder *decoder, int depth);
+static bool read_items(Decoder *decoder, const json_t *list);
+
+static bool read_sequence(Decoder *decoder, json_t *array, int depth) {
+    while (next_event(decoder)) {
+        if (decoder->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        if (json_array_append_new(array, read_value(decoder, depth + 1)) != 0)
+            return false;
+    }
+    return false;
+}
+
+/* `<<` takes a map or a list of maps. The map's own keys win, and then the earlier source. */
+static bool merge(Decoder *decoder, json_t *map, json_t *sources) {
+    if (!json_is_array(sources))
+        return json_object_update_missing(map, sources) == 0 ||
+               refuse(decoder, "a merge key (<<) needs a map or a list of maps");
+    size_t i;
+    json_t *source;
+    json_array_foreach (sources, i, source)
+        if (!merge(decoder, map, source))
+            return false;
+    return true;
+}
+
+/* At depth 1, the "items" of the map go to the sink, and leave a null behind. */
+static bool read_member(Decoder *decoder, json_t *map, int depth, bool *is_list) {
+    if (decoder->event.type != YAML_SCALAR_EVENT)
+        return refuse(decoder, "a key should be text");
+    const char *name = (const char *)decoder->event.data.scalar.value;
+    if (json_object_get(map, name)) {
+        error_set(decoder->error, ERROR_INPUT, "the key \"%.60s\" appears twice%s", name,
+                  depth == 1 ? "; separate documents with a line of ---" : "");
+        return fail_here(decoder);
+    }
+    char *key = memory_require(strdup(name));
+    bool ok = next_event(decoder);
+    if (ok && is_list && text_equal(key, "items") &&
+        decoder->event.type == YAML_SEQUENCE_START_EVENT) {
+        *is_list = true;
+        ok = read_items(decoder, map) && json_object_set_new(map, key, json_null()) == 0;
+    } else if (ok) {
+        ok = json_object_set_new_nocheck(map, key, read_value(decoder, depth + 1)) == 0;
+    }
+    free(key);
+    return ok;
+}
+
+static bool read_mapping(Decoder *decoder, json_t *map, int depth, bool *is_list) {
+    while (next_event(decoder)) {
+        if (decoder->event.type == YAML_MAPPING_END_EVENT) {
+            json_t *sources = json_incref(json_object_get(map, "<<"));
+            json_object_del(map, "<<");
+            bool ok = !sources || merge(decoder, map, sources);
+            json_decref(sources);
+            return ok;
+        }
+        if (!read_member(decoder, map, depth, is_list))
+            return false;
+    }
+    return false;
+}
+
+static json_t *read_node(Decoder *decoder, int depth) {
+    if (!count_values(decoder, 1, depth))
+        return NULL;
+    if (decoder->event.type == YAML_SCALAR_EVENT)
+        return scalar_value(&decoder->event);
+    bool is_map = decoder->event.type == YAML_MAPPING_START_EVENT;
+    json_t *value = is_map ? json_object() : json_array();
+    if (is_map ? read_mapping(decoder, value, depth, NULL) : read_sequence(decoder, value, depth))
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+static const yaml_char_t *event_anchor(const yaml_event_t *event) {
+    if (event->type == YAML_SCALAR_EVENT)
+        return event->data.scalar.anchor;
+    return event->type == YAML_MAPPING_START_EVENT ? event->data.mapping_start.anchor
+                                                   : event->data.sequence_start.anchor;
+}
+
+/* Reads the value that starts at the current event, and returns it owned. */
+static json_t *read_value(Decoder *decoder, int depth) {
+    if (decoder->event.type == YAML_ALIAS_EVENT)
+        return read_alias(decoder, depth);
+    if (!event_anchor(&decoder->event))
+        return read_node(decoder, depth);
+
+    char *name = memory_require(strdup((const char *)event_anchor(&decoder->event)));
+    size_t values_before = decoder->values;
+    size_t bytes_before = decoder->event.start_mark.index + decoder->aliased_bytes;
+    int deepest_before = decoder->deepest;
+    decoder->deepest = depth;
+    json_t *value = read_node(decoder, depth);
+    if (value) {
+        size_t bytes = decoder->event.end_mark.index + decoder->aliased_bytes - bytes_before;
+        json_object_set_new(decoder->anchors, name,
+                            json_pack("[oIII]", json_deep_copy(value),
+                                      (json_int_t)(decoder->values - values_before),
+                                      (json_int_t)(decoder->deepest - depth), (json_int_t)bytes));
+    }
+    decoder->deepest = MAX(decoder->deepest, deepest_before);
+    free(name);
+    return value;
+}
+
+static void start_object(Decoder *decoder) {
+    decoder->object_start = decoder->bytes_read;
+    decoder->values = decoder->aliased_bytes = 0;
+}
+
+static bool read_item(Decoder *decoder, const json_t *list) {
+    size_t line = event_line(decoder);
+    start_object(decoder);
+    json_t *item = read_value(decoder, 2);
+    if (!item)
+        return false;
+    bool ok = json_is_object(item)
+                  ? decoder->sink->on_object(decoder->sink->context, item, list, decoder->error)
+                  : json_is_null(item) || error_input(decoder->error, "there should be a map here");
+    json_decref(item);
+    return ok || error_wrap(decoder->error, "line %zu", line);
+}
+
+static bool read_items(Decoder *decoder, const json_t *list) {
+    while (next_event(decoder)) {
+        if (decoder->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        if (!read_item(decoder, list))
+            return false;
+    }
+    return false;
+}
+
+static bool read_document(Decoder *decoder) {
+    json_object_clear(decoder->anchors);
+    if (!next_event(decoder))
+        return false;
+    if (decoder->event.type == YAML_SEQUENCE_START_EVENT)
+        return read_items(decoder, NULL);
+    if (decoder->event.type != YAML_MAPPING_START_EVENT)
+        return read_item(decoder, NULL);
+
+    const ObjectSink *sink = decoder->sink;
+    size_t line = event_line(decoder);
+    json_t *map = json_object();
+    bool is_list = false;
+    start_object(decoder);
+    bool ok = read_mapping(decoder, map, 1, &is_list);
+    if (ok && !(is_list ? !sink->on_list || sink->on_list(sink->context, map, decoder->error)
+                        : sink->on_object(sink->context, map, NULL, decoder->error)))
+        ok = error_wrap(decoder->error, "line %zu", line);
+    json_decref(map);
+    return ok;
+}
+
+bool decode_yaml(Input *input, const ObjectSink *sink, Error *error) {
+    Decoder decoder = {.sink = sink, .error = error, .input = input, .anchors = json_object()};
+    if (!yaml_parser_initialize(&decoder.parser))
+        memory_exhausted();
+    yaml_parser_set_input(&decoder.parser, read_input, &decoder);
+
+    bool ok = true;
+    while (ok && decoder.event.type != YAML_STREAM_END_EVENT)
+        ok = next_event(&decoder) &&
+             (decoder.event.type != YAML_DOCUMENT_START_EVENT || read_document(&decoder));
+
+    yaml_event_delete(&decoder.event);
+    yaml_parser_delete(&decoder.parser);
+    json_decref(decoder.anchors);
+    return ok;
+}
