@@ -1,0 +1,41 @@
+/* Calls to one Kubernetes API server. An error names the verb, the resource and the status. */
+#pragma once
+
+#include "decode/decode.h"
+#include "kube/access.h"
+
+typedef struct {
+    const char *api_version; /* "v1" or "apps/v1" */
+    const char *plural;
+    const char *namespace; /* NULL for all of them, or for a kind that has none */
+    const char *name;      /* NULL for the collection */
+} KubeTarget;
+
+typedef struct KubeClient KubeClient;
+
+/* Sends nothing yet. `access` is borrowed. A read-only client refuses every verb but GET. */
+KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_only, Error *error);
+void kube_close(KubeClient *client);
+
+/* The reply to the last call. Its status is 0 if none came. */
+const HttpResponse *kube_last_response(const KubeClient *client);
+
+typedef struct {
+    const char *method, *path;
+    const char *action; /* for errors, such as "list pods" */
+    const char *content_type, *body;
+} KubeCall;
+
+/* Returns true on a 2xx status. */
+bool kube_call(KubeClient *client, const KubeCall *call, Error *error);
+
+/* Makes the call, and returns the object in its reply, owned. */
+json_t *kube_call_for_object(KubeClient *client, const KubeCall *call, Error *error);
+
+const char *kube_path(Arena *arena, KubeTarget target);
+const char *kube_action(Arena *arena, const char *verb, KubeTarget target);
+
+json_t *kube_get(KubeClient *client, KubeTarget target, Error *error);
+
+/* A JSON merge patch, sent once. With a resourceVersion in it, it applies to that version only. */
+bool kube_patch(KubeClient *client, KubeTarget target, const json_t *patch, Error *error);
