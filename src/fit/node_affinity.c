@@ -1,0 +1,54 @@
+/* A node must have every label of the pod's nodeSelector, and meet one term of its required node
+ * affinity. A term with no requirements matches nothing. */
+#include "fit/rules.h"
+
+static Match match_name(Requirements fields, const Node *node) {
+    FOR_EACH (Requirement, field, fields) {
+        Label name = {field->key, node->name};
+        if (requirements_match((Requirements){field, 1}, (Labels){&name, 1}, NULL) == MATCH_NO)
+            return MATCH_NO;
+    }
+    return MATCH_YES;
+}
+
+static Match match_term(const NodeTerm *term, const Node *node) {
+    if ((!term->labels.count && !term->fields.count) || match_name(term->fields, node) == MATCH_NO)
+        return MATCH_NO;
+    return requirements_match(term->labels, node->labels, NULL);
+}
+
+static Match match_terms(NodeTerms terms, const Node *node) {
+    Match any = terms.count ? MATCH_NO : MATCH_YES;
+    FOR_EACH (const NodeTerm, term, terms) {
+        Match match = match_term(term, node);
+        any = MAX(any, match);
+    }
+    return any;
+}
+
+static const char *explain_terms(Arena *arena, NodeTerms terms, const Node *node) {
+    const Requirement *unmet = NULL;
+    requirements_match(terms.items[0].labels, node->labels, &unmet);
+    const char *first = unmet ? requirement_explain(arena, unmet, node->labels)
+                        : terms.items[0].fields.count ? "needs a node of another name"
+                                                      : "has an empty term, which matches no node";
+    return terms.count == 1
+               ? first
+               : arena_format(arena, "none of %zu terms holds; the first %s", terms.count, first);
+}
+
+Match rule_node_affinity(const Shape *shape, const Node *node, Refusal *refusal) {
+    const Needs *needs = shape->needs;
+    const Requirement *unmet;
+    Match selector = requirements_match(needs->node_selector, node->labels, &unmet);
+    if (selector == MATCH_NO) {
+        REFUSE(refusal, REASON_NODE_SELECTOR, "%s",
+               requirement_explain(refusal->arena, unmet, node->labels));
+        return MATCH_NO;
+    }
+    Match affinity = match_terms(needs->node_affinity, node);
+    if (affinity == MATCH_NO)
+        REFUSE(refusal, REASON_NODE_AFFINITY, "%s",
+               explain_terms(refusal->arena, needs->node_affinity, node));
+    return MIN(selector, affinity);
+}

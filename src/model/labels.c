@@ -1,0 +1,128 @@
+#include "model/labels.h"
+
+#include "base/text.h"
+
+static const char *const OPERATOR_NAMES[] = {
+    "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "(unknown operator)"};
+
+Labels labels_from_json(Symbols *symbols, json_t *map) {
+    Labels labels = {ARENA_ARRAY(symbols->arena, Label, json_object_size(map)),
+                     .capacity = json_object_size(map)};
+    const char *key;
+    json_t *value;
+    json_object_foreach (map, key, value)
+        labels.items[labels.count++] = (Label){symbols_intern(symbols, key),
+                                               symbols_intern(symbols, json_string_value(value))};
+    return labels;
+}
+
+void requirements_add_labels(Requirements *requirements, Symbols *symbols, json_t *map) {
+    Labels labels = labels_from_json(symbols, map);
+    FOR_EACH (const Label, label, labels) {
+        Requirement requirement = {label->key, OPERATOR_IN};
+        LIST_PUSH(symbols->arena, requirement.values, label->value);
+        LIST_PUSH(symbols->arena, *requirements, requirement);
+    }
+}
+
+void requirements_add_expressions(Requirements *requirements, Symbols *symbols, json_t *list) {
+    size_t i, j;
+    json_t *expression, *value;
+    json_array_foreach (list, i, expression) {
+        Requirement requirement = {symbols_intern(symbols, json_text_at(expression, "key"))};
+        while (requirement.comparison < OPERATOR_UNKNOWN &&
+               !text_equal(OPERATOR_NAMES[requirement.comparison],
+                           json_text_at(expression, "operator")))
+            requirement.comparison++;
+        json_array_foreach (json_at(expression, "values"), j, value)
+            LIST_PUSH(symbols->arena, requirement.values,
+                      symbols_intern(symbols, json_string_value(value)));
+        LIST_PUSH(symbols->arena, *requirements, requirement);
+    }
+}
+
+static bool is_listed(const Requirement *requirement, const Symbol *value) {
+    FOR_EACH (const Symbol *, listed, requirement->values)
+        if (*listed == value)
+            return true;
+    return false;
+}
+
+static bool is_ordered(const Requirement *requirement, const Symbol *value) {
+    int64_t actual, bound;
+    return value && requirement->values.count == 1 && text_to_integer(value->text, &actual) &&
+           text_to_integer(requirement->values.items[0]->text, &bound) &&
+           (requirement->comparison == OPERATOR_GREATER ? actual > bound : actual < bound);
+}
+
+/* `value` is NULL if the label is absent. */
+static bool accepts(const Requirement *requirement, const Symbol *value) {
+    switch (requirement->comparison) {
+    case OPERATOR_IN:
+        return is_listed(requirement, value);
+    case OPERATOR_NOT_IN:
+        return !is_listed(requirement, value);
+    case OPERATOR_EXISTS:
+        return value != NULL;
+    case OPERATOR_DOES_NOT_EXIST:
+        return value == NULL;
+    case OPERATOR_GREATER:
+    case OPERATOR_LESS:
+        return is_ordered(requirement, value);
+    case OPERATOR_UNKNOWN:
+        break;
+    }
+    return false;
+}
+
+static Match requirement_match(const Requirement *requirement, Labels labels) {
+    size_t values = 0, accepted = 0;
+    FOR_EACH (const Label, label, labels) {
+        if (label->key == requirement->key) {
+            values++;
+            accepted += accepts(requirement, label->value);
+        }
+    }
+    if (!values)
+        return accepts(requirement, NULL) ? MATCH_YES : MATCH_NO;
+    return accepted == values ? MATCH_YES : accepted ? MATCH_MAYBE : MATCH_NO;
+}
+
+Match requirements_match(Requirements requirements, Labels labels, const Requirement **unmet) {
+    Match all = MATCH_YES;
+    FOR_EACH (const Requirement, requirement, requirements) {
+        Match match = requirement_match(requirement, labels);
+        if (match == MATCH_NO) {
+            if (unmet)
+                *unmet = requirement;
+            return MATCH_NO;
+        }
+        all = MIN(all, match);
+    }
+    return all;
+}
+
+static const char *join(Arena *arena, const char *list, const char *separator, const char *item) {
+    return list ? arena_format(arena, "%s%s%s", list, separator, item) : item;
+}
+
+const char *requirement_explain(Arena *arena, const Requirement *unmet, Labels labels) {
+    enum {
+        MOST_VALUES_SHOWN = 5
+    };
+    const char *key = unmet->key->text, *wanted = NULL, *actual = NULL;
+    for (size_t i = 0; i < MIN(unmet->values.count, MOST_VALUES_SHOWN + 1); i++)
+        wanted =
+            join(arena, wanted, ", ", i < MOST_VALUES_SHOWN ? unmet->values.items[i]->text : "...");
+    FOR_EACH (const Label, label, labels)
+        if (label->key == unmet->key)
+            actual = join(arena, actual, " or ", label->value->text);
+
+    const char *need =
+        unmet->comparison == OPERATOR_IN && unmet->values.count == 1
+            ? arena_format(arena, "%s=%s", key, wanted)
+            : arena_format(arena, "%s %s%s%s%s", key, OPERATOR_NAMES[unmet->comparison],
+                           wanted ? " (" : "", text_or(wanted, ""), wanted ? ")" : "");
+    return actual ? arena_format(arena, "needs %s; a node has %s=%s", need, key, actual)
+                  : arena_format(arena, "needs %s; a node has no such label", need);
+}

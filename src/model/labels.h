@@ -1,0 +1,53 @@
+/* Labels, and requirements on them. */
+#pragma once
+
+#include "base/json.h"
+#include "model/symbol.h"
+
+typedef struct {
+    const Symbol *key, *value;
+} Label;
+
+/* A key that appears more than once has one of those values, and nobody knows which: the zone of
+ * a new node in a group that spans zones. */
+typedef LIST(Label) Labels;
+
+/* In this order, "and" is MIN and "or" is MAX. */
+typedef enum {
+    MATCH_NO,
+    MATCH_MAYBE,
+    MATCH_YES
+} Match;
+
+typedef enum {
+    OPERATOR_IN,
+    OPERATOR_NOT_IN,
+    OPERATOR_EXISTS,
+    OPERATOR_DOES_NOT_EXIST,
+    OPERATOR_GREATER,
+    OPERATOR_LESS,
+    OPERATOR_UNKNOWN, /* matches nothing */
+} Operator;
+
+typedef struct {
+    const Symbol *key;
+    Operator comparison;
+    LIST(const Symbol *) values;
+} Requirement;
+
+/* All must hold. */
+typedef LIST(Requirement) Requirements;
+
+Labels labels_from_json(Symbols *symbols, json_t *map);
+
+/* Each pair of a map such as nodeSelector or matchLabels. */
+void requirements_add_labels(Requirements *requirements, Symbols *symbols, json_t *map);
+
+/* Each item of a list such as matchExpressions. */
+void requirements_add_expressions(Requirements *requirements, Symbols *symbols, json_t *list);
+
+/* If one is not met and `unmet` is not NULL, it is set to the first of those. */
+Match requirements_match(Requirements requirements, Labels labels, const Requirement **unmet);
+
+/* "needs tier=ml; a node has tier=web" */
+const char *requirement_explain(Arena *arena, const Requirement *unmet, Labels labels);

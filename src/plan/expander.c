@@ -1,0 +1,136 @@
+#include "plan/expander.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "plan/priority.h"
+
+/* Equal waste can be reached by different roundings. Whole scores differ by far more. */
+static const double TIE = 1e-9;
+
+struct Expanders {
+    Planner *planner;
+    const double *priorities; /* by group index; worked out at first need */
+};
+
+typedef struct {
+    const char *name;
+    double (*score)(Expanders *expanders, const Option *option); /* NAN for no opinion */
+    enum {
+        LOWEST = -1,
+        HIGHEST = 1
+    } best;
+} Expander;
+
+static double score_random(Expanders *expanders, const Option *option) {
+    Planner *planner = expanders->planner;
+    const char *ticket = arena_format(planner->arena, "%" PRId64 " %s", planner->cluster->seed,
+                                      option->pool->group->id);
+    return (double)(digest_short(digest_of(ticket)) >> 10);
+}
+
+static double score_pods(Expanders *expanders, const Option *option) {
+    (void)expanders;
+    return (double)option->packing.pods;
+}
+
+static double score_nodes(Expanders *expanders, const Option *option) {
+    (void)expanders;
+    return (double)option->packing.new_nodes;
+}
+
+static double idle_share(double requested, int64_t nodes, int64_t capacity) {
+    return capacity ? 1 - requested / ((double)nodes * (double)capacity) : 0;
+}
+
+/* Two nodes of 4 CPUs and 16Gi for pods that ask 6 CPUs and 8Gi: 2/8 + 24/32 = 1.0. */
+static double score_waste(Expanders *expanders, const Option *option) {
+    (void)expanders;
+    const int64_t *capacity = option->pool->group->template.capacity;
+    const Packing *packing = &option->packing;
+    return idle_share(packing->cpu_millicores, packing->new_nodes, capacity[RESOURCE_CPU]) +
+           idle_share(packing->memory_bytes, packing->new_nodes, capacity[RESOURCE_MEMORY]);
+}
+
+static double score_priority(Expanders *expanders, const Option *option) {
+    if (!expanders->priorities)
+        expanders->priorities = priority_of_groups(expanders->planner);
+    return expanders->priorities[option->pool->group->index];
+}
+
+static const Expander EXPANDERS[] = {
+    {"random", score_random, HIGHEST},     {"most-pods", score_pods, HIGHEST},
+    {"least-nodes", score_nodes, LOWEST},  {"least-waste", score_waste, LOWEST},
+    {"priority", score_priority, HIGHEST},
+};
+
+static const Expander *find_expander(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(EXPANDERS); i++)
+        if (text_equal(EXPANDERS[i].name, name))
+            return &EXPANDERS[i];
+    return NULL;
+}
+
+static bool refuse_name(Arena *arena, const char *name, Error *error) {
+    const char *known = EXPANDERS[0].name;
+    for (size_t i = 1; i < COUNT_OF(EXPANDERS); i++)
+        known = arena_format(arena, "%s, %s", known, EXPANDERS[i].name);
+    if (text_equal(name, "grpc") || text_equal(name, "price"))
+        return error_input(error, "the %s expander is not supported; choose from %s", name, known);
+    return error_input(error, "there is no expander \"%s\"; choose from %s", name, known);
+}
+
+bool expanders_parse(Arena *arena, const char *chain, Texts *names, Error *error) {
+    *names = (Texts){0};
+    for (TextPair part = {.after = chain}; part.after;) {
+        part = text_cut(arena, part.after, ',');
+        if (!find_expander(part.before))
+            return refuse_name(arena, part.before, error);
+        if (texts_contain(*names, part.before))
+            return error_input(error, "%s is named twice", part.before);
+        if (texts_contain(*names, "random"))
+            return error_input(error, "%s comes after random, which leaves it nothing to choose",
+                               part.before);
+        LIST_PUSH(arena, *names, part.before);
+    }
+    return true;
+}
+
+Expanders *expanders_open(Planner *planner) {
+    Expanders *expanders = ARENA_NEW(planner->arena, Expanders);
+    expanders->planner = planner;
+    return expanders;
+}
+
+/* An expander that has an opinion of no option keeps them all. */
+static void keep_best(Expanders *expanders, const Expander *expander, int position,
+                      Options *options, ExpanderSteps *steps) {
+    size_t first_step = steps->count, kept = 0;
+    double best = NAN;
+    FOR_EACH (const Option, option, *options) {
+        double score = expander->score(expanders, option);
+        best = fmax(best, score * expander->best);
+        LIST_PUSH(expanders->planner->arena, *steps,
+                  (ExpanderStep){position, expander->name, option->pool->group,
+                                 option->packing.new_nodes, (int64_t)option->packing.pods,
+                                 .has_score = !isnan(score), .score = score});
+    }
+    for (size_t i = 0; i < options->count; i++) {
+        ExpanderStep *step = &steps->items[first_step + i];
+        step->kept = isnan(best) || step->score * expander->best >= best - TIE;
+        if (step->kept)
+            options->items[kept++] = options->items[i];
+    }
+    options->count = kept;
+}
+
+Option expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps) {
+    const Texts chain = expanders->planner->policy->expanders;
+    for (size_t i = 0; i <= chain.count && (i == 0 || options.count > 1); i++)
+        keep_best(expanders, find_expander(i < chain.count ? chain.items[i] : "random"), (int)i + 1,
+                  &options, steps);
+    return options.items[0];
+}
