@@ -1,0 +1,51 @@
+-- Why a group cannot be scaled. A fault in one group stops no other.
+
+CREATE VIEW group_faults AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'reason' AS reason,
+       finding ->> 'detail' AS detail,
+       first_run,
+       last_run
+FROM findings
+WHERE topic = 'fault';
+
+CREATE VIEW open_faults AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'reason' AS reason,
+       finding ->> 'detail' AS detail,
+       first_run
+FROM open_findings
+WHERE topic = 'fault';
+
+-- Topic 'fault': the gravest one of each group.
+CREATE VIEW derive_faults AS
+WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
+fields AS MATERIALIZED (
+    SELECT * FROM template_fields WHERE blocks OR (status = 'used' AND field IN ('cpu', 'memory'))),
+faults (node_group, gravity, reason, detail) AS (
+    SELECT node_group, 6, 'group-deleting', 'the group is being deleted'
+    FROM scaled WHERE deleting_unix IS NOT NULL
+    UNION ALL
+    SELECT node_group, 5, 'group-paused', 'the annotation cluster.x-k8s.io/paused is set'
+    FROM scaled WHERE paused
+    UNION ALL
+    SELECT node_group, 4, 'invalid-bounds', spec ->> 'bounds_problem'
+    FROM scaled WHERE spec ->> 'bounds_problem' IS NOT NULL
+    UNION ALL
+    SELECT node_group, 3, 'no-target-size', 'spec.replicas is not set'
+    FROM scaled WHERE target_size IS NULL
+    UNION ALL
+    SELECT node_group, 2, 'invalid-template',
+           min(format('%s is "%s": %s', source_key, raw_value, note))
+    FROM fields WHERE blocks GROUP BY node_group
+    UNION ALL
+    SELECT node_group, 1, 'no-template',
+           format('no node, annotation or infrastructure template gives the %s of a new node',
+                  group_concat(column1, ' or '))
+    FROM scaled, (VALUES ('cpu'), ('memory'))
+    WHERE (node_group, column1) NOT IN (SELECT node_group, field FROM fields)
+    GROUP BY node_group)
+SELECT object_id,
+       json_object('node_group', node_group, 'reason', reason, 'detail', detail) AS finding
+FROM (SELECT node_group, reason, detail, max(gravity) FROM faults GROUP BY node_group)
+JOIN scaled USING (node_group);

@@ -1,0 +1,269 @@
+#include "store/db.h"
+
+#include <assert.h>
+#include <sqlite3.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+enum {
+    BUSY_TIMEOUT_MS = 3000,
+    OLDEST_SQLITE = 3038000 /* the first with ->> */
+};
+
+struct Query {
+    const char *sql;
+    Db *db;
+    sqlite3_stmt *statement;
+    Texts columns;
+    UT_hash_handle hh;
+};
+
+struct Db {
+    Arena arena;
+    const char *path;
+    sqlite3 *handle;
+    Query *queries;
+    bool failed;
+    Error failure;
+};
+
+/* Names a statement by its "-- name:" line, or else by its start. */
+static const char *statement_name(Arena *arena, const char *sql) {
+    const char *start = text_starts_with(sql, "-- name: ") ? sql + strlen("-- name: ") : sql;
+    return arena_copy_part(arena, start, MIN(strcspn(start, "\n"), 60));
+}
+
+static bool succeeded(Db *db, int code, const char *sql) {
+    if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
+        return true;
+    if (db->failed)
+        return false;
+    db->failed = true;
+    const char *cause = sqlite3_errmsg(db->handle);
+    int system_code = sqlite3_system_errno(db->handle);
+    if (code == SQLITE_BUSY)
+        return error_busy(&db->failure, "another program is writing to %s", db->path);
+    if (code == SQLITE_NOTADB)
+        return error_input(&db->failure, "%s is not a Plimsoll database: %s", db->path, cause);
+    if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_code)
+        return error_failed(&db->failure, "%s: %s: %s", db->path, cause, strerror(system_code));
+    return error_failed(&db->failure, "%s: %s (in %s)", db->path, cause,
+                        statement_name(&db->arena, sql));
+}
+
+Db *db_open(const char *path, DbAccess access, Error *error) {
+    if (sqlite3_libversion_number() < OLDEST_SQLITE) {
+        error_set(error, ERROR_FAILED, "SQLite is %s, and 3.38 is needed", sqlite3_libversion());
+        return NULL;
+    }
+    Db *db = memory_zeroed(sizeof *db);
+    db->path = arena_copy(&db->arena, path);
+    /* With "./", neither ":memory:" nor "file:..." means anything but a file's name. */
+    const char *literal = *path == '/' ? path : arena_format(&db->arena, "./%s", path);
+    int flags = access == DB_READ_ONLY ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    if (succeeded(db, sqlite3_open_v2(literal, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL),
+                  "open")) {
+        sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    }
+    if (db_check(db, error))
+        return db;
+    db_close(db);
+    return NULL;
+}
+
+void db_adopt(Db *db) {
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    /* An auditor who may not write the folder cannot open the file once -wal and -shm are gone. */
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
+    db_script(db, "PRAGMA journal_mode = WAL;"
+                  "PRAGMA journal_size_limit = 0;"
+                  "PRAGMA synchronous = FULL;"
+                  "PRAGMA foreign_keys = ON;"
+                  "PRAGMA cache_size = -8192;");
+}
+
+void db_close(Db *db) {
+    if (!db)
+        return;
+    for (Query *query = db->queries; query; query = query->hh.next)
+        sqlite3_finalize(query->statement);
+    HASH_CLEAR(hh, db->queries);
+    sqlite3_close(db->handle);
+    arena_free(&db->arena);
+    free(db);
+}
+
+void db_rollback(Db *db) {
+    for (Query *query = db->queries; query; query = query->hh.next)
+        query_end(query);
+    if (db->handle && !sqlite3_get_autocommit(db->handle))
+        sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    db->failed = false;
+}
+
+bool db_check(Db *db, Error *error) {
+    if (!db->failed)
+        return true;
+    *error = db->failure;
+    db_rollback(db);
+    return false;
+}
+
+void db_script(Db *db, const char *sql) {
+    if (!db->failed)
+        succeeded(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL), sql);
+}
+
+void db_begin_read(Db *db) {
+    db_script(db, "BEGIN");
+}
+
+void db_begin_write(Db *db) {
+    db_script(db, "BEGIN IMMEDIATE");
+}
+
+bool db_commit(Db *db, Error *error) {
+    db_script(db, "COMMIT");
+    return db_check(db, error);
+}
+
+static Query *find_query(Db *db, const char *sql) {
+    Query *query;
+    HASH_FIND_PTR(db->queries, &sql, query);
+    if (!query) {
+        query = ARENA_NEW(&db->arena, Query);
+        *query = (Query){.sql = sql, .db = db};
+        HASH_ADD_PTR(db->queries, sql, query);
+    }
+    if (!query->statement && !db->failed) {
+        succeeded(db, sqlite3_prepare_v2(db->handle, sql, -1, &query->statement, NULL), sql);
+        for (int i = 0; i < sqlite3_column_count(query->statement); i++)
+            LIST_PUSH(&db->arena, query->columns,
+                      arena_copy(&db->arena, sqlite3_column_name(query->statement, i)));
+    }
+    return query;
+}
+
+static int bind(sqlite3_stmt *statement, const Binding *binding) {
+    int index = sqlite3_bind_parameter_index(statement, binding->name);
+    if (binding->is_null)
+        return sqlite3_bind_null(statement, index);
+    if (binding->type == BINDS_INTEGER)
+        return sqlite3_bind_int64(statement, index, binding->integer);
+    if (binding->type == BINDS_REAL)
+        return sqlite3_bind_double(statement, index, binding->real);
+    return sqlite3_bind_text(statement, index, binding->text, -1, SQLITE_TRANSIENT);
+}
+
+Query *db_prepare(Db *db, const char *sql, ...) {
+    Query *query = find_query(db, sql);
+    query_end(query);
+    int bound = 0;
+    va_list bindings;
+    va_start(bindings, sql);
+    for (const Binding *binding; !db->failed && (binding = va_arg(bindings, const Binding *));)
+        bound += succeeded(db, bind(query->statement, binding), sql);
+    va_end(bindings);
+    assert(db->failed || bound == sqlite3_bind_parameter_count(query->statement));
+    return query;
+}
+
+bool query_next(Query *query) {
+    if (query->db->failed)
+        return false;
+    int code = sqlite3_step(query->statement);
+    if (succeeded(query->db, code, query->sql) && code == SQLITE_ROW)
+        return true;
+    query_end(query);
+    return false;
+}
+
+void query_end(Query *query) {
+    sqlite3_reset(query->statement);
+}
+
+int64_t query_run(Query *query) {
+    while (query_next(query))
+        continue;
+    return query->db->failed ? 0 : sqlite3_changes64(query->db->handle);
+}
+
+int64_t query_single_integer(Query *query) {
+    if (!query_next(query))
+        return 0;
+    int64_t value = sqlite3_column_int64(query->statement, 0);
+    query_run(query);
+    return value;
+}
+
+static json_t *column_value(sqlite3_stmt *statement, int column) {
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL:
+        return json_null();
+    case SQLITE_INTEGER:
+        return json_integer(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT:
+        return json_real(sqlite3_column_double(statement, column));
+    default:
+        return json_text((const char *)sqlite3_column_text(statement, column));
+    }
+}
+
+json_t *query_all_rows(Query *query) {
+    json_t *rows = json_array();
+    while (query_next(query)) {
+        json_t *row = json_object();
+        for (size_t i = 0; i < query->columns.count; i++)
+            json_object_set_new(row, query->columns.items[i],
+                                column_value(query->statement, (int)i));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+Texts query_columns(const Query *query) {
+    return query->columns;
+}
+
+static int column_index(const Query *query, const char *column) {
+    size_t i = 0;
+    while (i < query->columns.count && strcmp(query->columns.items[i], column) != 0)
+        i++;
+    assert(i < query->columns.count);
+    return (int)i;
+}
+
+bool row_is_null(Query *query, const char *column) {
+    return sqlite3_column_type(query->statement, column_index(query, column)) == SQLITE_NULL;
+}
+
+int64_t row_integer(Query *query, const char *column) {
+    return sqlite3_column_int64(query->statement, column_index(query, column));
+}
+
+double row_real(Query *query, const char *column) {
+    return sqlite3_column_double(query->statement, column_index(query, column));
+}
+
+const char *row_text(Query *query, const char *column) {
+    return (const char *)sqlite3_column_text(query->statement, column_index(query, column));
+}
+
+char *row_copy(Query *query, const char *column, Arena *arena) {
+    return arena_copy(arena, row_text(query, column));
+}
+
+json_t *row_json(Query *query, const char *column) {
+    const char *text = row_text(query, column);
+    json_t *value = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
+    Db *db = query->db;
+    if (text && !value && !db->failed) {
+        db->failed = true;
+        error_set(&db->failure, ERROR_FAILED, "%s is damaged: a stored %s is not JSON", db->path,
+                  column);
+    }
+    return value;
+}

@@ -1,0 +1,83 @@
+/* The one wrapper around SQLite.
+ *
+ * Errors stick: after the first, every call does nothing and yields no rows, until db_check or
+ * db_commit reports it. So a transaction reads as a plain sequence, and is checked at its end. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/json.h"
+
+typedef struct Db Db;
+typedef struct Query Query;
+
+typedef enum {
+    DB_READ_ONLY,
+    DB_READ_WRITE
+} DbAccess;
+
+/* The file must exist. Closing leaves it untouched unless db_adopt was called. */
+Db *db_open(const char *path, DbAccess access, Error *error);
+void db_close(Db *db);
+
+/* Takes the file for ours, and sets it up for durable writes beside readers. */
+void db_adopt(Db *db);
+
+/* Returns false with the first error since the last check, and rolls back what is open. */
+bool db_check(Db *db, Error *error);
+
+void db_begin_read(Db *db); /* may also write temporary tables */
+void db_begin_write(Db *db);
+bool db_commit(Db *db, Error *error);
+void db_rollback(Db *db);
+
+/* Runs any number of statements that have no parameters. */
+void db_script(Db *db, const char *sql);
+
+typedef struct {
+    const char *name; /* with its colon */
+    enum {
+        BINDS_INTEGER,
+        BINDS_REAL,
+        BINDS_TEXT
+    } type;
+    bool is_null;
+    int64_t integer;
+    double real;
+    const char *text;
+} Binding;
+
+#define BIND_INTEGER(name, value) (&(Binding){name, BINDS_INTEGER, .integer = (int64_t)(value)})
+#define BIND_INTEGER_IF(name, present, value)                                                      \
+    (&(Binding){name, BINDS_INTEGER, !(present), .integer = (value)})
+#define BIND_REAL_IF(name, present, value)                                                         \
+    (&(Binding){name, BINDS_REAL, !(present), .real = (value)})
+#define BIND_TEXT(name, value) (&(Binding){name, BINDS_TEXT, .text = (value)})
+
+/* These take the SQL, and then a binding for each of its parameters. The SQL is prepared once
+ * and found again by its address, so it must be a constant. */
+#define db_query(db, ...) db_prepare(db, __VA_ARGS__, NULL)
+#define db_run(db, ...) query_run(db_query(db, __VA_ARGS__))
+#define db_integer(db, ...) query_single_integer(db_query(db, __VA_ARGS__))
+#define db_rows(db, ...) query_all_rows(db_query(db, __VA_ARGS__))
+
+Query *db_prepare(Db *db, const char *sql, ...) __attribute__((sentinel));
+
+/* Call until it returns false, or end early with query_end. */
+bool query_next(Query *query);
+void query_end(Query *query);
+
+int64_t query_run(Query *query);            /* returns how many rows it changed */
+int64_t query_single_integer(Query *query); /* 0 if there is no row */
+json_t *query_all_rows(Query *query);       /* an owned array of objects, keyed by column */
+
+Texts query_columns(const Query *query);
+
+/* Columns of the current row. Text is borrowed until the next row. */
+bool row_is_null(Query *query, const char *column);
+int64_t row_integer(Query *query, const char *column);
+double row_real(Query *query, const char *column);
+const char *row_text(Query *query, const char *column);
+char *row_copy(Query *query, const char *column, Arena *arena);
+json_t *row_json(Query *query, const char *column); /* parsed and owned; NULL for NULL */

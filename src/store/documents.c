@@ -1,0 +1,18 @@
+#include "store/documents.h"
+
+#include "base/digest.h"
+#include "sql.h"
+
+int64_t documents_intern(Db *db, const char *body) {
+    const Binding *text = BIND_TEXT(":body", body);
+    const Binding *digest = BIND_INTEGER(":digest", digest_short(digest_of(body)));
+    int64_t found = db_integer(db, SQL_FIND_DOCUMENT, digest, text);
+    return found ? found : db_integer(db, SQL_ADD_DOCUMENT, digest, text);
+}
+
+json_t *documents_read(Db *db, int64_t document_id) {
+    Query *query = db_query(db, SQL_READ_DOCUMENT, BIND_INTEGER(":document_id", document_id));
+    json_t *body = query_next(query) ? row_json(query, "body") : NULL;
+    query_end(query);
+    return body;
+}

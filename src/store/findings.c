@@ -1,0 +1,46 @@
+#include "store/findings.h"
+
+#include "sql.h"
+#include "store/documents.h"
+
+static const struct {
+    const char *topic, *sql;
+} DERIVATIONS[] = {
+    {"instance", "SELECT * FROM derive_instances"},
+    {"vacancy", "SELECT * FROM derive_vacancies"},
+    {"declaration", "SELECT * FROM derive_declarations"},
+    {"template", "SELECT * FROM derive_templates"},
+    {"fault", "SELECT * FROM derive_faults"},
+};
+
+void findings_derive(Db *db, int64_t run_id) {
+    for (size_t i = 0; i < COUNT_OF(DERIVATIONS); i++) {
+        findings_start(db);
+        for (Query *row = db_query(db, DERIVATIONS[i].sql); query_next(row);)
+            findings_state(db, row_integer(row, "object_id"),
+                           documents_intern(db, row_text(row, "finding")));
+        findings_close(db, DERIVATIONS[i].topic, run_id);
+    }
+}
+
+int64_t findings_document(Db *db, json_t *finding) {
+    Arena scratch = {0};
+    int64_t document_id = documents_intern(db, json_canonical(&scratch, finding));
+    json_decref(finding);
+    arena_free(&scratch);
+    return document_id;
+}
+
+void findings_start(Db *db) {
+    db_script(db, SQL_START_FINDINGS);
+}
+
+void findings_state(Db *db, int64_t object_id, int64_t document_id) {
+    db_run(db, SQL_STATE_FINDING, BIND_INTEGER(":object_id", object_id),
+           BIND_INTEGER(":document_id", document_id));
+}
+
+void findings_close(Db *db, const char *topic, int64_t run_id) {
+    db_run(db, SQL_END_FINDINGS, BIND_TEXT(":topic", topic), BIND_INTEGER(":run_id", run_id));
+    db_run(db, SQL_BEGIN_FINDINGS, BIND_TEXT(":topic", topic), BIND_INTEGER(":run_id", run_id));
+}

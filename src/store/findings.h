@@ -1,0 +1,14 @@
+/* Findings: statements about an object that hold from run to run. A pass states all that it finds
+ * on a topic, and only the difference from the pass before is appended. */
+#pragma once
+
+#include "store/db.h"
+
+/* Records the views named derive_*, in the order in which they depend on each other. */
+void findings_derive(Db *db, int64_t run_id);
+
+/* For findings that are made in C: state each one, and then close the topic. */
+int64_t findings_document(Db *db, json_t *finding); /* takes ownership */
+void findings_start(Db *db);
+void findings_state(Db *db, int64_t object_id, int64_t document_id);
+void findings_close(Db *db, const char *topic, int64_t run_id);

@@ -1,0 +1,13 @@
+-- name: views_are_current
+SELECT min(schema_digest = :digest AND name IN (SELECT name FROM sqlite_schema))
+FROM installed_views;
+
+-- name: drop_view_statements
+SELECT format('DROP VIEW IF EXISTS "%w"', name) AS statement FROM installed_views;
+
+-- name: note_foreign_views
+CREATE TEMP TABLE foreign_views AS SELECT name FROM sqlite_schema WHERE type = 'view';
+
+-- name: note_installed_views
+INSERT INTO installed_views
+SELECT name, :digest FROM sqlite_schema WHERE type = 'view' AND name NOT IN foreign_views;

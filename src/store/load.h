@@ -1,0 +1,9 @@
+/* Reads the views into the planner's model. */
+#pragma once
+
+#include "model/cluster.h"
+#include "store/db.h"
+
+/* The cluster lives in `arena`. Call load_release before that is freed. */
+Cluster *load_cluster(Db *db, Arena *arena);
+void load_release(Cluster *cluster);

@@ -1,0 +1,7 @@
+/* Appends a plan to the record: its decisions, what they beat, and its verdicts. */
+#pragma once
+
+#include "model/plan.h"
+#include "store/runs.h"
+
+void plans_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan);

@@ -1,0 +1,14 @@
+-- name: add_dry_plan_if_new
+INSERT INTO dry_plan_log
+SELECT :run_id, :digest
+WHERE :digest IS NOT (SELECT digest FROM dry_plan_log ORDER BY run_id DESC LIMIT 1);
+
+-- name: add_decision
+INSERT INTO decision_log (run_id, uid, kind, node_group, group_id, target_before, delta, reason,
+                          detail)
+VALUES (:run_id, :uid, :kind, :node_group, :group_id, :target_before, :delta, :reason, :detail)
+RETURNING decision_id;
+
+-- name: add_expander_step
+INSERT INTO expander_step_log
+VALUES (:decision_id, :position, :expander, :node_group, :nodes, :pods, :score, :kept);

@@ -1,0 +1,37 @@
+#include "store/runs.h"
+
+#include "base/random.h"
+#include "base/version.h"
+#include "sql.h"
+#include "store/documents.h"
+
+bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) {
+    *history = (RunHistory){0};
+    for (Query *row = db_query(db, SQL_RUN_HISTORY); query_next(row);)
+        *history = (RunHistory){row_integer(row, "last_time"), row_integer(row, "is_bound"),
+                                row_copy(row, "cluster_uid", arena)};
+    return db_check(db, error);
+}
+
+void runs_start(Db *db, Run *run) {
+    db_run(db, SQL_END_INTERRUPTED_RUN);
+    run->id = db_integer(db, SQL_START_RUN, BIND_INTEGER(":now", run->now),
+                         BIND_TEXT(":mode", run->is_dry ? "dry-run" : "live"),
+                         BIND_TEXT(":version", PLIMSOLL_VERSION),
+                         BIND_INTEGER(":config_id", documents_intern(db, run->config)));
+}
+
+void runs_add_pass(Db *db, const Run *run, bool cluster_changed, int64_t seed) {
+    const Binding *run_id = BIND_INTEGER(":run_id", run->id);
+    db_run(db, SQL_ADD_PASS, run_id, BIND_TEXT(":config", run->config),
+           BIND_INTEGER(":keep_seed", seed < 0 && !cluster_changed),
+           BIND_INTEGER(":seed", seed < 0 ? random_integer() : seed));
+    db_run(db, SQL_BIND_SOURCE, run_id, BIND_TEXT(":cluster_uid", run->cluster_uid));
+}
+
+void runs_finish(Db *db, const Run *run, int64_t finished_at, int64_t duration_ms,
+                 const char *failure) {
+    db_run(db, SQL_FINISH_RUN, BIND_INTEGER(":run_id", run->id),
+           BIND_INTEGER(":finished_at", finished_at), BIND_INTEGER(":duration_ms", duration_ms),
+           BIND_TEXT(":error", failure));
+}

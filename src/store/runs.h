@@ -1,0 +1,31 @@
+/* The life of a run in the record, and the binding of a database to one source. */
+#pragma once
+
+#include "store/db.h"
+
+typedef struct {
+    int64_t id;
+    int64_t now;
+    bool is_dry;
+    const char *config;      /* JSON */
+    const char *cluster_uid; /* NULL for a snapshot */
+} Run;
+
+typedef struct {
+    int64_t last_time; /* of anything in the record; 0 if it is empty */
+    bool is_bound;
+    const char *cluster_uid; /* NULL if bound to snapshots */
+} RunHistory;
+
+bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error);
+
+/* Sets run->id. The caller holds the lock, so a run that is still open was interrupted. */
+void runs_start(Db *db, Run *run);
+
+/* Notes that the run has read the whole cluster, which binds a new database to its source.
+ * A negative `seed` keeps the last one while the inputs stay, and draws a new one otherwise. */
+void runs_add_pass(Db *db, const Run *run, bool cluster_changed, int64_t seed);
+
+/* `failure` is NULL if all went well. */
+void runs_finish(Db *db, const Run *run, int64_t finished_at, int64_t duration_ms,
+                 const char *failure);

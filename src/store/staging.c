@@ -1,0 +1,88 @@
+#include "store/staging.h"
+
+#include "base/digest.h"
+#include "base/hash.h"
+#include "sql.h"
+#include "store/documents.h"
+
+struct StagedDocument {
+    Digest digest;
+    int64_t staged_id;
+    UT_hash_handle hh;
+};
+
+void staging_start(Staging *staging, Db *db) {
+    *staging = (Staging){.db = db};
+    db_begin_read(db);
+    db_script(db, SQL_CREATE_STAGING);
+}
+
+void staging_free(Staging *staging) {
+    HASH_CLEAR(hh, staging->documents);
+    arena_free(&staging->arena);
+}
+
+static int64_t stage_document(Staging *staging, const json_t *value) {
+    Arena scratch = {0};
+    const char *body = json_canonical(&scratch, value);
+    const Digest digest = digest_of(body);
+    StagedDocument *document;
+    HASH_FIND(hh, staging->documents, &digest, sizeof digest, document);
+    if (!document) {
+        document = ARENA_NEW(&staging->arena, StagedDocument);
+        document->digest = digest;
+        document->staged_id = HASH_COUNT(staging->documents) + 1;
+        HASH_ADD(hh, staging->documents, digest, sizeof digest, document);
+        db_run(staging->db, SQL_STAGE_DOCUMENT, BIND_INTEGER(":staged_id", document->staged_id),
+               BIND_TEXT(":body", body));
+    }
+    arena_free(&scratch);
+    return document->staged_id;
+}
+
+bool staging_add(Staging *staging, const Observation *seen, Error *error) {
+    int64_t staged =
+        db_run(staging->db, SQL_STAGE_OBJECT, BIND_TEXT(":role", seen->role),
+               BIND_TEXT(":api_group", seen->api_group), BIND_TEXT(":kind", seen->kind),
+               BIND_TEXT(":namespace", seen->namespace), BIND_TEXT(":name", seen->name),
+               BIND_TEXT(":uid", seen->uid),
+               BIND_INTEGER_IF(":created_at", seen->created_at, seen->created_at),
+               BIND_INTEGER_IF(":deleting_at", seen->deleting_at, seen->deleting_at),
+               BIND_INTEGER(":metadata", stage_document(staging, seen->metadata)),
+               BIND_INTEGER(":spec", stage_document(staging, seen->spec)),
+               BIND_INTEGER(":status", stage_document(staging, seen->status)));
+    return db_check(staging->db, error) &&
+           (staged || error_input(error, "it appears twice, and the two differ"));
+}
+
+static void run_for_kind(Staging *staging, const char *sql, const char *api_group, const char *kind,
+                         const char *namespace) {
+    db_run(staging->db, sql, BIND_TEXT(":api_group", api_group), BIND_TEXT(":kind", kind),
+           BIND_TEXT(":namespace", namespace));
+}
+
+void staging_forget(Staging *staging, const char *api_group, const char *kind,
+                    const char *namespace) {
+    run_for_kind(staging, SQL_FORGET_STAGED, api_group, kind, namespace);
+}
+
+void staging_carry_over(Staging *staging, const char *api_group, const char *kind,
+                        const char *namespace) {
+    staging_forget(staging, api_group, kind, namespace);
+    run_for_kind(staging, SQL_CARRY_OVER, api_group, kind, namespace);
+}
+
+bool staging_compare(Staging *staging) {
+    Db *db = staging->db;
+    for (Query *row = db_query(db, SQL_STAGED_DOCUMENTS); query_next(row);)
+        db_run(db, SQL_RESOLVE_DOCUMENT, BIND_INTEGER(":staged_id", row_integer(row, "staged_id")),
+               BIND_INTEGER(":document_id", documents_intern(db, row_text(row, "body"))));
+    return db_run(db, SQL_FIND_GONE_OBJECTS) + db_run(db, SQL_FIND_CHANGED_OBJECTS) > 0;
+}
+
+void staging_merge(Staging *staging, int64_t run_id) {
+    const Binding *run = BIND_INTEGER(":run_id", run_id);
+    db_run(staging->db, SQL_RECORD_GONE_OBJECTS, run);
+    db_run(staging->db, SQL_RECORD_NEW_OBJECTS, run);
+    db_run(staging->db, SQL_RECORD_CHANGED_OBJECTS, run);
+}

@@ -1,0 +1,40 @@
+/* Collects one reading of the cluster in temporary tables, and then records how it differs from
+ * the last. Until that merge nothing is locked and nothing is changed, so a reading that fails
+ * half way leaves no trace. */
+#pragma once
+
+#include "store/db.h"
+
+/* An object, cut down to what decisions read. */
+typedef struct {
+    const char *role, *api_group, *kind, *namespace, *name, *uid;
+    int64_t created_at, deleting_at; /* 0 if unset */
+    json_t *metadata, *spec, *status;
+} Observation;
+
+typedef struct StagedDocument StagedDocument;
+
+typedef struct {
+    Db *db;
+    Arena arena;
+    StagedDocument *documents;
+} Staging;
+
+/* Opens a transaction that writes only temporary tables. The caller ends it. */
+void staging_start(Staging *staging, Db *db);
+void staging_free(Staging *staging);
+
+/* Fails if the same object was staged before with other content. */
+bool staging_add(Staging *staging, const Observation *observation, Error *error);
+
+/* These two take a NULL namespace for all of them. */
+void staging_forget(Staging *staging, const char *api_group, const char *kind,
+                    const char *namespace);
+/* Stages a kind as the last pass saw it, for when it cannot be read and is not essential. */
+void staging_carry_over(Staging *staging, const char *api_group, const char *kind,
+                        const char *namespace);
+
+/* Within the caller's write transaction, first compare and then merge. The comparison returns
+ * whether anything changed, and the merge appends those changes to the record. */
+bool staging_compare(Staging *staging);
+void staging_merge(Staging *staging, int64_t run_id);
