@@ -1,0 +1,77 @@
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+/* Returns NULL on error. `folder` is set if the path is the default one. */
+static const char *database_path(Flags *flags, char **folder, Error *error) {
+    *folder = NULL;
+    if (flags->db && !*flags->db) {
+        error_set(error, ERROR_INPUT, "--db: the value is empty");
+        return NULL;
+    }
+    const char *path = text_or(flags->db, getenv("PLIMSOLL_DB"));
+    if (!text_is_empty(path))
+        return path;
+    const char *state = text_or(getenv("XDG_STATE_HOME"), ""), *home = getenv("HOME");
+    if (*state == '/')
+        *folder = arena_format(&flags->arena, "%s/plimsoll", state);
+    else if (!text_is_empty(home))
+        *folder = arena_format(&flags->arena, "%s/.local/state/plimsoll", home);
+    else
+        error_set(error, ERROR_INPUT, "there is no $HOME for the database; give --db");
+    return *folder ? arena_format(&flags->arena, "%s/plimsoll.db", *folder) : NULL;
+}
+
+static bool make_folders(char *path, Error *error) {
+    for (char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        char separator = *end;
+        *end = '\0';
+        if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
+            return error_failed(error, "could not create %s: %s", path, strerror(errno));
+        *end = separator;
+    }
+    return true;
+}
+
+bool commands_open_for_pass(Flags *flags, Store *store, Error *error) {
+    char *folder;
+    const char *path = database_path(flags, &folder, error);
+    *store = (Store){.lock = -1};
+    return path && (!folder || make_folders(folder, error)) &&
+           store_open_for_pass(store, path, error);
+}
+
+bool commands_open_for_reading(Flags *flags, Store *store, Error *error) {
+    char *folder;
+    const char *path = database_path(flags, &folder, error);
+    *store = (Store){.lock = -1};
+    return path && store_open_for_reading(store, path, error);
+}
+
+bool commands_resolve_group(Db *db, const char *ids, Arena *arena, const char **group,
+                            Error *error) {
+    const char *ending = arena_format(arena, "/%s", *group), *known = NULL;
+    Texts matches = {0};
+    for (Query *row = db_query(db, ids); query_next(row);) {
+        const char *id = row_copy(row, "node_group", arena);
+        if (text_equal(id, *group) || text_ends_with(id, ending))
+            LIST_PUSH(arena, matches, id);
+        if (!known || strlen(known) < sizeof error->message)
+            known = known ? arena_format(arena, "%s, %s", known, id) : id;
+    }
+    if (!db_check(db, error))
+        return false;
+    if (!matches.count)
+        return error_input(error, "there is no node group \"%s\" (there are: %s)", *group,
+                           text_or(known, "none"));
+    if (matches.count > 1)
+        return error_input(error, "\"%s\" could be %s or %s", *group, matches.items[0],
+                           matches.items[1]);
+    *group = matches.items[0];
+    return true;
+}

@@ -1,0 +1,17 @@
+/* The commands, a file each, and what they share. */
+#pragma once
+
+#include "cli/flags.h"
+
+bool command_reconcile(Flags *flags, Error *error);
+bool command_status(Flags *flags, Error *error);
+bool command_history(Flags *flags, Error *error);
+bool command_templates(Flags *flags, Error *error);
+
+/* Opens the database that the flags or the environment name. Close it even if this fails. */
+bool commands_open_for_pass(Flags *flags, Store *store, Error *error);
+bool commands_open_for_reading(Flags *flags, Store *store, Error *error);
+
+/* Replaces what the user typed with a group's ID. `ids` is a query with the column node_group. */
+bool commands_resolve_group(Db *db, const char *ids, Arena *arena, const char **group,
+                            Error *error);

@@ -1,0 +1,75 @@
+-- What the commands show. The columns of these queries are the keys of their JSON output.
+
+-- name: summarize_run
+SELECT run_id, started_at, finished_at, mode, status, error, plan_run
+FROM runs WHERE run_id = :run_id;
+
+-- name: last_run
+SELECT max(run_id) FROM run_log;
+
+-- name: last_good_run
+SELECT run_id FROM run_end_log WHERE status = 'ok' ORDER BY run_id DESC LIMIT 1;
+
+-- name: count_cluster
+SELECT (SELECT count(*) FROM node_groups) AS node_groups,
+       (SELECT count(*) FROM current_objects WHERE role = 'node') AS nodes,
+       (SELECT count(*) FROM current_findings WHERE topic = 'pod') AS pending_pods;
+
+-- name: summarize_pods
+-- A pod that no group can help has a cause for each. The one shown is from a group that would suit
+-- it, if there is one, since that is the nearest to a remedy.
+WITH verdicts AS (
+    SELECT count(*) AS pods, min(namespace || '/' || name) AS example, body
+    FROM current_findings
+    JOIN object_log USING (object_id)
+    JOIN document_log USING (document_id)
+    WHERE topic = 'pod' GROUP BY document_id),
+causes AS (
+    SELECT pods, example, body ->> 'verdict' AS verdict,
+           (SELECT value FROM json_each(body, '$.causes')
+            ORDER BY value ->> 'reason' GLOB 'max-*' DESC,
+                     value ->> 'reason' = 'insufficient-resource' DESC, key) AS cause
+    FROM verdicts)
+SELECT verdict, cause ->> 'reason' AS reason, sum(pods) AS pods, min(example) AS example,
+       cause ->> 'node_group' AS node_group, cause ->> 'detail' AS detail
+FROM causes
+GROUP BY verdict, reason, iif(verdict = 'scale-up', node_group, NULL)
+ORDER BY verdict, reason, node_group;
+
+-- name: decisions_of_pass
+-- Its own plan, and what it settled for earlier passes.
+SELECT * FROM decisions
+WHERE decision_id IN (
+    SELECT decision_id FROM decision_log
+    WHERE run_id = (SELECT plan_run FROM runs WHERE run_id = :run_id)
+    UNION
+    SELECT decision_id FROM outcome_log
+    WHERE run_id = :run_id AND settled_at >= (SELECT now_unix FROM latest_pass))
+ORDER BY decision_id;
+
+-- name: status_of_groups
+SELECT size.*, reason AS fault, detail AS fault_detail
+FROM group_sizes AS size LEFT JOIN open_faults USING (node_group)
+ORDER BY node_group;
+
+-- name: history
+SELECT * FROM (SELECT * FROM decisions WHERE coalesce(node_group = :node_group, 1)
+               ORDER BY decision_id DESC LIMIT :limit)
+ORDER BY decision_id;
+
+-- name: groups_now
+SELECT node_group FROM node_groups ORDER BY 1;
+
+-- name: groups_ever
+SELECT node_group FROM node_groups UNION SELECT node_group FROM decision_log ORDER BY 1;
+
+-- name: templates
+SELECT node_group, field, value, source, source_key, raw_value, status, note, first_run
+FROM template_fields LEFT JOIN source_ranks USING (source)
+WHERE coalesce(node_group = :node_group, 1)
+ORDER BY node_group, instr(field, ':') > 0, field, status <> 'used', rank, value;
+
+-- name: daemons_of_group
+SELECT daemon, cpu, memory FROM template_daemons
+WHERE node_group = :node_group AND last_run IS NULL
+ORDER BY daemon;

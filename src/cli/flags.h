@@ -1,0 +1,34 @@
+/* The command line. One row of flags.def gives a flag its parsing, default, help and storage. */
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/output.h"
+#include "pass/pass.h"
+
+typedef enum {
+    FOR_RECONCILE = 1 << 0,
+    FOR_STATUS = 1 << 1,
+    FOR_HISTORY = 1 << 2,
+    FOR_TEMPLATES = 1 << 3,
+} CommandBit;
+
+typedef struct {
+    Arena arena;
+    Texts arguments; /* those that are not flags */
+    json_t *config;  /* the flags that bear on decisions, by name, to be stored with a run */
+
+    bool help, quiet;
+    const char *db;
+    OutputFormat output;
+    PassOptions pass;
+    int64_t max_age_seconds, limit;
+    const char *group;
+} Flags;
+
+/* Takes the words after the command's name, in upstream's syntax: --name=value or --name value,
+ * and --name or --name=false for a switch. Call flags_free even if this fails. */
+bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error);
+void flags_free(Flags *flags);
+
+void flags_print_help(CommandBit command, FILE *out);

@@ -1,0 +1,30 @@
+#include "cli/commands.h"
+#include "sql.h"
+
+static bool show_history(Flags *flags, Db *db, Error *error) {
+    if (flags->group &&
+        !commands_resolve_group(db, SQL_GROUPS_EVER, &flags->arena, &flags->group, error))
+        return false;
+    Query *query = db_query(db, SQL_HISTORY, BIND_TEXT(":node_group", flags->group),
+                            BIND_INTEGER(":limit", flags->limit ? flags->limit : -1));
+    json_t *rows = query_all_rows(query);
+    bool ok = db_check(db, error);
+    if (ok && flags->output == OUTPUT_JSON)
+        output_json(rows);
+    else if (ok && flags->output == OUTPUT_CSV)
+        output_csv(rows, query_columns(query));
+    else if (ok && json_array_size(rows))
+        output_table(rows, "decided_at run_id kind node_group delta outcome detail");
+    else if (ok)
+        output_line("No decisions yet.");
+    json_decref(rows);
+    return ok;
+}
+
+bool command_history(Flags *flags, Error *error) {
+    Store store;
+    bool ok =
+        commands_open_for_reading(flags, &store, error) && show_history(flags, store.db, error);
+    store_close(&store);
+    return ok;
+}

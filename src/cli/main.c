@@ -1,0 +1,95 @@
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/commands.h"
+
+typedef struct {
+    const char *name, *arguments, *summary;
+    CommandBit bit;
+    bool (*run)(Flags *flags, Error *error);
+} Command;
+
+static const Command COMMANDS[] = {
+    {"reconcile", NULL, "Run one pass: read the cluster, decide, record and act.", FOR_RECONCILE,
+     command_reconcile},
+    {"status", NULL, "Show the last pass, the node groups and the pending pods.", FOR_STATUS,
+     command_status},
+    {"history", NULL, "List past decisions, with their reasons and outcomes.", FOR_HISTORY,
+     command_history},
+    {"templates", "[GROUP]", "Show what a new node would be, and where each value comes from.",
+     FOR_TEMPLATES, command_templates},
+};
+
+static void print_usage(FILE *out) {
+    fputs("Plimsoll is a Kubernetes node autoscaler that records why.\n\n"
+          "Usage: plimsoll COMMAND [FLAG...]\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\n`plimsoll COMMAND --help` lists a command's flags, and `plimsoll --version` the "
+          "version.\nExit status: 0 done, 1 failed, 2 bad usage or input, 75 another pass is "
+          "running.\n",
+          out);
+}
+
+static bool run_command(const Command *command, int count, char **words, Error *error) {
+    Flags flags;
+    size_t most_arguments = command->arguments != NULL;
+    bool ok = flags_parse(&flags, command->bit, count, words, error);
+    if (ok && flags.help) {
+        printf("Usage: plimsoll %s [FLAG...]%s%s\n\n%s\n", command->name,
+               command->arguments ? " " : "", text_or(command->arguments, ""), command->summary);
+        flags_print_help(command->bit, stdout);
+    } else if (ok && flags.arguments.count > most_arguments) {
+        ok = error_input(error, "%s does not expect \"%s\"; a switch is set with --name=false",
+                         command->name, flags.arguments.items[most_arguments]);
+    } else if (ok) {
+        log_enable_progress(!flags.quiet);
+        ok = command->run(&flags, error);
+    }
+    flags_free(&flags);
+    return ok;
+}
+
+static bool dispatch(int count, char **words, Error *error) {
+    const char *first = count ? words[0] : "";
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (text_equal(first, COMMANDS[i].name))
+            return run_command(&COMMANDS[i], count - 1, words + 1, error);
+    if (text_equal(first, "--version")) {
+        puts("plimsoll " PLIMSOLL_VERSION);
+        return true;
+    }
+    if (text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "help")) {
+        print_usage(stdout);
+        return true;
+    }
+    print_usage(stderr);
+    return *first && *first != '-' ? error_input(error, "there is no command \"%s\"", first)
+                                   : error_input(error, "the first word should be a command");
+}
+
+/* A handler and not SIG_IGN, which a credential plugin would inherit. */
+static void carry_on(int signal_number) {
+    (void)signal_number;
+}
+
+int main(int argc, char **argv) {
+    /* A closed socket or a file size limit should be an error that is reported, not a death. */
+    const struct sigaction harmless = {.sa_handler = carry_on};
+    sigaction(SIGPIPE, &harmless, NULL);
+    sigaction(SIGXFSZ, &harmless, NULL);
+    json_setup();
+
+    Error error;
+    bool ok = dispatch(argc - 1, argv + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok && errno != EPIPE)
+        ok = error_failed(&error, "could not write the output: %s", strerror(errno));
+    if (!ok)
+        log_error(error.message);
+    return ok ? 0 : (int)error.kind;
+}

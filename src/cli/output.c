@@ -1,0 +1,97 @@
+#include "cli/output.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+bool output_parse_format(const char *text, OutputFormat *format) {
+    static const char *const NAMES[] = {"table", "json", "csv"};
+    for (*format = OUTPUT_TABLE; *format <= OUTPUT_CSV; (*format)++)
+        if (text_equal(NAMES[*format], text))
+            return true;
+    return false;
+}
+
+/* NULL for null. */
+static const char *cell_text(Arena *arena, const json_t *value) {
+    if (json_is_real(value))
+        return arena_format(arena, "%.6g", json_real_value(value));
+    if (json_is_integer(value))
+        return json_canonical(arena, value);
+    return json_string_value(value);
+}
+
+static size_t character_count(const char *text) {
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+void output_table(const json_t *rows, const char *columns) {
+    Arena scratch = {0};
+    const Texts names = text_split(&scratch, columns, ' ');
+    size_t width = names.count, height = json_array_size(rows) + 1;
+    char **cells = ARENA_ARRAY(&scratch, char *, width *height);
+    size_t *widths = ARENA_ARRAY(&scratch, size_t, width);
+    for (size_t i = 0; i < width * height; i++) {
+        const char *name = names.items[i % width];
+        const char *text =
+            i < width ? name
+                      : cell_text(&scratch, json_at(json_array_get(rows, i / width - 1), name));
+        cells[i] = text_for_terminal(&scratch, text ? text : "-");
+        for (char *c = cells[i]; i < width && *c; c++)
+            *c = (char)toupper((unsigned char)*c);
+        widths[i % width] = MAX(widths[i % width], character_count(cells[i]));
+    }
+    for (size_t i = 0; i < width * height; i++) {
+        if (i % width == width - 1)
+            printf("%s\n", cells[i]);
+        else
+            printf("%s%*s", cells[i], (int)(widths[i % width] - character_count(cells[i]) + 2), "");
+    }
+    arena_free(&scratch);
+}
+
+static void print_csv_cell(const char *text, bool is_text, bool is_last) {
+    bool looks_like_formula = is_text && *text && strchr("=+-@\t\r", *text);
+    if (looks_like_formula || strpbrk(text, "\",;\r\n")) {
+        fputs(looks_like_formula ? "\"'" : "\"", stdout);
+        for (; *text; text++)
+            printf(*text == '"' ? "\"%c" : "%c", *text);
+        putchar('"');
+    } else {
+        fputs(text, stdout);
+    }
+    putchar(is_last ? '\n' : ',');
+}
+
+void output_csv(const json_t *rows, Texts columns) {
+    for (size_t i = 0; i < columns.count; i++)
+        print_csv_cell(columns.items[i], true, i + 1 == columns.count);
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        Arena scratch = {0};
+        for (size_t i = 0; i < columns.count; i++) {
+            const json_t *value = json_at(json_array_get(rows, row), columns.items[i]);
+            print_csv_cell(text_or(cell_text(&scratch, value), ""), json_is_string(value),
+                           i + 1 == columns.count);
+        }
+        arena_free(&scratch);
+    }
+}
+
+void output_json(const json_t *value) {
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    putchar('\n');
+}
+
+void output_line(const char *format, ...) {
+    Arena scratch = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    puts(text_for_terminal(&scratch, arena_vformat(&scratch, format, arguments)));
+    va_end(arguments);
+    arena_free(&scratch);
+}

@@ -1,0 +1,20 @@
+/* Prints rows to standard output. Text from the cluster stays text: a terminal does not obey it,
+ * and a spreadsheet does not calculate it. */
+#pragma once
+
+#include "base/json.h"
+
+typedef enum {
+    OUTPUT_TABLE,
+    OUTPUT_JSON,
+    OUTPUT_CSV
+} OutputFormat;
+
+bool output_parse_format(const char *text, OutputFormat *format);
+
+/* `rows` is an array of objects. `columns` names the keys to show, with spaces between them. */
+void output_table(const json_t *rows, const char *columns);
+void output_csv(const json_t *rows, Texts columns);
+void output_json(const json_t *value);
+
+void output_line(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,77 @@
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/summary.h"
+#include "sql.h"
+
+static void print_heading(Db *db, const json_t *run) {
+    for (Query *row = db_query(db, SQL_COUNT_CLUSTER); query_next(row);) {
+        int64_t groups = row_integer(row, "node_groups"), nodes = row_integer(row, "nodes"),
+                pods = row_integer(row, "pending_pods");
+        output_line("Run %" PRId64 " (%s): %" PRId64 " node group%s, %" PRId64 " node%s, %" PRId64
+                    " pending pod%s",
+                    json_integer_at(run, "run_id"), json_text_at(run, "mode"), groups,
+                    text_plural(groups), nodes, text_plural(nodes), pods, text_plural(pods));
+    }
+}
+
+static void print_decisions(const json_t *run, const json_t *decisions) {
+    if (!json_array_size(decisions))
+        output_line("Nothing to change.");
+    size_t i;
+    const json_t *row;
+    json_array_foreach (decisions, i, row) {
+        int64_t before = json_integer_at(row, "target_before");
+        const char *outcome = json_text_at(row, "outcome");
+        bool was_earlier = json_integer_at(row, "run_id") != json_integer_at(run, "run_id");
+        output_line("%s %s from %" PRId64 " to %" PRId64 ": %s%s", json_text_at(row, "kind"),
+                    json_text_at(row, "node_group"), before, before + json_integer_at(row, "delta"),
+                    outcome, was_earlier ? ", from an earlier run" : "");
+        output_line("  %s", json_text_at(row, "detail"));
+        if (json_text_at(row, "outcome_detail") && (was_earlier || !text_equal(outcome, "done")))
+            output_line("  %s", json_text_at(row, "outcome_detail"));
+    }
+}
+
+static void print_pass(Db *db, int64_t run_id, OutputFormat format) {
+    Query *query = db_query(db, SQL_DECISIONS_OF_PASS, BIND_INTEGER(":run_id", run_id));
+    json_t *pass = json_pack("{so}", "decisions", query_all_rows(query));
+    json_object_set_new(pass, "run", summary_of_run(db, run_id));
+    json_object_set_new(pass, "pods", summary_of_pods(db));
+    if (format == OUTPUT_JSON) {
+        output_json(pass);
+    } else if (format == OUTPUT_CSV) {
+        output_csv(json_at(pass, "decisions"), query_columns(query));
+    } else {
+        print_heading(db, json_at(pass, "run"));
+        print_decisions(json_at(pass, "run"), json_at(pass, "decisions"));
+        summary_print_pods(json_at(pass, "pods"));
+    }
+    json_decref(pass);
+}
+
+static bool run_pass(Flags *flags, Source *source, Store *store, Error *error) {
+    json_put(flags->config, "provider", source->provider->settings);
+    int64_t run_id;
+    bool ok = pass_run(store, source, json_canonical(&flags->arena, flags->config), &run_id, error);
+    if (run_id && !flags->quiet)
+        print_pass(store->db, run_id, flags->output);
+    return ok && db_check(store->db, error);
+}
+
+bool command_reconcile(Flags *flags, Error *error) {
+    PassOptions *options = &flags->pass;
+    if (options->now && !options->snapshots.count)
+        return error_input(error, "--now goes with --from: a live pass uses the real time");
+    options->is_dry |= options->snapshots.count > 0;
+
+    Source source;
+    Store store = {.lock = -1};
+    bool ok = source_open(&source, options, error) &&
+              commands_open_for_pass(flags, &store, error) &&
+              run_pass(flags, &source, &store, error);
+    store_close(&store);
+    source_close(&source);
+    return ok;
+}

@@ -1,0 +1,88 @@
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/summary.h"
+#include "sql.h"
+
+static int64_t age_of(const json_t *run) {
+    int64_t started_at = 0;
+    Arena scratch = {0};
+    clock_parse_time(arena_format(&scratch, "%sZ", json_text_at(run, "started_at")), &started_at);
+    arena_free(&scratch);
+    return MAX(0, clock_now() - started_at);
+}
+
+static void print_run(Arena *arena, const char *title, const json_t *run) {
+    const char *problem = json_text_at(run, "error");
+    output_line("%s: %" PRId64 " (%s) at %s UTC, %s ago: %s%s%s", title,
+                json_integer_at(run, "run_id"), json_text_at(run, "mode"),
+                json_text_at(run, "started_at"), clock_format_duration(arena, age_of(run)),
+                json_text_at(run, "status"), problem ? ": " : "", text_or(problem, ""));
+}
+
+static void print_status(Arena *arena, const json_t *status) {
+    const json_t *last = json_at(status, "last_run"), *good = json_at(status, "last_good_run");
+    if (json_is_null(last))
+        output_line("No pass has run.");
+    else
+        print_run(arena, "Last run", last);
+    if (!json_is_null(good) && !json_equal(last, good))
+        print_run(arena, "Last good run", good);
+
+    const json_t *groups = json_at(status, "node_groups"), *group;
+    if (json_array_size(groups)) {
+        putchar('\n');
+        output_table(groups, "node_group min_size max_size target_size ready unready upcoming "
+                             "unregistered fault");
+    }
+    size_t i;
+    json_array_foreach (groups, i, group)
+        if (json_text_at(group, "fault"))
+            output_line("%s: %s", json_text_at(group, "node_group"),
+                        json_text_at(group, "fault_detail"));
+    if (json_array_size(json_at(status, "pods"))) {
+        putchar('\n');
+        output_table(json_at(status, "pods"), "verdict pods example node_group detail");
+    }
+}
+
+static bool check_age(Flags *flags, const json_t *good_run, Error *error) {
+    if (flags->max_age_seconds < 0)
+        return true;
+    if (json_is_null(good_run))
+        return error_failed(error, "no pass has succeeded");
+    return age_of(good_run) <= flags->max_age_seconds ||
+           error_failed(error, "the last good pass is %s old, more than --max-age=%s",
+                        clock_format_duration(&flags->arena, age_of(good_run)),
+                        clock_format_duration(&flags->arena, flags->max_age_seconds));
+}
+
+static bool show_status(Flags *flags, Db *db, Error *error) {
+    Query *groups = db_query(db, SQL_STATUS_OF_GROUPS);
+    json_t *status = json_object();
+    json_object_set_new(status, "last_run", summary_of_run(db, db_integer(db, SQL_LAST_RUN)));
+    json_object_set_new(status, "last_good_run",
+                        summary_of_run(db, db_integer(db, SQL_LAST_GOOD_RUN)));
+    json_object_set_new(status, "node_groups", query_all_rows(groups));
+    json_object_set_new(status, "pods", summary_of_pods(db));
+    bool ok = db_check(db, error);
+    if (ok && flags->output == OUTPUT_JSON)
+        output_json(status);
+    else if (ok && flags->output == OUTPUT_CSV)
+        output_csv(json_at(status, "node_groups"), query_columns(groups));
+    else if (ok)
+        print_status(&flags->arena, status);
+    ok = ok && check_age(flags, json_at(status, "last_good_run"), error);
+    json_decref(status);
+    return ok;
+}
+
+bool command_status(Flags *flags, Error *error) {
+    Store store;
+    bool ok =
+        commands_open_for_reading(flags, &store, error) && show_status(flags, store.db, error);
+    store_close(&store);
+    return ok;
+}

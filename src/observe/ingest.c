@@ -1,0 +1,76 @@
+#include "observe/ingest.h"
+
+#include "base/text.h"
+#include "kube/list.h"
+
+static bool name_object(const Kind *kind, const json_t *object, Error *error) {
+    const char *namespace = json_text_at(object, "metadata", "namespace");
+    return error_wrap(error, "%s %s%s%s", kind->name, text_or(namespace, ""), namespace ? "/" : "",
+                      text_or(json_text_at(object, "metadata", "name"), "(no name)"));
+}
+
+bool ingest_read(const Kind *kind, json_t *object, Arena *scratch, Observation *observation,
+                 Error *error) {
+    *observation = (Observation){0};
+    if (!fields_check(object, kind->fields, error))
+        return name_object(kind, object, error);
+    const json_t *metadata = json_at(object, "metadata");
+    if (!json_at(metadata, "name"))
+        return error_input(error, "a %s has no metadata.name", kind->name);
+    *observation = (Observation){
+        .api_group = kind->api_group,
+        .kind = kind->name,
+        .namespace =
+            kind->is_namespaced ? text_or(json_text_at(metadata, "namespace"), "default") : "",
+        .name = json_text_at(metadata, "name"),
+        .uid = json_text_at(metadata, "uid"),
+        .created_at = json_integer_at(metadata, "creationTimestamp"),
+        .deleting_at = json_integer_at(metadata, "deletionTimestamp"),
+        .metadata = json_object(),
+        .spec = json_object(),
+        .status = json_object(),
+    };
+    kind->read(&(Reading){scratch, kind->context, object, observation});
+    return true;
+}
+
+void ingest_release(Observation *observation) {
+    json_decref(observation->metadata);
+    json_decref(observation->spec);
+    json_decref(observation->status);
+}
+
+bool ingest_object(Staging *staging, const Kind *kind, json_t *object, Error *error) {
+    Arena scratch = {0};
+    Observation observation;
+    bool ok = ingest_read(kind, object, &scratch, &observation, error);
+    if (ok && observation.role)
+        ok = staging_add(staging, &observation, error) || name_object(kind, object, error);
+    ingest_release(&observation);
+    arena_free(&scratch);
+    return ok;
+}
+
+typedef struct {
+    Staging *staging;
+    const Kind *kind;
+    const char *namespace;
+} Listing;
+
+static bool on_listed_object(void *context, json_t *object, Error *error) {
+    const Listing *listing = context;
+    return ingest_object(listing->staging, listing->kind, object, error);
+}
+
+static void on_list_restart(void *context) {
+    const Listing *listing = context;
+    staging_forget(listing->staging, listing->kind->api_group, listing->kind->name,
+                   listing->namespace);
+}
+
+bool ingest_list(Staging *staging, const Kind *kind, KubeClient *client, KubeTarget target,
+                 const char *field_selector, Error *error) {
+    Listing listing = {staging, kind, target.namespace};
+    const ListSink sink = {&listing, kind->fields, on_listed_object, on_list_restart};
+    return kube_list(client, target, field_selector, &sink, error);
+}

@@ -1,0 +1,47 @@
+#include "observe/kind.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+const Field OWNER_FIELDS[] = {
+    {"kind", FIELD_TEXT}, {"name", FIELD_TEXT}, {"controller", FIELD_BOOLEAN}, {0}};
+
+const Field CONDITION_FIELDS[] = {
+    {"type", FIELD_TEXT}, {"status", FIELD_TEXT}, {"reason", FIELD_TEXT}, {0}};
+
+const Field TAINT_FIELDS[] = {
+    {"key", FIELD_TEXT}, {"value", FIELD_TEXT}, {"effect", FIELD_TEXT}, {0}};
+
+json_t *object_controller(const json_t *object) {
+    size_t i;
+    json_t *reference;
+    json_array_foreach (json_at(object, "metadata", "ownerReferences"), i, reference)
+        if (json_true_at(reference, "controller"))
+            return reference;
+    return NULL;
+}
+
+void object_put_owner(json_t *metadata, const json_t *reference) {
+    json_t *owner = json_object();
+    json_put(owner, "kind", json_at(reference, "kind"));
+    json_put(owner, "name", json_at(reference, "name"));
+    json_put_new(metadata, "owner", owner);
+}
+
+const char *object_condition(const json_t *object, const char *type) {
+    const char *status =
+        json_text_at(json_find(json_at(object, "status", "conditions"), "type", type), "status");
+    /* A YAML editor turns an unquoted True into true. */
+    return text_equal(status, "true") ? "True" : text_equal(status, "false") ? "False" : status;
+}
+
+const char *provider_key(const char *provider_id) {
+    if (!provider_id)
+        return NULL;
+    /* In an Azure scale set the last segment is a small number that other sets share. */
+    if (text_starts_with(provider_id, "azure://") && strstr(provider_id, "virtualMachineScaleSets"))
+        return provider_id;
+    const char *slash = strrchr(provider_id, '/');
+    return slash && slash[1] ? slash + 1 : provider_id;
+}

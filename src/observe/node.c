@@ -1,0 +1,100 @@
+/* Nodes. No heartbeat is kept, so a node that stays as it is adds nothing to the record. */
+#include <string.h>
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "observe/workload.h"
+
+static const Field NODE_FIELDS[] = {
+    OBJECT_FIELDS(LABEL_FIELDS),
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"providerID", FIELD_TEXT}, {"unschedulable", FIELD_BOOLEAN},
+             {"taints", FIELD_LIST, TAINT_FIELDS})},
+    {"status", FIELD_OBJECT,
+     MEMBERS({"capacity", FIELD_QUANTITIES}, {"allocatable", FIELD_QUANTITIES},
+             {"conditions", FIELD_LIST, CONDITION_FIELDS})},
+    {0},
+};
+
+/* Each becomes [amount, text]. A resource of which the node has none is left out, unless it is
+ * one of `capacity`: then it says that none is allocatable. */
+static json_t *read_amounts(json_t *quantities, const json_t *capacity) {
+    json_t *amounts = json_object(), *text;
+    const char *resource;
+    json_object_foreach (quantities, resource, text) {
+        int64_t amount = 0;
+        quantity_parse(json_string_value(text), quantity_scale_of(resource), &amount);
+        if (amount || json_at(capacity, resource))
+            json_put_new(amounts, resource, json_pack("[IO]", (json_int_t)amount, text));
+    }
+    return amounts;
+}
+
+static const char *find_gpu_resource(json_t *allocatable) {
+    const char *resource, *found = NULL;
+    json_t *amount;
+    json_object_foreach (allocatable, resource, amount) {
+        bool is_gpu = strstr(resource, "gpu") || text_starts_with(resource, "nvidia.com/") ||
+                      text_equal(resource, "habana.ai/gaudi") ||
+                      text_equal(resource, "microsoft.com/directx");
+        if (is_gpu && json_integer_value(json_array_get(amount, 0)) &&
+            (!found || strcmp(resource, found) < 0))
+            found = resource;
+    }
+    return found;
+}
+
+/* Cluster API writes GROUP/machine and GROUP/cluster-namespace on a node. OpenShift writes only the
+ * first, as NAMESPACE/NAME. Each becomes GROUP/NAMESPACE/NAME. */
+static json_t *read_machine_references(Arena *scratch, json_t *annotations) {
+    json_t *references = json_object(), *value;
+    const char *key;
+    json_object_foreach (annotations, key, value) {
+        if (!text_ends_with(key, "/machine"))
+            continue;
+        const char *api_group = text_cut(scratch, key, '/').before,
+                   *name = json_string_value(value);
+        const char *namespace =
+            json_text_at(annotations, arena_format(scratch, "%s/cluster-namespace", api_group));
+        if (strchr(name, '/'))
+            json_put_text(references, api_group, arena_format(scratch, "%s/%s", api_group, name));
+        else if (namespace)
+            json_put_text(references, api_group,
+                          arena_format(scratch, "%s/%s/%s", api_group, namespace, name));
+    }
+    return references;
+}
+
+static bool is_ready(const json_t *node) {
+    return text_equal(object_condition(node, "Ready"), "True") &&
+           !text_equal(object_condition(node, "DiskPressure"), "True") &&
+           !text_equal(object_condition(node, "NetworkUnavailable"), "True");
+}
+
+static void read_node(const Reading *reading) {
+    const json_t *node = reading->object;
+    Observation *out = reading->out;
+    out->role = "node";
+    json_put(out->metadata, "labels", json_at(node, "metadata", "labels"));
+    json_put_new(
+        out->metadata, "machines",
+        read_machine_references(reading->scratch, json_at(node, "metadata", "annotations")));
+
+    json_put_text(out->spec, "provider_key",
+                  provider_key(json_text_at(node, "spec", "providerID")));
+    json_put(out->spec, "unschedulable", json_at(node, "spec", "unschedulable"));
+    json_put(out->spec, "taints", json_at(node, "spec", "taints"));
+
+    /* The API server fills in a missing allocatable from the capacity. */
+    json_t *capacity = json_at(node, "status", "capacity");
+    json_t *allocatable = json_at(node, "status", "allocatable");
+    json_put_flag(out->status, "ready", is_ready(node));
+    json_put_new(out->status, "capacity", read_amounts(capacity ? capacity : allocatable, NULL));
+    json_put_new(
+        out->status, "allocatable",
+        read_amounts(allocatable ? allocatable : capacity, json_at(out->status, "capacity")));
+    json_put_text(out->status, "gpu_resource",
+                  find_gpu_resource(json_at(out->status, "allocatable")));
+}
+
+const Kind KIND_NODE = {"", "Node", false, NODE_FIELDS, read_node};

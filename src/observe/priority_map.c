@@ -1,0 +1,56 @@
+/* The priority expander's ConfigMap. Its key "priorities" holds YAML that maps a whole number to a
+ * list of patterns. A faulty map is stored as its problem, and stops nothing. */
+#include <string.h>
+
+#include "base/text.h"
+#include "decode/decode.h"
+#include "observe/workload.h"
+
+static const Field CONFIG_MAP_FIELDS[] = {
+    OBJECT_FIELDS({0}),
+    {"data", FIELD_OBJECT, MEMBERS({"priorities", FIELD_TEXT})},
+    {0},
+};
+
+static bool read_rules(json_t *map, json_t *rules, Error *error) {
+    const char *key;
+    json_t *patterns, *pattern;
+    json_object_foreach (map, key, patterns) {
+        int64_t priority;
+        if (!text_to_integer(key, &priority))
+            return error_input(error, "the priority \"%.60s\" is not a whole number", key);
+        if (!json_is_array(patterns) && !json_is_null(patterns))
+            return error_input(error, "priority %s should have a list of patterns", key);
+        size_t i;
+        json_array_foreach (patterns, i, pattern) {
+            if (!json_is_string(pattern) && !json_is_integer(pattern))
+                return error_input(error, "pattern %zu of priority %s should be text", i + 1, key);
+            json_t *text = json_is_string(pattern)
+                               ? json_incref(pattern)
+                               : json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(pattern));
+            json_array_append_new(
+                rules, json_pack("{sI so}", "priority", (json_int_t)priority, "pattern", text));
+        }
+    }
+    return json_array_size(rules) || error_input(error, "it holds no pattern");
+}
+
+static void read_priority_map(const Reading *reading) {
+    Observation *out = reading->out;
+    if (!text_equal(out->name, PRIORITY_MAP_NAME))
+        return;
+    out->role = "priorities";
+    const char *text = text_or(json_text_at(reading->object, "data", "priorities"), "");
+    Error error;
+    json_t *map = decode_single(text, strlen(text), &error), *rules = json_array();
+    if (map && read_rules(map, rules, &error))
+        json_put(out->spec, "rules", rules);
+    else
+        json_put_text(out->spec, "problem",
+                      arena_format(reading->scratch, "ConfigMap %s/%s, key priorities: %s",
+                                   out->namespace, out->name, error.message));
+    json_decref(rules);
+    json_decref(map);
+}
+
+const Kind KIND_PRIORITY_MAP = {"", "ConfigMap", true, CONFIG_MAP_FIELDS, read_priority_map};

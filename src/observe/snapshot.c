@@ -1,0 +1,112 @@
+#include "observe/snapshot.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "observe/ingest.h"
+#include "observe/workload.h"
+
+enum {
+    OBJECTS_PER_PROGRESS_LINE = 2000
+};
+
+static const Field UNUSED_KIND_FIELDS[] = {{"apiVersion", FIELD_TEXT}, {"kind", FIELD_TEXT}, {0}};
+
+typedef struct {
+    const char *name;
+    KindFinder provider_kinds;
+    Staging *staging;
+    size_t objects, lists;
+} Snapshot;
+
+typedef struct {
+    const char *api_version, *kind; /* NULL if not known */
+} Type;
+
+/* The items of a typed list, such as a PodList from `kubectl get --raw`, say neither. */
+static Type type_of(Arena *scratch, const json_t *object, const json_t *list) {
+    Type type = {json_text_at(object, "apiVersion"), json_text_at(object, "kind")};
+    const char *list_kind = text_or(json_text_at(list, "kind"), "List");
+    if (type.kind || !text_ends_with(list_kind, "List") || text_equal(list_kind, "List"))
+        return type;
+    return (Type){json_text_at(list, "apiVersion"),
+                  arena_copy_part(scratch, list_kind, strlen(list_kind) - strlen("List"))};
+}
+
+static bool find_kind(const Snapshot *snapshot, Arena *scratch, Type type, Kind *kind) {
+    TextPair version = text_cut(scratch, type.api_version, '/');
+    const char *api_group = version.after ? version.before : "";
+    const char *name = arena_copy(scratch, type.kind);
+    const Kind *workload = workload_find_kind(api_group, name);
+    if (workload)
+        *kind = *workload;
+    return workload ||
+           snapshot->provider_kinds.find(snapshot->provider_kinds.context, api_group, name, kind);
+}
+
+static const Field *fields_for(void *context, const json_t *object, const json_t *list) {
+    Arena scratch = {0};
+    Type type = type_of(&scratch, object, list);
+    Kind kind = {0};
+    bool is_known = type.api_version && type.kind && !text_ends_with(type.kind, "List");
+    if (is_known && !find_kind(context, &scratch, type, &kind))
+        kind.fields = UNUSED_KIND_FIELDS;
+    arena_free(&scratch);
+    return kind.fields;
+}
+
+static bool read_object(Snapshot *snapshot, Arena *scratch, json_t *object, const json_t *list,
+                        Error *error) {
+    Type type = type_of(scratch, object, list);
+    if (text_is_empty(type.kind))
+        return error_input(error, "an object has no kind; is this what kubectl printed, in full?");
+    if (text_is_empty(type.api_version))
+        return error_input(error, "a %.60s has no apiVersion", type.kind);
+    if (!list && (text_equal(type.kind, "Status") || text_equal(type.kind, "Table") ||
+                  text_equal(type.kind, "Config")))
+        return error_input(error, "this is a %s, not objects of a cluster", type.kind);
+    const json_t *items = json_at(object, "items");
+    if (text_ends_with(type.kind, "List") && items && !json_is_null(items))
+        return error_input(error, list ? "a list inside a list is not supported"
+                                       : "items should be a list");
+    Kind kind;
+    return !find_kind(snapshot, scratch, type, &kind) ||
+           ingest_object(snapshot->staging, &kind, object, error);
+}
+
+static bool on_object(void *context, json_t *object, const json_t *list, Error *error) {
+    Snapshot *snapshot = context;
+    if (++snapshot->objects % OBJECTS_PER_PROGRESS_LINE == 0)
+        log_progress("Reading %.40s: %zu objects so far", snapshot->name, snapshot->objects);
+    Arena scratch = {0};
+    bool ok = read_object(snapshot, &scratch, object, list, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool on_list(void *context, const json_t *list, Error *error) {
+    ((Snapshot *)context)->lists++;
+    /* kubectl prints a List's kind after its items, and YAML has no other sign of an early end. */
+    if (json_at(list, "apiVersion") && !json_at(list, "kind"))
+        return error_input(error, "the list that starts here has no kind, so it was cut short");
+    return text_is_empty(json_text_at(list, "metadata", "continue")) ||
+           error_input(error, "this is only one page of a list: it has metadata.continue");
+}
+
+bool snapshot_read(const char *path, KindFinder provider_kinds, Staging *staging, Error *error) {
+    bool is_stdin = text_equal(path, "-");
+    Snapshot snapshot = {is_stdin ? "standard input" : path, provider_kinds, staging};
+    FILE *stream = is_stdin ? stdin : fopen(path, "rbe");
+    if (!stream)
+        return error_input(error, "could not open %s: %s", path, strerror(errno));
+    const ObjectSink sink = {&snapshot, on_object, on_list, fields_for};
+    bool ok = decode_stream(stream, &sink, error);
+    if (ok && !snapshot.objects && !snapshot.lists)
+        ok = error_input(error, "it is empty; did the command that wrote it fail?");
+    if (!is_stdin)
+        fclose(stream);
+    log_progress_end();
+    return ok || error_wrap(error, "%s", snapshot.name);
+}

@@ -1,0 +1,22 @@
+/* The kinds that are read from the cluster whose pods need nodes. */
+#pragma once
+
+#include "kube/client.h"
+#include "observe/kind.h"
+
+extern const Kind KIND_POD, KIND_DAEMONSET, KIND_NODE, KIND_PRIORITY_MAP;
+
+#define PRIORITY_MAP_NAME "cluster-autoscaler-priority-expander"
+
+/* NULL if it is none of them. */
+const Kind *workload_find_kind(const char *api_group, const char *name);
+
+/* What tells this cluster from every other: the UID of its kube-system namespace. */
+const char *workload_identify(KubeClient *client, Arena *arena, Error *error);
+
+typedef struct {
+    const char *namespace; /* of the priority expander's ConfigMap */
+    bool needs_priorities; /* if not, a refusal to show that ConfigMap is no failure */
+} WorkloadOptions;
+
+bool workload_observe(KubeClient *client, Staging *staging, WorkloadOptions options, Error *error);

@@ -1,0 +1,42 @@
+-- name: several_clusters
+SELECT group_concat(namespace || '/' || cluster, ', ') AS clusters,
+       min(format('clusterapi:namespace=%s,clusterName=%s', namespace, cluster)) AS discovery
+FROM (SELECT DISTINCT namespace, cluster FROM node_groups
+      WHERE cluster IS NOT NULL AND NOT paused ORDER BY 1, 2)
+GROUP BY NULL HAVING count(*) > 1;
+
+-- name: missing_kind_warnings
+-- An absent kind means none of it. That is unlikely where other objects point to one.
+WITH present AS MATERIALIZED (SELECT DISTINCT role FROM current_objects),
+missing (kinds) AS (
+    SELECT 'Pods' WHERE 'pod' NOT IN present AND 'node' IN present
+    UNION ALL
+    SELECT 'Nodes' WHERE 'node' NOT IN present
+        AND EXISTS (SELECT 1 FROM objects
+                    WHERE role IN ('pod', 'machine') AND status ->> 'node' IS NOT NULL)
+    UNION ALL
+    SELECT 'Machines' WHERE 'machine' NOT IN present AND 'node' IN present
+        AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind <> 'MachinePool')
+    UNION ALL
+    SELECT 'DaemonSets' WHERE 'daemonset' NOT IN present
+        AND EXISTS (SELECT 1 FROM pods WHERE metadata ->> '$.owner.kind' = 'DaemonSet'))
+SELECT format('the snapshot has no %s, which is unlikely; see docs/snapshots.md', kinds) AS warning
+FROM missing;
+
+-- name: group_warnings
+SELECT 'found no node group: check --cloud-provider, --node-group-auto-discovery and the groups'' '
+       || 'min-size and max-size annotations' AS warning
+WHERE NOT EXISTS (SELECT 1 FROM node_groups)
+UNION ALL
+SELECT format('%s is skipped: %s', node_group, detail)
+FROM open_faults WHERE reason NOT IN ('group-paused', 'group-deleting')
+UNION ALL
+-- These stop nothing, so they are told once and not at every pass.
+SELECT format('%s: ignoring "%s" in %s: %s', node_group, raw_value, source_key, note)
+FROM template_fields
+WHERE status = 'invalid' AND NOT blocks AND first_run = (SELECT run_id FROM latest_pass)
+UNION ALL
+SELECT format('%s: ignoring "%s" in %s: not a duration or a number', node_group, value, key)
+FROM node_groups, json_each(spec, '$.ignored_options')
+WHERE EXISTS (SELECT 1 FROM observation_log
+              WHERE run_id = (SELECT run_id FROM latest_pass) AND object_id = node_groups.object_id);

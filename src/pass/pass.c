@@ -1,0 +1,124 @@
+#include "pass/pass.h"
+
+#include "act/act.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "observe/workload.h"
+#include "pass/guards.h"
+#include "plan/planner.h"
+#include "store/findings.h"
+#include "store/load.h"
+#include "store/plans.h"
+
+typedef struct {
+    Store *store;
+    Source *source;
+    Arena arena;
+    RunHistory history;
+    Run run;
+    Staging staging;
+    int64_t started_ms;
+} Pass;
+
+static bool start_run(Pass *pass, Error *error) {
+    db_begin_write(pass->store->db);
+    runs_start(pass->store->db, &pass->run);
+    return db_commit(pass->store->db, error);
+}
+
+/* Passes `ok` on, unless the end of the run cannot be recorded. */
+static bool finish_run(Pass *pass, bool ok, Error *error) {
+    Db *db = pass->store->db;
+    int64_t now = pass->source->options->now ? pass->run.now : MAX(clock_now(), pass->run.now);
+    Error unrecorded;
+    db_rollback(db);
+    runs_finish(db, &pass->run, now, clock_steady_ms() - pass->started_ms,
+                ok ? NULL : error->message);
+    return db_check(db, ok ? error : &unrecorded) && ok;
+}
+
+static bool read_snapshots(Pass *pass, Error *error) {
+    const Source *source = pass->source;
+    staging_start(&pass->staging, pass->store->db);
+    FOR_EACH (const char *, path, source->options->snapshots)
+        if (!snapshot_read(*path, source->provider->kinds, &pass->staging, error))
+            return false;
+    return db_commit(pass->store->db, error);
+}
+
+static bool read_cluster(Pass *pass, Error *error) {
+    const Source *source = pass->source;
+    const WorkloadOptions options = {source->options->namespace,
+                                     texts_contain(source->options->policy.expanders, "priority")};
+    staging_start(&pass->staging, pass->store->db);
+    return workload_observe(source->client, &pass->staging, options, error) &&
+           source->provider->observe(source->provider, &pass->staging, error) &&
+           db_commit(pass->store->db, error);
+}
+
+static void plan(Pass *pass) {
+    Db *db = pass->store->db;
+    Arena arena = {0};
+    Cluster *cluster = load_cluster(db, &arena);
+    const Plan *plan = planner_run(&arena, cluster, &pass->source->options->policy);
+    plans_record(db, &pass->run, cluster, plan);
+    FOR_EACH (const char *, warning, plan->warnings)
+        log_warning("%s", *warning);
+    load_release(cluster);
+    arena_free(&arena);
+}
+
+static bool record_and_plan(Pass *pass, Error *error) {
+    Db *db = pass->store->db;
+    const Run *run = &pass->run;
+    db_begin_write(db);
+    runs_add_pass(db, run, staging_compare(&pass->staging), pass->source->options->seed);
+    staging_merge(&pass->staging, run->id);
+    if (!guard_one_cluster(db, run, error))
+        return false;
+    act_settle(db, run);
+    findings_derive(db, run->id);
+    guard_warn(db, !pass->source->client);
+    plan(pass);
+    return db_commit(db, error);
+}
+
+/* A bad snapshot is bad input, so it is read before anything is recorded. */
+static bool run_on_snapshots(Pass *pass, int64_t *run_id, Error *error) {
+    if (!read_snapshots(pass, error) || !start_run(pass, error))
+        return false;
+    bool ok = record_and_plan(pass, error);
+    *run_id = ok ? pass->run.id : 0;
+    return finish_run(pass, ok, error);
+}
+
+/* A cluster that cannot be read is a failed run. The wrong cluster is no run of this database. */
+static bool run_on_cluster(Pass *pass, int64_t *run_id, Error *error) {
+    Run *run = &pass->run;
+    run->cluster_uid = workload_identify(pass->source->client, &pass->arena, error);
+    if (!run->cluster_uid && error->kind == ERROR_INPUT)
+        return false;
+    if (!guard_source(pass->store, &pass->history, false, run->cluster_uid, error) ||
+        !start_run(pass, error))
+        return false;
+    bool ok = run->cluster_uid && read_cluster(pass, error) && record_and_plan(pass, error);
+    *run_id = ok ? run->id : 0;
+    if (ok && !run->is_dry)
+        ok = act_on_decisions(pass->store->db, run, pass->source->provider, error);
+    return finish_run(pass, ok, error);
+}
+
+bool pass_run(Store *store, Source *source, const char *config, int64_t *run_id, Error *error) {
+    Pass pass = {store, source, .run = {.is_dry = source->options->is_dry, .config = config},
+                 .started_ms = clock_steady_ms()};
+    bool is_snapshot = !source->client;
+    *run_id = 0;
+    bool ok = runs_read_history(store->db, &pass.arena, &pass.history, error) &&
+              guard_source(store, &pass.history, is_snapshot, NULL, error) &&
+              guard_clock(store, source->options, &pass.history, &pass.run, error) &&
+              (is_snapshot ? run_on_snapshots : run_on_cluster)(&pass, run_id, error);
+    staging_free(&pass.staging);
+    arena_free(&pass.arena);
+    return ok;
+}

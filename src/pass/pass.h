@@ -1,0 +1,38 @@
+/* One pass: observe, derive, plan, record, act, and record the outcomes.
+ *
+ * All that a pass sees, concludes and decides is one commit, made before anything is changed. So a
+ * reader sees whole passes only, and a pass that fails before that commit leaves only its run. */
+#pragma once
+
+#include "model/policy.h"
+#include "provider/provider.h"
+#include "store/store.h"
+
+typedef struct {
+    Texts snapshots; /* read in place of a cluster, if there are any */
+    const char *kubeconfig, *context;
+    HttpLimits limits;
+    ProviderOptions provider;
+    const char *namespace;
+    bool is_dry;
+    int64_t now;  /* 0 for the real time */
+    int64_t seed; /* negative to draw one */
+    Policy policy;
+} PassOptions;
+
+/* Where a pass reads and acts. */
+typedef struct {
+    const PassOptions *options;
+    Arena arena;
+    Provider *provider;
+    ClusterAccess access;
+    KubeClient *client; /* NULL for snapshots */
+} Source;
+
+/* Checks all that can be checked without the database or a server. Close it even if this fails. */
+bool source_open(Source *source, const PassOptions *options, Error *error);
+void source_close(Source *source);
+
+/* `config` is the flags to store. `run_id` is set once the pass is committed, even if it then
+ * fails to act; otherwise it is 0. */
+bool pass_run(Store *store, Source *source, const char *config, int64_t *run_id, Error *error);

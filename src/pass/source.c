@@ -1,0 +1,39 @@
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "kube/kubeconfig.h"
+#include "pass/pass.h"
+
+static bool check_snapshots(Texts paths, Error *error) {
+    size_t from_stdin = 0;
+    FOR_EACH (const char *, path, paths) {
+        if (text_equal(*path, "-"))
+            from_stdin++;
+        else if (access(*path, R_OK) != 0)
+            return error_input(error, "could not open %s: %s", *path, strerror(errno));
+    }
+    return from_stdin <= 1 || error_input(error, "--from can read standard input only once");
+}
+
+bool source_open(Source *source, const PassOptions *options, Error *error) {
+    *source = (Source){options, .provider = provider_open(&options->provider, error)};
+    if (!source->provider)
+        return false;
+    if (options->snapshots.count)
+        return check_snapshots(options->snapshots, error);
+    if (!kubeconfig_load(options->kubeconfig, options->context, &source->arena, &source->access,
+                         error))
+        return false;
+    source->client = kube_open(&source->access, options->limits, options->is_dry, error);
+    return source->client && source->provider->connect(source->provider, source->client,
+                                                       options->limits, options->is_dry, error);
+}
+
+void source_close(Source *source) {
+    if (source->provider)
+        source->provider->close(source->provider);
+    kube_close(source->client);
+    arena_free(&source->arena);
+}

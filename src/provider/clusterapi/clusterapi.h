@@ -1,0 +1,52 @@
+/* Cluster API, and OpenShift's Machine API, which began as a fork of it. They differ in details
+ * that follow from an object's API group, so one provider serves both. */
+#pragma once
+
+#include "base/text.h"
+#include "kube/discovery.h"
+#include "provider/provider.h"
+
+#define CLUSTER_API_GROUP "cluster.x-k8s.io"
+#define MACHINE_API_GROUP "machine.openshift.io"
+
+/* Written with every change of replicas, so that a later read can tell whether it was applied. */
+#define DECISION_ANNOTATION "plimsoll.io/decision"
+
+/* Where groups are looked for. NULL means any. */
+typedef struct {
+    const char *api_group, *version, *kind, *namespace, *cluster;
+    LIST(TextPair) labels;
+    bool is_optional; /* the server need not have this API group */
+} Scope;
+
+typedef struct {
+    Provider base;
+    Arena arena;
+    const ProviderOptions *options;
+    LIST(Scope) scopes;
+    const char *default_arch;
+
+    ClusterAccess management_access;
+    KubeClient *own_client; /* NULL if the Machines are in the workload cluster */
+    Discovery discovery;    /* holds the client that reaches the Machines */
+} ClusterApi;
+
+Provider *clusterapi_open(const ProviderOptions *options, Error *error);
+
+/* The provider's parts, a file each. */
+bool scopes_configure(ClusterApi *provider, Error *error);
+bool kinds_find(const void *provider, const char *api_group, const char *name, Kind *kind);
+bool machines_observe(Provider *provider, Staging *staging, Error *error);
+Outcome resize_group(Provider *provider, const Order *order, Arena *arena);
+
+/* The version that the user pinned for an API group, or NULL. */
+const char *scopes_version(const ClusterApi *provider, const char *api_group);
+
+/* The kinds. Each reader takes the ClusterApi as its context. */
+extern const Field GROUP_FIELDS[], MACHINE_FIELDS[], INFRASTRUCTURE_FIELDS[];
+void group_read(const Reading *reading);
+void machine_read(const Reading *reading);
+void infrastructure_read(const Reading *reading);
+
+/* The Cluster that a group or a Machine belongs to, or NULL. */
+const char *cluster_name_of(const Reading *reading);

@@ -1,0 +1,280 @@
+#include "provider/clusterapi/declared.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "model/shape.h"
+
+#define UPSTREAM "capacity.cluster-autoscaler.kubernetes.io/"
+#define OPENSHIFT "machine.openshift.io/"
+#define NVIDIA_GPU "nvidia.com/gpu"
+
+enum {
+    DEFAULT_MAX_PODS = 110,
+    LONGEST_RAW_VALUE = 300
+};
+
+typedef enum {
+    SYNTAX_QUANTITY,
+    SYNTAX_COUNT,
+    SYNTAX_MEBIBYTES
+} Syntax;
+
+static const struct {
+    const char *key, *resource; /* a NULL resource is the group's kind of GPU */
+    Syntax syntax;
+} CAPACITY_ANNOTATIONS[] = {
+    {UPSTREAM "cpu", "cpu", SYNTAX_QUANTITY},
+    {UPSTREAM "memory", "memory", SYNTAX_QUANTITY},
+    {UPSTREAM "ephemeral-disk", "ephemeral-storage", SYNTAX_QUANTITY},
+    {UPSTREAM "maxPods", "pods", SYNTAX_COUNT},
+    {UPSTREAM "gpu-count", NULL, SYNTAX_COUNT},
+    {OPENSHIFT "vCPU", "cpu", SYNTAX_QUANTITY},
+    {OPENSHIFT "memoryMb", "memory", SYNTAX_MEBIBYTES},
+    {OPENSHIFT "maxPods", "pods", SYNTAX_COUNT},
+    {OPENSHIFT "GPU", NULL, SYNTAX_COUNT},
+};
+
+/* A kubelet still sets the old spelling of these beside the new. */
+static const TextPair BETA_LABELS[] = {
+    {"topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"},
+    {"topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"},
+    {"node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"},
+};
+
+/* Where the candidates go, and where they come from. */
+typedef struct {
+    Arena *scratch;
+    json_t *candidates;
+    const char *source, *source_key;
+} Origin;
+
+/* Of two from one source for the same field, the later wins. Takes ownership of `value`. */
+static json_t *add(Origin origin, const char *field, json_t *value, const char *raw_value) {
+    json_t *candidate = json_object();
+    json_put_text(candidate, "field", field);
+    json_put_new(candidate, "value", value);
+    json_put_text(candidate, "source", origin.source);
+    json_put_text(candidate, "source_key", origin.source_key);
+    json_put_text(
+        candidate, "raw_value",
+        arena_copy_part(origin.scratch, raw_value, strnlen(raw_value, LONGEST_RAW_VALUE)));
+    json_array_append_new(origin.candidates, candidate);
+    return candidate;
+}
+
+static json_t *add_invalid(Origin origin, const char *field, const char *raw_value,
+                           const char *problem) {
+    json_t *candidate = add(origin, field, NULL, raw_value);
+    json_put_text(candidate, "problem", problem);
+    return candidate;
+}
+
+/* Returns what is wrong with the text, or NULL. */
+static const char *parse_amount(const char *text, Syntax syntax, const char *resource,
+                                int64_t *amount) {
+    if (syntax == SYNTAX_QUANTITY && !quantity_parse(text, quantity_scale_of(resource), amount))
+        return "not a quantity such as 4, 500m or 16Gi";
+    if (syntax != SYNTAX_QUANTITY && !text_to_integer(text, amount))
+        return syntax == SYNTAX_COUNT ? "not a whole number"
+                                      : "not a whole number of MiB, with no suffix";
+    if (*amount < 0)
+        return "a capacity cannot be negative";
+    if (syntax == SYNTAX_MEBIBYTES && __builtin_mul_overflow(*amount, 1024 * 1024, amount))
+        return "too large";
+    return NULL;
+}
+
+/* Zero means unset, like an empty value. Returns the candidate if it is malformed. */
+static json_t *add_amount(Origin origin, const char *resource, const char *text, Syntax syntax) {
+    int64_t amount;
+    const char *trimmed = text_trim(origin.scratch, text);
+    const char *problem = parse_amount(trimmed, syntax, resource, &amount);
+    if (problem)
+        return *trimmed ? add_invalid(origin, resource, text, problem) : NULL;
+    if (amount)
+        add(origin, resource, json_integer(amount), text);
+    return NULL;
+}
+
+static void add_capacity(Origin origin, const json_t *annotations, bool is_machine_api) {
+    const char *gpu_type =
+        is_machine_api ? NVIDIA_GPU : text_or(json_text_at(annotations, UPSTREAM "gpu-type"), NULL);
+    for (size_t i = 0; i < COUNT_OF(CAPACITY_ANNOTATIONS); i++) {
+        origin.source_key = CAPACITY_ANNOTATIONS[i].key;
+        const char *text = json_text_at(annotations, origin.source_key);
+        if (!text)
+            continue;
+        bool is_upstream = text_starts_with(origin.source_key, UPSTREAM);
+        origin.source = is_upstream ? "upstream-annotation" : "openshift-annotation";
+        const char *resource = CAPACITY_ANNOTATIONS[i].resource;
+        int64_t count;
+        if (!resource && is_upstream && !gpu_type && text_to_integer(text, &count) && count > 0) {
+            add_invalid(origin, NVIDIA_GPU, text, "the annotation " UPSTREAM "gpu-type is missing");
+            continue;
+        }
+        resource = text_or(resource, text_trim(origin.scratch, text_or(gpu_type, NVIDIA_GPU)));
+        json_t *malformed = add_amount(origin, resource, text, CAPACITY_ANNOTATIONS[i].syntax);
+        json_put_flag(malformed, "binding", malformed);
+    }
+}
+
+/* Up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end. */
+static bool is_label_value(const char *text) {
+    size_t length = strlen(text);
+    for (size_t i = 0; i < length; i++)
+        if (!isalnum((unsigned char)text[i]) &&
+            (i == 0 || i == length - 1 || !strchr("-_.", text[i])))
+            return false;
+    return length <= 63;
+}
+
+static bool is_label_key(const char *key) {
+    const char *slash = strchr(key, '/'), *name = slash ? slash + 1 : key;
+    size_t prefix_length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789.-");
+    return *name && is_label_value(name) &&
+           (!slash || (prefix_length && key + prefix_length == slash));
+}
+
+static const char *check_mark(const char *key, const char *value) {
+    if (!is_label_key(key))
+        return "not a valid key";
+    return is_label_value(value) ? NULL : "not a valid value";
+}
+
+static void add_label(Origin origin, const char *key, const char *value, const char *raw_value) {
+    const char *field = arena_format(origin.scratch, "label:%.300s", key);
+    const char *problem = value ? check_mark(key, value) : "not KEY=VALUE";
+    if (problem) {
+        add_invalid(origin, field, raw_value, problem);
+        return;
+    }
+    add(origin, field, json_string(value), raw_value);
+    for (size_t i = 0; i < COUNT_OF(BETA_LABELS); i++)
+        if (text_equal(key, BETA_LABELS[i].before))
+            add_label((Origin){origin.scratch, origin.candidates, "default", key},
+                      BETA_LABELS[i].after, value, value);
+}
+
+static void add_taint(Origin origin, const char *key, const char *value, const char *effect,
+                      const char *raw_value) {
+    const char *field = arena_format(origin.scratch, "taint:%.300s", key);
+    const char *problem = check_mark(key, value);
+    if (!problem && effect_from_text(effect) == EFFECT_ANY)
+        problem = "the effect should be NoSchedule, PreferNoSchedule or NoExecute";
+    if (problem)
+        add_invalid(origin, field, raw_value, problem);
+    else
+        json_put_text(add(origin, field, json_sprintf("%s:%s", value, effect), raw_value), "effect",
+                      effect);
+}
+
+/* Cluster API copies only labels of these domains from a Machine to its Node. */
+static bool reaches_node(Arena *scratch, const char *key) {
+    const char *domain = arena_format(scratch, ".%s", text_cut(scratch, key, '/').before);
+    return text_equal(domain, ".node-role.kubernetes.io") ||
+           text_ends_with(domain, ".node-restriction.kubernetes.io") ||
+           text_ends_with(domain, ".node.cluster.x-k8s.io");
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Sorted, so that the stored document does not depend on how a file was written. */
+static Texts sorted_keys(Arena *arena, json_t *map) {
+    Texts keys = {0};
+    for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
+        LIST_PUSH(arena, keys, json_object_iter_key(at));
+    LIST_SORT(keys, compare_texts);
+    return keys;
+}
+
+static void add_label_map(Origin origin, json_t *labels, bool all_reach_node) {
+    Texts keys = sorted_keys(origin.scratch, labels);
+    FOR_EACH (const char *, key, keys)
+        if (all_reach_node || reaches_node(origin.scratch, *key))
+            add_label(origin, *key, json_text_at(labels, *key), json_text_at(labels, *key));
+}
+
+static void add_spec(Origin origin, const json_t *template, bool is_machine_api) {
+    origin.source = "group-spec";
+    origin.source_key = "spec.template.metadata.labels";
+    if (!is_machine_api)
+        add_label_map(origin, json_at(template, "metadata", "labels"), false);
+    origin.source_key = "spec.template.spec.metadata.labels";
+    add_label_map(origin, json_at(template, "spec", "metadata", "labels"), is_machine_api);
+
+    origin.source_key = "spec.template.spec.taints";
+    size_t i;
+    json_t *taint;
+    json_array_foreach (json_at(template, "spec", "taints"), i, taint) {
+        const char *key = text_or(json_text_at(taint, "key"), ""),
+                   *value = text_or(json_text_at(taint, "value"), ""),
+                   *effect = text_or(json_text_at(taint, "effect"), "");
+        add_taint(origin, key, value, effect,
+                  arena_format(origin.scratch, "%s=%s:%s", key, value, effect));
+    }
+}
+
+static Texts annotation_items(Origin origin, const json_t *annotations) {
+    return text_split(origin.scratch, text_or(json_text_at(annotations, origin.source_key), ""),
+                      ',');
+}
+
+static void add_annotated_marks(Origin origin, const json_t *annotations) {
+    origin.source = "upstream-annotation";
+    origin.source_key = UPSTREAM "labels";
+    Texts items = annotation_items(origin, annotations);
+    FOR_EACH (const char *, item, items) {
+        TextPair label = text_cut(origin.scratch, *item, '=');
+        add_label(origin, label.before, label.after, *item);
+    }
+    origin.source_key = UPSTREAM "taints";
+    items = annotation_items(origin, annotations);
+    FOR_EACH (const char *, item, items) {
+        TextPair taint = text_cut(origin.scratch, *item, ':');
+        TextPair mark = text_cut(origin.scratch, taint.before, '=');
+        add_taint(origin, mark.before, text_or(mark.after, ""), taint.after, *item);
+    }
+}
+
+json_t *declared_by_group(const json_t *group, bool is_machine_api, const char *default_arch) {
+    Arena scratch = {0};
+    const Origin origin = {&scratch, json_array(), "default"};
+    const json_t *annotations = json_at(group, "metadata", "annotations");
+    add(origin, "pods", json_integer(DEFAULT_MAX_PODS), "");
+    add_label(origin, "kubernetes.io/os", "linux", "");
+    add_label(origin, "kubernetes.io/arch", default_arch, "");
+    add_capacity(origin, annotations, is_machine_api);
+    add_spec(origin, json_at(group, "spec", "template"), is_machine_api);
+    add_annotated_marks(origin, annotations);
+    arena_free(&scratch);
+    return origin.candidates;
+}
+
+json_t *declared_by_infrastructure(const json_t *status, const char *template_name) {
+    static const TextPair NODE_INFO[] = {{"architecture", "kubernetes.io/arch"},
+                                         {"operatingSystem", "kubernetes.io/os"}};
+    Arena scratch = {0};
+    const Origin origin = {&scratch, json_array(), "infrastructure-template", template_name};
+    json_t *capacity = json_at(status, "capacity");
+    Texts resources = sorted_keys(&scratch, capacity);
+    FOR_EACH (const char *, resource, resources) {
+        const json_t *value = json_at(capacity, *resource);
+        add_amount(origin, *resource,
+                   json_is_string(value) ? json_string_value(value)
+                                         : json_canonical(&scratch, value),
+                   SYNTAX_QUANTITY);
+    }
+    for (size_t i = 0; i < COUNT_OF(NODE_INFO); i++) {
+        const char *value = json_text_at(status, "nodeInfo", NODE_INFO[i].before);
+        if (!text_is_empty(value))
+            add_label(origin, NODE_INFO[i].after, value, value);
+    }
+    arena_free(&scratch);
+    return origin.candidates;
+}

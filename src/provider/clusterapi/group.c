@@ -1,0 +1,190 @@
+/* MachineDeployments, MachineSets and MachinePools, and their infrastructure templates. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/text.h"
+#include "provider/clusterapi/clusterapi.h"
+#include "provider/clusterapi/declared.h"
+
+static const Field LABELS_ONLY[] = {{"labels", FIELD_TEXT_MAP}, {0}};
+
+static const Field MACHINE_TEMPLATE_FIELDS[] = {
+    {"metadata", FIELD_OBJECT, LABELS_ONLY},
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"metadata", FIELD_OBJECT, LABELS_ONLY}, {"taints", FIELD_LIST, TAINT_FIELDS},
+             {"providerSpec", FIELD_ANY},
+             {"infrastructureRef", FIELD_OBJECT,
+              MEMBERS({"apiGroup", FIELD_TEXT}, {"apiVersion", FIELD_TEXT}, {"kind", FIELD_TEXT},
+                      {"name", FIELD_TEXT})})},
+    {0},
+};
+
+const Field GROUP_FIELDS[] = {
+    OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS},
+                  {"generation", FIELD_INTEGER}, {"resourceVersion", FIELD_TEXT}),
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"replicas", FIELD_INTEGER}, {"clusterName", FIELD_TEXT},
+             {"authoritativeAPI", FIELD_TEXT}, {"providerIDList", FIELD_TEXT_LIST},
+             {"selector", FIELD_OBJECT,
+              MEMBERS({"matchLabels", FIELD_TEXT_MAP}, {"matchExpressions", FIELD_ANY})},
+             {"template", FIELD_OBJECT, MACHINE_TEMPLATE_FIELDS})},
+    {0},
+};
+
+/* Nothing here is typed: an infrastructure provider's odd status must not fail the whole pass. */
+const Field INFRASTRUCTURE_FIELDS[] = {
+    OBJECT_FIELDS({0}),
+    {"status", FIELD_OBJECT, MEMBERS({"capacity", FIELD_ANY}, {"nodeInfo", FIELD_ANY})},
+    {0},
+};
+
+/* Annotations that override a flag for one group. */
+static const struct {
+    const char *name, *flag;
+    bool is_duration;
+} OPTIONS[] = {
+    {"maxnodeprovisiontime", "max-node-provision-time", true},
+    {"maxnodestartuptime", "max-node-startup-time", true},
+    {"scaledownunneededtime", "scale-down-unneeded-time", true},
+    {"scaledownunreadytime", "scale-down-unready-time", true},
+    {"scaledownutilizationthreshold", "scale-down-utilization-threshold", false},
+    {"scaledowngpuutilizationthreshold", "scale-down-gpu-utilization-threshold", false},
+};
+
+static const char *own_key(const Reading *reading, const char *name) {
+    return arena_format(reading->scratch, "%s/%s", reading->out->api_group, name);
+}
+
+static const char *annotation(const Reading *reading, const char *key) {
+    return json_text_at(reading->object, "metadata", "annotations", key);
+}
+
+const char *cluster_name_of(const Reading *reading) {
+    return text_or(
+        json_text_at(reading->object, "spec", "clusterName"),
+        json_text_at(reading->object, "metadata", "labels", own_key(reading, "cluster-name")));
+}
+
+/* Returns what is wrong with the bound, or NULL. One that is missing is 0. */
+static const char *read_bound(const Reading *reading, const char *key, int64_t *bound) {
+    const char *text = annotation(reading, key);
+    *bound = 0;
+    if (!text || (text_to_integer(text_trim(reading->scratch, text), bound) && *bound >= 0 &&
+                  *bound <= INT32_MAX))
+        return NULL;
+    return arena_format(reading->scratch, "%s is \"%.60s\": not a whole number from 0 up", key,
+                        text);
+}
+
+static void read_bounds(const Reading *reading) {
+    const char *min_key = own_key(reading, "cluster-api-autoscaler-node-group-min-size");
+    const char *max_key = own_key(reading, "cluster-api-autoscaler-node-group-max-size");
+    int64_t min, max = 0;
+    const char *problem = read_bound(reading, min_key, &min);
+    problem = problem ? problem : read_bound(reading, max_key, &max);
+    if (!problem && max < min)
+        problem = arena_format(reading->scratch, "%s is %s, below the minimum of %" PRId64, max_key,
+                               text_or(annotation(reading, max_key), "not set"), min);
+    json_put_text(reading->out->spec, "bounds_problem", problem);
+    if (!problem) {
+        json_put_integer(reading->out->spec, "min_size", min);
+        json_put_integer(reading->out->spec, "max_size", max);
+    }
+}
+
+/* A value that cannot be read leaves the flag in force, and is listed so that a pass can warn. */
+static void read_options(const Reading *reading) {
+    json_t *options = json_object(), *ignored = json_object();
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        const char *key = own_key(
+            reading, arena_format(reading->scratch, "autoscaling-options-%s", OPTIONS[i].name));
+        char *text = text_trim(reading->scratch, text_or(annotation(reading, key), ""));
+        for (char *c = text; *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+        int64_t seconds;
+        double share;
+        if (OPTIONS[i].is_duration && clock_parse_duration(text, &seconds))
+            json_put_integer(options, OPTIONS[i].flag, seconds);
+        else if (!OPTIONS[i].is_duration && text_to_real(text, &share))
+            json_put_new(options, OPTIONS[i].flag, json_real(share));
+        else
+            json_put_text(ignored, key, arena_format(reading->scratch, "%.60s", text));
+    }
+    json_put_new(reading->out->spec, "options", options);
+    json_put_new(reading->out->spec, "ignored_options", ignored);
+}
+
+/* `machine_spec` changes when the kind of machine may have. A provider spec can hold secrets, so
+ * only its digest is kept. */
+static void read_machine_spec(const Reading *reading) {
+    Arena *scratch = reading->scratch;
+    const json_t *machine = json_at(reading->object, "spec", "template", "spec");
+    const json_t *reference = json_at(machine, "infrastructureRef");
+    const char *kind = json_text_at(reference, "kind"), *name = json_text_at(reference, "name");
+    const char *api_group = text_or(json_text_at(reference, "apiGroup"),
+                                    text_or(json_text_at(reference, "apiVersion"), ""));
+    json_t *out = reading->out->spec;
+    if (kind && name) {
+        json_put_new(out, "infrastructure",
+                     json_pack("{ss ss ss}", "api_group", text_cut(scratch, api_group, '/').before,
+                               "kind", kind, "name", name));
+        json_put_text(out, "machine_spec", arena_format(scratch, "%s/%s", kind, name));
+    } else if (json_at(machine, "providerSpec")) {
+        const char *text = json_canonical(scratch, json_at(machine, "providerSpec"));
+        json_put_text(out, "machine_spec", digest_hex(scratch, digest_of(text)));
+    }
+}
+
+static void read_status(const Reading *reading) {
+    json_t *out = reading->out->status, *keys = json_array(), *id;
+    json_put(out, "target_size", json_at(reading->object, "spec", "replicas"));
+    json_put_text(out, "last_decision", annotation(reading, DECISION_ANNOTATION));
+    size_t i;
+    json_array_foreach (json_at(reading->object, "spec", "providerIDList"), i, id)
+        json_array_append_new(keys, json_string(provider_key(json_string_value(id))));
+    json_put_new(out, "provider_keys", keys);
+}
+
+void group_read(const Reading *reading) {
+    const ClusterApi *provider = reading->context;
+    const json_t *group = reading->object, *spec = json_at(group, "spec");
+    Observation *out = reading->out;
+    bool is_machine_api = text_equal(out->api_group, MACHINE_API_GROUP);
+
+    const json_t *deployment =
+        json_find(json_at(group, "metadata", "ownerReferences"), "kind", "MachineDeployment");
+    /* Such a MachineSet is scaled through something else. It still says whose its Machines are. */
+    if (deployment ||
+        !text_equal(text_or(json_text_at(spec, "authoritativeAPI"), "MachineAPI"), "MachineAPI")) {
+        out->role = "subgroup";
+        object_put_owner(out->metadata, deployment);
+        return;
+    }
+    out->role = "group";
+    json_put(out->metadata, "labels", json_at(group, "metadata", "labels"));
+    json_put_text(out->spec, "id",
+                  arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace, out->name));
+    json_put_text(out->spec, "cluster", cluster_name_of(reading));
+    json_put_flag(out->spec, "paused",
+                  !is_machine_api && annotation(reading, CLUSTER_API_GROUP "/paused"));
+    if (!json_at(spec, "selector", "matchExpressions"))
+        json_put(out->spec, "selector", json_at(spec, "selector", "matchLabels"));
+    json_put_new(out->spec, "declared",
+                 declared_by_group(group, is_machine_api, provider->default_arch));
+    read_bounds(reading);
+    read_options(reading);
+    read_machine_spec(reading);
+    read_status(reading);
+}
+
+void infrastructure_read(const Reading *reading) {
+    Observation *out = reading->out;
+    const char *name =
+        arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace, out->name);
+    json_put_new(out->spec, "declared",
+                 declared_by_infrastructure(json_at(reading->object, "status"), name));
+    if (json_at(out->spec, "declared"))
+        out->role = "infrastructure-template";
+}

@@ -1,0 +1,54 @@
+/* Where nodes come from. A provider reads its own objects into the roles 'group', 'subgroup',
+ * 'machine' and 'infrastructure-template', and changes the size of a group. The views and the
+ * planner know nothing else about it; docs/architecture.md lists what each role's documents hold.
+ */
+#pragma once
+
+#include "kube/client.h"
+#include "observe/snapshot.h"
+
+typedef struct {
+    const char *name;
+    Texts auto_discovery;
+    const char *cloud_config;
+    bool cloud_config_is_authoritative;
+} ProviderOptions;
+
+/* A recorded decision, with the group as it was when the decision was made. */
+typedef struct {
+    const char *decision_uid;
+    const char *api_group, *kind, *namespace, *name, *uid;
+    const char *spec; /* the group's stored document */
+    int64_t target_before, target_after;
+} Order;
+
+typedef struct {
+    enum {
+        OUTCOME_DONE,
+        OUTCOME_FAILED,    /* nothing was changed */
+        OUTCOME_ABANDONED, /* the plan no longer holds, and nothing was changed */
+        OUTCOME_UNKNOWN,   /* it may have been; the next pass will look */
+    } state;
+    const char *reason, *detail;
+} Outcome;
+
+typedef struct Provider Provider;
+
+struct Provider {
+    json_t *settings; /* stored with the run's flags, for the views */
+    KindFinder kinds; /* for snapshots */
+
+    /* Readies the provider for a live cluster, without sending anything. */
+    bool (*connect)(Provider *provider, KubeClient *workload, HttpLimits limits, bool read_only,
+                    Error *error);
+
+    bool (*observe)(Provider *provider, Staging *staging, Error *error);
+
+    /* Changes the target once at most, however often the write is tried. */
+    Outcome (*resize)(Provider *provider, const Order *order, Arena *arena);
+
+    void (*close)(Provider *provider);
+};
+
+/* Checks the options, which are borrowed, and the provider's environment variables. */
+Provider *provider_open(const ProviderOptions *options, Error *error);
