@@ -1,0 +1,56 @@
+"""Runs the built program as a user would, with a database and an environment of its own."""
+import json
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PLIMSOLL_BUILD", ROOT / "build"))
+SANITIZED = BUILD / "sanitized" / "plimsoll"
+RELEASE = BUILD / "plimsoll"
+
+# Apart from every status that the program itself gives, so no test can mistake one for the other.
+SANITIZER_STATUS = 99
+
+
+class Plimsoll:
+    def __init__(self, folder, program=SANITIZED):
+        self.folder = folder
+        self.program = program
+        self.db = folder / "plimsoll.db"
+        # Nothing of the caller's: no kubeconfig or proxy of theirs can lead a test to a cluster.
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder),
+            "PLIMSOLL_DB": str(self.db),
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+            "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
+        }
+
+    def start(self, *words, env=None, **options):
+        streams = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        return subprocess.Popen([self.program, *map(str, words)], cwd=self.folder, text=True,
+                                env=self.env | (env or {}), **(streams | options))
+
+    def run(self, *words, status=0, env=None, input=""):
+        result = subprocess.run([self.program, *map(str, words)], cwd=self.folder, text=True,
+                                env=self.env | (env or {}), input=input, capture_output=True,
+                                timeout=120)
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    def reconcile_snapshot(self, objects, *flags, now, **options):
+        path = self.folder / "snapshot.json"
+        path.write_text(json.dumps({"apiVersion": "v1", "items": objects, "kind": "List"}))
+        return self.run("reconcile", f"--from={path.name}", f"--now={now}", *flags, **options)
+
+    def rows(self, sql, *parameters):
+        with closing(sqlite3.connect(f"file:{self.db}?mode=ro", uri=True)) as db:
+            return db.execute(sql, parameters).fetchall()
+
+    def dump(self):
+        """Every row of every table, by table."""
+        tables = self.rows("SELECT name FROM sqlite_schema WHERE type = 'table'")
+        return {name: self.rows(f"SELECT * FROM {name}") for (name,) in tables}
