@@ -8,8 +8,8 @@
 /* Under AddressSanitizer each allocation is a block of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
 enum {
-    FIRST_BLOCK_BYTES = 0,
-    LARGEST_BLOCK_BYTES = 0
+    FIRST_BLOCK_BYTES = 1,
+    LARGEST_BLOCK_BYTES = 1
 };
 #else
 enum {
