@@ -1,0 +1,164 @@
+"""A real control plane on loopback: etcd, kube-apiserver and, if asked for, the rest.
+
+    with ControlPlane(folder, "scheduler", crds=[CLUSTER_API]) as plane:
+        plane.api.create(...)
+        plimsoll.run("reconcile", f"--kubeconfig={plane.kubeconfig}")
+"""
+import json
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from stand_in_api import Api, ApiError, path_to
+from support.program import ROOT
+
+SERVERS = Path(os.environ.get("PLIMSOLL_SERVERS", ROOT / "build" / "servers")).resolve()
+CRDS = Path(os.environ.get("PLIMSOLL_CRDS", ROOT.parent / "shared" / "crds"))
+
+CLUSTER_API = CRDS / "cluster-api-v1beta2"
+CLUSTER_API_V1BETA1 = CRDS / "cluster-api-v1beta1"
+OPENSHIFT = CRDS / "openshift"
+EXAMPLE_INFRASTRUCTURE = ROOT / "tools" / "crds"
+
+PROGRAM_OF_PART = {"scheduler": "kube-scheduler", "controllers": "kube-controller-manager"}
+
+
+def find_program(name):
+    folders = [os.environ.get("KUBEBUILDER_ASSETS"), str(SERVERS / "bin"), os.environ["PATH"]]
+    return shutil.which(name, path=os.pathsep.join(filter(None, folders)))
+
+
+def skip_or_fail(suite, reason):
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{suite} cannot run, and CI may skip nothing: {reason}", pytrace=False)
+    pytest.skip(f"{suite} cannot run: {reason}")
+
+
+def require(suite, programs, crds):
+    missing = [name for name in programs if not find_program(name)]
+    if missing:
+        problems = SERVERS / "problems"
+        cause = problems.read_text().strip() if problems.exists() else "make test fetches them"
+        skip_or_fail(suite, f"found no {', '.join(missing)} ({cause})")
+    for folder in crds:
+        if not any(folder.glob("*.yaml")):
+            skip_or_fail(suite, f"no CRDs in {folder}; $PLIMSOLL_CRDS names their folder")
+
+
+def wait_for(condition, what, seconds=90):
+    """Polls until the condition gives something true, and returns that."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
+        time.sleep(0.1)
+    return result
+
+
+class ControlPlane:
+    """`parts` are any of "scheduler", "controllers" and "audit".
+
+    `scheduler_config` holds fields of a KubeSchedulerConfiguration, such as `profiles`.
+    """
+
+    def __init__(self, folder, *parts, crds=(), scheduler_flags=(), scheduler_config=None,
+                 suite="the end-to-end suite"):
+        programs = [PROGRAM_OF_PART[part] for part in parts if part in PROGRAM_OF_PART]
+        require(suite, ["etcd", "kube-apiserver", "kubectl", *programs], crds)
+        self.folder = folder
+        self.kubeconfig = folder / "kubeconfig"
+        self.custom_kinds = []
+        self._crds = crds
+        self._words = [*parts, "--", *scheduler_flags]
+        if scheduler_config is not None:
+            self._words.append(f"--config={self._write_scheduler_config(scheduler_config)}")
+
+    def __enter__(self):
+        self._script("up", *self._words)
+        try:
+            self.api = Api(self.kubeconfig)
+            self.install_crds([path.read_text() for folder in self._crds
+                               for path in sorted(folder.glob("*.yaml"))])
+            for name in ("default", "kube-system"):
+                wait_for(lambda: self._serves(path_to("v1", "Namespace", name=name)), name)
+        except BaseException:
+            self._script("down")
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self._script("down")
+
+    def install_crds(self, texts):
+        path = path_to("apiextensions.k8s.io/v1", "CustomResourceDefinition")
+        specs = [self.api.call("POST", path, text.encode(), "application/yaml")["spec"]
+                 for text in texts]
+        for spec in specs:
+            version = next(each["name"] for each in spec["versions"] if each["storage"])
+            api_version, kind = f"{spec['group']}/{version}", spec["names"]["kind"]
+            wait_for(lambda: self._serves(path_to(api_version, kind)) and
+                     self._serves(f"/apis/{api_version}", f'"{kind}"'), f"the CRD of {kind}")
+            self.custom_kinds.append((api_version, kind))
+
+    def ensure_namespace(self, name):
+        try:
+            self.api.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
+        except ApiError as error:
+            if error.status != 409:
+                raise
+
+    def create(self, item):
+        """Like `api.create`, but makes the namespace too."""
+        if "namespace" in item["metadata"]:
+            self.ensure_namespace(item["metadata"]["namespace"])
+        return self.api.create(item)
+
+    def clear(self, *kinds):
+        """Deletes every object of these kinds, each an (apiVersion, kind), in every namespace."""
+        for api_version, kind in kinds:
+            for namespace in {item["metadata"].get("namespace", "")
+                              for item in self.api.items(api_version, kind)}:
+                self.api.delete_all(api_version, kind, namespace)
+
+    def kubectl(self, *words):
+        result = subprocess.run(
+            [find_program("kubectl"), f"--kubeconfig={self.kubeconfig}", *words], text=True,
+            env={"HOME": str(self.folder)}, capture_output=True, timeout=120)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def audit(self, agent="plimsoll"):
+        """Starts to watch. Returns a function that gives the agent's requests since now."""
+        path = self.folder / "audit.log"
+        start = path.stat().st_size
+
+        def events():
+            with path.open("rb") as log:
+                log.seek(start)
+                lines = [line for line in log if line.startswith(b'{"kind":"Event"')
+                         and line.endswith(b"\n")]
+            return [event for event in map(json.loads, lines)
+                    if event.get("userAgent", "").startswith(agent)]
+        return events
+
+    def _serves(self, path, text=""):
+        status, body = self.api.exchange("GET", path)
+        return status == 200 and text.encode() in body
+
+    def _write_scheduler_config(self, fields):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        path = self.folder / "scheduler.json"
+        path.write_text(json.dumps({
+            "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
+            "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": 1000, "burst": 1000},
+            "leaderElection": {"leaderElect": False}} | fields))
+        return path
+
+    def _script(self, verb, *words):
+        result = subprocess.run([ROOT / "tools" / "control-plane", verb, self.folder, *words],
+                                env=os.environ | {"PLIMSOLL_SERVERS": str(SERVERS)},
+                                capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
