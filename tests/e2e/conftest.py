@@ -1,0 +1,62 @@
+"""Two control planes serve the whole suite. Each test leaves them as it found them."""
+import pytest
+
+from support import live
+from support.live_objects import pods
+from support.server import (CLUSTER_API, CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE, OPENSHIFT,
+                            ControlPlane)
+from support.server_http import FaultyProxy
+
+EAGER = {"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1}
+
+
+@pytest.fixture(scope="package")
+def plane(tmp_path_factory):
+    with ControlPlane(tmp_path_factory.mktemp("plane"), "scheduler", "audit", scheduler_config=EAGER,
+                      crds=[CLUSTER_API, OPENSHIFT, EXAMPLE_INFRASTRUCTURE]) as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def started_v1beta1_plane(tmp_path_factory):
+    with ControlPlane(tmp_path_factory.mktemp("v1beta1"), "scheduler", scheduler_config=EAGER,
+                      crds=[CLUSTER_API_V1BETA1]) as started:
+        yield started
+
+
+@pytest.fixture
+def v1beta1_plane(started_v1beta1_plane):
+    """Another cluster, whose Cluster API is from before v1beta2."""
+    yield started_v1beta1_plane
+    live.clear_everything(started_v1beta1_plane)
+
+
+@pytest.fixture
+def cluster(plane, plimsoll):
+    """An empty cluster."""
+    yield live.LiveCluster(plane, plimsoll)
+    live.clear_everything(plane)
+
+
+@pytest.fixture(scope="module")
+def five_waiting_pods(plane):
+    live.add_waiting_pods(plane, pods(5))
+    yield
+    live.clear_everything(plane)
+
+
+@pytest.fixture
+def waiting(plane, five_waiting_pods, plimsoll):
+    """A cluster with no groups, whose five pods need three default nodes.
+
+    A module's tests share the pods, so it may not add nodes, nor use `cluster` as well.
+    """
+    yield live.LiveCluster(plane, plimsoll)
+    live.clear_groups(plane)
+
+
+@pytest.fixture
+def proxy(plane, tmp_path):
+    with FaultyProxy(plane.api) as started:
+        started.kubeconfig = live.write_kubeconfig(tmp_path / "proxy", {"server": started.url}, {})
+        yield started

@@ -1,0 +1,106 @@
+"""A cluster under test: a control plane, and the program pointed at it."""
+import json
+import time
+
+from support.server import wait_for
+
+# A pass holds back while every waiting pod is very new.
+POD_AGE_SECONDS = 3
+
+WORKLOAD_KINDS = [("apps/v1", "DaemonSet"), ("v1", "Pod"), ("v1", "Node")]
+
+
+def is_unschedulable(pod):
+    return any(condition.get("reason") == "Unschedulable"
+               for condition in pod["status"].get("conditions", []))
+
+
+def add_waiting_pods(plane, pods):
+    """Creates pods, and returns once the real scheduler has given up on them and they have aged."""
+    names = {plane.create(pod)["metadata"]["name"] for pod in pods}
+    old_enough_at = time.monotonic() + POD_AGE_SECONDS
+    wait_for(lambda: names <= {pod["metadata"]["name"] for pod in plane.api.items("v1", "Pod")
+                               if is_unschedulable(pod)}, "the scheduler to refuse the pods")
+    time.sleep(max(0, old_enough_at - time.monotonic()))
+
+
+def wait_until_running(plane):
+    """Waits for every pod to be bound and Running, and returns them."""
+    def running():
+        pods = plane.api.items("v1", "Pod")
+        return all(pod["status"]["phase"] == "Running" for pod in pods) and pods
+    return wait_for(running, "every pod to run")
+
+
+def clear_groups(plane):
+    plane.clear(*plane.custom_kinds, ("v1", "Node"))
+
+
+def clear_everything(plane):
+    plane.clear(*plane.custom_kinds, *WORKLOAD_KINDS)
+
+
+def write_kubeconfig(path, cluster, user):
+    path.write_text(json.dumps({
+        "current-context": "test", "clusters": [{"name": "test", "cluster": cluster}],
+        "users": [{"name": "test", "user": user}],
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
+    return path
+
+
+class LiveCluster:
+    def __init__(self, plane, plimsoll):
+        self.plane = plane
+        self.api = plane.api
+        self.plimsoll = plimsoll
+        self.create = plane.create
+
+    def reconcile(self, *flags, kubeconfig=None, **options):
+        return self.plimsoll.run("reconcile", f"--kubeconfig={kubeconfig or self.plane.kubeconfig}",
+                                 *flags, **options)
+
+    def replicas(self, group):
+        return self.api.get(group)["spec"]["replicas"]
+
+    def resizes(self, group):
+        """How often its spec has been changed, by the server's own count."""
+        return self.api.get(group)["metadata"]["generation"] - 1
+
+    def decisions(self):
+        return self.plimsoll.rows(
+            "SELECT node_group, delta, outcome FROM decisions ORDER BY decision_id")
+
+    def run_statuses(self):
+        return [row[0] for row in self.plimsoll.rows("SELECT status FROM runs ORDER BY run_id")]
+
+    def template(self, group_id, field):
+        """The value in use and its source."""
+        (row,) = self.plimsoll.rows(
+            "SELECT value, source FROM template_sources WHERE node_group = ? AND field = ? "
+            "AND status = 'used' AND last_run IS NULL", group_id, field)
+        return row
+
+    def service_account(self, name, *rules):
+        """Makes one with these RBAC rules, each (apiGroups, resources, verbs); returns a token."""
+        rbac = "rbac.authorization.k8s.io"
+        self.create({"apiVersion": "v1", "kind": "ServiceAccount",
+                     "metadata": {"name": name, "namespace": "default"}})
+        self.create({"apiVersion": f"{rbac}/v1", "kind": "ClusterRole", "metadata": {"name": name},
+                     "rules": [dict(zip(("apiGroups", "resources", "verbs"), rule))
+                               for rule in rules]})
+        self.create({"apiVersion": f"{rbac}/v1", "kind": "ClusterRoleBinding",
+                     "metadata": {"name": name},
+                     "roleRef": {"apiGroup": rbac, "kind": "ClusterRole", "name": name},
+                     "subjects": [{"kind": "ServiceAccount", "name": name,
+                                   "namespace": "default"}]})
+        review = {"spec": {"user": f"system:serviceaccount:default:{name}", "resourceAttributes":
+                           {"verb": "get", "resource": "namespaces"}}}
+        wait_for(lambda: self.api.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+                                       review)["status"]["allowed"], "the role to take effect")
+        path = f"/api/v1/namespaces/default/serviceaccounts/{name}/token"
+        return self.api.call("POST", path, {"spec": {}})["status"]["token"]
+
+    def kubeconfig_for(self, token):
+        cluster = {"server": self.api.url,
+                   "certificate-authority": str(self.plane.folder / "ca.crt")}
+        return write_kubeconfig(self.plimsoll.folder / "kubeconfig", cluster, {"token": token})

@@ -1,0 +1,69 @@
+"""Objects that a real API server accepts, under the real CRDs."""
+CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
+INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io"
+V1BETA1, V1BETA2 = "cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"
+
+
+def bounds(api_group, minimum, maximum):
+    prefix = f"{api_group}/cluster-api-autoscaler-node-group"
+    return {f"{prefix}-min-size": str(minimum), f"{prefix}-max-size": str(maximum)}
+
+
+def group(name, kind="MachineDeployment", api_version=V1BETA2, *, namespace="fleet", cluster="main",
+          replicas=0, minimum=0, maximum=10, cpu="4", memory="16Gi", labels=None, annotations=None):
+    """A Cluster API group. Its nodes have the label pool=NAME."""
+    api_group, version = api_version.split("/")
+    declared = {"cpu": cpu, "memory": memory, "labels": f"pool={name}"}
+    reference = {"kind": "ExampleMachineTemplate", "name": name} | (
+        {"apiVersion": f"{INFRASTRUCTURE}/v1"} if version == "v1beta1"
+        else {"apiGroup": INFRASTRUCTURE})
+    selector = {} if kind == "MachinePool" else {"selector": {"matchLabels": {"group": name}}}
+    return {
+        "apiVersion": api_version, "kind": kind,
+        "metadata": {"name": name, "namespace": namespace, "labels": labels or {},
+                     "annotations": bounds(api_group, minimum, maximum)
+                     | {CAPACITY + key: value for key, value in declared.items() if value}
+                     | (annotations or {})},
+        "spec": selector | {
+            "clusterName": cluster, "replicas": replicas,
+            "template": {"metadata": {"labels": {"group": name}},
+                         "spec": {"clusterName": cluster, "bootstrap": {"dataSecretName": "join"},
+                                  "infrastructureRef": reference}}}}
+
+
+def openshift_group(name, *, replicas=0, minimum=0, maximum=10, cpu="4", memory_mb="16384"):
+    """A Machine API MachineSet with only the old capacity keys."""
+    labels = {"machine.openshift.io/cluster-api-machineset": name}
+    return {
+        "apiVersion": "machine.openshift.io/v1beta1", "kind": "MachineSet",
+        "metadata": {"name": name, "namespace": "openshift-machine-api",
+                     "annotations": bounds("machine.openshift.io", minimum, maximum) | {
+                         "machine.openshift.io/vCPU": cpu,
+                         "machine.openshift.io/memoryMb": memory_mb}},
+        "spec": {"replicas": replicas, "selector": {"matchLabels": labels},
+                 "template": {"metadata": {"labels": labels},
+                              "spec": {"metadata": {"labels": {"pool": name}},
+                                       "providerSpec": {"value": {"size": "large"}}}}}}
+
+
+def machine_template(name, namespace="fleet", **status):
+    return {"apiVersion": f"{INFRASTRUCTURE}/v1", "kind": "ExampleMachineTemplate",
+            "metadata": {"name": name, "namespace": namespace}, "status": status}
+
+
+def pod(name, cpu="1500m", memory="1Gi", *, pool=None, namespace="default", labels=None, **spec):
+    """By default, two fit on a node of a default group."""
+    container = {"name": "app", "image": "registry.example/app:1",
+                 "resources": {"requests": {"cpu": cpu, "memory": memory}}}
+    return {"apiVersion": "v1", "kind": "Pod",
+            "metadata": {"name": name, "namespace": namespace, "labels": labels or {}},
+            "spec": {"containers": [container], "nodeSelector": {"pool": pool} if pool else {}}
+            | spec}
+
+
+def pods(count, prefix="web", **options):
+    return [pod(f"{prefix}-{index}", **options) for index in range(count)]
+
+
+def group_id(item):
+    return f"{item['kind']}/{item['metadata']['namespace']}/{item['metadata']['name']}"

@@ -1,0 +1,152 @@
+"""The objects that the stand-in writes, shaped as the real controllers and kubelets shape them."""
+import time
+
+from stand_in_api import Object
+
+MACHINE_API = "machine.openshift.io"
+CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
+REVISION = "machinedeployment.clusters.x-k8s.io/revision"
+PROVIDER_PREFIX = "stand-in:///"
+UNDECLARED_CAPACITY = {"cpu": "4", "memory": "16Gi", "pods": "110"}
+OUT_OF_STOCK = "the cloud is out of stock"
+
+
+def api_group_of(item: Object) -> str:
+    return str(item["apiVersion"]).partition("/")[0]
+
+
+def provider_id(instance: str) -> str:
+    return PROVIDER_PREFIX + instance
+
+
+def is_owned_by(item: Object, owner: Object) -> bool:
+    return any(reference["uid"] == owner["metadata"]["uid"]
+               for reference in item["metadata"].get("ownerReferences", []))
+
+
+def is_marked_for_deletion(machine: Object) -> bool:
+    keys = (f"{api_group_of(machine)}/delete-machine", f"{MACHINE_API}/cluster-api-delete-machine")
+    return any(key in machine["metadata"].get("annotations", {}) for key in keys)
+
+
+def _child(owner: Object, kind: str, labels: dict[str, str], spec: Object) -> Object:
+    metadata = owner["metadata"]
+    reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": metadata["name"],
+                 "uid": metadata["uid"], "controller": True}
+    template_labels = owner["spec"]["template"].get("metadata", {}).get("labels", {})
+    return {"apiVersion": owner["apiVersion"], "kind": kind, "spec": spec,
+            "metadata": {"generateName": f"{metadata['name']}-", "namespace": metadata["namespace"],
+                         "labels": template_labels | labels, "ownerReferences": [reference]}}
+
+
+def new_machine_set(deployment: Object) -> Object:
+    spec, api_group = deployment["spec"], api_group_of(deployment)
+    labels = {f"{api_group}/deployment-name": deployment["metadata"]["name"],
+              f"{api_group}/cluster-name": spec["clusterName"]}
+    template = {"metadata": {"labels": spec["template"].get("metadata", {}).get("labels", {})
+                             | labels},
+                "spec": spec["template"]["spec"]}
+    machine_set = _child(deployment, "MachineSet", labels, {
+        "clusterName": spec["clusterName"], "selector": spec["selector"], "template": template,
+        "replicas": 0})
+    machine_set["metadata"]["annotations"] = {REVISION: "1"}
+    return machine_set
+
+
+def new_machine(owner: Object) -> Object:
+    label = "pool-name" if owner["kind"] == "MachinePool" else "set-name"
+    labels = {f"{api_group_of(owner)}/{label}": owner["metadata"]["name"]}
+    return _child(owner, "Machine", {} if api_group_of(owner) == MACHINE_API else labels,
+                  owner["spec"]["template"]["spec"])
+
+
+def failure_status(machine: Object) -> Object:
+    if api_group_of(machine) == MACHINE_API:
+        return {"phase": "Failed", "errorReason": "InsufficientResources",
+                "errorMessage": OUT_OF_STOCK}
+    failure = {"failureReason": "InsufficientResources", "failureMessage": OUT_OF_STOCK}
+    if machine["apiVersion"].endswith("/v1beta1"):
+        return {"phase": "Failed"} | failure
+    return {"phase": "Provisioning", "deprecated": {"v1beta1": failure}}
+
+
+def running_status(machine: Object) -> Object:
+    reference = {"name": machine["metadata"]["name"]}
+    if machine["apiVersion"].endswith("/v1beta1"):
+        reference |= {"apiVersion": "v1", "kind": "Node"}
+    return {"phase": "Running", "nodeRef": reference}
+
+
+def _condition(name: str, holds: bool = True) -> Object:
+    return {"type": name, "status": str(holds),
+            "lastTransitionTime": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())}
+
+
+def running_pod_status() -> Object:
+    names = ("PodScheduled", "Initialized", "ContainersReady", "Ready")
+    return {"phase": "Running", "conditions": [_condition(name) for name in names]}
+
+
+def _capacity(annotations: dict[str, str], infrastructure: Object) -> dict[str, str]:
+    gpu = annotations.get(CAPACITY + "gpu-type", "nvidia.com/gpu")
+    capacity: dict[str, str] = UNDECLARED_CAPACITY | infrastructure.get("capacity", {})
+    for key, resource, unit in (
+            (f"{MACHINE_API}/vCPU", "cpu", ""), (f"{MACHINE_API}/memoryMb", "memory", "Mi"),
+            (f"{MACHINE_API}/maxPods", "pods", ""), (f"{MACHINE_API}/GPU", gpu, ""),
+            (CAPACITY + "cpu", "cpu", ""), (CAPACITY + "memory", "memory", ""),
+            (CAPACITY + "maxPods", "pods", ""), (CAPACITY + "gpu-count", gpu, ""),
+            (CAPACITY + "ephemeral-disk", "ephemeral-storage", "")):
+        if annotations.get(key, "")[:1].isdigit() and annotations[key] != "0":
+            capacity[resource] = annotations[key] + unit
+    return capacity
+
+
+def _labels(name: str, group: Object, infrastructure: Object) -> dict[str, str]:
+    template, info = group["spec"]["template"], infrastructure.get("nodeInfo", {})
+    labels = {"kubernetes.io/hostname": name,
+              "kubernetes.io/os": info.get("operatingSystem", "linux"),
+              "kubernetes.io/arch": info.get("architecture", "amd64")}
+    for key, value in template.get("metadata", {}).get("labels", {}).items():
+        if key.partition("/")[0].endswith(("node-role.kubernetes.io", "node.cluster.x-k8s.io",
+                                           "node-restriction.kubernetes.io")):
+            labels[key] = value
+    labels |= template["spec"].get("metadata", {}).get("labels", {})
+    for item in _annotated(group, "labels"):
+        key, _, labels[key] = item.partition("=")
+    return labels
+
+
+def _taints(group: Object) -> list[Object]:
+    taints = [{key: taint.get(key, "") for key in ("key", "value", "effect")}
+              for taint in group["spec"]["template"]["spec"].get("taints", [])]
+    for item in _annotated(group, "taints"):
+        mark, _, effect = item.partition(":")
+        key, _, value = mark.partition("=")
+        taints.append({"key": key, "value": value, "effect": effect})
+    return list({(taint["key"], taint["effect"]): taint for taint in taints}.values())
+
+
+def _annotated(group: Object, key: str) -> list[str]:
+    text: str = group["metadata"].get("annotations", {}).get(CAPACITY + key, "")
+    return [item for item in text.split(",") if item]
+
+
+def _link_to(machine: Object) -> dict[str, str]:
+    api_group, metadata = api_group_of(machine), machine["metadata"]
+    if api_group == MACHINE_API:
+        return {f"{api_group}/machine": f"{metadata['namespace']}/{metadata['name']}"}
+    return {f"{api_group}/machine": metadata["name"],
+            f"{api_group}/cluster-namespace": metadata["namespace"]}
+
+
+def new_node(name: str, group: Object, infrastructure: Object, machine: Object | None,
+             ready: bool) -> Object:
+    """A Node that is just what the group and its infrastructure template's status declare."""
+    capacity = _capacity(group["metadata"].get("annotations", {}), infrastructure)
+    not_ready = [] if ready else [{"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}]
+    return {"apiVersion": "v1", "kind": "Node",
+            "metadata": {"name": name, "labels": _labels(name, group, infrastructure),
+                         "annotations": _link_to(machine) if machine else {}},
+            "spec": {"providerID": provider_id(name), "taints": _taints(group) + not_ready},
+            "status": {"capacity": capacity, "allocatable": dict(capacity),
+                       "conditions": [_condition("Ready", ready)]}}
