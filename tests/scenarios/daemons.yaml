@@ -1,0 +1,59 @@
+# The room that a new node loses before any waiting pod arrives.
+
+- shows: DaemonSets take room on a new node, and nothing else does.
+  groups: {a: {}}
+  workloads: {web: {pending: 12}}
+  scale-up: {a: 3}
+  then:
+    - daemonsets: {logs: {cpu: 100m, memory: 64Mi}}
+      scale-up: {a: 4}
+      sql:
+        SELECT daemon, cpu, memory FROM template_daemons: kube-system/logs 100 67108864
+
+- shows: A DaemonSet counts only where its selector and tolerations let it run.
+  groups:
+    plain: {}
+    gpu: {capacity: {cpu: 4, memory: 16Gi, labels: gpu=yes, taints: "gpu:NoSchedule"}}
+  daemonsets:
+    driver: {selector: {gpu: "yes"}, tolerations: [gpu]}
+    logs: {}
+    network: {tolerations: [{operator: Exists}]}
+  sql:
+    SELECT node_group, daemon FROM template_daemons ORDER BY 1, 2:
+      - MachineDeployment/fleet/gpu kube-system/driver
+      - MachineDeployment/fleet/gpu kube-system/network
+      - MachineDeployment/fleet/plain kube-system/logs
+      - MachineDeployment/fleet/plain kube-system/network
+
+- shows: A DaemonSet that already runs on the group's node is counted once.
+  groups: {a: {nodes: {a1: {}}}}
+  daemonsets: {logs: {running: {a1: 1}}}
+  workloads: {busy: {running: {a1: 3}}, web: {pending: 6}}
+  scale-up: {a: 2}
+
+- shows: A DaemonSet's limit stands for the request that it leaves out.
+  groups: {a: {}}
+  daemonsets: {logs: {spec: {containers: [{name: main, resources: {limits: {cpu: "2"}}}]}}}
+  workloads: {web: {pending: 4}}
+  scale-up: {a: 2}
+
+- shows: A static pod on the group's node is expected on the next.
+  groups: {a: {nodes: {a1: {}}}}
+  workloads:
+    proxy: {owner: Node, running: {a1: 1}, cpu: 2}
+    busy: {running: {a1: 2}}
+    web: {pending: 6}
+  scale-up: {a: 3}
+
+- shows: A pod that fits only a node without its daemons gets none.
+  groups: {a: {}}
+  daemonsets: {logs: {cpu: 1m}}
+  workloads: {web: {pending: 1, cpu: 4}}
+  scale-up: {}
+  verdicts: {web: unhelpable a insufficient-resource}
+
+- shows: Daemons take places as well as CPU.
+  groups: {a: {capacity: {cpu: 4, memory: 16Gi, maxPods: 3}}}
+  daemonsets: {logs: {cpu: 0, memory: 0}}
+  workloads: {web: {pending: 6, cpu: 10m}}
+  scale-up: {a: 3}

@@ -1,0 +1,184 @@
+# What a group's nodes, present and past, say of the next one. `busy` fills nodes.
+
+- shows: A live node beats the annotations, and pods are packed by its allocatable.
+  groups: {a: {nodes: {a1: {allocatable: {cpu: 3900m}}}}}
+  workloads: {busy: {running: {a1: 1}, cpu: 3}, web: {pending: 4, cpu: 2}}
+  scale-up: {a: 4}
+  templates:
+    a:
+      cpu: [4000 live-node used, 4000 upstream-annotation overridden]
+      allocatable:cpu: 3900 live-node used
+      label:kubernetes.io/hostname: []
+  sql:
+    SELECT source_key, raw_value FROM template_sources WHERE field = 'allocatable:cpu': a1 3900m
+
+- shows: A group with a node needs no annotation.
+  groups: {a: {capacity: {}, nodes: {a1: {}}}}
+  workloads: {busy: {running: {a1: 1}, cpu: 4}, web: {pending: 5}}
+  scale-up: {a: 2}
+
+- shows: Numbers come from the newest node that is Ready and in service.
+  groups:
+    a:
+      nodes:
+        old: {created: -3d, allocatable: {cpu: 3100m}}
+        new: {created: -2d, allocatable: {cpu: 3200m}}
+        unready: {ready: false, allocatable: {cpu: 3300m}}
+        cordoned: {cordoned: true, allocatable: {cpu: 3400m}}
+        deleting: {deleted: -1m, allocatable: {cpu: 3500m}}
+  templates: {a: {"allocatable:cpu": 3200 live-node used}}
+
+- shows: Labels and taints are those that the nodes share, so one odd node poisons nothing.
+  groups:
+    a:
+      node: {labels: {tier: web}, taints: ["team=a:NoSchedule"]}
+      nodes:
+        usual: {created: -2d}
+        odd: {labels: {debug: "on"}, taints: ["team=a:NoSchedule", "quarantine:NoSchedule"]}
+  workloads:
+    busy: {running: {usual: 1, odd: 1}, cpu: 4}
+    web: {pending: 1, selector: {tier: web}, tolerations: [team]}
+    probe: {pending: 1, selector: {debug: "on"}, tolerations: [team, quarantine]}
+  scale-up: {a: 1}
+  verdicts: {web: scale-up a pending-pods, probe: unhelpable a node-selector}
+  templates:
+    a: {"taint:team": "a:NoSchedule live-node used", "taint:quarantine": [], "label:debug": []}
+
+- shows: Taints that mark a stage of a node's life are not copied.
+  flags: [--status-taint=patching]
+  groups:
+    a:
+      nodes:
+        a1:
+          taints:
+            - patching:NoSchedule
+            - status-taint.cluster-autoscaler.kubernetes.io/busy:NoSchedule
+            - node.kubernetes.io/memory-pressure:NoSchedule
+            - DeletionCandidateOfClusterAutoscaler=1:PreferNoSchedule
+  workloads: {web: {pending: 1}}
+  scale-up: {a: 1}
+  sql: {"SELECT field FROM template_sources WHERE field LIKE 'taint:%'": []}
+
+- shows: A group whose only node is unready is built from its annotations.
+  groups: {a: {nodes: {a1: {ready: false, capacity: {cpu: 1}}}}}
+  workloads: {web: {pending: 1, cpu: 4}}
+  scale-up: {a: 1}
+
+- shows: An unready node is better than no template at all.
+  groups: {a: {capacity: {}, nodes: {a1: {ready: false}}}}
+  workloads: {web: {pending: 1, cpu: 4}}
+  scale-up: {a: 1}
+
+- shows: A group that has gone to zero keeps its real allocatable and labels.
+  groups: {a: {nodes: {a1: {allocatable: {cpu: 3900m}, labels: {disk: ssd}}}}}
+  then:
+    - groups: {a: {nodes: null}}
+      templates: {a: {"allocatable:cpu": 3900 remembered-node used}}
+    - at: 30d
+      workloads: {web: {pending: 2, cpu: 2, selector: {disk: ssd}}}
+      scale-up: {a: 2}
+      sql:
+        ? SELECT source, source_key, first_run, last_run FROM template_sources
+          WHERE field = 'allocatable:cpu' ORDER BY first_run
+        : [live-node a1 1 1, remembered-node a1 2 -]
+
+- shows: What was remembered lapses when the declared size changes, and does not come back.
+  groups: {a: {capacity: {cpu: 4, memory: 16Gi}, nodes: {a1: {allocatable: {cpu: 3900m}}}}}
+  then:
+    - groups: {a: {nodes: null}}
+    - groups: {a: {capacity: {cpu: 8}}}
+      workloads: {web: {pending: 1, cpu: 8}}
+      scale-up: {a: 1}
+      templates: {a: &declared {cpu: 8000 upstream-annotation used, "allocatable:cpu": []}}
+    - templates: {a: *declared}
+
+- shows: What was remembered lapses when the group names another infrastructure template.
+  groups: {a: {nodes: {a1: {allocatable: {cpu: 3900m}}}}}
+  then:
+    - groups: {a: {nodes: null, template: {spec: {infrastructureRef: {name: bigger}}}}}
+      templates: {a: {cpu: 4000 upstream-annotation used, "allocatable:cpu": []}}
+
+- shows: New bounds are no change of template.
+  groups: {a: {nodes: {a1: {allocatable: {cpu: 3900m}}}}}
+  then:
+    - groups: {a: {nodes: null, max: 20, annotations: {note: resized}}}
+      templates: {a: {"allocatable:cpu": 3900 remembered-node used}}
+
+- shows: Nodes older than a new declaration stop being a guide, and a newer node is one again.
+  groups: {a: {capacity: {cpu: 4, memory: 16Gi}, nodes: {a1: {capacity: {cpu: 4}}}}}
+  workloads: {busy: {running: {a1: 1}, cpu: 4}}
+  then:
+    - groups: {a: {capacity: {cpu: 8}}}
+      workloads: {web: {pending: 1, cpu: 6}}
+      scale-up: {a: 1}
+      templates: {a: {cpu: [8000 upstream-annotation used, 4000 live-node overridden]}}
+    - at: 10m
+      groups: {a: {nodes: {a2: {created: 5m, allocatable: {cpu: 7800m}}}}}
+      templates: {a: {"allocatable:cpu": 7800 live-node used}}
+
+- shows: A typo is no change, so the remembered node stands in for it and outlasts it.
+  groups: {a: {capacity: {cpu: 4, memory: 16Gi}, nodes: {a1: {allocatable: {cpu: 3900m}}}}}
+  then:
+    - groups: {a: {nodes: null, capacity: {memory: 16GB}}}
+      workloads: {web: {pending: 2, cpu: 2}}
+      scale-up: {a: 2}
+      templates: {a: {memory: [17179869184 remembered-node used, "- upstream-annotation invalid"]}}
+    - groups: {a: {capacity: {memory: 16Gi}}}
+      templates: {a: {"allocatable:cpu": 3900 remembered-node used}}
+
+- shows: A live node stands in for a malformed annotation.
+  groups: {a: {capacity: {cpu: four, memory: 16Gi}, nodes: {a1: {capacity: {cpu: 4}}}}}
+  workloads: {busy: {running: {a1: 1}, cpu: 4}, web: {pending: 1}}
+  scale-up: {a: 1}
+  faults: {}
+  templates: {a: {cpu: [4000 live-node used, "- upstream-annotation invalid"]}}
+
+- shows: A declared value that a new node refutes is drift, and attracts no more pods.
+  groups:
+    a: {capacity: {cpu: 4, memory: 16Gi, labels: tier=ml, gpu-count: 1, gpu-type: nvidia.com/gpu}}
+  workloads:
+    choosy: {pending: 1, selector: {tier: ml}}
+    trainer: {pending: 1, requests: {nvidia.com/gpu: 1}}
+  scale-up: {a: 1}
+  then:
+    - at: 30m
+      groups: {a: {nodes: {a1: {created: 5m}}}}
+      scale-up: {}
+      verdicts: {choosy: unhelpable a node-selector, trainer: unhelpable a insufficient-resource}
+      sql:
+        ? SELECT field, status FROM template_sources WHERE note LIKE 'drift%' ORDER BY field
+        : ["label:tier overridden", nvidia.com/gpu overridden]
+    - groups: {a: {nodes: null}}
+      scale-up: {}
+
+- shows: A label declared after the nodes were made attracts pods.
+  groups: {a: {capacity: {cpu: 4, memory: 16Gi}, nodes: {a1: {}}}}
+  workloads: {web: {pending: 1, selector: {tier: ml}}}
+  scale-up: {}
+  then:
+    - groups: {a: {capacity: {labels: tier=ml}}}
+      scale-up: {a: 1}
+
+- shows: A group that spans zones keeps the set, and serves a zonal pod only as a last resort.
+  flags: [--expander=priority]
+  priorities: {9: [spread], 1: [east]}
+  groups:
+    spread:
+      nodes:
+        s1: {labels: {topology.kubernetes.io/zone: east}}
+        s2: {labels: {topology.kubernetes.io/zone: west}}
+    east: {capacity: {cpu: 4, memory: 16Gi, labels: topology.kubernetes.io/zone=east}}
+  workloads:
+    busy: {running: {s1: 1, s2: 1}, cpu: 4}
+    web: {pending: 1, selector: {topology.kubernetes.io/zone: east}}
+    far: {pending: 1, selector: {topology.kubernetes.io/zone: north}}
+  scale-up: {east: 1}
+  verdicts: {far: [unhelpable spread node-selector, unhelpable east node-selector]}
+  templates:
+    spread: {"label:topology.kubernetes.io/zone": [east live-node used, west live-node used]}
+  then:
+    - groups: {east: null}
+      scale-up: {spread: 1}
+    - groups: {spread: {nodes: {s1: null}}}
+      workloads: {busy: {running: {s1: null}}}
+      scale-up: {spread: 1}

@@ -1,0 +1,106 @@
+# Nodes on their way, and the clock of each.
+
+- shows: Nothing is ordered twice at any stage of a node's arrival.
+  groups: {a: {}}
+  workloads: {web: {pending: 2, cpu: 4}}
+  scale-up: {a: 2}
+  then:
+    - groups: {a: {replicas: 2}}
+      scale-up: {}
+      verdicts: {web: fits a fits-upcoming-node}
+    - groups: {a: {node: {created: 1m}, nodes: {a1: {registered: false}, a2: {registered: false}}}}
+      scale-up: {}
+    - groups: {a: {nodes: {a1: {registered: true, ready: false}}}}
+      scale-up: {}
+    - groups: {a: {nodes: {a1: {ready: true}}}}
+      scale-up: {}
+      verdicts: {web: [fits a fits-node, fits a fits-upcoming-node]}
+
+- shows: A dry run's plan is no upcoming node.
+  groups: {a: {}}
+  workloads: {web: {pending: 2, cpu: 4}}
+  then:
+    - workloads: {web: {pending: 3}}
+      scale-up: {a: 3}
+
+- shows: On an empty database, a target that is not yet filled covers its share of the pods.
+  groups: {a: {replicas: 2}}
+  workloads: {web: {pending: 5, cpu: 2}}
+  scale-up: {a: 1}
+  sql:
+    SELECT verdict, count(*) FROM pod_verdicts GROUP BY 1: [fits 4, scale-up 1]
+
+- shows: An unfilled target is upcoming for the provision time, from the pass that first saw it.
+  groups: {a: {replicas: 1}}
+  workloads: {web: {pending: 1, cpu: 4}}
+  then:
+    - at: 14m59s
+      sql: {SELECT upcoming FROM group_sizes: 1}
+    - at: 15m1s
+      sql: {SELECT upcoming FROM group_sizes: 0}
+
+- shows: A later increase does not renew the clock of an earlier one.
+  groups: {a: {replicas: 1}}
+  then:
+    - at: 10m
+      groups: {a: {replicas: 3}}
+      sql: {SELECT upcoming FROM group_sizes: 3}
+    - at: 16m
+      sql: {SELECT upcoming FROM group_sizes: 2}
+
+- shows: On an empty database, each Machine's clock runs from its creation.
+  groups:
+    a:
+      node: {registered: false}
+      nodes: {young: {created: -14m}, old: {created: -16m}}
+    patient:
+      options: {maxnodeprovisiontime: 1h}
+      nodes: {slow: {registered: false, created: -50m}}
+  sql: {"SELECT upcoming, unregistered FROM group_sizes ORDER BY node_group": [1 1, 1 0]}
+
+- shows: A Machine that has failed or is being deleted is not upcoming.
+  groups:
+    v1beta1:
+      api: cluster.x-k8s.io/v1beta1
+      nodes:
+        f1: {registered: false, created: -1m, machine: {status: {phase: Failed, failureMessage: quota}}}
+    v1beta2:
+      nodes:
+        f2: {registered: false, created: -1m, machine: {status: {deprecated: {v1beta1: {failureMessage: quota}}}}}
+    leaving: {nodes: {d1: {registered: false, created: -1m, deleted: -10s}}}
+  sql:
+    SELECT machine, state FROM instances ORDER BY 1: [d1 deleting, f1 failed, f2 failed]
+    SELECT sum(upcoming) FROM group_sizes: 0
+
+- shows: A Node that has registered but not started is upcoming, until the startup time is over.
+  groups:
+    a:
+      node: {created: -5m}
+      nodes:
+        not-ready: {ready: false}
+        tainted: {taints: ["startup-taint.cluster-autoscaler.kubernetes.io/cni:NoSchedule"]}
+        no-driver: {labels: {cluster-api/accelerator: a100}}
+  workloads: {web: {pending: 3, cpu: 4}}
+  scale-up: {}
+  verdicts: {web: fits a fits-upcoming-node}
+  then:
+    - at: 11m
+      sql: {"SELECT ready, unready, upcoming FROM group_sizes": 0 3 0}
+
+- shows: The extra Machine of a rollout adds no room.
+  groups: {a: {replicas: 1, nodes: {old: {}, surge: {registered: false, created: -1m}}}}
+  workloads: {busy: {running: {old: 1}, cpu: 4}, web: {pending: 1}}
+  scale-up: {a: 1}
+
+- shows: A node on its way helps only pods that suit it.
+  groups: {a: {replicas: 1}, b: {capacity: {cpu: 4, memory: 16Gi, labels: tier=ml}}}
+  workloads: {web: {pending: 1}, trainer: {pending: 1, cpu: 4, selector: {tier: ml}}}
+  scale-up: {b: 1}
+  verdicts: {web: fits a fits-upcoming-node}
+
+- shows: Pods that could go anywhere leave a choosy pod the node that was ordered for it.
+  groups:
+    a: {replicas: 1, capacity: {cpu: 4, memory: 16Gi, labels: tier=ml}}
+    b: {replicas: 1}
+  workloads: {anywhere: {pending: 1, cpu: 4}, choosy: {pending: 1, cpu: 3, selector: {tier: ml}}}
+  scale-up: {}
