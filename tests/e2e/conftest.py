@@ -12,8 +12,9 @@ EAGER = {"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1}
 
 @pytest.fixture(scope="package")
 def plane(tmp_path_factory):
-    with ControlPlane(tmp_path_factory.mktemp("plane"), "scheduler", "audit", scheduler_config=EAGER,
-                      crds=[CLUSTER_API, OPENSHIFT, EXAMPLE_INFRASTRUCTURE]) as started:
+    with ControlPlane(tmp_path_factory.mktemp("plane"), "scheduler", "audit",
+                      crds=[CLUSTER_API, OPENSHIFT, EXAMPLE_INFRASTRUCTURE],
+                      scheduler_config=EAGER) as started:
         yield started
 
 
