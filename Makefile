@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 
 LIBRARIES := sqlite3 libcurl jansson yajl yaml-0.1 libpcre2-8 libcrypto
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
-            -Wmissing-prototypes -Wvla -Wno-missing-field-initializers $(if $(CI),-Werror)
+            -Wmissing-prototypes -Wvla -Wno-missing-field-initializers -Wno-unused-parameter $(if $(CI),-Werror)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Ibuild/generated $(shell pkg-config --cflags $(LIBRARIES))
 HARDENING := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -22,11 +22,11 @@ C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
 
 RELEASE_OBJECTS := $(SOURCES:%.c=build/release/%.o)
 SANITIZED_OBJECTS := $(SOURCES:%.c=build/sanitized/%.o)
-UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/unit/*.c))
+UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/*/*.c))
 
 JOBS := -j$(shell nproc) --no-print-directory
 
-.PHONY: all demo test lint format docs clean
+.PHONY: all demo test agreement lint format docs clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -50,6 +50,10 @@ build/sanitized/test_%: build/sanitized/tests/unit/test_%.o build/sanitized/test
                         $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
 	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS) -lcmocka
 
+build/sanitized/list_fits: build/sanitized/tests/agreement/list_fits.o \
+                           $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
+	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS)
+
 build/generated/sql.c: tools/embed-sql.awk $(SQL)
 	@mkdir -p $(@D)
 	awk -v part=source -f $^ >$@
@@ -72,9 +76,16 @@ demo:
 test:
 	@tools/install-packages build test
 	@tools/install-servers build/servers
-	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll $(UNITS)
+	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits $(UNITS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
 	$(PYTHON) -m pytest tests $(PYTEST_FLAGS)
+
+# The long form of tests/agreement: 5,000 pods against the real scheduler.
+agreement:
+	@tools/install-packages build test
+	@tools/install-servers build/servers
+	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits
+	PLIMSOLL_AGREEMENT_PODS=5000 $(PYTHON) -m pytest tests/agreement -s $(PYTEST_FLAGS)
 
 lint: build/generated/sql.h
 	@tools/install-packages build test lint

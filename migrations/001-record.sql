@@ -101,7 +101,8 @@ CREATE TABLE decision_log (
     kind          TEXT    NOT NULL,
     node_group    TEXT    NOT NULL,
     group_id      INTEGER REFERENCES object_log,
-    node          TEXT,
+    node          TEXT,             -- of a removal: the node, or else the instance
+    instance_id   INTEGER REFERENCES object_log,
     target_before INTEGER NOT NULL,
     delta         INTEGER NOT NULL,
     reason        TEXT    NOT NULL,
@@ -131,8 +132,23 @@ CREATE TABLE outcome_log (
 ) STRICT;
 CREATE INDEX outcome_by_time ON outcome_log (settled_at);
 
+CREATE TABLE action_log (
+    action_id   INTEGER PRIMARY KEY,
+    decision_id INTEGER REFERENCES decision_log,
+    run_id      INTEGER NOT NULL REFERENCES run_log,
+    acted_at    INTEGER NOT NULL,
+    action      TEXT    NOT NULL,
+    subject     TEXT    NOT NULL, -- a node, a pod or an instance
+    detail      TEXT    NOT NULL,
+    -- The group as it was when a 'remove' was about to be sent, to settle it by after a crash.
+    target_size INTEGER,
+    generation  INTEGER
+) STRICT;
+CREATE INDEX action_by_decision ON action_log (decision_id);
+CREATE INDEX miss_by_time ON action_log (acted_at) WHERE action = 'miss';
+
 -- The present --------------------------------------------------------------------------------
--- Three caches, so that a pass costs the same however long the record is. Only the triggers
+-- Caches, so that a pass costs the same however long the record is. Only the triggers
 -- below write to them, so appending the record to an empty file rebuilds them.
 
 CREATE TABLE current_objects (
@@ -204,6 +220,22 @@ CREATE TRIGGER decision_closes AFTER INSERT ON outcome_log BEGIN
     DELETE FROM open_decisions WHERE decision_id = NEW.decision_id;
 END;
 
+-- Live removals that have neither failed nor been seen through.
+CREATE TABLE open_removals (decision_id INTEGER PRIMARY KEY) STRICT;
+
+CREATE TRIGGER removal_opens AFTER INSERT ON decision_log
+WHEN NEW.uid IS NOT NULL AND NEW.instance_id IS NOT NULL BEGIN
+    INSERT INTO open_removals VALUES (NEW.decision_id);
+END;
+
+CREATE TRIGGER removal_stops AFTER INSERT ON outcome_log WHEN NEW.outcome <> 'done' BEGIN
+    DELETE FROM open_removals WHERE decision_id = NEW.decision_id;
+END;
+
+CREATE TRIGGER removal_ends AFTER INSERT ON action_log WHEN NEW.action IN ('confirm', 'miss') BEGIN
+    DELETE FROM open_removals WHERE decision_id = NEW.decision_id;
+END;
+
 -- The views that the program installed, so that it replaces its own and never an auditor's.
 CREATE TABLE installed_views (
     name          TEXT PRIMARY KEY,
@@ -263,4 +295,8 @@ BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
 CREATE TRIGGER no_update_of_outcome BEFORE UPDATE ON outcome_log
 BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
 CREATE TRIGGER no_delete_of_outcome BEFORE DELETE ON outcome_log
+BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
+CREATE TRIGGER no_update_of_action BEFORE UPDATE ON action_log
+BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
+CREATE TRIGGER no_delete_of_action BEFORE DELETE ON action_log
 BEGIN SELECT raise(ABORT, 'the record is append-only'); END;

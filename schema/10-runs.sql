@@ -28,6 +28,10 @@ LEFT JOIN document_log AS config ON config.document_id = run.config_id;
 CREATE VIEW latest_pass AS
 SELECT run.run_id,
        (SELECT max(run_id) FROM pass_log WHERE run_id < run.run_id) AS previous_run,
+       -- What this pass may count on having been seen: a live pass trusts only live passes.
+       (SELECT run_id FROM pass_log JOIN run_log USING (run_id)
+        WHERE run_id < run.run_id AND mode IN ('live', run.mode)
+        ORDER BY run_id DESC LIMIT 1) AS witness_run,
        run.started_at AS now_unix,
        run.mode,
        pass.seed,
@@ -60,3 +64,24 @@ LEFT JOIN outcome_log AS outcome USING (decision_id);
 CREATE VIEW expander_steps AS
 SELECT decision_id, position, expander, node_group, score, kept, nodes, pods
 FROM expander_step_log;
+
+-- What was done to nodes, pods and Machines, in order. A soft taint belongs to no decision.
+CREATE VIEW actions AS
+SELECT action_id, decision_id, run_id, datetime(acted_at, 'unixepoch') AS acted_at,
+       action, subject, detail
+FROM action_log;
+
+-- Removals that are under way. One stays after its target is lowered, until its instance has gone.
+CREATE VIEW removals AS
+SELECT decision_id, kind, node_group, node, reason, uid, group_id, instance_id,
+       outcome IS NOT NULL AS lowered,
+       (SELECT started_at FROM run_log WHERE run_id = decision.run_id) AS decided_unix,
+       (SELECT min(acted_at) FROM action_log
+        WHERE decision_id = decision.decision_id AND action = 'taint') AS tainted_unix,
+       (SELECT max(acted_at) FROM action_log
+        WHERE decision_id = decision.decision_id AND action IN ('taint', 'evict')) AS progress_unix,
+       (SELECT action = 'refusal' FROM action_log
+        WHERE decision_id = decision.decision_id ORDER BY action_id DESC) AS refused
+FROM open_removals
+CROSS JOIN decision_log AS decision USING (decision_id)
+LEFT JOIN (SELECT decision_id, outcome FROM outcome_log) USING (decision_id);

@@ -15,6 +15,7 @@ LEFT JOIN document_log AS status ON status.document_id = status_id;
 
 -- A view named derive_* works out findings from the present, as (object_id, finding). Each pass
 -- records its rows under a topic, and later views and the planner read them back from here.
+-- That also keeps views shallow: SQLite compiles a view or a WITH clause anew at each mention.
 CREATE VIEW open_findings AS
 SELECT topic, object_id, body AS finding, first_run
 FROM current_findings
@@ -28,4 +29,5 @@ UNION ALL
 SELECT topic, object_id, body, first_run, last_run
 FROM finding_log
 JOIN finding_end_log USING (finding_id)
-JOIN document_log USING (document_id);
+JOIN document_log USING (document_id)
+WHERE first_run <= last_run; -- A pass that plans again after a failed write takes some back.

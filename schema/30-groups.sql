@@ -18,22 +18,55 @@ WHERE role = 'group'
                         EXCEPT
                         SELECT key, value FROM json_each(object.metadata, '$.labels')));
 
-CREATE VIEW node_groups AS
-WITH discovered AS MATERIALIZED (SELECT * FROM discovered_groups),
-flags AS MATERIALIZED (SELECT config FROM latest_pass)
-SELECT spec ->> 'id' AS node_group,
-       spec ->> 'cluster' AS cluster,
-       spec ->> 'min_size' AS min_size,
-       spec ->> 'max_size' AS max_size,
-       status ->> 'target_size' AS target_size,
-       coalesce(spec ->> 'paused', 0) AS paused,
-       coalesce(spec ->> '$.options.max-node-provision-time',
-                config ->> 'max-node-provision-time') AS provision_seconds,
-       coalesce(spec ->> '$.options.max-node-startup-time',
-                config ->> 'max-node-startup-time') AS startup_seconds,
-       object_id, api_group, kind, namespace, name, uid, deleting_unix, spec, status
-FROM discovered, flags
+-- Topic 'group'. An option that a group does not set for itself comes from the flag.
+CREATE VIEW derive_groups AS
+WITH discovered AS (
+    SELECT discovered_groups.*, json_patch(config, coalesce(spec ->> 'options', '{}')) AS options,
+           api_group IS config ->> '$.provider.mirror_api_group' AS may_be_mirror
+    FROM discovered_groups, latest_pass)
+SELECT object_id,
+       json_object('node_group', spec ->> 'id', 'min_size', spec ->> 'min_size',
+                   'max_size', spec ->> 'max_size', 'target_size', status ->> 'target_size',
+                   'provision_seconds', options ->> 'max-node-provision-time',
+                   'startup_seconds', options ->> 'max-node-startup-time',
+                   'unneeded_seconds', options ->> 'scale-down-unneeded-time',
+                   'unready_seconds', options ->> 'scale-down-unready-time',
+                   'threshold', options ->> 'scale-down-utilization-threshold',
+                   'gpu_threshold', options ->> 'scale-down-gpu-utilization-threshold') AS finding
 -- OpenShift mirrors a MachineSet into Cluster API under the same name. Only one may be scaled.
-WHERE NOT (api_group IS config ->> '$.provider.mirror_api_group'
-           AND name IN (SELECT name FROM discovered AS original
-                        WHERE original.api_group IS NOT config ->> '$.provider.mirror_api_group'));
+FROM (SELECT *, min(may_be_mirror) OVER (PARTITION BY name) AS has_no_original FROM discovered)
+WHERE has_no_original OR NOT may_be_mirror;
+
+CREATE VIEW node_groups AS
+SELECT body ->> 'node_group' AS node_group,
+       spec ->> 'cluster' AS cluster,
+       body ->> 'min_size' AS min_size,
+       body ->> 'max_size' AS max_size,
+       body ->> 'target_size' AS target_size,
+       coalesce(spec ->> 'paused', 0) AS paused,
+       body ->> 'provision_seconds' AS provision_seconds,
+       body ->> 'startup_seconds' AS startup_seconds,
+       body ->> 'unneeded_seconds' AS unneeded_seconds,
+       body ->> 'unready_seconds' AS unready_seconds,
+       body ->> 'threshold' AS threshold,
+       body ->> 'gpu_threshold' AS gpu_threshold,
+       object_id, api_group, kind, namespace, name, uid, deleting_unix, spec, status
+FROM objects
+CROSS JOIN current_findings USING (object_id)
+CROSS JOIN document_log USING (document_id)
+WHERE role = 'group' AND topic = 'group';
+
+-- A group is in a rollout while any of its subgroups but the newest has or wants Machines.
+CREATE VIEW rollouts AS
+SELECT node_group, min(subgroup) AS old_subgroup
+FROM (SELECT node_group, part.name AS subgroup, part.status ->> 'replicas' AS replicas,
+             rank() OVER (PARTITION BY node_group
+                          ORDER BY part.spec ->> 'revision' DESC, part.created_unix DESC) AS age
+      FROM objects AS part
+      JOIN node_groups AS whole
+        ON (whole.api_group, whole.kind, whole.namespace, whole.name)
+         = (part.api_group, part.metadata ->> '$.owner.kind', part.namespace,
+            part.metadata ->> '$.owner.name')
+      WHERE role = 'subgroup')
+WHERE age > 1 AND replicas > 0
+GROUP BY node_group;

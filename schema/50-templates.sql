@@ -1,6 +1,6 @@
 -- What a new node of each group would be, field by field, with every candidate for each field.
 
--- The lower rank wins. The gap at 8 is for a node that is a poor guide: see learned_values.
+-- The lower rank wins. The gap at 8 is for a node that is a poor guide: see model_nodes.
 CREATE VIEW source_ranks (source, rank) AS
 VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
        ('openshift-annotation', 3), ('group-spec', 4), ('infrastructure-template', 5),
@@ -83,7 +83,8 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'declared' AS declared,
        finding ->> 'complete' AS complete, -- it has both CPU and memory, and can stand alone
        finding ->> 'changed_run' AS changed_run, -- NULL if no pass has seen it change
-       finding ->> 'changed_unix' AS changed_unix
+       finding ->> 'changed_unix' AS changed_unix,
+       object_id
 FROM open_findings
 WHERE topic = 'declaration';
 
@@ -102,7 +103,7 @@ summaries AS MATERIALIZED (
     GROUP BY node_group),
 earlier AS MATERIALIZED (SELECT * FROM declarations),
 compared AS (
-    SELECT object_id, node_group, coalesce(summaries.complete, 0) AS complete,
+    SELECT node_groups.object_id, node_group, coalesce(summaries.complete, 0) AS complete,
            iif(malformed, earlier.declared,
                format('%s %s', spec ->> 'machine_spec', fields)) AS declared,
            earlier.declared AS declared_before, changed_run, changed_unix
@@ -135,94 +136,109 @@ WHERE trusted = any_trusted;
 
 -- What nodes show: the numbers of the newest, and the labels and taints that all of them share.
 CREATE VIEW learned_values AS
-WITH models AS MATERIALIZED (SELECT * FROM model_nodes),
-passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
-numbers AS (
-    SELECT node_group, iif(part.key = 'capacity', '', 'allocatable:') || amount.key AS field,
-           amount.value ->> 0 AS value, amount.value ->> 1 AS raw_value, node, trusted
-    FROM models, json_each(status) AS part, json_each(part.value) AS amount
-    WHERE age_rank = 1 AND part.key IN ('capacity', 'allocatable')),
-marks AS (
-    SELECT node_group, 'label:' || key AS field, '' AS effect, value, node, age_rank, peers, trusted
-    FROM models, json_each(metadata, '$.labels')
-    WHERE key <> 'kubernetes.io/hostname'
-    UNION ALL
-    SELECT node_group, 'taint:' || (value ->> 'key'), format(':%s', value ->> 'effect'),
-           format('%s:%s', value ->> 'value', value ->> 'effect'), node, age_rank, peers, trusted
-    FROM models, json_each(spec, '$.taints') AS taint
-    WHERE NOT EXISTS (SELECT 1 FROM passing WHERE taint.value ->> 'key' GLOB pattern)),
+WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+facts AS (
+    SELECT node_group, node, age_rank, peers, trusted, part.key AS part,
+           CASE part.key WHEN 'capacity' THEN fact.key
+                         WHEN 'taint' THEN 'taint:' || (fact.value ->> 'key')
+                         ELSE part.key || ':' || fact.key END AS field,
+           iif(part.key = 'taint', format(':%s', fact.value ->> 'effect'), '') AS effect,
+           CASE part.key WHEN 'taint' THEN format('%s:%s', fact.value ->> 'value', fact.value ->> 'effect')
+                         WHEN 'capacity' THEN fact.value ->> 0
+                         WHEN 'allocatable' THEN fact.value ->> 0
+                         ELSE fact.value END AS value,
+           iif(part.key IN ('capacity', 'allocatable'), fact.value ->> 1, NULL) AS raw_value
+    FROM model_nodes,
+         json_each(json_object(
+             'label', metadata -> 'labels', 'taint', spec -> 'taints',
+             'capacity', json(iif(age_rank = 1, status -> 'capacity', NULL)),
+             'allocatable', json(iif(age_rank = 1, status -> 'allocatable', NULL)),
+             'attachable', json(iif(age_rank = 1, (
+                 SELECT spec -> 'limits' FROM objects
+                 WHERE (role, api_group, kind, namespace, name)
+                     = ('csi-node', 'storage.k8s.io', 'CSINode', '', node)), NULL)))) AS part,
+         json_each(part.value) AS fact
+    WHERE part.type <> 'null'),
 -- The witness of a shared mark is whichever node sorts first, which changes least often.
 tallies AS (
-    SELECT node_group, field, field || effect AS slot, value, min(node) AS node, trusted, peers,
-           count(*) AS bearers, min(age_rank) = 1 AS on_newest,
-           sum(count(*)) OVER (PARTITION BY node_group, field) AS bearers_of_key
-    FROM marks GROUP BY node_group, field, effect, value),
-live AS MATERIALIZED (
-    SELECT node_group, field, field AS slot, value, node, raw_value, trusted FROM numbers
-    UNION ALL
-    SELECT node_group, field, slot, value, node, value, trusted
+    SELECT node_group, field, field || effect AS slot, value, raw_value, min(node) AS node, trusted,
+           part NOT IN ('label', 'taint') OR count(*) = peers AS is_shared,
+           min(age_rank) = 1 AS on_newest,
+           sum(count(*)) OVER (PARTITION BY node_group, field) = peers AS all_have_key
+    FROM facts
+    WHERE field <> 'label:kubernetes.io/hostname'
+      AND NOT (part = 'taint' AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern))
+    GROUP BY node_group, field, effect, value),
+sightings AS (
+    SELECT node_group, field, slot, value, 'live-node' AS source, node,
+           coalesce(raw_value, value) AS raw_value, trusted
     FROM tallies
-    WHERE bearers = peers
+    WHERE is_shared
        -- A group that spans zones keeps the set of them.
-       OR (bearers_of_key = peers AND (field GLOB 'label:*/zone' OR field GLOB 'label:*/zone-id'))
+       OR (all_have_key AND (field GLOB 'label:*/zone' OR field GLOB 'label:*/zone-id'))
        -- Older nodes cannot contradict a declared mark that the newest node confirms.
-       OR (on_newest AND (node_group, field, value) IN
-                         (SELECT node_group, field, value FROM declared_values))),
--- Memory needs no table: it is what the pass before learned, unless the declaration has changed.
-remembered AS (
-    SELECT node_group, field, slot, value, source_key AS node, raw_value
+       OR (on_newest AND EXISTS (SELECT 1 FROM declarations
+                                 WHERE node_group = tallies.node_group
+                                   AND instr(declared || ' ', format(' %s=%s ', slot, value))))
+    UNION ALL
+    -- Memory needs no table: it is what the pass before learned, unless the declaration changed.
+    SELECT node_group, field, slot, value, 'remembered-node', source_key, raw_value, 1
     FROM template_fields JOIN declarations USING (node_group)
-    WHERE trusted AND first_run >= coalesce(changed_run, 0))
-SELECT node_group, field, slot, value, 'live-node' AS source, node, raw_value, trusted FROM live
-UNION ALL
-SELECT node_group, field, slot, value, 'remembered-node', node, raw_value, 1
-FROM remembered
-WHERE node_group NOT IN (SELECT node_group FROM live WHERE trusted)
+    WHERE trusted AND first_run >= coalesce(changed_run, 0)),
+compared AS (
+    SELECT *, source = 'live-node' AS is_live,
+           max(source = 'live-node' AND trusted) OVER (PARTITION BY node_group) AS group_is_live,
+           max(source = 'live-node') OVER (PARTITION BY node_group, field) AS field_is_live,
+           max(source = 'live-node') OVER (PARTITION BY node_group, field, value) AS value_is_live
+    FROM sightings)
+SELECT node_group, field, slot, value, source, node, raw_value, trusted
+FROM compared
+WHERE is_live OR NOT group_is_live
    OR ((field GLOB 'label:*/zone' OR field GLOB 'label:*/zone-id')
-       AND (node_group, field) IN (SELECT node_group, field FROM live)
-       AND (node_group, field, value) NOT IN (SELECT node_group, field, value FROM live));
+       AND field_is_live AND NOT value_is_live);
 
 -- Topic 'template': picks the winner of each slot. A candidate without a rank cannot win.
 CREATE VIEW derive_templates AS
-WITH learned AS MATERIALIZED (SELECT * FROM learned_values),
-passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
-knowledge AS MATERIALIZED (
-    SELECT node_group, object_id, complete,
-           node_group IN (SELECT node_group FROM learned) AS has_node,
-           node_group IN (SELECT node_group FROM learned WHERE trusted) AS has_trusted_node
-    FROM declarations JOIN node_groups USING (node_group)),
-declared AS (
-    SELECT *,
-           field GLOB 'taint:*'
-               AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern) AS passes,
-           has_trusted_node AND (node_group, slot, value) NOT IN
-               (SELECT node_group, slot, value FROM learned WHERE trusted) AS drifts
-    FROM declared_values JOIN knowledge USING (node_group)),
+WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+-- `trusted` is NULL for what is declared.
 candidates AS (
-    SELECT object_id, node_group, field, slot, value, source, node AS source_key, raw_value,
-           CASE WHEN trusted THEN 1 WHEN NOT complete AND NOT has_trusted_node THEN 8 END AS rank,
-           0 AS position, trusted, NULL AS problem,
-           iif(trusted, NULL, 'the node is out of service, or older than the declared template')
-           AS note
-    FROM learned JOIN knowledge USING (node_group)
+    SELECT node_group, field, slot, value, source, node AS source_key, raw_value, trusted,
+           NULL AS problem, NULL AS rank, 0 AS position
+    FROM learned_values
     UNION ALL
-    SELECT object_id, node_group, field, slot, value, source, source_key, raw_value,
-           CASE WHEN passes OR (problem IS NOT NULL AND has_node) THEN NULL
-                -- No node lacks these, so one that does not report them refutes nothing.
+    SELECT node_group, field, slot, value, source, source_key, raw_value, NULL,
+           problem, rank, position
+    FROM declared_values),
+compared AS (
+    SELECT *,
+           max(trusted) OVER (PARTITION BY node_group) AS group_trusted, -- NULL without any node
+           max(trusted) OVER (PARTITION BY node_group, slot, value) IS 1 AS confirmed,
+           field GLOB 'taint:*'
+               AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern) AS passes
+    FROM candidates),
+scaled AS MATERIALIZED (SELECT node_group, object_id, complete FROM declarations),
+judged AS (
+    SELECT object_id, node_group, field, slot, value, source, source_key, raw_value, trusted,
+           problem, position,
+           CASE WHEN trusted THEN 1
+                WHEN NOT trusted THEN iif(complete OR group_trusted, NULL, 8)
+                WHEN passes OR (problem IS NOT NULL AND group_trusted IS NOT NULL) THEN NULL
+                -- A node that does not report one of these refutes nothing.
                 WHEN field IN ('cpu', 'memory', 'pods', 'label:kubernetes.io/os',
-                               'label:kubernetes.io/arch') THEN rank
-                WHEN NOT drifts THEN rank
-           END,
-           position, 0, problem,
-           CASE WHEN problem IS NOT NULL THEN problem
+                               'label:kubernetes.io/arch') OR field GLOB 'attachable:*' THEN rank
+                WHEN confirmed OR group_trusted IS NOT 1 THEN rank
+           END AS rank,
+           CASE WHEN NOT trusted THEN 'the node is out of service, or older than the declared template'
+                WHEN problem IS NOT NULL THEN problem
                 WHEN passes THEN 'a node loses this taint as it starts'
-                WHEN drifts AND source <> 'default' THEN 'drift: the group''s nodes disagree'
-           END
-    FROM declared),
+                WHEN group_trusted AND NOT confirmed AND source <> 'default'
+                    THEN 'drift: the group''s nodes disagree'
+           END AS note
+    FROM compared JOIN scaled USING (node_group)),
 ranked AS (
     SELECT *, rank IS NOT NULL AND 1 = rank() OVER (
                   PARTITION BY node_group, slot ORDER BY rank NULLS LAST, position DESC) AS wins
-    FROM candidates)
+    FROM judged)
 SELECT object_id,
        json_object('node_group', node_group, 'field', field, 'slot', slot, 'value', value,
                    'source', source, 'source_key', source_key, 'raw_value', raw_value,

@@ -13,6 +13,8 @@ CREATE VIEW open_faults AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'reason' AS reason,
        finding ->> 'detail' AS detail,
+       -- A group without a template cannot grow, but can still be repaired and shrunk.
+       finding ->> 'reason' NOT IN ('invalid-template', 'no-template') AS freezes,
        first_run
 FROM open_findings
 WHERE topic = 'fault';
@@ -23,17 +25,21 @@ WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
 fields AS MATERIALIZED (
     SELECT * FROM template_fields WHERE blocks OR (status = 'used' AND field IN ('cpu', 'memory'))),
 faults (node_group, gravity, reason, detail) AS (
-    SELECT node_group, 6, 'group-deleting', 'the group is being deleted'
+    SELECT node_group, 7, 'group-deleting', 'the group is being deleted'
     FROM scaled WHERE deleting_unix IS NOT NULL
     UNION ALL
-    SELECT node_group, 5, 'group-paused', 'the annotation cluster.x-k8s.io/paused is set'
+    SELECT node_group, 6, 'group-paused', 'the annotation cluster.x-k8s.io/paused is set'
     FROM scaled WHERE paused
     UNION ALL
-    SELECT node_group, 4, 'invalid-bounds', spec ->> 'bounds_problem'
+    SELECT node_group, 5, 'invalid-bounds', spec ->> 'bounds_problem'
     FROM scaled WHERE spec ->> 'bounds_problem' IS NOT NULL
     UNION ALL
-    SELECT node_group, 3, 'no-target-size', 'spec.replicas is not set'
+    SELECT node_group, 4, 'no-target-size', 'spec.replicas is not set'
     FROM scaled WHERE target_size IS NULL
+    UNION ALL
+    SELECT node_group, 3, 'ambiguous-machines',
+           format('the Machine %s has the same provider ID as another', min(machine))
+    FROM instances WHERE ambiguous AND state <> 'deleting' GROUP BY node_group
     UNION ALL
     SELECT node_group, 2, 'invalid-template',
            min(format('%s is "%s": %s', source_key, raw_value, note))

@@ -4,25 +4,52 @@
 CREATE VIEW pods AS
 SELECT namespace || '/' || name AS pod,
        status ->> 'node' AS node,
+       -- A pod that the scheduler has nominated for a node occupies it already.
+       coalesce(status ->> 'node',
+                (SELECT name FROM current_objects
+                 WHERE (role, api_group, kind, namespace, name)
+                     = ('node', '', 'Node', '', pod.status ->> 'nominated'))) AS occupies,
        coalesce(spec ->> 'priority', 0) AS priority,
        coalesce(spec ->> 'priority' < (SELECT config ->> 'expendable-pods-priority-cutoff'
                                        FROM latest_pass), 0) AS expendable,
+       -- Long past its grace period: its kubelet is gone, and nothing waits for it any more.
+       coalesce(deleting_unix + coalesce(spec ->> 'grace_seconds', 30) + 30
+                < (SELECT now_unix FROM latest_pass), 0) AS overdue,
        object_id, namespace, name, uid, created_unix, deleting_unix,
        metadata_id, spec_id, metadata, spec, status
-FROM objects
-WHERE role = 'pod';
+FROM objects AS pod
+WHERE (role, api_group, kind) = ('pod', '', 'Pod');
 
--- `ignored` is the reason why the pod should not get a node; it is NULL if it should.
+-- The pods that wait for a node, and those about to: on a node that someone else is draining.
+-- `ignored` is the reason why a pod should not get a new node; it is NULL if it should.
 CREATE VIEW pending_pods AS
+WITH drained AS MATERIALIZED (
+    SELECT name FROM objects
+    WHERE role = 'node' AND spec ->> 'hard_tainted' AND metadata ->> 'drain' IS NULL),
+waiting AS (
+    SELECT pods.*, born.created_at, seen.started_at AS seen_unix
+    FROM pods
+    CROSS JOIN object_log AS born USING (object_id)
+    CROSS JOIN run_log AS seen USING (run_id)
+    WHERE deleting_unix IS NULL
+      AND (node IS NULL OR (node IN drained AND metadata ->> 'owner' IS NOT NULL AND NOT expendable
+                            AND coalesce(metadata ->> 'daemon', metadata ->> 'mirror') IS NULL)))
 SELECT pod,
        CASE WHEN status ->> 'gated' THEN 'scheduling-gated'
-            WHEN status ->> 'unschedulable' IS NULL THEN 'not-marked-unschedulable'
-            WHEN metadata ->> 'daemon' THEN 'daemon-pod'
+            WHEN node IS NULL AND status ->> 'unschedulable' IS NULL THEN 'not-marked-unschedulable'
             WHEN expendable THEN 'expendable'
+            WHEN node IS NULL AND occupies IS NOT NULL THEN 'nominated'
+            WHEN metadata ->> 'daemon' THEN 'daemon-pod'
+            WHEN spec ->> 'dra' THEN 'dra-unsupported'
+            WHEN (SELECT now_unix - created_at
+                         <= nullif(max(config ->> 'new-pod-scale-up-delay',
+                                       coalesce(metadata ->> 'delay_seconds', 0)), 0)
+                  FROM latest_pass) THEN 'new-pod-delay'
        END AS ignored,
-       object_id, namespace, name, priority, created_unix, metadata_id, spec_id, spec, status
-FROM pods
-WHERE node IS NULL AND deleting_unix IS NULL;
+       iif(node IS NULL, occupies, NULL) AS nominated_node,
+       coalesce(created_at, 0) AS created_unix, -- a pod that does not say is taken to be old
+       seen_unix, object_id, namespace, name, priority, metadata_id, spec_id, spec
+FROM waiting;
 
 -- Waiting pods that the scheduler cannot tell apart. The planner works on these, not on pods.
 CREATE VIEW pending_pod_classes AS
@@ -31,10 +58,13 @@ SELECT min(pod) AS first_pod,
        priority,
        spec ->> 'requests' AS requests,
        ignored,
+       nominated_node,
+       min(created_unix) AS created_unix,
+       min(seen_unix) AS seen_unix,
        json_group_array(object_id) AS object_ids,
        namespace, metadata_id, spec_id
 FROM (SELECT * FROM pending_pods ORDER BY created_unix, pod)
-GROUP BY namespace, metadata_id, spec_id, ignored;
+GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node;
 
 CREATE VIEW pod_verdicts AS
 SELECT namespace || '/' || name AS pod,

@@ -1,13 +1,34 @@
-/* Carries out recorded decisions. It reads them back from the database, so nothing can be done
- * that is not already durable there. */
+/* Carries out a plan that has been recorded, and records what came of each part. */
 #pragma once
 
+#include "model/plan.h"
+#include "model/policy.h"
 #include "provider/provider.h"
 #include "store/runs.h"
 
-/* Gives an outcome to each decision that an earlier pass left open, from what this pass has just
- * observed. Nothing is sent again. */
+typedef struct {
+    Db *db;
+    const Run *run;
+    const Policy *policy;
+    Provider *provider;
+    KubeClient *client;
+    Arena *arena;
+    Cluster *cluster; /* its groups follow each write, so that the next is guarded by the last */
+
+    const char *failure; /* the first write that failed; later ones are logged */
+    bool is_stopped;     /* the record cannot be written, so nothing more is done */
+} Actor;
+
+/* Gives an outcome to each decision that an earlier pass left in doubt, from what this pass has
+ * just observed, and notes which removed instances have gone. Nothing is sent. */
 void act_settle(Db *db, const Run *run);
 
-/* Tries every decision of the run, and fails if any write did. */
-bool act_on_decisions(Db *db, const Run *run, Provider *provider, Error *error);
+/* Changes the size of groups. Returns whether an increase failed, so that another group may help.
+ */
+bool act_on_sizes(Actor *actor, const Plan *plan);
+
+/* Takes each removal as far as it can go without a long wait. */
+void act_on_removals(Actor *actor, const Plan *plan);
+
+/* Sets and clears soft taints, and clears what unfinished removals left behind. */
+void act_on_marks(Actor *actor, const Plan *plan);

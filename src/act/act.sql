@@ -1,33 +1,56 @@
--- name: orders_of_run
-SELECT decision_id, decision.uid AS decision_uid, target_before,
-       target_before + delta AS target_after,
-       api_group, scaled.kind, namespace, name, scaled.uid, spec
-FROM decision_log AS decision
-JOIN objects AS scaled ON role = 'group' AND object_id = group_id
-WHERE run_id = :run_id
-ORDER BY decision_id;
-
 -- name: add_outcome
 INSERT INTO outcome_log VALUES (:decision_id, :run_id, :now, :outcome, :reason, :detail);
 
+-- name: add_action
+INSERT INTO action_log (decision_id, run_id, acted_at, action, subject, detail, target_size,
+                        generation)
+VALUES (:decision_id, :run_id, :now, :action, :subject, :detail, :target_size, :generation);
+
 -- name: settle_decisions
 -- A missing ID proves nothing, since another writer can erase it, so the size is evidence too.
--- Either way the pass plans from the size that it sees, and so orders nothing twice.
+-- Either way the pass plans from the size that it sees, and so changes nothing twice. A removal
+-- whose write was never sent, or plainly did not land, stays open while its instance is there.
 WITH judged AS (
-    SELECT decision_id, status ->> 'target_size' AS target,
+    SELECT decision.decision_id,
            CASE WHEN status ->> 'last_decision' = decision.uid THEN 'marked'
-                WHEN status ->> 'target_size' = target_before + delta THEN 'sized'
-                WHEN status ->> 'target_size' = target_before THEN 'untouched'
-                ELSE 'changed'
+                WHEN instance_id IS NULL THEN
+                    CASE status ->> 'target_size' WHEN target_before + delta THEN 'sized'
+                                                  WHEN target_before THEN 'untouched'
+                                                  ELSE 'changed' END
+                WHEN status ->> 'target_size' = sent.target_size + delta THEN 'sized'
+                WHEN sent.generation IS NOT coalesce(status ->> 'generation', 0)
+                     AND sent.generation IS NOT NULL THEN 'changed'
+                WHEN instance_id NOT IN (SELECT object_id FROM current_objects
+                                         WHERE role = 'machine' AND deleting_at IS NULL) THEN 'gone'
            END AS evidence
     FROM open_decisions
-    JOIN decision_log AS decision USING (decision_id)
+    CROSS JOIN decision_log AS decision USING (decision_id)
+    LEFT JOIN action_log AS sent
+      ON sent.action_id = (SELECT max(action_id) FROM action_log
+                           WHERE decision_id = decision.decision_id AND action = 'remove')
     LEFT JOIN objects ON role = 'group' AND object_id = group_id),
 meanings (evidence, outcome, reason, detail) AS (
-    VALUES ('marked', 'done', 'found-applied', 'the group bears the decision''s ID'),
-           ('sized', 'done', 'found-applied', 'the group has the size that was asked for'),
-           ('untouched', 'abandoned', 'not-applied', 'the group still has its old size'),
-           ('changed', 'abandoned', 'group-changed', 'the group has changed or gone since'))
+    VALUES ('marked', 'done', 'found-applied',
+            'its pass saw no reply, but the group bears the decision''s ID'),
+           ('sized', 'done', 'found-applied',
+            'its pass saw no reply, but the group has the size that was asked for'),
+           ('untouched', 'abandoned', 'not-applied',
+            'its pass saw no reply, and the group still has its old size'),
+           ('changed', 'abandoned', 'group-changed',
+            'its pass saw no reply, and the group has changed or gone since'),
+           ('gone', 'abandoned', 'instance-changed', 'someone else deleted its Machine'))
 INSERT INTO outcome_log
-SELECT decision_id, :run_id, :now, outcome, reason, 'its pass saw no reply; ' || detail
+SELECT decision_id, :run_id, :now, outcome, reason, detail
 FROM judged JOIN meanings USING (evidence);
+
+-- name: confirm_removals
+INSERT INTO action_log (decision_id, run_id, acted_at, action, subject, detail)
+SELECT decision_id, :run_id, :now, 'confirm', name, 'it has gone, or is being deleted'
+FROM removals JOIN object_log ON object_id = instance_id
+WHERE lowered AND instance_id NOT IN (SELECT object_id FROM current_objects
+                                      WHERE role = 'machine' AND deleting_at IS NULL);
+
+-- name: recognize_pod
+-- Returns the pod's number if this pass judged it as it is now, on this node.
+SELECT object_id FROM pods
+WHERE (namespace, name, uid, node, metadata, spec) IS (:namespace, :name, :uid, :node, :metadata, :spec);

@@ -37,20 +37,42 @@ GROUP BY verdict, reason, iif(verdict = 'scale-up', node_group, NULL)
 ORDER BY verdict, reason, node_group;
 
 -- name: decisions_of_pass
--- Its own plan, and what it settled for earlier passes.
+-- Its own plan, what it settled for earlier passes, and what is still under way.
 SELECT * FROM decisions
 WHERE decision_id IN (
     SELECT decision_id FROM decision_log
     WHERE run_id = (SELECT plan_run FROM runs WHERE run_id = :run_id)
+    UNION
+    SELECT decision_id FROM open_decisions
     UNION
     SELECT decision_id FROM outcome_log
     WHERE run_id = :run_id AND settled_at >= (SELECT now_unix FROM latest_pass))
 ORDER BY decision_id;
 
 -- name: status_of_groups
-SELECT size.*, reason AS fault, detail AS fault_detail
-FROM group_sizes AS size LEFT JOIN open_faults USING (node_group)
+SELECT node_group, min_size, max_size, target_size, ready, unready, upcoming, unregistered, healthy,
+       failed, unfilled, reason AS fault, detail AS fault_detail
+FROM group_health LEFT JOIN open_faults USING (node_group)
 ORDER BY node_group;
+
+-- name: summarize_nodes
+SELECT finding ->> 'verdict' AS verdict, finding ->> 'reason' AS reason, count(*) AS nodes,
+       min(name) AS example, finding ->> 'detail' AS detail
+FROM open_findings JOIN object_log USING (object_id)
+WHERE topic = 'node'
+GROUP BY verdict, reason;
+
+-- name: status_of_nodes
+WITH usage AS MATERIALIZED (SELECT * FROM node_utilization)
+SELECT node, usage.node_group, round(cpu, 3) AS cpu, round(memory, 3) AS memory, round(gpu, 3) AS gpu,
+       finding ->> 'verdict' AS verdict, finding ->> 'reason' AS reason,
+       finding ->> 'detail' AS detail
+FROM open_findings CROSS JOIN object_log USING (object_id) JOIN usage ON node = name
+WHERE topic = 'node'
+ORDER BY node;
+
+-- name: status_of_timers
+SELECT * FROM timers ORDER BY expires_at, kind, node_group, node;
 
 -- name: history
 SELECT * FROM (SELECT * FROM decisions WHERE coalesce(node_group = :node_group, 1)

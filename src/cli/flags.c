@@ -7,16 +7,19 @@
 #include "plan/expander.h"
 
 typedef enum {
-    TYPE_SWITCH,    /* bool */
-    TYPE_TEXT,      /* const char * */
-    TYPE_TEXTS,     /* Texts; the flag may be repeated */
-    TYPE_INTEGER,   /* int64_t, like the next three */
-    TYPE_COUNT,     /* not negative */
-    TYPE_DURATION,  /* in seconds */
-    TYPE_TIME,      /* in Unix seconds */
-    TYPE_REAL,      /* double */
-    TYPE_FORMAT,    /* OutputFormat */
-    TYPE_EXPANDERS, /* Texts */
+    TYPE_SWITCH,     /* bool */
+    TYPE_TEXT,       /* const char * */
+    TYPE_TEXTS,      /* Texts; the flag may be repeated */
+    TYPE_INTEGER,    /* int64_t, like the next three */
+    TYPE_COUNT,      /* not negative */
+    TYPE_DURATION,   /* in seconds */
+    TYPE_TIME,       /* in Unix seconds */
+    TYPE_REAL,       /* double */
+    TYPE_FORMAT,     /* OutputFormat */
+    TYPE_EXPANDERS,  /* Texts */
+    TYPE_SHARE,      /* double, not negative */
+    TYPE_RANGE,      /* Range */
+    TYPE_GPU_RANGES, /* Ranges; the flag may be repeated */
 } FlagType;
 
 typedef struct {
@@ -33,6 +36,7 @@ typedef struct {
 
 #define FOR_ALL (~0U)
 #define INTO(member) offsetof(Flags, member), sizeof(((Flags *)0)->member)
+#define POLICY(member) INTO(pass.policy.member)
 #define NOWHERE 0, 0
 #define STORED .is_stored = true
 
@@ -47,6 +51,8 @@ typedef union {
     int64_t integer;
     double real;
     OutputFormat format;
+    Range range;
+    Ranges ranges;
 } Value;
 
 static bool parse_switch(const char *text, bool *truth) {
@@ -57,6 +63,22 @@ static bool parse_switch(const char *text, bool *truth) {
             return true;
     }
     return false;
+}
+
+static bool parse_range(Arena *arena, const char *text, Range *range) {
+    TextPair bounds = text_cut(arena, text_or(text, ""), ':');
+    return bounds.after && text_to_integer(bounds.before, &range->min) &&
+           text_to_integer(bounds.after, &range->max) && 0 <= range->min &&
+           range->min <= range->max;
+}
+
+static bool parse_gpu_range(Arena *arena, const char *text, Ranges *ranges) {
+    TextPair parts = text_cut(arena, text, ':');
+    Range range = {parts.before};
+    if (!*parts.before || !parse_range(arena, parts.after, &range))
+        return false;
+    LIST_PUSH(arena, *ranges, range);
+    return true;
 }
 
 static bool expect(bool parsed, const char *text, const char *wanted, Error *error) {
@@ -86,6 +108,15 @@ static bool parse_value(Arena *arena, FlagType type, const char *text, Value *va
                       "an RFC 3339 time such as 2026-03-01T09:30:00Z", error);
     case TYPE_REAL:
         return expect(text_to_real(text, &value->real), text, "a number", error);
+    case TYPE_SHARE:
+        return expect(text_to_real(text, &value->real) && value->real >= 0, text,
+                      "a number from 0 up", error);
+    case TYPE_RANGE:
+        return expect(parse_range(arena, text, &value->range), text, "MIN:MAX with 0 <= MIN <= MAX",
+                      error);
+    case TYPE_GPU_RANGES:
+        return expect(parse_gpu_range(arena, text, &value->ranges), text,
+                      "TYPE:MIN:MAX with 0 <= MIN <= MAX", error);
     case TYPE_FORMAT:
         return expect(output_parse_format(text, &value->format), text, "table, json or csv", error);
     case TYPE_EXPANDERS:
@@ -94,19 +125,39 @@ static bool parse_value(Arena *arena, FlagType type, const char *text, Value *va
     return false;
 }
 
+static json_t *range_to_json(const Range *range) {
+    json_t *object =
+        json_pack("{sI sI}", "min", (json_int_t)range->min, "max", (json_int_t)range->max);
+    json_put_text(object, "type", range->gpu_type);
+    return object;
+}
+
 static json_t *value_to_json(FlagType type, const Value *value) {
-    if (type == TYPE_SWITCH)
+    json_t *list;
+    switch (type) {
+    case TYPE_SWITCH:
         return json_boolean(value->truth);
-    if (type == TYPE_TEXT)
+    case TYPE_TEXT:
         return json_text(value->text);
-    if (type == TYPE_REAL)
+    case TYPE_REAL:
+    case TYPE_SHARE:
         return json_real(value->real);
-    if (type != TYPE_TEXTS && type != TYPE_EXPANDERS)
+    case TYPE_RANGE:
+        return range_to_json(&value->range);
+    case TYPE_GPU_RANGES:
+        list = json_array();
+        FOR_EACH (const Range, range, value->ranges)
+            json_array_append_new(list, range_to_json(range));
+        return list;
+    case TYPE_TEXTS:
+    case TYPE_EXPANDERS:
+        list = json_array();
+        FOR_EACH (const char *, text, value->texts)
+            json_array_append_new(list, json_text(*text));
+        return list;
+    default:
         return json_integer(value->integer);
-    json_t *list = json_array();
-    FOR_EACH (const char *, text, value->texts)
-        json_array_append_new(list, json_text(*text));
-    return list;
+    }
 }
 
 static bool set_flag(Flags *flags, const Flag *flag, Value *values, const char *text,
@@ -178,7 +229,8 @@ void flags_print_help(CommandBit command, FILE *out) {
                 text_or(flag->value_name, ""));
         if (flag->default_text && !text_equal(flag->default_text, "false"))
             fprintf(out, "  (default %s)", flag->default_text);
-        fprintf(out, "%s\n      %s\n", flag->type == TYPE_TEXTS ? "  (repeatable)" : "",
+        fprintf(out, "%s\n      %s\n",
+                flag->type == TYPE_TEXTS || flag->type == TYPE_GPU_RANGES ? "  (repeatable)" : "",
                 flag->help);
     }
 }

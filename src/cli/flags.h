@@ -18,7 +18,7 @@ typedef struct {
     Texts arguments; /* those that are not flags */
     json_t *config;  /* the flags that bear on decisions, by name, to be stored with a run */
 
-    bool help, quiet;
+    bool help, quiet, lists_nodes;
     const char *db;
     OutputFormat output;
     PassOptions pass;

@@ -14,7 +14,7 @@ static bool show_history(Flags *flags, Db *db, Error *error) {
     else if (ok && flags->output == OUTPUT_CSV)
         output_csv(rows, query_columns(query));
     else if (ok && json_array_size(rows))
-        output_table(rows, "decided_at run_id kind node_group delta outcome detail");
+        output_table(rows, "decided_at run_id kind node_group node delta outcome detail");
     else if (ok)
         output_line("No decisions yet.");
     json_decref(rows);

@@ -16,7 +16,7 @@ typedef struct {
 static const Command COMMANDS[] = {
     {"reconcile", NULL, "Run one pass: read the cluster, decide, record and act.", FOR_RECONCILE,
      command_reconcile},
-    {"status", NULL, "Show the last pass, the node groups and the pending pods.", FOR_STATUS,
+    {"status", NULL, "Show the last pass: groups, pending pods, nodes and timers.", FOR_STATUS,
      command_status},
     {"history", NULL, "List past decisions, with their reasons and outcomes.", FOR_HISTORY,
      command_history},

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/summary.h"
+#include "model/reasons.h"
 #include "sql.h"
 
 static void print_heading(Db *db, const json_t *run) {
@@ -16,21 +17,42 @@ static void print_heading(Db *db, const json_t *run) {
     }
 }
 
+static void print_decision(const json_t *run, const json_t *row) {
+    Arena scratch = {0};
+    int64_t before = json_integer_at(row, "target_before");
+    const char *outcome = json_text_at(row, "outcome"), *group = json_text_at(row, "node_group");
+    const char *change = json_text_at(row, "node")
+                             ? arena_format(&scratch, "%s of %s", json_text_at(row, "node"), group)
+                             : arena_format(&scratch, "%s from %" PRId64 " to %" PRId64, group,
+                                            before, before + json_integer_at(row, "delta"));
+    bool was_earlier = json_integer_at(row, "run_id") != json_integer_at(run, "run_id");
+    const char *origin = was_earlier ? arena_format(&scratch, " (decided in run %" PRId64 ")",
+                                                    json_integer_at(row, "run_id"))
+                                     : "";
+    output_line("%s %s: %s%s", json_text_at(row, "kind"), change, outcome, origin);
+    output_line("  %s", json_text_at(row, "detail"));
+    if (json_text_at(row, "outcome_detail") &&
+        !text_equal(json_text_at(row, "outcome_reason"), REASON_ACCEPTED))
+        output_line("  %s", json_text_at(row, "outcome_detail"));
+    arena_free(&scratch);
+}
+
 static void print_decisions(const json_t *run, const json_t *decisions) {
     if (!json_array_size(decisions))
         output_line("Nothing to change.");
+    for (size_t i = 0; i < json_array_size(decisions); i++)
+        print_decision(run, json_array_get(decisions, i));
+}
+
+static void print_unneeded_nodes(const json_t *rows) {
     size_t i;
     const json_t *row;
-    json_array_foreach (decisions, i, row) {
-        int64_t before = json_integer_at(row, "target_before");
-        const char *outcome = json_text_at(row, "outcome");
-        bool was_earlier = json_integer_at(row, "run_id") != json_integer_at(run, "run_id");
-        output_line("%s %s from %" PRId64 " to %" PRId64 ": %s%s", json_text_at(row, "kind"),
-                    json_text_at(row, "node_group"), before, before + json_integer_at(row, "delta"),
-                    outcome, was_earlier ? ", from an earlier run" : "");
-        output_line("  %s", json_text_at(row, "detail"));
-        if (json_text_at(row, "outcome_detail") && (was_earlier || !text_equal(outcome, "done")))
-            output_line("  %s", json_text_at(row, "outcome_detail"));
+    json_array_foreach (rows, i, row) {
+        int64_t nodes = json_integer_at(row, "nodes");
+        if (text_equal(json_text_at(row, "verdict"), "unneeded"))
+            output_line("unneeded: %" PRId64 " node%s, %s%s: %s", nodes, text_plural(nodes),
+                        nodes == 1 ? "" : "such as ", json_text_at(row, "example"),
+                        json_text_at(row, "detail"));
     }
 }
 
@@ -39,6 +61,7 @@ static void print_pass(Db *db, int64_t run_id, OutputFormat format) {
     json_t *pass = json_pack("{so}", "decisions", query_all_rows(query));
     json_object_set_new(pass, "run", summary_of_run(db, run_id));
     json_object_set_new(pass, "pods", summary_of_pods(db));
+    json_object_set_new(pass, "nodes", db_rows(db, SQL_SUMMARIZE_NODES));
     if (format == OUTPUT_JSON) {
         output_json(pass);
     } else if (format == OUTPUT_CSV) {
@@ -47,6 +70,7 @@ static void print_pass(Db *db, int64_t run_id, OutputFormat format) {
         print_heading(db, json_at(pass, "run"));
         print_decisions(json_at(pass, "run"), json_at(pass, "decisions"));
         summary_print_pods(json_at(pass, "pods"));
+        print_unneeded_nodes(json_at(pass, "nodes"));
     }
     json_decref(pass);
 }
@@ -64,6 +88,9 @@ bool command_reconcile(Flags *flags, Error *error) {
     PassOptions *options = &flags->pass;
     if (options->now && !options->snapshots.count)
         return error_input(error, "--now goes with --from: a live pass uses the real time");
+    if (options->policy.balancing_labels.count && options->policy.balancing_ignored_labels.count)
+        return error_input(error,
+                           "--balancing-label and --balancing-ignore-label exclude each other");
     options->is_dry |= options->snapshots.count > 0;
 
     Source source;

@@ -22,7 +22,15 @@ static void print_run(Arena *arena, const char *title, const json_t *run) {
                 json_text_at(run, "status"), problem ? ": " : "", text_or(problem, ""));
 }
 
-static void print_status(Arena *arena, const json_t *status) {
+static void print_section(const json_t *status, const char *name, const char *columns) {
+    if (json_array_size(json_at(status, name))) {
+        putchar('\n');
+        output_table(json_at(status, name), columns);
+    }
+}
+
+static void print_status(Flags *flags, const json_t *status) {
+    Arena *arena = &flags->arena;
     const json_t *last = json_at(status, "last_run"), *good = json_at(status, "last_good_run");
     if (json_is_null(last))
         output_line("No pass has run.");
@@ -31,21 +39,21 @@ static void print_status(Arena *arena, const json_t *status) {
     if (!json_is_null(good) && !json_equal(last, good))
         print_run(arena, "Last good run", good);
 
-    const json_t *groups = json_at(status, "node_groups"), *group;
-    if (json_array_size(groups)) {
-        putchar('\n');
-        output_table(groups, "node_group min_size max_size target_size ready unready upcoming "
-                             "unregistered fault");
-    }
+    print_section(status, "node_groups",
+                  "node_group min_size max_size target_size ready unready upcoming unregistered "
+                  "healthy fault");
     size_t i;
-    json_array_foreach (groups, i, group)
+    const json_t *group;
+    json_array_foreach (json_at(status, "node_groups"), i, group)
         if (json_text_at(group, "fault"))
             output_line("%s: %s", json_text_at(group, "node_group"),
                         json_text_at(group, "fault_detail"));
-    if (json_array_size(json_at(status, "pods"))) {
-        putchar('\n');
-        output_table(json_at(status, "pods"), "verdict pods example node_group detail");
-    }
+    print_section(status, "pods", "verdict pods example node_group detail");
+    if (flags->lists_nodes)
+        print_section(status, "node_verdicts", "node node_group cpu memory gpu verdict detail");
+    else
+        print_section(status, "nodes", "verdict reason nodes example detail");
+    print_section(status, "timers", "kind node_group node started_at expires_at cause");
 }
 
 static bool check_age(Flags *flags, const json_t *good_run, Error *error) {
@@ -67,13 +75,17 @@ static bool show_status(Flags *flags, Db *db, Error *error) {
                         summary_of_run(db, db_integer(db, SQL_LAST_GOOD_RUN)));
     json_object_set_new(status, "node_groups", query_all_rows(groups));
     json_object_set_new(status, "pods", summary_of_pods(db));
+    json_object_set_new(status, "nodes", db_rows(db, SQL_SUMMARIZE_NODES));
+    json_object_set_new(status, "timers", db_rows(db, SQL_STATUS_OF_TIMERS));
+    if (flags->lists_nodes)
+        json_object_set_new(status, "node_verdicts", db_rows(db, SQL_STATUS_OF_NODES));
     bool ok = db_check(db, error);
     if (ok && flags->output == OUTPUT_JSON)
         output_json(status);
     else if (ok && flags->output == OUTPUT_CSV)
         output_csv(json_at(status, "node_groups"), query_columns(groups));
     else if (ok)
-        print_status(&flags->arena, status);
+        print_status(flags, status);
     ok = ok && check_age(flags, json_at(status, "last_good_run"), error);
     json_decref(status);
     return ok;

@@ -9,10 +9,32 @@ typedef struct {
     const char *reason, *detail;
 } Refusal;
 
-/* `refusal` may be NULL in both, which spares the wording. */
+static inline bool refusal_is_wanted(const Refusal *refusal) {
+    return refusal != NULL;
+}
 
-/* The rules that look only at what a node is. The answer holds for every copy of a template. */
-Match fit_node(const Shape *shape, const Node *node, Refusal *refusal);
+/* Fills in a refusal, whose wording is evaluated only if somebody wants it. */
+#define REFUSE(refusal, code, ...)                                                                 \
+    do {                                                                                           \
+        if (refusal_is_wanted(refusal)) {                                                          \
+            (refusal)->reason = code;                                                              \
+            (refusal)->detail = arena_format((refusal)->arena, __VA_ARGS__);                       \
+        }                                                                                          \
+    } while (0)
 
-/* The rules that depend on the pods already placed. */
-bool fit_slot(const Shape *shape, const Slot *slot, Refusal *refusal);
+/* The rules come in three sets, by what they look at. `refusal` may be NULL in each. */
+
+/* What a node is. The answer holds for every copy of a template. */
+Match fit_node(const Cluster *cluster, const Shape *shape, const Node *node, Refusal *refusal);
+
+/* The pods on that node. */
+bool fit_room(const Shape *shape, const Slot *slot, Refusal *refusal);
+
+/* The pods on all nodes. */
+bool fit_neighbors(Layout *layout, const Shape *shape, const Slot *slot, Refusal *refusal);
+
+/* All three. */
+bool fit_slot(Layout *layout, const Shape *shape, const Slot *slot, Refusal *refusal);
+
+/* Whether placing other pods can turn a refusal of this one into a fit. */
+bool fit_can_improve(const Shape *shape);

@@ -4,24 +4,40 @@
 
 #include "model/cluster.h"
 
-/* A node in the simulation. Many slots may be copies of one template. */
+typedef struct Slot Slot;
+
+/* A pod that came (+1) to a slot or left (-1) it. */
 typedef struct {
+    Slot *slot;
+    const Shape *shape;
+    int pods;
+} Move;
+typedef LIST(Move) Moves;
+
+/* A node in the simulation. Many slots may be copies of one template. */
+struct Slot {
     size_t index;
     const Node *node;
     uint64_t *used; /* by resource index; unsigned, so that undoing an absurd request is exact */
-} Slot;
+    Moves moves;
+};
 typedef LIST(Slot *) Slots;
 
 typedef struct {
-    Slot *slot;
-    const Shape *shape; /* NULL if the slot itself was added */
+    Move move;            /* without a shape, the slot itself was added or swapped */
+    const Node *old_node; /* what it was before a swap */
 } LayoutChange;
+
+typedef struct Census Census;
 
 typedef struct {
     Arena *arena;
     const Cluster *cluster;
     Slots slots; /* the real nodes first, in the cluster's order */
     Slots spare_slots;
+    Moves *moves;     /* by shape index */
+    int *claim_users; /* by claim index */
+    Census *census;
     LIST(LayoutChange) changes;
 } Layout;
 
@@ -29,7 +45,14 @@ typedef struct {
 Layout *layout_create(Arena *arena, const Cluster *cluster);
 
 Slot *layout_add_node(Layout *layout, const Node *node, Daemons daemons);
+
+/* Gives a slot other labels or taints, and leaves its pods on it. */
+void layout_swap_node(Layout *layout, Slot *slot, const Node *node);
+
 void layout_place(Layout *layout, Slot *slot, const Shape *shape);
+
+/* Only for a slot that will take no more pods: its ports and disks are not given back. */
+void layout_evict(Layout *layout, Slot *slot, const Shape *shape);
 
 size_t layout_mark(const Layout *layout);
 void layout_rewind(Layout *layout, size_t mark);

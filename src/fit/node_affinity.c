@@ -17,7 +17,7 @@ static Match match_term(const NodeTerm *term, const Node *node) {
     return requirements_match(term->labels, node->labels, NULL);
 }
 
-static Match match_terms(NodeTerms terms, const Node *node) {
+Match node_terms_match(NodeTerms terms, const Node *node) {
     Match any = terms.count ? MATCH_NO : MATCH_YES;
     FOR_EACH (const NodeTerm, term, terms) {
         Match match = match_term(term, node);
@@ -26,7 +26,7 @@ static Match match_terms(NodeTerms terms, const Node *node) {
     return any;
 }
 
-static const char *explain_terms(Arena *arena, NodeTerms terms, const Node *node) {
+const char *node_terms_explain(Arena *arena, NodeTerms terms, const Node *node) {
     const Requirement *unmet = NULL;
     requirements_match(terms.items[0].labels, node->labels, &unmet);
     const char *first = unmet ? requirement_explain(arena, unmet, node->labels)
@@ -37,7 +37,13 @@ static const char *explain_terms(Arena *arena, NodeTerms terms, const Node *node
                : arena_format(arena, "none of %zu terms holds; the first %s", terms.count, first);
 }
 
-Match rule_node_affinity(const Shape *shape, const Node *node, Refusal *refusal) {
+bool needs_accept_node(const Needs *needs, const Node *node) {
+    return requirements_match(needs->node_selector, node->labels, NULL) != MATCH_NO &&
+           node_terms_match(needs->node_affinity, node) != MATCH_NO;
+}
+
+Match rule_node_affinity(const Cluster *cluster, const Shape *shape, const Node *node,
+                         Refusal *refusal) {
     const Needs *needs = shape->needs;
     const Requirement *unmet;
     Match selector = requirements_match(needs->node_selector, node->labels, &unmet);
@@ -46,9 +52,9 @@ Match rule_node_affinity(const Shape *shape, const Node *node, Refusal *refusal)
                requirement_explain(refusal->arena, unmet, node->labels));
         return MATCH_NO;
     }
-    Match affinity = match_terms(needs->node_affinity, node);
+    Match affinity = node_terms_match(needs->node_affinity, node);
     if (affinity == MATCH_NO)
         REFUSE(refusal, REASON_NODE_AFFINITY, "%s",
-               explain_terms(refusal->arena, needs->node_affinity, node));
+               node_terms_explain(refusal->arena, needs->node_affinity, node));
     return MIN(selector, affinity);
 }

@@ -1,19 +1,29 @@
-/* The placement rules, one to a file. fit.c applies them in the scheduler's order. */
+/* The placement rules, one to a file, and what they lend each other. */
 #pragma once
 
 #include "fit/fit.h"
 #include "model/reasons.h"
 
-Match rule_taints(const Shape *shape, const Node *node, Refusal *refusal);
-Match rule_node_affinity(const Shape *shape, const Node *node, Refusal *refusal);
+typedef Match NodeRule(const Cluster *cluster, const Shape *shape, const Node *node,
+                       Refusal *refusal);
+NodeRule rule_cordon, rule_taints, rule_node_affinity, rule_volume_binding, rule_volume_zone;
 
-bool rule_resources(const Shape *shape, const Slot *slot, Refusal *refusal);
+typedef bool RoomRule(const Shape *shape, const Slot *slot, Refusal *refusal);
+RoomRule rule_resources, rule_host_ports, rule_disks, rule_volume_limits;
 
-/* Fills in a refusal, whose wording is evaluated only if somebody wants it. */
-#define REFUSE(refusal, code, ...)                                                                 \
-    do {                                                                                           \
-        if (refusal) {                                                                             \
-            (refusal)->reason = code;                                                              \
-            (refusal)->detail = arena_format((refusal)->arena, __VA_ARGS__);                       \
-        }                                                                                          \
-    } while (0)
+typedef bool NeighborRule(Layout *layout, const Shape *shape, const Slot *slot, Refusal *refusal);
+NeighborRule rule_exclusive_claims, rule_spread, rule_pod_affinity, rule_pod_anti_affinity;
+
+bool needs_tolerate(const Needs *needs, const Taint *taint);
+const Taint *needs_find_barring_taint(const Needs *needs, const Node *node);
+
+/* Its nodeSelector and required node affinity, together. */
+bool needs_accept_node(const Needs *needs, const Node *node);
+
+/* One term must hold, unless there are none. */
+Match node_terms_match(NodeTerms terms, const Node *node);
+const char *node_terms_explain(Arena *arena, NodeTerms terms, const Node *node);
+
+/* "topology.kubernetes.io/zone=b", or "the same node" for the hostname. */
+const char *domain_name(Arena *arena, const Layout *layout, const TopologyTerm *term,
+                        const Slot *slot);

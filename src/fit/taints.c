@@ -1,7 +1,7 @@
 /* A pod must tolerate each NoSchedule and NoExecute taint of its node. */
 #include "fit/rules.h"
 
-static bool is_tolerated(const Needs *needs, const Taint *taint) {
+bool needs_tolerate(const Needs *needs, const Taint *taint) {
     FOR_EACH (const Toleration, toleration, needs->tolerations)
         if ((!toleration->key || toleration->key == taint->key) &&
             (!toleration->value || toleration->value == taint->value) &&
@@ -10,14 +10,19 @@ static bool is_tolerated(const Needs *needs, const Taint *taint) {
     return false;
 }
 
-Match rule_taints(const Shape *shape, const Node *node, Refusal *refusal) {
-    FOR_EACH (const Taint, taint, node->taints) {
-        if (taint->effect >= EFFECT_NO_SCHEDULE && !is_tolerated(shape->needs, taint)) {
-            REFUSE(refusal, REASON_UNTOLERATED_TAINT, "does not tolerate the taint %s%s%s:%s",
-                   taint->key->text, *taint->value->text ? "=" : "", taint->value->text,
-                   effect_text(taint->effect));
-            return MATCH_NO;
-        }
-    }
-    return MATCH_YES;
+const Taint *needs_find_barring_taint(const Needs *needs, const Node *node) {
+    FOR_EACH (const Taint, taint, node->taints)
+        if (taint->effect >= EFFECT_NO_SCHEDULE && !needs_tolerate(needs, taint))
+            return taint;
+    return NULL;
+}
+
+Match rule_taints(const Cluster *cluster, const Shape *shape, const Node *node, Refusal *refusal) {
+    const Taint *taint = needs_find_barring_taint(shape->needs, node);
+    if (!taint)
+        return MATCH_YES;
+    REFUSE(refusal, REASON_UNTOLERATED_TAINT, "does not tolerate the taint %s%s%s:%s",
+           taint->key->text, *taint->value->text ? "=" : "", taint->value->text,
+           effect_text(taint->effect));
+    return MATCH_NO;
 }

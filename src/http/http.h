@@ -35,6 +35,16 @@ typedef struct {
     Buffer body; /* reused by the next request; the caller frees it */
 } HttpResponse;
 
+enum {
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_CONFLICT = 409,
+    HTTP_GONE = 410,
+    HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_GATEWAY_TIMEOUT = 504,
+};
+
 typedef struct Http Http;
 
 Http *http_open(const HttpServer *server, HttpLimits limits, Error *error);

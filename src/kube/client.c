@@ -87,6 +87,8 @@ static bool send_call(KubeClient *client, const KubeCall *call, Error *error) {
         LIST_PUSH(&scratch, request.headers, *header);
     bool answered = http_send(client->http, &request, &client->response, error);
     arena_free(&scratch);
+    if (!answered && error->kind == ERROR_INPUT)
+        error_prepend(error, "%s", client->access->origin);
     return answered;
 }
 
@@ -110,7 +112,7 @@ static bool exchange(KubeClient *client, const KubeCall *call, Error *error) {
     if (!send_call(client, call, error))
         return false;
     bool may_have_rotated = client->access->token_file || client->access->plugin.command;
-    if (client->response.status == 401 && may_have_rotated) {
+    if (client->response.status == HTTP_UNAUTHORIZED && may_have_rotated) {
         client->has_credential = false;
         if (!send_call(client, call, error))
             return false;
@@ -164,16 +166,22 @@ json_t *kube_get(KubeClient *client, KubeTarget target, Error *error) {
     return object;
 }
 
-bool kube_patch(KubeClient *client, KubeTarget target, const json_t *patch, Error *error) {
+json_t *kube_patch(KubeClient *client, KubeTarget target, json_t *patch, Error *error) {
     Arena scratch = {0};
     const KubeCall call = {
         .method = "PATCH",
-        .path = arena_format(&scratch, "%s?fieldManager=plimsoll", kube_path(&scratch, target)),
+        .path = arena_format(&scratch, "%s?fieldManager=" KUBE_FIELD_MANAGER,
+                             kube_path(&scratch, target)),
         .action = kube_action(&scratch, "patch", target),
         .content_type = "application/merge-patch+json",
         .body = json_canonical(&scratch, patch),
     };
-    bool ok = kube_call(client, &call, error);
+    json_t *patched = kube_call_for_object(client, &call, error);
+    json_decref(patch);
     arena_free(&scratch);
-    return ok;
+    return patched;
+}
+
+long kube_last_status(const KubeClient *client) {
+    return client->response.status;
 }

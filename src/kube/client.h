@@ -37,5 +37,11 @@ const char *kube_action(Arena *arena, const char *verb, KubeTarget target);
 
 json_t *kube_get(KubeClient *client, KubeTarget target, Error *error);
 
-/* A JSON merge patch, sent once. With a resourceVersion in it, it applies to that version only. */
-bool kube_patch(KubeClient *client, KubeTarget target, const json_t *patch, Error *error);
+#define KUBE_FIELD_MANAGER "plimsoll"
+
+/* A JSON merge patch, sent once. With a resourceVersion in it, it applies to that version only.
+ * Takes ownership of the patch, and returns the patched object, owned. */
+json_t *kube_patch(KubeClient *client, KubeTarget target, json_t *patch, Error *error);
+
+/* The status of the last reply, or 0 if none came. */
+long kube_last_status(const KubeClient *client);

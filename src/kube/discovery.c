@@ -17,7 +17,7 @@ static json_t *fetch(Discovery *discovery, const char *api_group, const char *ve
     if (!reply) {
         const KubeCall call = {"GET", path, arena_format(&scratch, "get %s", path)};
         reply = kube_call_for_object(discovery->client, &call, error);
-        if (!reply && kube_last_response(discovery->client)->status == 404)
+        if (!reply && kube_last_status(discovery->client) == HTTP_NOT_FOUND)
             reply = json_null();
         json_object_set_new(discovery->replies, path, reply);
     }

@@ -5,8 +5,7 @@
 
 enum {
     PAGE_SIZE = 500,
-    MAX_RESTARTS = 3,
-    HTTP_GONE = 410
+    MAX_RESTARTS = 3
 };
 
 typedef struct {
@@ -74,7 +73,7 @@ bool kube_list(KubeClient *client, KubeTarget target, const char *field_selector
             ok = !listing.token;
             if (!ok)
                 log_progress("Listing %s: %zu so far", target.plural, listing.objects);
-        } else if (kube_last_response(client)->status == HTTP_GONE && restarts++ < MAX_RESTARTS) {
+        } else if (kube_last_status(client) == HTTP_GONE && restarts++ < MAX_RESTARTS) {
             sink->on_restart(sink->context);
             listing.token = NULL;
             listing.objects = 0;

@@ -1,48 +1,140 @@
-/* All that the planner knows: the cluster as the views show it at one pass. It is loaded once and
- * never changed. Every list has a fixed order, so equal inputs give equal plans. */
+/* All that the planner knows: the cluster as the views show it at one pass. The planner changes
+ * none of it. Every list has a fixed order, so equal inputs give equal plans. */
 #pragma once
 
-#include "model/shape.h"
+#include "model/storage.h"
 
 typedef struct Group Group;
+typedef struct Node Node;
 
 typedef struct {
     int64_t object_id;
     const char *name;
     const Shape *shape;
+    int64_t created_at, deleting_at; /* 0 if unset */
     bool is_expendable;
+    bool is_overdue;   /* terminating, and long past its grace period */
+    bool is_nominated; /* for this node, and not yet bound to it */
+    bool is_started, is_ready;
 } Pod;
+typedef LIST(const Pod *) Pods;
+
+typedef enum {
+    INSTANCE_READY,
+    INSTANCE_UNREADY,
+    INSTANCE_STARTING,
+    INSTANCE_CREATING,
+    INSTANCE_UNREGISTERED,
+    INSTANCE_FAILED,
+    INSTANCE_DELETING,
+} InstanceState;
+
+/* A member of a group. */
+typedef struct {
+    int64_t object_id;
+    const char *name, *uid; /* NULL if the provider cannot name it, and so cannot remove it */
+    const Group *group;
+    const Node *node;
+    InstanceState state;
+    const char *failure;
+    int64_t since;
+    bool had_node;
+    bool was_witnessed; /* by an earlier pass that this one may rely on */
+    bool is_marked;     /* to be the next that its group deletes */
+    bool is_marked_by_us;
+} Instance;
+
+typedef struct {
+    const Symbol *driver;
+    int64_t volumes;
+} AttachLimit;
 
 /* A real node, or a group's template. */
-typedef struct {
+struct Node {
     int64_t object_id;  /* 0 for a template */
     const Symbol *name; /* for a template, one that no real node can have */
     const Group *group; /* NULL if it is in none */
     Labels labels;
     Taints taints;
     int64_t *capacity, *allocatable; /* by resource index */
-    bool takes_pods;                 /* ready, and not on its way out */
+    int64_t gpus;
+    LIST(AttachLimit) attach_limits;
+
+    /* The rest is for real nodes. */
+    const char *uid;
+    const Instance *instance; /* NULL if it is in no group */
     LIST(Pod) pods;
-} Node;
+    bool is_ready, is_cordoned;
+    bool is_leaving; /* being deleted, or tainted for deletion by anyone */
+    bool is_hard_tainted, is_soft_tainted;
+    bool is_drained_by_us, is_soft_tainted_by_us;
+    bool refuses_scale_down, delays_deletion;
+    double utilization;
+    const char *fullest_resource; /* the one that gives its utilization */
+    int64_t idle_since;           /* 0 unless the pass before found it unneeded */
+};
+
+/* Whether a drain must find the pod another node. */
+static inline bool pod_must_move(const Pod *pod) {
+    return !pod->shape->is_daemon && !pod->shape->is_mirror && !pod->is_expendable;
+}
+
+static inline bool node_is_leaving(const Node *node) {
+    return node->is_leaving || (node->instance && node->instance->state == INSTANCE_DELETING);
+}
+
+/* Something that is in force until a time. */
+typedef struct {
+    const char *cause; /* NULL if there is none */
+    int64_t until;
+} Hold;
+
+/* The object that a provider scales, as it was planned on. */
+typedef struct {
+    const char *api_group, *kind, *namespace, *name, *uid;
+    const char *spec; /* its stored document */
+    int64_t generation;
+} GroupObject;
 
 struct Group {
     size_t index; /* in the cluster's groups */
     int64_t object_id;
     const char *id;
+    GroupObject object;
     int64_t min_size, max_size, target_size;
+
+    LIST(Instance) instances;
+    int64_t members;       /* instances that are not being deleted */
+    int64_t provider_size; /* how many the provider itself counts */
     int64_t upcoming;      /* nodes on their way */
+    int64_t just_ordered;  /* more of them, when a pass plans again after a failed write */
+    int64_t unfilled;      /* places in the target that nothing came for in time */
+    int64_t missing;       /* nodes that should be ready by now, and are not */
     int64_t last_increase; /* the number of its latest recent decision to grow, or 0 */
-    const char *fault_reason, *fault_detail; /* NULL unless it must be left alone */
+
+    const char *fault_reason, *fault_detail; /* NULL unless it cannot grow */
+    bool is_frozen;                          /* the fault rules out every other change too */
+    bool is_healthy, is_contested;           /* contested: another writer resets its size */
+    const char *old_subgroup;                /* NULL unless it is in a rollout */
+    Hold backoff, cooldown;
+    int64_t failed_at; /* its last failure, or 0 */
+
+    double threshold, gpu_threshold;
+    int64_t provision_seconds, unneeded_seconds, unready_seconds;
+
     Node template;
+    LIST(Node) variants;    /* the template once for each zone that it may be in */
     const Node *model_node; /* the live node that gave the template its numbers, if one did */
 };
 
 /* Waiting pods of one shape. */
 typedef struct {
     const Shape *shape;
-    const char *first_pod;     /* NAMESPACE/NAME */
-    LIST(int64_t) object_ids;  /* the oldest pod first */
-    const char *ignore_reason; /* NULL if they should get a node */
+    const char *first_pod;       /* NAMESPACE/NAME */
+    LIST(int64_t) object_ids;    /* the oldest pod first */
+    int64_t created_at, seen_at; /* of the oldest */
+    const char *ignore_reason;   /* NULL if they should get a node */
+    const Node *nominated_node;
 } PodClass;
 
 typedef struct {
@@ -50,6 +142,27 @@ typedef struct {
     const Shape *shape;
 } Daemon;
 typedef LIST(Daemon) Daemons;
+
+/* A PodDisruptionBudget. */
+typedef struct {
+    const char *name;
+    const Symbol *namespace;
+    Selector selector;
+    int64_t allowed;
+    bool frees_unready_pods; /* it is met without them, or says AlwaysAllow */
+} Budget;
+
+/* A decision to remove an instance, from when it is made until the instance has gone. */
+typedef struct {
+    int64_t decision_id;
+    const char *decision_uid;
+    const Instance *instance; /* NULL if it is in no group any more */
+    bool is_drain, had_pods;
+    bool is_lowered; /* the group's target no longer counts it */
+    int64_t decided_at, tainted_at;
+    int64_t progress_at; /* of its last taint or eviction */
+    bool was_refused;    /* an eviction since then */
+} Removal;
 
 /* A line of the priority expander's ConfigMap. */
 typedef struct {
@@ -60,12 +173,22 @@ typedef struct {
 typedef struct {
     int64_t now;
     int64_t seed;
+    bool is_dry;
     Symbols symbols, resources;
+    const Symbol *hostname_label, *gpu_label, *type_label;
+    Taint hard_taint, cordon_taint;
+
     LIST(const Shape *) shapes;
+    TopologyTerms terms;
+    size_t claim_count;
     LIST(Group) groups;
     LIST(Node) nodes;
     LIST(PodClass) pending; /* the highest priority first, and then the largest */
     Daemons daemonsets;
+    LIST(Budget) budgets;
+    LIST(Removal) removals;
+
+    const char *health_problem; /* NULL unless too many nodes are unready */
     LIST(PriorityRule) priority_rules;
     const char *priority_problem; /* why there are no rules */
 } Cluster;

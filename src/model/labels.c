@@ -102,6 +102,32 @@ Match requirements_match(Requirements requirements, Labels labels, const Require
     return all;
 }
 
+Selector selector_from_json(Symbols *symbols, json_t *json) {
+    Selector selector = {.is_set = json != NULL};
+    requirements_add_labels(&selector.requirements, symbols, json_at(json, "matchLabels"));
+    requirements_add_expressions(&selector.requirements, symbols,
+                                 json_at(json, "matchExpressions"));
+    return selector;
+}
+
+bool selector_selects(Selector selector, Labels labels) {
+    return selector.is_set && requirements_match(selector.requirements, labels, NULL) != MATCH_NO;
+}
+
+const Symbol *labels_find(Labels labels, const Symbol *key) {
+    FOR_EACH (const Label, label, labels)
+        if (label->key == key)
+            return label->value;
+    return NULL;
+}
+
+size_t labels_count_values(Labels labels, const Symbol *key) {
+    size_t count = 0;
+    FOR_EACH (const Label, label, labels)
+        count += label->key == key;
+    return count;
+}
+
 static const char *join(Arena *arena, const char *list, const char *separator, const char *item) {
     return list ? arena_format(arena, "%s%s%s", list, separator, item) : item;
 }

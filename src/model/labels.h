@@ -38,6 +38,19 @@ typedef struct {
 /* All must hold. */
 typedef LIST(Requirement) Requirements;
 
+/* A label selector. One that is not set selects nothing, and an empty one everything. */
+typedef struct {
+    bool is_set;
+    Requirements requirements;
+} Selector;
+
+Selector selector_from_json(Symbols *symbols, json_t *selector);
+bool selector_selects(Selector selector, Labels labels);
+
+/* The first value of a key, or NULL. */
+const Symbol *labels_find(Labels labels, const Symbol *key);
+size_t labels_count_values(Labels labels, const Symbol *key);
+
 Labels labels_from_json(Symbols *symbols, json_t *map);
 
 /* Each pair of a map such as nodeSelector or matchLabels. */

@@ -13,12 +13,31 @@ typedef struct {
 } ExpanderStep;
 typedef LIST(ExpanderStep) ExpanderSteps;
 
+/* What to do about a removal in this pass, whether it is new or under way. */
+typedef struct {
+    Removal removal; /* a new one gets its IDs when it is recorded */
+    enum {
+        REMOVAL_PROCEED,
+        REMOVAL_ABANDON, /* the plan no longer holds */
+        REMOVAL_FAIL,
+        REMOVAL_MISS, /* the target was lowered, and this instance was not the one to go */
+    } next;
+    const char *reason, *detail; /* unless it proceeds */
+    Pods awaited;                /* must be gone before the instance may go */
+    Pods evictions;              /* those of them that their budgets let go now */
+    Pods daemon_evictions;       /* a courtesy at the end; nothing waits for them */
+} RemovalStep;
+
 typedef struct {
     const char *kind;
     const Group *group;
     int64_t target_before, delta;
     const char *reason, *detail;
     ExpanderSteps steps;
+    RemovalStep *removal; /* NULL for a plain change of size */
+
+    int64_t id; /* set when it is recorded, like the UID of a live decision */
+    const char *uid;
 } Decision;
 
 typedef struct {
@@ -35,8 +54,27 @@ typedef struct {
 } PodVerdict;
 
 typedef struct {
+    const char *verdict, *reason, *detail;
+    int64_t idle_since; /* 0 unless it is unneeded */
+} NodeVerdict;
+
+typedef struct {
+    const Group *group, *other;
+    const char *field, *detail; /* NULL if the two are similar */
+} Similarity;
+
+typedef LIST(const Node *) Nodes;
+
+typedef struct {
     LIST(Decision) decisions;
+    LIST(RemovalStep *) removals;
+    Nodes nodes_to_release; /* they bear the marks of a drain that is no longer open */
+    LIST(const Instance *) instances_to_spare;
+    Nodes soft_taints_to_set, soft_taints_to_clear;
+
     LIST(PodVerdict) pod_verdicts;
-    Daemons *daemons; /* by group index: what runs on a new node from the start */
+    NodeVerdict *node_verdicts; /* by node; NULL in a plan that is only for growth */
+    Daemons *daemons;           /* by group: what runs on a new node from the start */
+    LIST(Similarity) similarities;
     Texts warnings;
 } Plan;

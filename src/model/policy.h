@@ -1,11 +1,37 @@
-/* The flags that the planner reads. Those that only the views read are in the stored config. */
+/* The flags that the planner and the actions read; src/cli/flags.def says what each means. Those
+ * that only the views read are in the stored config. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/list.h"
 
 typedef struct {
+    const char *gpu_type; /* only in --gpu-total */
+    int64_t min, max;
+} Range;
+typedef LIST(Range) Ranges;
+
+typedef struct {
     Texts expanders;
-    int64_t max_nodes_per_scale_up; /* 0 for no limit */
+    int64_t max_nodes_per_scale_up, max_nodes_total; /* 0 for no limit */
+    Range cores_total, memory_total_gib;
+    Ranges gpu_totals;
+    bool enforces_min_size;
+
+    bool balances;
+    Texts balancing_labels, balancing_ignored_labels;
+    double memory_tolerance, allocatable_tolerance, free_tolerance;
+
+    bool scales_down, scales_down_unready;
+    int64_t delay_after_add_seconds;
+    bool cooldowns_are_local;
+    bool keeps_system_pods, keeps_local_storage, keeps_custom_controllers;
+    int64_t system_pod_grace_seconds, min_replica_count;
+    int64_t max_removals, max_drains, max_soft_taints;
+
+    bool cordons, evicts_daemons_of_empty, evicts_daemons_of_occupied;
+    int64_t taint_delay_seconds, deletion_delay_seconds;
+    int64_t eviction_seconds, max_grace_seconds;
 } Policy;

@@ -40,6 +40,40 @@ typedef struct {
 } NodeTerm;
 typedef LIST(NodeTerm) NodeTerms;
 
+typedef struct {
+    const Symbol *address; /* NULL for all of the node's */
+    const Symbol *protocol;
+    int64_t port;
+} HostPort;
+
+/* A disk that a pod names itself, without a claim. */
+typedef struct {
+    const Symbol *id;
+    bool is_shared; /* mounted read-only, and of a kind that several pods may mount so */
+} Disk;
+
+/* Picks pods by namespace and labels. */
+typedef struct {
+    Selector pods;
+    LIST(const Symbol *) namespaces;
+    Selector more_namespaces;
+} PodFilter;
+
+/* A term of pod affinity, anti-affinity or spread. Each counts pods in the domains of a node label,
+ * such as zones. Equal terms are one object, so that pods of many shapes share a count. */
+typedef struct {
+    size_t index; /* in the cluster's terms */
+    const Symbol *topology_key;
+    LIST(PodFilter) filters; /* a pod is counted if it passes all of them */
+
+    int64_t max_skew; /* 0 unless this is a spread, like what follows */
+    int64_t min_domains;
+    bool honors_node_affinity, honors_taints;
+} TopologyTerm;
+typedef LIST(const TopologyTerm *) TopologyTerms;
+
+typedef struct Claim Claim;
+
 /* What a pod asks of a node. */
 typedef struct {
     int64_t priority;
@@ -48,23 +82,38 @@ typedef struct {
     Requirements node_selector;
     NodeTerms node_affinity; /* one must hold, unless there are none */
     LIST(Toleration) tolerations;
+    LIST(HostPort) host_ports;
+    TopologyTerms affinity, anti_affinity, spread;
+    LIST(const Claim *) claims;
+    LIST(Disk) disks;
+    bool wants_gpu, uses_dra;
+    int64_t grace_seconds;
 } Needs;
+
+typedef enum {
+    EVICTION_UNSAID,
+    EVICTION_ALLOWED,
+    EVICTION_REFUSED,
+    EVICTION_ON_COMPLETION,
+} EvictionWish;
 
 typedef struct {
     size_t index; /* in the cluster's shapes */
     const Symbol *namespace;
-    Labels labels;
-    const Symbol *owner_kind, *owner_name; /* empty if nothing controls the pod */
-    bool is_daemon, is_mirror;
+    Labels labels, namespace_labels;
     const Needs *needs;
+    bool is_daemon, is_mirror, is_terminating;
+
+    const Symbol *owner_kind, *owner_name; /* empty if nothing controls the pod */
+    bool owner_exists;                     /* known only for the built-in kinds */
+    int64_t owner_replicas;
+    EvictionWish safe_to_evict, daemon_eviction;
+    const char *local_volume; /* one whose data would be lost with the node, or NULL */
 } Shape;
 
+bool resource_is_gpu(const char *name);
 Effect effect_from_text(const char *text);
 const char *effect_text(Effect effect);
 
-/* These read the documents that src/observe stores. */
-Taints taints_from_json(Symbols *symbols, json_t *list);
-NodeTerms node_terms_from_json(Symbols *symbols, json_t *list);
-const Needs *needs_from_json(Symbols *symbols, Symbols *resources, json_t *spec);
-Shape *shape_from_json(Symbols *symbols, const char *namespace, json_t *metadata,
-                       const Needs *needs);
+/* Whether a term counts pods of this shape. */
+bool term_counts(const TopologyTerm *term, const Shape *shape);

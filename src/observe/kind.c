@@ -13,6 +13,24 @@ const Field CONDITION_FIELDS[] = {
 const Field TAINT_FIELDS[] = {
     {"key", FIELD_TEXT}, {"value", FIELD_TEXT}, {"effect", FIELD_TEXT}, {0}};
 
+static const Field EXPRESSION_FIELDS[] = {
+    {"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"values", FIELD_TEXT_LIST}, {0}};
+
+const Field SELECTOR_FIELDS[] = {
+    {"matchLabels", FIELD_TEXT_MAP}, {"matchExpressions", FIELD_LIST, EXPRESSION_FIELDS}, {0}};
+
+const Field NODE_SELECTOR_FIELDS[] = {
+    {"nodeSelectorTerms", FIELD_LIST,
+     MEMBERS({"matchExpressions", FIELD_LIST, EXPRESSION_FIELDS},
+             {"matchFields", FIELD_LIST, EXPRESSION_FIELDS})},
+    {0},
+};
+
+void object_put_selector(json_t *out, const char *key, json_t *selector) {
+    if (selector)
+        json_object_set(out, key, selector);
+}
+
 json_t *object_controller(const json_t *object) {
     size_t i;
     json_t *reference;

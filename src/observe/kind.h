@@ -35,6 +35,10 @@ typedef struct {
     }
 
 extern const Field OWNER_FIELDS[], CONDITION_FIELDS[], TAINT_FIELDS[];
+extern const Field SELECTOR_FIELDS[], NODE_SELECTOR_FIELDS[];
+
+/* Like json_put, but keeps an empty selector: it selects everything, and a missing one nothing. */
+void object_put_selector(json_t *out, const char *key, json_t *selector);
 
 /* The owner reference that is marked as the controller, or NULL. */
 json_t *object_controller(const json_t *object);

@@ -3,6 +3,8 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/marks.h"
+#include "model/shape.h"
 #include "observe/workload.h"
 
 static const Field NODE_FIELDS[] = {
@@ -34,10 +36,7 @@ static const char *find_gpu_resource(json_t *allocatable) {
     const char *resource, *found = NULL;
     json_t *amount;
     json_object_foreach (allocatable, resource, amount) {
-        bool is_gpu = strstr(resource, "gpu") || text_starts_with(resource, "nvidia.com/") ||
-                      text_equal(resource, "habana.ai/gaudi") ||
-                      text_equal(resource, "microsoft.com/directx");
-        if (is_gpu && json_integer_value(json_array_get(amount, 0)) &&
+        if (resource_is_gpu(resource) && json_integer_value(json_array_get(amount, 0)) &&
             (!found || strcmp(resource, found) < 0))
             found = resource;
     }
@@ -71,11 +70,34 @@ static bool is_ready(const json_t *node) {
            !text_equal(object_condition(node, "NetworkUnavailable"), "True");
 }
 
+static void read_annotations(json_t *annotations, json_t *out) {
+    json_put(out, "drain", json_at(annotations, DRAIN_ANNOTATION));
+    json_put_flag(out, "candidate", json_at(annotations, CANDIDATE_ANNOTATION));
+    json_put_flag(out, "scale_down_disabled",
+                  text_equal(json_text_at(annotations, SCALE_DOWN_DISABLED_ANNOTATION), "true"));
+    for (void *at = json_object_iter(annotations); at; at = json_object_iter_next(annotations, at))
+        json_put_flag(
+            out, "delays_deletion",
+            text_starts_with(json_object_iter_key(at), "delay-deletion." AUTOSCALER_DOMAIN));
+}
+
+/* The value of these two is the time at which they were set, which no decision reads. */
+static void read_taints(json_t *taints, json_t *out) {
+    json_t *hard = json_find(taints, "key", HARD_TAINT),
+           *soft = json_find(taints, "key", SOFT_TAINT);
+    json_object_del(hard, "value");
+    json_object_del(soft, "value");
+    json_put_flag(out, "hard_tainted", hard);
+    json_put_flag(out, "soft_tainted", soft);
+    json_put(out, "taints", taints);
+}
+
 static void read_node(const Reading *reading) {
     const json_t *node = reading->object;
     Observation *out = reading->out;
     out->role = "node";
     json_put(out->metadata, "labels", json_at(node, "metadata", "labels"));
+    read_annotations(json_at(node, "metadata", "annotations"), out->metadata);
     json_put_new(
         out->metadata, "machines",
         read_machine_references(reading->scratch, json_at(node, "metadata", "annotations")));
@@ -83,7 +105,7 @@ static void read_node(const Reading *reading) {
     json_put_text(out->spec, "provider_key",
                   provider_key(json_text_at(node, "spec", "providerID")));
     json_put(out->spec, "unschedulable", json_at(node, "spec", "unschedulable"));
-    json_put(out->spec, "taints", json_at(node, "spec", "taints"));
+    read_taints(json_at(node, "spec", "taints"), out->spec);
 
     /* The API server fills in a missing allocatable from the capacity. */
     json_t *capacity = json_at(node, "status", "capacity");

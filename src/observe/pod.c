@@ -1,52 +1,16 @@
 /* Pods, and the pods that DaemonSets would make. */
+#include "base/clock.h"
 #include "base/text.h"
-#include "observe/requests.h"
+#include "model/marks.h"
+#include "observe/pod_spec.h"
 #include "observe/workload.h"
-
-static const Field RESOURCE_FIELDS[] = {
-    {"requests", FIELD_QUANTITIES}, {"limits", FIELD_QUANTITIES}, {0}};
-
-static const Field CONTAINER_FIELDS[] = {
-    {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
-    {"restartPolicy", FIELD_TEXT},
-    {0},
-};
-
-static const Field EXPRESSION_FIELDS[] = {
-    {"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"values", FIELD_TEXT_LIST}, {0}};
-
-static const Field NODE_SELECTOR_FIELDS[] = {
-    {"nodeSelectorTerms", FIELD_LIST,
-     MEMBERS({"matchExpressions", FIELD_LIST, EXPRESSION_FIELDS},
-             {"matchFields", FIELD_LIST, EXPRESSION_FIELDS})},
-    {0},
-};
-
-#define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
-
-static const Field POD_SPEC_FIELDS[] = {
-    {"containers", FIELD_LIST, CONTAINER_FIELDS},
-    {"initContainers", FIELD_LIST, CONTAINER_FIELDS},
-    {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
-    {"overhead", FIELD_QUANTITIES},
-    {"nodeName", FIELD_TEXT},
-    {"priority", FIELD_INTEGER},
-    {"nodeSelector", FIELD_TEXT_MAP},
-    {"affinity", FIELD_OBJECT,
-     MEMBERS(
-         {"nodeAffinity", FIELD_OBJECT, MEMBERS({REQUIRED, FIELD_OBJECT, NODE_SELECTOR_FIELDS})})},
-    {"tolerations", FIELD_LIST,
-     MEMBERS({"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"value", FIELD_TEXT},
-             {"effect", FIELD_TEXT})},
-    {"schedulingGates", FIELD_LIST, MEMBERS({"name", FIELD_TEXT})},
-    {0},
-};
 
 static const Field POD_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
     {"spec", FIELD_OBJECT, POD_SPEC_FIELDS},
     {"status", FIELD_OBJECT,
-     MEMBERS({"phase", FIELD_TEXT}, {"conditions", FIELD_LIST, CONDITION_FIELDS})},
+     MEMBERS({"phase", FIELD_TEXT}, {"conditions", FIELD_LIST, CONDITION_FIELDS},
+             {"nominatedNodeName", FIELD_TEXT})},
     {0},
 };
 
@@ -59,34 +23,61 @@ static const Field DAEMONSET_FIELDS[] = {
     {0},
 };
 
-static void read_spec(const json_t *spec, json_t *out) {
-    json_put_new(out, "requests", requests_of_pod(spec));
-    json_put(out, "priority", json_at(spec, "priority"));
-    json_put(out, "nodeSelector", json_at(spec, "nodeSelector"));
-    json_put(out, "nodeAffinity",
-             json_at(spec, "affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms"));
-    json_put(out, "tolerations", json_at(spec, "tolerations"));
+static const char *annotation(const json_t *pod, const char *key) {
+    return text_or(json_text_at(pod, "metadata", "annotations", key), "");
 }
 
-static void read_metadata(const json_t *pod, json_t *out) {
-    const json_t *annotations = json_at(pod, "metadata", "annotations");
-    const json_t *controller = object_controller(pod);
+/* The first volume whose data is on the node, and that the pod has not said it can lose. */
+static const char *local_volume_of(Arena *scratch, const json_t *pod) {
+    Texts disposable =
+        text_split(scratch, annotation(pod, AUTOSCALER_DOMAIN "safe-to-evict-local-volumes"), ',');
+    size_t i;
+    const json_t *volume;
+    json_array_foreach (json_at(pod, "spec", "volumes"), i, volume) {
+        const char *name = text_or(json_text_at(volume, "name"), "(no name)");
+        bool is_local = json_at(volume, "hostPath") ||
+                        (json_at(volume, "emptyDir") &&
+                         !text_equal(json_text_at(volume, "emptyDir", "medium"), "Memory"));
+        if (is_local && !texts_contain(disposable, name))
+            return name;
+    }
+    return NULL;
+}
+
+static void read_wish(const json_t *pod, const char *key, json_t *out, const char *name) {
+    const char *wish = annotation(pod, key);
+    if (text_equal(wish, "true") || text_equal(wish, "false") || text_equal(wish, "on-completion"))
+        json_put_text(out, name, wish);
+}
+
+static void read_metadata(const Reading *reading) {
+    const json_t *pod = reading->object, *controller = object_controller(pod);
+    json_t *out = reading->out->metadata;
     json_put(out, "labels", json_at(pod, "metadata", "labels"));
     object_put_owner(out, controller);
-    json_put_flag(out, "mirror", json_at(annotations, "kubernetes.io/config.mirror"));
-    json_put_flag(
-        out, "daemon",
-        text_equal(json_text_at(controller, "kind"), "DaemonSet") ||
-            text_equal(json_text_at(annotations, "cluster-autoscaler.kubernetes.io/daemonset-pod"),
-                       "true"));
+    json_put_flag(out, "mirror",
+                  json_at(pod, "metadata", "annotations", "kubernetes.io/config.mirror"));
+    json_put_flag(out, "daemon",
+                  text_equal(json_text_at(controller, "kind"), "DaemonSet") ||
+                      text_equal(annotation(pod, AUTOSCALER_DOMAIN "daemonset-pod"), "true"));
+    read_wish(pod, AUTOSCALER_DOMAIN "safe-to-evict", out, "safe_to_evict");
+    read_wish(pod, AUTOSCALER_DOMAIN "enable-ds-eviction", out, "daemon_eviction");
+    json_put_text(out, "local_volume", local_volume_of(reading->scratch, pod));
+    int64_t delay;
+    if (clock_parse_duration(annotation(pod, AUTOSCALER_DOMAIN "pod-scale-up-delay"), &delay))
+        json_put_integer(out, "delay_seconds", delay);
 }
 
 static void read_status(const json_t *pod, json_t *out) {
     json_put(out, "node", json_at(pod, "spec", "nodeName"));
-    if (json_at(out, "node"))
+    if (json_at(out, "node")) {
+        json_put_flag(out, "started", !text_equal(json_text_at(pod, "status", "phase"), "Pending"));
+        json_put_flag(out, "ready", text_equal(object_condition(pod, "Ready"), "True"));
         return;
+    }
     const json_t *scheduled =
         json_find(json_at(pod, "status", "conditions"), "type", "PodScheduled");
+    json_put(out, "nominated", json_at(pod, "status", "nominatedNodeName"));
     json_put_flag(out, "gated", json_at(pod, "spec", "schedulingGates"));
     json_put_flag(out, "unschedulable",
                   text_equal(object_condition(pod, "PodScheduled"), "False") &&
@@ -100,8 +91,8 @@ static void read_pod(const Reading *reading) {
     if (text_equal(phase, "Succeeded") || text_equal(phase, "Failed"))
         return;
     out->role = "pod";
-    read_metadata(pod, out->metadata);
-    read_spec(json_at(pod, "spec"), out->spec);
+    read_metadata(reading);
+    pod_spec_read(reading, json_at(pod, "spec"), json_at(pod, "metadata", "labels"));
     read_status(pod, out->status);
     /* It names the pod's own node, and would give each pod of a DaemonSet a shape of its own. */
     if (json_at(out->metadata, "daemon"))
@@ -116,7 +107,7 @@ static void read_daemonset(const Reading *reading) {
     json_put_new(out->metadata, "owner",
                  json_pack("{ss ss}", "kind", "DaemonSet", "name", out->name));
     json_put_flag(out->metadata, "daemon", true);
-    read_spec(json_at(template, "spec"), out->spec);
+    pod_spec_read(reading, json_at(template, "spec"), json_at(template, "metadata", "labels"));
 }
 
 const Kind KIND_POD = {"", "Pod", true, POD_FIELDS, read_pod};

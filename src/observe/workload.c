@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "observe/ingest.h"
 
-/* Pods come before nodes, so that no pod is taken to wait for a node that has just arrived. */
+/* Pods come first, so that whatever a pod refers to or waits for is at least as fresh. */
 static const struct {
     const Kind *kind;
     KubeTarget target;
@@ -11,6 +11,18 @@ static const struct {
 } LISTS[] = {
     {&KIND_POD, {"v1", "pods"}, "status.phase!=Succeeded,status.phase!=Failed"},
     {&KIND_DAEMONSET, {"apps/v1", "daemonsets"}},
+    {&KIND_REPLICA_SET, {"apps/v1", "replicasets"}},
+    {&KIND_STATEFUL_SET, {"apps/v1", "statefulsets"}},
+    {&KIND_REPLICATION_CONTROLLER, {"v1", "replicationcontrollers"}},
+    {&KIND_JOB, {"batch/v1", "jobs"}},
+    {&KIND_NAMESPACE, {"v1", "namespaces"}},
+    {&KIND_CLAIM, {"v1", "persistentvolumeclaims"}},
+    {&KIND_VOLUME, {"v1", "persistentvolumes"}},
+    {&KIND_STORAGE_CLASS, {"storage.k8s.io/v1", "storageclasses"}},
+    {&KIND_CSI_DRIVER, {"storage.k8s.io/v1", "csidrivers"}},
+    {&KIND_CSI_CAPACITY, {"storage.k8s.io/v1", "csistoragecapacities"}},
+    {&KIND_CSI_NODE, {"storage.k8s.io/v1", "csinodes"}},
+    {&KIND_BUDGET, {"policy/v1", "poddisruptionbudgets"}},
     {&KIND_NODE, {"v1", "nodes"}},
 };
 
@@ -39,9 +51,10 @@ static bool observe_priorities(KubeClient *client, Staging *staging, WorkloadOpt
                                Error *error) {
     json_t *map = kube_get(
         client, (KubeTarget){"v1", "configmaps", options.namespace, PRIORITY_MAP_NAME}, error);
-    long status = kube_last_response(client)->status;
-    bool ok = map ? ingest_object(staging, &KIND_PRIORITY_MAP, map, error)
-                  : status == 404 || (status == 403 && !options.needs_priorities);
+    long status = kube_last_status(client);
+    bool ok =
+        map ? ingest_object(staging, &KIND_PRIORITY_MAP, map, error)
+            : status == HTTP_NOT_FOUND || (status == HTTP_FORBIDDEN && !options.needs_priorities);
     json_decref(map);
     return ok;
 }

@@ -19,7 +19,14 @@ missing (kinds) AS (
         AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind <> 'MachinePool')
     UNION ALL
     SELECT 'DaemonSets' WHERE 'daemonset' NOT IN present
-        AND EXISTS (SELECT 1 FROM pods WHERE metadata ->> '$.owner.kind' = 'DaemonSet'))
+        AND EXISTS (SELECT 1 FROM pods WHERE metadata ->> '$.owner.kind' = 'DaemonSet')
+    UNION ALL
+    SELECT 'ReplicaSets, StatefulSets or Jobs' WHERE 'controller' NOT IN present
+        AND EXISTS (SELECT 1 FROM pods WHERE node IS NOT NULL
+                    AND metadata ->> '$.owner.kind' IN ('ReplicaSet', 'StatefulSet', 'Job'))
+    UNION ALL
+    SELECT 'PersistentVolumeClaims' WHERE 'claim' NOT IN present
+        AND EXISTS (SELECT 1 FROM pods WHERE spec ->> 'claims' IS NOT NULL))
 SELECT format('the snapshot has no %s, which is unlikely; see docs/snapshots.md', kinds) AS warning
 FROM missing;
 
@@ -30,6 +37,12 @@ WHERE NOT EXISTS (SELECT 1 FROM node_groups)
 UNION ALL
 SELECT format('%s is skipped: %s', node_group, detail)
 FROM open_faults WHERE reason NOT IN ('group-paused', 'group-deleting')
+UNION ALL
+SELECT format('%s is backed off for %d s: %s', node_group, seconds, detail)
+FROM backoffs WHERE failed_unix = (SELECT now_unix FROM latest_pass) AND reason <> 'write-failed'
+UNION ALL
+SELECT format('scaling has stopped: %d of %d nodes are unready', unready, nodes)
+FROM cluster_health WHERE NOT healthy
 UNION ALL
 -- These stop nothing, so they are told once and not at every pass.
 SELECT format('%s: ignoring "%s" in %s: %s', node_group, raw_value, source_key, note)

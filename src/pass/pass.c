@@ -19,6 +19,8 @@ typedef struct {
     Run run;
     Staging staging;
     int64_t started_ms;
+    Cluster *cluster;
+    Plan *plan;
 } Pass;
 
 static bool start_run(Pass *pass, Error *error) {
@@ -57,16 +59,10 @@ static bool read_cluster(Pass *pass, Error *error) {
            db_commit(pass->store->db, error);
 }
 
-static void plan(Pass *pass) {
-    Db *db = pass->store->db;
-    Arena arena = {0};
-    Cluster *cluster = load_cluster(db, &arena);
-    const Plan *plan = planner_run(&arena, cluster, &pass->source->options->policy);
-    plans_record(db, &pass->run, cluster, plan);
+static void record_plan(Pass *pass, Plan *plan) {
+    plans_record(pass->store->db, &pass->run, pass->cluster, plan, &pass->arena);
     FOR_EACH (const char *, warning, plan->warnings)
         log_warning("%s", *warning);
-    load_release(cluster);
-    arena_free(&arena);
 }
 
 static bool record_and_plan(Pass *pass, Error *error) {
@@ -75,13 +71,43 @@ static bool record_and_plan(Pass *pass, Error *error) {
     db_begin_write(db);
     runs_add_pass(db, run, staging_compare(&pass->staging), pass->source->options->seed);
     staging_merge(&pass->staging, run->id);
+    act_settle(db, run);
+    findings_derive(db, NULL, run->id);
     if (!guard_one_cluster(db, run, error))
         return false;
-    act_settle(db, run);
-    findings_derive(db, run->id);
     guard_warn(db, !pass->source->client);
-    plan(pass);
+    pass->cluster = load_cluster(db, &pass->arena);
+    if (!db_check(db, error))
+        return false;
+    pass->plan = planner_run(&pass->arena, pass->cluster, &pass->source->options->policy);
+    record_plan(pass, pass->plan);
     return db_commit(db, error);
+}
+
+/* A group whose write failed is backed off, and the groups that are left get their turn at once. */
+static bool grow(Pass *pass, Actor *actor, Error *error) {
+    Db *db = pass->store->db;
+    for (Plan *plan = pass->plan; act_on_sizes(actor, plan);) {
+        plan = planner_run_growth(&pass->arena, pass->cluster, actor->policy);
+        db_begin_write(db);
+        findings_derive(db, "backoff", pass->run.id);
+        record_plan(pass, plan);
+        if (!db_commit(db, error))
+            return false;
+    }
+    return true;
+}
+
+static bool act(Pass *pass, Error *error) {
+    const Source *source = pass->source;
+    Actor actor = {pass->store->db,  &pass->run,     &source->options->policy,
+                   source->provider, source->client, &pass->arena,
+                   pass->cluster};
+    if (!grow(pass, &actor, error))
+        return false;
+    act_on_removals(&actor, pass->plan);
+    act_on_marks(&actor, pass->plan);
+    return !actor.failure || error_failed(error, "%s", actor.failure);
 }
 
 /* A bad snapshot is bad input, so it is read before anything is recorded. */
@@ -105,7 +131,7 @@ static bool run_on_cluster(Pass *pass, int64_t *run_id, Error *error) {
     bool ok = run->cluster_uid && read_cluster(pass, error) && record_and_plan(pass, error);
     *run_id = ok ? run->id : 0;
     if (ok && !run->is_dry)
-        ok = act_on_decisions(pass->store->db, run, pass->source->provider, error);
+        ok = act(pass, error);
     return finish_run(pass, ok, error);
 }
 
@@ -119,6 +145,8 @@ bool pass_run(Store *store, Source *source, const char *config, int64_t *run_id,
               guard_clock(store, source->options, &pass.history, &pass.run, error) &&
               (is_snapshot ? run_on_snapshots : run_on_cluster)(&pass, run_id, error);
     staging_free(&pass.staging);
+    if (pass.cluster)
+        load_release(pass.cluster);
     arena_free(&pass.arena);
     return ok;
 }

@@ -1,5 +1,7 @@
 #include "plan/binpack.h"
 
+#include "plan/pool.h"
+
 typedef struct {
     Demand *demand;
     int64_t priority; /* 0 for all while priorities are ignored */
@@ -9,11 +11,9 @@ typedef LIST(Item) Items;
 
 typedef struct {
     Planner *planner;
-    const Pool *pool;
-    Pool *committing; /* the same pool, unless this is a trial */
+    bool commits;
     Arena scratch;
     Slots slots;
-    int64_t max_new_nodes;
     Packing result;
 } Packer;
 
@@ -29,12 +29,12 @@ static double share(int64_t request, int64_t allocatable) {
 }
 
 static Items sorted_items(Packer *packer) {
-    const Group *group = packer->pool->group;
+    const Group *group = packer->result.pool->group;
     const int64_t *allocatable = group->template.allocatable;
     Items items = {0};
     FOR_EACH (Demand, demand, packer->planner->demands) {
         const Needs *needs = demand->pods->shape->needs;
-        if (demand_waiting(demand) && demand->matches[group->index] >= demand->wanted)
+        if (demand_waiting(demand) && demand->matches[group->index] >= packer->planner->wanted)
             LIST_PUSH(&packer->scratch, items,
                       (Item){demand, packer->result.by_priority ? needs->priority : 0,
                              share(needs->cpu_millicores, allocatable[RESOURCE_CPU]) +
@@ -44,72 +44,129 @@ static Items sorted_items(Packer *packer) {
     return items;
 }
 
-static void serve(Packer *packer, Demand *demand, size_t pods, bool on_upcoming_node) {
+/* A node whose zone is not known takes the one that its first pod needs. */
+static bool takes(Planner *planner, const Demand *demand, Slot *slot) {
+    Layout *layout = planner->layout;
+    const Shape *shape = demand->pods->shape;
+    const Group *group = slot->node->group;
+    if (!fit_room(shape, slot, NULL))
+        return false;
+    if (demand->matches[group->index] == MATCH_YES)
+        return fit_neighbors(layout, shape, slot, NULL);
+    if (fit_slot(layout, shape, slot, NULL))
+        return true;
+    if (slot->moves.count > planner->plan->daemons[group->index].count)
+        return false;
+    size_t mark = layout_mark(layout);
+    FOR_EACH (const Node, variant, group->variants) {
+        layout_swap_node(layout, slot, variant);
+        if (fit_slot(layout, shape, slot, NULL))
+            return true;
+        layout_rewind(layout, mark);
+    }
+    return false;
+}
+
+static int compare_sizes(const void *left, const void *right) {
+    const Pool *a = *(Pool *const *)left, *b = *(Pool *const *)right;
+    int64_t a_size = a->group->target_size + a->ordered,
+            b_size = b->group->target_size + b->ordered;
+    return a_size != b_size ? COMPARE(a_size, b_size) : COMPARE(a, b);
+}
+
+static bool open_node(Packer *packer, const Demand *demand) {
     Planner *planner = packer->planner;
-    Pool *pool = packer->committing;
-    const char *doubt = demand->matches[pool->group->index] == MATCH_MAYBE
-                            ? ", if it comes up in the right zone"
-                            : "";
-    if (on_upcoming_node) {
-        const char *detail =
-            arena_format(planner->arena, "a node that is on its way has room for it%s", doubt);
+    LIST_SORT(packer->result.sources, compare_sizes);
+    FOR_EACH (Pool *, each, packer->result.sources) {
+        Pool *pool = *each;
+        if (!pool_may_grow(planner, pool, NULL))
+            continue;
+        size_t mark = layout_mark(planner->layout);
+        Slot *slot =
+            planner_add_node(planner, pool->group, (size_t)(pool->group->upcoming + pool->ordered));
+        if (takes(planner, demand, slot)) {
+            pool_order(planner, pool, 1);
+            LIST_PUSH(&packer->scratch, packer->slots, slot);
+            packer->result.new_nodes++;
+            return true;
+        }
+        layout_rewind(planner->layout, mark);
+    }
+    return false;
+}
+
+static void serve(Planner *planner, Demand *demand, size_t pods, const Slot *slot) {
+    Pool *pool = planner_pool(planner, slot->node->group);
+    bool is_sure = demand->matches[pool->group->index] == MATCH_YES;
+    if (slot->index < planner->first_ordered_slot) {
         demand_serve_because(planner, demand, pods, "fits",
-                             (Cause){pool->group, REASON_FITS_UPCOMING_NODE, detail});
+                             (Cause){pool->group, REASON_FITS_UPCOMING_NODE,
+                                     is_sure ? "a node that is on its way has room for it"
+                                             : "a node that is on its way has room for it, if it "
+                                               "comes up in the right zone"});
         return;
     }
-    const char *detail = arena_format(planner->arena, "a new node will have room for it%s", doubt);
-    demand_serve_because(planner, demand, pods, "scale-up",
-                         (Cause){pool->group, REASON_PENDING_PODS, detail});
+    demand_serve_because(
+        planner, demand, pods, "scale-up",
+        (Cause){pool->group, REASON_PENDING_PODS,
+                is_sure ? "a new node will have room for it"
+                        : "a new node will have room for it, if it comes up in the right zone"});
     pool->pods += pods;
     if (!pool->first_demand)
         pool->first_demand = demand;
 }
 
-static bool open_node(Packer *packer) {
-    if (packer->result.new_nodes == packer->max_new_nodes)
-        return false;
-    LIST_PUSH(&packer->scratch, packer->slots,
-              planner_add_node(packer->planner, packer->pool->group));
-    packer->result.new_nodes++;
-    return true;
+/* Returns the index of a slot that takes the pod, or the number of slots. Those before `start` have
+ * refused a pod like it, and will again unless its own kind has since changed the counts. */
+static size_t find_slot(Packer *packer, const Demand *demand, size_t start) {
+    size_t count = packer->slots.count;
+    size_t tries = fit_can_improve(demand->pods->shape) ? count : count - start;
+    for (size_t i = 0; i < tries; i++)
+        if (takes(packer->planner, demand, packer->slots.items[(start + i) % count]))
+            return (start + i) % count;
+    return count;
 }
 
 static void pack_demand(Packer *packer, Demand *demand) {
+    Planner *planner = packer->planner;
+    Packing *result = &packer->result;
     const Shape *shape = demand->pods->shape;
-    size_t waiting = demand_waiting(demand), placed = 0, on_upcoming = 0;
-    size_t upcoming = packer->max_new_nodes ? 0 : (size_t)packer->pool->group->upcoming;
-    for (size_t i = 0; placed < waiting && (i < packer->slots.count || open_node(packer)); i++) {
-        for (; placed < waiting && fit_slot(shape, packer->slots.items[i], NULL); placed++) {
-            layout_place(packer->planner->layout, packer->slots.items[i], shape);
-            on_upcoming += i < upcoming;
-        }
+    size_t waiting = demand_waiting(demand), placed = 0;
+    for (size_t at = 0; placed < waiting; placed++) {
+        at = find_slot(packer, demand, at);
+        if (at == packer->slots.count && !open_node(packer, demand))
+            break;
+        layout_place(planner->layout, packer->slots.items[at], shape);
+        if (packer->commits)
+            serve(planner, demand, 1, packer->slots.items[at]);
     }
-    packer->result.pods += placed;
-    packer->result.pods_left += waiting - placed;
-    packer->result.cpu_millicores += (double)placed * (double)shape->needs->cpu_millicores;
-    packer->result.memory_bytes += (double)placed * (double)shape->needs->memory_bytes;
-    if (packer->committing && on_upcoming)
-        serve(packer, demand, on_upcoming, true);
-    if (packer->committing && placed > on_upcoming)
-        serve(packer, demand, placed - on_upcoming, false);
+    if (placed && (!result->pods || demand->pods->seen_at < result->waiting_since))
+        result->waiting_since = demand->pods->seen_at;
+    result->pods += placed;
+    result->pods_left += waiting - placed;
+    result->cpu_millicores += (double)placed * (double)shape->needs->cpu_millicores;
+    result->memory_bytes += (double)placed * (double)shape->needs->memory_bytes;
 }
 
-static Packing pack(Packer packer) {
-    Layout *layout = packer.planner->layout;
-    size_t mark = layout_mark(layout);
-    if (!packer.max_new_nodes)
-        packer.slots = packer.pool->coming;
+static Packing pack(Planner *planner, Packing task, bool commits) {
+    Packer packer = {planner, commits,
+                     .result = {task.pool, task.sources, .by_priority = task.by_priority}};
+    size_t mark = layout_mark(planner->layout);
+    if (!task.sources.count)
+        packer.slots = task.pool->coming;
     Items items = sorted_items(&packer);
     FOR_EACH (const Item, item, items)
         pack_demand(&packer, item->demand);
 
-    if (!packer.committing) {
-        layout_rewind(layout, mark);
-    } else if (packer.max_new_nodes) {
-        FOR_EACH (Slot *, slot, packer.slots)
-            LIST_PUSH(packer.planner->arena, packer.committing->coming, *slot);
-        packer.committing->ordered += packer.result.new_nodes;
+    for (int64_t i = 0; i < packer.result.new_nodes; i++) {
+        Slot *slot = packer.slots.items[i];
+        if (commits)
+            pool_keep_node(planner, planner_pool(planner, slot->node->group), slot);
+        else
+            pool_order(planner, planner_pool(planner, slot->node->group), -1);
     }
+    if (!commits)
+        layout_rewind(planner->layout, mark);
     arena_free(&packer.scratch);
     return packer.result;
 }
@@ -119,17 +176,14 @@ static bool priorities_differ(const Planner *planner) {
     return first->pods->shape->needs->priority != last->pods->shape->needs->priority;
 }
 
-Packing binpack_try(Planner *planner, const Pool *pool, int64_t new_nodes) {
-    Packer packer = {planner, pool, .max_new_nodes = new_nodes};
-    Packing by_size = pack(packer);
+Packing binpack_try(Planner *planner, Pool *pool, Pools sources) {
+    Packing by_size = pack(planner, (Packing){pool, sources}, false);
     /* Size alone packs tightest, so priority matters only once some pod must be left out. */
     if (!by_size.pods || !by_size.pods_left || !priorities_differ(planner))
         return by_size;
-    packer.result.by_priority = true;
-    return pack(packer);
+    return pack(planner, (Packing){pool, sources, .by_priority = true}, false);
 }
 
-void binpack_commit(Planner *planner, Pool *pool, Packing trial) {
-    pack((Packer){planner, pool, pool, .max_new_nodes = trial.new_nodes,
-                  .result.by_priority = trial.by_priority});
+void binpack_commit(Planner *planner, Packing trial) {
+    pack(planner, trial, true);
 }

@@ -1,21 +1,25 @@
-/* Packs waiting pods onto one group's nodes: the largest pod first, each on the first node with
- * room. Nodes on their way and new nodes are packed alike, so what one pass orders for some pods,
- * the next finds to be enough for them. */
+/* Packs waiting pods onto nodes that do not exist yet: the largest pod first, each on the first
+ * node with room. Nodes on their way and new nodes are packed alike, so what one pass orders for
+ * some pods, the next finds to be enough for them. */
 #pragma once
 
 #include "plan/state.h"
 
 typedef struct {
+    Pool *pool;
+    Pools sources; /* where new nodes come from, the smallest first; none means no new nodes */
+
     size_t pods;
     size_t pods_left; /* that an empty node would take, and that found no room */
     int64_t new_nodes;
     double cpu_millicores, memory_bytes; /* that the packed pods request */
+    int64_t waiting_since;               /* when the first of them was seen */
     bool by_priority;                    /* room ran out, so high priorities went first */
 } Packing;
 
-/* With `new_nodes` of 0 the pods go on the pool's coming nodes, and otherwise on at most that many
- * new ones. A trial changes nothing. */
-Packing binpack_try(Planner *planner, const Pool *pool, int64_t new_nodes);
+/* Tries the pods that suit `pool`: on new nodes of the `sources`, which are the pool and any that
+ * it is balanced with, or else on the pool's coming nodes. A trial changes nothing. */
+Packing binpack_try(Planner *planner, Pool *pool, Pools sources);
 
-/* Carries out a trial: adds its nodes to the pool, and serves its pods. */
-void binpack_commit(Planner *planner, Pool *pool, Packing trial);
+/* Carries out a trial: orders its nodes, and serves its pods. */
+void binpack_commit(Planner *planner, Packing trial);

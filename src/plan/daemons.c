@@ -12,7 +12,7 @@ static bool has_daemonset(const Cluster *cluster, const Shape *shape) {
 }
 
 static void add_if_it_fits(Planner *planner, Slot *slot, Daemons *daemons, Daemon daemon) {
-    if (fit_slot(daemon.shape, slot, NULL)) {
+    if (fit_room(daemon.shape, slot, NULL)) {
         layout_place(planner->layout, slot, daemon.shape);
         LIST_PUSH(planner->arena, *daemons, daemon);
     }
@@ -36,7 +36,7 @@ static Daemons daemons_of(Planner *planner, const Group *group) {
         }
     }
     FOR_EACH (const Daemon, daemonset, planner->cluster->daemonsets)
-        if (fit_node(daemonset->shape, &group->template, NULL) != MATCH_NO)
+        if (fit_node(planner->cluster, daemonset->shape, &group->template, NULL) != MATCH_NO)
             add_if_it_fits(planner, slot, &daemons, *daemonset);
 
     layout_rewind(planner->layout, mark);

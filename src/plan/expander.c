@@ -18,28 +18,26 @@ struct Expanders {
 
 typedef struct {
     const char *name;
-    double (*score)(Expanders *expanders, const Option *option); /* NAN for no opinion */
+    double (*score)(Expanders *expanders, const Packing *option); /* NAN for no opinion */
     enum {
         LOWEST = -1,
         HIGHEST = 1
     } best;
 } Expander;
 
-static double score_random(Expanders *expanders, const Option *option) {
+static double score_random(Expanders *expanders, const Packing *option) {
     Planner *planner = expanders->planner;
     const char *ticket = arena_format(planner->arena, "%" PRId64 " %s", planner->cluster->seed,
                                       option->pool->group->id);
     return (double)(digest_short(digest_of(ticket)) >> 10);
 }
 
-static double score_pods(Expanders *expanders, const Option *option) {
-    (void)expanders;
-    return (double)option->packing.pods;
+static double score_pods(Expanders *expanders, const Packing *option) {
+    return (double)option->pods;
 }
 
-static double score_nodes(Expanders *expanders, const Option *option) {
-    (void)expanders;
-    return (double)option->packing.new_nodes;
+static double score_nodes(Expanders *expanders, const Packing *option) {
+    return (double)option->new_nodes;
 }
 
 static double idle_share(double requested, int64_t nodes, int64_t capacity) {
@@ -47,15 +45,13 @@ static double idle_share(double requested, int64_t nodes, int64_t capacity) {
 }
 
 /* Two nodes of 4 CPUs and 16Gi for pods that ask 6 CPUs and 8Gi: 2/8 + 24/32 = 1.0. */
-static double score_waste(Expanders *expanders, const Option *option) {
-    (void)expanders;
+static double score_waste(Expanders *expanders, const Packing *option) {
     const int64_t *capacity = option->pool->group->template.capacity;
-    const Packing *packing = &option->packing;
-    return idle_share(packing->cpu_millicores, packing->new_nodes, capacity[RESOURCE_CPU]) +
-           idle_share(packing->memory_bytes, packing->new_nodes, capacity[RESOURCE_MEMORY]);
+    return idle_share(option->cpu_millicores, option->new_nodes, capacity[RESOURCE_CPU]) +
+           idle_share(option->memory_bytes, option->new_nodes, capacity[RESOURCE_MEMORY]);
 }
 
-static double score_priority(Expanders *expanders, const Option *option) {
+static double score_priority(Expanders *expanders, const Packing *option) {
     if (!expanders->priorities)
         expanders->priorities = priority_of_groups(expanders->planner);
     return expanders->priorities[option->pool->group->index];
@@ -110,13 +106,13 @@ static void keep_best(Expanders *expanders, const Expander *expander, int positi
                       Options *options, ExpanderSteps *steps) {
     size_t first_step = steps->count, kept = 0;
     double best = NAN;
-    FOR_EACH (const Option, option, *options) {
+    FOR_EACH (const Packing, option, *options) {
         double score = expander->score(expanders, option);
         best = fmax(best, score * expander->best);
         LIST_PUSH(expanders->planner->arena, *steps,
-                  (ExpanderStep){position, expander->name, option->pool->group,
-                                 option->packing.new_nodes, (int64_t)option->packing.pods,
-                                 .has_score = !isnan(score), .score = score});
+                  (ExpanderStep){position, expander->name, option->pool->group, option->new_nodes,
+                                 (int64_t)option->pods, .has_score = !isnan(score),
+                                 .score = score});
     }
     for (size_t i = 0; i < options->count; i++) {
         ExpanderStep *step = &steps->items[first_step + i];
@@ -127,10 +123,29 @@ static void keep_best(Expanders *expanders, const Expander *expander, int positi
     options->count = kept;
 }
 
-Option expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps) {
+/* 0 unless the group has failed while these pods waited. */
+static double score_last_failure(Expanders *expanders, const Packing *option) {
+    int64_t failed_at = option->pool->group->failed_at;
+    return failed_at >= option->waiting_since ? (double)failed_at : 0;
+}
+
+static bool failures_differ(Expanders *expanders, Options options) {
+    FOR_EACH (const Packing, option, options)
+        if (score_last_failure(expanders, option) != score_last_failure(expanders, options.items))
+            return true;
+    return false;
+}
+
+Packing expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps) {
+    /* Without this step, two failing groups could take turns for ever, each while the other is
+     * backed off. */
+    static const Expander UNTRIED_FIRST = {"untried-first", score_last_failure, LOWEST};
     const Texts chain = expanders->planner->policy->expanders;
-    for (size_t i = 0; i <= chain.count && (i == 0 || options.count > 1); i++)
-        keep_best(expanders, find_expander(i < chain.count ? chain.items[i] : "random"), (int)i + 1,
+    int position = 1;
+    if (failures_differ(expanders, options))
+        keep_best(expanders, &UNTRIED_FIRST, position++, &options, steps);
+    for (size_t i = 0; i <= chain.count && (position == 1 || options.count > 1); i++)
+        keep_best(expanders, find_expander(i < chain.count ? chain.items[i] : "random"), position++,
                   &options, steps);
     return options.items[0];
 }

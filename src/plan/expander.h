@@ -5,11 +5,7 @@
 #include "base/error.h"
 #include "plan/binpack.h"
 
-typedef struct {
-    Pool *pool;
-    Packing packing;
-} Option;
-typedef LIST(Option) Options;
+typedef LIST(Packing) Options;
 
 typedef struct Expanders Expanders;
 
@@ -20,4 +16,4 @@ bool expanders_parse(Arena *arena, const char *chain, Texts *names, Error *error
 Expanders *expanders_open(Planner *planner);
 
 /* Reorders `options`, which may not be empty, and appends every score to `steps`. */
-Option expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps);
+Packing expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps);

@@ -1,20 +1,76 @@
-#include "plan/state.h"
+#include "plan/eviction.h"
+#include "plan/limits.h"
 
-Slot *planner_add_node(Planner *planner, const Group *group) {
-    return layout_add_node(planner->layout, &group->template, planner->plan->daemons[group->index]);
+Slot *planner_add_node(Planner *planner, const Group *group, size_t turn) {
+    return layout_add_node(planner->layout, &group->variants.items[turn % group->variants.count],
+                           planner->plan->daemons[group->index]);
 }
 
-const Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy) {
-    Planner planner = {arena, cluster, policy, layout_create(arena, cluster),
-                       .plan = ARENA_NEW(arena, Plan)};
-    daemons_assign(&planner);
-    FOR_EACH (const Group, group, cluster->groups) {
-        Pool pool = {group};
-        for (int64_t i = 0; i < group->upcoming; i++)
-            LIST_PUSH(arena, pool.coming, planner_add_node(&planner, group));
-        LIST_PUSH(arena, planner.pools, pool);
+static void add_coming_nodes(Planner *planner, Pool *pool, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        LIST_PUSH(planner->arena, pool->coming,
+                  planner_add_node(planner, pool->group, pool->coming.count));
+}
+
+static void open_pools(Planner *planner) {
+    FOR_EACH (const Group, group, planner->cluster->groups)
+        LIST_PUSH(planner->arena, planner->pools, (Pool){group});
+    FOR_EACH (Pool, pool, planner->pools)
+        add_coming_nodes(planner, pool, pool->group->upcoming);
+    planner->first_ordered_slot = planner->layout->slots.count;
+    FOR_EACH (Pool, pool, planner->pools)
+        add_coming_nodes(planner, pool, pool->group->just_ordered);
+}
+
+/* Busy nodes are filled first, so that a pod does not keep alive a node that could go. */
+static int compare_homes(const void *left, const void *right) {
+    const Node *a = (*(Host *const *)left)->node, *b = (*(Host *const *)right)->node;
+    if (!a->idle_since != !b->idle_since)
+        return a->idle_since ? 1 : -1;
+    return a->utilization != b->utilization ? COMPARE(b->utilization, a->utilization)
+                                            : COMPARE(a, b);
+}
+
+static void open_hosts(Planner *planner) {
+    const Cluster *cluster = planner->cluster;
+    planner->hosts = ARENA_ARRAY(planner->arena, Host, cluster->nodes.count);
+    for (size_t i = 0; i < cluster->nodes.count; i++) {
+        const Node *node = &cluster->nodes.items[i];
+        planner->hosts[i] = (Host){node, planner->layout->slots.items[i],
+                                   .is_closed = !node->is_ready || node_is_leaving(node)};
     }
+    FOR_EACH (const Removal, removal, cluster->removals)
+        if (removal->instance && removal->instance->node)
+            planner_host(planner, removal->instance->node)->is_closed = true;
+    for (size_t i = 0; i < cluster->nodes.count; i++)
+        if (!planner->hosts[i].is_closed)
+            LIST_PUSH(planner->arena, planner->homes, &planner->hosts[i]);
+    LIST_SORT(planner->homes, compare_homes);
+}
+
+static Planner plan_growth(Arena *arena, const Cluster *cluster, const Policy *policy) {
+    Planner planner = {arena, cluster, policy, ARENA_NEW(arena, Plan),
+                       layout_create(arena, cluster)};
+    daemons_assign(&planner);
+    open_hosts(&planner);
+    open_pools(&planner);
+    planner.limits = limits_open(&planner);
     pending_sort_out(&planner);
     scale_up(&planner);
+    return planner;
+}
+
+Plan *planner_run_growth(Arena *arena, const Cluster *cluster, const Policy *policy) {
+    return plan_growth(arena, cluster, policy).plan;
+}
+
+Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy) {
+    Planner planner = plan_growth(arena, cluster, policy);
+    planner.plan->node_verdicts = ARENA_ARRAY(arena, NodeVerdict, cluster->nodes.count);
+    planner.budgets = budgets_open(&planner);
+    removals_review(&planner);
+    repair(&planner);
+    scale_down(&planner);
+    tidy_marks(&planner);
     return planner.plan;
 }

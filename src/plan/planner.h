@@ -5,5 +5,8 @@
 #include "model/plan.h"
 #include "model/policy.h"
 
-/* The plan lives in `arena`, and points into `cluster`. */
-const Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy);
+/* A plan lives in `arena`, and points into `cluster`. */
+Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy);
+
+/* Only the scale-up, for when a write has failed and other groups may still help. */
+Plan *planner_run_growth(Arena *arena, const Cluster *cluster, const Policy *policy);

@@ -10,38 +10,77 @@ typedef struct {
     const PodClass *pods;
     size_t served;
     Match *matches; /* by group index: whether an empty new node would take such a pod */
-    Match wanted;   /* the match that a group needs for now: MAYBE only if no sure one can grow */
 } Demand;
 
-/* A group, with the nodes that it will have and does not have yet. */
+/* A group, with what this plan does to it. */
 typedef struct {
     const Group *group;
-    Slots coming;    /* those already on their way, and then those that this pass orders */
-    int64_t ordered; /* by this pass */
+    Slots coming;     /* the nodes already on their way, and then those that this pass orders */
+    int64_t ordered;  /* by this plan */
+    int64_t shrunk;   /* how far this plan, and removals under way, will lower its target */
+    int64_t removing; /* how many of those places hold an instance */
 
     /* What the order is for. */
+    int64_t for_minimum;
     size_t pods;
     const Demand *first_demand;
     ExpanderSteps steps;
+    const char *balance_note;
 } Pool;
+typedef LIST(Pool *) Pools;
+
+/* A real node, with what this plan does to it. */
+typedef struct {
+    const Node *node;
+    Slot *slot;
+    bool is_closed;       /* it takes no pods: it is unready, on its way out, or unneeded */
+    const char *expected; /* a pod that this plan counts on it to take, or NULL */
+} Host;
+typedef LIST(Host *) Hosts;
+
+typedef struct Limits Limits;
+typedef struct Budgets Budgets;
 
 typedef struct {
     Arena *arena;
     const Cluster *cluster;
     const Policy *policy;
-    Layout *layout;
-    LIST(Demand) demands;
-    LIST(Pool) pools;   /* by group index */
-    LIST(Pool *) grown; /* in the order in which they won */
     Plan *plan;
+
+    Layout *layout;
+    size_t first_ordered_slot; /* slots from here on were ordered by this pass */
+    Host *hosts;               /* by node */
+    Hosts homes;               /* the open ones, in the order in which they are filled */
+    LIST(Pool) pools;          /* by group */
+    Pools grown;               /* in the order in which they first grew */
+    LIST(Demand) demands;
+    Match wanted; /* what a group needs to serve a demand: MAYBE once no sure group can */
+    Limits *limits;
+    Budgets *budgets;
+
+    const char *new_pods;     /* why this pass scales neither way, or NULL */
+    int64_t removals, drains; /* under way or planned; drains are those that evict pods */
 } Planner;
 
-/* Adds a new node of the group to the layout, with its daemons. */
-Slot *planner_add_node(Planner *planner, const Group *group);
+static inline Host *planner_host(const Planner *planner, const Node *node) {
+    return &planner->hosts[node - planner->cluster->nodes.items];
+}
+
+static inline Pool *planner_pool(const Planner *planner, const Group *group) {
+    return &planner->pools.items[group->index];
+}
+
+static inline NodeVerdict *planner_verdict(const Planner *planner, const Node *node) {
+    return &planner->plan->node_verdicts[node - planner->cluster->nodes.items];
+}
 
 static inline size_t demand_waiting(const Demand *demand) {
     return demand->pods->object_ids.count - demand->served;
 }
+
+/* Adds a new node of the group to the layout, with its daemons. In a group that spans zones, the
+ * nodes take the zones in `turn`. */
+Slot *planner_add_node(Planner *planner, const Group *group, size_t turn);
 
 /* Gives the next `count` waiting pods a verdict. Add its causes before the next call. */
 PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, const char *verdict);
@@ -50,7 +89,14 @@ PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, const c
 void demand_serve_because(Planner *planner, Demand *demand, size_t count, const char *verdict,
                           Cause cause);
 
+/* Returns how many pods it placed. */
+size_t demand_place_on_hosts(Planner *planner, Demand *demand);
+
 /* The steps, in the order in which planner_run takes them. */
 void daemons_assign(Planner *planner);
 void pending_sort_out(Planner *planner);
 void scale_up(Planner *planner);
+void removals_review(Planner *planner);
+void repair(Planner *planner);
+void scale_down(Planner *planner);
+void tidy_marks(Planner *planner);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kube/client.h"
+#include "model/cluster.h"
 #include "observe/snapshot.h"
 
 typedef struct {
@@ -14,12 +15,12 @@ typedef struct {
     bool cloud_config_is_authoritative;
 } ProviderOptions;
 
-/* A recorded decision, with the group as it was when the decision was made. */
+/* A recorded decision. The group is as this pass last knew it. */
 typedef struct {
     const char *decision_uid;
-    const char *api_group, *kind, *namespace, *name, *uid;
-    const char *spec; /* the group's stored document */
-    int64_t target_before, target_after;
+    const Group *group;
+    int64_t delta;
+    const Instance *instance; /* the one that is to go, for a removal */
 } Order;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
         OUTCOME_UNKNOWN,   /* it may have been; the next pass will look */
     } state;
     const char *reason, *detail;
+    int64_t generation; /* of the group, once done */
 } Outcome;
 
 typedef struct Provider Provider;
@@ -46,6 +48,12 @@ struct Provider {
 
     /* Changes the target once at most, however often the write is tried. */
     Outcome (*resize)(Provider *provider, const Order *order, Arena *arena);
+
+    /* The same, and sees to it that the order's instance is the one to go. */
+    Outcome (*remove)(Provider *provider, const Order *order, Arena *arena);
+
+    /* Takes back whatever a removal that did not happen has left on an instance. */
+    bool (*spare)(Provider *provider, const Instance *instance, Error *error);
 
     void (*close)(Provider *provider);
 };

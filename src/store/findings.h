@@ -4,8 +4,8 @@
 
 #include "store/db.h"
 
-/* Records the views named derive_*, in the order in which they depend on each other. */
-void findings_derive(Db *db, int64_t run_id);
+/* Records the derive_* view of a topic. With NULL, records them all, each after those it reads. */
+void findings_derive(Db *db, const char *topic, int64_t run_id);
 
 /* For findings that are made in C: state each one, and then close the topic. */
 int64_t findings_document(Db *db, json_t *finding); /* takes ownership */

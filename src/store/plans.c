@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "sql.h"
-#include "store/findings.h"
+#include "store/verdicts.h"
 
 /* Covers what is done and why, but not the draws of the random expander: they change with the
  * seed, and a plan that they leave the same is the same plan. */
@@ -27,17 +27,26 @@ static Digest digest_decisions(const Plan *plan) {
     return digest;
 }
 
-static void record_decision(Db *db, const Run *run, const Decision *decision, Arena *scratch) {
-    int64_t decision_id = db_integer(
-        db, SQL_ADD_DECISION, BIND_INTEGER(":run_id", run->id),
-        BIND_TEXT(":uid", run->is_dry ? NULL : random_uuid(scratch)),
+static void record_decision(Db *db, const Run *run, Decision *decision, Arena *arena) {
+    const Instance *instance = decision->removal ? decision->removal->removal.instance : NULL;
+    const char *node = !instance        ? NULL
+                       : instance->node ? instance->node->name->text
+                                        : instance->name;
+    decision->uid = run->is_dry ? NULL : random_uuid(arena);
+    decision->id = db_integer(
+        db, SQL_ADD_DECISION, BIND_INTEGER(":run_id", run->id), BIND_TEXT(":uid", decision->uid),
         BIND_TEXT(":kind", decision->kind), BIND_TEXT(":node_group", decision->group->id),
-        BIND_INTEGER(":group_id", decision->group->object_id),
+        BIND_INTEGER(":group_id", decision->group->object_id), BIND_TEXT(":node", node),
+        BIND_INTEGER_IF(":instance_id", instance, instance ? instance->object_id : 0),
         BIND_INTEGER(":target_before", decision->target_before),
         BIND_INTEGER(":delta", decision->delta), BIND_TEXT(":reason", decision->reason),
         BIND_TEXT(":detail", decision->detail));
+    if (decision->removal) {
+        decision->removal->removal.decision_id = decision->id;
+        decision->removal->removal.decision_uid = decision->uid;
+    }
     FOR_EACH (const ExpanderStep, step, decision->steps)
-        db_run(db, SQL_ADD_EXPANDER_STEP, BIND_INTEGER(":decision_id", decision_id),
+        db_run(db, SQL_ADD_EXPANDER_STEP, BIND_INTEGER(":decision_id", decision->id),
                BIND_INTEGER(":position", step->position), BIND_TEXT(":expander", step->expander),
                BIND_TEXT(":node_group", step->group->id), BIND_INTEGER(":nodes", step->nodes),
                BIND_INTEGER(":pods", step->pods),
@@ -45,54 +54,10 @@ static void record_decision(Db *db, const Run *run, const Decision *decision, Ar
                BIND_INTEGER(":kept", step->kept));
 }
 
-static void record_decisions(Db *db, const Run *run, const Plan *plan) {
-    Arena scratch = {0};
+void plans_record(Db *db, const Run *run, const Cluster *cluster, Plan *plan, Arena *arena) {
     if (!run->is_dry || db_run(db, SQL_ADD_DRY_PLAN_IF_NEW, BIND_INTEGER(":run_id", run->id),
-                               BIND_TEXT(":digest", digest_hex(&scratch, digest_decisions(plan)))))
-        FOR_EACH (const Decision, decision, plan->decisions)
-            record_decision(db, run, decision, &scratch);
-    arena_free(&scratch);
-}
-
-static json_t *cause_to_json(const Cause *cause) {
-    json_t *object = json_object();
-    json_put_text(object, "node_group", cause->group ? cause->group->id : NULL);
-    json_put_text(object, "reason", cause->reason);
-    json_put_text(object, "detail", cause->detail);
-    return object;
-}
-
-static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
-    findings_start(db);
-    FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
-        json_t *causes = json_array();
-        FOR_EACH (const Cause, cause, verdict->causes)
-            json_array_append_new(causes, cause_to_json(cause));
-        int64_t document_id = findings_document(
-            db, json_pack("{ss so}", "verdict", verdict->verdict, "causes", causes));
-        for (size_t i = 0; i < verdict->pods; i++)
-            findings_state(db, verdict->object_ids[i], document_id);
-    }
-    findings_close(db, "pod", run->id);
-}
-
-static void record_daemons(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
-    findings_start(db);
-    FOR_EACH (const Group, group, cluster->groups) {
-        FOR_EACH (const Daemon, daemon, plan->daemons[group->index]) {
-            json_t *requests = json_object();
-            FOR_EACH (const Request, request, daemon->shape->needs->requests)
-                json_put_integer(requests, request->resource->text, request->amount);
-            json_t *finding = json_pack("{ss ss so}", "node_group", group->id, "daemon",
-                                        daemon->name, "requests", requests);
-            findings_state(db, group->object_id, findings_document(db, finding));
-        }
-    }
-    findings_close(db, "daemon", run->id);
-}
-
-void plans_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
-    record_decisions(db, run, plan);
-    record_pod_verdicts(db, run, plan);
-    record_daemons(db, run, cluster, plan);
+                               BIND_TEXT(":digest", digest_hex(arena, digest_decisions(plan)))))
+        FOR_EACH (Decision, decision, plan->decisions)
+            record_decision(db, run, decision, arena);
+    verdicts_record(db, run, cluster, plan);
 }

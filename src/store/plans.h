@@ -4,4 +4,5 @@
 #include "model/plan.h"
 #include "store/runs.h"
 
-void plans_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan);
+/* Gives each new decision and removal its IDs. */
+void plans_record(Db *db, const Run *run, const Cluster *cluster, Plan *plan, Arena *arena);

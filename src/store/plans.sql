@@ -4,9 +4,10 @@ SELECT :run_id, :digest
 WHERE :digest IS NOT (SELECT digest FROM dry_plan_log ORDER BY run_id DESC LIMIT 1);
 
 -- name: add_decision
-INSERT INTO decision_log (run_id, uid, kind, node_group, group_id, target_before, delta, reason,
-                          detail)
-VALUES (:run_id, :uid, :kind, :node_group, :group_id, :target_before, :delta, :reason, :detail)
+INSERT INTO decision_log (run_id, uid, kind, node_group, group_id, node, instance_id, target_before,
+                          delta, reason, detail)
+VALUES (:run_id, :uid, :kind, :node_group, :group_id, :node, :instance_id, :target_before,
+        :delta, :reason, :detail)
 RETURNING decision_id;
 
 -- name: add_expander_step

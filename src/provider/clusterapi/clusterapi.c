@@ -49,6 +49,8 @@ Provider *clusterapi_open(const ProviderOptions *options, Error *error) {
         .connect = connect_provider,
         .observe = machines_observe,
         .resize = resize_group,
+        .remove = victim_remove,
+        .spare = victim_spare,
         .close = close_provider,
     };
     if (scopes_configure(provider, error))

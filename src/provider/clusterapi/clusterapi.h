@@ -9,7 +9,7 @@
 #define CLUSTER_API_GROUP "cluster.x-k8s.io"
 #define MACHINE_API_GROUP "machine.openshift.io"
 
-/* Written with every change of replicas, so that a later read can tell whether it was applied. */
+/* Written with every change to a group or a Machine, so that a later read can tell whose it is. */
 #define DECISION_ANNOTATION "plimsoll.io/decision"
 
 /* Where groups are looked for. NULL means any. */
@@ -38,9 +38,15 @@ bool scopes_configure(ClusterApi *provider, Error *error);
 bool kinds_find(const void *provider, const char *api_group, const char *name, Kind *kind);
 bool machines_observe(Provider *provider, Staging *staging, Error *error);
 Outcome resize_group(Provider *provider, const Order *order, Arena *arena);
+Outcome victim_remove(Provider *provider, const Order *order, Arena *arena);
+bool victim_spare(Provider *provider, const Instance *instance, Error *error);
 
-/* The version that the user pinned for an API group, or NULL. */
-const char *scopes_version(const ClusterApi *provider, const char *api_group);
+/* Finds the address of an object that lies beside a group: itself, or one of its Machines. */
+bool scopes_locate(ClusterApi *provider, const Group *group, const char *kind, const char *name,
+                   KubeTarget *target, Error *error);
+
+/* The annotations that ask a controller to delete this Machine before any other. */
+Texts victim_annotations(Arena *arena, const char *api_group);
 
 /* The kinds. Each reader takes the ClusterApi as its context. */
 extern const Field GROUP_FIELDS[], MACHINE_FIELDS[], INFRASTRUCTURE_FIELDS[];

@@ -242,6 +242,21 @@ static void add_annotated_marks(Origin origin, const json_t *annotations) {
     }
 }
 
+/* "driver=limit,...", where 0 is no limit. */
+static void add_attach_limits(Origin origin, const json_t *annotations) {
+    origin.source = "upstream-annotation";
+    origin.source_key = UPSTREAM "csi-driver";
+    Texts items = annotation_items(origin, annotations);
+    FOR_EACH (const char *, item, items) {
+        TextPair driver = text_cut(origin.scratch, *item, '=');
+        const char *field = arena_format(origin.scratch, "attachable:%.300s", driver.before);
+        if (driver.after)
+            add_amount(origin, field, driver.after, SYNTAX_COUNT);
+        else
+            add_invalid(origin, field, *item, "not DRIVER=LIMIT");
+    }
+}
+
 json_t *declared_by_group(const json_t *group, bool is_machine_api, const char *default_arch) {
     Arena scratch = {0};
     const Origin origin = {&scratch, json_array(), "default"};
@@ -252,6 +267,8 @@ json_t *declared_by_group(const json_t *group, bool is_machine_api, const char *
     add_capacity(origin, annotations, is_machine_api);
     add_spec(origin, json_at(group, "spec", "template"), is_machine_api);
     add_annotated_marks(origin, annotations);
+    if (!is_machine_api)
+        add_attach_limits(origin, annotations);
     arena_free(&scratch);
     return origin.candidates;
 }

@@ -21,9 +21,18 @@ static const Field MACHINE_TEMPLATE_FIELDS[] = {
     {0},
 };
 
+static const Field MANAGER_FIELDS[] = {
+    {"manager", FIELD_TEXT},
+    {"fieldsV1", FIELD_OBJECT,
+     MEMBERS({"f:spec", FIELD_OBJECT, MEMBERS({"f:replicas", FIELD_OBJECT, MEMBERS({0})})})},
+    {0},
+};
+
 const Field GROUP_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS},
-                  {"generation", FIELD_INTEGER}, {"resourceVersion", FIELD_TEXT}),
+                  {"generation", FIELD_INTEGER}, {"resourceVersion", FIELD_TEXT},
+                  {"managedFields", FIELD_LIST, MANAGER_FIELDS}),
+    {"status", FIELD_OBJECT, MEMBERS({"replicas", FIELD_INTEGER})},
     {"spec", FIELD_OBJECT,
      MEMBERS({"replicas", FIELD_INTEGER}, {"clusterName", FIELD_TEXT},
              {"authoritativeAPI", FIELD_TEXT}, {"providerIDList", FIELD_TEXT_LIST},
@@ -137,6 +146,17 @@ static void read_machine_spec(const Reading *reading) {
     }
 }
 
+/* NULL if only Plimsoll, or nobody, is on record as having set replicas. */
+static const char *other_replicas_manager(const json_t *group) {
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_at(group, "metadata", "managedFields"), i, entry)
+        if (json_at(entry, "fieldsV1", "f:spec", "f:replicas") &&
+            !text_equal(json_text_at(entry, "manager"), KUBE_FIELD_MANAGER))
+            return json_text_at(entry, "manager");
+    return NULL;
+}
+
 static void read_status(const Reading *reading) {
     json_t *out = reading->out->status, *keys = json_array(), *id;
     json_put(out, "target_size", json_at(reading->object, "spec", "replicas"));
@@ -144,7 +164,27 @@ static void read_status(const Reading *reading) {
     size_t i;
     json_array_foreach (json_at(reading->object, "spec", "providerIDList"), i, id)
         json_array_append_new(keys, json_string(provider_key(json_string_value(id))));
+    json_put_integer(out, "instances",
+                     MAX(json_integer_at(reading->object, "status", "replicas"),
+                         (int64_t)json_array_size(keys)));
     json_put_new(out, "provider_keys", keys);
+    json_put(out, "generation", json_at(reading->object, "metadata", "generation"));
+    json_put_text(out, "replicas_manager", other_replicas_manager(reading->object));
+}
+
+static void read_subgroup(const Reading *reading, const json_t *deployment) {
+    const json_t *set = reading->object;
+    Observation *out = reading->out;
+    int64_t revision;
+    out->role = "subgroup";
+    object_put_owner(out->metadata, deployment);
+    if (text_to_integer(
+            text_or(annotation(reading, "machinedeployment.clusters.x-k8s.io/revision"), ""),
+            &revision))
+        json_put_integer(out->spec, "revision", revision);
+    json_put_integer(
+        out->status, "replicas",
+        MAX(json_integer_at(set, "spec", "replicas"), json_integer_at(set, "status", "replicas")));
 }
 
 void group_read(const Reading *reading) {
@@ -158,8 +198,7 @@ void group_read(const Reading *reading) {
     /* Such a MachineSet is scaled through something else. It still says whose its Machines are. */
     if (deployment ||
         !text_equal(text_or(json_text_at(spec, "authoritativeAPI"), "MachineAPI"), "MachineAPI")) {
-        out->role = "subgroup";
-        object_put_owner(out->metadata, deployment);
+        read_subgroup(reading, deployment);
         return;
     }
     out->role = "group";

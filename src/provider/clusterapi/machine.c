@@ -3,7 +3,8 @@
 #include "provider/clusterapi/clusterapi.h"
 
 const Field MACHINE_FIELDS[] = {
-    OBJECT_FIELDS({"labels", FIELD_TEXT_MAP}, {"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
+    OBJECT_FIELDS(LABEL_FIELDS, {"resourceVersion", FIELD_TEXT},
+                  {"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
     {"spec", FIELD_OBJECT, MEMBERS({"providerID", FIELD_TEXT}, {"clusterName", FIELD_TEXT})},
     {"status", FIELD_OBJECT,
      MEMBERS({"phase", FIELD_TEXT}, {"nodeRef", FIELD_OBJECT, MEMBERS({"name", FIELD_TEXT})},
@@ -37,6 +38,11 @@ void machine_read(const Reading *reading) {
     json_put_text(out->spec, "cluster", cluster_name_of(reading));
     json_put_text(out->spec, "provider_key",
                   provider_key(json_text_at(machine, "spec", "providerID")));
+    const json_t *annotations = json_at(machine, "metadata", "annotations");
+    Texts marks = victim_annotations(reading->scratch, out->api_group);
+    FOR_EACH (const char *, mark, marks)
+        json_put_flag(out->status, "marked", json_at(annotations, *mark));
+    json_put(out->status, "marked_for", json_at(annotations, DECISION_ANNOTATION));
     json_put(out->status, "node", json_at(status, "nodeRef", "name"));
     json_put_text(out->status, "failure",
                   arena_format(reading->scratch, "%.500s", text_or(failure_of(status), "")));

@@ -87,9 +87,14 @@ bool scopes_configure(ClusterApi *provider, Error *error) {
     return true;
 }
 
-const char *scopes_version(const ClusterApi *provider, const char *api_group) {
+bool scopes_locate(ClusterApi *provider, const Group *group, const char *kind, const char *name,
+                   KubeTarget *target, Error *error) {
+    const char *version = NULL;
     FOR_EACH (const Scope, scope, provider->scopes)
-        if (text_equal(scope->api_group, api_group))
-            return scope->version;
-    return NULL;
+        if (text_equal(scope->api_group, group->object.api_group))
+            version = scope->version;
+    *target = (KubeTarget){.namespace = group->object.namespace, .name = name};
+    return discovery_find(&provider->discovery, group->object.api_group, version, kind, target,
+                          error) &&
+           (target->plural || error_failed(error, "the server no longer has the kind %s", kind));
 }

@@ -1,0 +1,148 @@
+-- The instances of each group: those that run, and those on their way.
+
+-- A Machine belongs to the group that owns it, directly or through a MachineSet. If its owner is
+-- unknown, it belongs to the group whose selector would adopt it.
+CREATE VIEW group_machines AS
+WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
+sets AS MATERIALIZED (
+    SELECT api_group, kind, namespace, name,
+           iif(role = 'subgroup', metadata ->> '$.owner.kind', kind) AS scaled_kind,
+           iif(role = 'subgroup', metadata ->> '$.owner.name', name) AS scaled_name
+    FROM objects WHERE role IN ('group', 'subgroup')),
+machines AS MATERIALIZED (
+    SELECT *, metadata ->> '$.owner.kind' AS owner_kind, metadata ->> '$.owner.name' AS owner_name
+    FROM objects WHERE role = 'machine')
+SELECT coalesce(owner.node_group, iif(
+           sets.name IS NULL AND coalesce(owner_kind, 'MachineSet') = 'MachineSet',
+           (SELECT min(node_group) FROM scaled
+            WHERE (api_group, namespace) = (machine.api_group, machine.namespace)
+              AND spec ->> 'selector' IS NOT NULL
+              AND spec ->> 'cluster' IS machine.spec ->> 'cluster'
+              AND NOT EXISTS (SELECT key, value FROM json_each(scaled.spec, '$.selector')
+                              EXCEPT
+                              SELECT key, value FROM json_each(machine.metadata, '$.labels'))),
+           NULL)) AS node_group,
+       machine.object_id, machine.name, machine.created_unix, machine.deleting_unix,
+       machine.api_group || '/' || machine.namespace || '/' || machine.name AS reference,
+       machine.spec ->> 'provider_key' AS provider_key,
+       machine.status ->> 'node' AS node_ref,
+       machine.status ->> 'failure' AS failure
+FROM machines AS machine
+LEFT JOIN sets ON (sets.api_group, sets.kind, sets.namespace, sets.name)
+                = (machine.api_group, owner_kind, machine.namespace, owner_name)
+LEFT JOIN scaled AS owner ON (owner.api_group, owner.kind, owner.namespace, owner.name)
+                           = (machine.api_group, scaled_kind, machine.namespace, scaled_name);
+
+-- Topic 'instance': a row for each Machine of a group, and each node of a pool without Machines.
+CREATE VIEW derive_instances AS
+WITH registered AS MATERIALIZED (
+    SELECT object_id, node, ready, created_unix, spec ->> 'provider_key' AS provider_key,
+           metadata ->> 'machines' AS machine_references
+    FROM nodes),
+machines AS MATERIALIZED (
+    SELECT *, iif(provider_key IS NULL, 0, count(*) OVER (PARTITION BY provider_key)) AS claimants
+    FROM group_machines WHERE node_group IS NOT NULL),
+-- Each names the other in up to three ways, of which the lowest `doubt` is the surest.
+node_clues AS MATERIALIZED (
+    SELECT node, ready, created_unix, iif(key = 'key', 1, iif(key = 'name', 3, 2)) AS doubt, value
+    FROM registered,
+         json_each(json_set(coalesce(machine_references, '{}'),
+                            '$.key', provider_key, '$.name', node))),
+-- A provider ID that two Machines claim proves nothing, and a nodeRef serves only in its place.
+machine_clues AS (
+    SELECT machines.object_id AS machine_id, key AS doubt, value
+    FROM machines, json_each(json_array(NULL, iif(claimants = 1, provider_key, NULL), reference,
+                                        iif(claimants = 1, NULL, node_ref)))),
+-- Each node takes its surest Machine, and each Machine the newest node that took it.
+pairs AS MATERIALIZED (
+    SELECT machine_id, node, ready, max(created_unix) AS registered_unix
+    FROM (SELECT node, ready, created_unix, machine_id, min(doubt)
+          FROM machine_clues CROSS JOIN node_clues USING (doubt, value) GROUP BY node)
+    GROUP BY machine_id),
+pool_keys AS MATERIALIZED (
+    SELECT value AS provider_key, min(node_group) AS node_group
+    FROM node_groups, json_each(status, '$.provider_keys') GROUP BY value),
+members AS (
+    SELECT object_id, node_group, name, created_unix, failure, node_ref, claimants > 1 AS ambiguous,
+           deleting_unix IS NOT NULL
+               OR object_id IN (SELECT instance_id FROM removals WHERE lowered) AS deleting,
+           node, ready, registered_unix
+    FROM machines LEFT JOIN pairs ON machine_id = object_id
+    UNION ALL
+    SELECT object_id, node_group, NULL, created_unix, NULL, NULL, 0, 0, node, ready, created_unix
+    FROM pool_keys JOIN registered USING (provider_key)),
+scaled AS MATERIALIZED (
+    SELECT node_group, provision_seconds, startup_seconds, now_unix FROM node_groups, latest_pass),
+timed AS (
+    SELECT *, iif(node IS NULL, created_unix, registered_unix) AS since_unix,
+           iif(node IS NULL, created_unix + provision_seconds, registered_unix + startup_seconds)
+               AS due_unix,
+           count(name) OVER (PARTITION BY node) AS machines_of_node
+    FROM members JOIN scaled USING (node_group))
+SELECT object_id,
+       json_object('node_group', node_group, 'machine', name, 'node', node, 'state',
+           CASE WHEN deleting THEN 'deleting'
+                WHEN ready THEN 'ready'
+                WHEN node IS NOT NULL
+                    THEN iif(now_unix < due_unix AND failure IS NULL, 'starting', 'unready')
+                WHEN failure IS NOT NULL THEN iif(node_ref IS NULL, 'failed', 'unregistered')
+                ELSE iif(now_unix < due_unix, 'creating', 'unregistered')
+           END,
+           'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
+           'had_node', node_ref IS NOT NULL, 'ambiguous', ambiguous) AS finding
+FROM timed
+WHERE name IS NOT NULL OR machines_of_node = 0;
+
+CREATE VIEW instances AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'machine' AS machine,
+       finding ->> 'node' AS node,
+       finding ->> 'state' AS state,
+       finding ->> 'failure' AS failure,
+       finding ->> 'had_node' AS had_node,     -- its Machine has a nodeRef
+       finding ->> 'ambiguous' AS ambiguous,   -- another Machine has the same provider ID
+       finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its Machine
+       finding ->> 'due_unix' AS due_unix,     -- when it stops counting as on its way
+       object_id, first_run
+FROM open_findings
+WHERE topic = 'instance';
+
+-- A place in a group's target that no instance fills yet. With a target of 5 and 3 instances,
+-- places 4 and 5 are vacant. Each has its own clock, so a later increase renews no earlier one.
+CREATE VIEW vacancies AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'place' AS place,
+       finding ->> 'since_unix' AS since_unix,
+       finding ->> 'live_unix' AS live_unix -- the same clock, as far as live passes saw it run
+FROM open_findings
+WHERE topic = 'vacancy';
+
+-- Topic 'vacancy'. A clock starts at our decision, or else at the pass that first sees the gap.
+CREATE VIEW derive_vacancies AS
+WITH RECURSIVE
+filled AS MATERIALIZED (
+    SELECT node_group, count(*) AS places FROM instances WHERE state <> 'deleting' GROUP BY 1),
+vacant (object_id, node_group, place, last_place) AS (
+    -- No cluster holds more than 5,000 nodes, so a mistyped target costs no more rows than that.
+    SELECT object_id, node_group, coalesce(places, 0) + 1,
+           min(target_size, coalesce(places, 0) + 5000)
+    FROM node_groups LEFT JOIN filled USING (node_group)
+    WHERE target_size > coalesce(places, 0)
+    UNION ALL
+    SELECT object_id, node_group, place + 1, last_place FROM vacant WHERE place < last_place),
+known AS MATERIALIZED (SELECT * FROM vacancies),
+pass AS MATERIALIZED (SELECT now_unix, mode, previous_run FROM latest_pass),
+ordered AS MATERIALIZED (
+    SELECT node_group, target_before, delta, unixepoch(decided_at) AS decided_unix
+    FROM pass CROSS JOIN decisions
+    WHERE run_id = previous_run AND delta > 0 AND outcome = 'done')
+SELECT object_id,
+       json_object('node_group', vacant.node_group, 'place', place,
+                   'since_unix', coalesce(since_unix, decided_unix, now_unix),
+                   'live_unix', coalesce(live_unix, decided_unix, iif(mode = 'live', now_unix, NULL)))
+       AS finding
+FROM vacant
+CROSS JOIN pass
+LEFT JOIN known USING (node_group, place)
+LEFT JOIN ordered ON ordered.node_group = vacant.node_group
+                 AND place BETWEEN target_before + 1 AND target_before + delta;

@@ -1,0 +1,148 @@
+-- How groups and the cluster are faring, and which groups are backed off.
+
+CREATE VIEW group_health AS
+WITH pass AS MATERIALIZED (SELECT now_unix, mode, config FROM latest_pass),
+scaled AS MATERIALIZED (SELECT * FROM node_groups, pass),
+members AS (
+    SELECT node_group, state FROM instances
+    UNION ALL
+    SELECT node_group,
+           CASE WHEN now_unix < since_unix + provision_seconds THEN 'ordered'
+                WHEN mode = 'live' AND now_unix < live_unix + provision_seconds THEN 'late'
+                ELSE 'unfilled' END
+    FROM vacancies JOIN scaled USING (node_group)),
+counts AS (
+    SELECT node_group, min_size, max_size, target_size, paused, config,
+           count(*) FILTER (WHERE state = 'ready') AS ready,
+           count(*) FILTER (WHERE state = 'unready') AS unready,
+           count(*) FILTER (WHERE state = 'starting') AS starting,
+           count(*) FILTER (WHERE state IN ('ordered', 'creating', 'starting')) AS coming,
+           count(*) FILTER (WHERE state = 'unregistered') AS unregistered,
+           count(*) FILTER (WHERE state = 'failed') AS failed,
+           count(*) FILTER (WHERE state = 'unfilled') AS unfilled,
+           count(*) FILTER (WHERE state NOT IN ('ordered', 'late', 'unfilled', 'deleting')) AS members,
+           coalesce(target_size, 0) - count(*) FILTER (WHERE state NOT IN
+               ('unready', 'late', 'unfilled', 'deleting')) AS unexplained
+    FROM scaled LEFT JOIN members USING (node_group)
+    GROUP BY node_group)
+SELECT node_group, min_size, max_size, target_size, ready, unready,
+       -- A rollout's extra Machine replaces a node, and adds no room. A paused group makes none.
+       iif(paused, 0, max(0, min(coming, coalesce(target_size, 0) - ready - unready))) AS upcoming,
+       unregistered,
+       unexplained <= config ->> 'ok-total-unready-count'
+           OR 100 * unexplained <= (config ->> 'max-total-unready-percentage')
+                                   * (ready + unready + starting) AS healthy,
+       failed, unfilled, members,
+       max(0, unexplained) AS missing -- nodes that should be ready by now, and are not
+FROM counts;
+
+CREATE VIEW cluster_health AS
+WITH members AS MATERIALIZED (SELECT node, state FROM instances),
+counts AS (
+    SELECT count(node) AS nodes, config,
+           count(node) FILTER (WHERE NOT ready AND NOT leaving AND coalesce(
+               state = 'unready', now_unix >= created_unix + (config ->> 'max-node-startup-time')))
+           AS unready
+    FROM latest_pass LEFT JOIN nodes LEFT JOIN members USING (node))
+SELECT nodes, unready,
+       unready <= config ->> 'ok-total-unready-count'
+           OR 100 * unready <= (config ->> 'max-total-unready-percentage') * nodes AS healthy
+FROM counts;
+
+-- A group's last failure. It is kept until --node-group-backoff-reset-timeout has passed, so that
+-- the next backoff can be longer.
+CREATE VIEW backoffs AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'reason' AS reason,
+       finding ->> 'detail' AS detail,
+       finding ->> 'failed_unix' AS failed_unix,
+       finding ->> 'seconds' AS seconds,
+       finding ->> 'decision_id' AS decision_id, -- the last that has been held against the group
+       finding
+FROM open_findings
+WHERE topic = 'backoff';
+
+-- What has gone wrong with each group since the pass before.
+CREATE VIEW group_failures AS
+WITH pass AS MATERIALIZED (
+    SELECT run_id, now_unix, (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix
+    FROM latest_pass),
+scaled AS MATERIALIZED (SELECT * FROM node_groups, pass),
+-- The latest write to each group, if it is recent enough to be connected with what is seen now.
+writes AS MATERIALIZED (
+    SELECT * FROM (
+        SELECT node_group, decision_id, delta, outcome, ending.detail,
+               ending.run_id AS settled_run,
+               coalesce((SELECT target_size FROM action_log
+                         WHERE decision_id = ending.decision_id AND action = 'remove'
+                         ORDER BY action_id DESC), target_before) + delta AS target_after,
+               -- Within a run, a resize comes first and then the removals.
+               row_number() OVER (PARTITION BY node_group ORDER BY ending.run_id DESC, (
+                   SELECT max(action_id) FROM action_log WHERE decision_id = ending.decision_id) DESC)
+               AS age
+        FROM outcome_log AS ending CROSS JOIN decision_log USING (decision_id)
+        WHERE settled_at >= (SELECT min(coalesce(last_unix, now_unix), now_unix - 3600) FROM pass)
+          AND (outcome = 'done' OR (outcome = 'failed' AND delta > 0)))
+    WHERE age = 1)
+SELECT node_group, 'create-error' AS reason, format('%s failed: %s', machine, failure) AS detail,
+       NULL AS decision_id
+FROM instances, pass
+WHERE state = 'failed' AND first_run = run_id
+UNION ALL
+-- An instance within the minimum comes from no increase, so it says nothing of the next one.
+SELECT node_group, 'provision-timeout', format('%s did not become a node in time', machine), NULL
+FROM instances JOIN scaled USING (node_group)
+WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix AND target_size > min_size
+UNION ALL
+SELECT node_group, 'provision-timeout', 'no instance came for a place in its target', NULL
+FROM vacancies JOIN scaled USING (node_group)
+WHERE since_unix + provision_seconds BETWEEN last_unix + 1 AND now_unix AND NOT paused
+UNION ALL
+SELECT node_group, 'write-failed', detail, decision_id
+FROM writes
+WHERE outcome = 'failed'
+UNION ALL
+SELECT node_group, 'replicas-reset',
+       format('%s set replicas to %d after Plimsoll had set %d',
+              coalesce('the field manager ' || (status ->> 'replicas_manager'), 'another writer'),
+              target_size, target_after),
+       decision_id
+FROM writes JOIN scaled USING (node_group)
+WHERE outcome = 'done' AND sign(target_size - target_after) = -sign(delta)
+  AND settled_run < run_id; -- or else the group may not have been read since
+
+-- Topic 'backoff'. It doubles only if the last one had run out, so one bad spell counts once.
+CREATE VIEW derive_backoffs AS
+WITH earlier AS MATERIALIZED (
+    SELECT backoffs.* FROM backoffs, latest_pass
+    WHERE now_unix < failed_unix + (config ->> 'node-group-backoff-reset-timeout')),
+failures AS MATERIALIZED (
+    SELECT node_group, failure.reason, min(failure.detail) AS detail, failure.decision_id
+    FROM group_failures AS failure LEFT JOIN backoffs USING (node_group)
+    WHERE failure.decision_id IS NULL OR failure.decision_id > coalesce(backoffs.decision_id, 0)
+    GROUP BY node_group)
+SELECT object_id,
+       iif(failures.reason IS NULL, earlier.finding, json_object(
+           'node_group', node_group, 'reason', failures.reason, 'detail', failures.detail,
+           'failed_unix', now_unix, 'decision_id', coalesce(failures.decision_id, earlier.decision_id),
+           'seconds', CASE WHEN seconds IS NULL THEN config ->> 'initial-node-group-backoff-duration'
+                           WHEN now_unix < failed_unix + seconds THEN seconds
+                           ELSE min(2 * seconds, config ->> 'max-node-group-backoff-duration')
+                      END)) AS finding
+FROM node_groups
+CROSS JOIN latest_pass
+LEFT JOIN failures USING (node_group)
+LEFT JOIN earlier USING (node_group)
+WHERE coalesce(failures.reason, earlier.reason) IS NOT NULL;
+
+-- With --balance-similar-node-groups: how each group that won a round compared with the others.
+CREATE VIEW group_similarity AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'other_group' AS other_group,
+       finding ->> 'field' IS NULL AS similar,
+       finding ->> 'field' AS field,
+       finding ->> 'detail' AS detail,
+       first_run,
+       last_run
+FROM findings
+WHERE topic = 'similarity';

@@ -1,0 +1,114 @@
+-- How full each node is, what became of it, and the clocks that a removal waits for.
+
+-- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of
+-- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs.
+CREATE VIEW node_utilization AS
+WITH flags AS MATERIALIZED (
+    SELECT config ->> 'ignore-daemonsets-utilization' AS ignore_daemons,
+           config ->> 'ignore-mirror-pods-utilization' AS ignore_mirrors
+    FROM latest_pass),
+offers AS MATERIALIZED (
+    SELECT name AS node,
+           status ->> '$.allocatable.cpu[0]' AS cpu,
+           status ->> '$.allocatable.memory[0]' AS memory,
+           '$.requests."' || (status ->> 'gpu_resource') || '"' AS gpu_path,
+           status ->> format('$.allocatable."%s"[0]', status ->> 'gpu_resource') AS gpu
+    FROM objects WHERE role = 'node'),
+requests AS (
+    SELECT node, spec ->> '$.requests.cpu' AS cpu, spec ->> '$.requests.memory' AS memory,
+           spec ->> gpu_path AS gpu,
+           coalesce((ignore_daemons AND metadata ->> 'daemon')
+                    OR (ignore_mirrors AND metadata ->> 'mirror'), 0) AS ignored
+    FROM flags
+    CROSS JOIN (SELECT occupies, expendable, overdue, spec, metadata FROM pods)
+    CROSS JOIN offers ON node = occupies
+    WHERE NOT expendable AND NOT overdue),
+sums AS MATERIALIZED (
+    SELECT node,
+           total(cpu) FILTER (WHERE NOT ignored) AS cpu, total(cpu) FILTER (WHERE ignored) AS cpu_off,
+           total(memory) FILTER (WHERE NOT ignored) AS memory,
+           total(memory) FILTER (WHERE ignored) AS memory_off,
+           total(gpu) FILTER (WHERE NOT ignored) AS gpu, total(gpu) FILTER (WHERE ignored) AS gpu_off
+    FROM requests GROUP BY node),
+members AS MATERIALIZED (SELECT node, node_group FROM instances),
+shares AS (
+    SELECT node, node_group,
+           coalesce(sums.cpu / (offers.cpu - cpu_off), 0.0) AS cpu,
+           coalesce(sums.memory / (offers.memory - memory_off), 0.0) AS memory,
+           iif(offers.gpu, coalesce(sums.gpu / (offers.gpu - gpu_off), 0.0), NULL) AS gpu
+    FROM offers LEFT JOIN sums USING (node) LEFT JOIN members USING (node))
+SELECT node, node_group, cpu, memory, gpu, coalesce(gpu, max(cpu, memory)) AS utilization
+FROM shares;
+
+CREATE VIEW node_verdicts AS
+SELECT name AS node,
+       finding ->> 'node_group' AS node_group,
+       finding ->> 'verdict' AS verdict,
+       finding ->> 'reason' AS reason,
+       finding ->> 'detail' AS detail,
+       first_run,
+       last_run
+FROM findings
+JOIN object_log USING (object_id)
+WHERE topic = 'node';
+
+-- Since when each node has been unneeded without a break. Dry runs keep a clock of their own, which
+-- starts from the live one and which a live pass wipes.
+CREATE VIEW idle_nodes AS
+SELECT object_id, finding ->> 'since_unix' AS since_unix
+FROM open_findings
+WHERE topic = (SELECT iif(mode = 'dry-run' AND EXISTS (SELECT 1 FROM current_findings
+                                                       WHERE topic = 'dry-idle'),
+                          'dry-idle', 'idle')
+               FROM latest_pass);
+
+-- Every clock that is running, or has run out on something that is still there.
+CREATE VIEW running_timers AS
+WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
+scaled AS MATERIALIZED (SELECT * FROM node_groups),
+members AS MATERIALIZED (SELECT * FROM instances),
+delays (cause, seconds) AS (
+    SELECT substr(key, length('scale-down-delay-after-') + 1), value
+    FROM pass, json_each(config) WHERE key GLOB 'scale-down-delay-after-*'),
+events AS (
+    SELECT node_group, settled_at AS at,
+           CASE WHEN kind = 'scale-up' AND outcome = 'done' THEN 'add'
+                WHEN kind = 'scale-down' AND outcome = 'done' THEN 'delete'
+                WHEN kind = 'scale-down' AND outcome = 'failed' THEN 'failure' END AS cause
+    FROM outcome_log CROSS JOIN decision_log USING (decision_id)
+    WHERE settled_at > (SELECT now_unix FROM pass) - (SELECT max(seconds) FROM delays)
+    UNION ALL
+    SELECT node_group, acted_at, 'failure'
+    FROM action_log CROSS JOIN decision_log USING (decision_id)
+    WHERE action = 'miss'
+      AND acted_at > (SELECT now_unix FROM pass) - (SELECT max(seconds) FROM delays))
+SELECT iif(state = 'ready', 'unneeded', 'unready') AS kind, node_group, node,
+       idle.since_unix AS started_unix,
+       idle.since_unix + iif(state = 'ready', unneeded_seconds, unready_seconds) AS expires_unix,
+       NULL AS cause
+FROM idle_nodes AS idle
+CROSS JOIN object_log AS born USING (object_id)
+CROSS JOIN members ON node = born.name
+JOIN scaled USING (node_group)
+UNION ALL
+SELECT 'provision', node_group, coalesce(node, machine), since_unix, due_unix, state
+FROM members WHERE state IN ('creating', 'starting', 'unregistered')
+UNION ALL
+SELECT DISTINCT 'provision', node_group, NULL, since_unix, since_unix + provision_seconds, 'ordered'
+FROM vacancies JOIN scaled USING (node_group)
+UNION ALL
+SELECT 'backoff', node_group, NULL, failed_unix, failed_unix + seconds, reason || ': ' || detail
+FROM backoffs, pass WHERE now_unix < failed_unix + seconds
+UNION ALL
+SELECT 'cooldown', iif(config ->> 'scale-down-delay-type-local', node_group, NULL), NULL,
+       max(at), max(at) + seconds, '--scale-down-delay-after-' || cause
+FROM events JOIN delays USING (cause), pass
+WHERE seconds > 0 AND now_unix < at + seconds
+GROUP BY 2, cause;
+
+CREATE VIEW timers AS
+SELECT kind, node_group, node,
+       datetime(started_unix, 'unixepoch') AS started_at,
+       datetime(expires_unix, 'unixepoch') AS expires_at,
+       cause
+FROM running_timers;

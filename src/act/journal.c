@@ -1,0 +1,76 @@
+#include "act/journal.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "model/reasons.h"
+#include "sql.h"
+
+int64_t journal_now(const Actor *actor) {
+    return MAX(clock_now(), actor->run->now);
+}
+
+void journal_failure(Actor *actor, const char *message) {
+    if (actor->failure)
+        log_warning("%s", message);
+    else
+        actor->failure = arena_copy(actor->arena, message);
+}
+
+static void check(Actor *actor) {
+    Error error;
+    if (!db_check(actor->db, &error)) {
+        actor->is_stopped = true;
+        journal_failure(actor, error.message);
+    }
+}
+
+static void add_action(Actor *actor, int64_t decision_id, const char *action, const char *subject,
+                       const char *detail, const Group *group) {
+    db_run(actor->db, SQL_ADD_ACTION, BIND_INTEGER_IF(":decision_id", decision_id, decision_id),
+           BIND_INTEGER(":run_id", actor->run->id), BIND_INTEGER(":now", journal_now(actor)),
+           BIND_TEXT(":action", action), BIND_TEXT(":subject", subject),
+           BIND_TEXT(":detail", detail),
+           BIND_INTEGER_IF(":target_size", group, group ? group->target_size : 0),
+           BIND_INTEGER_IF(":generation", group, group ? group->object.generation : 0));
+    check(actor);
+}
+
+void journal_action(Actor *actor, int64_t decision_id, const char *action, const char *subject,
+                    const char *detail) {
+    add_action(actor, decision_id, action, subject, detail, NULL);
+}
+
+void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance) {
+    add_action(actor, decision_id, "remove", instance->name,
+               "about to mark it, and lower the target of its group", instance->group);
+}
+
+void journal_outcome(Actor *actor, int64_t decision_id, Outcome outcome) {
+    static const char *const NAMES[] = {
+        [OUTCOME_DONE] = "done", [OUTCOME_FAILED] = "failed", [OUTCOME_ABANDONED] = "abandoned"};
+    db_run(actor->db, SQL_ADD_OUTCOME, BIND_INTEGER(":decision_id", decision_id),
+           BIND_INTEGER(":run_id", actor->run->id), BIND_INTEGER(":now", journal_now(actor)),
+           BIND_TEXT(":outcome", NAMES[outcome.state]), BIND_TEXT(":reason", outcome.reason),
+           BIND_TEXT(":detail", outcome.detail));
+    check(actor);
+}
+
+void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcome outcome) {
+    Group *group = &actor->cluster->groups.items[order->group->index];
+    if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
+        journal_failure(actor, outcome.detail);
+    if (outcome.state != OUTCOME_UNKNOWN)
+        journal_outcome(actor, decision_id, outcome);
+
+    /* Nodes that may be coming are counted, so that no other group is asked for the same pods. */
+    if (order->delta > 0 && outcome.state != OUTCOME_FAILED)
+        group->just_ordered += order->delta;
+    if (outcome.state == OUTCOME_DONE) {
+        group->target_size += order->delta;
+        group->object.generation = outcome.generation;
+    } else {
+        group->is_frozen = true;
+        group->fault_reason = outcome.reason;
+        group->fault_detail = outcome.detail;
+    }
+}

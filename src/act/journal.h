@@ -1,0 +1,21 @@
+/* What the parts of an Actor write down as they go. Each entry is durable when the call returns. */
+#pragma once
+
+#include "act/act.h"
+
+int64_t journal_now(const Actor *actor);
+
+/* `decision_id` is 0 for an action that belongs to no decision. */
+void journal_action(Actor *actor, int64_t decision_id, const char *action, const char *subject,
+                    const char *detail);
+
+/* Notes, before a removal is sent, what its group is like. */
+void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance);
+
+void journal_outcome(Actor *actor, int64_t decision_id, Outcome outcome);
+
+/* The same for the outcome of an order, which it also applies to the group. */
+void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcome outcome);
+
+/* Makes the pass end as failed, without stopping it. */
+void journal_failure(Actor *actor, const char *message);

@@ -1,0 +1,52 @@
+#include "act/marks.h"
+
+#include "act/journal.h"
+#include "act/node_marks.h"
+#include "base/log.h"
+
+void marks_release_node(Actor *actor, int64_t decision_id, const Node *node) {
+    Error error;
+    MarkResult result =
+        actor->is_stopped ? MARK_UNCHANGED : node_release(actor->client, node, &error);
+    if (result == MARK_CHANGED)
+        journal_action(actor, decision_id, "release", node->name->text,
+                       "its taint and cordon were taken off");
+    else if (result == MARK_FAILED)
+        journal_failure(actor, error.message);
+}
+
+void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *instance) {
+    Error error;
+    if (actor->is_stopped)
+        return;
+    if (actor->provider->spare(actor->provider, instance, &error))
+        journal_action(actor, decision_id, "spare", instance->name,
+                       "it is no longer marked for deletion");
+    else
+        journal_failure(actor, error.message);
+}
+
+/* A soft taint is only a hint to the scheduler, so a failure to write one does not fail a pass. */
+static void set_soft_taints(Actor *actor, Nodes nodes, bool tainted) {
+    for (size_t i = 0; i < nodes.count && !actor->is_stopped; i++) {
+        Error error;
+        MarkResult result = node_set_soft_taint(actor->client, nodes.items[i], tainted, &error);
+        if (result == MARK_CHANGED)
+            journal_action(actor, 0, tainted ? "soft-taint" : "soft-untaint",
+                           nodes.items[i]->name->text,
+                           tainted ? "it is unneeded" : "it is needed again");
+        if (result == MARK_FAILED) {
+            log_warning("%s", error.message);
+            return;
+        }
+    }
+}
+
+void act_on_marks(Actor *actor, const Plan *plan) {
+    FOR_EACH (const Instance *, instance, plan->instances_to_spare)
+        marks_spare_instance(actor, 0, *instance);
+    FOR_EACH (const Node *, node, plan->nodes_to_release)
+        marks_release_node(actor, 0, *node);
+    set_soft_taints(actor, plan->soft_taints_to_clear, false);
+    set_soft_taints(actor, plan->soft_taints_to_set, true);
+}

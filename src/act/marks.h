@@ -1,0 +1,7 @@
+/* Undoes what a removal did to a node or an instance. One that fails is tried by the next pass. */
+#pragma once
+
+#include "act/act.h"
+
+void marks_release_node(Actor *actor, int64_t decision_id, const Node *node);
+void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *instance);

@@ -1,0 +1,140 @@
+/* A drain goes: taint, pause, read the pods again, evict, read them again, remove the instance.
+ * Wherever it would have to wait, it stops, and the next pass takes it up from what it then sees.
+ */
+#include "act/evict.h"
+#include "act/journal.h"
+#include "act/marks.h"
+#include "act/node_marks.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "model/reasons.h"
+
+/* A pause after tainting that is longer than this is left to the next pass. */
+enum {
+    LONGEST_PAUSE_SECONDS = 10
+};
+
+static void undo(Actor *actor, const Removal *removal, bool may_be_marked) {
+    const Instance *instance = removal->instance;
+    if (instance && (may_be_marked || instance->is_marked_by_us))
+        marks_spare_instance(actor, removal->decision_id, instance);
+    if (instance && instance->node)
+        marks_release_node(actor, removal->decision_id, instance->node);
+}
+
+static void stop(Actor *actor, const Removal *removal, Outcome outcome) {
+    journal_outcome(actor, removal->decision_id, outcome);
+    undo(actor, removal, false);
+}
+
+static void end_as_planned(Actor *actor, const RemovalStep *step) {
+    const Removal *removal = &step->removal;
+    if (step->next != REMOVAL_ABANDON)
+        log_warning("a removal is undone: %s", step->detail);
+    if (step->next == REMOVAL_MISS) {
+        journal_action(actor, removal->decision_id, "miss",
+                       removal->instance ? removal->instance->name : "", step->detail);
+        undo(actor, removal, false);
+    } else {
+        stop(actor, removal,
+             (Outcome){step->next == REMOVAL_FAIL ? OUTCOME_FAILED : OUTCOME_ABANDONED,
+                       step->reason, step->detail});
+    }
+}
+
+/* Returns whether the node now bears this removal's taint. */
+static bool taint(Actor *actor, Removal *removal) {
+    const Node *node = removal->instance->node;
+    Error error;
+    MarkResult result = node_mark_for_drain(actor->client, node, removal->decision_uid,
+                                            actor->policy->cordons, &error);
+    if (result == MARK_REFUSED) {
+        stop(actor, removal, (Outcome){OUTCOME_ABANDONED, REASON_INSTANCE_CHANGED, error.message});
+    } else if (result == MARK_FAILED) {
+        journal_failure(actor, error.message);
+        stop(actor, removal, (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, error.message});
+    } else if (!removal->tainted_at) {
+        removal->tainted_at = removal->progress_at = journal_now(actor);
+        journal_action(actor, removal->decision_id, "taint", node->name->text,
+                       "no new pod may be scheduled on it");
+    }
+    return result == MARK_CHANGED || result == MARK_UNCHANGED;
+}
+
+static bool has_awaited_pod(const RemovalStep *step, const Survey *survey) {
+    FOR_EACH (const Pod *, pod, step->awaited)
+        if (evict_find(survey, *pod))
+            return true;
+    return false;
+}
+
+/* Returns whether the node is now empty. A pod that the plan did not know stops everything. */
+static bool drain(Actor *actor, const RemovalStep *step) {
+    const Removal *removal = &step->removal;
+    const Node *node = removal->instance->node;
+    Survey survey;
+    if (!evict_survey(actor, node, &survey) || survey.has_stranger)
+        return false;
+    if (evict_pods(actor, removal->decision_id, &survey, step->evictions) &&
+        !evict_survey(actor, node, &survey))
+        return false;
+    if (survey.has_stranger || has_awaited_pod(step, &survey))
+        return false;
+    if (node->delays_deletion &&
+        journal_now(actor) < removal->progress_at + actor->policy->deletion_delay_seconds)
+        return false;
+    if (evict_pods(actor, removal->decision_id, &survey, step->daemon_evictions))
+        return evict_survey(actor, node, &survey) && !survey.has_stranger;
+    return true;
+}
+
+static void remove_instance(Actor *actor, const Removal *removal) {
+    const Instance *instance = removal->instance;
+    const Order order = {removal->decision_uid, instance->group, -1, instance};
+    journal_intent(actor, removal->decision_id, instance);
+    if (actor->is_stopped)
+        return;
+    Outcome outcome = actor->provider->remove(actor->provider, &order, actor->arena);
+    journal_order(actor, removal->decision_id, &order, outcome);
+    if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_ABANDONED)
+        undo(actor, removal, true);
+}
+
+/* The scheduler may bind a pod that it placed just before it saw the taint. */
+static void pause_after_taints(const Actor *actor, int64_t last_tainted_at) {
+    int64_t delay = actor->policy->taint_delay_seconds;
+    int64_t left =
+        last_tainted_at >= actor->run->now ? delay : last_tainted_at + delay - journal_now(actor);
+    if (left > 0 && left <= LONGEST_PAUSE_SECONDS)
+        clock_sleep_ms(1000 * left);
+}
+
+void act_on_removals(Actor *actor, const Plan *plan) {
+    LIST(RemovalStep *) going = {0};
+    int64_t last_tainted_at = 0;
+    FOR_EACH (RemovalStep *, each, plan->removals) {
+        RemovalStep *step = *each;
+        if (actor->is_stopped)
+            return;
+        if (step->next != REMOVAL_PROCEED) {
+            end_as_planned(actor, step);
+        } else if (!step->removal.is_lowered &&
+                   (!step->removal.is_drain || taint(actor, &step->removal))) {
+            LIST_PUSH(actor->arena, going, step);
+            last_tainted_at = MAX(last_tainted_at, step->removal.tainted_at);
+        }
+    }
+    pause_after_taints(actor, last_tainted_at);
+
+    FOR_EACH (RemovalStep *, step, going) {
+        Removal *removal = &(*step)->removal;
+        /* After a write in doubt, the group's size is not known until the next pass reads it. */
+        if (actor->is_stopped || removal->instance->group->is_frozen)
+            continue;
+        bool has_paused =
+            journal_now(actor) >= removal->tainted_at + actor->policy->taint_delay_seconds;
+        /* The second look at the taint notices an operator who took the node back meanwhile. */
+        if (!removal->is_drain || (has_paused && drain(actor, *step) && taint(actor, removal)))
+            remove_instance(actor, removal);
+    }
+}

@@ -1,0 +1,9 @@
+/* A node that is marked unschedulable takes only pods that tolerate the taint which says so. */
+#include "fit/rules.h"
+
+Match rule_cordon(const Cluster *cluster, const Shape *shape, const Node *node, Refusal *refusal) {
+    if (!node->is_cordoned || needs_tolerate(shape->needs, &cluster->cordon_taint))
+        return MATCH_YES;
+    REFUSE(refusal, REASON_NODE_CORDONED, "the node is cordoned");
+    return MATCH_NO;
+}

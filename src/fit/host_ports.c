@@ -1,0 +1,25 @@
+/* Two pods of a node cannot bind the same port and protocol on the same address. */
+#include <inttypes.h>
+
+#include "fit/rules.h"
+
+static bool clash(const HostPort *a, const HostPort *b) {
+    return a->port == b->port && a->protocol == b->protocol &&
+           (!a->address || !b->address || a->address == b->address);
+}
+
+bool rule_host_ports(const Shape *shape, const Slot *slot, Refusal *refusal) {
+    FOR_EACH (const HostPort, wanted, shape->needs->host_ports) {
+        FOR_EACH (const Move, move, slot->moves) {
+            FOR_EACH (const HostPort, taken, move->shape->needs->host_ports) {
+                if (clash(wanted, taken)) {
+                    REFUSE(refusal, REASON_HOST_PORT,
+                           "needs host port %" PRId64 "/%s, which is taken", wanted->port,
+                           wanted->protocol->text);
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}

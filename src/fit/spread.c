@@ -1,0 +1,30 @@
+/* With the pod added, its domain may hold at most maxSkew more matching pods than the emptiest.
+ * Zones with 3, 2 and 2 and a maxSkew of 1: the first would have 4 - 2 = 2 more, and is refused. */
+#include <inttypes.h>
+
+#include "fit/census.h"
+#include "fit/rules.h"
+
+bool rule_spread(Layout *layout, const Shape *shape, const Slot *slot, Refusal *refusal) {
+    FOR_EACH (const TopologyTerm *, each, shape->needs->spread) {
+        const TopologyTerm *term = *each;
+        Tally *tally = census_of_matches(layout->census, term, shape);
+        int64_t pods = tally_at(tally, slot);
+        if (pods == NO_DOMAIN) {
+            REFUSE(refusal, REASON_TOPOLOGY_SPREAD, "spreads over %s; a node has no such label",
+                   term->topology_key->text);
+            return false;
+        }
+        pods += term_counts(term, shape);
+        if (pods - tally_least(tally) > term->max_skew) {
+            REFUSE(refusal, REASON_TOPOLOGY_SPREAD,
+                   "%s would have %" PRId64
+                   " of the pods that it spreads and the emptiest domain %" PRId64
+                   ", and maxSkew is %" PRId64,
+                   domain_name(refusal->arena, layout, term, slot), pods, tally_least(tally),
+                   term->max_skew);
+            return false;
+        }
+    }
+    return true;
+}

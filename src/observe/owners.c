@@ -1,0 +1,58 @@
+/* What stands around pods: their namespaces, their controllers and their disruption budgets. */
+#include "base/text.h"
+#include "observe/workload.h"
+
+static const Field NAMESPACE_FIELDS[] = {OBJECT_FIELDS({"labels", FIELD_TEXT_MAP}), {0}};
+
+static const Field CONTROLLER_FIELDS[] = {
+    OBJECT_FIELDS({0}),
+    {"spec", FIELD_OBJECT, MEMBERS({"replicas", FIELD_INTEGER})},
+    {0},
+};
+
+static const Field BUDGET_FIELDS[] = {
+    OBJECT_FIELDS({"generation", FIELD_INTEGER}),
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"selector", FIELD_OBJECT, SELECTOR_FIELDS},
+             {"unhealthyPodEvictionPolicy", FIELD_TEXT})},
+    {"status", FIELD_OBJECT,
+     MEMBERS({"observedGeneration", FIELD_INTEGER}, {"disruptionsAllowed", FIELD_INTEGER},
+             {"currentHealthy", FIELD_INTEGER}, {"desiredHealthy", FIELD_INTEGER})},
+    {0},
+};
+
+static void read_namespace(const Reading *reading) {
+    reading->out->role = "namespace";
+    json_put(reading->out->metadata, "labels", json_at(reading->object, "metadata", "labels"));
+}
+
+static void read_controller(const Reading *reading) {
+    reading->out->role = "controller";
+    json_put(reading->out->spec, "replicas", json_at(reading->object, "spec", "replicas"));
+}
+
+static void read_budget(const Reading *reading) {
+    const json_t *spec = json_at(reading->object, "spec"),
+                 *status = json_at(reading->object, "status");
+    Observation *out = reading->out;
+    out->role = "budget";
+    object_put_selector(out->spec, "selector", json_at(spec, "selector"));
+
+    /* The API refuses evictions under a budget whose controller has not caught up with its spec. */
+    bool is_current = json_integer_at(status, "observedGeneration") >=
+                      json_integer_at(reading->object, "metadata", "generation");
+    int64_t desired = json_integer_at(status, "desiredHealthy");
+    json_put_integer(out->status, "allowed",
+                     is_current ? json_integer_at(status, "disruptionsAllowed") : 0);
+    json_put_flag(out->status, "frees_unready_pods",
+                  text_equal(json_text_at(spec, "unhealthyPodEvictionPolicy"), "AlwaysAllow") ||
+                      (desired > 0 && json_integer_at(status, "currentHealthy") >= desired));
+}
+
+const Kind KIND_NAMESPACE = {"", "Namespace", false, NAMESPACE_FIELDS, read_namespace};
+const Kind KIND_BUDGET = {"policy", "PodDisruptionBudget", true, BUDGET_FIELDS, read_budget};
+const Kind KIND_REPLICA_SET = {"apps", "ReplicaSet", true, CONTROLLER_FIELDS, read_controller};
+const Kind KIND_STATEFUL_SET = {"apps", "StatefulSet", true, CONTROLLER_FIELDS, read_controller};
+const Kind KIND_JOB = {"batch", "Job", true, CONTROLLER_FIELDS, read_controller};
+const Kind KIND_REPLICATION_CONTROLLER = {"", "ReplicationController", true, CONTROLLER_FIELDS,
+                                          read_controller};

@@ -1,0 +1,9 @@
+/* The part of a pod's spec that the scheduler's filters read. */
+#pragma once
+
+#include "observe/kind.h"
+
+extern const Field POD_SPEC_FIELDS[];
+
+/* Fills in the observation's spec. `labels` are the pod's, for matchLabelKeys. */
+void pod_spec_read(const Reading *reading, const json_t *spec, const json_t *labels);

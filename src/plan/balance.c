@@ -1,0 +1,157 @@
+#include "plan/balance.h"
+
+#include <math.h>
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "plan/pool.h"
+
+static const char *const IGNORED_LABELS[] = {
+    "kubernetes.io/hostname",
+    "topology.kubernetes.io/zone",
+    "topology.kubernetes.io/region",
+    "failure-domain.beta.kubernetes.io/zone",
+    "failure-domain.beta.kubernetes.io/region",
+    "topology.gke.io/zone",
+    "kops.k8s.io/instancegroup",
+    "beta.kubernetes.io/fluentd-ds-ready",
+};
+
+struct Balance {
+    Planner *planner;
+    Similarity *
+        *rows; /* by group; each is NULL until needed, and then has an entry for each group */
+    bool *is_recorded;
+};
+
+Balance *balance_open(Planner *planner) {
+    Balance *balance = ARENA_NEW(planner->arena, Balance);
+    *balance = (Balance){planner, ARENA_ARRAY(planner->arena, Similarity *, planner->pools.count),
+                         ARENA_ARRAY(planner->arena, bool, planner->pools.count)};
+    return balance;
+}
+
+static bool differs(Planner *planner, Similarity *pair, const char *kind, const char *name,
+                    const char *ours, const char *theirs) {
+    pair->field = arena_format(planner->arena, "%s%s", kind, name);
+    pair->detail = arena_format(planner->arena, "%s is %s against %s", pair->field, ours, theirs);
+    return true;
+}
+
+static bool amounts_differ(Planner *planner, Similarity *pair, const char *kind,
+                           const Symbol *resource, int64_t ours, int64_t theirs, double tolerance) {
+    return fabs((double)ours - (double)theirs) > tolerance * (double)MAX(ours, theirs) &&
+           differs(planner, pair, kind, resource->text,
+                   quantity_format(planner->arena, resource->text, ours),
+                   quantity_format(planner->arena, resource->text, theirs));
+}
+
+static int64_t free_amount(const Planner *planner, const Group *group, const Symbol *resource) {
+    int64_t amount = group->template.allocatable[resource->index];
+    FOR_EACH (const Daemon, daemon, planner->plan->daemons[group->index])
+        FOR_EACH (const Request, request, daemon->shape->needs->requests)
+            amount -= request->resource == resource ? request->amount : 0;
+    return amount;
+}
+
+static bool resources_differ(Planner *planner, Similarity *pair) {
+    const Policy *policy = planner->policy;
+    const Node *ours = &pair->group->template, *theirs = &pair->other->template;
+    for (const Symbol *resource = planner->cluster->resources.table; resource;
+         resource = resource->hh.next) {
+        size_t i = resource->index;
+        if (amounts_differ(planner, pair, "", resource, ours->capacity[i], theirs->capacity[i],
+                           i == RESOURCE_MEMORY ? policy->memory_tolerance : 0) ||
+            amounts_differ(planner, pair, "allocatable:", resource, ours->allocatable[i],
+                           theirs->allocatable[i], policy->allocatable_tolerance) ||
+            amounts_differ(planner, pair, "free:", resource,
+                           free_amount(planner, pair->group, resource),
+                           free_amount(planner, pair->other, resource), policy->free_tolerance))
+            return true;
+    }
+    return false;
+}
+
+static bool label_differs(Planner *planner, Similarity *pair, const char *key) {
+    const Symbol *symbol = symbols_find(&planner->cluster->symbols, key);
+    const Symbol *ours = labels_find(pair->group->template.labels, symbol);
+    const Symbol *theirs = labels_find(pair->other->template.labels, symbol);
+    return (!ours || ours != theirs) &&
+           differs(planner, pair, "label:", key, ours ? ours->text : "unset",
+                   theirs ? theirs->text : "unset");
+}
+
+static bool is_ignored(const Policy *policy, const char *key) {
+    const Texts usual = {(const char **)IGNORED_LABELS, COUNT_OF(IGNORED_LABELS)};
+    return texts_contain(usual, key) || texts_contain(policy->balancing_ignored_labels, key);
+}
+
+static bool some_label_differs(Planner *planner, Similarity *pair, Labels labels) {
+    FOR_EACH (const Label, label, labels)
+        if (!is_ignored(planner->policy, label->key->text) &&
+            label_differs(planner, pair, label->key->text))
+            return true;
+    return false;
+}
+
+static void compare(Planner *planner, Similarity *pair) {
+    FOR_EACH (const char *, key, planner->policy->balancing_labels)
+        if (label_differs(planner, pair, *key))
+            return;
+    if (!planner->policy->balancing_labels.count && !resources_differ(planner, pair) &&
+        !some_label_differs(planner, pair, pair->group->template.labels))
+        some_label_differs(planner, pair, pair->other->template.labels);
+}
+
+static const Similarity *row_of(Balance *balance, const Group *group) {
+    Planner *planner = balance->planner;
+    Similarity **row = &balance->rows[group->index];
+    if (!*row) {
+        *row = ARENA_ARRAY(planner->arena, Similarity, planner->pools.count);
+        FOR_EACH (const Group, other, planner->cluster->groups) {
+            (*row)[other->index] = (Similarity){group, other};
+            if (other != group)
+                compare(planner, &(*row)[other->index]);
+        }
+    }
+    return *row;
+}
+
+static bool takes_the_same_pods(const Planner *planner, const Group *group, const Group *other) {
+    FOR_EACH (const Demand, demand, planner->demands)
+        if (demand_waiting(demand) && demand->matches[group->index] >= planner->wanted &&
+            demand->matches[other->index] < planner->wanted)
+            return false;
+    return true;
+}
+
+Pools balance_peers(Balance *balance, Pool *pool, Arena *arena) {
+    Planner *planner = balance->planner;
+    Pools peers = {0};
+    LIST_PUSH(arena, peers, pool);
+    if (!planner->policy->balances)
+        return peers;
+    const Similarity *row = row_of(balance, pool->group);
+    FOR_EACH (Pool, other, planner->pools)
+        if (other != pool && !row[other->group->index].field &&
+            pool_may_grow(planner, other, NULL) &&
+            takes_the_same_pods(planner, pool->group, other->group))
+            LIST_PUSH(arena, peers, other);
+    return peers;
+}
+
+void balance_record(Balance *balance, Pool *pool) {
+    Planner *planner = balance->planner;
+    if (!planner->policy->balances || balance->is_recorded[pool->group->index])
+        return;
+    balance->is_recorded[pool->group->index] = true;
+    const Similarity *row = row_of(balance, pool->group);
+    FOR_EACH (const Group, other, planner->cluster->groups) {
+        const Similarity *pair = &row[other->index];
+        if (other != pool->group)
+            LIST_PUSH(planner->arena, planner->plan->similarities, *pair);
+        if (pair->field && !pool->balance_note)
+            pool->balance_note =
+                arena_format(planner->arena, "not balanced with %s: %s", other->id, pair->detail);
+    }
+}

@@ -1,0 +1,64 @@
+/* The order of the groups matters: if pods that could go anywhere took the nodes ordered for choosy
+ * pods, those would be ordered again. So a group goes first if it can take all the pods that suit
+ * it, as the group that won a round did; failing that, the one likeliest to have won earlier. */
+#include "plan/coming.h"
+
+#include "plan/binpack.h"
+#include "plan/pool.h"
+
+/* A group that was cut off by its maximum was filled before the groups that took the rest. */
+static bool was_filled_earlier(const Planner *planner, const Pool *pool, const Pool *other) {
+    bool is_full = !pool_may_grow(planner, pool, NULL);
+    if (is_full != !pool_may_grow(planner, other, NULL))
+        return is_full;
+    return pool->group->last_increase < other->group->last_increase;
+}
+
+/* Returns whether it placed any pod. */
+static bool fill_each_group_once(Planner *planner) {
+    Arena scratch = {0};
+    Pools open = {0};
+    bool placed = false;
+    FOR_EACH (Pool, pool, planner->pools)
+        if (pool->coming.count)
+            LIST_PUSH(&scratch, open, pool);
+
+    while (open.count) {
+        size_t still_open = 0, earliest = 0;
+        Packing earliest_packing = {0};
+        FOR_EACH (Pool *, pool, open) {
+            Packing packing = binpack_try(planner, *pool, (Pools){0});
+            placed |= packing.pods > 0;
+            if (packing.pods && !packing.pods_left) {
+                binpack_commit(planner, packing);
+            } else if (packing.pods) {
+                if (!still_open || was_filled_earlier(planner, *pool, earliest_packing.pool)) {
+                    earliest = still_open;
+                    earliest_packing = packing;
+                }
+                open.items[still_open++] = *pool;
+            }
+        }
+        if (still_open == open.count) {
+            binpack_commit(planner, earliest_packing);
+            open.items[earliest] = open.items[--still_open];
+        }
+        open.count = still_open;
+    }
+    arena_free(&scratch);
+    return placed;
+}
+
+/* A pod that is placed in one zone may let the next of its kind into another, on any node. */
+void coming_nodes_fill(Planner *planner) {
+    for (bool again = true; again;) {
+        bool placed = fill_each_group_once(planner), may_improve = false;
+        FOR_EACH (Demand, demand, planner->demands) {
+            if (demand_waiting(demand) && fit_can_improve(demand->pods->shape)) {
+                may_improve = true;
+                placed |= demand_place_on_hosts(planner, demand) > 0;
+            }
+        }
+        again = placed && may_improve;
+    }
+}

@@ -1,0 +1,96 @@
+#include "plan/drain.h"
+
+#include "plan/eviction.h"
+
+/* The scheduler takes high priorities first. Among equals, the largest is the hardest to place. */
+static int compare_pods(const void *left, const void *right) {
+    const Pod *a = *(const Pod *const *)left, *b = *(const Pod *const *)right;
+    const Needs *x = a->shape->needs, *y = b->shape->needs;
+    if (x->priority != y->priority)
+        return COMPARE(y->priority, x->priority);
+    if (x->cpu_millicores != y->cpu_millicores)
+        return COMPARE(y->cpu_millicores, x->cpu_millicores);
+    return x->memory_bytes != y->memory_bytes ? COMPARE(y->memory_bytes, x->memory_bytes)
+                                              : COMPARE(a, b);
+}
+
+static const Node *as_tainted(Planner *planner, const Node *node) {
+    Node *tainted = ARENA_NEW(planner->arena, Node);
+    *tainted = *node;
+    tainted->taints.capacity = 0; /* so that a push copies the list */
+    LIST_PUSH(planner->arena, tainted->taints, planner->cluster->hard_taint);
+    if (planner->policy->cordons)
+        LIST_PUSH(planner->arena, tainted->taints, planner->cluster->cordon_taint);
+    return tainted;
+}
+
+static Host *find_home(Planner *planner, const Host *leaving, const Shape *shape) {
+    FOR_EACH (Host *, home, planner->homes)
+        if (!(*home)->is_closed && *home != leaving &&
+            fit_slot(planner->layout, shape, (*home)->slot, NULL))
+            return *home;
+    return NULL;
+}
+
+/* A node that has the room and refuses for another cause says the most, so it is the example. */
+static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refusal *refusal) {
+    const Host *example = NULL;
+    FOR_EACH (Host *, home, planner->homes)
+        if (!(*home)->is_closed && *home != leaving &&
+            (!example || (!fit_room(pod->shape, example->slot, NULL) &&
+                          fit_room(pod->shape, (*home)->slot, NULL))))
+            example = *home;
+    const char *name = pod_full_name(refusal->arena, pod);
+    if (example && !fit_slot(planner->layout, pod->shape, example->slot, refusal))
+        REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s fits on no other node; on %s: %s", name,
+               example->node->name->text, refusal->detail);
+    else
+        REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s has no other node to go to", name);
+}
+
+bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
+    Layout *layout = planner->layout;
+    size_t mark = layout_mark(layout);
+    Host **homes = ARENA_ARRAY(planner->arena, Host *, pods.count);
+    layout_swap_node(layout, host->slot, as_tainted(planner, host->node));
+    LIST_SORT(pods, compare_pods);
+    FOR_EACH (const Pod *, pod, pods)
+        layout_evict(layout, host->slot, (*pod)->shape);
+
+    for (size_t i = 0; i < pods.count; i++) {
+        homes[i] = find_home(planner, host, pods.items[i]->shape);
+        if (!homes[i]) {
+            explain(planner, host, pods.items[i], refusal);
+            layout_rewind(layout, mark);
+            return false;
+        }
+        layout_place(layout, homes[i]->slot, pods.items[i]->shape);
+    }
+    for (size_t i = 0; i < pods.count; i++)
+        if (!homes[i]->expected)
+            homes[i]->expected = pod_full_name(planner->arena, pods.items[i]);
+    host->is_closed = true;
+    return true;
+}
+
+static bool wants_eviction(const Policy *policy, const Shape *daemon, bool node_had_pods) {
+    if (daemon->daemon_eviction != EVICTION_UNSAID)
+        return daemon->daemon_eviction == EVICTION_ALLOWED;
+    return node_had_pods ? policy->evicts_daemons_of_occupied : policy->evicts_daemons_of_empty;
+}
+
+void drain_pick_evictions(Planner *planner, const Node *node, RemovalStep *step) {
+    FOR_EACH (const Pod *, pod, step->awaited) {
+        if (!(*pod)->deleting_at && budgets_allow(planner, *pod, NULL))
+            LIST_PUSH(planner->arena, step->evictions, *pod);
+        budgets_spend(planner, *pod);
+    }
+    FOR_EACH (const Pod, pod, node->pods) {
+        if (pod->shape->is_daemon && !pod->deleting_at &&
+            wants_eviction(planner->policy, pod->shape, step->removal.had_pods) &&
+            budgets_allow(planner, pod, NULL)) {
+            LIST_PUSH(planner->arena, step->daemon_evictions, pod);
+            budgets_spend(planner, pod);
+        }
+    }
+}

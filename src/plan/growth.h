@@ -1,0 +1,10 @@
+/* Puts the outcome of a scale-up into words: its decisions, and why some pods get no node. */
+#pragma once
+
+#include "plan/state.h"
+
+/* Whether an empty new node of the group would take the pod, leaving other nodes' pods aside. */
+Match growth_match(Planner *planner, const Shape *shape, const Slot *empty, Refusal *refusal);
+
+void growth_decide(Planner *planner, const Pool *pool);
+void growth_give_up(Planner *planner, Demand *demand);

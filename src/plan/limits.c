@@ -1,0 +1,100 @@
+#include "plan/limits.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+typedef enum {
+    COUNTS_NODES,
+    COUNTS_CORES,
+    COUNTS_GIB,
+    COUNTS_GPUS
+} Measure;
+
+typedef struct {
+    Measure measure;
+    Range range;
+    double used; /* in the smallest unit, where sums are exact: millicores and bytes */
+} Limit;
+
+struct Limits {
+    const Cluster *cluster;
+    LIST(Limit) all;
+};
+
+static const struct {
+    const char *flag, *unit;
+    double scale;
+} MEASURES[] = {
+    [COUNTS_NODES] = {"max-nodes-total", "nodes", 1},
+    [COUNTS_CORES] = {"cores-total", "cores", 1000},
+    [COUNTS_GIB] = {"memory-total", "GiB", 1 << 30},
+    [COUNTS_GPUS] = {"gpu-total", "GPUs", 1},
+};
+
+static bool has_label(const Node *node, const Symbol *key, const char *value) {
+    const Symbol *actual = labels_find(node->labels, key);
+    return actual && text_equal(actual->text, value);
+}
+
+static double amount_of(const Limits *limits, const Limit *limit, const Node *node) {
+    const Cluster *cluster = limits->cluster;
+    if (limit->measure == COUNTS_NODES)
+        return 1;
+    if (has_label(node, cluster->type_label, "virtual-kubelet"))
+        return 0;
+    if (limit->measure == COUNTS_GPUS)
+        return has_label(node, cluster->gpu_label, limit->range.gpu_type) ? (double)node->gpus : 0;
+    return (double)node->capacity[limit->measure == COUNTS_CORES ? RESOURCE_CPU : RESOURCE_MEMORY];
+}
+
+void limits_count(Limits *limits, const Node *node, int64_t nodes) {
+    FOR_EACH (Limit, limit, limits->all)
+        limit->used += (double)nodes * amount_of(limits, limit, node);
+}
+
+Limits *limits_open(const Planner *planner) {
+    const Policy *policy = planner->policy;
+    Limits *limits = ARENA_NEW(planner->arena, Limits);
+    limits->cluster = planner->cluster;
+    if (policy->max_nodes_total)
+        LIST_PUSH(planner->arena, limits->all,
+                  (Limit){COUNTS_NODES, {.max = policy->max_nodes_total}});
+    LIST_PUSH(planner->arena, limits->all, (Limit){COUNTS_CORES, policy->cores_total});
+    LIST_PUSH(planner->arena, limits->all, (Limit){COUNTS_GIB, policy->memory_total_gib});
+    FOR_EACH (const Range, range, policy->gpu_totals)
+        LIST_PUSH(planner->arena, limits->all, (Limit){COUNTS_GPUS, *range});
+
+    /* A node that is starting is one of its group's upcoming nodes, and is counted as that. */
+    FOR_EACH (Slot *, slot, planner->layout->slots) {
+        const Instance *instance = (*slot)->node->instance;
+        if (!instance || instance->state != INSTANCE_STARTING)
+            limits_count(limits, (*slot)->node, 1);
+    }
+    return limits;
+}
+
+static bool allow(const Limits *limits, const Node *node, int sign, Refusal *refusal) {
+    FOR_EACH (const Limit, limit, limits->all) {
+        double scale = MEASURES[limit->measure].scale, amount = amount_of(limits, limit, node);
+        double after = limit->used + sign * amount;
+        int64_t bound = sign > 0 ? limit->range.max : limit->range.min;
+        if (amount > 0 && sign * (after - (double)bound * scale) > 0) {
+            REFUSE(refusal, REASON_CLUSTER_LIMIT,
+                   "the cluster would have %.10g %s%s%s, and --%s %s %" PRId64, after / scale,
+                   text_or(limit->range.gpu_type, ""), limit->range.gpu_type ? " " : "",
+                   MEASURES[limit->measure].unit, MEASURES[limit->measure].flag,
+                   sign > 0 ? "allows" : "requires", bound);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool limits_allow_adding(const Limits *limits, const Node *node, Refusal *refusal) {
+    return allow(limits, node, +1, refusal);
+}
+
+bool limits_allow_removing(const Limits *limits, const Node *node, Refusal *refusal) {
+    return allow(limits, node, -1, refusal);
+}

@@ -1,0 +1,21 @@
+/* Whether a group may grow or shrink by one more node in this pass, and the doing of it. */
+#pragma once
+
+#include "plan/state.h"
+
+/* `refusal` may be NULL in all three. */
+bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal);
+
+/* Whether lowering its target would remove the instance that Plimsoll picks, and no other. */
+bool pool_may_shrink(const Planner *planner, const Pool *pool, Refusal *refusal);
+bool pool_is_above_minimum(const Pool *pool, Refusal *refusal);
+
+/* Counts nodes as ordered, or takes them back if `nodes` is negative. */
+void pool_order(Planner *planner, Pool *pool, int64_t nodes);
+
+/* Makes an ordered node one of the pool's coming nodes. */
+void pool_keep_node(Planner *planner, Pool *pool, Slot *slot);
+
+/* Decides to remove an instance, and returns the step for the caller to add pods to. */
+RemovalStep *pool_remove(Planner *planner, const Instance *instance, const char *kind,
+                         const char *reason, const char *detail);

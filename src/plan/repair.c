@@ -1,0 +1,67 @@
+/* Gives up on what will not become a node: places in a target that nothing fills, instances that
+ * the provider failed to create, and instances that never registered. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "plan/pool.h"
+
+/* No instance is named here, so the target may not go below what the provider itself counts. */
+static void fix_size(Planner *planner, Pool *pool) {
+    const Group *group = pool->group;
+    int64_t floor = MAX(group->min_size + pool->shrunk, group->provider_size);
+    int64_t places = MIN(group->unfilled, group->target_size - floor);
+    if (places <= 0 || group->is_frozen || group->old_subgroup || pool->ordered)
+        return;
+    const char *detail = arena_format(
+        planner->arena,
+        "no instance came within %s for %" PRId64 " of the %" PRId64 " places in its target",
+        clock_format_duration(planner->arena, group->provision_seconds), group->unfilled,
+        group->target_size);
+    LIST_PUSH(planner->arena, planner->plan->decisions,
+              (Decision){"fix-size", group, group->target_size, -places, REASON_PROVISION_TIMEOUT,
+                         detail});
+    pool->shrunk += places;
+}
+
+static bool is_under_way(const Planner *planner, const Instance *instance) {
+    FOR_EACH (const Removal, removal, planner->cluster->removals)
+        if (removal->instance == instance)
+            return true;
+    return false;
+}
+
+/* A Machine that has had a node is never taken for unregistered: the kubeconfig may point at the
+ * wrong cluster. Nor is one that no earlier pass has seen, so one look cannot condemn it. */
+static bool is_hopeless(const Planner *planner, const Instance *instance) {
+    if (instance->state == INSTANCE_FAILED)
+        return !planner->cluster->health_problem;
+    return instance->state == INSTANCE_UNREGISTERED && !instance->had_node &&
+           instance->was_witnessed;
+}
+
+static void remove_instance(Planner *planner, const Instance *instance) {
+    Arena *arena = planner->arena;
+    if (instance->state == INSTANCE_FAILED)
+        pool_remove(
+            planner, instance, "remove-failed", REASON_CREATE_ERROR,
+            arena_format(arena, "%s could not be created: %s", instance->name, instance->failure));
+    else
+        pool_remove(planner, instance, "remove-unregistered", REASON_PROVISION_TIMEOUT,
+                    arena_format(arena, "%s was created at %s, and had no node after %s",
+                                 instance->name, clock_format_time(arena, instance->since),
+                                 clock_format_duration(arena, instance->group->provision_seconds)));
+}
+
+void repair(Planner *planner) {
+    FOR_EACH (Pool, pool, planner->pools) {
+        if (!planner->cluster->health_problem)
+            fix_size(planner, pool);
+        if (!pool_may_shrink(planner, pool, NULL))
+            continue;
+        FOR_EACH (const Instance, instance, pool->group->instances)
+            if (is_hopeless(planner, instance) && !is_under_way(planner, instance) &&
+                pool_is_above_minimum(pool, NULL))
+                remove_instance(planner, instance);
+    }
+}

@@ -1,0 +1,48 @@
+/* Brings Plimsoll's own marks on nodes and instances into line with the plan. It leaves alone any
+ * that someone else set, and any that an open removal accounts for. */
+#include "base/text.h"
+#include "plan/state.h"
+
+static bool has_a_step(const Plan *plan, const Instance *instance) {
+    FOR_EACH (RemovalStep *, step, plan->removals)
+        if (instance && (*step)->removal.instance == instance)
+            return true;
+    return false;
+}
+
+/* If the record of a removal was lost after its target was lowered, only the mark keeps the
+ * controller from deleting another instance. */
+static bool is_about_to_go(const Instance *instance) {
+    return instance &&
+           (instance->state == INSTANCE_DELETING ||
+            (instance->is_marked && instance->group->members > instance->group->target_size));
+}
+
+static bool is_left_over(const Plan *plan, const Instance *instance) {
+    return !has_a_step(plan, instance) && !is_about_to_go(instance);
+}
+
+static void plan_soft_taint(Planner *planner, const Node *node) {
+    Plan *plan = planner->plan;
+    const NodeVerdict *verdict = planner_verdict(planner, node);
+    size_t changes = plan->soft_taints_to_set.count + plan->soft_taints_to_clear.count;
+    if ((int64_t)changes >= planner->policy->max_soft_taints || node_is_leaving(node))
+        return;
+    if (text_equal(verdict->verdict, "unneeded") && !node->is_soft_tainted)
+        LIST_PUSH(planner->arena, plan->soft_taints_to_set, node);
+    else if (text_equal(verdict->verdict, "kept") && node->is_soft_tainted_by_us)
+        LIST_PUSH(planner->arena, plan->soft_taints_to_clear, node);
+}
+
+void tidy_marks(Planner *planner) {
+    Plan *plan = planner->plan;
+    FOR_EACH (const Node, node, planner->cluster->nodes) {
+        if (node->is_drained_by_us && is_left_over(plan, node->instance))
+            LIST_PUSH(planner->arena, plan->nodes_to_release, node);
+        plan_soft_taint(planner, node);
+    }
+    FOR_EACH (const Group, group, planner->cluster->groups)
+        FOR_EACH (const Instance, instance, group->instances)
+            if (instance->is_marked_by_us && is_left_over(plan, instance))
+                LIST_PUSH(planner->arena, plan->instances_to_spare, instance);
+}

@@ -1,0 +1,94 @@
+/* Removes a chosen Machine. No Machine is ever deleted from here: it is annotated as the first to
+ * go, and its group's replicas are lowered, so that its own controller deletes it. */
+#include "base/text.h"
+#include "model/reasons.h"
+#include "provider/clusterapi/clusterapi.h"
+
+typedef enum {
+    VICTIM_WRITTEN,
+    VICTIM_CHANGED, /* it is not the Machine that was planned on; the error says how */
+    VICTIM_FAILED,
+} VictimResult;
+
+Texts victim_annotations(Arena *arena, const char *api_group) {
+    Texts keys = {0};
+    LIST_PUSH(arena, keys, arena_format(arena, "%s/delete-machine", api_group));
+    if (text_equal(api_group, MACHINE_API_GROUP))
+        LIST_PUSH(arena, keys, MACHINE_API_GROUP "/cluster-api-delete-machine");
+    return keys;
+}
+
+static const char *find_change(const json_t *machine, const Instance *instance, bool marks) {
+    if (!text_equal(json_text_at(machine, "metadata", "uid"), instance->uid) ||
+        json_text_at(machine, "metadata", "deletionTimestamp"))
+        return "has been deleted by someone else";
+    if (marks && !instance->node && json_text_at(machine, "status", "nodeRef", "name"))
+        return "has become a node after all";
+    return NULL;
+}
+
+/* A NULL `decision_uid` takes the annotations off, if they are ours. */
+static json_t *make_patch(const json_t *machine, const char *api_group, const char *decision_uid) {
+    if (!decision_uid && !json_at(machine, "metadata", "annotations", DECISION_ANNOTATION))
+        return NULL;
+    Arena scratch = {0};
+    json_t *annotations = json_pack("{ss?}", DECISION_ANNOTATION, decision_uid);
+    Texts keys = victim_annotations(&scratch, api_group);
+    FOR_EACH (const char *, key, keys)
+        json_put_new(annotations, *key, decision_uid ? json_string("plimsoll") : json_null());
+    arena_free(&scratch);
+    return json_pack("{s{ss so}}", "metadata", "resourceVersion",
+                     text_or(json_text_at(machine, "metadata", "resourceVersion"), ""),
+                     "annotations", annotations);
+}
+
+static VictimResult annotate_once(KubeClient *client, KubeTarget target, const Instance *instance,
+                                  const char *decision_uid, Error *error) {
+    json_t *machine = kube_get(client, target, error);
+    if (!machine && kube_last_status(client) != HTTP_NOT_FOUND)
+        return VICTIM_FAILED;
+    const char *change = find_change(machine, instance, decision_uid != NULL);
+    json_t *patch =
+        change ? NULL : make_patch(machine, instance->group->object.api_group, decision_uid);
+    json_decref(machine);
+    if (change) {
+        error_set(error, ERROR_FAILED, "%s %s", instance->name, change);
+        return VICTIM_CHANGED;
+    }
+    json_t *patched = patch ? kube_patch(client, target, patch, error) : json_null();
+    json_decref(patched);
+    return patched ? VICTIM_WRITTEN : VICTIM_FAILED;
+}
+
+static VictimResult annotate(ClusterApi *provider, const Instance *instance,
+                             const char *decision_uid, Error *error) {
+    KubeClient *client = provider->discovery.client;
+    KubeTarget target;
+    if (!scopes_locate(provider, instance->group, "Machine", instance->name, &target, error))
+        return VICTIM_FAILED;
+    VictimResult result;
+    int attempts = 0;
+    do
+        result = annotate_once(client, target, instance, decision_uid, error);
+    while (result == VICTIM_FAILED && kube_last_status(client) == HTTP_CONFLICT &&
+           http_wait_to_retry(++attempts, kube_last_response(client)));
+    return result;
+}
+
+Outcome victim_remove(Provider *provider, const Order *order, Arena *arena) {
+    Error error;
+    switch (annotate((ClusterApi *)provider, order->instance, order->decision_uid, &error)) {
+    case VICTIM_WRITTEN:
+        return resize_group(provider, order, arena);
+    case VICTIM_CHANGED:
+        return (Outcome){OUTCOME_ABANDONED, REASON_INSTANCE_CHANGED,
+                         arena_copy(arena, error.message)};
+    case VICTIM_FAILED:
+        break;
+    }
+    return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, arena_copy(arena, error.message)};
+}
+
+bool victim_spare(Provider *provider, const Instance *instance, Error *error) {
+    return annotate((ClusterApi *)provider, instance, NULL, error) != VICTIM_FAILED;
+}

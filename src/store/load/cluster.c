@@ -1,0 +1,83 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "model/marks.h"
+#include "sql.h"
+#include "store/load/loader.h"
+
+struct Memo {
+    void *value;
+    UT_hash_handle hh;
+};
+
+void **loader_memo(Loader *loader, const char *key_format, ...) {
+    Arena passing = {0};
+    va_list arguments;
+    va_start(arguments, key_format);
+    const char *key = arena_vformat(&passing, key_format, arguments);
+    va_end(arguments);
+    Memo *memo;
+    HASH_FIND_STR(loader->memos, key, memo);
+    if (!memo) {
+        memo = ARENA_NEW(&loader->scratch, Memo);
+        key = arena_copy(&loader->scratch, key);
+        HASH_ADD_KEYPTR(hh, loader->memos, key, strlen(key), memo);
+    }
+    arena_free(&passing);
+    return &memo->value;
+}
+
+const Symbol *loader_symbol(Loader *loader, const char *text) {
+    return symbols_intern(&loader->cluster->symbols, text);
+}
+
+const Symbol *loader_symbol_or_null(Loader *loader, const char *text) {
+    return text ? loader_symbol(loader, text) : NULL;
+}
+
+static void load_pass(Loader *loader) {
+    Cluster *cluster = loader->cluster;
+    cluster->hostname_label = loader_symbol(loader, "kubernetes.io/hostname");
+    cluster->type_label = loader_symbol(loader, "type");
+    cluster->hard_taint =
+        (Taint){loader_symbol(loader, HARD_TAINT), loader_symbol(loader, ""), EFFECT_NO_SCHEDULE};
+    cluster->cordon_taint = (Taint){loader_symbol(loader, "node.kubernetes.io/unschedulable"),
+                                    loader_symbol(loader, ""), EFFECT_NO_SCHEDULE};
+    for (Query *row = db_query(loader->db, SQL_LOAD_PASS); query_next(row);) {
+        cluster->now = row_integer(row, "now_unix");
+        cluster->seed = row_integer(row, "seed");
+        cluster->is_dry = row_integer(row, "is_dry");
+        cluster->gpu_label = loader_symbol(loader, row_text(row, "gpu_label"));
+        cluster->health_problem = row_copy(row, "health_problem", loader->arena);
+        cluster->priority_problem = row_copy(row, "priority_problem", loader->arena);
+        json_t *rules = row_json(row, "priority_rules"), *rule;
+        size_t i;
+        json_array_foreach (rules, i, rule)
+            LIST_PUSH(loader->arena, cluster->priority_rules,
+                      (PriorityRule){json_integer_at(rule, "priority"),
+                                     arena_copy(loader->arena, json_text_at(rule, "pattern"))});
+        json_decref(rules);
+    }
+}
+
+Cluster *load_cluster(Db *db, Arena *arena) {
+    Cluster *cluster = ARENA_NEW(arena, Cluster);
+    cluster->symbols.arena = cluster->resources.arena = arena;
+    Loader loader = {db, arena, .cluster = cluster};
+    load_pass(&loader);
+    load_storage(&loader);
+    load_resources(&loader);
+    load_groups(&loader);
+    load_nodes(&loader);
+    load_templates(&loader);
+    load_instances(&loader);
+    load_pods(&loader);
+    HASH_CLEAR(hh, loader.memos);
+    arena_free(&loader.scratch);
+    return cluster;
+}
+
+void load_release(Cluster *cluster) {
+    symbols_free(&cluster->symbols);
+    symbols_free(&cluster->resources);
+}

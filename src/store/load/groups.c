@@ -1,0 +1,192 @@
+/* Reads the groups, with their templates, their instances and the removals under way. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "sql.h"
+#include "store/load/loader.h"
+
+static int compare_id(const void *id, const void *group) {
+    return strcmp(id, ((const Group *)group)->id);
+}
+
+Group *loader_group(const Loader *loader, const char *id) {
+    const Cluster *cluster = loader->cluster;
+    return id && cluster->groups.count ? bsearch(id, cluster->groups.items, cluster->groups.count,
+                                                 sizeof(Group), compare_id)
+                                       : NULL;
+}
+
+static Group read_group(Loader *loader, Query *row) {
+    Arena *arena = loader->arena;
+    return (Group){
+        .index = loader->cluster->groups.count,
+        .object_id = row_integer(row, "object_id"),
+        .id = row_copy(row, "node_group", arena),
+        .object = {row_copy(row, "api_group", arena), row_copy(row, "kind", arena),
+                   row_copy(row, "namespace", arena), row_copy(row, "name", arena),
+                   row_copy(row, "uid", arena), row_copy(row, "spec", arena),
+                   row_integer(row, "generation")},
+        .min_size = row_integer(row, "min_size"),
+        .max_size = row_integer(row, "max_size"),
+        .target_size = row_integer(row, "target_size"),
+        .members = row_integer(row, "members"),
+        .provider_size = row_integer(row, "provider_size"),
+        .upcoming = row_integer(row, "upcoming"),
+        .unfilled = row_integer(row, "unfilled"),
+        .missing = row_integer(row, "missing"),
+        .last_increase = row_integer(row, "last_increase"),
+        .fault_reason = row_copy(row, "fault_reason", arena),
+        .fault_detail = row_copy(row, "fault_detail", arena),
+        .is_frozen = row_integer(row, "freezes"),
+        .is_healthy = row_integer(row, "healthy"),
+        .old_subgroup = row_copy(row, "old_subgroup", arena),
+        .failed_at = row_integer(row, "failed_unix"),
+        .is_contested = row_integer(row, "contested"),
+        .threshold = row_real(row, "threshold"),
+        .gpu_threshold = row_real(row, "gpu_threshold"),
+        .provision_seconds = row_integer(row, "provision_seconds"),
+        .unneeded_seconds = row_integer(row, "unneeded_seconds"),
+        .unready_seconds = row_integer(row, "unready_seconds"),
+        .template = load_empty_node(loader, "(a new node)"),
+    };
+}
+
+/* The rows come in the order of their ends, so each group is left with the one that ends last. */
+static void load_holds(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_HOLDS); query_next(row);) {
+        const Hold hold = {row_copy(row, "cause", loader->arena), row_integer(row, "expires_unix")};
+        bool is_backoff = text_equal(row_text(row, "kind"), "backoff");
+        const Group *only = loader_group(loader, row_text(row, "node_group"));
+        FOR_EACH (Group, group, loader->cluster->groups)
+            if (group == only || row_is_null(row, "node_group"))
+                *(is_backoff ? &group->backoff : &group->cooldown) = hold;
+    }
+}
+
+void load_groups(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_GROUPS); query_next(row);)
+        LIST_PUSH(loader->arena, loader->cluster->groups, read_group(loader, row));
+    load_holds(loader);
+}
+
+/* Capacity comes first, and stands for allocatable until a row says otherwise. */
+static void apply_field(Loader *loader, Node *template, Query *row) {
+    TextPair field = text_cut(&loader->scratch, row_text(row, "field"), ':');
+    if (text_equal(field.before, "label")) {
+        LIST_PUSH(loader->arena, template->labels,
+                  (Label){loader_symbol(loader, field.after),
+                          loader_symbol(loader, row_text(row, "value"))});
+    } else if (text_equal(field.before, "taint")) {
+        TextPair value = text_cut(&loader->scratch, row_text(row, "value"), ':');
+        LIST_PUSH(loader->arena, template->taints,
+                  (Taint){loader_symbol(loader, field.after), loader_symbol(loader, value.before),
+                          effect_from_text(value.after)});
+    } else if (text_equal(field.before, "attachable")) {
+        LIST_PUSH(loader->arena, template->attach_limits,
+                  (AttachLimit){loader_symbol(loader, field.after), row_integer(row, "value")});
+    } else {
+        const char *name = text_or(field.after, field.before);
+        const Symbol *resource = symbols_find(&loader->cluster->resources, name);
+        if (resource && !field.after)
+            template->capacity[resource->index] = row_integer(row, "value");
+        if (resource)
+            template->allocatable[resource->index] = row_integer(row, "value");
+        if (resource_is_gpu(name))
+            template->gpus = MAX(template->gpus, row_integer(row, "value"));
+    }
+}
+
+/* The values of a key lie together and in order, so the nth of each zone label is the same zone. */
+static void make_variants(Loader *loader, Group *group) {
+    const Labels labels = group->template.labels;
+    size_t zones = 1;
+    FOR_EACH (const Label, label, labels)
+        zones = MAX(zones, labels_count_values(labels, label->key));
+    for (size_t zone = 0; zone < zones; zone++) {
+        Node variant = group->template;
+        variant.labels = (Labels){0};
+        for (size_t i = 0, values; i < labels.count; i += values) {
+            values = labels_count_values(labels, labels.items[i].key);
+            LIST_PUSH(loader->arena, variant.labels, labels.items[i + zone % values]);
+        }
+        LIST_PUSH(loader->arena, group->variants, variant);
+    }
+}
+
+void load_templates(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_TEMPLATES); query_next(row);) {
+        Group *group = loader_group(loader, row_text(row, "node_group"));
+        if (!group)
+            continue;
+        apply_field(loader, &group->template, row);
+        if (!row_is_null(row, "model_node"))
+            group->model_node = loader_node(loader, row_text(row, "model_node"));
+    }
+    FOR_EACH (Group, group, loader->cluster->groups) {
+        group->template.group = group;
+        LIST_PUSH(loader->arena, group->template.labels,
+                  (Label){loader->cluster->hostname_label, group->template.name});
+        make_variants(loader, group);
+    }
+}
+
+static InstanceState read_state(const char *text) {
+    static const char *const STATES[] = {"ready",        "unready", "starting", "creating",
+                                         "unregistered", "failed",  "deleting"};
+    InstanceState state = INSTANCE_READY;
+    while (state < INSTANCE_DELETING && !text_equal(STATES[state], text))
+        state++;
+    return state;
+}
+
+static void load_removals(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_REMOVALS); query_next(row);) {
+        const Removal removal = {
+            .decision_id = row_integer(row, "decision_id"),
+            .decision_uid = row_copy(row, "uid", loader->arena),
+            .instance = *loader_memo(loader, "instance %" PRId64, row_integer(row, "instance_id")),
+            .is_drain = row_integer(row, "is_drain"),
+            .had_pods = row_integer(row, "had_pods"),
+            .is_lowered = row_integer(row, "lowered"),
+            .decided_at = row_integer(row, "decided_unix"),
+            .tainted_at = row_integer(row, "tainted_unix"),
+            .progress_at = row_integer(row, "progress_unix"),
+            .was_refused = row_integer(row, "refused"),
+        };
+        LIST_PUSH(loader->arena, loader->cluster->removals, removal);
+    }
+}
+
+void load_instances(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_INSTANCES); query_next(row);) {
+        Group *group = loader_group(loader, row_text(row, "node_group"));
+        const Instance instance = {
+            .object_id = row_integer(row, "object_id"),
+            .name = row_copy(row, "machine", loader->arena),
+            .uid = row_copy(row, "uid", loader->arena),
+            .group = group,
+            .node = loader_node(loader, row_text(row, "node")),
+            .state = read_state(row_text(row, "state")),
+            .failure = row_copy(row, "failure", loader->arena),
+            .since = row_integer(row, "since_unix"),
+            .had_node = row_integer(row, "had_node"),
+            .was_witnessed = row_integer(row, "witnessed"),
+            .is_marked = row_integer(row, "marked"),
+            .is_marked_by_us = row_integer(row, "marked_by_us"),
+        };
+        if (group)
+            LIST_PUSH(loader->arena, group->instances, instance);
+    }
+    FOR_EACH (Group, group, loader->cluster->groups) {
+        FOR_EACH (Instance, instance, group->instances) {
+            *loader_memo(loader, "instance %" PRId64, instance->object_id) = instance;
+            Node *node = instance->node ? loader_node(loader, instance->node->name->text) : NULL;
+            if (node) {
+                node->instance = instance;
+                node->group = group;
+            }
+        }
+    }
+    load_removals(loader);
+}

@@ -1,0 +1,141 @@
+-- What the planner reads. Names sort bytewise here as they do in C, which searches by them.
+
+-- name: load_pass
+SELECT now_unix, seed, mode = 'dry-run' AS is_dry, config ->> '$.provider.gpu_label' AS gpu_label,
+       (SELECT format('%d of the cluster''s %d nodes are unready', unready, nodes)
+        FROM cluster_health WHERE NOT healthy) AS health_problem,
+       map.spec ->> 'rules' AS priority_rules,
+       iif(map.spec IS NULL,
+           format('there is no ConfigMap cluster-autoscaler-priority-expander in %s',
+                  config ->> 'namespace'),
+           map.spec ->> 'problem') AS priority_problem
+FROM latest_pass
+LEFT JOIN objects AS map ON role = 'priorities' AND namespace = config ->> 'namespace';
+
+-- name: load_storage_classes
+SELECT name, spec,
+       spec ->> 'driver' IN (SELECT name FROM objects WHERE role = 'room-reporter') AS reports_room
+FROM objects WHERE role = 'storage-class';
+
+-- name: load_storage_rooms
+SELECT spec ->> 'class' AS class, spec ->> 'nodes' AS nodes, status ->> 'bytes' AS bytes
+FROM objects WHERE role = 'storage-room';
+
+-- name: load_volumes
+SELECT name, deleting_unix, metadata, spec, status,
+       (status ->> '$.claim.namespace') || '/' || (status ->> '$.claim.name') AS reserved_for,
+       name NOT IN (SELECT status ->> 'volume' FROM objects
+                    WHERE role = 'claim' AND status ->> 'volume' IS NOT NULL) AS is_unbound
+FROM objects WHERE role = 'volume'
+ORDER BY spec ->> 'bytes', name;
+
+-- name: load_claim
+SELECT uid, deleting_unix, spec,
+       iif(metadata ->> '$.owner.kind' = 'Pod', metadata ->> '$.owner.name', NULL) AS owner_pod,
+       status ->> 'volume' AS volume,
+       status ->> 'volume' IS NOT NULL AND status ->> 'bound' AS is_bound,
+       status ->> 'lost' AS is_lost,
+       status ->> 'selected_node' AS selected_node
+FROM objects
+WHERE (role, api_group, kind, namespace, name)
+    = ('claim', '', 'PersistentVolumeClaim', :namespace, :name);
+
+-- name: load_pod_specs
+SELECT DISTINCT namespace, spec_id FROM objects WHERE role IN ('pod', 'daemonset');
+
+-- name: load_template_resources
+SELECT DISTINCT field FROM template_fields WHERE status = 'used' AND NOT instr(field, ':') ORDER BY 1;
+
+-- name: load_groups
+WITH increases AS (
+    SELECT node_group, max(decision_id) AS last_increase
+    FROM outcome_log CROSS JOIN decision_log USING (decision_id)
+    WHERE settled_at > (SELECT now_unix FROM latest_pass)
+                       - (SELECT max(provision_seconds + startup_seconds) FROM node_groups)
+      AND outcome = 'done' AND delta > 0
+    GROUP BY node_group)
+SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' AS provider_size,
+       members, upcoming, unfilled, missing, healthy, last_increase, old_subgroup,
+       fault.reason AS fault_reason, fault.detail AS fault_detail, freezes,
+       failed_unix, backoffs.reason = 'replicas-reset' AS contested
+FROM node_groups AS scaled
+JOIN group_health USING (node_group)
+LEFT JOIN open_faults AS fault USING (node_group)
+LEFT JOIN backoffs USING (node_group)
+LEFT JOIN rollouts USING (node_group)
+LEFT JOIN increases USING (node_group)
+ORDER BY node_group;
+
+-- name: load_holds
+SELECT kind, node_group, cause, expires_unix FROM running_timers
+WHERE kind IN ('backoff', 'cooldown')
+ORDER BY expires_unix, cause;
+
+-- name: load_nodes
+WITH usage AS MATERIALIZED (SELECT * FROM node_utilization),
+idle AS MATERIALIZED (SELECT * FROM idle_nodes)
+SELECT object_id, node, uid, ready, leaving, metadata, spec, status, utilization,
+       CASE WHEN gpu IS NOT NULL THEN 'GPUs' WHEN memory > cpu THEN 'memory' ELSE 'CPU' END
+           AS fullest_resource,
+       since_unix AS idle_since,
+       (SELECT spec ->> 'limits' FROM objects
+        WHERE (role, api_group, kind, namespace, name)
+            = ('csi-node', 'storage.k8s.io', 'CSINode', '', node)) AS attach_limits
+FROM nodes LEFT JOIN usage USING (node) LEFT JOIN idle USING (object_id)
+ORDER BY node;
+
+-- name: load_templates
+SELECT node_group, field, value,
+       iif(source = 'live-node' AND field = 'allocatable:cpu', source_key, NULL) AS model_node
+FROM template_fields
+WHERE status = 'used' AND field <> 'label:kubernetes.io/hostname'
+ORDER BY node_group, field GLOB 'allocatable:*', field, value;
+
+-- name: load_instances
+SELECT instances.*, born.uid,
+       born.run_id <= (SELECT witness_run FROM latest_pass) AS witnessed,
+       status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us
+FROM instances
+CROSS JOIN object_log AS born USING (object_id)
+CROSS JOIN objects USING (role, api_group, kind, namespace, name)
+ORDER BY node_group, name;
+
+-- name: load_removals
+SELECT *, kind = 'scale-down' AS is_drain, reason = 'pods-fit-elsewhere' AS had_pods
+FROM removals ORDER BY decision_id;
+
+-- name: load_placed_pods
+SELECT object_id, occupies, name, namespace, metadata_id, spec_id, created_unix, deleting_unix,
+       expendable, overdue, node IS NULL AS nominated,
+       status ->> 'started' AS started, status ->> 'ready' AS ready
+FROM pods
+WHERE node IS NOT NULL OR deleting_unix IS NULL
+ORDER BY namespace, name;
+
+-- name: load_pending_classes
+SELECT * FROM pending_pod_classes
+ORDER BY priority DESC, requests ->> 'cpu' DESC, requests ->> 'memory' DESC, first_pod;
+
+-- name: load_namespace_labels
+SELECT json_set(coalesce((SELECT metadata ->> 'labels' FROM objects
+                          WHERE (role, api_group, kind, namespace, name)
+                              = ('namespace', '', 'Namespace', '', :name)), '{}'),
+                '$."kubernetes.io/metadata.name"', :name) AS labels;
+
+-- name: load_owner
+SELECT coalesce(spec ->> 'replicas', 1) AS replicas
+FROM objects
+WHERE role IN ('controller', 'daemonset') AND api_group IN ('', 'apps', 'batch')
+  AND (kind, namespace, name) = (:kind, :namespace, :name);
+
+-- name: load_budgets
+SELECT namespace, name, spec ->> 'selector' AS selector, status ->> 'allowed' AS allowed,
+       status ->> 'frees_unready_pods' AS frees_unready_pods
+FROM objects WHERE role = 'budget'
+ORDER BY namespace, name;
+
+-- name: load_daemonsets
+SELECT namespace || '/' || name AS daemonset, namespace, metadata_id, spec_id
+FROM objects
+WHERE role = 'daemonset' AND deleting_unix IS NULL
+ORDER BY coalesce(spec ->> 'priority', 0) DESC, daemonset;

@@ -1,0 +1,43 @@
+/* What the parts of load_cluster share. Each part reads some views into the model. */
+#pragma once
+
+#include "store/load.h"
+
+/* Things that are built once and then found by a key. */
+typedef struct Memo Memo;
+
+typedef struct {
+    Db *db;
+    Arena *arena, scratch;
+    Cluster *cluster;
+    Memo *memos;
+} Loader;
+
+/* The place for the thing of this key, which is NULL at first. A key starts with its type. */
+void **loader_memo(Loader *loader, const char *key_format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+const Symbol *loader_symbol(Loader *loader, const char *text);
+const Symbol *loader_symbol_or_null(Loader *loader, const char *text);
+
+/* These two take NULL, and return it if there is no such thing. */
+Group *loader_group(const Loader *loader, const char *id);
+Node *loader_node(const Loader *loader, const char *name);
+
+NodeTerms load_node_terms(Loader *loader, json_t *list);
+Node load_empty_node(Loader *loader, const char *name);
+
+const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id);
+
+/* `owner` is the pod that an ephemeral volume's claim must belong to, and otherwise NULL. */
+const Claim *load_claim(Loader *loader, const Symbol *namespace, const char *name,
+                        const char *owner);
+
+/* The parts, in the order in which each can find what it refers to. */
+void load_storage(Loader *loader);
+void load_resources(Loader *loader);
+void load_groups(Loader *loader);
+void load_nodes(Loader *loader);
+void load_templates(Loader *loader);
+void load_instances(Loader *loader);
+void load_pods(Loader *loader);

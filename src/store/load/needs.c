@@ -1,0 +1,190 @@
+/* Reads a pod's stored spec, which src/observe/pod_spec.c wrote. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "sql.h"
+#include "store/documents.h"
+#include "store/load/loader.h"
+
+enum {
+    DEFAULT_GRACE_SECONDS = 30
+};
+
+NodeTerms load_node_terms(Loader *loader, json_t *list) {
+    Symbols *symbols = &loader->cluster->symbols;
+    NodeTerms terms = {0};
+    size_t i;
+    json_t *item;
+    json_array_foreach (list, i, item) {
+        NodeTerm term = {0};
+        requirements_add_expressions(&term.labels, symbols, json_at(item, "matchExpressions"));
+        requirements_add_expressions(&term.fields, symbols, json_at(item, "matchFields"));
+        LIST_PUSH(loader->arena, terms, term);
+    }
+    return terms;
+}
+
+static void read_requests(Loader *loader, Needs *needs, json_t *requests) {
+    Symbols *resources = &loader->cluster->resources;
+    needs->cpu_millicores = json_integer_at(requests, "cpu");
+    needs->memory_bytes = json_integer_at(requests, "memory");
+    const char *name;
+    json_t *amount;
+    json_object_foreach (requests, name, amount) {
+        LIST_PUSH(loader->arena, needs->requests,
+                  (Request){symbols_intern(resources, name), json_integer_value(amount)});
+        needs->wants_gpu |= resource_is_gpu(name);
+    }
+    LIST_PUSH(loader->arena, needs->requests, (Request){symbols_intern(resources, "pods"), 1});
+}
+
+static void read_tolerations(Loader *loader, Needs *needs, json_t *list) {
+    size_t i;
+    json_t *item;
+    json_array_foreach (list, i, item) {
+        const char *comparison = text_or(json_text_at(item, "operator"), "Equal");
+        Toleration toleration = {loader_symbol_or_null(loader, json_text_at(item, "key")),
+                                 .effect = effect_from_text(json_text_at(item, "effect"))};
+        if (text_equal(comparison, "Equal"))
+            toleration.value = loader_symbol(loader, json_text_at(item, "value"));
+        else if (!text_equal(comparison, "Exists"))
+            continue;
+        LIST_PUSH(loader->arena, needs->tolerations, toleration);
+    }
+}
+
+static void read_host_ports(Loader *loader, Needs *needs, json_t *list) {
+    size_t i;
+    json_t *port;
+    json_array_foreach (list, i, port) {
+        const char *address = json_text_at(port, "hostIP");
+        LIST_PUSH(loader->arena, needs->host_ports,
+                  (HostPort){loader_symbol_or_null(loader,
+                                                   text_equal(address, "0.0.0.0") ? NULL : address),
+                             loader_symbol(loader, text_or(json_text_at(port, "protocol"), "TCP")),
+                             json_integer_at(port, "hostPort")});
+    }
+}
+
+/* A term that names no namespace in either way means the pod's own. */
+static PodFilter read_filter(Loader *loader, const Symbol *namespace, json_t *term) {
+    Symbols *symbols = &loader->cluster->symbols;
+    PodFilter filter = {selector_from_json(symbols, json_at(term, "labelSelector")),
+                        .more_namespaces =
+                            selector_from_json(symbols, json_at(term, "namespaceSelector"))};
+    size_t i;
+    json_t *name;
+    json_array_foreach (json_at(term, "namespaces"), i, name)
+        LIST_PUSH(loader->arena, filter.namespaces, loader_symbol(loader, json_string_value(name)));
+    if (!filter.namespaces.count && !filter.more_namespaces.is_set)
+        LIST_PUSH(loader->arena, filter.namespaces, namespace);
+    return filter;
+}
+
+static TopologyTerm *add_term(Loader *loader, const Symbol *namespace, json_t *item,
+                              json_t *filters) {
+    TopologyTerm *term = ARENA_NEW(loader->arena, TopologyTerm);
+    *term = (TopologyTerm){
+        .index = loader->cluster->terms.count,
+        .topology_key = loader_symbol(loader, json_text_at(item, "topologyKey")),
+        .max_skew = json_integer_at(item, "maxSkew"),
+        .min_domains = MAX(1, json_integer_at(item, "minDomains")),
+        .honors_node_affinity = !text_equal(json_text_at(item, "nodeAffinityPolicy"), "Ignore"),
+        .honors_taints = text_equal(json_text_at(item, "nodeTaintsPolicy"), "Honor"),
+    };
+    size_t i;
+    json_t *filter;
+    json_array_foreach (filters, i, filter)
+        LIST_PUSH(loader->arena, term->filters, read_filter(loader, namespace, filter));
+    if (!filters)
+        LIST_PUSH(loader->arena, term->filters, read_filter(loader, namespace, item));
+    LIST_PUSH(loader->arena, loader->cluster->terms, term);
+    return term;
+}
+
+/* Affinity counts only pods that match all of its terms, so each takes the filters of all. A spread
+ * counts only on nodes that its pod would accept, so that is part of what makes two equal. */
+static TopologyTerms read_terms(Loader *loader, const Symbol *namespace, json_t *spec,
+                                const char *field) {
+    TopologyTerms terms = {0};
+    json_t *list = json_at(spec, field), *item;
+    if (!list)
+        return terms;
+    Arena scratch = {0};
+    json_t *context = json_pack("[O]", list);
+    if (text_equal(field, "spread"))
+        json_array_append_new(context, json_pack("[O?O?O?]", json_at(spec, "nodeSelector"),
+                                                 json_at(spec, "nodeAffinity"),
+                                                 json_at(spec, "tolerations")));
+    const char *identity = json_canonical(&scratch, context);
+    size_t i;
+    json_array_foreach (list, i, item) {
+        void **term = loader_memo(loader, "%s %zu %zu %s", field, i, namespace->index, identity);
+        if (!*term)
+            *term =
+                add_term(loader, namespace, item, text_equal(field, "podAffinity") ? list : NULL);
+        LIST_PUSH(loader->arena, terms, *term);
+    }
+    json_decref(context);
+    arena_free(&scratch);
+    return terms;
+}
+
+static int compare_claims(const void *left, const void *right) {
+    const Claim *a = *(const Claim *const *)left, *b = *(const Claim *const *)right;
+    return a->terms.bytes != b->terms.bytes ? COMPARE(a->terms.bytes, b->terms.bytes)
+                                            : COMPARE(a->index, b->index);
+}
+
+static void read_volumes(Loader *loader, Needs *needs, const Symbol *namespace, json_t *spec) {
+    size_t i;
+    json_t *item;
+    json_array_foreach (json_at(spec, "claims"), i, item)
+        LIST_PUSH(
+            loader->arena, needs->claims,
+            load_claim(loader, namespace, json_text_at(item, "name"), json_text_at(item, "owner")));
+    LIST_SORT(needs->claims, compare_claims);
+    json_array_foreach (json_at(spec, "disks"), i, item)
+        LIST_PUSH(
+            loader->arena, needs->disks,
+            (Disk){loader_symbol(loader, json_text_at(item, "id")), json_true_at(item, "shared")});
+}
+
+const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id) {
+    void **known = loader_memo(loader, "needs %zu %" PRId64, namespace->index, spec_id);
+    if (*known)
+        return *known;
+    json_t *spec = documents_read(loader->db, spec_id);
+    Needs *needs = *known = ARENA_NEW(loader->arena, Needs);
+    *needs = (Needs){
+        .priority = json_integer_at(spec, "priority"),
+        .node_affinity = load_node_terms(loader, json_at(spec, "nodeAffinity")),
+        .uses_dra = json_true_at(spec, "dra"),
+        .grace_seconds = json_at(spec, "grace_seconds") ? json_integer_at(spec, "grace_seconds")
+                                                        : DEFAULT_GRACE_SECONDS,
+    };
+    needs->affinity = read_terms(loader, namespace, spec, "podAffinity");
+    needs->anti_affinity = read_terms(loader, namespace, spec, "podAntiAffinity");
+    needs->spread = read_terms(loader, namespace, spec, "spread");
+    requirements_add_labels(&needs->node_selector, &loader->cluster->symbols,
+                            json_at(spec, "nodeSelector"));
+    read_requests(loader, needs, json_at(spec, "requests"));
+    read_tolerations(loader, needs, json_at(spec, "tolerations"));
+    read_host_ports(loader, needs, json_at(spec, "hostPorts"));
+    read_volumes(loader, needs, namespace, spec);
+    json_decref(spec);
+    return needs;
+}
+
+/* Every resource that a pod or a template names gets its index before any node is sized. */
+void load_resources(Loader *loader) {
+    Symbols *resources = &loader->cluster->resources;
+    symbols_intern(resources, "cpu");
+    symbols_intern(resources, "memory");
+    symbols_intern(resources, "pods");
+    for (Query *row = db_query(loader->db, SQL_LOAD_POD_SPECS); query_next(row);)
+        load_needs(loader, loader_symbol(loader, row_text(row, "namespace")),
+                   row_integer(row, "spec_id"));
+    for (Query *row = db_query(loader->db, SQL_LOAD_TEMPLATE_RESOURCES); query_next(row);)
+        symbols_intern(resources, row_text(row, "field"));
+}

@@ -1,0 +1,92 @@
+/* Reads the real nodes. */
+#include <string.h>
+
+#include "sql.h"
+#include "store/load/loader.h"
+
+static int compare_name(const void *name, const void *node) {
+    return strcmp(name, ((const Node *)node)->name->text);
+}
+
+Node *loader_node(const Loader *loader, const char *name) {
+    const Cluster *cluster = loader->cluster;
+    return name && cluster->nodes.count ? bsearch(name, cluster->nodes.items, cluster->nodes.count,
+                                                  sizeof(Node), compare_name)
+                                        : NULL;
+}
+
+Node load_empty_node(Loader *loader, const char *name) {
+    size_t resources = symbols_count(&loader->cluster->resources);
+    return (Node){.name = loader_symbol(loader, name),
+                  .capacity = ARENA_ARRAY(loader->arena, int64_t, resources),
+                  .allocatable = ARENA_ARRAY(loader->arena, int64_t, resources)};
+}
+
+static void read_metadata(Loader *loader, Node *node, json_t *metadata) {
+    node->labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels"));
+    node->is_drained_by_us = json_at(metadata, "drain");
+    node->is_soft_tainted_by_us = json_true_at(metadata, "candidate");
+    node->refuses_scale_down = json_true_at(metadata, "scale_down_disabled");
+    node->delays_deletion = json_true_at(metadata, "delays_deletion");
+}
+
+static void read_spec(Loader *loader, Node *node, json_t *spec) {
+    node->is_cordoned = json_true_at(spec, "unschedulable");
+    node->is_hard_tainted = json_true_at(spec, "hard_tainted");
+    node->is_soft_tainted = json_true_at(spec, "soft_tainted");
+    size_t i;
+    json_t *taint;
+    json_array_foreach (json_at(spec, "taints"), i, taint)
+        LIST_PUSH(loader->arena, node->taints,
+                  (Taint){loader_symbol(loader, json_text_at(taint, "key")),
+                          loader_symbol(loader, json_text_at(taint, "value")),
+                          effect_from_text(json_text_at(taint, "effect"))});
+}
+
+static int64_t amount_of(const json_t *status, const char *list, const char *resource) {
+    return resource ? json_integer_value(json_array_get(json_at(status, list, resource), 0)) : 0;
+}
+
+static void read_status(Loader *loader, Node *node, json_t *status) {
+    for (const Symbol *resource = loader->cluster->resources.table; resource;
+         resource = resource->hh.next) {
+        node->capacity[resource->index] = amount_of(status, "capacity", resource->text);
+        node->allocatable[resource->index] = amount_of(status, "allocatable", resource->text);
+    }
+    node->gpus = amount_of(status, "allocatable", json_text_at(status, "gpu_resource"));
+}
+
+static void read_attach_limits(Loader *loader, Node *node, json_t *limits) {
+    const char *driver;
+    json_t *volumes;
+    json_object_foreach (limits, driver, volumes)
+        LIST_PUSH(loader->arena, node->attach_limits,
+                  (AttachLimit){loader_symbol(loader, driver), json_integer_value(volumes)});
+}
+
+void load_nodes(Loader *loader) {
+    static const struct {
+        const char *column;
+        void (*read)(Loader *loader, Node *node, json_t *document);
+    } DOCUMENTS[] = {{"metadata", read_metadata},
+                     {"spec", read_spec},
+                     {"status", read_status},
+                     {"attach_limits", read_attach_limits}};
+
+    for (Query *row = db_query(loader->db, SQL_LOAD_NODES); query_next(row);) {
+        Node node = load_empty_node(loader, row_text(row, "node"));
+        node.object_id = row_integer(row, "object_id");
+        node.uid = row_copy(row, "uid", loader->arena);
+        node.is_ready = row_integer(row, "ready");
+        node.is_leaving = row_integer(row, "leaving");
+        node.utilization = row_real(row, "utilization");
+        node.fullest_resource = loader_symbol(loader, row_text(row, "fullest_resource"))->text;
+        node.idle_since = row_integer(row, "idle_since");
+        for (size_t i = 0; i < COUNT_OF(DOCUMENTS); i++) {
+            json_t *document = row_json(row, DOCUMENTS[i].column);
+            DOCUMENTS[i].read(loader, &node, document);
+            json_decref(document);
+        }
+        LIST_PUSH(loader->arena, loader->cluster->nodes, node);
+    }
+}

@@ -1,0 +1,131 @@
+/* Reads the pods on each node, the classes of waiting pods, DaemonSets and disruption budgets. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "sql.h"
+#include "store/documents.h"
+#include "store/load/loader.h"
+
+/* A namespace always bears its own name as a label, even where a snapshot lacks it. */
+static Labels namespace_labels(Loader *loader, const Symbol *namespace) {
+    void **known = loader_memo(loader, "namespace %s", namespace->text);
+    if (!*known) {
+        Labels *labels = *known = ARENA_NEW(&loader->scratch, Labels);
+        Query *row =
+            db_query(loader->db, SQL_LOAD_NAMESPACE_LABELS, BIND_TEXT(":name", namespace->text));
+        while (query_next(row)) {
+            json_t *map = row_json(row, "labels");
+            *labels = labels_from_json(&loader->cluster->symbols, map);
+            json_decref(map);
+        }
+    }
+    return *(Labels *)*known;
+}
+
+static EvictionWish read_wish(const char *text) {
+    if (!text)
+        return EVICTION_UNSAID;
+    return text_equal(text, "true")    ? EVICTION_ALLOWED
+           : text_equal(text, "false") ? EVICTION_REFUSED
+                                       : EVICTION_ON_COMPLETION;
+}
+
+static void read_metadata(Loader *loader, Shape *shape, int64_t metadata_id) {
+    json_t *metadata = documents_read(loader->db, metadata_id);
+    shape->labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels"));
+    shape->owner_kind = loader_symbol(loader, json_text_at(metadata, "owner", "kind"));
+    shape->owner_name = loader_symbol(loader, json_text_at(metadata, "owner", "name"));
+    shape->is_daemon = json_true_at(metadata, "daemon");
+    shape->is_mirror = json_true_at(metadata, "mirror");
+    shape->safe_to_evict = read_wish(json_text_at(metadata, "safe_to_evict"));
+    shape->daemon_eviction = read_wish(json_text_at(metadata, "daemon_eviction"));
+    shape->local_volume = arena_copy(loader->arena, json_text_at(metadata, "local_volume"));
+    json_decref(metadata);
+
+    Query *row = db_query(loader->db, SQL_LOAD_OWNER, BIND_TEXT(":kind", shape->owner_kind->text),
+                          BIND_TEXT(":namespace", shape->namespace->text),
+                          BIND_TEXT(":name", shape->owner_name->text));
+    while (query_next(row)) {
+        shape->owner_exists = true;
+        shape->owner_replicas = row_integer(row, "replicas");
+    }
+}
+
+static const Shape *row_shape(Loader *loader, Query *row, bool is_terminating) {
+    const Symbol *namespace = loader_symbol(loader, row_text(row, "namespace"));
+    int64_t metadata_id = row_integer(row, "metadata_id"), spec_id = row_integer(row, "spec_id");
+    void **known = loader_memo(loader, "shape %zu %" PRId64 " %" PRId64 " %d", namespace->index,
+                               metadata_id, spec_id, is_terminating);
+    if (*known)
+        return *known;
+    Shape *shape = *known = ARENA_NEW(loader->arena, Shape);
+    *shape =
+        (Shape){loader->cluster->shapes.count, namespace,
+                .namespace_labels = namespace_labels(loader, namespace),
+                .needs = load_needs(loader, namespace, spec_id), .is_terminating = is_terminating};
+    read_metadata(loader, shape, metadata_id);
+    LIST_PUSH(loader->arena, loader->cluster->shapes, shape);
+    return shape;
+}
+
+static void load_placed_pods(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_PLACED_PODS); query_next(row);) {
+        Node *node = loader_node(loader, row_text(row, "occupies"));
+        if (!node)
+            continue;
+        const Pod pod = {
+            .object_id = row_integer(row, "object_id"),
+            .name = row_copy(row, "name", loader->arena),
+            .shape = row_shape(loader, row, !row_is_null(row, "deleting_unix")),
+            .created_at = row_integer(row, "created_unix"),
+            .deleting_at = row_integer(row, "deleting_unix"),
+            .is_expendable = row_integer(row, "expendable"),
+            .is_overdue = row_integer(row, "overdue"),
+            .is_nominated = row_integer(row, "nominated"),
+            .is_started = row_integer(row, "started"),
+            .is_ready = row_integer(row, "ready"),
+        };
+        LIST_PUSH(loader->arena, node->pods, pod);
+    }
+}
+
+static void load_pending_pods(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_PENDING_CLASSES); query_next(row);) {
+        PodClass pods = {
+            .shape = row_shape(loader, row, false),
+            .first_pod = row_copy(row, "first_pod", loader->arena),
+            .created_at = row_integer(row, "created_unix"),
+            .seen_at = row_integer(row, "seen_unix"),
+            .ignore_reason = row_copy(row, "ignored", loader->arena),
+            .nominated_node = loader_node(loader, row_text(row, "nominated_node")),
+        };
+        json_t *ids = row_json(row, "object_ids"), *id;
+        size_t i;
+        json_array_foreach (ids, i, id)
+            LIST_PUSH(loader->arena, pods.object_ids, json_integer_value(id));
+        json_decref(ids);
+        LIST_PUSH(loader->arena, loader->cluster->pending, pods);
+    }
+}
+
+static void load_budgets(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_BUDGETS); query_next(row);) {
+        json_t *selector = row_json(row, "selector");
+        LIST_PUSH(loader->arena, loader->cluster->budgets,
+                  (Budget){row_copy(row, "name", loader->arena),
+                           loader_symbol(loader, row_text(row, "namespace")),
+                           selector_from_json(&loader->cluster->symbols, selector),
+                           row_integer(row, "allowed"), row_integer(row, "frees_unready_pods")});
+        json_decref(selector);
+    }
+}
+
+void load_pods(Loader *loader) {
+    load_placed_pods(loader);
+    load_pending_pods(loader);
+    load_budgets(loader);
+    for (Query *row = db_query(loader->db, SQL_LOAD_DAEMONSETS); query_next(row);)
+        LIST_PUSH(
+            loader->arena, loader->cluster->daemonsets,
+            (Daemon){row_copy(row, "daemonset", loader->arena), row_shape(loader, row, false)});
+}

@@ -1,0 +1,135 @@
+/* Reads storage classes and free volumes at once, and each claim when a pod first names it. */
+#include <string.h>
+
+#include "base/text.h"
+#include "sql.h"
+#include "store/load/loader.h"
+
+static VolumeTerms read_terms(Loader *loader, const json_t *spec) {
+    static const char *const MODES[] = {"ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany",
+                                        "ReadWriteOncePod"};
+    VolumeTerms terms = {json_integer_at(spec, "bytes"),
+                         .volume_mode = loader_symbol(loader, json_text_at(spec, "volumeMode")),
+                         .attributes_class =
+                             loader_symbol(loader, json_text_at(spec, "attributesClass"))};
+    Texts modes = json_to_texts(&loader->scratch, json_at(spec, "accessModes"));
+    for (size_t i = 0; i < COUNT_OF(MODES); i++)
+        terms.access_modes |= (unsigned)texts_contain(modes, MODES[i]) << i;
+    return terms;
+}
+
+/* A label's value may list several zones, as in "a__b". */
+static Requirements read_zones(Loader *loader, Labels labels) {
+    Requirements zones = {0};
+    FOR_EACH (const Label, label, labels) {
+        TextPair key = text_cut(&loader->scratch, label->key->text, '/');
+        if (!(text_equal(key.before, "topology.kubernetes.io") ||
+              text_equal(key.before, "failure-domain.beta.kubernetes.io")) ||
+            !(text_equal(key.after, "zone") || text_equal(key.after, "region")) ||
+            !*label->value->text)
+            continue;
+        Requirement zone = {label->key, OPERATOR_IN};
+        for (const char *rest = label->value->text; rest;) {
+            const char *end = strstr(rest, "__");
+            const char *name =
+                end ? arena_copy_part(&loader->scratch, rest, (size_t)(end - rest)) : rest;
+            LIST_PUSH(loader->arena, zone.values, loader_symbol(loader, name));
+            rest = end ? end + strlen("__") : NULL;
+        }
+        LIST_PUSH(loader->arena, zones, zone);
+    }
+    return zones;
+}
+
+static StorageClass *find_class(Loader *loader, const char *name) {
+    return *loader_memo(loader, "class %s", text_or(name, ""));
+}
+
+static void add_volume(Loader *loader, Query *row) {
+    json_t *metadata = row_json(row, "metadata"), *spec = row_json(row, "spec"),
+           *status = row_json(row, "status");
+    Volume *volume = *loader_memo(loader, "volume %s", row_text(row, "name")) =
+        ARENA_NEW(loader->arena, Volume);
+    *volume = (Volume){
+        .name = loader_symbol(loader, row_text(row, "name")),
+        .terms = read_terms(loader, spec),
+        .labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels")),
+        .node_affinity = load_node_terms(loader, json_at(spec, "nodeAffinity")),
+        .driver = loader_symbol_or_null(loader, json_text_at(spec, "driver")),
+        .handle = loader_symbol(loader, json_text_at(status, "handle")),
+        .reserved_for = loader_symbol_or_null(loader, row_text(row, "reserved_for")),
+        .reserved_uid = loader_symbol_or_null(loader, json_text_at(status, "claim", "uid")),
+        .is_available = text_equal(json_text_at(status, "phase"), "Available"),
+        .is_deleting = !row_is_null(row, "deleting_unix"),
+    };
+    volume->zones = read_zones(loader, volume->labels);
+    StorageClass *class = find_class(loader, json_text_at(spec, "class"));
+    if (class && row_integer(row, "is_unbound"))
+        LIST_PUSH(loader->arena, class->unbound_volumes, volume);
+    json_decref(metadata);
+    json_decref(spec);
+    json_decref(status);
+}
+
+void load_storage(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_STORAGE_CLASSES); query_next(row);) {
+        json_t *spec = row_json(row, "spec");
+        StorageClass *class = ARENA_NEW(loader->arena, StorageClass);
+        *class = (StorageClass){
+            .name = loader_symbol(loader, row_text(row, "name")),
+            .driver = loader_symbol_or_null(loader, json_text_at(spec, "driver")),
+            .waits_for_pod = json_true_at(spec, "waits_for_pod"),
+            .topologies = load_node_terms(loader, json_at(spec, "topologies")),
+            .reports_room = row_integer(row, "reports_room"),
+        };
+        *loader_memo(loader, "class %s", class->name->text) = class;
+        json_decref(spec);
+    }
+    for (Query *row = db_query(loader->db, SQL_LOAD_STORAGE_ROOMS); query_next(row);) {
+        json_t *nodes = row_json(row, "nodes");
+        StorageClass *class = find_class(loader, row_text(row, "class"));
+        if (class)
+            LIST_PUSH(loader->arena, class->rooms,
+                      (StorageRoom){selector_from_json(&loader->cluster->symbols, nodes),
+                                    row_integer(row, "bytes")});
+        json_decref(nodes);
+    }
+    for (Query *row = db_query(loader->db, SQL_LOAD_VOLUMES); query_next(row);)
+        add_volume(loader, row);
+}
+
+static const char *find_problem(const Claim *claim, Query *row, const char *owner) {
+    if (!row_is_null(row, "deleting_unix"))
+        return "is being deleted";
+    if (owner && !text_equal(row_text(row, "owner_pod"), owner))
+        return "belongs to something other than this pod";
+    if (row_integer(row, "is_lost") || (row_integer(row, "is_bound") && !claim->volume))
+        return "has lost its volume";
+    bool waits_for_pod = row_is_null(row, "volume") && claim->class && claim->class->waits_for_pod;
+    return row_integer(row, "is_bound") || waits_for_pod ? NULL : "is not bound yet";
+}
+
+const Claim *load_claim(Loader *loader, const Symbol *namespace, const char *name,
+                        const char *owner) {
+    const char *full_name = arena_format(&loader->scratch, "%s/%s", namespace->text, name);
+    void **known = loader_memo(loader, "claim %s", full_name);
+    if (*known)
+        return *known;
+    Claim *claim = *known = ARENA_NEW(loader->arena, Claim);
+    *claim = (Claim){loader->cluster->claim_count++, loader_symbol(loader, full_name),
+                     .problem = "does not exist"};
+    Query *row = db_query(loader->db, SQL_LOAD_CLAIM, BIND_TEXT(":namespace", namespace->text),
+                          BIND_TEXT(":name", name));
+    while (query_next(row)) {
+        json_t *spec = row_json(row, "spec");
+        claim->uid = loader_symbol(loader, row_text(row, "uid"));
+        claim->volume = *loader_memo(loader, "volume %s", text_or(row_text(row, "volume"), ""));
+        claim->class = find_class(loader, json_text_at(spec, "class"));
+        claim->terms = read_terms(loader, spec);
+        claim->selector = selector_from_json(&loader->cluster->symbols, json_at(spec, "selector"));
+        claim->selected_node = loader_symbol_or_null(loader, row_text(row, "selected_node"));
+        claim->problem = find_problem(claim, row, owner);
+        json_decref(spec);
+    }
+    return claim;
+}

@@ -1,0 +1,88 @@
+#include "store/verdicts.h"
+
+#include "store/findings.h"
+
+static json_t *cause_to_json(const Cause *cause) {
+    json_t *object = json_object();
+    json_put_text(object, "node_group", cause->group ? cause->group->id : NULL);
+    json_put_text(object, "reason", cause->reason);
+    json_put_text(object, "detail", cause->detail);
+    return object;
+}
+
+static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
+    findings_start(db);
+    FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
+        json_t *causes = json_array();
+        FOR_EACH (const Cause, cause, verdict->causes)
+            json_array_append_new(causes, cause_to_json(cause));
+        int64_t document_id = findings_document(
+            db, json_pack("{ss so}", "verdict", verdict->verdict, "causes", causes));
+        for (size_t i = 0; i < verdict->pods; i++)
+            findings_state(db, verdict->object_ids[i], document_id);
+    }
+    findings_close(db, "pod", run->id);
+}
+
+static void record_daemons(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
+    findings_start(db);
+    FOR_EACH (const Group, group, cluster->groups) {
+        FOR_EACH (const Daemon, daemon, plan->daemons[group->index]) {
+            json_t *requests = json_object();
+            FOR_EACH (const Request, request, daemon->shape->needs->requests)
+                json_put_integer(requests, request->resource->text, request->amount);
+            json_t *finding = json_pack("{ss ss so}", "node_group", group->id, "daemon",
+                                        daemon->name, "requests", requests);
+            findings_state(db, group->object_id, findings_document(db, finding));
+        }
+    }
+    findings_close(db, "daemon", run->id);
+}
+
+static void record_similarities(Db *db, const Run *run, const Plan *plan) {
+    findings_start(db);
+    FOR_EACH (const Similarity, pair, plan->similarities) {
+        json_t *finding =
+            json_pack("{ss ss}", "node_group", pair->group->id, "other_group", pair->other->id);
+        json_put_text(finding, "field", pair->field);
+        json_put_text(finding, "detail", pair->detail);
+        findings_state(db, pair->group->object_id, findings_document(db, finding));
+    }
+    findings_close(db, "similarity", run->id);
+}
+
+static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
+    findings_start(db);
+    for (size_t i = 0; i < cluster->nodes.count; i++) {
+        const Node *node = &cluster->nodes.items[i];
+        const NodeVerdict *verdict = &plan->node_verdicts[i];
+        json_t *finding = cause_to_json(&(Cause){node->group, verdict->reason, verdict->detail});
+        json_put_text(finding, "verdict", verdict->verdict);
+        findings_state(db, node->object_id, findings_document(db, finding));
+    }
+    findings_close(db, "node", run->id);
+}
+
+/* See the view idle_nodes. */
+static void record_idle_clocks(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
+    findings_start(db);
+    if (!run->is_dry)
+        findings_close(db, "dry-idle", run->id);
+    for (size_t i = 0; i < cluster->nodes.count; i++) {
+        json_int_t since = plan->node_verdicts[i].idle_since;
+        if (since)
+            findings_state(db, cluster->nodes.items[i].object_id,
+                           findings_document(db, json_pack("{sI}", "since_unix", since)));
+    }
+    findings_close(db, run->is_dry ? "dry-idle" : "idle", run->id);
+}
+
+void verdicts_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
+    record_pod_verdicts(db, run, plan);
+    record_daemons(db, run, cluster, plan);
+    record_similarities(db, run, plan);
+    if (plan->node_verdicts) {
+        record_node_verdicts(db, run, cluster, plan);
+        record_idle_clocks(db, run, cluster, plan);
+    }
+}
