@@ -3,7 +3,7 @@
 
 #include "fit/rules.h"
 
-typedef LIST(const void *) Attachments;
+typedef LIST(const Symbol *) Attachments;
 
 /* A claim that has no volume yet will get one of its own. */
 static void attach(Arena *arena, Attachments *attached, const Needs *needs, const Symbol *driver) {
@@ -12,7 +12,7 @@ static void attach(Arena *arena, Attachments *attached, const Needs *needs, cons
         const Symbol *own_driver = claim->volume  ? claim->volume->driver
                                    : claim->class ? claim->class->driver
                                                   : NULL;
-        const void *identity = claim->volume ? (const void *)claim->volume->handle : claim;
+        const Symbol *identity = claim->volume ? claim->volume->handle : claim->name;
         bool is_new = own_driver == driver;
         for (size_t i = 0; is_new && i < attached->count; i++)
             is_new = attached->items[i] != identity;

@@ -179,7 +179,7 @@ static void read_volumes(const Reading *reading, const json_t *spec) {
         if (json_at(volume, "ephemeral"))
             json_array_append_new(claims, json_pack("{ss++ ss}", "name", pod, "-",
                                                     text_or(json_text_at(volume, "name"), ""),
-                                                    "owner", pod));
+                                                    "owner", text_or(reading->out->uid, "")));
         add_disks(reading->scratch, disks, volume);
     }
     json_put_new(reading->out->spec, "claims", claims);

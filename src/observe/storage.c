@@ -12,8 +12,15 @@
         "volumeAttributesClassName", FIELD_TEXT                                                    \
     }
 
+static const Field CLAIM_OWNER_FIELDS[] = {{"kind", FIELD_TEXT},
+                                           {"name", FIELD_TEXT},
+                                           {"uid", FIELD_TEXT},
+                                           {"controller", FIELD_BOOLEAN},
+                                           {0}};
+
 static const Field CLAIM_FIELDS[] = {
-    OBJECT_FIELDS({"annotations", FIELD_TEXT_MAP}, {"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
+    OBJECT_FIELDS({"annotations", FIELD_TEXT_MAP},
+                  {"ownerReferences", FIELD_LIST, CLAIM_OWNER_FIELDS}),
     {"spec", FIELD_OBJECT,
      MEMBERS(TERMS_FIELDS, {"volumeName", FIELD_TEXT}, {"selector", FIELD_OBJECT, SELECTOR_FIELDS},
              {"resources", FIELD_OBJECT, MEMBERS({"requests", FIELD_QUANTITIES})})},
@@ -105,6 +112,7 @@ static void read_claim(const Reading *reading) {
     Observation *out = reading->out;
     out->role = "claim";
     object_put_owner(out->metadata, object_controller(claim));
+    json_put(out->spec, "owner_uid", json_at(object_controller(claim), "uid"));
     read_terms(claim, json_text_at(claim, "spec", "resources", "requests", "storage"), out->spec);
     object_put_selector(out->spec, "selector", json_at(claim, "spec", "selector"));
     json_put(out->status, "volume", json_at(claim, "spec", "volumeName"));

@@ -130,20 +130,24 @@ static TopologyTerms read_terms(Loader *loader, const Symbol *namespace, json_t 
     return terms;
 }
 
-static int compare_claims(const void *left, const void *right) {
-    const Claim *a = *(const Claim *const *)left, *b = *(const Claim *const *)right;
-    return a->terms.bytes != b->terms.bytes ? COMPARE(a->terms.bytes, b->terms.bytes)
-                                            : COMPARE(a->index, b->index);
+/* The smallest first. Equal ones keep the pod's order, in which the scheduler finds them volumes.
+ */
+static void insert_claim(Loader *loader, Needs *needs, const Claim *claim) {
+    LIST_PUSH(loader->arena, needs->claims, claim);
+    const Claim **claims = needs->claims.items;
+    size_t place = needs->claims.count - 1;
+    for (; place && claims[place - 1]->terms.bytes > claim->terms.bytes; place--)
+        claims[place] = claims[place - 1];
+    claims[place] = claim;
 }
 
 static void read_volumes(Loader *loader, Needs *needs, const Symbol *namespace, json_t *spec) {
     size_t i;
     json_t *item;
     json_array_foreach (json_at(spec, "claims"), i, item)
-        LIST_PUSH(
-            loader->arena, needs->claims,
+        insert_claim(
+            loader, needs,
             load_claim(loader, namespace, json_text_at(item, "name"), json_text_at(item, "owner")));
-    LIST_SORT(needs->claims, compare_claims);
     json_array_foreach (json_at(spec, "disks"), i, item)
         LIST_PUSH(
             loader->arena, needs->disks,

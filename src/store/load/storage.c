@@ -41,6 +41,17 @@ static Requirements read_zones(Loader *loader, Labels labels) {
     return zones;
 }
 
+/* The scheduler shows a volume's terms only the node's labels, so those on its name always hold. */
+static NodeTerms read_node_affinity(Loader *loader, json_t *list) {
+    NodeTerms terms = load_node_terms(loader, list);
+    FOR_EACH (NodeTerm, term, terms) {
+        if (term->fields.count && !term->labels.count)
+            return (NodeTerms){0};
+        term->fields.count = 0;
+    }
+    return terms;
+}
+
 static StorageClass *find_class(Loader *loader, const char *name) {
     return *loader_memo(loader, "class %s", text_or(name, ""));
 }
@@ -54,7 +65,7 @@ static void add_volume(Loader *loader, Query *row) {
         .name = loader_symbol(loader, row_text(row, "name")),
         .terms = read_terms(loader, spec),
         .labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels")),
-        .node_affinity = load_node_terms(loader, json_at(spec, "nodeAffinity")),
+        .node_affinity = read_node_affinity(loader, json_at(spec, "nodeAffinity")),
         .driver = loader_symbol_or_null(loader, json_text_at(spec, "driver")),
         .handle = loader_symbol(loader, json_text_at(status, "handle")),
         .reserved_for = loader_symbol_or_null(loader, row_text(row, "reserved_for")),
@@ -64,7 +75,8 @@ static void add_volume(Loader *loader, Query *row) {
     };
     volume->zones = read_zones(loader, volume->labels);
     StorageClass *class = find_class(loader, json_text_at(spec, "class"));
-    if (class && row_integer(row, "is_unbound"))
+    /* A claim that names a volume does not hold it until the volume names the claim too. */
+    if (class && (row_integer(row, "is_unbound") || !volume->reserved_for))
         LIST_PUSH(loader->arena, class->unbound_volumes, volume);
     json_decref(metadata);
     json_decref(spec);
@@ -98,10 +110,10 @@ void load_storage(Loader *loader) {
         add_volume(loader, row);
 }
 
-static const char *find_problem(const Claim *claim, Query *row, const char *owner) {
+static const char *find_problem(const Claim *claim, Query *row, bool is_foreign) {
     if (!row_is_null(row, "deleting_unix"))
         return "is being deleted";
-    if (owner && !text_equal(row_text(row, "owner_pod"), owner))
+    if (is_foreign)
         return "belongs to something other than this pod";
     if (row_integer(row, "is_lost") || (row_integer(row, "is_bound") && !claim->volume))
         return "has lost its volume";
@@ -109,10 +121,25 @@ static const char *find_problem(const Claim *claim, Query *row, const char *owne
     return row_integer(row, "is_bound") || waits_for_pod ? NULL : "is not bound yet";
 }
 
+/* By UID, since a claim may outlive its pod and meet the next one of that name. */
+static bool belongs_to(Query *row, const json_t *spec, const char *pod_uid) {
+    return !row_is_null(row, "owner_pod") &&
+           text_equal(text_or(json_text_at(spec, "owner_uid"), ""), pod_uid);
+}
+
+static const Volume *without_zones(Loader *loader, const Volume *volume) {
+    Volume *copy = ARENA_NEW(loader->arena, Volume);
+    *copy = *volume;
+    copy->zones = (Requirements){0};
+    return copy;
+}
+
+/* An ephemeral volume gets a Claim apart from that of pods that name the same one, because the
+ * scheduler applies neither zone labels nor ReadWriteOncePod to it. */
 const Claim *load_claim(Loader *loader, const Symbol *namespace, const char *name,
                         const char *owner) {
     const char *full_name = arena_format(&loader->scratch, "%s/%s", namespace->text, name);
-    void **known = loader_memo(loader, "claim %s", full_name);
+    void **known = loader_memo(loader, "claim %s %s", full_name, text_or(owner, "named"));
     if (*known)
         return *known;
     Claim *claim = *known = ARENA_NEW(loader->arena, Claim);
@@ -128,7 +155,9 @@ const Claim *load_claim(Loader *loader, const Symbol *namespace, const char *nam
         claim->terms = read_terms(loader, spec);
         claim->selector = selector_from_json(&loader->cluster->symbols, json_at(spec, "selector"));
         claim->selected_node = loader_symbol_or_null(loader, row_text(row, "selected_node"));
-        claim->problem = find_problem(claim, row, owner);
+        claim->problem = find_problem(claim, row, owner && !belongs_to(row, spec, owner));
+        if (owner && claim->volume)
+            claim->volume = without_zones(loader, claim->volume);
         json_decref(spec);
     }
     return claim;
