@@ -50,8 +50,8 @@ def has_node(machine: Object) -> bool:
 class StandIn:
     """Call `step` for one round, or use `with` to have a thread make rounds.
 
-    `cues` is keyed by a group's name, and may be changed at any time. `removed` lists the Nodes
-    that were removed, in order.
+    `cues` is keyed by the name of a group, or of one Machine, and may be changed at any time.
+    `removed` lists the Nodes that were removed, in order.
     """
 
     def __init__(self, api: Api, cues: dict[str, Cue] | None = None, management: Api | None = None,
@@ -163,7 +163,7 @@ class StandIn:
             self.management.delete(owned.pop())
         while len(owned) < wanted and not cue.no_machines:
             owned.append(self.management.create(new_machine(owner)))
-        owned = [self._provision(group, each, cue) for each in owned]
+        owned = [self._provision(group, each, self.cues.get(name_of(each), cue)) for each in owned]
         self._report_replicas(owner, len(owned))
         return owned
 

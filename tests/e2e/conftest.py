@@ -1,26 +1,25 @@
-"""Two control planes serve the whole suite. Each test leaves them as it found them."""
+"""Two control planes serve most of the suite. Each test leaves them as it found them."""
 import pytest
 
 from support import live
+from support.live_fleet import Drain, Fleet
 from support.live_objects import pods
 from support.server import (CLUSTER_API, CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE, OPENSHIFT,
                             ControlPlane)
 from support.server_http import FaultyProxy
-
-EAGER = {"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1}
 
 
 @pytest.fixture(scope="package")
 def plane(tmp_path_factory):
     with ControlPlane(tmp_path_factory.mktemp("plane"), "scheduler", "audit",
                       crds=[CLUSTER_API, OPENSHIFT, EXAMPLE_INFRASTRUCTURE],
-                      scheduler_config=EAGER) as started:
+                      scheduler_config=live.EAGER) as started:
         yield started
 
 
 @pytest.fixture(scope="package")
 def started_v1beta1_plane(tmp_path_factory):
-    with ControlPlane(tmp_path_factory.mktemp("v1beta1"), "scheduler", scheduler_config=EAGER,
+    with ControlPlane(tmp_path_factory.mktemp("v1beta1"), "scheduler", scheduler_config=live.EAGER,
                       crds=[CLUSTER_API_V1BETA1]) as started:
         yield started
 
@@ -37,6 +36,18 @@ def cluster(plane, plimsoll):
     """An empty cluster."""
     yield live.LiveCluster(plane, plimsoll)
     live.clear_everything(plane)
+
+
+@pytest.fixture
+def fleet(cluster):
+    """An empty cluster, with a stand-in for its machines, whose passes wait for no timer."""
+    return Fleet(cluster.plane, cluster.plimsoll)
+
+
+@pytest.fixture
+def drain(cluster):
+    """A cluster in which one node is due to be drained."""
+    return Drain(cluster.plane, cluster.plimsoll)
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """Which of a real server's objects become node groups."""
 import pytest
 
-from support.live_objects import CAPACITY, V1BETA1, group, group_id, openshift_group
+from support.live_objects import CAPACITY, V1BETA1, group, group_id, openshift_group, priorities
 from support.server import CLUSTER_API
 
 
@@ -86,12 +86,8 @@ def test_paused_and_broken_groups_hold_up_no_other(waiting):
 def test_priorities_come_from_the_config_map(waiting):
     waiting.create(group("snug"))
     preferred = waiting.create(group("preferred", cpu="64"))
-    priorities = waiting.create({
-        "apiVersion": "v1", "kind": "ConfigMap",
-        "metadata": {"name": "cluster-autoscaler-priority-expander", "namespace": "autoscaler"},
-        "data": {"priorities": "10: ['.*']\n50: ['.*preferred']\n"}})
+    waiting.create(priorities("10: ['.*']\n50: ['.*preferred']\n", "autoscaler"))
     waiting.reconcile("--expander=priority,least-waste", "--namespace=autoscaler")
-    waiting.api.delete(priorities)
     assert waiting.decisions() == [(group_id(preferred), 1, "done")]
 
 

@@ -1,7 +1,4 @@
 """A decision changes replicas once, whatever happens between the program and a real server."""
-import queue
-import signal
-
 import pytest
 
 from support.live_objects import bounds, group, group_id
@@ -20,36 +17,6 @@ def outcomes(cluster):
         "SELECT delta, outcome, outcome_reason FROM decisions ORDER BY decision_id")
 
 
-def before_first_patch(proxy, interfere):
-    def answer(request):
-        interfere()
-        return proxy.forward(request)
-    proxy.on("PATCH", WORKERS, answer, times=1)
-
-
-def hold_at_patch(cluster, proxy):
-    """Starts a pass, and returns its process and its patch, which has not been passed on."""
-    held = queue.Queue()
-
-    def hold(request):
-        held.put(request)
-        proxy.closing.wait()
-        return HANG_UP
-    proxy.on("PATCH", WORKERS, hold, times=1)
-    process = cluster.plimsoll.start("reconcile", f"--kubeconfig={proxy.kubeconfig}")
-    try:
-        return process, held.get(timeout=60)
-    except queue.Empty:
-        process.kill()
-        pytest.fail(f"no patch came: {process.communicate()}")
-
-
-def kill(process):
-    process.kill()
-    process.communicate()
-    assert process.returncode == -signal.SIGKILL
-
-
 def test_patch_carries_the_decision_and_names_its_manager(waiting, workers):
     waiting.reconcile()
     metadata = waiting.api.get(workers)["metadata"]
@@ -62,10 +29,7 @@ def test_patch_carries_the_decision_and_names_its_manager(waiting, workers):
 
 @pytest.mark.parametrize("instead", [HANG_UP, refusal(504)], ids=["hang-up", "504"])
 def test_lost_reply(waiting, workers, proxy, instead):
-    def lose_reply(request):
-        proxy.forward(request)
-        return instead
-    proxy.on("PATCH", WORKERS, lose_reply)
+    proxy.lose_replies("PATCH", WORKERS, instead)
     waiting.reconcile(kubeconfig=proxy.kubeconfig)
     assert outcomes(waiting) == [(3, "done", "found-applied")]
     assert (waiting.replicas(workers), waiting.resizes(workers)) == (3, 1)
@@ -79,7 +43,7 @@ def test_patch_that_never_arrived_is_sent_again(waiting, workers, proxy):
 
 
 def test_conflict_with_a_status_write_is_retried(waiting, workers, proxy):
-    before_first_patch(proxy, lambda: waiting.api.patch_status(workers, {"replicas": 0}))
+    proxy.before("PATCH", WORKERS, lambda: waiting.api.patch_status(workers, {"replicas": 0}))
     waiting.reconcile(kubeconfig=proxy.kubeconfig)
     assert len(proxy.seen("PATCH", WORKERS)) == 2
     assert outcomes(waiting) == [(3, "done", "accepted")]
@@ -87,7 +51,7 @@ def test_conflict_with_a_status_write_is_retried(waiting, workers, proxy):
 
 
 def test_another_writers_replicas_stand_and_the_next_pass_plans_from_them(waiting, workers, proxy):
-    before_first_patch(proxy, lambda: waiting.api.patch(workers, {"spec": {"replicas": 1}}))
+    proxy.before("PATCH", WORKERS, lambda: waiting.api.patch(workers, {"spec": {"replicas": 1}}))
     waiting.reconcile(kubeconfig=proxy.kubeconfig)
     assert waiting.replicas(workers) == 1
     waiting.reconcile()
@@ -97,7 +61,7 @@ def test_another_writers_replicas_stand_and_the_next_pass_plans_from_them(waitin
 
 def test_maximum_lowered_under_the_patch_is_kept(waiting, workers, proxy):
     edit = {"metadata": {"annotations": bounds("cluster.x-k8s.io", 0, 1)}}
-    before_first_patch(proxy, lambda: waiting.api.patch(workers, edit))
+    proxy.before("PATCH", WORKERS, lambda: waiting.api.patch(workers, edit))
     waiting.reconcile(kubeconfig=proxy.kubeconfig)
     assert outcomes(waiting) == [(3, "abandoned", "group-changed")]
     assert waiting.replicas(workers) == 0
@@ -107,16 +71,15 @@ def test_group_replaced_under_the_patch_is_left_alone(waiting, workers, proxy):
     def replace():
         waiting.api.delete(workers)
         waiting.create(group("workers"))
-    before_first_patch(proxy, replace)
+    proxy.before("PATCH", WORKERS, replace)
     waiting.reconcile(kubeconfig=proxy.kubeconfig)
     assert outcomes(waiting) == [(3, "abandoned", "group-changed")]
     assert waiting.replicas(workers) == 0
 
 
 def test_killed_before_the_patch_lands(waiting, workers, proxy):
-    process, patch = hold_at_patch(waiting, proxy)
-    kill(process)
-    assert outcomes(waiting) == [(3, "pending", None)]
+    with waiting.pass_held_at(proxy, "PATCH", WORKERS) as patch:
+        assert outcomes(waiting) == [(3, "pending", None)]
 
     waiting.reconcile()
     assert outcomes(waiting) == [(3, "abandoned", "not-applied"), (3, "done", "accepted")]
@@ -127,10 +90,8 @@ def test_killed_before_the_patch_lands(waiting, workers, proxy):
 
 @pytest.mark.parametrize("mark_erased", [False, True])
 def test_killed_after_the_patch_lands(waiting, workers, proxy, mark_erased):
-    process, patch = hold_at_patch(waiting, proxy)
-    applied = proxy.forward(patch)
-    kill(process)
-    assert applied.status == 200
+    with waiting.pass_held_at(proxy, "PATCH", WORKERS) as patch:
+        assert proxy.forward(patch).status == 200
     if mark_erased:
         waiting.api.patch(workers, {"metadata": {"annotations": {"plimsoll.io/decision": None}}})
 
@@ -141,12 +102,9 @@ def test_killed_after_the_patch_lands(waiting, workers, proxy, mark_erased):
 
 
 def test_second_pass_yields_to_one_in_mid_write_and_readers_do_not(waiting, workers, proxy):
-    process, _ = hold_at_patch(waiting, proxy)
-    try:
+    with waiting.pass_held_at(proxy, "PATCH", WORKERS):
         waiting.reconcile(status=75)
         assert "pending" in waiting.plimsoll.run("history").stdout
-    finally:
-        kill(process)
     assert waiting.replicas(workers) == 0
 
 

@@ -1,13 +1,19 @@
 """A cluster under test: a control plane, and the program pointed at it."""
 import json
 import time
+from contextlib import contextmanager
 
+from support.live_objects import PRIORITIES
 from support.server import wait_for
 
 # A pass holds back while every waiting pod is very new.
 POD_AGE_SECONDS = 3
 
-WORKLOAD_KINDS = [("apps/v1", "DaemonSet"), ("v1", "Pod"), ("v1", "Node")]
+# A scheduler that soon tries a pod again.
+EAGER = {"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1}
+
+WORKLOAD_KINDS = [("apps/v1", "Deployment"), ("apps/v1", "ReplicaSet"), ("apps/v1", "DaemonSet"),
+                  ("policy/v1", "PodDisruptionBudget"), ("v1", "Pod")]
 
 
 def is_unschedulable(pod):
@@ -34,10 +40,13 @@ def wait_until_running(plane):
 
 def clear_groups(plane):
     plane.clear(*plane.custom_kinds, ("v1", "Node"))
+    for each in plane.api.items("v1", "ConfigMap", fieldSelector=f"metadata.name={PRIORITIES}"):
+        plane.api.delete(each)
 
 
 def clear_everything(plane):
-    plane.clear(*plane.custom_kinds, *WORKLOAD_KINDS)
+    plane.clear(*WORKLOAD_KINDS)
+    clear_groups(plane)
 
 
 def write_kubeconfig(path, cluster, user):
@@ -49,6 +58,8 @@ def write_kubeconfig(path, cluster, user):
 
 
 class LiveCluster:
+    flags = ()  # of every pass
+
     def __init__(self, plane, plimsoll):
         self.plane = plane
         self.api = plane.api
@@ -57,7 +68,21 @@ class LiveCluster:
 
     def reconcile(self, *flags, kubeconfig=None, **options):
         return self.plimsoll.run("reconcile", f"--kubeconfig={kubeconfig or self.plane.kubeconfig}",
-                                 *flags, **options)
+                                 *self.flags, *flags, **options)
+
+    @contextmanager
+    def pass_held_at(self, proxy, method, path_end, *flags, **options):
+        """Starts a pass and gives that request of it, not passed on. Kills the pass at the end."""
+        held = proxy.hold(method, path_end, **options)
+        process = self.plimsoll.start("reconcile", f"--kubeconfig={proxy.kubeconfig}", *self.flags,
+                                      *flags)
+        try:
+            wait_for(lambda: not held.empty() or process.poll() is not None, "the request")
+            assert not held.empty(), f"the pass ended first: {process.communicate()}"
+            yield held.get()
+        finally:
+            process.kill()
+            process.communicate()
 
     def replicas(self, group):
         return self.api.get(group)["spec"]["replicas"]

@@ -1,6 +1,7 @@
 """Objects that a real API server accepts, under the real CRDs."""
 CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
 INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io"
+PRIORITIES = "cluster-autoscaler-priority-expander"
 V1BETA1, V1BETA2 = "cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"
 
 
@@ -63,6 +64,26 @@ def pod(name, cpu="1500m", memory="1Gi", *, pool=None, namespace="default", labe
 
 def pods(count, prefix="web", **options):
     return [pod(f"{prefix}-{index}", **options) for index in range(count)]
+
+
+def workload(kind, name, cpu, namespace="default", **spec):
+    """A Deployment, ReplicaSet or DaemonSet whose pods have the label app=NAME."""
+    template = pod(name, cpu, "100Mi")["spec"]
+    return {"apiVersion": "apps/v1", "kind": kind,
+            "metadata": {"name": name, "namespace": namespace},
+            "spec": {"selector": {"matchLabels": {"app": name}},
+                     "template": {"metadata": {"labels": {"app": name}}, "spec": template}} | spec}
+
+
+def budget(app, **spec):
+    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget",
+            "metadata": {"name": app, "namespace": "default"},
+            "spec": {"selector": {"matchLabels": {"app": app}}} | spec}
+
+
+def priorities(text, namespace="kube-system"):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "data": {"priorities": text},
+            "metadata": {"name": PRIORITIES, "namespace": namespace}}
 
 
 def group_id(item):

@@ -130,6 +130,14 @@ class ControlPlane:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
+    def shell(self, script, folder):
+        """Runs commands in which `kubectl` leads to this control plane."""
+        path = os.pathsep.join([os.path.dirname(find_program("kubectl")), os.environ["PATH"]])
+        result = subprocess.run(
+            ["sh", "-ec", script], cwd=folder, text=True, capture_output=True, timeout=120,
+            env={"HOME": str(self.folder), "KUBECONFIG": str(self.kubeconfig), "PATH": path})
+        assert result.returncode == 0, result.stderr
+
     def audit(self, agent="plimsoll"):
         """Starts to watch. Returns a function that gives the agent's requests since now."""
         path = self.folder / "audit.log"
@@ -140,8 +148,9 @@ class ControlPlane:
                 log.seek(start)
                 lines = [line for line in log if line.startswith(b'{"kind":"Event"')
                          and line.endswith(b"\n")]
-            return [event for event in map(json.loads, lines)
-                    if event.get("userAgent", "").startswith(agent)]
+            return sorted((event for event in map(json.loads, lines)
+                           if event.get("userAgent", "").startswith(agent)),
+                          key=lambda event: event["requestReceivedTimestamp"])
         return events
 
     def _serves(self, path, text=""):

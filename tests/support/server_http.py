@@ -1,5 +1,6 @@
 """A scriptable HTTP server on loopback: the base of the mock API server and the faulty proxy."""
 import json
+import queue
 import threading
 import time
 from dataclasses import dataclass, field
@@ -149,3 +150,27 @@ class FaultyProxy(ScriptedServer):
                                          request.headers.get("Content-Type", "application/json")))
 
     usual_answer = forward
+
+    def before(self, method, path_end, interfere, **options):
+        """Calls `interfere` just before the first such request is passed on."""
+        def answer(request):
+            interfere()
+            return self.forward(request)
+        self.on(method, path_end, answer, times=1, **options)
+
+    def lose_replies(self, method, path_end, instead=HANG_UP, **options):
+        def answer(request):
+            self.forward(request)
+            return instead
+        self.on(method, path_end, answer, **options)
+
+    def hold(self, method, path_end, **options):
+        """Never answers the first such request, nor passes it on. Returns a queue that gets it."""
+        held = queue.Queue()
+
+        def answer(request):
+            held.put(request)
+            self.closing.wait()
+            return HANG_UP
+        self.on(method, path_end, answer, times=1, **options)
+        return held
