@@ -12,11 +12,12 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Ibuild/generated $(shell pkg-config --cflags $(LIBRARIES))
 HARDENING := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
+LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lprotobuf-nanopb -lm
 
 SOURCES := $(sort $(shell find src -name '*.c')) build/generated/sql.c
 SQL := $(sort $(wildcard migrations/*.sql)) $(sort $(wildcard schema/*.sql)) \
        $(sort $(shell find src -name '*.sql'))
+GENERATED_HEADERS := build/generated/sql.h build/generated/readers_digest.h
 UNITS := $(patsubst tests/unit/%.c,build/sanitized/%,$(wildcard tests/unit/test_*.c))
 C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
 
@@ -26,7 +27,7 @@ UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/*/*.c))
 
 JOBS := -j$(shell nproc) --no-print-directory
 
-.PHONY: all demo test agreement lint format docs clean
+.PHONY: all demo test agreement bench lint format docs clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -35,11 +36,11 @@ all: build/plimsoll
 build/plimsoll: $(RELEASE_OBJECTS)
 	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
 
-build/release/%.o: %.c Makefile | build/generated/sql.h
+build/release/%.o: %.c Makefile | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-build/sanitized/%.o: %.c Makefile | build/generated/sql.h
+build/sanitized/%.o: %.c Makefile | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
 
@@ -64,6 +65,11 @@ build/generated/sql.h: tools/embed-sql.awk $(SQL) | build/packages-checked
 	@awk -v part=header -f $^ >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
+# Changes with the code that decides what is kept of an object, so that a new build lists afresh.
+build/generated/readers_digest.h: $(sort $(shell find src/decode src/observe src/provider -type f))
+	@mkdir -p $(@D)
+	@echo "#define READERS_DIGEST \"$$(cat $^ | cksum)\"" >$@
+
 build/packages-checked: tools/install-packages
 	@tools/install-packages build
 	@mkdir -p $(@D) && touch $@
@@ -87,7 +93,14 @@ agreement:
 	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits
 	PLIMSOLL_AGREEMENT_PODS=5000 $(PYTHON) -m pytest tests/agreement -s $(PYTEST_FLAGS)
 
-lint: build/generated/sql.h
+# PEER=path/to/cluster-autoscaler runs upstream beside Plimsoll. See docs/performance.md.
+bench:
+	@tools/install-packages build test bench
+	@tools/install-servers build/servers
+	@$(MAKE) $(JOBS) --silent build/plimsoll
+	PYTHONPATH=tools $(PYTHON) -m bench build/plimsoll $(if $(PEER),--peer $(PEER)) $(BENCH_FLAGS)
+
+lint: $(GENERATED_HEADERS)
 	@tools/install-packages build test lint
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I{} \

@@ -33,6 +33,12 @@ CREATE TABLE pass_log (
     seed   INTEGER NOT NULL
 ) STRICT;
 
+-- How a pass read each kind from a server, as {"watched": ["Pod"], "unchanged": [...], ...}.
+CREATE TABLE reading_log (
+    run_id      INTEGER PRIMARY KEY REFERENCES pass_log,
+    document_id INTEGER NOT NULL REFERENCES document_log
+) STRICT;
+
 -- The dry runs whose plan differed from the dry run's before. Only these store decisions.
 CREATE TABLE dry_plan_log (
     run_id INTEGER PRIMARY KEY REFERENCES pass_log,
@@ -89,7 +95,7 @@ CREATE INDEX finding_by_subject ON finding_log (topic, object_id);
 
 CREATE TABLE finding_end_log (
     finding_id INTEGER PRIMARY KEY REFERENCES finding_log,
-    last_run   INTEGER NOT NULL REFERENCES run_log -- the next run is the one that ended it
+    ending_run INTEGER NOT NULL REFERENCES pass_log
 ) STRICT;
 
 -- What was decided and done ------------------------------------------------------------------
@@ -167,7 +173,16 @@ CREATE TABLE current_objects (
     PRIMARY KEY (role, api_group, kind, namespace, name)
 ) STRICT, WITHOUT ROWID;
 
+-- Every start that a key of current_objects has ever had.
+CREATE TABLE known_kinds (
+    role      TEXT NOT NULL,
+    api_group TEXT NOT NULL,
+    kind      TEXT NOT NULL,
+    PRIMARY KEY (role, api_group, kind)
+) STRICT, WITHOUT ROWID;
+
 CREATE TRIGGER object_appears AFTER INSERT ON object_log BEGIN
+    INSERT INTO known_kinds VALUES (NEW.role, NEW.api_group, NEW.kind) ON CONFLICT DO NOTHING;
     INSERT INTO current_objects (role, api_group, kind, namespace, name, object_id, uid, created_at)
     VALUES (NEW.role, NEW.api_group, NEW.kind, NEW.namespace, NEW.name, NEW.object_id, NEW.uid,
             coalesce(NEW.created_at, (SELECT started_at FROM run_log WHERE run_id = NEW.run_id)));
@@ -236,6 +251,15 @@ CREATE TRIGGER removal_ends AFTER INSERT ON action_log WHEN NEW.action IN ('conf
     DELETE FROM open_removals WHERE decision_id = NEW.decision_id;
 END;
 
+-- Notes of the program's own. Losing them costs time, and no fact ------------------------------
+
+-- The resourceVersion up to which current_objects has each kind.
+CREATE TABLE positions (
+    address   INTEGER PRIMARY KEY, -- a digest of the server and the path
+    version   INTEGER NOT NULL,
+    listed_at INTEGER NOT NULL
+) STRICT;
+
 -- The views that the program installed, so that it replaces its own and never an auditor's.
 CREATE TABLE installed_views (
     name          TEXT PRIMARY KEY,
@@ -259,6 +283,10 @@ BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
 CREATE TRIGGER no_update_of_pass BEFORE UPDATE ON pass_log
 BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
 CREATE TRIGGER no_delete_of_pass BEFORE DELETE ON pass_log
+BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
+CREATE TRIGGER no_update_of_reading BEFORE UPDATE ON reading_log
+BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
+CREATE TRIGGER no_delete_of_reading BEFORE DELETE ON reading_log
 BEGIN SELECT raise(ABORT, 'the record is append-only'); END;
 CREATE TRIGGER no_update_of_dry_plan BEFORE UPDATE ON dry_plan_log
 BEGIN SELECT raise(ABORT, 'the record is append-only'); END;

@@ -23,6 +23,15 @@ LEFT JOIN run_end_log AS ending USING (run_id)
 LEFT JOIN pass_log AS pass USING (run_id)
 LEFT JOIN document_log AS config ON config.document_id = run.config_id;
 
+-- How each pass read each kind from a server.
+CREATE VIEW readings AS
+SELECT DISTINCT run_id,
+       kind.value AS kind,
+       CASE way.key WHEN 'unchanged' THEN 'probe' WHEN 'watched' THEN 'watch' ELSE 'list' END AS method,
+       iif(way.key IN ('unchanged', 'watched'), NULL, way.key) AS reason
+FROM reading_log
+JOIN document_log USING (document_id), json_each(body) AS way, json_each(way.value) AS kind;
+
 -- The clock and the flags under which every view of the present is worked out. No view reads the
 -- real clock, so an auditor sees what the planner saw.
 CREATE VIEW latest_pass AS

@@ -26,8 +26,8 @@ CREATE VIEW findings AS
 SELECT topic, object_id, finding, first_run, NULL AS last_run
 FROM open_findings
 UNION ALL
-SELECT topic, object_id, body, first_run, last_run
+SELECT topic, object_id, body, first_run, ending_run - 1
 FROM finding_log
 JOIN finding_end_log USING (finding_id)
 JOIN document_log USING (document_id)
-WHERE first_run <= last_run; -- A pass that plans again after a failed write takes some back.
+WHERE first_run < ending_run; -- A pass that plans again after a failed write takes some back.

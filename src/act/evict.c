@@ -45,13 +45,17 @@ static void on_restart(void *context) {
 
 bool evict_survey(Actor *actor, const Node *node, Survey *survey) {
     Surveyor surveyor = {actor, node, survey};
-    const ListSink sink = {&surveyor, KIND_POD.fields, on_pod, on_restart};
+    const KubeFeed feed = {actor->client,
+                           {"v1", "pods"},
+                           arena_format(actor->arena, "spec.nodeName=%s", node->name->text),
+                           KIND_POD.fields,
+                           KIND_POD.has_tags,
+                           &surveyor,
+                           on_pod,
+                           on_restart};
     Error error;
     *survey = (Survey){0};
-    bool ok = kube_list(actor->client, (KubeTarget){"v1", "pods"},
-                        arena_format(actor->arena, "spec.nodeName=%s", node->name->text), &sink,
-                        &error) &&
-              db_check(actor->db, &error);
+    bool ok = kube_list(&feed, &error) && db_check(actor->db, &error);
     if (!ok)
         journal_failure(actor, error.message);
     return ok;

@@ -58,6 +58,12 @@ bool buffer_read_file(Buffer *buffer, const char *path, Error *error) {
     return ok;
 }
 
+void buffer_drop_front(Buffer *buffer, size_t length) {
+    buffer->length -= length;
+    if (length)
+        memmove(buffer->bytes, buffer->bytes + length, buffer->length + 1);
+}
+
 void buffer_clear(Buffer *buffer) {
     buffer->length = 0;
 }

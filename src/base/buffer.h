@@ -21,5 +21,6 @@ const char *buffer_text(const Buffer *buffer);
 /* Appends a small file, such as a certificate or a token. */
 bool buffer_read_file(Buffer *buffer, const char *path, Error *error);
 
+void buffer_drop_front(Buffer *buffer, size_t length);
 void buffer_clear(Buffer *buffer);
 void buffer_free(Buffer *buffer);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "decode/input.h"
+#include "decode/protobuf.h"
 
 bool input_advance(Input *input, Error *error) {
     input->length = fread(input->chunk, 1, sizeof input->chunk, input->stream);
@@ -41,6 +42,8 @@ bool decode_stream(FILE *stream, const ObjectSink *sink, Error *error) {
 }
 
 bool decode_bytes(const char *bytes, size_t length, const ObjectSink *sink, Error *error) {
+    if (protobuf_has_envelope((Bytes){bytes, length}))
+        return protobuf_decode((Bytes){bytes, length}, sink, error);
     FILE *stream = memory_require(fmemopen((char *)bytes, length, "r"));
     bool ok = decode_stream(stream, sink, error);
     fclose(stream);

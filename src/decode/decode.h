@@ -1,4 +1,4 @@
-/* Reads JSON or YAML as a stream of objects, holding one at a time.
+/* Reads JSON, YAML or Kubernetes' protobuf as a stream of objects, holding one at a time.
  *
  * The input is any number of documents. A document is an object, an array of objects, or a list:
  * an object with an array named "items". Numbers that are not plain integers arrive as text, so a
@@ -23,13 +23,15 @@ typedef struct {
     /* Optional. Called with the rest of a list once its items have been read. */
     bool (*on_list)(void *context, const json_t *list, Error *error);
 
-    /* Optional, and only a hint. Names the fields worth reading of an object that has begun, or
-     * returns NULL if it is too early to tell. */
+    /* Optional, and only a hint, except to protobuf. Names the fields worth reading of an object
+     * that has begun, or returns NULL if it is too early to tell. */
     const Field *(*fields_for)(void *context, const json_t *object, const json_t *list);
 } ObjectSink;
 
 /* Errors start with the line, as in "line 12: ...". */
 bool decode_stream(FILE *stream, const ObjectSink *sink, Error *error);
+
+/* The same for a server's reply, which may also be protobuf. */
 bool decode_bytes(const char *bytes, size_t length, const ObjectSink *sink, Error *error);
 
 /* Reads input that should be one object, and returns it owned. No input gives an empty object. */

@@ -1,8 +1,9 @@
 /* A table of the fields that are kept from an object, and their types.
  *
- * One table does three jobs: the JSON decoder skips what it does not name, fields_check drops the
- * same from objects that came another way, and code that runs after the check can trust every
- * type. So nothing outside a table, such as a container's environment, can reach the database. */
+ * One table does three jobs: the JSON and protobuf decoders skip what it does not name,
+ * fields_check drops the same from objects that came another way, and code that runs after the
+ * check can trust every type. So nothing outside a table, such as a container's environment, can
+ * reach the database. */
 #pragma once
 
 #include "base/error.h"
@@ -26,6 +27,10 @@ typedef struct Field {
     const char *name;
     FieldType type;
     const struct Field *members;
+
+    /* Its number in protobuf, for kinds that are read so. The members of an embedded Go struct,
+     * which JSON shows as its parent's own, lie `within` a message of that number. */
+    uint32_t tag, within;
 } Field;
 
 /* An unnamed table, for the `members` of a row. */

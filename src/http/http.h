@@ -27,6 +27,7 @@ typedef struct {
     const char *path; /* with its query, already escaped */
     Texts headers;
     const char *body;
+    bool is_stream; /* the caller takes bytes out of the body as they come */
 } HttpRequest;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
 } HttpResponse;
 
 enum {
+    HTTP_OK = 200,
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
@@ -47,17 +49,34 @@ enum {
 
 typedef struct Http Http;
 
-Http *http_open(const HttpServer *server, HttpLimits limits, Error *error);
+/* With a `sibling`, which must be closed later, a wait on either serves the transfers of both. */
+Http *http_open(const HttpServer *server, HttpLimits limits, Http *sibling, Error *error);
 void http_close(Http *http);
+
+const char *http_base_url(const Http *http);
 
 /* False for plain HTTP beyond this machine, where a credential could be overheard. */
 bool http_is_private(const Http *http);
 
 void http_use_client_certificate(Http *http, const char *certificate_pem, const char *key_pem);
 
-/* Returns true if the server answered, whatever its status. A GET is repeated while the trouble
- * looks brief. Nothing else is, since only the caller knows whether that is safe. */
-bool http_send(Http *http, const HttpRequest *request, HttpResponse *response, Error *error);
+typedef struct HttpTransfer HttpTransfer;
+
+/* Copies the request and sends it, without waiting. A GET is repeated while the trouble looks
+ * brief, unless it is a stream that has begun. Nothing else is: only the caller knows if that is
+ * safe. */
+HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response);
+
+/* Returns once some transfer has ended, or some stream has more bytes, since it last returned. */
+void http_wait(Http *http);
+
+bool http_has_ended(const HttpTransfer *transfer);
+
+/* Of one that has ended: whether the server answered, whatever its status. */
+bool http_was_answered(const HttpTransfer *transfer, Error *error);
+
+/* Breaks it off if it has not ended. Takes NULL. */
+void http_release(HttpTransfer *transfer);
 
 /* Whether a status says "not now" rather than "no". */
 bool http_status_is_transient(long status);

@@ -9,12 +9,14 @@
 struct KubeClient {
     const ClusterAccess *access;
     bool read_only;
+    HttpLimits limits;
     Http *http;
-    HttpResponse response;
+    KubeExchange last; /* of the calls that are waited for */
 
     Arena credential_arena;
     Credential credential;
     bool has_credential;
+    int credential_number;
 };
 
 static bool fetch_credential(KubeClient *client, Error *error) {
@@ -22,6 +24,7 @@ static bool fetch_credential(KubeClient *client, Error *error) {
     Arena *arena = &client->credential_arena;
     Credential *credential = &client->credential;
     arena_free(arena);
+    client->credential_number++;
     *credential = access->credential;
     if (access->plugin.command && !exec_plugin_run(&access->plugin, arena, credential, error))
         return false;
@@ -45,10 +48,12 @@ static bool ensure_credential(KubeClient *client, Error *error) {
     return client->has_credential || error_wrap(error, "%s", client->access->origin);
 }
 
-KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_only,
-                      Error *error) {
+static KubeClient *open_client(KubeClient settings, Http *sibling, Error *error) {
+    const ClusterAccess *access = settings.access;
     KubeClient *client = memory_zeroed(sizeof *client);
-    *client = (KubeClient){access, read_only, http_open(&access->server, limits, error)};
+    *client = settings;
+    client->last.client = client;
+    client->http = http_open(&access->server, settings.limits, sibling, error);
     if (!client->http)
         error_prepend(error, "%s", access->origin);
     /* A plugin waits for the first call: it may be slow, and its failure is worth recording. */
@@ -58,25 +63,55 @@ KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_
     return NULL;
 }
 
+KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_only,
+                      Error *error) {
+    return open_client((KubeClient){access, read_only, limits}, NULL, error);
+}
+
+KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, Error *error) {
+    return open_client((KubeClient){access, sibling->read_only, sibling->limits}, sibling->http,
+                       error);
+}
+
 void kube_close(KubeClient *client) {
     if (!client)
         return;
+    kube_release(&client->last);
     http_close(client->http);
-    buffer_free(&client->response.body);
     arena_free(&client->credential_arena);
     free(client);
 }
 
-const HttpResponse *kube_last_response(const KubeClient *client) {
-    return &client->response;
+const char *kube_server_url(const KubeClient *client) {
+    return http_base_url(client->http);
 }
 
-static bool send_call(KubeClient *client, const KubeCall *call, Error *error) {
-    if (!ensure_credential(client, error))
-        return false;
+const HttpResponse *kube_last_response(const KubeClient *client) {
+    return &client->last.response;
+}
+
+static KubeProgress fail(const KubeExchange *exchange, Error *error) {
+    error_prepend(error, "could not %s", exchange->call.action);
+    return KUBE_FAILED;
+}
+
+static KubeProgress send_call(KubeExchange *exchange, Error *error) {
+    KubeClient *client = exchange->client;
+    const KubeCall *call = &exchange->call;
+    http_release(exchange->transfer);
+    exchange->transfer = NULL;
+    exchange->response.status = 0;
+    bool is_allowed = !client->read_only || text_equal(call->method, "GET") ||
+                      error_failed(error, "a dry run sends only reads");
+    if (!is_allowed || !ensure_credential(client, error))
+        return fail(exchange, error);
+
     Arena scratch = {0};
-    HttpRequest request = {call->method, call->path, .body = call->body};
-    LIST_PUSH(&scratch, request.headers, "Accept: application/json");
+    HttpRequest request = {call->method, call->path, .body = call->body,
+                           .is_stream = call->is_stream};
+    LIST_PUSH(&scratch, request.headers,
+              call->takes_protobuf ? "Accept: application/vnd.kubernetes.protobuf, application/json"
+                                   : "Accept: application/json");
     if (call->body)
         LIST_PUSH(&scratch, request.headers,
                   arena_format(&scratch, "Content-Type: %s", call->content_type));
@@ -85,56 +120,84 @@ static bool send_call(KubeClient *client, const KubeCall *call, Error *error) {
                   arena_format(&scratch, "Authorization: Bearer %s", client->credential.token));
     FOR_EACH (const char *, header, client->access->impersonation_headers)
         LIST_PUSH(&scratch, request.headers, *header);
-    bool answered = http_send(client->http, &request, &client->response, error);
+    exchange->credential_number = client->credential_number;
+    exchange->transfer = http_start(client->http, &request, &exchange->response);
     arena_free(&scratch);
-    if (!answered && error->kind == ERROR_INPUT)
-        error_prepend(error, "%s", client->access->origin);
-    return answered;
+    return KUBE_WAITING;
+}
+
+KubeProgress kube_start(KubeExchange *exchange, KubeCall call, Error *error) {
+    exchange->call = call;
+    exchange->was_sent_again = false;
+    return send_call(exchange, error);
 }
 
 /* Only the message of a Status is repeated: a proxy's error page may echo the request. */
-static bool report_refusal(const KubeClient *client, Error *error) {
-    const HttpResponse *response = &client->response;
-    json_t *status = json_loadb(buffer_text(&response->body), response->body.length, 0, NULL);
-    const char *message = json_text_at(status, "message"), *token = client->credential.token;
+static void describe_refusal(const KubeExchange *exchange, Error *error) {
+    const HttpResponse *response = &exchange->response;
+    json_t *status = decode_single(buffer_text(&response->body), response->body.length, error);
+    const char *message = json_text_at(status, "message"),
+               *token = exchange->client->credential.token;
     if (message && text_equal(json_text_at(status, "kind"), "Status") &&
         !(token && strstr(message, token)))
         error_set(error, ERROR_FAILED, "HTTP %ld: %.500s", response->status, message);
     else
         error_set(error, ERROR_FAILED, "HTTP %ld", response->status);
     json_decref(status);
-    return false;
 }
 
-static bool exchange(KubeClient *client, const KubeCall *call, Error *error) {
-    if (client->read_only && !text_equal(call->method, "GET"))
-        return error_failed(error, "a dry run sends only reads");
-    if (!send_call(client, call, error))
-        return false;
-    bool may_have_rotated = client->access->token_file || client->access->plugin.command;
-    if (client->response.status == HTTP_UNAUTHORIZED && may_have_rotated) {
-        client->has_credential = false;
-        if (!send_call(client, call, error))
-            return false;
+KubeProgress kube_poll(KubeExchange *exchange, Error *error) {
+    KubeClient *client = exchange->client;
+    if (!http_has_ended(exchange->transfer))
+        return KUBE_WAITING;
+    if (!http_was_answered(exchange->transfer, error)) {
+        if (error->kind == ERROR_INPUT)
+            error_prepend(error, "%s", client->access->origin);
+        return fail(exchange, error);
     }
-    return client->response.status / 100 == 2 || report_refusal(client, error);
+    if (exchange->response.status / 100 == 2)
+        return KUBE_DONE;
+    bool may_have_rotated = client->access->token_file || client->access->plugin.command;
+    if (exchange->response.status == HTTP_UNAUTHORIZED && may_have_rotated &&
+        !exchange->was_sent_again) {
+        exchange->was_sent_again = true;
+        /* Unless a call beside this one has fetched a new credential already. */
+        client->has_credential &= exchange->credential_number != client->credential_number;
+        return send_call(exchange, error);
+    }
+    describe_refusal(exchange, error);
+    return fail(exchange, error);
+}
+
+void kube_wait(KubeClient *client) {
+    http_wait(client->http);
+}
+
+void kube_release(KubeExchange *exchange) {
+    http_release(exchange->transfer);
+    buffer_free(&exchange->response.body);
+    *exchange = (KubeExchange){exchange->client};
 }
 
 bool kube_call(KubeClient *client, const KubeCall *call, Error *error) {
-    client->response.status = 0;
-    return exchange(client, call, error) || error_wrap(error, "could not %s", call->action);
+    KubeProgress progress = kube_start(&client->last, *call, error);
+    while (progress == KUBE_WAITING) {
+        kube_wait(client);
+        progress = kube_poll(&client->last, error);
+    }
+    return progress == KUBE_DONE;
 }
 
 json_t *kube_call_for_object(KubeClient *client, const KubeCall *call, Error *error) {
     if (!kube_call(client, call, error))
         return NULL;
-    const Buffer *body = &client->response.body;
+    const Buffer *body = &client->last.response.body;
     json_t *object = decode_single(buffer_text(body), body->length, error);
     if (json_at(object, "kind"))
         return object;
     json_decref(object);
     error_set(error, ERROR_FAILED, "could not %s: HTTP %ld, but not with a Kubernetes object",
-              call->action, client->response.status);
+              call->action, client->last.response.status);
     return NULL;
 }
 
@@ -156,6 +219,16 @@ const char *kube_action(Arena *arena, const char *verb, KubeTarget target) {
                         version.after ? version.before : "", target.name ? " " : "",
                         text_or(target.name, ""), target.namespace ? " in " : "",
                         text_or(target.namespace, ""));
+}
+
+const char *kube_parameter(Arena *arena, const char *name, const char *value) {
+    return value ? arena_format(arena, "&%s=%s", name, http_escape(arena, value)) : "";
+}
+
+int64_t kube_version_of(const json_t *object) {
+    int64_t version;
+    const char *text = json_text_at(object, "metadata", "resourceVersion");
+    return text && text_to_integer(text, &version) ? version : 0;
 }
 
 json_t *kube_get(KubeClient *client, KubeTarget target, Error *error) {
@@ -183,5 +256,5 @@ json_t *kube_patch(KubeClient *client, KubeTarget target, json_t *patch, Error *
 }
 
 long kube_last_status(const KubeClient *client) {
-    return client->response.status;
+    return client->last.response.status;
 }

@@ -17,6 +17,11 @@ typedef struct KubeClient KubeClient;
 KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_only, Error *error);
 void kube_close(KubeClient *client);
 
+/* A client for another server, with the same limits. A wait on either serves the calls of both. */
+KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, Error *error);
+
+const char *kube_server_url(const KubeClient *client);
+
 /* The reply to the last call. Its status is 0 if none came. */
 const HttpResponse *kube_last_response(const KubeClient *client);
 
@@ -24,9 +29,38 @@ typedef struct {
     const char *method, *path;
     const char *action; /* for errors, such as "list pods" */
     const char *content_type, *body;
+    bool takes_protobuf, is_stream;
 } KubeCall;
 
-/* Returns true on a 2xx status. */
+typedef enum {
+    KUBE_WAITING,
+    KUBE_DONE,
+    KUBE_FAILED
+} KubeProgress;
+
+/* One call at a time, beside those of other exchanges. Set `client` and zero the rest. */
+typedef struct {
+    KubeClient *client;
+    KubeCall call; /* its text is borrowed until it ends */
+    HttpResponse response;
+    HttpTransfer *transfer;
+    int credential_number; /* of the one that was sent */
+    bool was_sent_again;
+} KubeExchange;
+
+/* Breaks off any call that the exchange was making. Returns KUBE_WAITING unless it cannot send. */
+KubeProgress kube_start(KubeExchange *exchange, KubeCall call, Error *error);
+
+/* Does not wait. KUBE_DONE means a 2xx status. */
+KubeProgress kube_poll(KubeExchange *exchange, Error *error);
+
+/* Waits until some exchange has news. Poll every one of them before the next wait. */
+void kube_wait(KubeClient *client);
+
+/* Breaks off its call, and frees its reply. It may be started again. */
+void kube_release(KubeExchange *exchange);
+
+/* Makes a call and waits for it. Returns true on a 2xx status. */
 bool kube_call(KubeClient *client, const KubeCall *call, Error *error);
 
 /* Makes the call, and returns the object in its reply, owned. */
@@ -34,6 +68,12 @@ json_t *kube_call_for_object(KubeClient *client, const KubeCall *call, Error *er
 
 const char *kube_path(Arena *arena, KubeTarget target);
 const char *kube_action(Arena *arena, const char *verb, KubeTarget target);
+
+/* "&name=value", or "" if the value is NULL. */
+const char *kube_parameter(Arena *arena, const char *name, const char *value);
+
+/* The resourceVersion of an object or a list, or 0 if it is not a number. */
+int64_t kube_version_of(const json_t *object);
 
 json_t *kube_get(KubeClient *client, KubeTarget target, Error *error);
 

@@ -8,80 +8,96 @@ enum {
     MAX_RESTARTS = 3
 };
 
-typedef struct {
-    const ListSink *sink;
-    Arena arena;
-    const char *token; /* where the next page starts; NULL before the first and after the last */
-    bool page_was_whole;
-    size_t objects;
-} Listing;
-
-static const Field *fields_for(void *context, const json_t *object, const json_t *list) {
-    (void)object;
-    return list ? ((Listing *)context)->sink->fields : NULL;
-}
-
-static bool on_object(void *context, json_t *object, const json_t *list, Error *error) {
-    Listing *listing = context;
-    if (!list)
-        return error_failed(error, "the reply is not a list");
-    listing->objects++;
-    return listing->sink->on_object(listing->sink->context, object, error);
-}
-
-static bool on_list(void *context, const json_t *list, Error *error) {
-    Listing *listing = context;
-    const char *token = text_or(json_text_at(list, "metadata", "continue"), NULL);
-    if (token && text_equal(token, listing->token))
-        return error_failed(error, "the server sent the same page again");
-    listing->token = arena_copy(&listing->arena, token);
-    listing->page_was_whole = true;
-    return true;
-}
-
-static const char *parameter(Arena *arena, const char *name, const char *value) {
-    return value ? arena_format(arena, "&%s=%s", name, http_escape(arena, value)) : "";
-}
-
-static bool read_page(KubeClient *client, KubeTarget target, const char *field_selector,
-                      Listing *listing, Error *error) {
-    Arena *arena = &listing->arena;
+static KubeProgress ask_for_page(KubeList *list, const char *token, Error *error) {
+    const KubeFeed *feed = list->feed;
+    Arena *arena = &list->arena;
+    list->token = arena_copy(arena, token);
+    list->exchange.client = feed->client;
     const KubeCall call = {
         .method = "GET",
-        .path = arena_format(arena, "%s?limit=%d%s%s", kube_path(arena, target), PAGE_SIZE,
-                             parameter(arena, "fieldSelector", field_selector),
-                             parameter(arena, "continue", listing->token)),
-        .action = kube_action(arena, "list", target),
+        .path = arena_format(arena, "%s?limit=%d%s%s", kube_path(arena, feed->target), PAGE_SIZE,
+                             kube_parameter(arena, "fieldSelector", feed->field_selector),
+                             kube_parameter(arena, "continue", token)),
+        .action = kube_action(arena, "list", feed->target),
+        .takes_protobuf = feed->takes_protobuf,
     };
-    if (!kube_call(client, &call, error))
-        return false;
-    const Buffer *body = &kube_last_response(client)->body;
-    const ObjectSink sink = {listing, on_object, on_list, fields_for};
-    listing->page_was_whole = false;
-    if (!decode_bytes(buffer_text(body), body->length, &sink, error))
-        return error_failed(error, "could not %s: %s", call.action, error->message);
-    return listing->page_was_whole ||
-           error_failed(error, "could not %s: the reply is empty", call.action);
+    return kube_start(&list->exchange, call, error);
 }
 
-bool kube_list(KubeClient *client, KubeTarget target, const char *field_selector,
-               const ListSink *sink, Error *error) {
-    Listing listing = {.sink = sink};
-    bool ok = false;
-    for (int restarts = 0; !ok;) {
-        if (read_page(client, target, field_selector, &listing, error)) {
-            ok = !listing.token;
-            if (!ok)
-                log_progress("Listing %s: %zu so far", target.plural, listing.objects);
-        } else if (kube_last_status(client) == HTTP_GONE && restarts++ < MAX_RESTARTS) {
-            sink->on_restart(sink->context);
-            listing.token = NULL;
-            listing.objects = 0;
-        } else {
-            break;
-        }
+/* The token comes before the items, except in a list of custom resources. */
+static bool follow_token(KubeList *list, const json_t *page, Error *error) {
+    const char *token = json_text_at(page, "metadata", "continue");
+    if (list->has_next_page || text_is_empty(token))
+        return true;
+    if (text_equal(token, list->token))
+        return error_failed(error, "the server sent the same page again");
+    list->has_next_page = true;
+    return ask_for_page(list, token, error) == KUBE_WAITING;
+}
+
+static const Field *fields_for(void *context, const json_t *object, const json_t *page) {
+    return page ? ((KubeList *)context)->feed->fields : NULL;
+}
+
+static bool on_object(void *context, json_t *object, const json_t *page, Error *error) {
+    KubeList *list = context;
+    if (!page)
+        return error_failed(error, "the reply is not a list");
+    list->objects++;
+    return follow_token(list, page, error) &&
+           list->feed->on_listed(list->feed->context, object, error);
+}
+
+static bool on_page(void *context, const json_t *page, Error *error) {
+    KubeList *list = context;
+    list->page_was_whole = true;
+    list->version = kube_version_of(page);
+    return follow_token(list, page, error);
+}
+
+static KubeProgress read_page(KubeList *list, Error *error) {
+    Buffer page = list->exchange.response.body;
+    list->exchange.response.body = (Buffer){0};
+    list->has_next_page = list->page_was_whole = false;
+    const ObjectSink sink = {list, on_object, on_page, fields_for};
+    bool ok = decode_bytes(buffer_text(&page), page.length, &sink, error) &&
+              (list->page_was_whole || error_failed(error, "the reply is empty"));
+    buffer_free(&page);
+    if (!ok) {
+        error_set(error, ERROR_FAILED, "could not %s: %s", list->exchange.call.action,
+                  error->message);
+        return KUBE_FAILED;
     }
-    log_progress_end();
-    arena_free(&listing.arena);
-    return ok;
+    if (list->has_next_page)
+        log_progress("Listing %s: %zu so far", list->feed->target.plural, list->objects);
+    return list->has_next_page ? KUBE_WAITING : KUBE_DONE;
+}
+
+KubeProgress kube_list_step(KubeList *list, Error *error) {
+    if (!list->has_started) {
+        list->has_started = true;
+        return ask_for_page(list, NULL, error);
+    }
+    KubeProgress progress = kube_poll(&list->exchange, error);
+    if (progress == KUBE_FAILED && list->exchange.response.status == HTTP_GONE &&
+        list->restarts++ < MAX_RESTARTS) {
+        list->feed->on_restart(list->feed->context);
+        list->objects = 0;
+        return ask_for_page(list, NULL, error);
+    }
+    return progress == KUBE_DONE ? read_page(list, error) : progress;
+}
+
+void kube_list_free(KubeList *list) {
+    kube_release(&list->exchange);
+    arena_free(&list->arena);
+}
+
+bool kube_list(const KubeFeed *feed, Error *error) {
+    KubeList list = {feed};
+    KubeProgress progress;
+    while ((progress = kube_list_step(&list, error)) == KUBE_WAITING)
+        kube_wait(feed->client);
+    kube_list_free(&list);
+    return progress == KUBE_DONE;
 }

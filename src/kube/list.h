@@ -1,17 +1,25 @@
-/* Consistent lists, read a page at a time. */
+/* Consistent lists, read a page at a time. The server makes the next page while one is ingested. */
 #pragma once
 
-#include "kube/client.h"
+#include "kube/feed.h"
 
+/* Set `feed` and zero the rest. */
 typedef struct {
-    void *context;
-    const Field *fields;
-    bool (*on_object)(void *context, json_t *object, Error *error);
+    const KubeFeed *feed;
+    int64_t version; /* of the whole list, once it is done */
 
-    /* The list expired half way. Forget its objects: they are about to come again. */
-    void (*on_restart)(void *context);
-} ListSink;
+    Arena arena;
+    KubeExchange exchange;
+    const char *token; /* of the page last asked for; NULL for the first */
+    bool has_started, has_next_page, page_was_whole;
+    int restarts;
+    size_t objects;
+} KubeList;
 
-/* `field_selector` may be NULL. */
-bool kube_list(KubeClient *client, KubeTarget target, const char *field_selector,
-               const ListSink *sink, Error *error);
+/* Does what it can without waiting. Call it again after kube_wait, while it returns KUBE_WAITING.
+ */
+KubeProgress kube_list_step(KubeList *list, Error *error);
+void kube_list_free(KubeList *list);
+
+/* All of that in one call. */
+bool kube_list(const KubeFeed *feed, Error *error);

@@ -1,7 +1,6 @@
 #include "observe/ingest.h"
 
 #include "base/text.h"
-#include "kube/list.h"
 
 static bool name_object(const Kind *kind, const json_t *object, Error *error) {
     const char *namespace = json_text_at(object, "metadata", "namespace");
@@ -51,26 +50,16 @@ bool ingest_object(Staging *staging, const Kind *kind, json_t *object, Error *er
     return ok;
 }
 
-typedef struct {
-    Staging *staging;
-    const Kind *kind;
-    const char *namespace;
-} Listing;
-
-static bool on_listed_object(void *context, json_t *object, Error *error) {
-    const Listing *listing = context;
-    return ingest_object(listing->staging, listing->kind, object, error);
-}
-
-static void on_list_restart(void *context) {
-    const Listing *listing = context;
-    staging_forget(listing->staging, listing->kind->api_group, listing->kind->name,
-                   listing->namespace);
-}
-
-bool ingest_list(Staging *staging, const Kind *kind, KubeClient *client, KubeTarget target,
-                 const char *field_selector, Error *error) {
-    Listing listing = {staging, kind, target.namespace};
-    const ListSink sink = {&listing, kind->fields, on_listed_object, on_list_restart};
-    return kube_list(client, target, field_selector, &sink, error);
+bool ingest_change(Staging *staging, const Kind *kind, json_t *object, bool is_deleted,
+                   Error *error) {
+    Arena scratch = {0};
+    Observation observation;
+    bool ok = ingest_read(kind, object, &scratch, &observation, error);
+    if (is_deleted)
+        observation.role = NULL;
+    if (ok)
+        staging_replace(staging, &observation);
+    ingest_release(&observation);
+    arena_free(&scratch);
+    return ok;
 }

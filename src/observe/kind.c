@@ -4,25 +4,35 @@
 
 #include "base/text.h"
 
-const Field OWNER_FIELDS[] = {
-    {"kind", FIELD_TEXT}, {"name", FIELD_TEXT}, {"controller", FIELD_BOOLEAN}, {0}};
+const Field OWNER_FIELDS[] = {{"kind", FIELD_TEXT, .tag = 1},
+                              {"name", FIELD_TEXT, .tag = 3},
+                              {"controller", FIELD_BOOLEAN, .tag = 6},
+                              {0}};
 
-const Field CONDITION_FIELDS[] = {
-    {"type", FIELD_TEXT}, {"status", FIELD_TEXT}, {"reason", FIELD_TEXT}, {0}};
+const Field CONDITION_FIELDS[] = {{"type", FIELD_TEXT, .tag = 1},
+                                  {"status", FIELD_TEXT, .tag = 2},
+                                  {"reason", FIELD_TEXT, .tag = 5},
+                                  {0}};
 
-const Field TAINT_FIELDS[] = {
-    {"key", FIELD_TEXT}, {"value", FIELD_TEXT}, {"effect", FIELD_TEXT}, {0}};
+const Field TAINT_FIELDS[] = {{"key", FIELD_TEXT, .tag = 1},
+                              {"value", FIELD_TEXT, .tag = 2},
+                              {"effect", FIELD_TEXT, .tag = 3},
+                              {0}};
 
-static const Field EXPRESSION_FIELDS[] = {
-    {"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"values", FIELD_TEXT_LIST}, {0}};
+static const Field EXPRESSION_FIELDS[] = {{"key", FIELD_TEXT, .tag = 1},
+                                          {"operator", FIELD_TEXT, .tag = 2},
+                                          {"values", FIELD_TEXT_LIST, .tag = 3},
+                                          {0}};
 
-const Field SELECTOR_FIELDS[] = {
-    {"matchLabels", FIELD_TEXT_MAP}, {"matchExpressions", FIELD_LIST, EXPRESSION_FIELDS}, {0}};
+const Field SELECTOR_FIELDS[] = {{"matchLabels", FIELD_TEXT_MAP, .tag = 1},
+                                 {"matchExpressions", FIELD_LIST, EXPRESSION_FIELDS, .tag = 2},
+                                 {0}};
 
 const Field NODE_SELECTOR_FIELDS[] = {
     {"nodeSelectorTerms", FIELD_LIST,
-     MEMBERS({"matchExpressions", FIELD_LIST, EXPRESSION_FIELDS},
-             {"matchFields", FIELD_LIST, EXPRESSION_FIELDS})},
+     MEMBERS({"matchExpressions", FIELD_LIST, EXPRESSION_FIELDS, .tag = 1},
+             {"matchFields", FIELD_LIST, EXPRESSION_FIELDS, .tag = 2}),
+     .tag = 1},
     {0},
 };
 

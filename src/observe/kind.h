@@ -18,21 +18,24 @@ typedef struct {
     const Field *fields;
     void (*read)(const Reading *reading);
     const void *context;
+    bool has_tags; /* on all its fields, so that it can be read as protobuf */
 } Kind;
 
 /* The rows that every kind's table starts with. The arguments are more rows of `metadata`. */
+/* clang-format off */
 #define OBJECT_FIELDS(...)                                                                         \
-    {"apiVersion", FIELD_TEXT}, {"kind", FIELD_TEXT}, {                                            \
-        "metadata", FIELD_OBJECT,                                                                  \
-            MEMBERS({"name", FIELD_TEXT}, {"namespace", FIELD_TEXT}, {"uid", FIELD_TEXT},          \
-                    {"creationTimestamp", FIELD_TIME}, {"deletionTimestamp", FIELD_TIME},          \
-                    __VA_ARGS__)                                                                   \
-    }
+    {"apiVersion", FIELD_TEXT},                                                                    \
+    {"kind", FIELD_TEXT},                                                                          \
+    {"metadata", FIELD_OBJECT,                                                                     \
+     MEMBERS({"name", FIELD_TEXT, .tag = 1}, {"namespace", FIELD_TEXT, .tag = 3},                  \
+             {"uid", FIELD_TEXT, .tag = 5}, {"resourceVersion", FIELD_TEXT, .tag = 6},             \
+             {"creationTimestamp", FIELD_TIME, .tag = 8},                                          \
+             {"deletionTimestamp", FIELD_TIME, .tag = 9}, __VA_ARGS__),                            \
+     .tag = 1}
 
 #define LABEL_FIELDS                                                                               \
-    {"labels", FIELD_TEXT_MAP}, {                                                                  \
-        "annotations", FIELD_TEXT_MAP                                                              \
-    }
+    {"labels", FIELD_TEXT_MAP, .tag = 11}, {"annotations", FIELD_TEXT_MAP, .tag = 12}
+/* clang-format on */
 
 extern const Field OWNER_FIELDS[], CONDITION_FIELDS[], TAINT_FIELDS[];
 extern const Field SELECTOR_FIELDS[], NODE_SELECTOR_FIELDS[];

@@ -10,11 +10,13 @@
 static const Field NODE_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS),
     {"spec", FIELD_OBJECT,
-     MEMBERS({"providerID", FIELD_TEXT}, {"unschedulable", FIELD_BOOLEAN},
-             {"taints", FIELD_LIST, TAINT_FIELDS})},
+     MEMBERS({"providerID", FIELD_TEXT, .tag = 3}, {"unschedulable", FIELD_BOOLEAN, .tag = 4},
+             {"taints", FIELD_LIST, TAINT_FIELDS, .tag = 5}),
+     .tag = 2},
     {"status", FIELD_OBJECT,
-     MEMBERS({"capacity", FIELD_QUANTITIES}, {"allocatable", FIELD_QUANTITIES},
-             {"conditions", FIELD_LIST, CONDITION_FIELDS})},
+     MEMBERS({"capacity", FIELD_QUANTITIES, .tag = 1}, {"allocatable", FIELD_QUANTITIES, .tag = 2},
+             {"conditions", FIELD_LIST, CONDITION_FIELDS, .tag = 4}),
+     .tag = 3},
     {0},
 };
 
@@ -119,4 +121,4 @@ static void read_node(const Reading *reading) {
                   find_gpu_resource(json_at(out->status, "allocatable")));
 }
 
-const Kind KIND_NODE = {"", "Node", false, NODE_FIELDS, read_node};
+const Kind KIND_NODE = {"", "Node", false, NODE_FIELDS, read_node, .has_tags = true};

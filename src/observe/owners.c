@@ -6,9 +6,11 @@ static const Field NAMESPACE_FIELDS[] = {OBJECT_FIELDS({"labels", FIELD_TEXT_MAP
 
 static const Field CONTROLLER_FIELDS[] = {
     OBJECT_FIELDS({0}),
-    {"spec", FIELD_OBJECT, MEMBERS({"replicas", FIELD_INTEGER})},
+    {"spec", FIELD_OBJECT, MEMBERS({"replicas", FIELD_INTEGER, .tag = 1}), .tag = 2},
     {0},
 };
+
+static const Field JOB_FIELDS[] = {OBJECT_FIELDS({0}), {0}};
 
 static const Field BUDGET_FIELDS[] = {
     OBJECT_FIELDS({"generation", FIELD_INTEGER}),
@@ -51,8 +53,10 @@ static void read_budget(const Reading *reading) {
 
 const Kind KIND_NAMESPACE = {"", "Namespace", false, NAMESPACE_FIELDS, read_namespace};
 const Kind KIND_BUDGET = {"policy", "PodDisruptionBudget", true, BUDGET_FIELDS, read_budget};
-const Kind KIND_REPLICA_SET = {"apps", "ReplicaSet", true, CONTROLLER_FIELDS, read_controller};
-const Kind KIND_STATEFUL_SET = {"apps", "StatefulSet", true, CONTROLLER_FIELDS, read_controller};
-const Kind KIND_JOB = {"batch", "Job", true, CONTROLLER_FIELDS, read_controller};
-const Kind KIND_REPLICATION_CONTROLLER = {"", "ReplicationController", true, CONTROLLER_FIELDS,
-                                          read_controller};
+const Kind KIND_REPLICA_SET = {"apps",          "ReplicaSet",    true, CONTROLLER_FIELDS,
+                               read_controller, .has_tags = true};
+const Kind KIND_STATEFUL_SET = {"apps",          "StatefulSet",   true, CONTROLLER_FIELDS,
+                                read_controller, .has_tags = true};
+const Kind KIND_JOB = {"batch", "Job", true, JOB_FIELDS, read_controller, .has_tags = true};
+const Kind KIND_REPLICATION_CONTROLLER = {
+    "", "ReplicationController", true, CONTROLLER_FIELDS, read_controller, .has_tags = true};

@@ -6,11 +6,13 @@
 #include "observe/workload.h"
 
 static const Field POD_FIELDS[] = {
-    OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
-    {"spec", FIELD_OBJECT, POD_SPEC_FIELDS},
+    OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS, .tag = 13}),
+    {"spec", FIELD_OBJECT, POD_SPEC_FIELDS, .tag = 2},
     {"status", FIELD_OBJECT,
-     MEMBERS({"phase", FIELD_TEXT}, {"conditions", FIELD_LIST, CONDITION_FIELDS},
-             {"nominatedNodeName", FIELD_TEXT})},
+     MEMBERS({"phase", FIELD_TEXT, .tag = 1},
+             {"conditions", FIELD_LIST, CONDITION_FIELDS, .tag = 2},
+             {"nominatedNodeName", FIELD_TEXT, .tag = 11}),
+     .tag = 3},
     {0},
 };
 
@@ -110,5 +112,5 @@ static void read_daemonset(const Reading *reading) {
     pod_spec_read(reading, json_at(template, "spec"), json_at(template, "metadata", "labels"));
 }
 
-const Kind KIND_POD = {"", "Pod", true, POD_FIELDS, read_pod};
+const Kind KIND_POD = {"", "Pod", true, POD_FIELDS, read_pod, .has_tags = true};
 const Kind KIND_DAEMONSET = {"apps", "DaemonSet", true, DAEMONSET_FIELDS, read_daemonset};

@@ -6,82 +6,91 @@
 #define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
 
 static const Field RESOURCE_FIELDS[] = {
-    {"requests", FIELD_QUANTITIES}, {"limits", FIELD_QUANTITIES}, {0}};
+    {"requests", FIELD_QUANTITIES, .tag = 2}, {"limits", FIELD_QUANTITIES, .tag = 1}, {0}};
 
 static const Field CONTAINER_FIELDS[] = {
-    {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
-    {"restartPolicy", FIELD_TEXT},
+    {"resources", FIELD_OBJECT, RESOURCE_FIELDS, .tag = 8},
+    {"restartPolicy", FIELD_TEXT, .tag = 24},
     {"ports", FIELD_LIST,
-     MEMBERS({"containerPort", FIELD_INTEGER}, {"hostPort", FIELD_INTEGER}, {"hostIP", FIELD_TEXT},
-             {"protocol", FIELD_TEXT})},
+     MEMBERS({"containerPort", FIELD_INTEGER, .tag = 3}, {"hostPort", FIELD_INTEGER, .tag = 2},
+             {"hostIP", FIELD_TEXT, .tag = 5}, {"protocol", FIELD_TEXT, .tag = 4}),
+     .tag = 6},
     {0},
 };
 
 static const Field POD_AFFINITY_FIELDS[] = {
     {REQUIRED, FIELD_LIST,
-     MEMBERS({"topologyKey", FIELD_TEXT}, {"labelSelector", FIELD_OBJECT, SELECTOR_FIELDS},
-             {"namespaces", FIELD_TEXT_LIST}, {"namespaceSelector", FIELD_OBJECT, SELECTOR_FIELDS},
-             {"matchLabelKeys", FIELD_TEXT_LIST}, {"mismatchLabelKeys", FIELD_TEXT_LIST})},
+     MEMBERS({"topologyKey", FIELD_TEXT, .tag = 3},
+             {"labelSelector", FIELD_OBJECT, SELECTOR_FIELDS, .tag = 1},
+             {"namespaces", FIELD_TEXT_LIST, .tag = 2},
+             {"namespaceSelector", FIELD_OBJECT, SELECTOR_FIELDS, .tag = 4},
+             {"matchLabelKeys", FIELD_TEXT_LIST, .tag = 5},
+             {"mismatchLabelKeys", FIELD_TEXT_LIST, .tag = 6}),
+     .tag = 1},
     {0},
 };
 
 static const Field AFFINITY_FIELDS[] = {
-    {"nodeAffinity", FIELD_OBJECT, MEMBERS({REQUIRED, FIELD_OBJECT, NODE_SELECTOR_FIELDS})},
-    {"podAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS},
-    {"podAntiAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS},
+    {"nodeAffinity", FIELD_OBJECT,
+     MEMBERS({REQUIRED, FIELD_OBJECT, NODE_SELECTOR_FIELDS, .tag = 1}), .tag = 1},
+    {"podAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS, .tag = 2},
+    {"podAntiAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS, .tag = 3},
     {0},
 };
 
 static const Field SPREAD_FIELDS[] = {
-    {"topologyKey", FIELD_TEXT},
-    {"whenUnsatisfiable", FIELD_TEXT},
-    {"maxSkew", FIELD_INTEGER},
-    {"minDomains", FIELD_INTEGER},
-    {"labelSelector", FIELD_OBJECT, SELECTOR_FIELDS},
-    {"matchLabelKeys", FIELD_TEXT_LIST},
-    {"nodeAffinityPolicy", FIELD_TEXT},
-    {"nodeTaintsPolicy", FIELD_TEXT},
+    {"topologyKey", FIELD_TEXT, .tag = 2},
+    {"whenUnsatisfiable", FIELD_TEXT, .tag = 3},
+    {"maxSkew", FIELD_INTEGER, .tag = 1},
+    {"minDomains", FIELD_INTEGER, .tag = 5},
+    {"labelSelector", FIELD_OBJECT, SELECTOR_FIELDS, .tag = 4},
+    {"matchLabelKeys", FIELD_TEXT_LIST, .tag = 8},
+    {"nodeAffinityPolicy", FIELD_TEXT, .tag = 6},
+    {"nodeTaintsPolicy", FIELD_TEXT, .tag = 7},
     {0},
 };
 
-static const Field DISK_FIELDS[] = {
-    {"pdName", FIELD_TEXT},      {"volumeID", FIELD_TEXT},
-    {"iqn", FIELD_TEXT},         {"pool", FIELD_TEXT},
-    {"image", FIELD_TEXT},       {"monitors", FIELD_TEXT_LIST},
-    {"readOnly", FIELD_BOOLEAN}, {0},
-};
-
 static const Field VOLUME_FIELDS[] = {
-    {"name", FIELD_TEXT},
-    {"persistentVolumeClaim", FIELD_OBJECT, MEMBERS({"claimName", FIELD_TEXT})},
-    {"ephemeral", FIELD_OBJECT, MEMBERS({0})},
-    {"hostPath", FIELD_OBJECT, MEMBERS({0})},
-    {"emptyDir", FIELD_OBJECT, MEMBERS({"medium", FIELD_TEXT})},
-    {"gcePersistentDisk", FIELD_OBJECT, DISK_FIELDS},
-    {"awsElasticBlockStore", FIELD_OBJECT, DISK_FIELDS},
-    {"iscsi", FIELD_OBJECT, DISK_FIELDS},
-    {"rbd", FIELD_OBJECT, DISK_FIELDS},
+    {"name", FIELD_TEXT, .tag = 1},
+    {"persistentVolumeClaim", FIELD_OBJECT, MEMBERS({"claimName", FIELD_TEXT, .tag = 1}), .tag = 10,
+     .within = 2},
+    {"ephemeral", FIELD_OBJECT, MEMBERS({0}), .tag = 29, .within = 2},
+    {"hostPath", FIELD_OBJECT, MEMBERS({0}), .tag = 1, .within = 2},
+    {"emptyDir", FIELD_OBJECT, MEMBERS({"medium", FIELD_TEXT, .tag = 1}), .tag = 2, .within = 2},
+    {"gcePersistentDisk", FIELD_OBJECT,
+     MEMBERS({"pdName", FIELD_TEXT, .tag = 1}, {"readOnly", FIELD_BOOLEAN, .tag = 4}), .tag = 3,
+     .within = 2},
+    {"awsElasticBlockStore", FIELD_OBJECT, MEMBERS({"volumeID", FIELD_TEXT, .tag = 1}), .tag = 4,
+     .within = 2},
+    {"iscsi", FIELD_OBJECT,
+     MEMBERS({"iqn", FIELD_TEXT, .tag = 2}, {"readOnly", FIELD_BOOLEAN, .tag = 6}), .tag = 8,
+     .within = 2},
+    {"rbd", FIELD_OBJECT,
+     MEMBERS({"monitors", FIELD_TEXT_LIST, .tag = 1}, {"image", FIELD_TEXT, .tag = 2},
+             {"pool", FIELD_TEXT, .tag = 4}, {"readOnly", FIELD_BOOLEAN, .tag = 8}),
+     .tag = 11, .within = 2},
     {0},
 };
 
 const Field POD_SPEC_FIELDS[] = {
-    {"containers", FIELD_LIST, CONTAINER_FIELDS},
-    {"initContainers", FIELD_LIST, CONTAINER_FIELDS},
-    {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
-    {"overhead", FIELD_QUANTITIES},
-    {"nodeName", FIELD_TEXT},
-    {"priority", FIELD_INTEGER},
-    {"hostNetwork", FIELD_BOOLEAN},
-    {"terminationGracePeriodSeconds", FIELD_INTEGER},
-    {"nodeSelector", FIELD_TEXT_MAP},
-    {"affinity", FIELD_OBJECT, AFFINITY_FIELDS},
-    {"topologySpreadConstraints", FIELD_LIST, SPREAD_FIELDS},
+    {"containers", FIELD_LIST, CONTAINER_FIELDS, .tag = 2},
+    {"initContainers", FIELD_LIST, CONTAINER_FIELDS, .tag = 20},
+    {"resources", FIELD_OBJECT, RESOURCE_FIELDS, .tag = 40},
+    {"overhead", FIELD_QUANTITIES, .tag = 32},
+    {"nodeName", FIELD_TEXT, .tag = 10},
+    {"priority", FIELD_INTEGER, .tag = 25},
+    {"hostNetwork", FIELD_BOOLEAN, .tag = 11},
+    {"terminationGracePeriodSeconds", FIELD_INTEGER, .tag = 4},
+    {"nodeSelector", FIELD_TEXT_MAP, .tag = 7},
+    {"affinity", FIELD_OBJECT, AFFINITY_FIELDS, .tag = 18},
+    {"topologySpreadConstraints", FIELD_LIST, SPREAD_FIELDS, .tag = 33},
     {"tolerations", FIELD_LIST,
-     MEMBERS({"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"value", FIELD_TEXT},
-             {"effect", FIELD_TEXT})},
-    {"volumes", FIELD_LIST, VOLUME_FIELDS},
-    {"schedulingGates", FIELD_LIST, MEMBERS({0})},
-    {"resourceClaims", FIELD_LIST, MEMBERS({0})},
+     MEMBERS({"key", FIELD_TEXT, .tag = 1}, {"operator", FIELD_TEXT, .tag = 2},
+             {"value", FIELD_TEXT, .tag = 3}, {"effect", FIELD_TEXT, .tag = 4}),
+     .tag = 22},
+    {"volumes", FIELD_LIST, VOLUME_FIELDS, .tag = 1},
+    {"schedulingGates", FIELD_LIST, MEMBERS({0}), .tag = 38},
+    {"resourceClaims", FIELD_LIST, MEMBERS({0}), .tag = 39},
     {0},
 };
 

@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "observe/ingest.h"
 
-/* Pods come first, so that whatever a pod refers to or waits for is at least as fresh. */
 static const struct {
     const Kind *kind;
     KubeTarget target;
     const char *field_selector;
+    Freshness freshness;
 } LISTS[] = {
     {&KIND_POD, {"v1", "pods"}, "status.phase!=Succeeded,status.phase!=Failed"},
     {&KIND_DAEMONSET, {"apps/v1", "daemonsets"}},
@@ -23,7 +23,7 @@ static const struct {
     {&KIND_CSI_CAPACITY, {"storage.k8s.io/v1", "csistoragecapacities"}},
     {&KIND_CSI_NODE, {"storage.k8s.io/v1", "csinodes"}},
     {&KIND_BUDGET, {"policy/v1", "poddisruptionbudgets"}},
-    {&KIND_NODE, {"v1", "nodes"}},
+    {&KIND_NODE, {"v1", "nodes"}, .freshness = READ_CHANGES_UNLESS_REMOVING},
 };
 
 static bool is_kind(const Kind *kind, const char *api_group, const char *name) {
@@ -59,10 +59,9 @@ static bool observe_priorities(KubeClient *client, Staging *staging, WorkloadOpt
     return ok;
 }
 
-bool workload_observe(KubeClient *client, Staging *staging, WorkloadOptions options, Error *error) {
+bool workload_observe(KubeClient *client, Reader *reader, WorkloadOptions options, Error *error) {
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
-        if (!ingest_list(staging, LISTS[i].kind, client, LISTS[i].target, LISTS[i].field_selector,
-                         error))
-            return false;
-    return observe_priorities(client, staging, options, error);
+        reader_add(reader, (Subject){client, *LISTS[i].kind, LISTS[i].target,
+                                     LISTS[i].field_selector, LISTS[i].freshness});
+    return observe_priorities(client, reader_staging(reader), options, error);
 }

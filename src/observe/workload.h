@@ -1,8 +1,7 @@
 /* The kinds that are read from the cluster whose pods need nodes. */
 #pragma once
 
-#include "kube/client.h"
-#include "observe/kind.h"
+#include "observe/reader.h"
 
 extern const Kind KIND_POD, KIND_DAEMONSET, KIND_NODE, KIND_PRIORITY_MAP;
 extern const Kind KIND_NAMESPACE, KIND_BUDGET, KIND_REPLICA_SET, KIND_REPLICATION_CONTROLLER,
@@ -23,4 +22,5 @@ typedef struct {
     bool needs_priorities; /* if not, a refusal to show that ConfigMap is no failure */
 } WorkloadOptions;
 
-bool workload_observe(KubeClient *client, Staging *staging, WorkloadOptions options, Error *error);
+/* Adds its kinds to the reader, which the caller finishes. */
+bool workload_observe(KubeClient *client, Reader *reader, WorkloadOptions options, Error *error);

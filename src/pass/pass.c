@@ -18,7 +18,10 @@ typedef struct {
     RunHistory history;
     Run run;
     Staging staging;
+    Reader *reader; /* NULL for snapshots */
     int64_t started_ms;
+
+    Arena model_arena; /* holds the next two */
     Cluster *cluster;
     Plan *plan;
 } Pass;
@@ -54,8 +57,10 @@ static bool read_cluster(Pass *pass, Error *error) {
     const WorkloadOptions options = {source->options->namespace,
                                      texts_contain(source->options->policy.expanders, "priority")};
     staging_start(&pass->staging, pass->store->db);
-    return workload_observe(source->client, &pass->staging, options, error) &&
-           source->provider->observe(source->provider, &pass->staging, error) &&
+    pass->reader =
+        reader_open(&pass->staging, pass->run.now, pass->run.now - source->options->relist_seconds);
+    return workload_observe(source->client, pass->reader, options, error) &&
+           source->provider->observe(source->provider, pass->reader, error) &&
            db_commit(pass->store->db, error);
 }
 
@@ -65,7 +70,15 @@ static void record_plan(Pass *pass, Plan *plan) {
         log_warning("%s", *warning);
 }
 
-static bool record_and_plan(Pass *pass, Error *error) {
+static void forget_cluster(Pass *pass) {
+    if (pass->cluster)
+        load_release(pass->cluster);
+    pass->cluster = NULL;
+    arena_free(&pass->model_arena);
+}
+
+/* Leaves its transaction open. */
+static bool merge_and_plan(Pass *pass, Error *error) {
     Db *db = pass->store->db;
     const Run *run = &pass->run;
     db_begin_write(db);
@@ -75,11 +88,41 @@ static bool record_and_plan(Pass *pass, Error *error) {
     findings_derive(db, NULL, run->id);
     if (!guard_one_cluster(db, run, error))
         return false;
-    guard_warn(db, !pass->source->client);
-    pass->cluster = load_cluster(db, &pass->arena);
+    pass->cluster = load_cluster(db, &pass->model_arena);
     if (!db_check(db, error))
         return false;
-    pass->plan = planner_run(&pass->arena, pass->cluster, &pass->source->options->policy);
+    pass->plan = planner_run(&pass->model_arena, pass->cluster, &pass->source->options->policy);
+    return true;
+}
+
+static bool takes_something_away(const Plan *plan) {
+    FOR_EACH (const Decision, decision, plan->decisions)
+        if (decision->delta < 0)
+            return true;
+    return plan->removals.count > 0;
+}
+
+/* Nothing is removed on the word of a cache. Such a plan is dropped, and made again after lists. */
+static bool confirm_removals(Pass *pass, Error *error) {
+    Db *db = pass->store->db;
+    if (pass->run.is_dry || !takes_something_away(pass->plan) ||
+        reader_suits_removals(pass->reader))
+        return true;
+    db_rollback(db);
+    forget_cluster(pass);
+    db_begin_read(db);
+    reader_add_for_removals(pass->reader);
+    return reader_finish(pass->reader, error) && db_commit(db, error) &&
+           merge_and_plan(pass, error);
+}
+
+static bool record_and_plan(Pass *pass, Error *error) {
+    Db *db = pass->store->db;
+    if (!merge_and_plan(pass, error) || !confirm_removals(pass, error))
+        return false;
+    if (pass->reader)
+        reader_record(pass->reader, pass->run.id);
+    guard_warn(db, !pass->reader);
     record_plan(pass, pass->plan);
     return db_commit(db, error);
 }
@@ -145,8 +188,8 @@ bool pass_run(Store *store, Source *source, const char *config, int64_t *run_id,
               guard_clock(store, source->options, &pass.history, &pass.run, error) &&
               (is_snapshot ? run_on_snapshots : run_on_cluster)(&pass, run_id, error);
     staging_free(&pass.staging);
-    if (pass.cluster)
-        load_release(pass.cluster);
+    reader_close(pass.reader);
+    forget_cluster(&pass);
     arena_free(&pass.arena);
     return ok;
 }

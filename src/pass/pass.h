@@ -12,6 +12,7 @@ typedef struct {
     Texts snapshots; /* read in place of a cluster, if there are any */
     const char *kubeconfig, *context;
     HttpLimits limits;
+    int64_t relist_seconds;
     ProviderOptions provider;
     const char *namespace;
     bool is_dry;

@@ -27,8 +27,7 @@ bool source_open(Source *source, const PassOptions *options, Error *error) {
                          error))
         return false;
     source->client = kube_open(&source->access, options->limits, options->is_dry, error);
-    return source->client && source->provider->connect(source->provider, source->client,
-                                                       options->limits, options->is_dry, error);
+    return source->client && source->provider->connect(source->provider, source->client, error);
 }
 
 void source_close(Source *source) {

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "kube/client.h"
 #include "model/cluster.h"
+#include "observe/reader.h"
 #include "observe/snapshot.h"
 
 typedef struct {
@@ -41,10 +41,10 @@ struct Provider {
     KindFinder kinds; /* for snapshots */
 
     /* Readies the provider for a live cluster, without sending anything. */
-    bool (*connect)(Provider *provider, KubeClient *workload, HttpLimits limits, bool read_only,
-                    Error *error);
+    bool (*connect)(Provider *provider, KubeClient *workload, Error *error);
 
-    bool (*observe)(Provider *provider, Staging *staging, Error *error);
+    /* Adds its kinds to the reader, and finishes it. */
+    bool (*observe)(Provider *provider, Reader *reader, Error *error);
 
     /* Changes the target once at most, however often the write is tried. */
     Outcome (*resize)(Provider *provider, const Order *order, Arena *arena);

@@ -112,6 +112,10 @@ bool db_check(Db *db, Error *error) {
     return false;
 }
 
+bool db_has_failed(const Db *db) {
+    return db->failed;
+}
+
 void db_script(Db *db, const char *sql) {
     if (!db->failed)
         succeeded(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL), sql);

@@ -26,6 +26,7 @@ void db_adopt(Db *db);
 
 /* Returns false with the first error since the last check, and rolls back what is open. */
 bool db_check(Db *db, Error *error);
+bool db_has_failed(const Db *db);
 
 void db_begin_read(Db *db); /* may also write temporary tables */
 void db_begin_write(Db *db);

@@ -10,6 +10,14 @@ int64_t documents_intern(Db *db, const char *body) {
     return found ? found : db_integer(db, SQL_ADD_DOCUMENT, digest, text);
 }
 
+int64_t documents_intern_json(Db *db, json_t *value) {
+    Arena scratch = {0};
+    int64_t document_id = documents_intern(db, json_canonical(&scratch, value));
+    json_decref(value);
+    arena_free(&scratch);
+    return document_id;
+}
+
 json_t *documents_read(Db *db, int64_t document_id) {
     Query *query = db_query(db, SQL_READ_DOCUMENT, BIND_INTEGER(":document_id", document_id));
     json_t *body = query_next(query) ? row_json(query, "body") : NULL;

@@ -5,6 +5,7 @@
 
 /* Returns the number of the document with this body, which is added if it is new. */
 int64_t documents_intern(Db *db, const char *body);
+int64_t documents_intern_json(Db *db, json_t *value); /* takes ownership */
 
 /* Parsed and owned. */
 json_t *documents_read(Db *db, int64_t document_id);

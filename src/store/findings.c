@@ -28,14 +28,6 @@ void findings_derive(Db *db, const char *topic, int64_t run_id) {
     }
 }
 
-int64_t findings_document(Db *db, json_t *finding) {
-    Arena scratch = {0};
-    int64_t document_id = documents_intern(db, json_canonical(&scratch, finding));
-    json_decref(finding);
-    arena_free(&scratch);
-    return document_id;
-}
-
 void findings_start(Db *db) {
     db_script(db, SQL_START_FINDINGS);
 }

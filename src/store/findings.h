@@ -8,7 +8,6 @@
 void findings_derive(Db *db, const char *topic, int64_t run_id);
 
 /* For findings that are made in C: state each one, and then close the topic. */
-int64_t findings_document(Db *db, json_t *finding); /* takes ownership */
 void findings_start(Db *db);
 void findings_state(Db *db, int64_t object_id, int64_t document_id);
 void findings_close(Db *db, const char *topic, int64_t run_id);

@@ -9,7 +9,7 @@ INSERT OR IGNORE INTO stated_findings VALUES (:object_id, :document_id);
 
 -- name: end_findings
 INSERT INTO finding_end_log
-SELECT finding_id, :run_id - 1
+SELECT finding_id, :run_id
 FROM current_findings AS known
 WHERE topic = :topic
   AND NOT EXISTS (SELECT 1 FROM stated_findings

@@ -40,36 +40,40 @@ static int64_t stage_document(Staging *staging, const json_t *value) {
     return document->staged_id;
 }
 
-bool staging_add(Staging *staging, const Observation *seen, Error *error) {
-    int64_t staged =
-        db_run(staging->db, SQL_STAGE_OBJECT, BIND_TEXT(":role", seen->role),
-               BIND_TEXT(":api_group", seen->api_group), BIND_TEXT(":kind", seen->kind),
-               BIND_TEXT(":namespace", seen->namespace), BIND_TEXT(":name", seen->name),
-               BIND_TEXT(":uid", seen->uid),
-               BIND_INTEGER_IF(":created_at", seen->created_at, seen->created_at),
-               BIND_INTEGER_IF(":deleting_at", seen->deleting_at, seen->deleting_at),
-               BIND_INTEGER(":metadata", stage_document(staging, seen->metadata)),
-               BIND_INTEGER(":spec", stage_document(staging, seen->spec)),
-               BIND_INTEGER(":status", stage_document(staging, seen->status)));
-    return db_check(staging->db, error) &&
-           (staged || error_input(error, "it appears twice, and the two differ"));
+static int64_t stage(Staging *staging, const char *sql, const Observation *seen) {
+    return db_run(staging->db, sql, BIND_TEXT(":role", seen->role),
+                  BIND_TEXT(":api_group", seen->api_group), BIND_TEXT(":kind", seen->kind),
+                  BIND_TEXT(":namespace", seen->namespace), BIND_TEXT(":name", seen->name),
+                  BIND_TEXT(":uid", seen->uid),
+                  BIND_INTEGER_IF(":created_at", seen->created_at, seen->created_at),
+                  BIND_INTEGER_IF(":deleting_at", seen->deleting_at, seen->deleting_at),
+                  BIND_INTEGER(":metadata", stage_document(staging, seen->metadata)),
+                  BIND_INTEGER(":spec", stage_document(staging, seen->spec)),
+                  BIND_INTEGER(":status", stage_document(staging, seen->status)));
 }
 
-static void run_for_kind(Staging *staging, const char *sql, const char *api_group, const char *kind,
-                         const char *namespace) {
-    db_run(staging->db, sql, BIND_TEXT(":api_group", api_group), BIND_TEXT(":kind", kind),
-           BIND_TEXT(":namespace", namespace));
+bool staging_add(Staging *staging, const Observation *observation, Error *error) {
+    return stage(staging, SQL_STAGE_OBJECT, observation) || db_has_failed(staging->db) ||
+           error_input(error, "it appears twice, and the two differ");
 }
 
-void staging_forget(Staging *staging, const char *api_group, const char *kind,
-                    const char *namespace) {
-    run_for_kind(staging, SQL_FORGET_STAGED, api_group, kind, namespace);
+void staging_replace(Staging *staging, const Observation *observation) {
+    stage(staging, SQL_STAGE_CHANGE, observation);
 }
 
-void staging_carry_over(Staging *staging, const char *api_group, const char *kind,
-                        const char *namespace) {
-    staging_forget(staging, api_group, kind, namespace);
-    run_for_kind(staging, SQL_CARRY_OVER, api_group, kind, namespace);
+static void run_for_stock(Staging *staging, const char *sql, Stock stock) {
+    db_run(staging->db, sql, BIND_TEXT(":api_group", stock.api_group),
+           BIND_TEXT(":kind", stock.kind), BIND_TEXT(":namespace", stock.namespace));
+}
+
+void staging_forget(Staging *staging, Stock stock) {
+    run_for_stock(staging, SQL_FORGET_STAGED, stock);
+    run_for_stock(staging, SQL_FORGET_KEPT, stock);
+}
+
+void staging_keep(Staging *staging, Stock stock) {
+    run_for_stock(staging, SQL_FORGET_STAGED, stock);
+    run_for_stock(staging, SQL_KEEP_STOCK, stock);
 }
 
 bool staging_compare(Staging *staging) {

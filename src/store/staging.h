@@ -27,12 +27,18 @@ void staging_free(Staging *staging);
 /* Fails if the same object was staged before with other content. */
 bool staging_add(Staging *staging, const Observation *observation, Error *error);
 
-/* These two take a NULL namespace for all of them. */
-void staging_forget(Staging *staging, const char *api_group, const char *kind,
-                    const char *namespace);
-/* Stages a kind as the last pass saw it, for when it cannot be read and is not essential. */
-void staging_carry_over(Staging *staging, const char *api_group, const char *kind,
-                        const char *namespace);
+/* Stages a change in a stock that is kept. An observation without a role means that it has gone. */
+void staging_replace(Staging *staging, const Observation *observation);
+
+/* The objects of a kind, in one namespace or, with NULL, in all. */
+typedef struct {
+    const char *api_group, *kind, *namespace;
+} Stock;
+
+/* Both drop what has been staged of a stock. Then the first makes it empty, as it is at the start,
+ * and the second makes it what the last pass saw. */
+void staging_forget(Staging *staging, Stock stock);
+void staging_keep(Staging *staging, Stock stock);
 
 /* Within the caller's write transaction, first compare and then merge. The comparison returns
  * whether anything changed, and the merge appends those changes to the record. */

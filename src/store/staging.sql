@@ -1,13 +1,14 @@
 -- name: create_staging
--- Here `metadata`, `spec` and `status` number staged documents, not stored ones.
+-- Here `metadata`, `spec` and `status` number staged documents, not stored ones. An object that
+-- is known to have gone has no role.
 CREATE TEMP TABLE staged_objects (
     role TEXT, api_group TEXT, kind TEXT, namespace TEXT, name TEXT, uid TEXT,
     created_at INTEGER, deleting_at INTEGER, metadata INTEGER, spec INTEGER, status INTEGER,
-    PRIMARY KEY (role, api_group, kind, namespace, name)
+    PRIMARY KEY (api_group, kind, namespace, name)
 ) WITHOUT ROWID;
 CREATE TEMP TABLE staged_documents (staged_id INTEGER PRIMARY KEY, body TEXT);
 CREATE TEMP TABLE resolved_documents (staged_id INTEGER PRIMARY KEY, document_id INTEGER);
-CREATE TEMP TABLE carried_objects (object_id INTEGER PRIMARY KEY);
+CREATE TEMP TABLE kept_stocks (api_group TEXT, kind TEXT, namespace TEXT);
 CREATE TEMP TABLE gone_objects (object_id INTEGER PRIMARY KEY);
 CREATE TEMP TABLE changed_objects (
     role TEXT, api_group TEXT, kind TEXT, namespace TEXT, name TEXT, uid TEXT,
@@ -23,32 +24,56 @@ INSERT INTO staged_objects
 VALUES (:role, :api_group, :kind, :namespace, :name, :uid, :created_at, :deleting_at,
         :metadata, :spec, :status)
 ON CONFLICT DO UPDATE SET uid = uid
-WHERE (uid, deleting_at, metadata, spec, status)
-   IS (excluded.uid, excluded.deleting_at, excluded.metadata, excluded.spec, excluded.status);
+WHERE (role, uid, deleting_at, metadata, spec, status)
+   IS (excluded.role, excluded.uid, excluded.deleting_at,
+       excluded.metadata, excluded.spec, excluded.status);
+
+-- name: stage_change
+INSERT OR REPLACE INTO staged_objects
+VALUES (:role, :api_group, :kind, :namespace, :name, :uid, :created_at, :deleting_at,
+        :metadata, :spec, :status);
 
 -- name: forget_staged
 DELETE FROM staged_objects
 WHERE api_group = :api_group AND kind = :kind AND coalesce(namespace = :namespace, 1);
 
--- name: carry_over
-INSERT OR IGNORE INTO carried_objects
-SELECT object_id FROM current_objects
-WHERE api_group = :api_group AND kind = :kind AND coalesce(namespace = :namespace, 1);
+-- name: forget_kept
+DELETE FROM kept_stocks WHERE (api_group, kind, namespace) IS (:api_group, :kind, :namespace);
+
+-- name: keep_stock
+INSERT INTO kept_stocks VALUES (:api_group, :kind, :namespace);
 
 -- name: staged_documents
-SELECT staged_id, body FROM staged_documents;
+-- Leaves out those that only a passing state of an object had.
+SELECT staged_id, body FROM staged_documents
+WHERE staged_id IN (SELECT CASE column1 WHEN 1 THEN metadata WHEN 2 THEN spec ELSE status END
+                    FROM staged_objects CROSS JOIN (VALUES (1), (2), (3)) WHERE role IS NOT NULL);
 
 -- name: resolve_document
 INSERT INTO resolved_documents VALUES (:staged_id, :document_id);
 
 -- name: find_gone_objects
--- Another object under the same name means that this one has gone.
+-- Another object under the same name means that this one has gone, and so does absence from a stock
+-- that is not kept. A kind that is kept whole costs only its changes.
 INSERT INTO gone_objects
 SELECT object_id
-FROM current_objects AS known
-LEFT JOIN staged_objects AS seen USING (role, api_group, kind, namespace, name)
-WHERE (seen.spec IS NULL OR seen.uid IS NOT known.uid OR seen.created_at <> known.created_at)
-  AND object_id NOT IN carried_objects;
+FROM known_kinds
+CROSS JOIN staged_objects AS seen USING (api_group, kind)
+CROSS JOIN current_objects AS known
+        ON (known.role, known.api_group, known.kind, known.namespace, known.name)
+         = (known_kinds.role, seen.api_group, seen.kind, seen.namespace, seen.name)
+WHERE (seen.role, seen.uid) IS NOT (known.role, known.uid) OR seen.created_at <> known.created_at
+UNION ALL
+SELECT object_id
+FROM known_kinds
+CROSS JOIN current_objects AS known USING (role, api_group, kind)
+WHERE NOT EXISTS (SELECT 1 FROM kept_stocks
+                  WHERE (api_group, kind, namespace) IS (known_kinds.api_group, known_kinds.kind, NULL))
+  AND NOT EXISTS (SELECT 1 FROM staged_objects
+                  WHERE (api_group, kind, namespace, name)
+                      = (known.api_group, known.kind, known.namespace, known.name))
+  AND (known.api_group, known.kind, known.namespace) NOT IN
+      (SELECT * FROM kept_stocks WHERE namespace IS NOT NULL);
 
 -- name: find_changed_objects
 INSERT INTO changed_objects
@@ -59,9 +84,10 @@ CROSS JOIN resolved_documents AS metadata ON metadata.staged_id = seen.metadata
 CROSS JOIN resolved_documents AS spec ON spec.staged_id = seen.spec
 CROSS JOIN resolved_documents AS status ON status.staged_id = seen.status
 LEFT JOIN current_objects AS known USING (role, api_group, kind, namespace, name)
-WHERE (metadata.document_id, spec.document_id, status.document_id, seen.deleting_at)
-      IS NOT (known.metadata_id, known.spec_id, known.status_id, known.deleting_at)
-   OR known.object_id IN gone_objects;
+WHERE role IS NOT NULL
+  AND ((metadata.document_id, spec.document_id, status.document_id, seen.deleting_at)
+       IS NOT (known.metadata_id, known.spec_id, known.status_id, known.deleting_at)
+       OR known.object_id IN gone_objects);
 
 -- name: record_gone_objects
 INSERT INTO observation_log (run_id, object_id) SELECT :run_id, object_id FROM gone_objects;

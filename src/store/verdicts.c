@@ -1,5 +1,6 @@
 #include "store/verdicts.h"
 
+#include "store/documents.h"
 #include "store/findings.h"
 
 static json_t *cause_to_json(const Cause *cause) {
@@ -16,7 +17,7 @@ static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
         json_t *causes = json_array();
         FOR_EACH (const Cause, cause, verdict->causes)
             json_array_append_new(causes, cause_to_json(cause));
-        int64_t document_id = findings_document(
+        int64_t document_id = documents_intern_json(
             db, json_pack("{ss so}", "verdict", verdict->verdict, "causes", causes));
         for (size_t i = 0; i < verdict->pods; i++)
             findings_state(db, verdict->object_ids[i], document_id);
@@ -33,7 +34,7 @@ static void record_daemons(Db *db, const Run *run, const Cluster *cluster, const
                 json_put_integer(requests, request->resource->text, request->amount);
             json_t *finding = json_pack("{ss ss so}", "node_group", group->id, "daemon",
                                         daemon->name, "requests", requests);
-            findings_state(db, group->object_id, findings_document(db, finding));
+            findings_state(db, group->object_id, documents_intern_json(db, finding));
         }
     }
     findings_close(db, "daemon", run->id);
@@ -46,7 +47,7 @@ static void record_similarities(Db *db, const Run *run, const Plan *plan) {
             json_pack("{ss ss}", "node_group", pair->group->id, "other_group", pair->other->id);
         json_put_text(finding, "field", pair->field);
         json_put_text(finding, "detail", pair->detail);
-        findings_state(db, pair->group->object_id, findings_document(db, finding));
+        findings_state(db, pair->group->object_id, documents_intern_json(db, finding));
     }
     findings_close(db, "similarity", run->id);
 }
@@ -58,7 +59,7 @@ static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster,
         const NodeVerdict *verdict = &plan->node_verdicts[i];
         json_t *finding = cause_to_json(&(Cause){node->group, verdict->reason, verdict->detail});
         json_put_text(finding, "verdict", verdict->verdict);
-        findings_state(db, node->object_id, findings_document(db, finding));
+        findings_state(db, node->object_id, documents_intern_json(db, finding));
     }
     findings_close(db, "node", run->id);
 }
@@ -72,7 +73,7 @@ static void record_idle_clocks(Db *db, const Run *run, const Cluster *cluster, c
         json_int_t since = plan->node_verdicts[i].idle_since;
         if (since)
             findings_state(db, cluster->nodes.items[i].object_id,
-                           findings_document(db, json_pack("{sI}", "since_unix", since)));
+                           documents_intern_json(db, json_pack("{sI}", "since_unix", since)));
     }
     findings_close(db, run->is_dry ? "dry-idle" : "idle", run->id);
 }

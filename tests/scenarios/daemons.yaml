@@ -57,3 +57,11 @@
   daemonsets: {logs: {cpu: 0, memory: 0}}
   workloads: {web: {pending: 6, cpu: 10m}}
   scale-up: {a: 3}
+
+- shows: A remembered node keeps its static pods.
+  groups: {a: {nodes: {a1: {}}}}
+  workloads: {proxy: {owner: Node, running: {a1: 1}, cpu: 2}}
+  then:
+    - groups: {a: {nodes: null}}
+      workloads: {proxy: null, web: {pending: 6}}
+      scale-up: {a: 3}

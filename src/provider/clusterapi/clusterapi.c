@@ -3,8 +3,7 @@
 #include "base/text.h"
 #include "kube/kubeconfig.h"
 
-static bool connect_provider(Provider *base, KubeClient *workload, HttpLimits limits,
-                             bool read_only, Error *error) {
+static bool connect_provider(Provider *base, KubeClient *workload, Error *error) {
     ClusterApi *provider = (ClusterApi *)base;
     const ProviderOptions *options = provider->options;
     ClusterAccess *access = &provider->management_access;
@@ -18,7 +17,7 @@ static bool connect_provider(Provider *base, KubeClient *workload, HttpLimits li
                                       error)) {
         return error_wrap(error, "--clusterapi-cloud-config-authoritative without --cloud-config");
     }
-    provider->discovery.client = provider->own_client = kube_open(access, limits, read_only, error);
+    provider->discovery.client = provider->own_client = kube_open_beside(workload, access, error);
     return provider->own_client != NULL;
 }
 

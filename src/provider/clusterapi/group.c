@@ -30,8 +30,7 @@ static const Field MANAGER_FIELDS[] = {
 
 const Field GROUP_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS},
-                  {"generation", FIELD_INTEGER}, {"resourceVersion", FIELD_TEXT},
-                  {"managedFields", FIELD_LIST, MANAGER_FIELDS}),
+                  {"generation", FIELD_INTEGER}, {"managedFields", FIELD_LIST, MANAGER_FIELDS}),
     {"status", FIELD_OBJECT, MEMBERS({"replicas", FIELD_INTEGER})},
     {"spec", FIELD_OBJECT,
      MEMBERS({"replicas", FIELD_INTEGER}, {"clusterName", FIELD_TEXT},

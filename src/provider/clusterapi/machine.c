@@ -3,8 +3,7 @@
 #include "provider/clusterapi/clusterapi.h"
 
 const Field MACHINE_FIELDS[] = {
-    OBJECT_FIELDS(LABEL_FIELDS, {"resourceVersion", FIELD_TEXT},
-                  {"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
+    OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
     {"spec", FIELD_OBJECT, MEMBERS({"providerID", FIELD_TEXT}, {"clusterName", FIELD_TEXT})},
     {"status", FIELD_OBJECT,
      MEMBERS({"phase", FIELD_TEXT}, {"nodeRef", FIELD_OBJECT, MEMBERS({"name", FIELD_TEXT})},

@@ -1,16 +1,21 @@
-/* Lists the Machines and groups of every scope, and then the templates that the groups name. */
+/* Reads the Machines and groups of every scope, and then the templates that the groups name. */
 #include "base/log.h"
 #include "base/text.h"
-#include "observe/ingest.h"
 #include "provider/clusterapi/clusterapi.h"
 #include "sql.h"
 
-/* Machines come first. If replicas rise in between, the gap counts as nodes on their way. */
+/* Groups are few, and are always listed: one that lacked the last pass's write would seem to have
+ * been reset by another writer. */
 static const struct {
     const char *name;
     bool is_required;
+    Freshness freshness;
 } KINDS[] = {
-    {"Machine", true}, {"MachineSet", true}, {"MachineDeployment", false}, {"MachinePool", false}};
+    {"Machine", true, READ_CHANGES_UNLESS_REMOVING},
+    {"MachineSet", true, READ_WHOLE},
+    {"MachineDeployment", false, READ_WHOLE},
+    {"MachinePool", false, READ_WHOLE},
+};
 
 /* Whether an earlier scope, or one for all namespaces, lists this scope's objects too. */
 static bool is_covered(const ClusterApi *provider, const Scope *scope) {
@@ -21,8 +26,7 @@ static bool is_covered(const ClusterApi *provider, const Scope *scope) {
     return false;
 }
 
-static bool observe_scope(ClusterApi *provider, const Scope *scope, Staging *staging,
-                          Error *error) {
+static bool observe_scope(ClusterApi *provider, const Scope *scope, Reader *reader, Error *error) {
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         if (scope->kind && !KINDS[i].is_required)
             continue;
@@ -38,41 +42,49 @@ static bool observe_scope(ClusterApi *provider, const Scope *scope, Staging *sta
                                 "check --cloud-provider, --cloud-config and $CAPI_GROUP",
                                 kind.name, scope->api_group, scope->version ? "/" : "",
                                 text_or(scope->version, ""));
-        if (target.plural &&
-            !ingest_list(staging, &kind, provider->discovery.client, target, NULL, error))
-            return false;
+        if (target.plural)
+            reader_add(reader, (Subject){provider->discovery.client, kind, target,
+                                         .freshness = KINDS[i].freshness});
     }
     return true;
 }
 
 /* A template that cannot be read now stays as it was last seen, and holds up no group. */
-static void observe_templates(ClusterApi *provider, const json_t *reference, Staging *staging) {
-    const Kind kind = {json_text_at(reference, "api_group"),
-                       json_text_at(reference, "kind"),
-                       true,
-                       INFRASTRUCTURE_FIELDS,
-                       infrastructure_read,
-                       provider};
-    KubeTarget target = {.namespace = json_text_at(reference, "namespace")};
+static void observe_templates(ClusterApi *provider, Stock templates, Reader *reader) {
+    Subject subject = {provider->discovery.client,
+                       {templates.api_group, templates.kind, true, INFRASTRUCTURE_FIELDS,
+                        infrastructure_read, provider},
+                       {.namespace = templates.namespace},
+                       .freshness = READ_WHOLE};
     Error error;
-    if (discovery_find(&provider->discovery, kind.api_group, NULL, kind.name, &target, &error) &&
-        (!target.plural ||
-         ingest_list(staging, &kind, provider->discovery.client, target, NULL, &error)))
-        return;
-    log_warning("%s; going on with what is known of those templates", error.message);
-    staging_carry_over(staging, kind.api_group, kind.name, target.namespace);
+    bool ok = discovery_find(&provider->discovery, templates.api_group, NULL, templates.kind,
+                             &subject.target, &error);
+    if (ok && subject.target.plural) {
+        reader_add(reader, subject);
+        ok = reader_finish(reader, &error);
+    }
+    if (!ok) {
+        log_warning("%s; going on with what is known of those templates", error.message);
+        staging_keep(reader_staging(reader), templates);
+    }
 }
 
-bool machines_observe(Provider *base, Staging *staging, Error *error) {
+bool machines_observe(Provider *base, Reader *reader, Error *error) {
     ClusterApi *provider = (ClusterApi *)base;
     FOR_EACH (const Scope, scope, provider->scopes)
-        if (!is_covered(provider, scope) && !observe_scope(provider, scope, staging, error))
+        if (!is_covered(provider, scope) && !observe_scope(provider, scope, reader, error))
             return false;
+    if (!reader_finish(reader, error))
+        return false;
 
-    json_t *references = db_rows(staging->db, SQL_STAGED_INFRASTRUCTURE_KINDS), *reference;
-    size_t i;
-    json_array_foreach (references, i, reference)
-        observe_templates(provider, reference, staging);
-    json_decref(references);
-    return db_check(staging->db, error);
+    Arena *arena = &provider->arena;
+    LIST(Stock) kinds = {0};
+    for (Query *row = db_query(reader_staging(reader)->db, SQL_STAGED_INFRASTRUCTURE_KINDS);
+         query_next(row);)
+        LIST_PUSH(arena, kinds,
+                  (Stock){row_copy(row, "api_group", arena), row_copy(row, "kind", arena),
+                          row_copy(row, "namespace", arena)});
+    FOR_EACH (const Stock, templates, kinds)
+        observe_templates(provider, *templates, reader);
+    return true;
 }

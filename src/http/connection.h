@@ -1,0 +1,24 @@
+/* What the two halves of the libcurl wrapper share. */
+#pragma once
+
+#include <curl/curl.h>
+
+#include "http/http.h"
+#include "http/rate_limit.h"
+
+/* The transfers under way, and the connections that they reuse. */
+typedef struct {
+    CURLM *multi;
+    HttpTransfer *transfers;
+    bool has_news; /* since the last http_wait */
+} Loop;
+
+struct Http {
+    Arena arena;
+    CURL *settings; /* each transfer starts as a copy of this handle */
+    struct curl_slist *connect_to;
+    const char *base_url;
+    bool is_private;
+    RateLimit rate_limit;
+    Loop own_loop, *loop;
+};

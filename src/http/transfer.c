@@ -1,0 +1,225 @@
+/* Requests that run side by side on one thread, each with its own wait and retries. */
+#include <utlist.h>
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "http/connection.h"
+
+enum {
+    MAX_ATTEMPTS = 5,
+    MAX_TIMEOUTS = 2,
+    FIRST_BACKOFF_MS = 250,
+    MAX_RETRY_AFTER_SECONDS = 30,
+    MAX_RESPONSE_MIB = 256,
+    LONGEST_POLL_MS = 1000,
+};
+
+struct HttpTransfer {
+    Http *http;
+    CURL *curl;
+    struct curl_slist *headers;
+    HttpResponse *response;
+    bool is_repeatable, is_stream;
+
+    enum {
+        TRANSFER_WAITING, /* for the rate limit, or to be tried again */
+        TRANSFER_RUNNING,
+        TRANSFER_ENDED,
+    } state;
+    int64_t due_ms;
+    int attempts, timeouts;
+    CURLcode code;
+    char problem[CURL_ERROR_SIZE];
+    HttpTransfer *prev, *next;
+};
+
+static size_t collect_body(char *bytes, size_t size, size_t count, void *context) {
+    HttpTransfer *transfer = context;
+    HttpResponse *response = transfer->response;
+    if (response->body.length + size * count > (size_t)MAX_RESPONSE_MIB << 20)
+        return 0;
+    buffer_append(&response->body, bytes, size * count);
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
+    if (transfer->is_stream && response->status == HTTP_OK) {
+        transfer->is_repeatable = false;
+        transfer->http->loop->has_news = true;
+    }
+    return size * count;
+}
+
+static bool is_transient_failure(CURLcode code) {
+    switch (code) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool http_status_is_transient(long status) {
+    return status == 429 || status == 500 || (status >= 502 && status <= 504);
+}
+
+/* Returns -1 if it is time to give up. */
+static int64_t retry_delay_ms(int attempts_made, const HttpResponse *response) {
+    if (attempts_made >= MAX_ATTEMPTS || response->retry_after_seconds > MAX_RETRY_AFTER_SECONDS)
+        return -1;
+    int64_t backoff_ms = (int64_t)FIRST_BACKOFF_MS << (attempts_made - 1);
+    int64_t jitter_ms = random_integer() % (backoff_ms / 5);
+    return MAX(backoff_ms, 1000 * response->retry_after_seconds) + jitter_ms;
+}
+
+bool http_wait_to_retry(int attempts_made, const HttpResponse *response) {
+    int64_t delay_ms = retry_delay_ms(attempts_made, response);
+    if (delay_ms >= 0)
+        clock_sleep_ms(delay_ms);
+    return delay_ms >= 0;
+}
+
+static void schedule(HttpTransfer *transfer, int64_t delay_ms) {
+    int64_t now_ms = clock_steady_ms(),
+            turn_ms = rate_limit_take(&transfer->http->rate_limit, now_ms);
+    transfer->state = TRANSFER_WAITING;
+    transfer->due_ms = now_ms + MAX(delay_ms, turn_ms);
+    transfer->response->status = 0;
+    buffer_clear(&transfer->response->body);
+}
+
+static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
+    HttpResponse *response = transfer->response;
+    curl_off_t retry_after = 0;
+    response->status = 0;
+    if (code == CURLE_OK) {
+        curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
+        curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after);
+    }
+    response->retry_after_seconds = retry_after;
+    curl_multi_remove_handle(loop->multi, transfer->curl);
+
+    transfer->code = code;
+    transfer->timeouts += code == CURLE_OPERATION_TIMEDOUT;
+    bool is_transient = code == CURLE_OK
+                            ? http_status_is_transient(response->status)
+                            : is_transient_failure(code) && transfer->timeouts < MAX_TIMEOUTS;
+    int64_t delay_ms = transfer->is_repeatable && is_transient
+                           ? retry_delay_ms(++transfer->attempts, response)
+                           : -1;
+    if (delay_ms >= 0) {
+        schedule(transfer, delay_ms);
+    } else {
+        transfer->state = TRANSFER_ENDED;
+        loop->has_news = true;
+    }
+}
+
+/* These fail only for lack of memory, or on a call that is wrong. */
+static void require_ok(CURLMcode code) {
+    if (code != CURLM_OK)
+        memory_exhausted();
+}
+
+/* Does all that needs no waiting. */
+static void advance(Loop *loop) {
+    int64_t now_ms = clock_steady_ms();
+    for (HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next) {
+        if (transfer->state == TRANSFER_WAITING && transfer->due_ms <= now_ms) {
+            transfer->state = TRANSFER_RUNNING;
+            require_ok(curl_multi_add_handle(loop->multi, transfer->curl));
+        }
+    }
+    int count;
+    require_ok(curl_multi_perform(loop->multi, &count));
+    for (CURLMsg *done; (done = curl_multi_info_read(loop->multi, &count));) {
+        void *transfer;
+        curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &transfer);
+        end_attempt(loop, transfer, done->data.result);
+    }
+}
+
+static int poll_timeout_ms(const Loop *loop) {
+    int64_t now_ms = clock_steady_ms(), timeout_ms = LONGEST_POLL_MS;
+    for (const HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
+        if (transfer->state == TRANSFER_WAITING)
+            timeout_ms = MIN(timeout_ms, MAX(0, transfer->due_ms - now_ms));
+    return (int)timeout_ms;
+}
+
+void http_wait(Http *http) {
+    Loop *loop = http->loop;
+    while (!loop->has_news) {
+        require_ok(curl_multi_poll(loop->multi, NULL, 0, poll_timeout_ms(loop), NULL));
+        advance(loop);
+    }
+    loop->has_news = false;
+}
+
+HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response) {
+    HttpTransfer *transfer = memory_zeroed(sizeof *transfer);
+    CURL *curl = memory_require(curl_easy_duphandle(http->settings));
+    *transfer = (HttpTransfer){http, curl, .response = response,
+                               .is_repeatable = text_equal(request->method, "GET"),
+                               .is_stream = request->is_stream};
+    FOR_EACH (const char *, header, request->headers)
+        transfer->headers = memory_require(curl_slist_append(transfer->headers, *header));
+
+    Arena scratch = {0};
+    curl_easy_setopt(curl, CURLOPT_URL,
+                     arena_format(&scratch, "%s%s", http->base_url, request->path));
+    arena_free(&scratch);
+    if (request->body)
+        curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, request->body);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->problem);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_PRIVATE, transfer);
+
+    DL_APPEND(http->loop->transfers, transfer);
+    schedule(transfer, 0);
+    advance(http->loop);
+    return transfer;
+}
+
+bool http_has_ended(const HttpTransfer *transfer) {
+    return transfer->state == TRANSFER_ENDED;
+}
+
+bool http_was_answered(const HttpTransfer *transfer, Error *error) {
+    switch (transfer->code) {
+    case CURLE_OK:
+        return true;
+    case CURLE_WRITE_ERROR:
+        return error_failed(error, "the reply is larger than %d MiB", MAX_RESPONSE_MIB);
+    case CURLE_SSL_CACERT_BADFILE:
+        return error_input(error, "the certificate authority holds no PEM certificate");
+    case CURLE_SSL_CERTPROBLEM:
+        return error_input(error, "the client certificate or its key is not usable: %s",
+                           transfer->problem);
+    default:
+        return error_failed(error, "%s",
+                            text_or(transfer->problem, curl_easy_strerror(transfer->code)));
+    }
+}
+
+void http_release(HttpTransfer *transfer) {
+    if (!transfer)
+        return;
+    Loop *loop = transfer->http->loop;
+    if (transfer->state == TRANSFER_RUNNING)
+        curl_multi_remove_handle(loop->multi, transfer->curl);
+    DL_DELETE(loop->transfers, transfer);
+    curl_easy_cleanup(transfer->curl);
+    curl_slist_free_all(transfer->headers);
+    free(transfer);
+}

@@ -1,0 +1,44 @@
+/* Reads kinds from servers into staging, side by side. Where it can, it reads only what has changed
+ * since the pass before. */
+#pragma once
+
+#include "kube/client.h"
+#include "observe/kind.h"
+
+/* A catch-up comes from a server's cache, which may be a moment behind. A list never is. */
+typedef enum {
+    READ_CHANGES,
+    READ_CHANGES_UNLESS_REMOVING,
+    READ_WHOLE,
+} Freshness;
+
+typedef struct {
+    KubeClient *client;
+    Kind kind;
+    KubeTarget target;
+    const char *field_selector; /* may leave out only what the kind has no use for */
+    Freshness freshness;
+} Subject;
+
+typedef struct Reader Reader;
+
+/* A kind that was last listed at or before `stale_at` is listed again. */
+Reader *reader_open(Staging *staging, int64_t now, int64_t stale_at);
+void reader_close(Reader *reader);
+
+Staging *reader_staging(const Reader *reader);
+
+/* The subject's text is borrowed until the reader is closed. */
+void reader_add(Reader *reader, Subject subject);
+
+/* Reads what has been added since the last call. Of several failures, it reports the first added.
+ */
+bool reader_finish(Reader *reader, Error *error);
+
+/* Whether all that removals rest on was listed. If not, the second call adds it to be read again.
+ */
+bool reader_suits_removals(const Reader *reader);
+void reader_add_for_removals(Reader *reader);
+
+/* Within the pass's transaction: notes how each kind was read, and how far. */
+void reader_record(const Reader *reader, int64_t run_id);
