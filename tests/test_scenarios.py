@@ -14,8 +14,8 @@ new process that reads a snapshot into the same database. It has these keys, all
 
 What it is given, which lasts until a later pass changes it:
 
-    groups, nodes, workloads, daemonsets, priorities, objects
-                The cluster: see support/objects.py. Each pass is a merge patch on the one before,
+    groups, nodes, workloads, daemonsets, budgets, classes, volumes, claims, priorities, objects
+                The cluster: see support/objects/. Each pass is a merge patch on the one before,
                 so maps merge, lists replace, and null removes.
     flags       A list, which replaces the last.
     env         A map of variables, merged likewise.
@@ -28,9 +28,16 @@ is not checked, and a row is written as its values with spaces between, and `-` 
     scale-up    GROUP -> delta, for the whole plan; {} means no decision of this kind. Likewise
                 scale-down, remove-unregistered, remove-failed and fix-size. A list in place of the
                 map names the nodes of those decisions.
+    plan        The rows "kind group node delta reason" of every decision, in any order.
     steps       GROUP -> the rows "position expander group kept" behind its scale-up.
     templates   GROUP -> FIELD -> every row "value source status" that holds, in any order.
     verdicts    WORKLOAD -> the distinct rows "verdict group reason" of its pods, in any order.
+    node-verdicts   NODE -> "verdict reason".
+    says        WORKLOAD or NODE -> a piece of text in the detail of its verdicts.
+    utilization NODE -> its utilization, as a whole percentage.
+    health      GROUP -> COLUMN of group_health -> its value.
+    timers      KIND -> NODE, or else GROUP -> when it expires, for every timer of that kind.
+    backoffs    GROUP -> "reason expiry", for every group that is backed off.
     faults      GROUP -> reason, for every group that has a fault.
     groups-found    The names of all node groups.
     sql         QUERY -> its rows, in order.
@@ -38,6 +45,9 @@ is not checked, and a row is written as its values with spaces between, and `-` 
     warnings    Pieces of text that standard error holds; [] means that it is empty.
 
 One row may stand for a list of one. `pytest -k "second-pass-does-not"` selects by the sentence.
+
+A snapshot is a dry run, so a plan changes nothing: a later pass describes what it would have led
+to. What only a write can show, such as a drain or the cooldown after one, is tested in e2e/.
 """
 import re
 from datetime import datetime, timedelta
@@ -52,6 +62,7 @@ from support import objects
 FOLDER = Path(__file__).parent / "scenarios"
 DECISION_KINDS = ["scale-up", "scale-down", "remove-unregistered", "remove-failed", "fix-size"]
 LAST_PLAN = "run_id = (SELECT plan_run FROM runs ORDER BY run_id DESC LIMIT 1)"
+EXPIRY = "strftime('%Y-%m-%dT%H:%M:%SZ', expires_at)"
 
 
 def short(value):
@@ -71,6 +82,10 @@ def short_rows(plimsoll, sql, *parameters):
     return [tuple(map(short, row)) for row in plimsoll.rows(sql, *parameters)]
 
 
+def is_pod_of(workload, pod):
+    return re.fullmatch(rf".*/{workload}-\d+", pod)
+
+
 def check_decisions(kind, plimsoll, expected):
     where = f"FROM decisions WHERE kind = ? AND {LAST_PLAN}"
     if isinstance(expected, list):
@@ -79,6 +94,12 @@ def check_decisions(kind, plimsoll, expected):
     else:
         sums = f"SELECT node_group, sum(delta) {where} GROUP BY node_group"
         assert dict(short_rows(plimsoll, sums, kind)) == expected
+
+
+def check_plan(plimsoll, expected):
+    rows = short_rows(plimsoll, f"""SELECT kind, node_group, node, delta, reason
+                                    FROM decisions WHERE {LAST_PLAN}""")
+    assert sorted(map(line_of, rows)) == sorted(lines_of(expected))
 
 
 def check_steps(plimsoll, expected):
@@ -104,9 +125,49 @@ def check_templates(plimsoll, expected):
 def check_verdicts(plimsoll, expected):
     rows = short_rows(plimsoll, """SELECT pod, verdict, node_group, reason
                                    FROM pod_verdicts WHERE last_run IS NULL""")
-    found = {workload: {line_of(row[1:]) for row in rows
-                        if re.fullmatch(rf".*/{workload}-\d+", row[0])} for workload in expected}
+    found = {workload: {line_of(row[1:]) for row in rows if is_pod_of(workload, row[0])}
+             for workload in expected}
     assert found == {workload: set(lines_of(lines)) for workload, lines in expected.items()}
+
+
+def check_node_verdicts(plimsoll, expected):
+    found = dict(plimsoll.rows("""SELECT node, verdict || ' ' || reason
+                                  FROM node_verdicts WHERE last_run IS NULL"""))
+    assert {node: found.get(node) for node in expected} == expected
+
+
+def check_says(plimsoll, expected):
+    rows = plimsoll.rows("""SELECT pod, detail FROM pod_verdicts WHERE last_run IS NULL UNION ALL
+                            SELECT node, detail FROM node_verdicts WHERE last_run IS NULL""")
+    for name, text in expected.items():
+        assert text in "\n".join(detail for subject, detail in rows
+                                 if subject == name or is_pod_of(name, subject))
+
+
+def check_utilization(plimsoll, expected):
+    found = dict(plimsoll.rows("SELECT node, round(100 * utilization) FROM node_utilization"))
+    assert {node: found.get(node) for node in expected} == expected
+
+
+def check_health(plimsoll, expected):
+    for group, columns in expected.items():
+        rows = short_rows(plimsoll, f"SELECT node_group, {', '.join(columns)} FROM group_health")
+        assert [dict(zip(columns, row[1:])) for row in rows if row[0] == group] == [columns]
+
+
+def check_timers(plimsoll, expected):
+    sql = f"SELECT coalesce(node, node_group), {EXPIRY} FROM timers WHERE kind = ?"
+    for kind, offsets in expected.items():
+        assert sorted(short_rows(plimsoll, sql, kind)) == sorted(
+            (name, objects.time_at(offset)) for name, offset in offsets.items())
+
+
+def check_backoffs(plimsoll, expected):
+    rows = short_rows(plimsoll, f"""SELECT node_group, substr(cause, 1, instr(cause, ':') - 1),
+                                           {EXPIRY} FROM timers WHERE kind = 'backoff'""")
+    wanted = [(group, *row.split()) for group, row in expected.items()]
+    assert sorted(rows) == sorted(
+        (group, reason, objects.time_at(offset)) for group, reason, offset in wanted)
 
 
 def check_faults(plimsoll, expected):
@@ -125,8 +186,11 @@ def check_sql(plimsoll, expected):
 
 
 CHECKS = {kind: partial(check_decisions, kind) for kind in DECISION_KINDS} | {
-    "steps": check_steps, "templates": check_templates, "verdicts": check_verdicts,
-    "faults": check_faults, "groups-found": check_groups_found, "sql": check_sql}
+    "plan": check_plan, "steps": check_steps, "templates": check_templates,
+    "verdicts": check_verdicts, "node-verdicts": check_node_verdicts, "says": check_says,
+    "utilization": check_utilization, "health": check_health, "timers": check_timers,
+    "backoffs": check_backoffs, "faults": check_faults, "groups-found": check_groups_found,
+    "sql": check_sql}
 GIVEN_KEYS = objects.CLUSTER_KEYS | {"flags", "env"}
 PASS_KEYS = GIVEN_KEYS | CHECKS.keys() | {"at", "exit", "warnings"}
 
@@ -152,6 +216,7 @@ def load_scenarios():
 
 @pytest.mark.parametrize("passes", load_scenarios())
 def test_scenario(plimsoll, passes):
+    assert passes[-1].keys() - GIVEN_KEYS - {"at"}, "the last pass expects nothing"
     given, now = {}, objects.time_at("-1m")
     for number, step in enumerate(passes, start=1):
         objects.check_keys(step, PASS_KEYS)

@@ -58,7 +58,7 @@
     pool: {kind: MachinePool, capacity: {}, nodes: {p1: {machine: false}, p2: {}}}
   workloads: {busy: {running: {p1: 1, p2: 1}, cpu: 4}, web: {pending: 2, cpu: 4}}
   scale-up: {pool: 2}
-  sql: {"SELECT target_size, ready, upcoming FROM group_sizes": 2 2 0}
+  sql: {"SELECT target_size, ready, upcoming FROM group_health": 2 2 0}
   then:
     - groups: {pool: {replicas: 4}}
       scale-up: {}
