@@ -182,3 +182,21 @@
     - groups: {spread: {nodes: {s1: null}}}
       workloads: {busy: {running: {s1: null}}}
       scale-up: {spread: 1}
+
+- shows: A taint put on the only node later is not remembered, and one that it came with is.
+  groups: {a: {nodes: {a1: {taints: ["dedicated=db:NoSchedule"]}}}}
+  then:
+    - groups: {a: {nodes: {a1: {taints: ["dedicated=db:NoSchedule", "maintenance:NoSchedule"]}}}}
+    - groups: {a: {nodes: null}}
+      workloads: {db: {pending: 1, tolerations: [dedicated]}, web: {pending: 1}}
+      verdicts: {db: scale-up a pending-pods, web: unhelpable a untolerated-taint}
+      templates: {a: {"taint:maintenance": []}}
+
+- shows: A taint that a node gets while it starts is remembered.
+  groups: {a: {nodes: {a1: {created: 0}}}}
+  then:
+    - groups: {a: {nodes: {a1: {taints: ["dedicated=db:NoSchedule"]}}}}
+    - at: 1h
+      groups: {a: {nodes: null}}
+      workloads: {web: {pending: 1}}
+      verdicts: {web: unhelpable a untolerated-taint}

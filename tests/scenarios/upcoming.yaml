@@ -35,18 +35,18 @@
   workloads: {web: {pending: 1, cpu: 4}}
   then:
     - at: 14m59s
-      sql: {SELECT upcoming FROM group_sizes: 1}
+      sql: {SELECT upcoming FROM group_health: 1}
     - at: 15m1s
-      sql: {SELECT upcoming FROM group_sizes: 0}
+      sql: {SELECT upcoming FROM group_health: 0}
 
 - shows: A later increase does not renew the clock of an earlier one.
   groups: {a: {replicas: 1}}
   then:
     - at: 10m
       groups: {a: {replicas: 3}}
-      sql: {SELECT upcoming FROM group_sizes: 3}
+      sql: {SELECT upcoming FROM group_health: 3}
     - at: 16m
-      sql: {SELECT upcoming FROM group_sizes: 2}
+      sql: {SELECT upcoming FROM group_health: 2}
 
 - shows: On an empty database, each Machine's clock runs from its creation.
   groups:
@@ -56,7 +56,7 @@
     patient:
       options: {maxnodeprovisiontime: 1h}
       nodes: {slow: {registered: false, created: -50m}}
-  sql: {"SELECT upcoming, unregistered FROM group_sizes ORDER BY node_group": [1 1, 1 0]}
+  sql: {"SELECT upcoming, unregistered FROM group_health ORDER BY node_group": [1 1, 1 0]}
 
 - shows: A Machine that has failed or is being deleted is not upcoming.
   groups:
@@ -70,7 +70,7 @@
     leaving: {nodes: {d1: {registered: false, created: -1m, deleted: -10s}}}
   sql:
     SELECT machine, state FROM instances ORDER BY 1: [d1 deleting, f1 failed, f2 failed]
-    SELECT sum(upcoming) FROM group_sizes: 0
+    SELECT sum(upcoming) FROM group_health: 0
 
 - shows: A Node that has registered but not started is upcoming, until the startup time is over.
   groups:
@@ -85,7 +85,7 @@
   verdicts: {web: fits a fits-upcoming-node}
   then:
     - at: 11m
-      sql: {"SELECT ready, unready, upcoming FROM group_sizes": 0 3 0}
+      sql: {"SELECT ready, unready, upcoming FROM group_health": 0 3 0}
 
 - shows: The extra Machine of a rollout adds no room.
   groups: {a: {replicas: 1, nodes: {old: {}, surge: {registered: false, created: -1m}}}}
@@ -104,3 +104,30 @@
     b: {replicas: 1}
   workloads: {anywhere: {pending: 1, cpu: 4}, choosy: {pending: 1, cpu: 3, selector: {tier: ml}}}
   scale-up: {}
+
+- shows: A node with the GPU label is starting until it offers its GPUs, and refutes none.
+  groups:
+    a:
+      capacity: &gpu {cpu: 4, memory: 16Gi, gpu-count: 1, gpu-type: nvidia.com/gpu}
+      nodes: {a1: {created: 0, labels: {cluster-api/accelerator: a100}}}
+  workloads: &trainer {trainer: {pending: 1, requests: {nvidia.com/gpu: 1}}}
+  <<: &awaits-its-gpu
+    plan: []
+    health: {a: {ready: 0, upcoming: 1}}
+    verdicts: {trainer: fits a fits-upcoming-node}
+    node-verdicts: {a1: kept starting}
+    templates: {a: {nvidia.com/gpu: 1 upstream-annotation used}}
+  then:
+    - at: 5m
+      groups: {a: {nodes: {a1: {capacity: {nvidia.com/gpu: 1}}}}}
+      verdicts: {trainer: fits a fits-node}
+
+- shows: A node of a group that declares GPUs is starting while it offers none, up to the startup time.
+  groups: {a: {capacity: *gpu, nodes: {a1: {created: 0}}}}
+  workloads: *trainer
+  <<: *awaits-its-gpu
+  then:
+    - at: 14m
+      <<: *awaits-its-gpu
+    - at: 16m
+      health: {a: {upcoming: 0}}
