@@ -46,26 +46,32 @@ class Api:
         self._tls = ssl.create_default_context(cafile=cluster["certificate-authority"])
         self._local = threading.local()
 
-    def exchange(self, method: str, path: str, body: bytes | None = None,
-                 content_type: str = "application/json") -> tuple[int, bytes]:
+    def send(self, method: str, path: str, body: bytes | None = None,
+             content_type: str = "application/json",
+             accept: str = "application/json") -> http.client.HTTPResponse:
+        """Read the reply to its end before this thread sends again."""
         if not hasattr(self._local, "connection"):
             self._local.connection = http.client.HTTPSConnection(
                 urlsplit(self.url).netloc, context=self._tls, timeout=60)
         connection: http.client.HTTPSConnection = self._local.connection
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": content_type,
-                   "Accept": "application/json", "User-Agent": self._agent}
+                   "Accept": accept, "User-Agent": self._agent}
         try:
             try:
                 connection.request(method, path, body, headers)
-                response = connection.getresponse()
+                return connection.getresponse()
             except (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError):
                 connection.close()  # The server hangs up on an idle connection.
                 connection.request(method, path, body, headers)
-                response = connection.getresponse()
-            return response.status, response.read()
+                return connection.getresponse()
         except BaseException:
             connection.close()
             raise
+
+    def exchange(self, method: str, path: str, body: bytes | None = None,
+                 content_type: str = "application/json") -> tuple[int, bytes]:
+        with self.send(method, path, body, content_type) as response:
+            return response.status, response.read()
 
     def call(self, method: str, path: str, body: Object | bytes | None = None,
              content_type: str = "application/json") -> Object:

@@ -109,6 +109,6 @@ def test_reply_that_is_no_whole_list_is_not_taken_for_an_empty_one(client, serve
     server.on("GET", "/nodes", listing([node("known")]), times=1)
     server.on("GET", "/nodes", reply)
     client.reconcile()
-    assert "list nodes" in client.reconcile(status=1).stderr
+    assert "list nodes" in client.reconcile("--relist-interval=0s", status=1).stderr
     assert client.runs() == ["ok", "failed"]
     assert client.plimsoll.rows("SELECT node FROM nodes") == [("known",)]

@@ -3,8 +3,10 @@ import json
 import queue
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain
 from urllib.parse import parse_qsl, urlsplit
 
 HANG_UP = object()  # in place of a Reply: close the connection with no answer
@@ -28,6 +30,14 @@ class Request:
         return dict(parse_qsl(urlsplit(self.target).query))
 
     @property
+    def is_watch(self):
+        return "watch" in self.query
+
+    @property
+    def is_probe(self):
+        return self.query.get("resourceVersion") == "0"
+
+    @property
     def token(self):
         return self.headers.get("Authorization", "").removeprefix("Bearer ") or None
 
@@ -35,7 +45,7 @@ class Request:
 @dataclass
 class Reply:
     status: int
-    body: bytes | dict = b""
+    body: bytes | dict | Iterator = b""  # an iterator is streamed, and may give HANG_UP
     headers: dict = field(default_factory=dict)
 
 
@@ -61,16 +71,28 @@ class Handler(BaseHTTPRequestHandler):
             Request(self.command, self.path, self.headers, body, self.client_name()))
         if reply is HANG_UP:
             self.close_connection = True
-            return
-        data = json.dumps(reply.body).encode() if isinstance(reply.body, dict) else reply.body
-        self.send_response(reply.status)
-        usual = {"Content-Type": "application/json", "Content-Length": len(data)}
-        for key, value in (usual | reply.headers).items():
-            self.send_header(key, value)
-        self.end_headers()
-        self.wfile.write(data)
+        elif isinstance(reply.body, Iterator):
+            self.send_head(reply, {"Transfer-Encoding": "chunked"})
+            self.send_chunks(reply.body)
+        else:
+            data = json.dumps(reply.body).encode() if isinstance(reply.body, dict) else reply.body
+            self.send_head(reply, {"Content-Length": len(data)})
+            self.wfile.write(data)
 
     do_GET = do_PATCH = do_POST = do_PUT = do_DELETE = serve
+
+    def send_head(self, reply, framing):
+        self.send_response(reply.status)
+        for key, value in ({"Content-Type": "application/json"} | framing | reply.headers).items():
+            self.send_header(key, value)
+        self.end_headers()
+
+    def send_chunks(self, chunks):
+        for chunk in chain(filter(None, chunks), [b""]):
+            if chunk is HANG_UP:
+                self.close_connection = True
+                return
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
 
     def client_name(self):
         certificate = getattr(self.connection, "getpeercert", dict)()
@@ -81,6 +103,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Listener(ThreadingHTTPServer):
+    request_queue_size = 64  # Over HTTP/1.1, a pass opens a connection for each kind at once.
+
     def finish_request(self, connection, address):
         try:
             if self.owner.tls:
@@ -99,6 +123,7 @@ class ScriptedServer:
         self.requests = []
         self.closing = threading.Event()
         self._rules = []
+        self._lock = threading.Lock()
         self._listener = Listener(("127.0.0.1", 0), handler)
         self._listener.owner = self
         self.port = self._listener.server_port
@@ -127,12 +152,17 @@ class ScriptedServer:
                 if each.method == method and each.path.endswith(path_end)]
 
     def dispatch(self, request):
-        self.requests.append(request)
-        for rule in self._rules:
-            if rule.times and rule.matches(request):
-                rule.times -= 1
-                return rule.answer(request) if callable(rule.answer) else rule.answer
-        return self.usual_answer(request)
+        answer = self._choose_answer(request)
+        return answer(request) if callable(answer) else answer
+
+    def _choose_answer(self, request):
+        with self._lock:
+            self.requests.append(request)
+            for rule in self._rules:
+                if rule.times and rule.matches(request):
+                    rule.times -= 1
+                    return rule.answer
+        return self.usual_answer
 
     def usual_answer(self, request):
         raise NotImplementedError
@@ -146,8 +176,11 @@ class FaultyProxy(ScriptedServer):
         self._api = api
 
     def forward(self, request):
-        return Reply(*self._api.exchange(request.method, request.target, request.body or None,
-                                         request.headers.get("Content-Type", "application/json")))
+        response = self._api.send(request.method, request.target, request.body or None,
+                                  request.headers.get("Content-Type", "application/json"),
+                                  request.headers["Accept"])
+        body = iter(response.read1, b"") if request.is_watch else response.read()
+        return Reply(response.status, body, {"Content-Type": response.headers["Content-Type"]})
 
     usual_answer = forward
 

@@ -37,7 +37,8 @@ class MockApiServer(ScriptedServer):
             return refusal(401, "Unauthorized")
         if request.path in DOCUMENTS:
             return Reply(200, DOCUMENTS[request.path])
-        return listing() if "limit" in request.query else refusal(404, "not found")
+        is_list = "limit" in request.query or request.is_probe
+        return listing() if is_list else refusal(404, "not found")
 
     def tokens_seen(self):
         return {request.token for request in self.requests}
