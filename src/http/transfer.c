@@ -98,7 +98,9 @@ static void schedule(HttpTransfer *transfer, int64_t delay_ms) {
 static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
     HttpResponse *response = transfer->response;
     curl_off_t retry_after = 0;
-    response->status = 0;
+    /* What has come of a stream stands, however it ends. */
+    if (!transfer->is_stream)
+        response->status = 0;
     if (code == CURLE_OK) {
         curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
         curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after);

@@ -18,8 +18,13 @@ typedef struct {
 } Catch;
 
 static const Field *fields_for(void *context, const json_t *object, const json_t *list) {
-    /* A Status has none of the fields of the kind that is watched. */
-    return text_equal(json_text_at(object, "type"), "ERROR") ? NULL : ((Catch *)context)->fields;
+    return ((Catch *)context)->fields;
+}
+
+/* The Status in an error has none of the fields of the kind that is watched. */
+static const Field *fields_once_typed(void *context, const json_t *event, const json_t *list) {
+    const char *type = json_text_at(event, "type");
+    return !type || text_equal(type, "ERROR") ? NULL : ((Catch *)context)->fields;
 }
 
 static bool on_object(void *context, json_t *object, const json_t *list, Error *error) {
@@ -29,9 +34,10 @@ static bool on_object(void *context, json_t *object, const json_t *list, Error *
     return true;
 }
 
-static json_t *read_object(Bytes bytes, const Field *fields, Error *error) {
+static json_t *read_object(Bytes bytes, const Field *fields, bool is_event, Error *error) {
     Catch caught = {fields};
-    const ObjectSink sink = {&caught, on_object, .fields_for = fields_for};
+    const ObjectSink sink = {&caught, on_object,
+                             .fields_for = is_event ? fields_once_typed : fields_for};
     if (decode_bytes(bytes.start, bytes.length, &sink, error) &&
         (caught.object || error_failed(error, "an event is empty")))
         return caught.object;
@@ -41,13 +47,13 @@ static json_t *read_object(Bytes bytes, const Field *fields, Error *error) {
 
 static json_t *read_json(Bytes line, const Field *fields, Error *error) {
     const Field *envelope = MEMBERS({"type", FIELD_TEXT}, {"object", FIELD_OBJECT, fields});
-    return read_object(line, envelope, error);
+    return read_object(line, envelope, true, error);
 }
 
 static json_t *read_protobuf(Bytes frame, const Field *fields, Error *error) {
     Bytes type = protobuf_member(frame, PROTOBUF_TYPE);
     Bytes bytes = protobuf_member(protobuf_member(frame, PROTOBUF_OBJECT), PROTOBUF_OBJECT_BYTES);
-    json_t *object = read_object(bytes, fields, error);
+    json_t *object = read_object(bytes, fields, false, error);
     if (!object)
         return NULL;
     json_t *event = json_pack("{so}", "object", object);
