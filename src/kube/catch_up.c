@@ -4,9 +4,13 @@
 
 #include "kube/events.h"
 
-/* A server sends a bookmark 2 s before a watch ends, and none at all in a shorter one. */
 enum {
-    WATCH_SECONDS = 3
+    /* A server sends a bookmark 2 s before a watch ends, and none at all in a shorter one. */
+    WATCH_SECONDS = 3,
+
+    /* The goal may be a change in another namespace. A server counts an event that it has left out
+     * as sent, so no bookmark follows. Such a watch gets one short try. */
+    NAMESPACE_WATCH_SECONDS = 1,
 };
 
 static KubeProgress give_up(KubeCatchUp *catch_up, const char *need_to_list) {
@@ -28,13 +32,14 @@ static KubeProgress ask(KubeCatchUp *catch_up, const char *query, Error *error) 
 
 /* It has no field selector, which could hide the very event that reaches the goal. */
 static KubeProgress watch(KubeCatchUp *catch_up, Error *error) {
+    int seconds = catch_up->feed->target.namespace ? NAMESPACE_WATCH_SECONDS : WATCH_SECONDS;
     catch_up->stage = CATCH_UP_WATCHING;
     catch_up->watched_from = catch_up->version;
     return ask(catch_up,
                arena_format(
                    &catch_up->arena,
                    "watch=true&allowWatchBookmarks=true&timeoutSeconds=%d&resourceVersion=%" PRId64,
-                   WATCH_SECONDS, catch_up->version),
+                   seconds, catch_up->version),
                error);
 }
 
@@ -105,7 +110,7 @@ static KubeProgress follow_watch(KubeCatchUp *catch_up, Error *error) {
         response->status == HTTP_OK ? apply_events(catch_up, error) : KUBE_WAITING;
     if (progress != KUBE_WAITING || kube_poll(&catch_up->exchange, error) == KUBE_WAITING)
         return progress;
-    if (catch_up->version > catch_up->watched_from)
+    if (catch_up->version > catch_up->watched_from && !catch_up->feed->target.namespace)
         return watch(catch_up, error);
     return give_up(catch_up, response->status == HTTP_GONE        ? "expired"
                              : response->status == HTTP_FORBIDDEN ? "watch-forbidden"
