@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,17 @@ class ControlPlane:
     def __exit__(self, *_):
         self._script("down")
 
+    @contextmanager
+    def halted(self):
+        """Restarts etcd and the API server. While they are down, gives the folder of the data."""
+        self._script("halt")
+        try:
+            yield self.folder / "etcd"
+        finally:
+            self._script("resume")
+        for api_version, kind in self.custom_kinds:
+            self._await_kind(api_version, kind)
+
     def install_crds(self, texts):
         path = path_to("apiextensions.k8s.io/v1", "CustomResourceDefinition")
         specs = [self.api.call("POST", path, text.encode(), "application/yaml")["spec"]
@@ -99,8 +111,7 @@ class ControlPlane:
         for spec in specs:
             version = next(each["name"] for each in spec["versions"] if each["storage"])
             api_version, kind = f"{spec['group']}/{version}", spec["names"]["kind"]
-            wait_for(lambda: self._serves(path_to(api_version, kind)) and
-                     self._serves(f"/apis/{api_version}", f'"{kind}"'), f"the CRD of {kind}")
+            self._await_kind(api_version, kind)
             self.custom_kinds.append((api_version, kind))
 
     def ensure_namespace(self, name):
@@ -152,6 +163,10 @@ class ControlPlane:
                            if event.get("userAgent", "").startswith(agent)),
                           key=lambda event: event["requestReceivedTimestamp"])
         return events
+
+    def _await_kind(self, api_version, kind):
+        wait_for(lambda: self._serves(path_to(api_version, kind)) and
+                 self._serves(f"/apis/{api_version}", f'"{kind}"'), f"the CRD of {kind}")
 
     def _serves(self, path, text=""):
         status, body = self.api.exchange("GET", path)
