@@ -19,8 +19,8 @@ def plane(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def started_v1beta1_plane(tmp_path_factory):
-    with ControlPlane(tmp_path_factory.mktemp("v1beta1"), "scheduler", scheduler_config=live.EAGER,
-                      crds=[CLUSTER_API_V1BETA1]) as started:
+    with ControlPlane(tmp_path_factory.mktemp("v1beta1"), "scheduler", "audit",
+                      crds=[CLUSTER_API_V1BETA1], scheduler_config=live.EAGER) as started:
         yield started
 
 

@@ -230,7 +230,8 @@ def test_nothing_shrinks_while_machines_do_not_match_the_target(drain):
     for replicas in (3, 1):
         drain.api.patch(drain.workers, {"spec": {"replicas": replicas}})
         drain.reconcile()
-        assert (drain.verdict(drain.idle), drain.decisions()) == (("unneeded", "group-resizing"), [])
+        assert drain.verdict(drain.idle) == ("unneeded", "group-resizing")
+        assert drain.decisions() == []
 
 
 def test_nothing_shrinks_while_someone_else_has_marked_a_machine(drain):
