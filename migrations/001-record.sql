@@ -170,6 +170,7 @@ CREATE TABLE current_objects (
     spec_id     INTEGER,
     status_id   INTEGER,
     deleting_at INTEGER,
+    node        TEXT, -- out of its status, so that a look at every pod need parse no JSON
     PRIMARY KEY (role, api_group, kind, namespace, name)
 ) STRICT, WITHOUT ROWID;
 
@@ -191,7 +192,8 @@ END;
 CREATE TRIGGER object_changes AFTER INSERT ON observation_log WHEN NEW.spec_id IS NOT NULL BEGIN
     UPDATE current_objects
     SET metadata_id = NEW.metadata_id, spec_id = NEW.spec_id, status_id = NEW.status_id,
-        deleting_at = NEW.deleting_at
+        deleting_at = NEW.deleting_at,
+        node = (SELECT body ->> 'node' FROM document_log WHERE document_id = NEW.status_id)
     WHERE (role, api_group, kind, namespace, name) =
           (SELECT role, api_group, kind, namespace, name FROM object_log
            WHERE object_id = NEW.object_id);
@@ -263,7 +265,8 @@ CREATE TABLE positions (
 -- The views that the program installed, so that it replaces its own and never an auditor's.
 CREATE TABLE installed_views (
     name          TEXT PRIMARY KEY,
-    schema_digest TEXT NOT NULL
+    schema_digest TEXT NOT NULL,
+    after_run     INTEGER NOT NULL -- the last run before it was installed, or 0
 ) STRICT, WITHOUT ROWID;
 
 -- Guards against a slip of the hand in the sqlite3 shell --------------------------------------

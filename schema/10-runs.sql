@@ -89,6 +89,8 @@ SELECT decision_id, kind, node_group, node, reason, uid, group_id, instance_id,
         WHERE decision_id = decision.decision_id AND action = 'taint') AS tainted_unix,
        (SELECT max(acted_at) FROM action_log
         WHERE decision_id = decision.decision_id AND action IN ('taint', 'evict')) AS progress_unix,
+       EXISTS (SELECT 1 FROM action_log
+               WHERE decision_id = decision.decision_id AND action = 'remove') AS sent,
        (SELECT action = 'refusal' FROM action_log
         WHERE decision_id = decision.decision_id ORDER BY action_id DESC) AS refused
 FROM open_removals

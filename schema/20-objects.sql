@@ -4,7 +4,7 @@ CREATE VIEW objects AS
 SELECT object_id, role, api_group, kind, namespace, name, uid,
        created_at AS created_unix,
        deleting_at AS deleting_unix,
-       metadata_id, spec_id,
+       metadata_id, spec_id, status_id,
        metadata.body AS metadata,
        spec.body AS spec,
        status.body AS status

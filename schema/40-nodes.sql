@@ -37,6 +37,6 @@ SELECT name AS node,
                                  FROM latest_pass) IS NULL) AS ready,
        coalesce(spec ->> 'unschedulable', 0) AS cordoned,
        deleting_unix IS NOT NULL OR spec ->> 'hard_tainted' IS NOT NULL AS leaving,
-       object_id, uid, created_unix, metadata, spec, status
+       object_id, uid, created_unix, metadata_id, spec_id, status_id, metadata, spec, status
 FROM objects
 WHERE role = 'node';

@@ -82,6 +82,11 @@ timed AS (
 SELECT object_id,
        json_object('node_group', node_group, 'machine', name, 'node', node, 'state',
            CASE WHEN deleting THEN 'deleting'
+                -- A GPU node without the provider's label is known only by its group.
+                WHEN ready AND now_unix < due_unix
+                     AND node_group IN (SELECT node_group FROM declared_values WHERE is_gpu)
+                     AND node IN (SELECT node FROM nodes WHERE status ->> 'gpu_resource' IS NULL)
+                    THEN 'starting'
                 WHEN ready THEN 'ready'
                 WHEN node IS NOT NULL
                     THEN iif(now_unix < due_unix AND failure IS NULL, 'starting', 'unready')
@@ -96,7 +101,7 @@ WHERE name IS NOT NULL OR machines_of_node = 0;
 CREATE VIEW instances AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'machine' AS machine,
-       finding ->> 'node' AS node,
+       CAST(finding ->> 'node' AS TEXT) AS node, -- typed, or SQLite cannot index a join with nodes
        finding ->> 'state' AS state,
        finding ->> 'failure' AS failure,
        finding ->> 'had_node' AS had_node,     -- its Machine has a nodeRef

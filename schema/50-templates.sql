@@ -49,6 +49,18 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM findings
 WHERE topic = 'daemon';
 
+-- The daemons that were known only from a node, of the groups that now remember their nodes.
+CREATE VIEW remembered_daemons AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'daemon' AS daemon,
+       finding ->> '$.seen.namespace' AS namespace,
+       finding ->> '$.seen.metadata_id' AS metadata_id,
+       finding ->> '$.seen.spec_id' AS spec_id
+FROM open_findings
+WHERE topic = 'daemon' AND spec_id IS NOT NULL
+  AND node_group IN (SELECT node_group FROM template_fields
+                     WHERE (field, source, status) = ('allocatable:cpu', 'remembered-node', 'used'));
+
 -- What a group says of its nodes, by itself or through its infrastructure template.
 -- Candidates compete for a `slot`: the field, plus the effect for a taint.
 -- A malformed value that is `binding` keeps its rank, so that nothing weaker stands in for it.
@@ -73,6 +85,7 @@ SELECT node_group,
        item ->> 'source_key' AS source_key,
        item ->> 'raw_value' AS raw_value,
        item ->> 'problem' AS problem,
+       item ->> 'gpu' AS is_gpu,
        iif(item ->> 'problem' IS NULL OR item ->> 'binding', rank, NULL) AS rank,
        position
 FROM items
@@ -121,24 +134,39 @@ FROM compared, latest_pass;
 -- service, and no older than the declared template. Others serve only where none is trusted.
 CREATE VIEW model_nodes AS
 WITH members AS MATERIALIZED (
-    SELECT node_group, node FROM instances WHERE node IS NOT NULL AND state <> 'deleting'),
+    SELECT node_group, node, state, due_unix FROM instances
+    WHERE node IS NOT NULL AND state <> 'deleting'),
 declared AS MATERIALIZED (SELECT node_group, changed_unix FROM declarations),
+pass AS MATERIALIZED (SELECT run_id, now_unix FROM latest_pass),
 judged AS (
-    SELECT node_group, node, created_unix, metadata, spec, status,
-           ready AND NOT cordoned AND NOT leaving
-               AND created_unix >= coalesce(changed_unix, created_unix) AS trusted
-    FROM nodes JOIN members USING (node) JOIN declared USING (node_group))
-SELECT node_group, node, trusted, metadata, spec, status,
-       row_number() OVER (PARTITION BY node_group ORDER BY created_unix DESC, node) AS age_rank,
-       count(*) OVER (PARTITION BY node_group) AS peers
+    SELECT node_group, node, created_unix, metadata_id, spec_id, status_id,
+           state = 'ready' AND NOT cordoned AND NOT leaving
+               AND created_unix >= coalesce(changed_unix, created_unix) AS trusted,
+           now_unix < due_unix
+               OR pass.run_id = (SELECT run_id FROM object_log WHERE object_id = nodes.object_id) AS is_new
+    FROM pass CROSS JOIN nodes JOIN members USING (node) JOIN declared USING (node_group))
+SELECT node_group, node, trusted, is_new, metadata_id, spec_id, status_id,
+       row_number() OVER newest_first AS age_rank,
+       count(*) OVER (newest_first ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS peers
 FROM (SELECT *, max(trusted) OVER (PARTITION BY node_group) AS any_trusted FROM judged)
-WHERE trusted = any_trusted;
+WHERE trusted = any_trusted
+WINDOW newest_first AS (PARTITION BY node_group ORDER BY created_unix DESC, node);
 
 -- What nodes show: the numbers of the newest, and the labels and taints that all of them share.
 CREATE VIEW learned_values AS
 WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+-- A group's nodes are mostly alike but for their hostnames, so each sort is taken apart only once.
+sorts AS (
+    SELECT node_group, min(node) AS node, count(*) AS nodes, peers, trusted, max(is_new) AS is_new,
+           age_rank = 1 AS is_newest, status_id,
+           json_remove(metadata.body -> 'labels', '$."kubernetes.io/hostname"') AS labels,
+           spec.body -> 'taints' AS taints
+    FROM model_nodes
+    CROSS JOIN document_log AS metadata ON metadata.document_id = metadata_id
+    CROSS JOIN document_log AS spec ON spec.document_id = spec_id
+    GROUP BY node_group, is_newest, labels, taints),
 facts AS (
-    SELECT node_group, node, age_rank, peers, trusted, part.key AS part,
+    SELECT node_group, node, nodes, is_newest, is_new, peers, trusted, part.key AS part,
            CASE part.key WHEN 'capacity' THEN fact.key
                          WHEN 'taint' THEN 'taint:' || (fact.value ->> 'key')
                          ELSE part.key || ':' || fact.key END AS field,
@@ -148,50 +176,56 @@ facts AS (
                          WHEN 'allocatable' THEN fact.value ->> 0
                          ELSE fact.value END AS value,
            iif(part.key IN ('capacity', 'allocatable'), fact.value ->> 1, NULL) AS raw_value
-    FROM model_nodes,
+    FROM sorts
+    CROSS JOIN document_log AS status ON status.document_id = status_id,
          json_each(json_object(
-             'label', metadata -> 'labels', 'taint', spec -> 'taints',
-             'capacity', json(iif(age_rank = 1, status -> 'capacity', NULL)),
-             'allocatable', json(iif(age_rank = 1, status -> 'allocatable', NULL)),
-             'attachable', json(iif(age_rank = 1, (
+             'label', json(labels), 'taint', json(taints),
+             'capacity', json(iif(is_newest, status.body -> 'capacity', NULL)),
+             'allocatable', json(iif(is_newest, status.body -> 'allocatable', NULL)),
+             'attachable', json(iif(is_newest, (
                  SELECT spec -> 'limits' FROM objects
                  WHERE (role, api_group, kind, namespace, name)
-                     = ('csi-node', 'storage.k8s.io', 'CSINode', '', node)), NULL)))) AS part,
+                     = ('csi-node', 'storage.k8s.io', 'CSINode', '', sorts.node)), NULL)))) AS part,
          json_each(part.value) AS fact
     WHERE part.type <> 'null'),
 -- The witness of a shared mark is whichever node sorts first, which changes least often.
 tallies AS (
     SELECT node_group, field, field || effect AS slot, value, raw_value, min(node) AS node, trusted,
-           part NOT IN ('label', 'taint') OR count(*) = peers AS is_shared,
-           min(age_rank) = 1 AS on_newest,
-           sum(count(*)) OVER (PARTITION BY node_group, field) = peers AS all_have_key
+           part NOT IN ('label', 'taint') OR sum(nodes) = peers AS is_shared,
+           max(is_newest) AS on_newest,
+           part = 'taint' AND NOT max(is_new) AS on_old_nodes,
+           sum(sum(nodes)) OVER (PARTITION BY node_group, field) = peers AS all_have_key
     FROM facts
-    WHERE field <> 'label:kubernetes.io/hostname'
-      AND NOT (part = 'taint' AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern))
+    WHERE NOT (part = 'taint' AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern))
     GROUP BY node_group, field, effect, value),
+declared AS MATERIALIZED (SELECT node_group, declared || ' ' AS fields, changed_run FROM declarations),
+-- Memory needs no table: it is what the pass before learned, unless the declaration changed.
+memory AS MATERIALIZED (
+    SELECT node_group, field, slot, value, source_key, raw_value
+    FROM template_fields JOIN declared USING (node_group)
+    WHERE trusted AND note IS NULL AND first_run >= coalesce(changed_run, 0)),
 sightings AS (
     SELECT node_group, field, slot, value, 'live-node' AS source, node,
-           coalesce(raw_value, value) AS raw_value, trusted
-    FROM tallies
+           coalesce(raw_value, value) AS raw_value, trusted,
+           -- Remembered, an operator's taint would keep the group at zero for good.
+           on_old_nodes AND NOT is_declared
+               AND (node_group, slot, value) NOT IN (SELECT node_group, slot, value FROM memory) AS is_late
+    FROM (SELECT *, instr(fields, format(' %s=%s ', slot, value)) AS is_declared
+          FROM tallies JOIN declared USING (node_group))
     WHERE is_shared
        -- A group that spans zones keeps the set of them.
        OR (all_have_key AND (field GLOB 'label:*/zone' OR field GLOB 'label:*/zone-id'))
        -- Older nodes cannot contradict a declared mark that the newest node confirms.
-       OR (on_newest AND EXISTS (SELECT 1 FROM declarations
-                                 WHERE node_group = tallies.node_group
-                                   AND instr(declared || ' ', format(' %s=%s ', slot, value))))
+       OR (on_newest AND is_declared)
     UNION ALL
-    -- Memory needs no table: it is what the pass before learned, unless the declaration changed.
-    SELECT node_group, field, slot, value, 'remembered-node', source_key, raw_value, 1
-    FROM template_fields JOIN declarations USING (node_group)
-    WHERE trusted AND first_run >= coalesce(changed_run, 0)),
+    SELECT node_group, field, slot, value, 'remembered-node', source_key, raw_value, 1, 0 FROM memory),
 compared AS (
     SELECT *, source = 'live-node' AS is_live,
            max(source = 'live-node' AND trusted) OVER (PARTITION BY node_group) AS group_is_live,
            max(source = 'live-node') OVER (PARTITION BY node_group, field) AS field_is_live,
            max(source = 'live-node') OVER (PARTITION BY node_group, field, value) AS value_is_live
     FROM sightings)
-SELECT node_group, field, slot, value, source, node, raw_value, trusted
+SELECT node_group, field, slot, value, source, node, raw_value, trusted, is_late
 FROM compared
 WHERE is_live OR NOT group_is_live
    OR ((field GLOB 'label:*/zone' OR field GLOB 'label:*/zone-id')
@@ -202,11 +236,11 @@ CREATE VIEW derive_templates AS
 WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
 -- `trusted` is NULL for what is declared.
 candidates AS (
-    SELECT node_group, field, slot, value, source, node AS source_key, raw_value, trusted,
+    SELECT node_group, field, slot, value, source, node AS source_key, raw_value, trusted, is_late,
            NULL AS problem, NULL AS rank, 0 AS position
     FROM learned_values
     UNION ALL
-    SELECT node_group, field, slot, value, source, source_key, raw_value, NULL,
+    SELECT node_group, field, slot, value, source, source_key, raw_value, NULL, 0,
            problem, rank, position
     FROM declared_values),
 compared AS (
@@ -229,6 +263,7 @@ judged AS (
                 WHEN confirmed OR group_trusted IS NOT 1 THEN rank
            END AS rank,
            CASE WHEN NOT trusted THEN 'the node is out of service, or older than the declared template'
+                WHEN is_late THEN 'set after the nodes had started, so it will not be remembered'
                 WHEN problem IS NOT NULL THEN problem
                 WHEN passes THEN 'a node loses this taint as it starts'
                 WHEN group_trusted AND NOT confirmed AND source <> 'default'

@@ -38,12 +38,13 @@ FROM counts;
 
 CREATE VIEW cluster_health AS
 WITH members AS MATERIALIZED (SELECT node, state FROM instances),
-counts AS (
-    SELECT count(node) AS nodes, config,
-           count(node) FILTER (WHERE NOT ready AND NOT leaving AND coalesce(
-               state = 'unready', now_unix >= created_unix + (config ->> 'max-node-startup-time')))
+counts AS MATERIALIZED (
+    SELECT (SELECT count(*) FROM nodes) AS nodes, config,
+           (SELECT count(*) FROM nodes LEFT JOIN members USING (node)
+            WHERE NOT ready AND NOT leaving AND coalesce(
+                state = 'unready', now_unix >= created_unix + (config ->> 'max-node-startup-time')))
            AS unready
-    FROM latest_pass LEFT JOIN nodes LEFT JOIN members USING (node))
+    FROM latest_pass)
 SELECT nodes, unready,
        unready <= config ->> 'ok-total-unready-count'
            OR 100 * unready <= (config ->> 'max-total-unready-percentage') * nodes AS healthy
@@ -93,6 +94,10 @@ UNION ALL
 SELECT node_group, 'provision-timeout', format('%s did not become a node in time', machine), NULL
 FROM instances JOIN scaled USING (node_group)
 WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix AND target_size > min_size
+UNION ALL
+SELECT node_group, 'provision-timeout', format('the node %s did not become ready in time', node), NULL
+FROM instances, pass
+WHERE state = 'unready' AND due_unix BETWEEN last_unix + 1 AND now_unix
 UNION ALL
 SELECT node_group, 'provision-timeout', 'no instance came for a place in its target', NULL
 FROM vacancies JOIN scaled USING (node_group)

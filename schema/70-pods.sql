@@ -1,24 +1,33 @@
 -- Pods, and what became of those that wait for a node.
 
 -- Pods that have finished are not stored: they take no room, and never move.
+-- The documents are subqueries and not joins, so that each is fetched only where it is used.
 CREATE VIEW pods AS
 SELECT namespace || '/' || name AS pod,
-       status ->> 'node' AS node,
+       node,
        -- A pod that the scheduler has nominated for a node occupies it already.
-       coalesce(status ->> 'node',
-                (SELECT name FROM current_objects
-                 WHERE (role, api_group, kind, namespace, name)
-                     = ('node', '', 'Node', '', pod.status ->> 'nominated'))) AS occupies,
-       coalesce(spec ->> 'priority', 0) AS priority,
-       coalesce(spec ->> 'priority' < (SELECT config ->> 'expendable-pods-priority-cutoff'
-                                       FROM latest_pass), 0) AS expendable,
+       coalesce(node, (SELECT name FROM current_objects
+                       WHERE (role, api_group, kind, namespace, name)
+                           = ('node', '', 'Node', '', pod.status ->> 'nominated'))) AS occupies,
        -- Long past its grace period: its kubelet is gone, and nothing waits for it any more.
-       coalesce(deleting_unix + coalesce(spec ->> 'grace_seconds', 30) + 30
-                < (SELECT now_unix FROM latest_pass), 0) AS overdue,
-       object_id, namespace, name, uid, created_unix, deleting_unix,
-       metadata_id, spec_id, metadata, spec, status
-FROM objects AS pod
-WHERE (role, api_group, kind) = ('pod', '', 'Pod');
+       iif(deleting_at IS NULL, 0, deleting_at + coalesce(spec ->> 'grace_seconds', 30) + 30
+                                   < (SELECT now_unix FROM latest_pass)) AS overdue,
+       object_id, namespace, name, uid, created_at AS created_unix, deleting_at AS deleting_unix,
+       metadata_id, spec_id, status_id, metadata, spec, status
+FROM (SELECT *, (SELECT body FROM document_log WHERE document_id = metadata_id) AS metadata,
+             (SELECT body FROM document_log WHERE document_id = spec_id) AS spec,
+             (SELECT body FROM document_log WHERE document_id = status_id) AS status
+      FROM current_objects WHERE (role, api_group, kind) = ('pod', '', 'Pod')) AS pod;
+
+-- What follows from a document as a pod's spec. Look it up by `spec_id`.
+CREATE VIEW pod_specs AS
+SELECT document_id AS spec_id,
+       coalesce(body ->> 'priority', 0) AS priority,
+       coalesce(body ->> 'priority' < (SELECT config ->> 'expendable-pods-priority-cutoff'
+                                       FROM latest_pass), 0) AS expendable,
+       body ->> 'requests' AS requests,
+       body AS spec
+FROM document_log;
 
 -- The pods that wait for a node, and those about to: on a node that someone else is draining.
 -- `ignored` is the reason why a pod should not get a new node; it is NULL if it should.
@@ -27,12 +36,13 @@ WITH drained AS MATERIALIZED (
     SELECT name FROM objects
     WHERE role = 'node' AND spec ->> 'hard_tainted' AND metadata ->> 'drain' IS NULL),
 waiting AS (
-    SELECT pods.*, born.created_at, seen.started_at AS seen_unix
+    SELECT pods.*, priority, expendable, born.created_at, seen.started_at AS seen_unix
     FROM pods
+    CROSS JOIN pod_specs USING (spec_id)
     CROSS JOIN object_log AS born USING (object_id)
     CROSS JOIN run_log AS seen USING (run_id)
-    WHERE deleting_unix IS NULL
-      AND (node IS NULL OR (node IN drained AND metadata ->> 'owner' IS NOT NULL AND NOT expendable
+    WHERE deleting_unix IS NULL AND (node IS NULL OR node IN drained)
+      AND (node IS NULL OR (metadata ->> 'owner' IS NOT NULL AND NOT expendable
                             AND coalesce(metadata ->> 'daemon', metadata ->> 'mirror') IS NULL)))
 SELECT pod,
        CASE WHEN status ->> 'gated' THEN 'scheduling-gated'

@@ -7,22 +7,27 @@ WITH flags AS MATERIALIZED (
     SELECT config ->> 'ignore-daemonsets-utilization' AS ignore_daemons,
            config ->> 'ignore-mirror-pods-utilization' AS ignore_mirrors
     FROM latest_pass),
-offers AS MATERIALIZED (
+offers AS (
     SELECT name AS node,
            status ->> '$.allocatable.cpu[0]' AS cpu,
            status ->> '$.allocatable.memory[0]' AS memory,
-           '$.requests."' || (status ->> 'gpu_resource') || '"' AS gpu_path,
            status ->> format('$.allocatable."%s"[0]', status ->> 'gpu_resource') AS gpu
     FROM objects WHERE role = 'node'),
+specs AS MATERIALIZED (
+    SELECT spec_id, requests ->> 'cpu' AS cpu, requests ->> 'memory' AS memory,
+           nullif(json_remove(requests, '$.cpu', '$.memory', '$.ephemeral-storage'), '{}') AS devices
+    FROM pod_specs WHERE spec_id IN (SELECT spec_id FROM pods) AND NOT expendable),
+-- The LIMIT makes SQLite sort these few columns, and not all that they are made from.
 requests AS (
-    SELECT node, spec ->> '$.requests.cpu' AS cpu, spec ->> '$.requests.memory' AS memory,
-           spec ->> gpu_path AS gpu,
-           coalesce((ignore_daemons AND metadata ->> 'daemon')
-                    OR (ignore_mirrors AND metadata ->> 'mirror'), 0) AS ignored
-    FROM flags
-    CROSS JOIN (SELECT occupies, expendable, overdue, spec, metadata FROM pods)
-    CROSS JOIN offers ON node = occupies
-    WHERE NOT expendable AND NOT overdue),
+    SELECT CAST(occupies AS TEXT) AS node, cpu, memory,
+           iif(devices IS NULL, NULL, devices ->> (
+               SELECT format('$."%s"', host.status ->> 'gpu_resource') FROM objects AS host
+               WHERE (host.role, api_group, kind, host.namespace, host.name)
+                   = ('node', '', 'Node', '', occupies))) AS gpu,
+           CASE WHEN ignore_daemons AND metadata ->> 'daemon' THEN 1
+                WHEN ignore_mirrors AND metadata ->> 'mirror' THEN 1 ELSE 0 END AS ignored
+    FROM flags CROSS JOIN pods CROSS JOIN specs USING (spec_id)
+    WHERE NOT overdue LIMIT -1),
 sums AS MATERIALIZED (
     SELECT node,
            total(cpu) FILTER (WHERE NOT ignored) AS cpu, total(cpu) FILTER (WHERE ignored) AS cpu_off,

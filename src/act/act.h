@@ -27,8 +27,9 @@ void act_settle(Db *db, const Run *run);
  */
 bool act_on_sizes(Actor *actor, const Plan *plan);
 
-/* Takes each removal as far as it can go without a long wait. */
+/* Unmarks the instances that are to stay, and then takes each removal as far as it can go without
+ * a long wait. */
 void act_on_removals(Actor *actor, const Plan *plan);
 
-/* Sets and clears soft taints, and clears what unfinished removals left behind. */
+/* Sets and clears soft taints, and clears what unfinished drains left on nodes. */
 void act_on_marks(Actor *actor, const Plan *plan);

@@ -19,11 +19,14 @@ void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *ins
     Error error;
     if (actor->is_stopped)
         return;
-    if (actor->provider->spare(actor->provider, instance, &error))
+    if (actor->provider->spare(actor->provider, instance, &error)) {
         journal_action(actor, decision_id, "spare", instance->name,
                        "it is no longer marked for deletion");
-    else
-        journal_failure(actor, error.message);
+        return;
+    }
+    journal_failure(actor, error.message);
+    /* While it bears the mark, it could go in the place of any other. */
+    actor->cluster->groups.items[instance->group->index].is_frozen = true;
 }
 
 /* A soft taint is only a hint to the scheduler, so a failure to write one does not fail a pass. */
@@ -43,8 +46,6 @@ static void set_soft_taints(Actor *actor, Nodes nodes, bool tainted) {
 }
 
 void act_on_marks(Actor *actor, const Plan *plan) {
-    FOR_EACH (const Instance *, instance, plan->instances_to_spare)
-        marks_spare_instance(actor, 0, *instance);
     FOR_EACH (const Node *, node, plan->nodes_to_release)
         marks_release_node(actor, 0, *node);
     set_soft_taints(actor, plan->soft_taints_to_clear, false);

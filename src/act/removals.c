@@ -7,6 +7,7 @@
 #include "act/node_marks.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/random.h"
 #include "model/reasons.h"
 
 /* A pause after tainting that is longer than this is left to the next pass. */
@@ -27,6 +28,19 @@ static void stop(Actor *actor, const Removal *removal, Outcome outcome) {
     undo(actor, removal, false);
 }
 
+/* A write that got no reply may yet land, and would then take another instance than the one that is
+ * about to be unmarked. A write that changes nothing spoils its guard. */
+static bool withdraw_write(Actor *actor, const Removal *removal) {
+    if (!removal->was_sent || !removal->instance || !removal->instance->is_marked_by_us)
+        return true;
+    const Order order = {random_uuid(actor->arena), removal->instance->group, .delta = 0};
+    Outcome outcome = actor->provider->resize(actor->provider, &order, actor->arena);
+    if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
+        journal_failure(actor, outcome.detail);
+    actor->cluster->groups.items[order.group->index].is_frozen |= outcome.state != OUTCOME_DONE;
+    return outcome.state == OUTCOME_DONE;
+}
+
 static void end_as_planned(Actor *actor, const RemovalStep *step) {
     const Removal *removal = &step->removal;
     if (step->next != REMOVAL_ABANDON)
@@ -35,7 +49,7 @@ static void end_as_planned(Actor *actor, const RemovalStep *step) {
         journal_action(actor, removal->decision_id, "miss",
                        removal->instance ? removal->instance->name : "", step->detail);
         undo(actor, removal, false);
-    } else {
+    } else if (withdraw_write(actor, removal)) {
         stop(actor, removal,
              (Outcome){step->next == REMOVAL_FAIL ? OUTCOME_FAILED : OUTCOME_ABANDONED,
                        step->reason, step->detail});
@@ -112,6 +126,8 @@ static void pause_after_taints(const Actor *actor, int64_t last_tainted_at) {
 void act_on_removals(Actor *actor, const Plan *plan) {
     LIST(RemovalStep *) going = {0};
     int64_t last_tainted_at = 0;
+    FOR_EACH (const Instance *, instance, plan->instances_to_spare)
+        marks_spare_instance(actor, 0, *instance);
     FOR_EACH (RemovalStep *, each, plan->removals) {
         RemovalStep *step = *each;
         if (actor->is_stopped)
@@ -134,7 +150,9 @@ void act_on_removals(Actor *actor, const Plan *plan) {
         bool has_paused =
             journal_now(actor) >= removal->tainted_at + actor->policy->taint_delay_seconds;
         /* The second look at the taint notices an operator who took the node back meanwhile. */
-        if (!removal->is_drain || (has_paused && drain(actor, *step) && taint(actor, removal)))
+        bool is_ready =
+            !removal->is_drain || (has_paused && drain(actor, *step) && taint(actor, removal));
+        if (is_ready && !(*step)->keeps_target)
             remove_instance(actor, removal);
     }
 }

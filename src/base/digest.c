@@ -5,8 +5,11 @@
 #include <string.h>
 
 Digest digest_of(const char *text) {
+    static EVP_MD *sha256; /* to look it up each time would cost more than the digest */
+    if (!sha256)
+        sha256 = memory_require(EVP_MD_fetch(NULL, "SHA256", NULL));
     Digest digest;
-    if (!EVP_Digest(text, strlen(text), digest.bytes, NULL, EVP_sha256(), NULL))
+    if (!EVP_Digest(text, strlen(text), digest.bytes, NULL, sha256, NULL))
         memory_exhausted();
     return digest;
 }

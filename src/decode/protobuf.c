@@ -74,6 +74,13 @@ static Cursor find_member(Bytes message, uint32_t tag) {
     return (Cursor){.bytes = {""}};
 }
 
+static bool is_whole(Bytes message) {
+    Cursor cursor = cursor_at(message);
+    while (cursor_next(&cursor))
+        continue;
+    return cursor.is_whole;
+}
+
 Bytes protobuf_member(Bytes message, uint32_t tag) {
     return find_member(message, tag).bytes;
 }
@@ -84,6 +91,8 @@ static bool add_members(json_t *object, Bytes message, const Field *table, uint3
 
 static bool add_entry(json_t *map, Bytes entry, FieldType type) {
     Bytes key = protobuf_member(entry, ENTRY_KEY), value = protobuf_member(entry, ENTRY_VALUE);
+    if (!is_whole(entry) || (type == FIELD_QUANTITIES && !is_whole(value)))
+        return false;
     if (type == FIELD_QUANTITIES)
         value = protobuf_member(value, QUANTITY_TEXT);
     return json_object_setn_new(map, key.start, key.length,
@@ -129,7 +138,8 @@ static bool add_member(json_t *object, const Field *field, const Cursor *member)
         return !member->number || set(object, field, json_true());
     case FIELD_TIME:
         return !bytes.length ||
-               set(object, field, time_text(find_member(bytes, TIME_SECONDS).number));
+               (is_whole(bytes) &&
+                set(object, field, time_text(find_member(bytes, TIME_SECONDS).number)));
     case FIELD_TEXT_MAP:
     case FIELD_QUANTITIES:
         return add_entry(container_of(object, field, json_object), bytes, field->type);

@@ -37,7 +37,7 @@ Layout *layout_create(Arena *arena, const Cluster *cluster) {
     FOR_EACH (const Node, node, cluster->nodes) {
         Slot *slot = layout_add_node(layout, node, (Daemons){0});
         FOR_EACH (const Pod, pod, node->pods)
-            if (!pod->is_expendable)
+            if (!pod_is_expendable(pod))
                 make_move(layout, (Move){slot, pod->shape, 1});
     }
     return layout;

@@ -12,9 +12,8 @@ typedef struct {
     const char *name;
     const Shape *shape;
     int64_t created_at, deleting_at; /* 0 if unset */
-    bool is_expendable;
-    bool is_overdue;   /* terminating, and long past its grace period */
-    bool is_nominated; /* for this node, and not yet bound to it */
+    bool is_overdue;                 /* terminating, and long past its grace period */
+    bool is_nominated;               /* for this node, and not yet bound to it */
     bool is_started, is_ready;
 } Pod;
 typedef LIST(const Pod *) Pods;
@@ -39,10 +38,17 @@ typedef struct {
     const char *failure;
     int64_t since;
     bool had_node;
-    bool was_witnessed; /* by an earlier pass that this one may rely on */
-    bool is_marked;     /* to be the next that its group deletes */
+    bool was_witnessed;  /* by an earlier pass that this one may rely on */
+    bool had_pod_return; /* to its tainted node, which undid a drain in the last day */
+    bool is_marked;      /* to be the next that its group deletes */
     bool is_marked_by_us;
 } Instance;
+
+/* False if its Machine has had a node, since the kubeconfig may point at the wrong cluster. */
+static inline bool instance_never_started(const Instance *instance) {
+    return instance->state == INSTANCE_FAILED ||
+           (instance->state == INSTANCE_UNREGISTERED && !instance->had_node);
+}
 
 typedef struct {
     const Symbol *driver;
@@ -74,14 +80,25 @@ struct Node {
     int64_t idle_since;           /* 0 unless the pass before found it unneeded */
 };
 
+static inline bool pod_is_expendable(const Pod *pod) {
+    return pod->shape->needs->is_expendable;
+}
+
 /* Whether a drain must find the pod another node. */
 static inline bool pod_must_move(const Pod *pod) {
-    return !pod->shape->is_daemon && !pod->shape->is_mirror && !pod->is_expendable;
+    return !pod->shape->is_daemon && !pod->shape->is_mirror && !pod_is_expendable(pod);
 }
 
 static inline bool node_is_leaving(const Node *node) {
     return node->is_leaving || (node->instance && node->instance->state == INSTANCE_DELETING);
 }
+
+typedef struct {
+    const char *name; /* NAMESPACE/NAME */
+    const Shape *shape;
+    bool is_from_node; /* no DaemonSet tells of it */
+} Daemon;
+typedef LIST(Daemon) Daemons;
 
 /* Something that is in force until a time. */
 typedef struct {
@@ -123,8 +140,9 @@ struct Group {
     int64_t provision_seconds, unneeded_seconds, unready_seconds;
 
     Node template;
-    LIST(Node) variants;    /* the template once for each zone that it may be in */
-    const Node *model_node; /* the live node that gave the template its numbers, if one did */
+    LIST(Node) variants;        /* the template once for each zone that it may be in */
+    const Node *model_node;     /* the live node that gave the template its numbers, if one did */
+    Daemons remembered_daemons; /* of the last such node, once it has gone */
 };
 
 /* Waiting pods of one shape. */
@@ -136,12 +154,6 @@ typedef struct {
     const char *ignore_reason;   /* NULL if they should get a node */
     const Node *nominated_node;
 } PodClass;
-
-typedef struct {
-    const char *name; /* NAMESPACE/NAME */
-    const Shape *shape;
-} Daemon;
-typedef LIST(Daemon) Daemons;
 
 /* A PodDisruptionBudget. */
 typedef struct {
@@ -158,6 +170,7 @@ typedef struct {
     const char *decision_uid;
     const Instance *instance; /* NULL if it is in no group any more */
     bool is_drain, had_pods;
+    bool was_sent;   /* the write that lowers its group's target */
     bool is_lowered; /* the group's target no longer counts it */
     int64_t decided_at, tainted_at;
     int64_t progress_at; /* of its last taint or eviction */

@@ -23,9 +23,10 @@ typedef struct {
         REMOVAL_MISS, /* the target was lowered, and this instance was not the one to go */
     } next;
     const char *reason, *detail; /* unless it proceeds */
-    Pods awaited;                /* must be gone before the instance may go */
-    Pods evictions;              /* those of them that their budgets let go now */
-    Pods daemon_evictions;       /* a courtesy at the end; nothing waits for them */
+    bool keeps_target;     /* its group grows in this pass, so it stops short of the last step */
+    Pods awaited;          /* must be gone before the instance may go */
+    Pods evictions;        /* those of them that their budgets let go now */
+    Pods daemon_evictions; /* a courtesy at the end; nothing waits for them */
 } RemovalStep;
 
 typedef struct {

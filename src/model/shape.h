@@ -86,7 +86,7 @@ typedef struct {
     TopologyTerms affinity, anti_affinity, spread;
     LIST(const Claim *) claims;
     LIST(Disk) disks;
-    bool wants_gpu, uses_dra;
+    bool wants_gpu, uses_dra, is_expendable;
     int64_t grace_seconds;
 } Needs;
 
@@ -100,6 +100,7 @@ typedef enum {
 typedef struct {
     size_t index; /* in the cluster's shapes */
     const Symbol *namespace;
+    int64_t metadata_id, spec_id; /* the documents that it was read from */
     Labels labels, namespace_labels;
     const Needs *needs;
     bool is_daemon, is_mirror, is_terminating;

@@ -41,9 +41,6 @@ UNION ALL
 SELECT format('%s is backed off for %d s: %s', node_group, seconds, detail)
 FROM backoffs WHERE failed_unix = (SELECT now_unix FROM latest_pass) AND reason <> 'write-failed'
 UNION ALL
-SELECT format('scaling has stopped: %d of %d nodes are unready', unready, nodes)
-FROM cluster_health WHERE NOT healthy
-UNION ALL
 -- These stop nothing, so they are told once and not at every pass.
 SELECT format('%s: ignoring "%s" in %s: %s', node_group, raw_value, source_key, note)
 FROM template_fields

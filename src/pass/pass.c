@@ -85,7 +85,7 @@ static bool merge_and_plan(Pass *pass, Error *error) {
     runs_add_pass(db, run, staging_compare(&pass->staging), pass->source->options->seed);
     staging_merge(&pass->staging, run->id);
     act_settle(db, run);
-    findings_derive(db, NULL, run->id);
+    findings_derive_all(db, run->id);
     if (!guard_one_cluster(db, run, error))
         return false;
     pass->cluster = load_cluster(db, &pass->model_arena);

@@ -32,9 +32,11 @@ static Daemons daemons_of(Planner *planner, const Group *group) {
             const char *name = arena_format(
                 planner->arena, "%s/%s", shape->namespace->text,
                 shape->is_mirror ? pod->name : text_or(shape->owner_name->text, pod->name));
-            add_if_it_fits(planner, slot, &daemons, (Daemon){name, shape});
+            add_if_it_fits(planner, slot, &daemons, (Daemon){name, shape, true});
         }
     }
+    FOR_EACH (const Daemon, daemon, group->remembered_daemons)
+        add_if_it_fits(planner, slot, &daemons, *daemon);
     FOR_EACH (const Daemon, daemonset, planner->cluster->daemonsets)
         if (fit_node(planner->cluster, daemonset->shape, &group->template, NULL) != MATCH_NO)
             add_if_it_fits(planner, slot, &daemons, *daemonset);

@@ -48,6 +48,27 @@ static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refus
         REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s has no other node to go to", name);
 }
 
+/* The scheduler may or may not put such a pod back, so it gets one try, and not one at every turn.
+ */
+static bool would_return(Planner *planner, const Host *host, const Pod *pod, Refusal *refusal) {
+    bool returns = host->node->instance->had_pod_return &&
+                   fit_node(planner->cluster, pod->shape, host->slot->node, NULL) != MATCH_NO;
+    if (returns)
+        REFUSE(refusal, REASON_POD_RETURNED,
+               "pod %s tolerates the taint of a drain, and such a pod came back in the last day",
+               pod_full_name(refusal->arena, pod));
+    return returns;
+}
+
+static Host *rehome(Planner *planner, const Host *leaving, const Pod *pod, Refusal *refusal) {
+    if (would_return(planner, leaving, pod, refusal))
+        return NULL;
+    Host *home = find_home(planner, leaving, pod->shape);
+    if (!home)
+        explain(planner, leaving, pod, refusal);
+    return home;
+}
+
 bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
     Layout *layout = planner->layout;
     size_t mark = layout_mark(layout);
@@ -58,9 +79,8 @@ bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
         layout_evict(layout, host->slot, (*pod)->shape);
 
     for (size_t i = 0; i < pods.count; i++) {
-        homes[i] = find_home(planner, host, pods.items[i]->shape);
+        homes[i] = rehome(planner, host, pods.items[i], refusal);
         if (!homes[i]) {
-            explain(planner, host, pods.items[i], refusal);
             layout_rewind(layout, mark);
             return false;
         }

@@ -68,6 +68,9 @@ Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy) {
     Planner planner = plan_growth(arena, cluster, policy);
     planner.plan->node_verdicts = ARENA_ARRAY(arena, NodeVerdict, cluster->nodes.count);
     planner.budgets = budgets_open(&planner);
+    if (cluster->health_problem)
+        LIST_PUSH(arena, planner.plan->warnings,
+                  arena_format(arena, "scaling has stopped: %s", cluster->health_problem));
     removals_review(&planner);
     repair(&planner);
     scale_down(&planner);

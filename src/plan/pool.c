@@ -36,21 +36,22 @@ bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
     return false;
 }
 
-static const Instance *find_foreign_mark(const Group *group) {
+/* Among instances that never became nodes, it does not matter which goes first. */
+static const Instance *find_foreign_mark(const Group *group, bool takes_a_node) {
     FOR_EACH (const Instance, instance, group->instances)
         if (instance->is_marked && !instance->is_marked_by_us &&
-            instance->state != INSTANCE_DELETING && instance->state != INSTANCE_FAILED &&
-            instance->state != INSTANCE_UNREGISTERED)
+            instance->state != INSTANCE_DELETING &&
+            (takes_a_node || !instance_never_started(instance)))
             return instance;
     return NULL;
 }
 
 /* A controller with too few instances would only stop making one, and one with too many is about
  * to delete some of its own choosing. */
-bool pool_may_shrink(const Planner *planner, const Pool *pool, Refusal *refusal) {
+bool pool_may_shrink(const Pool *pool, bool takes_a_node, Refusal *refusal) {
     const Group *group = pool->group;
     int64_t places = group->target_size + pool->ordered - (pool->shrunk - pool->removing);
-    const Instance *marked = find_foreign_mark(group);
+    const Instance *marked = find_foreign_mark(group, takes_a_node);
     if (group->is_frozen)
         REFUSE(refusal, group->fault_reason, "%s", group->fault_detail);
     else if (group->old_subgroup)

@@ -7,7 +7,7 @@
 bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal);
 
 /* Whether lowering its target would remove the instance that Plimsoll picks, and no other. */
-bool pool_may_shrink(const Planner *planner, const Pool *pool, Refusal *refusal);
+bool pool_may_shrink(const Pool *pool, bool takes_a_node, Refusal *refusal);
 bool pool_is_above_minimum(const Pool *pool, Refusal *refusal);
 
 /* Counts nodes as ordered, or takes them back if `nodes` is negative. */

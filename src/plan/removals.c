@@ -97,7 +97,12 @@ static bool makes_progress(const Planner *planner, const RemovalStep *step, Refu
 static void review_unlowered(Planner *planner, RemovalStep *step, Refusal *refusal) {
     const Removal *removal = &step->removal;
     Pool *pool = planner_pool(planner, removal->instance->group);
-    if (!instance_is_unchanged(removal, refusal) || !pool_may_shrink(planner, pool, refusal) ||
+    /* By the next pass, the instances that this one orders will be there to be counted. */
+    Pool before_growth = *pool;
+    before_growth.ordered = 0;
+    step->keeps_target = pool->ordered > 0;
+    if (!instance_is_unchanged(removal, refusal) ||
+        !pool_may_shrink(&before_growth, removal->is_drain, refusal) ||
         !pool_is_above_minimum(pool, refusal) ||
         (removal->is_drain &&
          !(drain_is_still_wanted(planner, refusal) && pods_can_leave(planner, step, refusal)))) {

@@ -6,12 +6,20 @@
 #include "base/text.h"
 #include "plan/pool.h"
 
+static bool has_unnamed_instance(const Group *group) {
+    FOR_EACH (const Instance, instance, group->instances)
+        if (!instance->name)
+            return true;
+    return false;
+}
+
 /* No instance is named here, so the target may not go below what the provider itself counts. */
 static void fix_size(Planner *planner, Pool *pool) {
     const Group *group = pool->group;
     int64_t floor = MAX(group->min_size + pool->shrunk, group->provider_size);
     int64_t places = MIN(group->unfilled, group->target_size - floor);
-    if (places <= 0 || group->is_frozen || group->old_subgroup || pool->ordered)
+    if (places <= 0 || group->is_frozen || group->old_subgroup || pool->ordered ||
+        has_unnamed_instance(group))
         return;
     const char *detail = arena_format(
         planner->arena,
@@ -31,13 +39,11 @@ static bool is_under_way(const Planner *planner, const Instance *instance) {
     return false;
 }
 
-/* A Machine that has had a node is never taken for unregistered: the kubeconfig may point at the
- * wrong cluster. Nor is one that no earlier pass has seen, so one look cannot condemn it. */
+/* An instance is late only if an earlier pass has seen it too, so one look cannot condemn it. */
 static bool is_hopeless(const Planner *planner, const Instance *instance) {
-    if (instance->state == INSTANCE_FAILED)
-        return !planner->cluster->health_problem;
-    return instance->state == INSTANCE_UNREGISTERED && !instance->had_node &&
-           instance->was_witnessed;
+    return instance_never_started(instance) &&
+           (instance->state == INSTANCE_FAILED ? !planner->cluster->health_problem
+                                               : instance->was_witnessed);
 }
 
 static void remove_instance(Planner *planner, const Instance *instance) {
@@ -57,7 +63,7 @@ void repair(Planner *planner) {
     FOR_EACH (Pool, pool, planner->pools) {
         if (!planner->cluster->health_problem)
             fix_size(planner, pool);
-        if (!pool_may_shrink(planner, pool, NULL))
+        if (!pool_may_shrink(pool, false, NULL))
             continue;
         FOR_EACH (const Instance, instance, pool->group->instances)
             if (is_hopeless(planner, instance) && !is_under_way(planner, instance) &&

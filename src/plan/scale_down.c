@@ -69,7 +69,7 @@ static bool expects_no_pod(const Host *host, Refusal *refusal) {
 
 static bool list_pods(Planner *planner, Candidate *candidate, Refusal *refusal) {
     FOR_EACH (const Pod, pod, candidate->host->node->pods) {
-        if (pod->shape->is_mirror || pod->is_expendable || pod->is_overdue)
+        if (pod->shape->is_mirror || pod_is_expendable(pod) || pod->is_overdue)
             continue;
         if (pod->is_nominated) {
             candidate->host->expected = pod_full_name(planner->arena, pod);
@@ -151,7 +151,7 @@ static bool pass_may_shrink(const Planner *planner, const Pool *pool, Refusal *r
         REFUSE(refusal, REASON_COOLDOWN,
                "this pass scales up, and the cooldown of --scale-down-delay-after-add follows");
     else
-        return pool_may_shrink(planner, pool, refusal);
+        return pool_may_shrink(pool, true, refusal);
     return false;
 }
 

@@ -17,6 +17,7 @@ struct Query {
     Db *db;
     sqlite3_stmt *statement;
     Texts columns;
+    size_t last_column;
     UT_hash_handle hh;
 };
 
@@ -232,11 +233,15 @@ Texts query_columns(const Query *query) {
     return query->columns;
 }
 
-static int column_index(const Query *query, const char *column) {
-    size_t i = 0;
-    while (i < query->columns.count && strcmp(query->columns.items[i], column) != 0)
-        i++;
-    assert(i < query->columns.count);
+/* Columns are mostly read in their order, so the search starts after the last. */
+static int column_index(Query *query, const char *column) {
+    size_t tries = 0, i = query->last_column;
+    do {
+        assert(tries < query->columns.count);
+        tries++;
+        i = i + 1 < query->columns.count ? i + 1 : 0;
+    } while (strcmp(query->columns.items[i], column) != 0);
+    query->last_column = i;
     return (int)i;
 }
 

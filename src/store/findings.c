@@ -4,28 +4,40 @@
 #include "sql.h"
 #include "store/documents.h"
 
-static const struct {
+typedef struct {
     const char *topic, *sql;
-} DERIVATIONS[] = {
-    {"group", "SELECT * FROM derive_groups"},
-    {"instance", "SELECT * FROM derive_instances"},
+    bool follows_fleet; /* it cannot change while the query fleet_is_still holds */
+} Derivation;
+
+static const Derivation DERIVATIONS[] = {
+    {"group", "SELECT * FROM derive_groups", true},
+    {"instance", "SELECT * FROM derive_instances", true},
     {"vacancy", "SELECT * FROM derive_vacancies"},
-    {"declaration", "SELECT * FROM derive_declarations"},
-    {"template", "SELECT * FROM derive_templates"},
-    {"fault", "SELECT * FROM derive_faults"},
+    {"declaration", "SELECT * FROM derive_declarations", true},
+    {"template", "SELECT * FROM derive_templates", true},
+    {"fault", "SELECT * FROM derive_faults", true},
     {"backoff", "SELECT * FROM derive_backoffs"},
 };
 
+static void derive(Db *db, const Derivation *derivation, int64_t run_id) {
+    findings_start(db);
+    for (Query *row = db_query(db, derivation->sql); query_next(row);)
+        findings_state(db, row_integer(row, "object_id"),
+                       documents_intern(db, row_text(row, "finding")));
+    findings_close(db, derivation->topic, run_id);
+}
+
+void findings_derive_all(Db *db, int64_t run_id) {
+    bool is_still = db_integer(db, SQL_FLEET_IS_STILL);
+    for (size_t i = 0; i < COUNT_OF(DERIVATIONS); i++)
+        if (!(is_still && DERIVATIONS[i].follows_fleet))
+            derive(db, &DERIVATIONS[i], run_id);
+}
+
 void findings_derive(Db *db, const char *topic, int64_t run_id) {
-    for (size_t i = 0; i < COUNT_OF(DERIVATIONS); i++) {
-        if (topic && !text_equal(topic, DERIVATIONS[i].topic))
-            continue;
-        findings_start(db);
-        for (Query *row = db_query(db, DERIVATIONS[i].sql); query_next(row);)
-            findings_state(db, row_integer(row, "object_id"),
-                           documents_intern(db, row_text(row, "finding")));
-        findings_close(db, DERIVATIONS[i].topic, run_id);
-    }
+    for (size_t i = 0; i < COUNT_OF(DERIVATIONS); i++)
+        if (text_equal(topic, DERIVATIONS[i].topic))
+            derive(db, &DERIVATIONS[i], run_id);
 }
 
 void findings_start(Db *db) {

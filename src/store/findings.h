@@ -4,7 +4,8 @@
 
 #include "store/db.h"
 
-/* Records the derive_* view of a topic. With NULL, records them all, each after those it reads. */
+/* Record the derive_* views: all of them, each after those that it reads, or that of one topic. */
+void findings_derive_all(Db *db, int64_t run_id);
 void findings_derive(Db *db, const char *topic, int64_t run_id);
 
 /* For findings that are made in C: state each one, and then close the topic. */

@@ -22,3 +22,16 @@ FROM stated_findings AS stated
 WHERE NOT EXISTS (SELECT 1 FROM current_findings
                   WHERE (topic, object_id, document_id)
                       = (:topic, stated.object_id, stated.document_id));
+
+-- name: fleet_is_still
+-- Since the pass before, only workloads have changed, under the same flags and views, and no
+-- instance is on its way in or out.
+SELECT (SELECT config_id FROM run_log WHERE run_id = previous_run)
+     = (SELECT config_id FROM run_log WHERE run_id = pass.run_id)
+   AND previous_run > (SELECT max(after_run) FROM installed_views)
+   AND NOT EXISTS (SELECT 1 FROM observation_log AS seen CROSS JOIN object_log USING (object_id)
+                   WHERE seen.run_id = pass.run_id
+                     AND role NOT IN ('pod', 'controller', 'budget', 'claim', 'volume', 'storage-room'))
+   AND NOT EXISTS (SELECT 1 FROM open_removals)
+   AND NOT EXISTS (SELECT 1 FROM instances WHERE state IN ('creating', 'starting', 'deleting'))
+FROM latest_pass AS pass;

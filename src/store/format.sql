@@ -10,4 +10,5 @@ CREATE TEMP TABLE foreign_views AS SELECT name FROM sqlite_schema WHERE type = '
 
 -- name: note_installed_views
 INSERT INTO installed_views
-SELECT name, :digest FROM sqlite_schema WHERE type = 'view' AND name NOT IN foreign_views;
+SELECT name, :digest, coalesce((SELECT max(run_id) FROM run_log), 0)
+FROM sqlite_schema WHERE type = 'view' AND name NOT IN foreign_views;

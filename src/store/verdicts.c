@@ -34,6 +34,12 @@ static void record_daemons(Db *db, const Run *run, const Cluster *cluster, const
                 json_put_integer(requests, request->resource->text, request->amount);
             json_t *finding = json_pack("{ss ss so}", "node_group", group->id, "daemon",
                                         daemon->name, "requests", requests);
+            const Shape *shape = daemon->shape;
+            if (daemon->is_from_node)
+                json_put_new(finding, "seen",
+                             json_pack("{ss sI sI}", "namespace", shape->namespace->text,
+                                       "metadata_id", (json_int_t)shape->metadata_id, "spec_id",
+                                       (json_int_t)shape->spec_id));
             findings_state(db, group->object_id, documents_intern_json(db, finding));
         }
     }

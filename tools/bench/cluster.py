@@ -83,9 +83,8 @@ class Cluster:
         size = node_count // nodes.GROUPS
         for item in groups + machine_sets:
             self._controllers.patch(item, {"spec": {"replicas": size}})
-            self._controllers.patch_status(item, {
-                "replicas": size, "readyReplicas": size, "availableReplicas": size,
-                "upToDateReplicas": size})
+            self._controllers.patch_status(
+                item, {"replicas": size, "readyReplicas": size, "availableReplicas": size})
         self.set_pods_per_node(PODS_PER_NODE)
 
     def nodes_ordered(self) -> int:
@@ -100,9 +99,6 @@ class Cluster:
         for node in self._controllers.items("v1", "Node"):
             if node["spec"].get("taints") or _unmarking(node):
                 self._controllers.patch(node, {"spec": {"taints": None}} | _unmarking(node))
-        for lease in self._controllers.items("coordination.k8s.io/v1", "Lease"):
-            if "plimsoll" in lease["metadata"]["name"]:  # or it would keep a new database out
-                self._controllers.delete(lease)
         self._controllers.delete({
             "apiVersion": "v1", "kind": "ConfigMap",
             "metadata": {"namespace": "kube-system", "name": "cluster-autoscaler-status"}})

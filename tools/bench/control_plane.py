@@ -10,7 +10,7 @@ from stand_in_api import Api, path_to
 
 TOOLS = Path(__file__).resolve().parent.parent
 CRDS = Path(os.environ.get("PLIMSOLL_CRDS", TOOLS.parent.parent / "shared" / "crds"))
-CRD_FOLDERS = (CRDS / "cluster-api-v1beta2", TOOLS / "crds")
+CRD_FOLDERS = (CRDS / "cluster-api-v1beta1", TOOLS / "crds")
 
 
 class BenchError(Exception):

@@ -8,7 +8,8 @@ from stand_in_api import Object
 GROUPS = 20
 GROUP_MAXIMUM = 5000  # never what stops a scale-up
 NAMESPACE = "fleet"
-CLUSTER_API = "cluster.x-k8s.io/v1beta2"
+# With v1beta2, the peer's first loop repeats API discovery for each node, at 5 requests a second.
+CLUSTER_API = "cluster.x-k8s.io/v1beta1"
 INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io"
 HOSTNAME, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 IMAGES_PER_NODE = 20
@@ -55,7 +56,7 @@ def group(number: int) -> Object:
     annotations = {f"{bound}-min-size": "0", f"{bound}-max-size": str(GROUP_MAXIMUM)} | {
         stand_in_objects.CAPACITY + key: value for key, value in declared.items()}
     machine_spec = {"clusterName": "main", "bootstrap": {"dataSecretName": "join"},
-                    "infrastructureRef": {"apiGroup": INFRASTRUCTURE, "name": name,
+                    "infrastructureRef": {"apiVersion": f"{INFRASTRUCTURE}/v1", "name": name,
                                           "kind": "ExampleMachineTemplate"}}
     return {"apiVersion": CLUSTER_API, "kind": "MachineDeployment",
             "metadata": {"name": name, "namespace": NAMESPACE, "annotations": annotations},

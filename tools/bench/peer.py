@@ -1,6 +1,7 @@
 """Runs Cluster Autoscaler, and times it by its own metrics and log.
 
-It keeps its defaults, including its limit of 5 requests a second, except that:
+It keeps its defaults, except that:
+- it may send 1,000 requests a second, since at its default of 5 a loop waits for over a minute;
 - it has the Cluster API provider, this cluster's kubeconfig, and its metrics on loopback;
 - it elects no leader, which would only delay its start;
 - one file logs enough to tell where a loop starts and whether pods still wait.
@@ -209,8 +210,9 @@ class PeerProgram:
     @contextmanager
     def running(self, kubeconfig: Path, folder: Path, *flags: str) -> Iterator[Peer]:
         peer = Peer([str(self.path), "--cloud-provider=clusterapi", f"--kubeconfig={kubeconfig}",
-                     "--leader-elect=false", "--vmodule=static_autoscaler=4", *flags,
-                     *self.extra_flags], folder, self.limit_seconds)
+                     "--kube-client-qps=1000", "--kube-client-burst=2000", "--leader-elect=false",
+                     "--vmodule=static_autoscaler=4", *flags, *self.extra_flags],
+                    folder, self.limit_seconds)
         try:
             yield peer
         finally:

@@ -49,7 +49,7 @@ class Plimsoll:
     def pods_without_a_node(self) -> int:
         """Pending pods for which the last pass neither found room nor ordered any."""
         return int(self._value("""SELECT count(*) FROM pod_verdicts WHERE last_run IS NULL
-                                  AND verdict NOT IN ('scale-up', 'fits', 'upcoming')"""))
+                                  AND verdict NOT IN ('scale-up', 'fits')"""))
 
     def bytes_used(self) -> int:
         return int(self._value("""SELECT (page_count - freelist_count) * page_size
@@ -57,12 +57,9 @@ class Plimsoll:
                                        pragma_page_size"""))
 
     def _how_pods_were_read(self) -> str:
-        if not self._value("SELECT count(*) FROM sqlite_schema WHERE name = 'readings'"):
-            return ""
-        method = self._value("""SELECT group_concat(DISTINCT method) FROM readings
-                                WHERE run_id = (SELECT run_id FROM latest_pass)
-                                  AND lower(kind) IN ('pod', 'pods')""")
-        return f"pods read by {method}" if method else ""
+        method = self._value("""SELECT method FROM readings
+                                WHERE run_id = (SELECT run_id FROM latest_pass) AND kind = 'Pod'""")
+        return f"pods read by {method}"
 
     def _value(self, query: str) -> Any:
         with closing(sqlite3.connect(f"{self._database.as_uri()}?mode=ro", uri=True)) as database:

@@ -96,7 +96,8 @@ static json_t *add_amount(Origin origin, const char *resource, const char *text,
     if (problem)
         return *trimmed ? add_invalid(origin, resource, text, problem) : NULL;
     if (amount)
-        add(origin, resource, json_integer(amount), text);
+        json_put_flag(add(origin, resource, json_integer(amount), text), "gpu",
+                      resource_is_gpu(resource));
     return NULL;
 }
 

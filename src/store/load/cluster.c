@@ -10,21 +10,30 @@ struct Memo {
     UT_hash_handle hh;
 };
 
+static void **find_memo(Loader *loader, const void *key, size_t length) {
+    Memo *memo;
+    HASH_FIND(hh, loader->memos, key, length, memo);
+    if (!memo) {
+        memo = ARENA_NEW(&loader->scratch, Memo);
+        key = arena_copy_part(&loader->scratch, key, length);
+        HASH_ADD_KEYPTR(hh, loader->memos, key, length, memo);
+    }
+    return &memo->value;
+}
+
 void **loader_memo(Loader *loader, const char *key_format, ...) {
     Arena passing = {0};
     va_list arguments;
     va_start(arguments, key_format);
     const char *key = arena_vformat(&passing, key_format, arguments);
     va_end(arguments);
-    Memo *memo;
-    HASH_FIND_STR(loader->memos, key, memo);
-    if (!memo) {
-        memo = ARENA_NEW(&loader->scratch, Memo);
-        key = arena_copy(&loader->scratch, key);
-        HASH_ADD_KEYPTR(hh, loader->memos, key, strlen(key), memo);
-    }
+    void **place = find_memo(loader, key, strlen(key));
     arena_free(&passing);
-    return &memo->value;
+    return place;
+}
+
+void **loader_memo_at(Loader *loader, MemoKey key) {
+    return find_memo(loader, &key, sizeof key);
 }
 
 const Symbol *loader_symbol(Loader *loader, const char *text) {

@@ -1,5 +1,4 @@
 /* Reads the groups, with their templates, their instances and the removals under way. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -145,9 +144,11 @@ static void load_removals(Loader *loader) {
         const Removal removal = {
             .decision_id = row_integer(row, "decision_id"),
             .decision_uid = row_copy(row, "uid", loader->arena),
-            .instance = *loader_memo(loader, "instance %" PRId64, row_integer(row, "instance_id")),
+            .instance =
+                *loader_memo_at(loader, (MemoKey){MEMO_INSTANCE, row_integer(row, "instance_id")}),
             .is_drain = row_integer(row, "is_drain"),
             .had_pods = row_integer(row, "had_pods"),
+            .was_sent = row_integer(row, "sent"),
             .is_lowered = row_integer(row, "lowered"),
             .decided_at = row_integer(row, "decided_unix"),
             .tainted_at = row_integer(row, "tainted_unix"),
@@ -172,6 +173,7 @@ void load_instances(Loader *loader) {
             .since = row_integer(row, "since_unix"),
             .had_node = row_integer(row, "had_node"),
             .was_witnessed = row_integer(row, "witnessed"),
+            .had_pod_return = row_integer(row, "had_pod_return"),
             .is_marked = row_integer(row, "marked"),
             .is_marked_by_us = row_integer(row, "marked_by_us"),
         };
@@ -180,11 +182,12 @@ void load_instances(Loader *loader) {
     }
     FOR_EACH (Group, group, loader->cluster->groups) {
         FOR_EACH (Instance, instance, group->instances) {
-            *loader_memo(loader, "instance %" PRId64, instance->object_id) = instance;
+            *loader_memo_at(loader, (MemoKey){MEMO_INSTANCE, instance->object_id}) = instance;
             Node *node = instance->node ? loader_node(loader, instance->node->name->text) : NULL;
             if (node) {
                 node->instance = instance;
                 node->group = group;
+                node->is_ready &= instance->state != INSTANCE_STARTING;
             }
         }
     }

@@ -41,7 +41,12 @@ WHERE (role, api_group, kind, namespace, name)
     = ('claim', '', 'PersistentVolumeClaim', :namespace, :name);
 
 -- name: load_pod_specs
-SELECT DISTINCT namespace, spec_id FROM objects WHERE role IN ('pod', 'daemonset');
+SELECT namespace, spec_id FROM (SELECT DISTINCT namespace, spec_id FROM pods)
+UNION SELECT namespace, spec_id FROM objects WHERE role = 'daemonset'
+UNION SELECT namespace, spec_id FROM remembered_daemons;
+
+-- name: load_pod_spec
+SELECT spec, expendable FROM pod_specs WHERE spec_id = :spec_id;
 
 -- name: load_template_resources
 SELECT DISTINCT field FROM template_fields WHERE status = 'used' AND NOT instr(field, ':') ORDER BY 1;
@@ -94,6 +99,9 @@ ORDER BY node_group, field GLOB 'allocatable:*', field, value;
 -- name: load_instances
 SELECT instances.*, born.uid,
        born.run_id <= (SELECT witness_run FROM latest_pass) AS witnessed,
+       born.object_id IN (SELECT instance_id FROM outcome_log CROSS JOIN decision_log USING (decision_id)
+                     WHERE settled_at > (SELECT now_unix FROM latest_pass) - 86400
+                       AND outcome_log.reason = 'pod-returned') AS had_pod_return,
        status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us
 FROM instances
 CROSS JOIN object_log AS born USING (object_id)
@@ -105,12 +113,14 @@ SELECT *, kind = 'scale-down' AS is_drain, reason = 'pods-fit-elsewhere' AS had_
 FROM removals ORDER BY decision_id;
 
 -- name: load_placed_pods
-SELECT object_id, occupies, name, namespace, metadata_id, spec_id, created_unix, deleting_unix,
-       expendable, overdue, node IS NULL AS nominated,
-       status ->> 'started' AS started, status ->> 'ready' AS ready
+SELECT status_id, deleting_unix, object_id, name, namespace, metadata_id, spec_id, created_unix, overdue
 FROM pods
-WHERE node IS NOT NULL OR deleting_unix IS NULL
 ORDER BY namespace, name;
+
+-- name: load_pod_status
+SELECT coalesce(body ->> 'node', body ->> 'nominated') AS node, body ->> 'node' IS NULL AS nominated,
+       body ->> 'started' AS started, body ->> 'ready' AS ready
+FROM document_log WHERE document_id = :status_id;
 
 -- name: load_pending_classes
 SELECT * FROM pending_pod_classes
@@ -139,3 +149,6 @@ SELECT namespace || '/' || name AS daemonset, namespace, metadata_id, spec_id
 FROM objects
 WHERE role = 'daemonset' AND deleting_unix IS NULL
 ORDER BY coalesce(spec ->> 'priority', 0) DESC, daemonset;
+
+-- name: load_remembered_daemons
+SELECT * FROM remembered_daemons ORDER BY node_group, daemon;

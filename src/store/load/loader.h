@@ -17,6 +17,20 @@ typedef struct {
 void **loader_memo(Loader *loader, const char *key_format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The same for a key of numbers, which is fast enough to ask for every pod. */
+enum {
+    MEMO_INSTANCE,
+    MEMO_NEEDS,
+    MEMO_SHAPE,
+    MEMO_TERMINATING_SHAPE,
+    MEMO_POD_STATUS,
+    MEMO_NODE_STATUS,
+};
+typedef struct {
+    int64_t type, first, second, third;
+} MemoKey;
+void **loader_memo_at(Loader *loader, MemoKey key);
+
 const Symbol *loader_symbol(Loader *loader, const char *text);
 const Symbol *loader_symbol_or_null(Loader *loader, const char *text);
 

@@ -1,9 +1,6 @@
 /* Reads a pod's stored spec, which src/observe/pod_spec.c wrote. */
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "sql.h"
-#include "store/documents.h"
 #include "store/load/loader.h"
 
 enum {
@@ -155,14 +152,19 @@ static void read_volumes(Loader *loader, Needs *needs, const Symbol *namespace, 
 }
 
 const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id) {
-    void **known = loader_memo(loader, "needs %zu %" PRId64, namespace->index, spec_id);
+    void **known =
+        loader_memo_at(loader, (MemoKey){MEMO_NEEDS, (int64_t) namespace->index, spec_id});
     if (*known)
         return *known;
-    json_t *spec = documents_read(loader->db, spec_id);
+    Query *row = db_query(loader->db, SQL_LOAD_POD_SPEC, BIND_INTEGER(":spec_id", spec_id));
+    json_t *spec = query_next(row) ? row_json(row, "spec") : NULL;
+    bool is_expendable = spec && row_integer(row, "expendable");
+    query_end(row);
     Needs *needs = *known = ARENA_NEW(loader->arena, Needs);
     *needs = (Needs){
         .priority = json_integer_at(spec, "priority"),
         .node_affinity = load_node_terms(loader, json_at(spec, "nodeAffinity")),
+        .is_expendable = is_expendable,
         .uses_dra = json_true_at(spec, "dra"),
         .grace_seconds = json_at(spec, "grace_seconds") ? json_integer_at(spec, "grace_seconds")
                                                         : DEFAULT_GRACE_SECONDS,

@@ -1,6 +1,4 @@
 /* Reads the pods on each node, the classes of waiting pods, DaemonSets and disruption budgets. */
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "sql.h"
 #include "store/documents.h"
@@ -54,38 +52,61 @@ static void read_metadata(Loader *loader, Shape *shape, int64_t metadata_id) {
 static const Shape *row_shape(Loader *loader, Query *row, bool is_terminating) {
     const Symbol *namespace = loader_symbol(loader, row_text(row, "namespace"));
     int64_t metadata_id = row_integer(row, "metadata_id"), spec_id = row_integer(row, "spec_id");
-    void **known = loader_memo(loader, "shape %zu %" PRId64 " %" PRId64 " %d", namespace->index,
-                               metadata_id, spec_id, is_terminating);
+    void **known =
+        loader_memo_at(loader, (MemoKey){is_terminating ? MEMO_TERMINATING_SHAPE : MEMO_SHAPE,
+                                         (int64_t) namespace->index, metadata_id, spec_id});
     if (*known)
         return *known;
     Shape *shape = *known = ARENA_NEW(loader->arena, Shape);
-    *shape =
-        (Shape){loader->cluster->shapes.count, namespace,
-                .namespace_labels = namespace_labels(loader, namespace),
-                .needs = load_needs(loader, namespace, spec_id), .is_terminating = is_terminating};
+    *shape = (Shape){loader->cluster->shapes.count,
+                     namespace,
+                     metadata_id,
+                     spec_id,
+                     .namespace_labels = namespace_labels(loader, namespace),
+                     .needs = load_needs(loader, namespace, spec_id),
+                     .is_terminating = is_terminating};
     read_metadata(loader, shape, metadata_id);
     LIST_PUSH(loader->arena, loader->cluster->shapes, shape);
     return shape;
 }
 
+/* What the pods that share a status have in common. */
+typedef struct {
+    Node *node; /* NULL if they occupy none */
+    bool is_nominated, is_started, is_ready;
+} PodStatus;
+
+static const PodStatus *load_status(Loader *loader, int64_t status_id) {
+    void **known = loader_memo_at(loader, (MemoKey){MEMO_POD_STATUS, status_id});
+    if (*known)
+        return *known;
+    PodStatus *status = *known = ARENA_NEW(&loader->scratch, PodStatus);
+    Query *row = db_query(loader->db, SQL_LOAD_POD_STATUS, BIND_INTEGER(":status_id", status_id));
+    while (query_next(row))
+        *status =
+            (PodStatus){loader_node(loader, row_text(row, "node")), row_integer(row, "nominated"),
+                        row_integer(row, "started"), row_integer(row, "ready")};
+    return status;
+}
+
 static void load_placed_pods(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_PLACED_PODS); query_next(row);) {
-        Node *node = loader_node(loader, row_text(row, "occupies"));
-        if (!node)
+        const PodStatus *status = load_status(loader, row_integer(row, "status_id"));
+        int64_t deleting_at = row_integer(row, "deleting_unix");
+        if (!status->node || (status->is_nominated && deleting_at))
             continue;
         const Pod pod = {
             .object_id = row_integer(row, "object_id"),
             .name = row_copy(row, "name", loader->arena),
-            .shape = row_shape(loader, row, !row_is_null(row, "deleting_unix")),
+            .shape = row_shape(loader, row, deleting_at != 0),
             .created_at = row_integer(row, "created_unix"),
-            .deleting_at = row_integer(row, "deleting_unix"),
-            .is_expendable = row_integer(row, "expendable"),
-            .is_overdue = row_integer(row, "overdue"),
-            .is_nominated = row_integer(row, "nominated"),
-            .is_started = row_integer(row, "started"),
-            .is_ready = row_integer(row, "ready"),
+            .deleting_at = deleting_at,
+            .is_overdue = deleting_at && row_integer(row, "overdue"),
+            .is_nominated = status->is_nominated,
+            .is_started = status->is_started,
+            .is_ready = status->is_ready,
         };
-        LIST_PUSH(loader->arena, node->pods, pod);
+        LIST_PUSH(loader->arena, status->node->pods, pod);
     }
 }
 
@@ -120,12 +141,23 @@ static void load_budgets(Loader *loader) {
     }
 }
 
-void load_pods(Loader *loader) {
-    load_placed_pods(loader);
-    load_pending_pods(loader);
-    load_budgets(loader);
+static void load_daemons(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_DAEMONSETS); query_next(row);)
         LIST_PUSH(
             loader->arena, loader->cluster->daemonsets,
             (Daemon){row_copy(row, "daemonset", loader->arena), row_shape(loader, row, false)});
+    for (Query *row = db_query(loader->db, SQL_LOAD_REMEMBERED_DAEMONS); query_next(row);) {
+        Group *group = loader_group(loader, row_text(row, "node_group"));
+        if (group)
+            LIST_PUSH(loader->arena, group->remembered_daemons,
+                      (Daemon){row_copy(row, "daemon", loader->arena),
+                               row_shape(loader, row, false), true});
+    }
+}
+
+void load_pods(Loader *loader) {
+    load_placed_pods(loader);
+    load_pending_pods(loader);
+    load_budgets(loader);
+    load_daemons(loader);
 }

@@ -1,0 +1,9 @@
+-- Fixed estimates for SQLite's query planner, as of a large cluster with a long record. Without
+-- them it takes "all the nodes" for ten rows, and joins them in quadratic time.
+
+ANALYZE sqlite_schema;
+DELETE FROM sqlite_stat1;
+INSERT INTO sqlite_stat1 (tbl, idx, stat)
+VALUES ('current_objects', 'current_objects', '100000 5000 5000 5000 1000 1'),
+       ('current_findings', 'current_findings', '20000 5000 2 1');
+ANALYZE sqlite_schema;
