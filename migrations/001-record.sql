@@ -97,6 +97,8 @@ CREATE TABLE finding_end_log (
     finding_id INTEGER PRIMARY KEY REFERENCES finding_log,
     ending_run INTEGER NOT NULL REFERENCES pass_log
 ) STRICT;
+-- So that "WHERE last_run IS NULL" reads nothing that has ended.
+CREATE INDEX finding_by_last_run ON finding_end_log (ending_run - 1);
 
 -- What was decided and done ------------------------------------------------------------------
 
@@ -166,9 +168,9 @@ CREATE TABLE current_objects (
     object_id   INTEGER NOT NULL,
     uid         TEXT,
     created_at  INTEGER NOT NULL, -- when it was first seen, if it does not say
-    metadata_id INTEGER,
-    spec_id     INTEGER,
-    status_id   INTEGER,
+    metadata_id INTEGER NOT NULL,
+    spec_id     INTEGER NOT NULL,
+    status_id   INTEGER NOT NULL,
     deleting_at INTEGER,
     node        TEXT, -- out of its status, so that a look at every pod need parse no JSON
     PRIMARY KEY (role, api_group, kind, namespace, name)
@@ -182,21 +184,17 @@ CREATE TABLE known_kinds (
     PRIMARY KEY (role, api_group, kind)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER object_appears AFTER INSERT ON object_log BEGIN
+CREATE TRIGGER kind_appears AFTER INSERT ON object_log BEGIN
     INSERT INTO known_kinds VALUES (NEW.role, NEW.api_group, NEW.kind) ON CONFLICT DO NOTHING;
-    INSERT INTO current_objects (role, api_group, kind, namespace, name, object_id, uid, created_at)
-    VALUES (NEW.role, NEW.api_group, NEW.kind, NEW.namespace, NEW.name, NEW.object_id, NEW.uid,
-            coalesce(NEW.created_at, (SELECT started_at FROM run_log WHERE run_id = NEW.run_id)));
 END;
 
-CREATE TRIGGER object_changes AFTER INSERT ON observation_log WHEN NEW.spec_id IS NOT NULL BEGIN
-    UPDATE current_objects
-    SET metadata_id = NEW.metadata_id, spec_id = NEW.spec_id, status_id = NEW.status_id,
-        deleting_at = NEW.deleting_at,
-        node = (SELECT body ->> 'node' FROM document_log WHERE document_id = NEW.status_id)
-    WHERE (role, api_group, kind, namespace, name) =
-          (SELECT role, api_group, kind, namespace, name FROM object_log
-           WHERE object_id = NEW.object_id);
+CREATE TRIGGER object_is_seen AFTER INSERT ON observation_log WHEN NEW.spec_id IS NOT NULL BEGIN
+    REPLACE INTO current_objects
+    SELECT role, api_group, kind, namespace, name, object_id, uid,
+           coalesce(created_at, (SELECT started_at FROM run_log WHERE run_id = object_log.run_id)),
+           NEW.metadata_id, NEW.spec_id, NEW.status_id, NEW.deleting_at,
+           (SELECT body ->> 'node' FROM document_log WHERE document_id = NEW.status_id)
+    FROM object_log WHERE object_id = NEW.object_id;
 END;
 
 CREATE TRIGGER object_goes AFTER INSERT ON observation_log WHEN NEW.spec_id IS NULL BEGIN

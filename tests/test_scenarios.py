@@ -201,6 +201,14 @@ def check_warnings(stderr, expected):
         assert text in stderr
 
 
+def check_findings_are_settled(plimsoll):
+    """A pass skips these topics while the fleet is still, so to derive them again must be idle."""
+    for topic in ("group", "instance", "declaration", "template", "fault"):
+        recorded = plimsoll.rows("SELECT object_id, finding FROM open_findings WHERE topic = ?",
+                                 topic)
+        assert set(recorded) == set(plimsoll.rows(f"SELECT * FROM derive_{topic}s"))
+
+
 def minute_after(time):
     form = "%Y-%m-%dT%H:%M:%SZ"
     return (datetime.strptime(time, form) + timedelta(minutes=1)).strftime(form)
@@ -234,3 +242,4 @@ def test_scenario(plimsoll, passes):
                 CHECKS[key](plimsoll, step[key])
         if "warnings" in step:
             check_warnings(result.stderr, step["warnings"])
+        check_findings_are_settled(plimsoll)

@@ -90,8 +90,13 @@ Bytes protobuf_member(Bytes message, uint32_t tag) {
 static bool add_members(json_t *object, Bytes message, const Field *table, uint32_t within);
 
 static bool add_entry(json_t *map, Bytes entry, FieldType type) {
-    Bytes key = protobuf_member(entry, ENTRY_KEY), value = protobuf_member(entry, ENTRY_VALUE);
-    if (!is_whole(entry) || (type == FIELD_QUANTITIES && !is_whole(value)))
+    Bytes key = {""}, value = {""};
+    Cursor member = cursor_at(entry);
+    while (cursor_next(&member)) {
+        key = member.tag == ENTRY_KEY ? member.bytes : key;
+        value = member.tag == ENTRY_VALUE ? member.bytes : value;
+    }
+    if (!member.is_whole || (type == FIELD_QUANTITIES && !is_whole(value)))
         return false;
     if (type == FIELD_QUANTITIES)
         value = protobuf_member(value, QUANTITY_TEXT);

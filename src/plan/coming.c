@@ -11,6 +11,8 @@ static bool was_filled_earlier(const Planner *planner, const Pool *pool, const P
     bool is_full = !pool_may_grow(planner, pool, NULL);
     if (is_full != !pool_may_grow(planner, other, NULL))
         return is_full;
+    if (pool->growth_turn != other->growth_turn)
+        return pool->growth_turn < other->growth_turn;
     return pool->group->last_increase < other->group->last_increase;
 }
 
@@ -60,5 +62,41 @@ void coming_nodes_fill(Planner *planner) {
             }
         }
         again = placed && may_improve;
+    }
+}
+
+struct Checkpoint {
+    size_t layout_mark, verdicts;
+    PodVerdict last_verdict; /* which later pods may have joined */
+    size_t *served;          /* by demand */
+    size_t *coming;          /* by group */
+};
+
+const Checkpoint *coming_nodes_note(const Planner *planner) {
+    const Plan *plan = planner->plan;
+    Checkpoint *start = ARENA_NEW(planner->arena, Checkpoint);
+    *start = (Checkpoint){layout_mark(planner->layout), plan->pod_verdicts.count,
+                          .served = ARENA_ARRAY(planner->arena, size_t, planner->demands.count),
+                          .coming = ARENA_ARRAY(planner->arena, size_t, planner->pools.count)};
+    if (start->verdicts)
+        start->last_verdict = plan->pod_verdicts.items[start->verdicts - 1];
+    for (size_t i = 0; i < planner->demands.count; i++)
+        start->served[i] = planner->demands.items[i].served;
+    for (size_t i = 0; i < planner->pools.count; i++)
+        start->coming[i] = planner->pools.items[i].coming.count;
+    return start;
+}
+
+void coming_nodes_empty(Planner *planner, const Checkpoint *start) {
+    layout_rewind(planner->layout, start->layout_mark);
+    planner->plan->pod_verdicts.count = start->verdicts;
+    if (start->verdicts)
+        planner->plan->pod_verdicts.items[start->verdicts - 1] = start->last_verdict;
+    for (size_t i = 0; i < planner->demands.count; i++)
+        planner->demands.items[i].served = start->served[i];
+    FOR_EACH (Pool, pool, planner->pools) {
+        pool->pods = 0;
+        for (size_t i = start->coming[pool->group->index]; i < pool->coming.count; i++)
+            pool->coming.items[i] = planner_add_node(planner, pool->group, i);
     }
 }

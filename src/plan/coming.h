@@ -4,3 +4,9 @@
 #include "plan/state.h"
 
 void coming_nodes_fill(Planner *planner);
+
+/* The second call takes back every pod that was placed since the first, and keeps the nodes that
+ * were ordered. The plan is then as the next pass will start it. */
+typedef struct Checkpoint Checkpoint;
+const Checkpoint *coming_nodes_note(const Planner *planner);
+void coming_nodes_empty(Planner *planner, const Checkpoint *start);

@@ -85,8 +85,10 @@ void pool_order(Planner *planner, Pool *pool, int64_t nodes) {
 }
 
 void pool_keep_node(Planner *planner, Pool *pool, Slot *slot) {
-    if (pool->coming.count == (size_t)(pool->group->upcoming + pool->group->just_ordered))
+    if (!pool->growth_turn) {
         LIST_PUSH(planner->arena, planner->grown, pool);
+        pool->growth_turn = planner->grown.count;
+    }
     LIST_PUSH(planner->arena, pool->coming, slot);
 }
 

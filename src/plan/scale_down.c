@@ -138,10 +138,17 @@ static void reorder_homes(Planner *planner, Candidates candidates) {
     planner->homes = homes;
 }
 
+static bool some_group_grows(const Planner *planner) {
+    FOR_EACH (Pool *, pool, planner->grown)
+        if ((*pool)->ordered)
+            return true;
+    return false;
+}
+
 static bool pass_may_shrink(const Planner *planner, const Pool *pool, Refusal *refusal) {
     const Policy *policy = planner->policy;
     const Hold cooldown = pool->group->cooldown;
-    bool grows = policy->cooldowns_are_local ? pool->ordered > 0 : planner->grown.count > 0;
+    bool grows = policy->cooldowns_are_local ? pool->ordered > 0 : some_group_grows(planner);
     if (planner->new_pods)
         REFUSE(refusal, REASON_NEW_PODS, "%s", planner->new_pods);
     else if (cooldown.cause)

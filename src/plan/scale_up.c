@@ -14,6 +14,7 @@
 enum {
     BURST_SECONDS = 2,
     GPU_BURST_SECONDS = 30, /* GPU nodes are dear, so a wrong first guess costs more */
+    MAX_REPACKS = 5,
     FUTURE_SECONDS = 60, /* a pod from further ahead than this shows a wrong clock, not a burst */
 };
 
@@ -77,14 +78,45 @@ static bool grow_one_group(Planner *planner, Expanders *expanders, Balance *bala
 }
 
 /* A group whose new node might be in the wrong zone is a last resort. */
-static void grow_groups(Planner *planner) {
-    Expanders *expanders = expanders_open(planner);
-    Balance *balance = balance_open(planner);
+static bool play_rounds(Planner *planner, Expanders *expanders, Balance *balance) {
+    bool has_grown = false;
     for (planner->wanted = MATCH_YES; planner->wanted != MATCH_NO;) {
         coming_nodes_fill(planner);
-        planner->wanted =
-            grow_one_group(planner, expanders, balance) ? MATCH_YES : planner->wanted - 1;
+        bool grows = grow_one_group(planner, expanders, balance);
+        planner->wanted = grows ? MATCH_YES : planner->wanted - 1;
+        has_grown |= grows;
     }
+    return has_grown;
+}
+
+static bool cancel_empty_nodes(Planner *planner) {
+    bool has_cancelled = false;
+    FOR_EACH (Pool, pool, planner->pools) {
+        size_t daemons = planner->plan->daemons[pool->group->index].count;
+        while (pool->ordered > pool->for_minimum &&
+               pool->coming.items[pool->coming.count - 1]->moves.count == daemons) {
+            pool->coming.count--;
+            pool_order(planner, pool, -1);
+            has_cancelled = true;
+        }
+    }
+    return has_cancelled;
+}
+
+/* Pods that depend on each other are packed a few in each round, and the next pass would pack them
+ * all at once, perhaps less tightly. So that it orders nothing more, this pass does the same. */
+static void grow_groups(Planner *planner, const Checkpoint *start) {
+    Expanders *expanders = expanders_open(planner);
+    Balance *balance = balance_open(planner);
+    bool are_entangled = false;
+    FOR_EACH (const Demand, demand, planner->demands)
+        are_entangled |= fit_can_improve(demand->pods->shape);
+    int repacks = 0;
+    for (; play_rounds(planner, expanders, balance) && are_entangled && repacks < MAX_REPACKS;
+         repacks++)
+        coming_nodes_empty(planner, start);
+    if (repacks && cancel_empty_nodes(planner))
+        play_rounds(planner, expanders, balance);
 }
 
 void scale_up(Planner *planner) {
@@ -93,14 +125,16 @@ void scale_up(Planner *planner) {
         FOR_EACH (Pool, pool, planner->pools)
             raise_to_minimum(planner, pool);
 
+    const Checkpoint *start = coming_nodes_note(planner);
     planner->wanted = MATCH_YES;
     coming_nodes_fill(planner);
     planner->new_pods = text_or(find_burst(planner, false), find_burst(planner, true));
     if (!planner->new_pods)
-        grow_groups(planner);
+        grow_groups(planner, start);
 
     FOR_EACH (Pool *, pool, planner->grown)
-        growth_decide(planner, *pool);
+        if ((*pool)->ordered)
+            growth_decide(planner, *pool);
     FOR_EACH (Demand, demand, planner->demands) {
         if (demand_waiting(demand) && planner->new_pods)
             demand_serve_because(planner, demand, demand_waiting(demand), "ignored",

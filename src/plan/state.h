@@ -15,10 +15,11 @@ typedef struct {
 /* A group, with what this plan does to it. */
 typedef struct {
     const Group *group;
-    Slots coming;     /* the nodes already on their way, and then those that this pass orders */
-    int64_t ordered;  /* by this plan */
-    int64_t shrunk;   /* how far this plan, and removals under way, will lower its target */
-    int64_t removing; /* how many of those places hold an instance */
+    Slots coming;       /* the nodes already on their way, and then those that this pass orders */
+    int64_t ordered;    /* by this plan */
+    size_t growth_turn; /* its place among the groups that this plan grows, from 1; else 0 */
+    int64_t shrunk;     /* how far this plan, and removals under way, will lower its target */
+    int64_t removing;   /* how many of those places hold an instance */
 
     /* What the order is for. */
     int64_t for_minimum;

@@ -59,6 +59,9 @@ Db *db_open(const char *path, DbAccess access, Error *error) {
         error_set(error, ERROR_FAILED, "SQLite is %s, and 3.38 is needed", sqlite3_libversion());
         return NULL;
     }
+    /* Counting its memory takes a lock for each allocation. This does nothing after the first time.
+     */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     Db *db = memory_zeroed(sizeof *db);
     db->path = arena_copy(&db->arena, path);
     /* With "./", neither ":memory:" nor "file:..." means anything but a file's name. */
@@ -83,6 +86,7 @@ void db_adopt(Db *db) {
                   "PRAGMA journal_size_limit = 0;"
                   "PRAGMA synchronous = FULL;"
                   "PRAGMA foreign_keys = ON;"
+                  "PRAGMA temp_store = MEMORY;"
                   "PRAGMA cache_size = -8192;");
 }
 
@@ -115,6 +119,10 @@ bool db_check(Db *db, Error *error) {
 
 bool db_has_failed(const Db *db) {
     return db->failed;
+}
+
+int64_t db_last_rowid(const Db *db) {
+    return sqlite3_last_insert_rowid(db->handle);
 }
 
 void db_script(Db *db, const char *sql) {

@@ -33,6 +33,8 @@ void db_begin_write(Db *db);
 bool db_commit(Db *db, Error *error);
 void db_rollback(Db *db);
 
+int64_t db_last_rowid(const Db *db);
+
 /* Runs any number of statements that have no parameters. */
 void db_script(Db *db, const char *sql);
 

@@ -7,7 +7,10 @@ int64_t documents_intern(Db *db, const char *body) {
     const Binding *text = BIND_TEXT(":body", body);
     const Binding *digest = BIND_INTEGER(":digest", digest_short(digest_of(body)));
     int64_t found = db_integer(db, SQL_FIND_DOCUMENT, digest, text);
-    return found ? found : db_integer(db, SQL_ADD_DOCUMENT, digest, text);
+    if (found)
+        return found;
+    db_run(db, SQL_ADD_DOCUMENT, digest, text);
+    return db_last_rowid(db);
 }
 
 int64_t documents_intern_json(Db *db, json_t *value) {

@@ -18,6 +18,8 @@ void staging_start(Staging *staging, Db *db) {
 }
 
 void staging_free(Staging *staging) {
+    json_decref(staging->metadata.value);
+    json_decref(staging->spec.value);
     HASH_CLEAR(hh, staging->documents);
     arena_free(&staging->arena);
 }
@@ -40,16 +42,26 @@ static int64_t stage_document(Staging *staging, const json_t *value) {
     return document->staged_id;
 }
 
+/* A list has the pods of a workload one after another, and a comparison is cheaper than a digest.
+ */
+static int64_t stage_unless_recent(Staging *staging, RecentDocument *recent, json_t *value) {
+    if (!json_equal(recent->value, value)) {
+        json_decref(recent->value);
+        *recent = (RecentDocument){json_incref(value), stage_document(staging, value)};
+    }
+    return recent->staged_id;
+}
+
 static int64_t stage(Staging *staging, const char *sql, const Observation *seen) {
-    return db_run(staging->db, sql, BIND_TEXT(":role", seen->role),
-                  BIND_TEXT(":api_group", seen->api_group), BIND_TEXT(":kind", seen->kind),
-                  BIND_TEXT(":namespace", seen->namespace), BIND_TEXT(":name", seen->name),
-                  BIND_TEXT(":uid", seen->uid),
-                  BIND_INTEGER_IF(":created_at", seen->created_at, seen->created_at),
-                  BIND_INTEGER_IF(":deleting_at", seen->deleting_at, seen->deleting_at),
-                  BIND_INTEGER(":metadata", stage_document(staging, seen->metadata)),
-                  BIND_INTEGER(":spec", stage_document(staging, seen->spec)),
-                  BIND_INTEGER(":status", stage_document(staging, seen->status)));
+    return db_run(
+        staging->db, sql, BIND_TEXT(":role", seen->role), BIND_TEXT(":api_group", seen->api_group),
+        BIND_TEXT(":kind", seen->kind), BIND_TEXT(":namespace", seen->namespace),
+        BIND_TEXT(":name", seen->name), BIND_TEXT(":uid", seen->uid),
+        BIND_INTEGER_IF(":created_at", seen->created_at, seen->created_at),
+        BIND_INTEGER_IF(":deleting_at", seen->deleting_at, seen->deleting_at),
+        BIND_INTEGER(":metadata", stage_unless_recent(staging, &staging->metadata, seen->metadata)),
+        BIND_INTEGER(":spec", stage_unless_recent(staging, &staging->spec, seen->spec)),
+        BIND_INTEGER(":status", stage_document(staging, seen->status)));
 }
 
 bool staging_add(Staging *staging, const Observation *observation, Error *error) {
@@ -86,7 +98,8 @@ bool staging_compare(Staging *staging) {
 
 void staging_merge(Staging *staging, int64_t run_id) {
     const Binding *run = BIND_INTEGER(":run_id", run_id);
+    const Binding *last_id = BIND_INTEGER(":last_id", db_integer(staging->db, SQL_LAST_OBJECT_ID));
     db_run(staging->db, SQL_RECORD_GONE_OBJECTS, run);
-    db_run(staging->db, SQL_RECORD_NEW_OBJECTS, run);
-    db_run(staging->db, SQL_RECORD_CHANGED_OBJECTS, run);
+    db_run(staging->db, SQL_RECORD_NEW_OBJECTS, run, last_id);
+    db_run(staging->db, SQL_RECORD_CHANGED_OBJECTS, run, last_id);
 }

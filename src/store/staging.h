@@ -15,9 +15,15 @@ typedef struct {
 typedef struct StagedDocument StagedDocument;
 
 typedef struct {
+    json_t *value;
+    int64_t staged_id;
+} RecentDocument;
+
+typedef struct {
     Db *db;
     Arena arena;
     StagedDocument *documents;
+    RecentDocument metadata, spec; /* of the object before */
 } Staging;
 
 /* Opens a transaction that writes only temporary tables. The caller ends it. */

@@ -10,8 +10,9 @@ CREATE TEMP TABLE staged_documents (staged_id INTEGER PRIMARY KEY, body TEXT);
 CREATE TEMP TABLE resolved_documents (staged_id INTEGER PRIMARY KEY, document_id INTEGER);
 CREATE TEMP TABLE kept_stocks (api_group TEXT, kind TEXT, namespace TEXT);
 CREATE TEMP TABLE gone_objects (object_id INTEGER PRIMARY KEY);
+-- The rowid of an object that is new here, added to the highest in the record, is its number.
 CREATE TEMP TABLE changed_objects (
-    role TEXT, api_group TEXT, kind TEXT, namespace TEXT, name TEXT, uid TEXT,
+    known_id INTEGER, role TEXT, api_group TEXT, kind TEXT, namespace TEXT, name TEXT, uid TEXT,
     created_at INTEGER, deleting_at INTEGER, metadata_id INTEGER, spec_id INTEGER, status_id INTEGER
 );
 
@@ -65,10 +66,10 @@ CROSS JOIN current_objects AS known
 WHERE (seen.role, seen.uid) IS NOT (known.role, known.uid) OR seen.created_at <> known.created_at
 UNION ALL
 SELECT object_id
-FROM known_kinds
-CROSS JOIN current_objects AS known USING (role, api_group, kind)
-WHERE NOT EXISTS (SELECT 1 FROM kept_stocks
-                  WHERE (api_group, kind, namespace) IS (known_kinds.api_group, known_kinds.kind, NULL))
+FROM current_objects AS known
+WHERE (role, api_group, kind) IN
+      (SELECT * FROM known_kinds
+       WHERE (api_group, kind) NOT IN (SELECT api_group, kind FROM kept_stocks WHERE namespace IS NULL))
   AND NOT EXISTS (SELECT 1 FROM staged_objects
                   WHERE (api_group, kind, namespace, name)
                       = (known.api_group, known.kind, known.namespace, known.name))
@@ -77,7 +78,8 @@ WHERE NOT EXISTS (SELECT 1 FROM kept_stocks
 
 -- name: find_changed_objects
 INSERT INTO changed_objects
-SELECT role, api_group, kind, namespace, name, seen.uid, seen.created_at, seen.deleting_at,
+SELECT iif(known.object_id IN gone_objects, NULL, known.object_id),
+       role, api_group, kind, namespace, name, seen.uid, seen.created_at, seen.deleting_at,
        metadata.document_id, spec.document_id, status.document_id
 FROM staged_objects AS seen
 CROSS JOIN resolved_documents AS metadata ON metadata.staged_id = seen.metadata
@@ -92,16 +94,15 @@ WHERE role IS NOT NULL
 -- name: record_gone_objects
 INSERT INTO observation_log (run_id, object_id) SELECT :run_id, object_id FROM gone_objects;
 
+-- name: last_object_id
+SELECT max(object_id) FROM object_log;
+
 -- name: record_new_objects
-INSERT INTO object_log (run_id, role, api_group, kind, namespace, name, uid, created_at)
-SELECT :run_id, role, api_group, kind, namespace, name, changed.uid, changed.created_at
-FROM changed_objects AS changed
-LEFT JOIN current_objects USING (role, api_group, kind, namespace, name)
-WHERE object_id IS NULL;
+INSERT INTO object_log
+SELECT :last_id + rowid, :run_id, role, api_group, kind, namespace, name, uid, created_at
+FROM changed_objects WHERE known_id IS NULL;
 
 -- name: record_changed_objects
 INSERT INTO observation_log
-SELECT :run_id, object_id, changed.metadata_id, changed.spec_id, changed.status_id,
-       changed.deleting_at
-FROM changed_objects AS changed
-CROSS JOIN current_objects USING (role, api_group, kind, namespace, name);
+SELECT :run_id, coalesce(known_id, :last_id + rowid), metadata_id, spec_id, status_id, deleting_at
+FROM changed_objects;

@@ -186,6 +186,8 @@ static void a_message_that_ends_within_a_member_is_an_error(void **state) {
         member(2, cut_number),
         member(2, member(2, cut)),
         member(2, member(1, member(2, cut))),
+        member(1, member(8, cut_number)),
+        member(1, member(11, cut)),
     };
     for (size_t i = 0; i < COUNT_OF(pods); i++)
         if (decoded(envelope("Pod", pods[i])))

@@ -52,13 +52,20 @@ SELECT spec, expendable FROM pod_specs WHERE spec_id = :spec_id;
 SELECT DISTINCT field FROM template_fields WHERE status = 'used' AND NOT instr(field, ':') ORDER BY 1;
 
 -- name: load_groups
-WITH increases AS (
-    SELECT node_group, max(decision_id) AS last_increase
+WITH recent AS (
+    SELECT node_group, decision_id
     FROM outcome_log CROSS JOIN decision_log USING (decision_id)
     WHERE settled_at > (SELECT now_unix FROM latest_pass)
                        - (SELECT max(provision_seconds + startup_seconds) FROM node_groups)
       AND outcome = 'done' AND delta > 0
-    GROUP BY node_group)
+    UNION ALL
+    -- To a dry run, a dry plan that has come true says in which order the groups were filled.
+    SELECT node_group, decision_id
+    FROM (SELECT * FROM decision_log ORDER BY decision_id DESC LIMIT 100) AS planned
+    JOIN node_groups USING (node_group)
+    WHERE planned.uid IS NULL AND delta > 0 AND target_size = target_before + delta
+      AND (SELECT mode FROM latest_pass) = 'dry-run'),
+increases AS (SELECT node_group, max(decision_id) AS last_increase FROM recent GROUP BY node_group)
 SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' AS provider_size,
        members, upcoming, unfilled, missing, healthy, last_increase, old_subgroup,
        fault.reason AS fault_reason, fault.detail AS fault_detail, freezes,

@@ -24,7 +24,6 @@ enum {
     MEMO_SHAPE,
     MEMO_TERMINATING_SHAPE,
     MEMO_POD_STATUS,
-    MEMO_NODE_STATUS,
 };
 typedef struct {
     int64_t type, first, second, third;
