@@ -10,10 +10,6 @@ bool text_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
-bool text_is_empty(const char *text) {
-    return !text || !*text;
-}
-
 const char *text_or(const char *text, const char *fallback) {
     return text_is_empty(text) ? fallback : text;
 }

@@ -6,9 +6,12 @@
 
 #include "base/list.h"
 
+static inline bool text_is_empty(const char *text) {
+    return !text || !*text;
+}
+
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
-bool text_is_empty(const char *text);
 const char *text_or(const char *text, const char *fallback);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

@@ -22,7 +22,8 @@ typedef enum {
     TYPE_GPU_RANGES, /* Ranges; the flag may be repeated */
 } FlagType;
 
-typedef struct {
+/* In the order that reads best in flags.def. */
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
     const char *name;
     FlagType type;
     const char *value_name, *default_text;

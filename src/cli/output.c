@@ -36,21 +36,26 @@ void output_table(const json_t *rows, const char *columns) {
     size_t width = names.count, height = json_array_size(rows) + 1;
     char **cells = ARENA_ARRAY(&scratch, char *, width *height);
     size_t *widths = ARENA_ARRAY(&scratch, size_t, width);
-    for (size_t i = 0; i < width * height; i++) {
-        const char *name = names.items[i % width];
-        const char *text =
-            i < width ? name
-                      : cell_text(&scratch, json_at(json_array_get(rows, i / width - 1), name));
-        cells[i] = text_for_terminal(&scratch, text ? text : "-");
-        for (char *c = cells[i]; i < width && *c; c++)
-            *c = (char)toupper((unsigned char)*c);
-        widths[i % width] = MAX(widths[i % width], character_count(cells[i]));
+    for (size_t line = 0; line < height; line++) {
+        for (size_t column = 0; column < width; column++) {
+            const char *name = names.items[column];
+            const char *text =
+                line ? cell_text(&scratch, json_at(json_array_get(rows, line - 1), name)) : name;
+            char *cell = cells[line * width + column] =
+                text_for_terminal(&scratch, text ? text : "-");
+            for (char *c = cell; !line && *c; c++)
+                *c = (char)toupper((unsigned char)*c);
+            widths[column] = MAX(widths[column], character_count(cell));
+        }
     }
-    for (size_t i = 0; i < width * height; i++) {
-        if (i % width == width - 1)
-            printf("%s\n", cells[i]);
-        else
-            printf("%s%*s", cells[i], (int)(widths[i % width] - character_count(cells[i]) + 2), "");
+    for (size_t line = 0; line < height; line++) {
+        for (size_t column = 0; column < width; column++) {
+            const char *cell = cells[line * width + column];
+            if (column == width - 1)
+                printf("%s\n", cell);
+            else
+                printf("%s%*s", cell, (int)(widths[column] - character_count(cell) + 2), "");
+        }
     }
     arena_free(&scratch);
 }

@@ -87,7 +87,7 @@ static Cell *cell_of(Tally *tally, const Slot *slot) {
 
 static bool takes_part(const Tally *tally, const Node *node) {
     const TopologyTerm *term = tally->term;
-    if (!term->max_skew)
+    if (!tally->asker)
         return true;
     FOR_EACH (const TopologyTerm *, sibling, tally->asker->needs->spread)
         if (!labels_find(node->labels, (*sibling)->topology_key))
@@ -136,8 +136,8 @@ Tally *census_of_matches(Census *census, const TopologyTerm *term, const Shape *
     TermEntry *entry = &census->terms[term->index];
     if (entry->matches)
         return entry->matches;
-    Tally *tally = entry->matches = start_tally(census, term, asker);
     bool is_spread = term->max_skew > 0;
+    Tally *tally = entry->matches = start_tally(census, term, is_spread ? asker : NULL);
     if (is_spread) {
         LIST_PUSH(census->layout->arena, census->spreads, tally);
         FOR_EACH (Slot *, slot, census->layout->slots)

@@ -44,7 +44,7 @@ typedef struct {
     Requirements requirements;
 } Selector;
 
-Selector selector_from_json(Symbols *symbols, json_t *selector);
+Selector selector_from_json(Symbols *symbols, json_t *json);
 bool selector_selects(Selector selector, Labels labels);
 
 /* The first value of a key, or NULL. */

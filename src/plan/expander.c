@@ -16,13 +16,15 @@ struct Expanders {
     const double *priorities; /* by group index; worked out at first need */
 };
 
+enum {
+    LOWEST = -1,
+    HIGHEST = 1
+};
+
 typedef struct {
     const char *name;
     double (*score)(Expanders *expanders, const Packing *option); /* NAN for no opinion */
-    enum {
-        LOWEST = -1,
-        HIGHEST = 1
-    } best;
+    int best; /* LOWEST or HIGHEST, by which a score is multiplied */
 } Expander;
 
 static double score_random(Expanders *expanders, const Packing *option) {

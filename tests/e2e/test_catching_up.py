@@ -250,6 +250,15 @@ def test_version_that_has_expired(follower, churn):
     follower.assert_up_to_date()
 
 
+def test_storage_is_compacted_between_passes(follower, churn):
+    follower.read()
+    churn.run(40)
+    follower.plane.compact()
+    churn.run(20)
+    assert of_churned(follower.read()) <= {WATCHED, ("list", "expired")}
+    follower.assert_up_to_date()
+
+
 def test_restart_and_then_restore_from_a_backup(follower, churn, tmp_path):
     follower.read()
     churn.run(20)

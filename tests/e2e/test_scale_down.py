@@ -162,6 +162,18 @@ def test_delay_deletion_annotation_holds_a_drained_node(drain, ending):
     drain.assert_only_idle_went()
 
 
+def test_drain_goes_on_while_its_group_grows(drain):
+    drain.empty()
+    add_waiting_pods(drain.plane, [pod("large", "3")])
+    drain.reconcile()
+    assert [(kind, outcome) for kind, outcome, _ in drain.outcomes()] == [
+        ("scale-down", "pending"), ("scale-up", "done")]
+    assert (drain.marked_machines(), drain.replicas(drain.workers)) == ([], 3)
+
+    drain.reconcile_until(lambda: drain.stand_in.removed)
+    assert (drain.stand_in.removed, drain.replicas(drain.workers)) == ([drain.idle], 2)
+
+
 def test_cooldown_holds_every_group_or_only_its_own_and_does_not_linger(fleet):
     fleet.add_group(group("grown"))
     (bystander,) = fleet.add_group(group("other", replicas=1))

@@ -1,4 +1,6 @@
 """A drain that cannot or should not finish leaves the node as it found it."""
+import time
+
 import pytest
 
 from stand_in import Cue
@@ -158,6 +160,17 @@ def test_room_elsewhere_is_taken_before_the_eviction(drain):
     drain.run_pod("filler", drain.busy, "1400m")
     assert drain.writes_of_pass() == [("patch", "nodes", drain.idle)]
     assert_undone(drain, "abandoned", "no-room-elsewhere")
+
+
+def test_pod_that_tolerates_the_drain_is_evicted_once_and_not_at_every_turn(drain):
+    drain.empty()
+    time.sleep(2)  # Times of creation are whole seconds.
+    drain.run_pod("web", drain.idle, tolerations=[{"operator": "Exists"}])
+    drain.reconcile()
+    assert_undone(drain, "failed", "pod-returned")
+
+    drain.reconcile("--scale-down-delay-after-failure=0s")
+    assert (drain.verdict(drain.idle), len(drain.decisions())) == (("kept", "pod-returned"), 1)
 
 
 def test_taint_of_another_autoscaler_is_left_alone(drain, proxy):

@@ -54,9 +54,9 @@ class Fleet(LiveCluster):
         self.step()
         return names
 
-    def run_pod(self, name, node, cpu="500m", owner="ReplicaSet", annotations=None):
+    def run_pod(self, name, node, cpu="500m", owner="ReplicaSet", annotations=None, **spec):
         """Its owner is only an object: no controller makes the pod again."""
-        item = pod(name, cpu, labels={"app": name}, nodeName=node)
+        item = pod(name, cpu, labels={"app": name}, nodeName=node, **spec)
         item["metadata"]["annotations"] = annotations or {}
         if owner:
             if owner not in self._owners:

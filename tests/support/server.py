@@ -4,12 +4,13 @@
         plane.api.create(...)
         plimsoll.run("reconcile", f"--kubeconfig={plane.kubeconfig}")
 """
+import http.client
 import json
 import os
 import shutil
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,19 @@ class ControlPlane:
             self._script("resume")
         for api_version, kind in self.custom_kinds:
             self._await_kind(api_version, kind)
+
+    def compact(self):
+        """Makes etcd forget every past version."""
+        words = (self.folder / "etcd.command").read_text().split("\0")
+        address = words[words.index("--listen-client-urls") + 1].removeprefix("http://")
+
+        def call(verb, **fields):
+            with closing(http.client.HTTPConnection(address, timeout=60)) as etcd:
+                etcd.request("POST", f"/v3/kv/{verb}", json.dumps(fields))
+                return json.load(etcd.getresponse())
+        newest = int(call("range", key="Lw==")["header"]["revision"])
+        call("compaction", revision=newest, physical=True)
+        assert "compacted" in call("range", key="Lw==", revision=newest - 1)["error"]
 
     def install_crds(self, texts):
         path = path_to("apiextensions.k8s.io/v1", "CustomResourceDefinition")

@@ -61,12 +61,16 @@ def _bytes_per_pod(cluster: Cluster, plimsoll: Plimsoll) -> float:
     return (plimsoll.bytes_used() - before) / (ROLLOUTS * PODS_PER_WORKLOAD)
 
 
+def _measure_passes(cluster: Cluster, plimsoll: Plimsoll, report: Report, suffix: str) -> None:
+    for mode, flag in (("dry", "--dry-run=true"), ("live", "--dry-run=false")):
+        report.add_bytes("", f"an unchanged {mode} pass{suffix}",
+                         _bytes_per_unchanged_pass(cluster, plimsoll, flag), BYTES_PER_PASS)
+
+
 def measure(cluster: Cluster, plimsoll: Plimsoll, report: Report) -> None:
     cluster.grow(NODES)
     report.add_bytes("Database growth", "a pod that comes and goes",
                      _bytes_per_pod(cluster, plimsoll), BYTES_PER_POD)
-    for suffix, pending in (("", []), (", pods pending", PENDING)):
-        cluster.add_pending(pending)
-        for mode, flags in (("dry", ["--dry-run"]), ("live", [])):
-            report.add_bytes("", f"an unchanged {mode} pass{suffix}",
-                             _bytes_per_unchanged_pass(cluster, plimsoll, *flags), BYTES_PER_PASS)
+    _measure_passes(cluster, plimsoll, report, "")
+    cluster.add_pending(PENDING)
+    _measure_passes(cluster, plimsoll, report, ", pods pending")

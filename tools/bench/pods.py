@@ -81,7 +81,7 @@ def replica_set(workload: Workload) -> Object:
 
 
 def pod(workload: Workload, owner_uid: str, who: Identity) -> Object:
-    item = _template(workload) | {"apiVersion": "v1", "kind": "Pod"}
+    item: Object = _template(workload) | {"apiVersion": "v1", "kind": "Pod"}
     item["metadata"] |= {
         "name": who.name, "generateName": f"{workload.name}-", "namespace": NAMESPACE,
         "ownerReferences": [{"apiVersion": "apps/v1", "kind": "ReplicaSet", "controller": True,

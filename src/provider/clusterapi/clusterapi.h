@@ -37,7 +37,7 @@ Provider *clusterapi_open(const ProviderOptions *options, Error *error);
 bool scopes_configure(ClusterApi *provider, Error *error);
 bool kinds_find(const void *provider, const char *api_group, const char *name, Kind *kind);
 bool machines_observe(Provider *provider, Reader *reader, Error *error);
-Outcome resize_group(Provider *provider, const Order *order, Arena *arena);
+Outcome resize_group(Provider *base, const Order *order, Arena *arena);
 Outcome victim_remove(Provider *provider, const Order *order, Arena *arena);
 bool victim_spare(Provider *provider, const Instance *instance, Error *error);
 
