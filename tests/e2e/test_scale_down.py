@@ -170,7 +170,9 @@ def test_drain_goes_on_while_its_group_grows(drain):
         ("scale-down", "pending"), ("scale-up", "done")]
     assert (drain.marked_machines(), drain.replicas(drain.workers)) == ([], 3)
 
-    drain.reconcile_until(lambda: drain.stand_in.removed)
+    drain.step()
+    drain.reconcile()
+    drain.step()
     assert (drain.stand_in.removed, drain.replicas(drain.workers)) == ([drain.idle], 2)
 
 
