@@ -238,6 +238,15 @@ static void start_object(Decoder *decoder) {
     decoder->values = decoder->aliased_bytes = 0;
 }
 
+// The text is not shown, since it may be a whole kubeconfig with its token.
+static bool refuse_as_object(Decoder *decoder, const json_t *item) {
+    if (json_is_string(item))
+        return error_input(decoder->error,
+                           "there should be a map here, but this reads as plain text: a key needs "
+                           "a colon and an ordinary space after it, and a comment starts with #");
+    return error_input(decoder->error, "there should be a map here");
+}
+
 static bool read_item(Decoder *decoder, const json_t *list) {
     size_t line = event_line(decoder);
     start_object(decoder);
@@ -246,7 +255,7 @@ static bool read_item(Decoder *decoder, const json_t *list) {
         return false;
     bool ok = json_is_object(item)
                   ? decoder->sink->on_object(decoder->sink->context, item, list, decoder->error)
-                  : json_is_null(item) || error_input(decoder->error, "there should be a map here");
+                  : json_is_null(item) || refuse_as_object(decoder, item);
     json_decref(item);
     return ok || error_wrap(decoder->error, "line %zu", line);
 }

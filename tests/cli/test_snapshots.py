@@ -67,6 +67,7 @@ BAD = {
     "yaml-cut-short": (YAML[:YAML.rindex("- apiVersion")], "line 1: .*cut short"),
     "json-syntax": ('{"kind": "Pod",\n"spec" 1}', "line 2: not valid JSON"),
     "yaml-syntax": (POD + "spec:\n\tpriority: 1\n", "line 5: not valid YAML"),
+    "no-break-space": ("kind:\u00a0Pod\n", "a key needs a colon and an ordinary space"),
     "kubectl-table": ("NAME   READY\nweb-0  0/1\n", "line 1: "),
     "binary": (b"\x1f\x8b\x08\x00\xff\xfe", "not UTF-8"),
     "status": ('{"apiVersion": "v1", "kind": "Status"}', "line 1: .*Status"),
