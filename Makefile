@@ -84,7 +84,7 @@ test:
 	@tools/install-servers build/servers
 	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits $(UNITS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
-	$(PYTHON) -m pytest tests $(PYTEST_FLAGS)
+	$(PYTHON) -m pytest tests --numprocesses=2 --dist=loadfile $(PYTEST_FLAGS)
 
 # The long form of tests/agreement: 5,000 pods against the real scheduler.
 agreement:

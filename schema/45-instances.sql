@@ -73,6 +73,12 @@ members AS (
     FROM pool_keys JOIN registered USING (provider_key)),
 scaled AS MATERIALIZED (
     SELECT node_group, provision_seconds, startup_seconds, now_unix FROM node_groups, latest_pass),
+gpu_groups AS (
+    SELECT node_group FROM declared_values WHERE is_gpu
+    UNION
+    SELECT node_group FROM template_fields
+    WHERE trusted AND (field GLOB '*/gpu' OR field IN (SELECT status ->> 'gpu_resource' FROM nodes))
+      AND NOT instr(field, ':')),
 timed AS (
     SELECT *, iif(node IS NULL, created_unix, registered_unix) AS since_unix,
            iif(node IS NULL, created_unix + provision_seconds, registered_unix + startup_seconds)
@@ -84,7 +90,7 @@ SELECT object_id,
            CASE WHEN deleting THEN 'deleting'
                 -- A GPU node without the provider's label is known only by its group.
                 WHEN ready AND now_unix < due_unix
-                     AND node_group IN (SELECT node_group FROM declared_values WHERE is_gpu)
+                     AND node_group IN gpu_groups
                      AND node IN (SELECT node FROM nodes WHERE status ->> 'gpu_resource' IS NULL)
                     THEN 'starting'
                 WHEN ready THEN 'ready'

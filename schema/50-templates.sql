@@ -49,13 +49,14 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM findings
 WHERE topic = 'daemon';
 
--- The daemons that were known only from a node, of the groups that now remember their nodes.
+-- The daemons that were known from a node, of the groups that now remember their nodes.
 CREATE VIEW remembered_daemons AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'daemon' AS daemon,
        finding ->> '$.seen.namespace' AS namespace,
        finding ->> '$.seen.metadata_id' AS metadata_id,
-       finding ->> '$.seen.spec_id' AS spec_id
+       finding ->> '$.seen.spec_id' AS spec_id,
+       finding ->> '$.seen.has_daemonset' AS has_daemonset
 FROM open_findings
 WHERE topic = 'daemon' AND spec_id IS NOT NULL
   AND node_group IN (SELECT node_group FROM template_fields
@@ -140,7 +141,7 @@ declared AS MATERIALIZED (SELECT node_group, changed_unix FROM declarations),
 pass AS MATERIALIZED (SELECT run_id, now_unix FROM latest_pass),
 judged AS (
     SELECT node_group, node, created_unix, metadata_id, spec_id, status_id,
-           state = 'ready' AND NOT cordoned AND NOT leaving
+           state = 'ready' AND NOT cordoned AND NOT leaving AND status ->> 'gpus_are_out' IS NULL
                AND created_unix >= coalesce(changed_unix, created_unix) AS trusted,
            now_unix < due_unix
                OR pass.run_id = (SELECT run_id FROM object_log WHERE object_id = nodes.object_id) AS is_new
@@ -248,15 +249,28 @@ compared AS (
            max(trusted) OVER (PARTITION BY node_group) AS group_trusted, -- NULL without any node
            max(trusted) OVER (PARTITION BY node_group, slot, value) IS 1 AS confirmed,
            field GLOB 'taint:*'
-               AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern) AS passes
-    FROM candidates),
+               AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern) AS passes,
+           min(rank) FILTER (WHERE problem IS NOT NULL) OVER same_amount AS malformed_rank,
+           min(rank) FILTER (WHERE problem IS NULL) OVER same_amount AS declared_rank
+    FROM candidates
+    WINDOW same_amount AS (PARTITION BY node_group, replace(slot, 'allocatable:', ''))),
 scaled AS MATERIALIZED (SELECT node_group, object_id, complete FROM declarations),
 judged AS (
     SELECT object_id, node_group, field, slot, value, source, source_key, raw_value, trusted,
            problem, position,
            CASE WHEN trusted THEN 1
-                WHEN NOT trusted THEN iif(complete OR group_trusted, NULL, 8)
-                WHEN passes OR (problem IS NOT NULL AND group_trusted IS NOT NULL) THEN NULL
+                WHEN NOT trusted THEN
+                    CASE WHEN group_trusted THEN NULL
+                         -- These seldom change, are seldom declared, and a default is a mere guess.
+                         WHEN field GLOB 'label:*.kubernetes.io/zone'
+                              OR field GLOB 'label:*.kubernetes.io/region'
+                              OR field IN ('label:kubernetes.io/os', 'label:kubernetes.io/arch') THEN 8
+                         WHEN complete THEN NULL
+                         -- A node's allocatable goes only with its own capacity.
+                         WHEN declared_rank < coalesce(malformed_rank, 8) THEN NULL
+                         ELSE 8 END
+                WHEN passes OR rank > malformed_rank THEN NULL
+                WHEN problem IS NOT NULL AND group_trusted IS NOT NULL THEN NULL
                 -- A node that does not report one of these refutes nothing.
                 WHEN field IN ('cpu', 'memory', 'pods', 'label:kubernetes.io/os',
                                'label:kubernetes.io/arch') OR field GLOB 'attachable:*' THEN rank

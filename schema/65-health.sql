@@ -90,10 +90,15 @@ SELECT node_group, 'create-error' AS reason, format('%s failed: %s', machine, fa
 FROM instances, pass
 WHERE state = 'failed' AND first_run = run_id
 UNION ALL
--- An instance within the minimum comes from no increase, so it says nothing of the next one.
+-- An instance within the minimum says nothing of the next increase, unless one of ours ordered it.
+-- The minute allows for the server's clock.
 SELECT node_group, 'provision-timeout', format('%s did not become a node in time', machine), NULL
 FROM instances JOIN scaled USING (node_group)
-WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix AND target_size > min_size
+WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix
+  AND (target_size > min_size OR EXISTS (
+      SELECT 1 FROM outcome_log CROSS JOIN decision_log AS decision USING (decision_id)
+      WHERE settled_at BETWEEN since_unix - provision_seconds AND since_unix + 60
+        AND decision.node_group = scaled.node_group AND delta > 0 AND outcome = 'done'))
 UNION ALL
 SELECT node_group, 'provision-timeout', format('the node %s did not become ready in time', node), NULL
 FROM instances, pass

@@ -36,11 +36,12 @@ sums AS MATERIALIZED (
            total(gpu) FILTER (WHERE NOT ignored) AS gpu, total(gpu) FILTER (WHERE ignored) AS gpu_off
     FROM requests GROUP BY node),
 members AS MATERIALIZED (SELECT node, node_group FROM instances),
+-- A node is at most full, though a nominated pod may be promised room that others still hold.
 shares AS (
     SELECT node, node_group,
-           coalesce(sums.cpu / (offers.cpu - cpu_off), 0.0) AS cpu,
-           coalesce(sums.memory / (offers.memory - memory_off), 0.0) AS memory,
-           iif(offers.gpu, coalesce(sums.gpu / (offers.gpu - gpu_off), 0.0), NULL) AS gpu
+           coalesce(min(1.0, sums.cpu / max(0, offers.cpu - cpu_off)), 0.0) AS cpu,
+           coalesce(min(1.0, sums.memory / max(0, offers.memory - memory_off)), 0.0) AS memory,
+           iif(offers.gpu, coalesce(min(1.0, sums.gpu / max(0, offers.gpu - gpu_off)), 0.0), NULL) AS gpu
     FROM offers LEFT JOIN sums USING (node) LEFT JOIN members USING (node))
 SELECT node, node_group, cpu, memory, gpu, coalesce(gpu, max(cpu, memory)) AS utilization
 FROM shares;

@@ -47,6 +47,13 @@ def test_a_plan_keeps_within_bounds_and_leaves_nothing_to_order(tmp_path, seed):
     workloads = {f"w{n}": random_workload(dice, f"w{n}") for n in range(dice.randint(1, 6))}
     cluster = {"groups": groups, "workloads": workloads}
     flags = [f"--expander={dice.choice(EXPANDERS)}", f"--seed={seed}"]
+    if seed % 3 == 1:
+        for workload in workloads.values():
+            workload["priority"] = dice.choice([0, 10, 100])
+    if seed % 2 == 1:
+        flags.append("--balance-similar-node-groups")
+        for group, zone in zip(groups.values(), "abcab"):
+            group["capacity"] = {"cpu": 4, "memory": "16Gi", "labels": f"tier=web,{ZONE}={zone}"}
     plimsoll = Plimsoll(tmp_path, RELEASE)
 
     for name, delta in plan(plimsoll, cluster, flags, at=0):

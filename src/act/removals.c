@@ -23,11 +23,6 @@ static void undo(Actor *actor, const Removal *removal, bool may_be_marked) {
         marks_release_node(actor, removal->decision_id, instance->node);
 }
 
-static void stop(Actor *actor, const Removal *removal, Outcome outcome) {
-    journal_outcome(actor, removal->decision_id, outcome);
-    undo(actor, removal, false);
-}
-
 /* A write that got no reply may yet land, and would then take another instance than the one that is
  * about to be unmarked. A write that changes nothing spoils its guard. */
 static bool withdraw_write(Actor *actor, const Removal *removal) {
@@ -41,6 +36,13 @@ static bool withdraw_write(Actor *actor, const Removal *removal) {
     return outcome.state == OUTCOME_DONE;
 }
 
+static void stop(Actor *actor, const Removal *removal, Outcome outcome) {
+    if (!withdraw_write(actor, removal))
+        return;
+    journal_outcome(actor, removal->decision_id, outcome);
+    undo(actor, removal, false);
+}
+
 static void end_as_planned(Actor *actor, const RemovalStep *step) {
     const Removal *removal = &step->removal;
     if (step->next != REMOVAL_ABANDON)
@@ -49,7 +51,7 @@ static void end_as_planned(Actor *actor, const RemovalStep *step) {
         journal_action(actor, removal->decision_id, "miss",
                        removal->instance ? removal->instance->name : "", step->detail);
         undo(actor, removal, false);
-    } else if (withdraw_write(actor, removal)) {
+    } else {
         stop(actor, removal,
              (Outcome){step->next == REMOVAL_FAIL ? OUTCOME_FAILED : OUTCOME_ABANDONED,
                        step->reason, step->detail});
@@ -109,8 +111,11 @@ static void remove_instance(Actor *actor, const Removal *removal) {
     if (actor->is_stopped)
         return;
     Outcome outcome = actor->provider->remove(actor->provider, &order, actor->arena);
+    bool is_off = outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_ABANDONED;
+    if (is_off && !withdraw_write(actor, removal))
+        return;
     journal_order(actor, removal->decision_id, &order, outcome);
-    if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_ABANDONED)
+    if (is_off)
         undo(actor, removal, true);
 }
 

@@ -13,7 +13,7 @@ enum {
 };
 #else
 enum {
-    FIRST_BLOCK_BYTES = 2048,
+    FIRST_BLOCK_BYTES = 256,
     LARGEST_BLOCK_BYTES = 256 * 1024
 };
 #endif

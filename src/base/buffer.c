@@ -9,12 +9,13 @@
 #include "base/memory.h"
 
 enum {
+    SPARE_BYTES = 256,
     SMALL_FILE_MIB = 4
 };
 
 static char *reserve(Buffer *buffer, size_t extra) {
     if (buffer->capacity - buffer->length <= extra) {
-        buffer->capacity = MAX(2 * buffer->capacity, buffer->length + extra + 1);
+        buffer->capacity = MAX(2 * buffer->capacity, buffer->length + extra + SPARE_BYTES);
         buffer->bytes = memory_resize(buffer->bytes, buffer->capacity);
     }
     return buffer->bytes + buffer->length;

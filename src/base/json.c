@@ -3,14 +3,12 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/buffer.h"
+#include "base/recycler.h"
 #include "base/text.h"
 
-static void *allocate(size_t size) {
-    return memory_resize(NULL, size);
-}
-
 void json_setup(void) {
-    json_set_alloc_funcs(allocate, free);
+    json_set_alloc_funcs(recycler_take, recycler_give_back);
 }
 
 json_t *json_follow(const json_t *value, ...) {
@@ -86,9 +84,16 @@ json_t *json_text(const char *text) {
     return string;
 }
 
+static int append(const char *bytes, size_t length, void *buffer) {
+    buffer_append(buffer, bytes, length);
+    return 0;
+}
+
 const char *json_canonical(Arena *arena, const json_t *value) {
-    char *text = memory_require(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY));
-    const char *copy = arena_copy(arena, text);
-    free(text);
+    Buffer text = {0};
+    if (json_dump_callback(value, append, &text, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY))
+        memory_exhausted();
+    const char *copy = arena_copy_part(arena, text.bytes, text.length);
+    buffer_free(&text);
     return copy;
 }

@@ -27,7 +27,7 @@ WITH verdicts AS (
 causes AS (
     SELECT pods, example, body ->> 'verdict' AS verdict,
            (SELECT value FROM json_each(body, '$.causes')
-            ORDER BY value ->> 'reason' GLOB 'max-*' DESC,
+            ORDER BY value ->> 'reason' GLOB 'max-*' OR value ->> 'reason' IN ('cluster-limit', 'backoff') DESC,
                      value ->> 'reason' = 'insufficient-resource' DESC, key) AS cause
     FROM verdicts)
 SELECT verdict, cause ->> 'reason' AS reason, sum(pods) AS pods, min(example) AS example,

@@ -4,9 +4,18 @@
 #include "base/text.h"
 
 enum {
-    PAGE_SIZE = 500,
+    LEAST_PAGE_OBJECTS = 500,
+    PAGE_GROWTH_DIVISOR = 16,
+    MOST_PAGE_BYTES = 16 << 20,
     MAX_RESTARTS = 3
 };
+
+/* For each page the server's cache walks all the rest of the list, so pages of one size would cost
+ * it time in the square of the length. They grow with the list, as far as memory allows. */
+static size_t page_size(const KubeList *list) {
+    size_t by_memory = list->objects * MOST_PAGE_BYTES / MAX(list->bytes, 1);
+    return MAX(LEAST_PAGE_OBJECTS, MIN(list->objects / PAGE_GROWTH_DIVISOR, by_memory));
+}
 
 static KubeProgress ask_for_page(KubeList *list, const char *token, Error *error) {
     const KubeFeed *feed = list->feed;
@@ -15,9 +24,10 @@ static KubeProgress ask_for_page(KubeList *list, const char *token, Error *error
     list->exchange.client = feed->client;
     const KubeCall call = {
         .method = "GET",
-        .path = arena_format(arena, "%s?limit=%d%s%s", kube_path(arena, feed->target), PAGE_SIZE,
-                             kube_parameter(arena, "fieldSelector", feed->field_selector),
-                             kube_parameter(arena, "continue", token)),
+        .path =
+            arena_format(arena, "%s?limit=%zu%s%s", kube_path(arena, feed->target), page_size(list),
+                         kube_parameter(arena, "fieldSelector", feed->field_selector),
+                         kube_parameter(arena, "continue", token)),
         .action = kube_action(arena, "list", feed->target),
         .takes_protobuf = feed->takes_protobuf,
     };
@@ -58,6 +68,7 @@ static bool on_page(void *context, const json_t *page, Error *error) {
 static KubeProgress read_page(KubeList *list, Error *error) {
     Buffer page = list->exchange.response.body;
     list->exchange.response.body = (Buffer){0};
+    list->bytes += page.length;
     list->has_next_page = list->page_was_whole = false;
     const ObjectSink sink = {list, on_object, on_page, fields_for};
     bool ok = decode_bytes(buffer_text(&page), page.length, &sink, error) &&
@@ -82,7 +93,7 @@ KubeProgress kube_list_step(KubeList *list, Error *error) {
     if (progress == KUBE_FAILED && list->exchange.response.status == HTTP_GONE &&
         list->restarts++ < MAX_RESTARTS) {
         list->feed->on_restart(list->feed->context);
-        list->objects = 0;
+        list->objects = list->bytes = 0;
         return ask_for_page(list, NULL, error);
     }
     return progress == KUBE_DONE ? read_page(list, error) : progress;

@@ -13,7 +13,7 @@ typedef struct {
     const char *token; /* of the page last asked for; NULL for the first */
     bool has_started, has_next_page, page_was_whole;
     int restarts;
-    size_t objects;
+    size_t objects, bytes;
 } KubeList;
 
 /* Does what it can without waiting. Call it again after kube_wait, while it returns KUBE_WAITING.

@@ -96,7 +96,8 @@ static inline bool node_is_leaving(const Node *node) {
 typedef struct {
     const char *name; /* NAMESPACE/NAME */
     const Shape *shape;
-    bool is_from_node; /* no DaemonSet tells of it */
+    bool is_from_node;  /* its shape is that of a running pod, and is remembered with the node */
+    bool has_daemonset; /* then it counts only for as long as that DaemonSet is there */
 } Daemon;
 typedef LIST(Daemon) Daemons;
 

@@ -25,7 +25,7 @@ typedef struct {
     double memory_tolerance, allocatable_tolerance, free_tolerance;
 
     bool scales_down, scales_down_unready;
-    int64_t delay_after_add_seconds;
+    int64_t delay_after_add_seconds, delay_after_failure_seconds;
     bool cooldowns_are_local;
     bool keeps_system_pods, keeps_local_storage, keeps_custom_controllers;
     int64_t system_pod_grace_seconds, min_replica_count;

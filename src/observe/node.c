@@ -119,6 +119,9 @@ static void read_node(const Reading *reading) {
         read_amounts(allocatable ? allocatable : capacity, json_at(out->status, "capacity")));
     json_put_text(out->status, "gpu_resource",
                   find_gpu_resource(json_at(out->status, "allocatable")));
+    json_put_flag(out->status, "gpus_are_out",
+                  !json_at(out->status, "gpu_resource") &&
+                      find_gpu_resource(json_at(out->status, "capacity")));
 }
 
 const Kind KIND_NODE = {"", "Node", false, NODE_FIELDS, read_node, .has_tags = true};

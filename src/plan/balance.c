@@ -125,6 +125,15 @@ static bool takes_the_same_pods(const Planner *planner, const Group *group, cons
     return true;
 }
 
+/* Such a peer would be handed the nodes that the expanders have just kept from it. */
+static bool has_failed_them_later(const Planner *planner, const Group *group, const Group *other) {
+    FOR_EACH (const Demand, demand, planner->demands)
+        if (demand_waiting(demand) && demand->matches[group->index] >= planner->wanted &&
+            other->failed_at >= demand->pods->seen_at)
+            return other->failed_at > group->failed_at;
+    return false;
+}
+
 Pools balance_peers(Balance *balance, Pool *pool, Arena *arena) {
     Planner *planner = balance->planner;
     Pools peers = {0};
@@ -135,7 +144,8 @@ Pools balance_peers(Balance *balance, Pool *pool, Arena *arena) {
     FOR_EACH (Pool, other, planner->pools)
         if (other != pool && !row[other->group->index].field &&
             pool_may_grow(planner, other, NULL) &&
-            takes_the_same_pods(planner, pool->group, other->group))
+            takes_the_same_pods(planner, pool->group, other->group) &&
+            !has_failed_them_later(planner, pool->group, other->group))
             LIST_PUSH(arena, peers, other);
     return peers;
 }

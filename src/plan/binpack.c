@@ -171,15 +171,21 @@ static Packing pack(Planner *planner, Packing task, bool commits) {
     return packer.result;
 }
 
-static bool priorities_differ(const Planner *planner) {
+bool binpack_priorities_differ(const Planner *planner) {
+    if (!planner->demands.count)
+        return false;
     const Demand *first = planner->demands.items, *last = first + planner->demands.count - 1;
     return first->pods->shape->needs->priority != last->pods->shape->needs->priority;
 }
 
+Packing binpack_try_by_size(Planner *planner, Pool *pool, Pools sources) {
+    return pack(planner, (Packing){pool, sources}, false);
+}
+
 Packing binpack_try(Planner *planner, Pool *pool, Pools sources) {
-    Packing by_size = pack(planner, (Packing){pool, sources}, false);
+    Packing by_size = binpack_try_by_size(planner, pool, sources);
     /* Size alone packs tightest, so priority matters only once some pod must be left out. */
-    if (!by_size.pods || !by_size.pods_left || !priorities_differ(planner))
+    if (!by_size.pods || !by_size.pods_left || !binpack_priorities_differ(planner))
         return by_size;
     return pack(planner, (Packing){pool, sources, .by_priority = true}, false);
 }

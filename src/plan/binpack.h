@@ -21,5 +21,9 @@ typedef struct {
  * it is balanced with, or else on the pool's coming nodes. A trial changes nothing. */
 Packing binpack_try(Planner *planner, Pool *pool, Pools sources);
 
+/* The same, but by size even if room runs out. That differs only if priorities do. */
+Packing binpack_try_by_size(Planner *planner, Pool *pool, Pools sources);
+bool binpack_priorities_differ(const Planner *planner);
+
 /* Carries out a trial: orders its nodes, and serves its pods. */
 void binpack_commit(Planner *planner, Packing trial);

@@ -2,13 +2,34 @@
 #include "base/text.h"
 #include "plan/state.h"
 
+static bool have_one_owner(const Shape *a, const Shape *b) {
+    return a->namespace == b->namespace && a->owner_name == b->owner_name &&
+           a->owner_kind == b->owner_kind;
+}
+
 static bool has_daemonset(const Cluster *cluster, const Shape *shape) {
     FOR_EACH (const Daemon, daemonset, cluster->daemonsets)
-        if (daemonset->shape->namespace == shape->namespace &&
-            daemonset->shape->owner_name == shape->owner_name &&
-            daemonset->shape->owner_kind == shape->owner_kind)
+        if (have_one_owner(daemonset->shape, shape))
             return true;
     return false;
+}
+
+static void prefer_if_larger(Daemon *daemon, const Shape *seen) {
+    const Needs *known = daemon->shape->needs;
+    if (have_one_owner(daemon->shape, seen) &&
+        (seen->needs->cpu_millicores > known->cpu_millicores ||
+         seen->needs->memory_bytes > known->memory_bytes))
+        *daemon = (Daemon){daemon->name, seen, .is_from_node = true, .has_daemonset = true};
+}
+
+/* Admission may make a pod larger than its template, with default requests or a sidecar. */
+static Daemon as_it_runs(const Group *group, Daemon daemon) {
+    if (group->model_node)
+        FOR_EACH (const Pod, pod, group->model_node->pods)
+            prefer_if_larger(&daemon, pod->shape);
+    FOR_EACH (const Daemon, remembered, group->remembered_daemons)
+        prefer_if_larger(&daemon, remembered->shape);
+    return daemon;
 }
 
 static void add_if_it_fits(Planner *planner, Slot *slot, Daemons *daemons, Daemon daemon) {
@@ -36,10 +57,11 @@ static Daemons daemons_of(Planner *planner, const Group *group) {
         }
     }
     FOR_EACH (const Daemon, daemon, group->remembered_daemons)
-        add_if_it_fits(planner, slot, &daemons, *daemon);
+        if (!daemon->has_daemonset)
+            add_if_it_fits(planner, slot, &daemons, *daemon);
     FOR_EACH (const Daemon, daemonset, planner->cluster->daemonsets)
         if (fit_node(planner->cluster, daemonset->shape, &group->template, NULL) != MATCH_NO)
-            add_if_it_fits(planner, slot, &daemons, *daemonset);
+            add_if_it_fits(planner, slot, &daemons, as_it_runs(group, *daemonset));
 
     layout_rewind(planner->layout, mark);
     return daemons;

@@ -48,20 +48,18 @@ static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refus
         REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s has no other node to go to", name);
 }
 
-/* The scheduler may or may not put such a pod back, so it gets one try, and not one at every turn.
- */
-static bool would_return(Planner *planner, const Host *host, const Pod *pod, Refusal *refusal) {
-    bool returns = host->node->instance->had_pod_return &&
-                   fit_node(planner->cluster, pod->shape, host->slot->node, NULL) != MATCH_NO;
+/* A pod that tolerates the taint, or names its node, may be put back. Then the node has had its one
+ * try, so that the pod is not evicted at every turn. */
+static bool would_return(const Host *host, Refusal *refusal) {
+    bool returns = host->node->instance->had_pod_return;
     if (returns)
         REFUSE(refusal, REASON_POD_RETURNED,
-               "pod %s tolerates the taint of a drain, and such a pod came back in the last day",
-               pod_full_name(refusal->arena, pod));
+               "a pod came back to it during a drain in the last day");
     return returns;
 }
 
 static Host *rehome(Planner *planner, const Host *leaving, const Pod *pod, Refusal *refusal) {
-    if (would_return(planner, leaving, pod, refusal))
+    if (would_return(leaving, refusal))
         return NULL;
     Host *home = find_home(planner, leaving, pod->shape);
     if (!home)

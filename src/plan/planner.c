@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "plan/eviction.h"
 #include "plan/limits.h"
 
@@ -48,7 +49,7 @@ static void open_hosts(Planner *planner) {
     LIST_SORT(planner->homes, compare_homes);
 }
 
-static Planner plan_growth(Arena *arena, const Cluster *cluster, const Policy *policy) {
+static Planner grow(Arena *arena, const Cluster *cluster, const Policy *policy, GrowthOrder order) {
     Planner planner = {arena, cluster, policy, ARENA_NEW(arena, Plan),
                        layout_create(arena, cluster)};
     daemons_assign(&planner);
@@ -56,8 +57,24 @@ static Planner plan_growth(Arena *arena, const Cluster *cluster, const Policy *p
     open_pools(&planner);
     planner.limits = limits_open(&planner);
     pending_sort_out(&planner);
-    scale_up(&planner);
+    scale_up(&planner, order);
     return planner;
+}
+
+static bool a_limit_stops_pods(const Plan *plan) {
+    FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts)
+        FOR_EACH (const Cause, cause, verdict->causes)
+            if (text_equal(cause->reason, REASON_CLUSTER_LIMIT))
+                return true;
+    return false;
+}
+
+/* Nodes ordered for a minimum may take waiting pods too. But they must not use up a limit first. */
+static Planner plan_growth(Arena *arena, const Cluster *cluster, const Policy *policy) {
+    Planner planner = grow(arena, cluster, policy, MINIMUMS_FIRST);
+    return policy->enforces_min_size && a_limit_stops_pods(planner.plan)
+               ? grow(arena, cluster, policy, PODS_FIRST)
+               : planner;
 }
 
 Plan *planner_run_growth(Arena *arena, const Cluster *cluster, const Policy *policy) {

@@ -37,21 +37,21 @@ bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
 }
 
 /* Among instances that never became nodes, it does not matter which goes first. */
-static const Instance *find_foreign_mark(const Group *group, bool takes_a_node) {
+static const Instance *find_foreign_mark(const Group *group, const Instance *running) {
     FOR_EACH (const Instance, instance, group->instances)
         if (instance->is_marked && !instance->is_marked_by_us &&
             instance->state != INSTANCE_DELETING &&
-            (takes_a_node || !instance_never_started(instance)))
+            (running ? instance != running : !instance_never_started(instance)))
             return instance;
     return NULL;
 }
 
 /* A controller with too few instances would only stop making one, and one with too many is about
  * to delete some of its own choosing. */
-bool pool_may_shrink(const Pool *pool, bool takes_a_node, Refusal *refusal) {
+bool pool_may_shrink(const Pool *pool, const Instance *running, Refusal *refusal) {
     const Group *group = pool->group;
     int64_t places = group->target_size + pool->ordered - (pool->shrunk - pool->removing);
-    const Instance *marked = find_foreign_mark(group, takes_a_node);
+    const Instance *marked = find_foreign_mark(group, running);
     if (group->is_frozen)
         REFUSE(refusal, group->fault_reason, "%s", group->fault_detail);
     else if (group->old_subgroup)

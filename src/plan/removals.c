@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "plan/drain.h"
 #include "plan/eviction.h"
-#include "plan/limits.h"
 #include "plan/pool.h"
 
 /* What a kubelet gets, beyond the grace period, to report that a pod has ended. */
@@ -70,8 +69,11 @@ static bool makes_progress(const Planner *planner, const RemovalStep *step, Refu
     const Pod *ending = NULL, *staying = NULL;
     if (!removal->tainted_at)
         return true;
+    /* Until the first eviction, a new pod may only have been bound as the taint was being set. */
+    bool has_evicted = removal->progress_at > removal->tainted_at;
+    int64_t closed_at = removal->tainted_at + (has_evicted ? 0 : policy->taint_delay_seconds + 1);
     FOR_EACH (const Pod *, pod, step->awaited) {
-        if ((*pod)->created_at > removal->tainted_at + policy->taint_delay_seconds + 1) {
+        if ((*pod)->created_at > closed_at) {
             REFUSE(refusal, REASON_POD_RETURNED, "pod %s was put on the node after it was tainted",
                    pod_full_name(refusal->arena, *pod));
             return false;
@@ -102,7 +104,7 @@ static void review_unlowered(Planner *planner, RemovalStep *step, Refusal *refus
     before_growth.ordered = 0;
     step->keeps_target = pool->ordered > 0;
     if (!instance_is_unchanged(removal, refusal) ||
-        !pool_may_shrink(&before_growth, removal->is_drain, refusal) ||
+        !pool_may_shrink(&before_growth, removal->is_drain ? removal->instance : NULL, refusal) ||
         !pool_is_above_minimum(pool, refusal) ||
         (removal->is_drain &&
          !(drain_is_still_wanted(planner, refusal) && pods_can_leave(planner, step, refusal)))) {
@@ -141,7 +143,6 @@ static void give_verdict(Planner *planner, const RemovalStep *step) {
                           arena_format(planner->arena, "its removal is undone: %s", step->detail)};
         return;
     }
-    limits_count(planner->limits, node, -1);
     *verdict = (NodeVerdict){
         "draining", removal->had_pods ? REASON_PODS_FIT_ELSEWHERE : REASON_EMPTY,
         removal->is_lowered ? "it waits for its Machine to be deleted" : "it is being drained"};

@@ -19,7 +19,7 @@ static void fix_size(Planner *planner, Pool *pool) {
     int64_t floor = MAX(group->min_size + pool->shrunk, group->provider_size);
     int64_t places = MIN(group->unfilled, group->target_size - floor);
     if (places <= 0 || group->is_frozen || group->old_subgroup || pool->ordered ||
-        has_unnamed_instance(group))
+        (group->is_contested && group->backoff.cause) || has_unnamed_instance(group))
         return;
     const char *detail = arena_format(
         planner->arena,
@@ -63,7 +63,7 @@ void repair(Planner *planner) {
     FOR_EACH (Pool, pool, planner->pools) {
         if (!planner->cluster->health_problem)
             fix_size(planner, pool);
-        if (!pool_may_shrink(pool, false, NULL))
+        if (!pool_may_shrink(pool, NULL, NULL))
             continue;
         FOR_EACH (const Instance, instance, pool->group->instances)
             if (is_hopeless(planner, instance) && !is_under_way(planner, instance) &&

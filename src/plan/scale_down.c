@@ -1,7 +1,8 @@
 /* Gives every node a verdict, and starts the removal of those that have been unneeded long enough.
  *
  * The drains are simulated one on top of another, and no unneeded node takes pods. So all the
- * unneeded nodes could go together, whichever of their clocks runs out first. */
+ * unneeded nodes could go together. One that is due is simulated once more without those that are
+ * not, since its pods may have fitted only because theirs had moved. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -15,6 +16,7 @@
 typedef struct {
     Host *host;
     RemovalStep step; /* as it would be, if its removal started now */
+    bool is_held;     /* its group cannot shrink just now */
 } Candidate;
 typedef LIST(Candidate) Candidates;
 
@@ -96,12 +98,16 @@ static void keep(Planner *planner, const Node *node, Refusal refusal) {
     *planner_verdict(planner, node) = (NodeVerdict){"kept", refusal.reason, refusal.detail};
 }
 
-/* Empty nodes first; then those that were unneeded before, so that their clocks run on. */
+/* Empty nodes first. Nodes of a group that is held come last, or they would keep room and budgets
+ * from other groups for as long. Then those that were unneeded before, so that their clocks run on.
+ */
 static int compare_candidates(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
     const Node *x = a->host->node, *y = b->host->node;
     if (a->step.removal.had_pods != b->step.removal.had_pods)
         return a->step.removal.had_pods ? 1 : -1;
+    if (a->is_held != b->is_held)
+        return a->is_held ? 1 : -1;
     if (x->idle_since != y->idle_since)
         return COMPARE(x->idle_since ? x->idle_since : INT64_MAX,
                        y->idle_since ? y->idle_since : INT64_MAX);
@@ -118,10 +124,13 @@ static Candidates find_candidates(Planner *planner) {
             continue;
         if (is_eligible(planner, node, &refusal) && list_pods(planner, &candidate, &refusal) &&
             expects_no_pod(candidate.host, &refusal) &&
-            budgets_allow_drain(planner, &candidate, &refusal))
+            budgets_allow_drain(planner, &candidate, &refusal)) {
+            candidate.is_held =
+                !pool_may_shrink(planner_pool(planner, node->group), node->instance, NULL);
             LIST_PUSH(planner->arena, candidates, candidate);
-        else
+        } else {
             keep(planner, node, refusal);
+        }
     }
     LIST_SORT(candidates, compare_candidates);
     return candidates;
@@ -145,8 +154,20 @@ static bool some_group_grows(const Planner *planner) {
     return false;
 }
 
-static bool pass_may_shrink(const Planner *planner, const Pool *pool, Refusal *refusal) {
+static bool a_drain_fails(const Planner *planner, const Group *group) {
+    FOR_EACH (RemovalStep *, step, planner->plan->removals) {
+        const Removal *removal = &(*step)->removal;
+        if (((*step)->next == REMOVAL_FAIL || (*step)->next == REMOVAL_MISS) &&
+            (!planner->policy->cooldowns_are_local ||
+             (removal->instance && removal->instance->group == group)))
+            return true;
+    }
+    return false;
+}
+
+static bool pass_may_shrink(const Planner *planner, const Node *node, Refusal *refusal) {
     const Policy *policy = planner->policy;
+    const Pool *pool = planner_pool(planner, node->group);
     const Hold cooldown = pool->group->cooldown;
     bool grows = policy->cooldowns_are_local ? pool->ordered > 0 : some_group_grows(planner);
     if (planner->new_pods)
@@ -157,8 +178,12 @@ static bool pass_may_shrink(const Planner *planner, const Pool *pool, Refusal *r
     else if (grows && policy->delay_after_add_seconds)
         REFUSE(refusal, REASON_COOLDOWN,
                "this pass scales up, and the cooldown of --scale-down-delay-after-add follows");
+    else if (policy->delay_after_failure_seconds && a_drain_fails(planner, node->group))
+        REFUSE(
+            refusal, REASON_COOLDOWN,
+            "a removal has failed, and the cooldown of --scale-down-delay-after-failure follows");
     else
-        return pool_may_shrink(pool, true, refusal);
+        return pool_may_shrink(pool, node->instance, refusal);
     return false;
 }
 
@@ -215,14 +240,15 @@ static void judge_unneeded(Planner *planner, const Candidate *candidate) {
     int64_t due = verdict->idle_since +
                   (node->is_ready ? node->group->unneeded_seconds : node->group->unready_seconds);
     Refusal hold = {planner->arena};
-    bool may_shrink = pass_may_shrink(planner, pool, &hold);
+    bool may_shrink = pass_may_shrink(planner, node, &hold);
 
     if (may_shrink && planner->cluster->now < due) {
         verdict->detail = arena_format(planner->arena, "%s, and may go at %s", verdict->detail,
                                        clock_format_time(planner->arena, due));
     } else if (may_shrink && pool_is_above_minimum(pool, &hold) &&
                limits_allow_removing(planner->limits, node, &hold) &&
-               has_a_turn(planner, candidate, &hold)) {
+               has_a_turn(planner, candidate, &hold) &&
+               drain_simulate(planner, candidate->host, candidate->step.awaited, &hold)) {
         start_removal(planner, candidate, verdict);
     } else {
         verdict->reason = hold.reason;
@@ -230,18 +256,37 @@ static void judge_unneeded(Planner *planner, const Candidate *candidate) {
     }
 }
 
-void scale_down(Planner *planner) {
-    Candidates candidates = find_candidates(planner);
-    reorder_homes(planner, candidates);
+static Candidates find_unneeded(Planner *planner, Candidates candidates) {
+    Candidates unneeded = {0};
+    size_t mark = layout_mark(planner->layout);
     FOR_EACH (Candidate, candidate, candidates) {
         Host *host = candidate->host;
         Refusal refusal = {planner->arena};
         if (expects_no_pod(host, &refusal) && budgets_allow_drain(planner, candidate, &refusal) &&
             drain_simulate(planner, host, candidate->step.awaited, &refusal)) {
             drain_pick_evictions(planner, host->node, &candidate->step);
-            judge_unneeded(planner, candidate);
+            LIST_PUSH(planner->arena, unneeded, *candidate);
         } else {
             keep(planner, host->node, refusal);
         }
     }
+    layout_rewind(planner->layout, mark);
+    return unneeded;
+}
+
+/* A node may outlast its removal by minutes, and must not prop up a minimum meanwhile. */
+static void discount_leaving_nodes(Planner *planner) {
+    FOR_EACH (const Node, node, planner->cluster->nodes)
+        if (node_is_leaving(node) ||
+            text_equal(planner_verdict(planner, node)->verdict, "draining"))
+            limits_count(planner->limits, node, -1);
+}
+
+void scale_down(Planner *planner) {
+    discount_leaving_nodes(planner);
+    Candidates candidates = find_candidates(planner);
+    reorder_homes(planner, candidates);
+    Candidates unneeded = find_unneeded(planner, candidates);
+    FOR_EACH (const Candidate, candidate, unneeded)
+        judge_unneeded(planner, candidate);
 }

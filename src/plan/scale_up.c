@@ -44,13 +44,16 @@ static const char *find_burst(const Planner *planner, bool of_gpu_pods) {
                         of_gpu_pods ? "GPU " : "", clock_format_duration(planner->arena, seconds));
 }
 
-static void raise_to_minimum(Planner *planner, Pool *pool) {
-    const Group *group = pool->group;
-    while (group->target_size + pool->ordered < group->min_size &&
-           pool_may_grow(planner, pool, NULL)) {
-        pool_order(planner, pool, 1);
-        pool_keep_node(planner, pool, planner_add_node(planner, group, pool->coming.count));
-        pool->for_minimum++;
+static void raise_to_minimums(Planner *planner) {
+    FOR_EACH (Pool, pool, planner->pools) {
+        const Group *group = pool->group;
+        while (planner->policy->enforces_min_size &&
+               group->target_size + pool->ordered < group->min_size &&
+               pool_may_grow(planner, pool, NULL)) {
+            pool_order(planner, pool, 1);
+            pool_keep_node(planner, pool, planner_add_node(planner, group, pool->coming.count));
+            pool->for_minimum++;
+        }
     }
 }
 
@@ -103,12 +106,13 @@ static bool cancel_empty_nodes(Planner *planner) {
     return has_cancelled;
 }
 
-/* Pods that depend on each other are packed a few in each round, and the next pass would pack them
- * all at once, perhaps less tightly. So that it orders nothing more, this pass does the same. */
+/* Pods that depend on each other are packed a few in each round, and balanced groups all together.
+ * The next pass would pack all the pods at once, a group at a time, and perhaps less tightly. So
+ * that it orders nothing more, this pass does the same. */
 static void grow_groups(Planner *planner, const Checkpoint *start) {
     Expanders *expanders = expanders_open(planner);
     Balance *balance = balance_open(planner);
-    bool are_entangled = false;
+    bool are_entangled = planner->policy->balances;
     FOR_EACH (const Demand, demand, planner->demands)
         are_entangled |= fit_can_improve(demand->pods->shape);
     int repacks = 0;
@@ -119,11 +123,10 @@ static void grow_groups(Planner *planner, const Checkpoint *start) {
         play_rounds(planner, expanders, balance);
 }
 
-void scale_up(Planner *planner) {
+void scale_up(Planner *planner, GrowthOrder order) {
     match_groups(planner);
-    if (planner->policy->enforces_min_size)
-        FOR_EACH (Pool, pool, planner->pools)
-            raise_to_minimum(planner, pool);
+    if (order == MINIMUMS_FIRST)
+        raise_to_minimums(planner);
 
     const Checkpoint *start = coming_nodes_note(planner);
     planner->wanted = MATCH_YES;
@@ -131,6 +134,8 @@ void scale_up(Planner *planner) {
     planner->new_pods = text_or(find_burst(planner, false), find_burst(planner, true));
     if (!planner->new_pods)
         grow_groups(planner, start);
+    if (order == PODS_FIRST)
+        raise_to_minimums(planner);
 
     FOR_EACH (Pool *, pool, planner->grown)
         if ((*pool)->ordered)

@@ -93,10 +93,15 @@ void demand_serve_because(Planner *planner, Demand *demand, size_t count, const 
 /* Returns how many pods it placed. */
 size_t demand_place_on_hosts(Planner *planner, Demand *demand);
 
+typedef enum {
+    MINIMUMS_FIRST,
+    PODS_FIRST
+} GrowthOrder;
+
 /* The steps, in the order in which planner_run takes them. */
 void daemons_assign(Planner *planner);
 void pending_sort_out(Planner *planner);
-void scale_up(Planner *planner);
+void scale_up(Planner *planner, GrowthOrder order);
 void removals_review(Planner *planner);
 void repair(Planner *planner);
 void scale_down(Planner *planner);

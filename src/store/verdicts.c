@@ -37,9 +37,10 @@ static void record_daemons(Db *db, const Run *run, const Cluster *cluster, const
             const Shape *shape = daemon->shape;
             if (daemon->is_from_node)
                 json_put_new(finding, "seen",
-                             json_pack("{ss sI sI}", "namespace", shape->namespace->text,
+                             json_pack("{ss sI sI sb}", "namespace", shape->namespace->text,
                                        "metadata_id", (json_int_t)shape->metadata_id, "spec_id",
-                                       (json_int_t)shape->spec_id));
+                                       (json_int_t)shape->spec_id, "has_daemonset",
+                                       daemon->has_daemonset));
             findings_state(db, group->object_id, documents_intern_json(db, finding));
         }
     }

@@ -97,6 +97,17 @@ def test_patch_that_lands_after_its_removal_was_undone_takes_no_other_node(drain
     assert drain.replicas(drain.workers) == 2 or drain.marked_machines() == [drain.idle]
 
 
+@pytest.mark.parametrize("refused", [("GET", "/nodes/{}"), ("PATCH", "/machines/{}")])
+def test_patch_that_lands_after_a_second_try_failed_takes_no_other_node(drain, proxy, refused):
+    with drain.pass_held_at(proxy, *approach(drain, "lower")) as late:
+        pass
+    method, path = refused
+    proxy.on(method, path.format(drain.idle), refusal(403), times=1)
+    drain.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    assert drain.marked_machines() == []
+    assert proxy.forward(late).status == 409
+
+
 @pytest.mark.parametrize("write", ["evict", "mark"])
 def test_database_is_lost_in_mid_drain(drain, proxy, write):
     with drain.pass_held_at(proxy, *approach(drain, write)) as request:

@@ -72,6 +72,18 @@ def test_unregistered_instance_at_the_minimum_goes_once_the_group_has_grown(flee
     assert lost not in fleet.machines() and len(fleet.nodes()) == fleet.replicas(workers) == 2
 
 
+def test_group_back_at_its_minimum_is_backed_off_when_the_ordered_instance_is_lost_too(fleet):
+    workers = group("workers", replicas=1, minimum=1)
+    (first,) = fleet.add_group(workers, LOST)
+    add_waiting_pods(fleet.plane, [pod("visitor")])  # which takes longer than:
+    fleet.reconcile("--max-node-provision-time=2s")
+    fleet.step()
+    fleet.reconcile_until(lambda: first not in fleet.machines(), "--max-node-provision-time=2s")
+    fleet.reconcile_until(fleet.backoffs, "--max-node-provision-time=2s")
+    assert fleet.backoffs()["workers"].startswith("provision-timeout")
+    assert kinds(fleet) == [("scale-up", 1, "done"), ("remove-unregistered", -1, "done")]
+
+
 @pytest.mark.parametrize("dialect", ["v1beta2", "v1beta1", "openshift"])
 def test_failed_instances_are_removed_once(fleet, v1beta1_plane, dialect):
     workers = group("workers", replicas=6)
@@ -110,6 +122,15 @@ def test_target_that_nothing_fills_is_lowered(fleet):
     assert fleet.writes_of_pass(KEEP_NODES, OVERDUE) == []
     assert kinds(fleet) == [("fix-size", -2, "done")]
     assert (fleet.replicas(workers), list(fleet.nodes())) == (1, [running])
+
+
+def test_target_that_another_manager_puts_back_is_not_lowered_again(fleet):
+    workers = group("workers", replicas=2)
+    fleet.add_group(workers, Cue(no_machines=True))
+    fleet.reconcile_until(fleet.decisions, "--max-node-provision-time=1s")
+    fleet.set_replicas(workers, 2, manager="gitops")
+    for _ in range(2):
+        assert fleet.writes_of_pass(OVERDUE) == []
 
 
 def test_third_priority_is_tried_when_two_never_deliver(fleet):

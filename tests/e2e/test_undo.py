@@ -6,7 +6,7 @@ import pytest
 from stand_in import Cue
 from support import live
 from support.live_fleet import AUTOSCALER, HARD_TAINT, Drain
-from support.live_objects import V1BETA1, bounds, budget
+from support.live_objects import V1BETA1, bounds, budget, group
 from support.program import Plimsoll
 from support.server_http import refusal
 
@@ -163,14 +163,34 @@ def test_room_elsewhere_is_taken_before_the_eviction(drain):
 
 
 def test_pod_that_tolerates_the_drain_is_evicted_once_and_not_at_every_turn(drain):
-    drain.empty()
-    time.sleep(2)  # Times of creation are whole seconds.
+    pause = "--node-delete-delay-after-taint=2s"
+    drain.begin(pause)
+    drain.step()
     drain.run_pod("web", drain.idle, tolerations=[{"operator": "Exists"}])
-    drain.reconcile()
+    drain.reconcile(pause)
     assert_undone(drain, "failed", "pod-returned")
 
     drain.reconcile("--scale-down-delay-after-failure=0s")
     assert (drain.verdict(drain.idle), len(drain.decisions())) == (("kept", "pod-returned"), 1)
+
+
+def test_failed_drain_holds_the_next_one_in_the_same_pass(drain):
+    drain.empty()
+    time.sleep(2)  # Times of creation are whole seconds.
+    drain.run_pod("web", drain.idle)
+    (empty,) = drain.add_group(group("other", replicas=1))
+    drain.reconcile()
+    assert drain.outcomes() == [("scale-down", "failed", "pod-returned")]
+    assert drain.verdict(empty) == ("unneeded", "cooldown")
+
+
+def test_undo_leaves_a_deletion_mark_that_was_there_before(drain, proxy):
+    mark = "cluster.x-k8s.io/delete-machine"
+    drain.api.delete(drain.web)
+    drain.api.patch(drain.machines()[drain.idle], {"metadata": {"annotations": {mark: "yes"}}})
+    proxy.on("PATCH", WORKERS, refusal(403))
+    drain.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    assert_undone(drain, "failed", "write-failed", {drain.idle: {mark}})
 
 
 def test_taint_of_another_autoscaler_is_left_alone(drain, proxy):

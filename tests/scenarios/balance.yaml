@@ -97,3 +97,23 @@
   groups: {a: {}, b: {}, c: {nodes: {c1: {failed: out of stock, created: -1m}}}}
   workloads: *six
   scale-up: {a: 3, b: 3}
+
+- shows: Similar groups that have failed these pods do not get the nodes of one that has not.
+  flags: [--balance-similar-node-groups, --max-node-provision-time=45m]
+  groups: {a: {zone: east}, b: {zone: west}, c: {zone: north, nodes: {c1: {}}}}
+  workloads: {busy: {running: {c1: 1}, cpu: 4}, web: {pending: 1}}
+  scale-up: {a: 1}
+  then:
+    - groups: {a: {replicas: 1}}
+    - {at: 47m, scale-up: {b: 1}}
+    - groups: {a: {replicas: 0}, b: {replicas: 1}}
+    - {at: 94m, scale-up: {c: 1}}
+
+- shows: Pods of two priorities that fill balanced nodes exactly get no more in the next pass.
+  flags: [--balance-similar-node-groups]
+  groups: {a: {zone: east}, b: {zone: west}}
+  workloads: {big: {pending: 2, cpu: 3}, small: {pending: 2, cpu: 1, priority: 100}}
+  scale-up: {a: 1, b: 1}
+  then:
+    - groups: {a: {replicas: 1}, b: {replicas: 1}}
+      scale-up: {}

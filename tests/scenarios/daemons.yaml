@@ -65,3 +65,21 @@
     - groups: {a: {nodes: null}}
       workloads: {proxy: null, web: {pending: 6}}
       scale-up: {a: 3}
+
+- shows: A daemon that runs larger than its template counts as it runs, until its DaemonSet goes.
+  groups: {a: {nodes: {a1: {}}}}
+  daemonsets:
+    agent:
+      cpu: 100m
+      running: {a1: 1}
+      raw: {spec: {containers: [{name: main, resources: {requests: {cpu: "1"}}}]}}
+  workloads: {web: {pending: 1, cpu: 3500m}}
+  scale-up: {}
+  sql: {SELECT cpu FROM template_daemons WHERE last_run IS NULL: 1000}
+  then:
+    - groups: {a: {nodes: null}}
+      daemonsets: {agent: {running: null}}
+      scale-up: {}
+    - scale-up: {}
+    - daemonsets: null
+      scale-up: {a: 1}

@@ -104,3 +104,25 @@
   groups: *one
   daemonsets: {network: {running: {a1: 1}, tolerations: [{operator: Exists}]}}
   node-verdicts: {a1: unneeded empty}
+
+- shows: A node whose pod fits only once another drain has moved its neighbor waits for that drain.
+  groups:
+    a: {zone: east, options: {scaledownunneededtime: 1h}, nodes: {a1: {}}}
+    b: {zone: east, capacity: {cpu: 16, memory: 64Gi}, nodes: {b1: {}}}
+  nodes: {spare: {zone: west, capacity: {cpu: 64}}}
+  workloads: {db: {running: {a1: 1}}, app: {running: {b1: 1}, cpu: 5, near: {db: zone}}}
+  then:
+    - at: 10m
+      plan: []
+      node-verdicts: {b1: unneeded no-room-elsewhere}
+    - at: 1h
+      flags: [--max-drain-parallelism=2]
+      scale-down: [a1, b1]
+
+- shows: A group that cannot shrink leaves a shared budget to one that can.
+  flags: [--scale-down-unneeded-time=0s]
+  groups: {a: {replicas: 2, nodes: {a1: {}}}, b: {nodes: {b1: {}}}}
+  nodes: {spare: {capacity: {cpu: 64}}}
+  workloads: {web: {running: {a1: 1, b1: 1}}}
+  budgets: {web: {allowed: 1}}
+  scale-down: [b1]

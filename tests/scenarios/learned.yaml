@@ -200,3 +200,40 @@
       groups: {a: {nodes: null}}
       workloads: {web: {pending: 1}}
       verdicts: {web: unhelpable a untolerated-taint}
+
+- shows: A node whose GPUs have gone out of service does not teach that the group has none.
+  groups: {a: {nodes: {a1: {capacity: {nvidia.com/gpu: 1}}}}}
+  then:
+    - groups: {a: {nodes: {a1: {allocatable: {nvidia.com/gpu: 0}}}}}
+    - groups: {a: {nodes: null}}
+      workloads: {train: {pending: 1, requests: {nvidia.com/gpu: 1}}}
+      scale-up: {a: 1}
+
+- shows: After a change to what is declared, older nodes still give the zone and the architecture.
+  groups:
+    a:
+      node: {labels: {topology.kubernetes.io/zone: east, kubernetes.io/arch: arm64}}
+      nodes: {a1: {}}
+  then:
+    - groups: {a: {capacity: {cpu: 4, memory: 16Gi, maxPods: 100}}}
+      workloads:
+        busy: {running: {a1: 1}, cpu: 4}
+        zonal: {pending: 1, selector: {topology.kubernetes.io/zone: east}}
+        x86: {pending: 1, selector: {kubernetes.io/arch: amd64}}
+      verdicts: {zonal: scale-up a pending-pods, x86: unhelpable a node-selector}
+
+- shows: A node of last resort replaces a malformed value, and the weaker annotation does not.
+  groups:
+    a:
+      capacity: {cpu: 4, memory: 8GB}
+      openshift: {vCPU: 4, memoryMb: 65536}
+      nodes: {a1: {cordoned: true, capacity: {memory: 8Gi}}}
+  sql:
+    SELECT source FROM template_sources WHERE (field, status) = ('memory', 'used'): live-node
+
+- shows: The allocatable of an older node does not go with a newly declared capacity.
+  groups: {a: {capacity: {cpu: 4}, nodes: {a1: {capacity: {cpu: 4}}}}}
+  then:
+    - groups: {a: {capacity: {cpu: 8}}}
+      workloads: {web: {pending: 1, cpu: 6}}
+      scale-up: {a: 1}

@@ -95,3 +95,15 @@
   then:
     - workloads: {web: {pending: 5}}
       plan: scale-up a - 5 pending-pods
+
+- shows: A node that outlasts its removal does not prop up a minimum.
+  flags: [--scale-down-unneeded-time=0s, --cores-total=8:100]
+  groups: {a: {nodes: {a1: {deleted: -1m}, a2: {}, a3: {}}}}
+  plan: []
+  node-verdicts: {a2: unneeded cluster-limit}
+
+- shows: Waiting pods come before minimums when a limit leaves no room for both.
+  flags: [--enforce-node-group-min-size, --max-nodes-total=2]
+  groups: {a: {min: 2}, b: {capacity: {cpu: 4, memory: 16Gi, labels: tier=ml}}}
+  workloads: {web: {pending: 1, selector: {tier: ml}}}
+  scale-up: {a: 1, b: 1}

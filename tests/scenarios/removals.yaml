@@ -137,6 +137,9 @@
   workloads: {busy: {running: {marked: 3}}}
   plan: []
   node-verdicts: {a1: unneeded other-machine-marked}
+  then:
+    - workloads: {busy: null}
+      scale-down: [marked]
 
 - shows: Every kind of group can lose a node that has a Machine.
   flags: *at-once

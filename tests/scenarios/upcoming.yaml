@@ -131,3 +131,22 @@
       <<: *awaits-its-gpu
     - at: 16m
       health: {a: {upcoming: 0}}
+
+- shows: A starting node is one domain of a spread, and not a second one beside its copy.
+  groups: {a: {}}
+  workloads: {web: {pending: 8, cpu: 1, spread: host}}
+  scale-up: {a: 2}
+  then:
+    - groups: {a: {nodes: {a1: {ready: false, created: 1m}, a2: {ready: false, created: 1m}}}}
+      scale-up: {}
+
+- shows: A group whose GPUs are known only from its nodes waits for a new node to offer them.
+  groups:
+    a: {capacity: {}, nodes: {a1: {capacity: {nvidia.com/gpu: 1}}}}
+    b: {capacity: {cpu: 16, memory: 64Gi, gpu-count: 1, gpu-type: nvidia.com/gpu}}
+  workloads: {train: {pending: 1, running: {a1: 1}, requests: {nvidia.com/gpu: 1}}}
+  scale-up: {a: 1}
+  then:
+    - at: 3m
+      groups: {a: {nodes: {a2: {created: 3m}}}}
+      scale-up: {}

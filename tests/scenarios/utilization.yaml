@@ -112,3 +112,10 @@
     choosy: {pending: 1, selector: {disk: ssd}}
     promised: {pending: 1, raw: {status: {nominatedNodeName: a2}}}
   node-verdicts: {a1: kept expects-pods, a2: kept expects-pods, a3: unneeded empty}
+
+- shows: A full node with a pod nominated to it is no more than full.
+  groups: {a: {nodes: {a1: {}}}}
+  workloads:
+    busy: {running: {a1: 1}, cpu: 4}
+    web: {pending: 1, cpu: 4, priority: 100, raw: {status: {nominatedNodeName: a1}}}
+  utilization: {a1: 100}

@@ -65,7 +65,8 @@ static bool read_group(Write *write, const char **version, Outcome *outcome) {
     else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))
         *outcome = succeed(object, REASON_FOUND_APPLIED,
                            "the reply was lost, but the group bears the decision's ID");
-    else if (write->maybe_applied && json_integer_at(now.status, "target_size") == write->replicas)
+    else if (write->maybe_applied && order->delta &&
+             json_integer_at(now.status, "target_size") == write->replicas)
         *outcome = succeed(object, REASON_FOUND_APPLIED,
                            "the reply was lost, but the group has the size that was asked for");
     else

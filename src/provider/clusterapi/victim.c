@@ -4,6 +4,8 @@
 #include "model/reasons.h"
 #include "provider/clusterapi/clusterapi.h"
 
+static const char OUR_MARK[] = "plimsoll";
+
 typedef enum {
     VICTIM_WRITTEN,
     VICTIM_CHANGED, /* it is not the Machine that was planned on; the error says how */
@@ -27,15 +29,18 @@ static const char *find_change(const json_t *machine, const Instance *instance, 
     return NULL;
 }
 
-/* A NULL `decision_uid` takes the annotations off, if they are ours. */
+/* A NULL `decision_uid` takes the annotations off. One that someone else set stays as it is. */
 static json_t *make_patch(const json_t *machine, const char *api_group, const char *decision_uid) {
     if (!decision_uid && !json_at(machine, "metadata", "annotations", DECISION_ANNOTATION))
         return NULL;
     Arena scratch = {0};
     json_t *annotations = json_pack("{ss?}", DECISION_ANNOTATION, decision_uid);
     Texts keys = victim_annotations(&scratch, api_group);
-    FOR_EACH (const char *, key, keys)
-        json_put_new(annotations, *key, decision_uid ? json_string("plimsoll") : json_null());
+    FOR_EACH (const char *, key, keys) {
+        const json_t *mark = json_at(machine, "metadata", "annotations", *key);
+        if (!mark || text_equal(json_string_value(mark), OUR_MARK))
+            json_put_new(annotations, *key, decision_uid ? json_string(OUR_MARK) : json_null());
+    }
     arena_free(&scratch);
     return json_pack("{s{ss so}}", "metadata", "resourceVersion",
                      text_or(json_text_at(machine, "metadata", "resourceVersion"), ""),

@@ -151,7 +151,8 @@ static void load_daemons(Loader *loader) {
         if (group)
             LIST_PUSH(loader->arena, group->remembered_daemons,
                       (Daemon){row_copy(row, "daemon", loader->arena),
-                               row_shape(loader, row, false), true});
+                               row_shape(loader, row, false), true,
+                               row_integer(row, "has_daemonset")});
     }
 }
 

@@ -1,0 +1,9 @@
+/* An allocator for jansson, which makes and frees a hundred small blocks for each pod that is read.
+ * A freed block waits in a list for the next request of its size. It is for one thread. */
+#pragma once
+
+#include <stddef.h>
+
+/* Aligned for pointers, 64-bit integers and doubles. */
+void *recycler_take(size_t size);
+void recycler_give_back(void *bytes);
