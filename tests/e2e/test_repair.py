@@ -74,11 +74,11 @@ def test_unregistered_instance_at_the_minimum_goes_once_the_group_has_grown(flee
 
 def test_group_back_at_its_minimum_is_backed_off_when_the_ordered_instance_is_lost_too(fleet):
     workers = group("workers", replicas=1, minimum=1)
-    (first,) = fleet.add_group(workers, LOST)
+    fleet.add_group(workers, LOST)
     add_waiting_pods(fleet.plane, [pod("visitor")])  # which takes longer than:
     fleet.reconcile("--max-node-provision-time=2s")
     fleet.step()
-    fleet.reconcile_until(lambda: first not in fleet.machines(), "--max-node-provision-time=2s")
+    fleet.reconcile_until(lambda: len(fleet.machines()) == 1, "--max-node-provision-time=2s")
     fleet.reconcile_until(fleet.backoffs, "--max-node-provision-time=2s")
     assert fleet.backoffs()["workers"].startswith("provision-timeout")
     assert kinds(fleet) == [("scale-up", 1, "done"), ("remove-unregistered", -1, "done")]
