@@ -175,6 +175,7 @@ CREATE TABLE current_objects (
     node        TEXT, -- out of its status, so that a look at every pod need parse no JSON
     PRIMARY KEY (role, api_group, kind, namespace, name)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX object_without_node ON current_objects (role, api_group, kind, node) WHERE node IS NULL;
 
 -- Every start that a key of current_objects has ever had.
 CREATE TABLE known_kinds (

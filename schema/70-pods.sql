@@ -35,13 +35,18 @@ CREATE VIEW pending_pods AS
 WITH drained AS MATERIALIZED (
     SELECT name FROM objects
     WHERE role = 'node' AND spec ->> 'hard_tainted' AND metadata ->> 'drain' IS NULL),
+-- In two parts, so that placed pods are looked through only while some node is drained.
+homeless AS (
+    SELECT * FROM pods WHERE node IS NULL
+    UNION ALL
+    SELECT pods.* FROM (SELECT 1 FROM drained LIMIT 1) CROSS JOIN pods WHERE node IN drained),
 waiting AS (
-    SELECT pods.*, priority, expendable, born.created_at, seen.started_at AS seen_unix
-    FROM pods
+    SELECT homeless.*, priority, expendable, born.created_at, seen.started_at AS seen_unix
+    FROM homeless
     CROSS JOIN pod_specs USING (spec_id)
     CROSS JOIN object_log AS born USING (object_id)
     CROSS JOIN run_log AS seen USING (run_id)
-    WHERE deleting_unix IS NULL AND (node IS NULL OR node IN drained)
+    WHERE deleting_unix IS NULL
       AND (node IS NULL OR (metadata ->> 'owner' IS NOT NULL AND NOT expendable
                             AND coalesce(metadata ->> 'daemon', metadata ->> 'mirror') IS NULL)))
 SELECT pod,
