@@ -10,7 +10,8 @@
 typedef struct {
     CURLM *multi;
     HttpTransfer *transfers;
-    bool has_news; /* since the last http_wait */
+    bool has_news;     /* since the last http_wait */
+    bool is_receiving; /* the last turn brought bytes */
 } Loop;
 
 struct Http {

@@ -70,6 +70,9 @@ HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *r
 /* Returns once some transfer has ended, or some stream has more bytes, since it last returned. */
 void http_wait(Http *http);
 
+/* Takes in what has come, without waiting, so that the server can go on sending. */
+void http_receive(Http *http);
+
 bool http_has_ended(const HttpTransfer *transfer);
 
 /* Of one that has ended: whether the server answered, whatever its status. */

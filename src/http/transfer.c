@@ -40,6 +40,7 @@ static size_t collect_body(char *bytes, size_t size, size_t count, void *context
     if (response->body.length + size * count > (size_t)MAX_RESPONSE_MIB << 20)
         return 0;
     buffer_append(&response->body, bytes, size * count);
+    transfer->http->loop->is_receiving = true;
     curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
     if (transfer->is_stream && response->status == HTTP_OK) {
         transfer->is_repeatable = false;
@@ -163,6 +164,13 @@ void http_wait(Http *http) {
         advance(loop);
     }
     loop->has_news = false;
+}
+
+void http_receive(Http *http) {
+    do {
+        http->loop->is_receiving = false;
+        advance(http->loop);
+    } while (http->loop->is_receiving);
 }
 
 HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response) {

@@ -169,6 +169,10 @@ KubeProgress kube_poll(KubeExchange *exchange, Error *error) {
     return fail(exchange, error);
 }
 
+void kube_receive(KubeClient *client) {
+    http_receive(client->http);
+}
+
 void kube_wait(KubeClient *client) {
     http_wait(client->http);
 }

@@ -56,6 +56,7 @@ KubeProgress kube_poll(KubeExchange *exchange, Error *error);
 
 /* Waits until some exchange has news. Poll every one of them before the next wait. */
 void kube_wait(KubeClient *client);
+void kube_receive(KubeClient *client); /* see http_receive */
 
 /* Breaks off its call, and frees its reply. It may be started again. */
 void kube_release(KubeExchange *exchange);

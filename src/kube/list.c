@@ -5,8 +5,9 @@
 
 enum {
     LEAST_PAGE_OBJECTS = 500,
-    PAGE_GROWTH_DIVISOR = 16,
+    PAGE_GROWTH_DIVISOR = 8,
     MOST_PAGE_BYTES = 16 << 20,
+    OBJECTS_BETWEEN_RECEIVES = 64,
     MAX_RESTARTS = 3
 };
 
@@ -53,7 +54,10 @@ static bool on_object(void *context, json_t *object, const json_t *page, Error *
     KubeList *list = context;
     if (!page)
         return error_failed(error, "the reply is not a list");
-    list->objects++;
+    /* The next page is larger than a socket holds, so the server would stall until this one ends.
+     */
+    if (++list->objects % OBJECTS_BETWEEN_RECEIVES == 0)
+        kube_receive(list->feed->client);
     return follow_token(list, page, error) &&
            list->feed->on_listed(list->feed->context, object, error);
 }

@@ -12,7 +12,7 @@ from bench.report import Report
 
 NODES = nodes.GROUPS
 PASSES, SETTLING_PASSES = 200, 3
-ROLLOUTS = 5
+ROLLOUTS = 10
 BYTES_PER_PASS, BYTES_PER_POD = 1000, 300
 
 # A dry run plans nodes for the first at every pass, and a live one awaits those that it ordered.
