@@ -78,13 +78,22 @@ def make_label_keys(dice, selector, key):
     return [key] if selector is not None and dice.chance(0.25) else None
 
 
+def make_namespace_selector(dice, vocabulary):
+    """The scheduler of 1.34 takes a selector with only negative operators to select every namespace
+    (kubernetes/kubernetes#141526). A requirement that every namespace meets avoids that."""
+    selector = dice.pick({}, *[dice.selector(vocabulary)] * 3)
+    always = {"key": "kubernetes.io/metadata.name", "operator": "Exists"}
+    return selector and selector | {
+        "matchExpressions": [*selector.get("matchExpressions", []), always]}
+
+
 def make_affinity_term(dice, own_labels):
     selector = make_pod_selector(dice, own_labels)
     vocabulary = NAMESPACE_LABELS | {"kubernetes.io/metadata.name": NAMESPACES}
     return present(
         topologyKey=dice.choice(TOPOLOGY_KEYS), labelSelector=selector,
         namespaces=dice.maybe(0.25, lambda: dice.some(NAMESPACES, 2)),
-        namespaceSelector=dice.maybe(0.3, lambda: dice.pick({}, *[dice.selector(vocabulary)] * 3)),
+        namespaceSelector=dice.maybe(0.3, lambda: make_namespace_selector(dice, vocabulary)),
         matchLabelKeys=make_label_keys(dice, selector, "revision"),
         mismatchLabelKeys=make_label_keys(dice, selector, "tenant"))
 
