@@ -238,7 +238,7 @@ static void start_object(Decoder *decoder) {
     decoder->values = decoder->aliased_bytes = 0;
 }
 
-// The text is not shown, since it may be a whole kubeconfig with its token.
+/* The text is not shown, since it may be a whole kubeconfig with its token. */
 static bool refuse_as_object(Decoder *decoder, const json_t *item) {
     if (json_is_string(item))
         return error_input(decoder->error,

@@ -90,7 +90,7 @@ static bool takes_part(const Tally *tally, const Node *node) {
     if (!tally->asker)
         return true;
     /* A copy of its group's template stands for it, and takes the pods. */
-    if (node->instance && node->instance->state == INSTANCE_STARTING)
+    if (node_is_starting(node))
         return false;
     FOR_EACH (const TopologyTerm *, sibling, tally->asker->needs->spread)
         if (!labels_find(node->labels, (*sibling)->topology_key))

@@ -89,6 +89,10 @@ static inline bool pod_must_move(const Pod *pod) {
     return !pod->shape->is_daemon && !pod->shape->is_mirror && !pod_is_expendable(pod);
 }
 
+static inline bool node_is_starting(const Node *node) {
+    return node->instance && node->instance->state == INSTANCE_STARTING;
+}
+
 static inline bool node_is_leaving(const Node *node) {
     return node->is_leaving || (node->instance && node->instance->state == INSTANCE_DELETING);
 }

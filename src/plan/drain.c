@@ -48,26 +48,14 @@ static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refus
         REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s has no other node to go to", name);
 }
 
-/* A pod that tolerates the taint, or names its node, may be put back. Then the node has had its one
- * try, so that the pod is not evicted at every turn. */
-static bool would_return(const Host *host, Refusal *refusal) {
-    bool returns = host->node->instance->had_pod_return;
-    if (returns)
+bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
+    /* A pod that tolerates the taint, or names its node, may be put back. Then the node has had its
+     * one try, so that the pod is not evicted at every turn. */
+    if (pods.count && host->node->instance->had_pod_return) {
         REFUSE(refusal, REASON_POD_RETURNED,
                "a pod came back to it during a drain in the last day");
-    return returns;
-}
-
-static Host *rehome(Planner *planner, const Host *leaving, const Pod *pod, Refusal *refusal) {
-    if (would_return(leaving, refusal))
-        return NULL;
-    Host *home = find_home(planner, leaving, pod->shape);
-    if (!home)
-        explain(planner, leaving, pod, refusal);
-    return home;
-}
-
-bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
+        return false;
+    }
     Layout *layout = planner->layout;
     size_t mark = layout_mark(layout);
     Host **homes = ARENA_ARRAY(planner->arena, Host *, pods.count);
@@ -77,8 +65,9 @@ bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
         layout_evict(layout, host->slot, (*pod)->shape);
 
     for (size_t i = 0; i < pods.count; i++) {
-        homes[i] = rehome(planner, host, pods.items[i], refusal);
+        homes[i] = find_home(planner, host, pods.items[i]->shape);
         if (!homes[i]) {
+            explain(planner, host, pods.items[i], refusal);
             layout_rewind(layout, mark);
             return false;
         }

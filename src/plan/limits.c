@@ -66,11 +66,9 @@ Limits *limits_open(const Planner *planner) {
         LIST_PUSH(planner->arena, limits->all, (Limit){COUNTS_GPUS, *range});
 
     /* A node that is starting is one of its group's upcoming nodes, and is counted as that. */
-    FOR_EACH (Slot *, slot, planner->layout->slots) {
-        const Instance *instance = (*slot)->node->instance;
-        if (!instance || instance->state != INSTANCE_STARTING)
+    FOR_EACH (Slot *, slot, planner->layout->slots)
+        if (!node_is_starting((*slot)->node))
             limits_count(limits, (*slot)->node, 1);
-    }
     return limits;
 }
 

@@ -12,6 +12,10 @@ static bool is_backed_off(const Group *group, Refusal *refusal) {
     return group->backoff.cause != NULL;
 }
 
+bool pool_is_contested(const Pool *pool, Refusal *refusal) {
+    return pool->group->is_contested && is_backed_off(pool->group, refusal);
+}
+
 bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
     const Group *group = pool->group;
     int64_t step = planner->policy->max_nodes_per_scale_up;
@@ -57,7 +61,7 @@ bool pool_may_shrink(const Pool *pool, const Instance *running, Refusal *refusal
     else if (group->old_subgroup)
         REFUSE(refusal, REASON_ROLLOUT, "the group is in a rollout: %s still has Machines",
                group->old_subgroup);
-    else if (group->is_contested && is_backed_off(group, refusal))
+    else if (pool_is_contested(pool, refusal))
         return false;
     else if (group->members != places)
         REFUSE(refusal, REASON_GROUP_RESIZING,

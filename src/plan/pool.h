@@ -3,7 +3,8 @@
 
 #include "plan/state.h"
 
-/* `refusal` may be NULL in all three. */
+/* `refusal` may be NULL in all four. */
+bool pool_is_contested(const Pool *pool, Refusal *refusal); /* backed off from another writer */
 bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal);
 
 /* Whether lowering its target would remove the instance that Plimsoll picks, and no other.

@@ -19,7 +19,7 @@ static void fix_size(Planner *planner, Pool *pool) {
     int64_t floor = MAX(group->min_size + pool->shrunk, group->provider_size);
     int64_t places = MIN(group->unfilled, group->target_size - floor);
     if (places <= 0 || group->is_frozen || group->old_subgroup || pool->ordered ||
-        (group->is_contested && group->backoff.cause) || has_unnamed_instance(group))
+        pool_is_contested(pool, NULL) || has_unnamed_instance(group))
         return;
     const char *detail = arena_format(
         planner->arena,

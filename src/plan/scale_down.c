@@ -52,7 +52,7 @@ static bool is_eligible(const Planner *planner, const Node *node, Refusal *refus
     else if (!node->instance->name)
         REFUSE(refusal, REASON_NO_MACHINE,
                "it has no Machine, so another node might go in its place");
-    else if (node->instance->state == INSTANCE_STARTING)
+    else if (node_is_starting(node))
         REFUSE(refusal, REASON_STARTING, "it is not ready yet");
     else if (!node->is_ready && !policy->scales_down_unready)
         REFUSE(refusal, REASON_SCALE_DOWN_DISABLED,

@@ -45,10 +45,11 @@ static const char *find_burst(const Planner *planner, bool of_gpu_pods) {
 }
 
 static void raise_to_minimums(Planner *planner) {
+    if (!planner->policy->enforces_min_size)
+        return;
     FOR_EACH (Pool, pool, planner->pools) {
         const Group *group = pool->group;
-        while (planner->policy->enforces_min_size &&
-               group->target_size + pool->ordered < group->min_size &&
+        while (group->target_size + pool->ordered < group->min_size &&
                pool_may_grow(planner, pool, NULL)) {
             pool_order(planner, pool, 1);
             pool_keep_node(planner, pool, planner_add_node(planner, group, pool->coming.count));

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pytest
 
+from bench.control_plane import etcd_address
 from stand_in_api import Api, ApiError, path_to
 from support.program import ROOT
 
@@ -107,8 +108,7 @@ class ControlPlane:
 
     def compact(self):
         """Makes etcd forget every past version."""
-        words = (self.folder / "etcd.command").read_text().split("\0")
-        address = words[words.index("--listen-client-urls") + 1].removeprefix("http://")
+        address = etcd_address(self.folder)
 
         def call(verb, **fields):
             with closing(http.client.HTTPConnection(address, timeout=60)) as etcd:
