@@ -53,7 +53,9 @@ SELECT name AS node,
        finding ->> 'reason' AS reason,
        finding ->> 'detail' AS detail,
        first_run,
-       last_run
+       last_run,
+       finding ->> 'pod' AS pod,
+       finding ->> 'workload' AS workload
 FROM findings
 JOIN object_log USING (object_id)
 WHERE topic = 'node';

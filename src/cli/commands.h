@@ -7,6 +7,7 @@ bool command_reconcile(Flags *flags, Error *error);
 bool command_status(Flags *flags, Error *error);
 bool command_history(Flags *flags, Error *error);
 bool command_templates(Flags *flags, Error *error);
+bool command_report(Flags *flags, Error *error);
 
 /* Opens the database that the flags or the environment name. Close it even if this fails. */
 bool commands_open_for_pass(Flags *flags, Store *store, Error *error);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/clock.h"
+#include "base/moment.h"
 #include "base/text.h"
 #include "plan/expander.h"
 
@@ -10,10 +10,12 @@ typedef enum {
     TYPE_SWITCH,     /* bool */
     TYPE_TEXT,       /* const char * */
     TYPE_TEXTS,      /* Texts; the flag may be repeated */
-    TYPE_INTEGER,    /* int64_t, like the next three */
+    TYPE_INTEGER,    /* int64_t, like the next five */
     TYPE_COUNT,      /* not negative */
     TYPE_DURATION,   /* in seconds */
     TYPE_TIME,       /* in Unix seconds */
+    TYPE_SPAN,       /* a duration as people type it */
+    TYPE_MOMENT,     /* a time as people type it */
     TYPE_REAL,       /* double */
     TYPE_FORMAT,     /* OutputFormat */
     TYPE_EXPANDERS,  /* Texts */
@@ -107,6 +109,11 @@ static bool parse_value(Arena *arena, FlagType type, const char *text, Value *va
     case TYPE_TIME:
         return expect(clock_parse_time(text, &value->integer) && value->integer > 0, text,
                       "an RFC 3339 time such as 2026-03-01T09:30:00Z", error);
+    case TYPE_SPAN:
+        return expect(moment_parse_span(text, &value->integer), text,
+                      "a length of time such as 90m, 12h or 30d", error);
+    case TYPE_MOMENT:
+        return moment_parse(text, clock_now(), &value->integer, error);
     case TYPE_REAL:
         return expect(text_to_real(text, &value->real), text, "a number", error);
     case TYPE_SHARE:
@@ -186,7 +193,12 @@ static const Flag *find_flag(CommandBit command, const char *word, size_t length
 }
 
 bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error) {
-    *flags = (Flags){.config = json_object(), .pass.seed = -1, .max_age_seconds = -1};
+    *flags = (Flags){.config = json_object(),
+                     .pass.seed = -1,
+                     .max_age_seconds = -1,
+                     .run_id = -1,
+                     .retain_seconds = -1,
+                     .pause_seconds = -1};
     Value *values = ARENA_ARRAY(&flags->arena, Value, COUNT_OF(FLAGS));
     for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
         if (flag->default_text && !set_flag(flags, flag, values, flag->default_text, error))

@@ -11,6 +11,15 @@ typedef enum {
     FOR_STATUS = 1 << 1,
     FOR_HISTORY = 1 << 2,
     FOR_TEMPLATES = 1 << 3,
+    FOR_WHY = 1 << 4,
+    FOR_REPLAY = 1 << 5,
+    FOR_REPORT = 1 << 6,
+    FOR_VERIFY = 1 << 7,
+    FOR_PAUSE = 1 << 8,
+    FOR_RESUME = 1 << 9,
+    FOR_FORGET = 1 << 10,
+    FOR_BACKUP = 1 << 11,
+    FOR_PRUNE = 1 << 12,
 } CommandBit;
 
 typedef struct {
@@ -24,6 +33,11 @@ typedef struct {
     PassOptions pass;
     int64_t max_age_seconds, limit;
     const char *group;
+
+    int64_t at, since, until;                      /* 0 if not given */
+    int64_t run_id, retain_seconds, pause_seconds; /* negative if not given */
+    const char *out, *head, *reason, *pause_namespace;
+    bool prints_head, pauses_scale_down_only;
 } Flags;
 
 /* Takes the words after the command's name, in upstream's syntax: --name=value or --name value,

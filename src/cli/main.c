@@ -22,6 +22,8 @@ static const Command COMMANDS[] = {
      command_history},
     {"templates", "[GROUP]", "Show what a new node would be, and where each value comes from.",
      FOR_TEMPLATES, command_templates},
+    {"report", NULL, "Write charts and tables for a period, as one HTML file.", FOR_REPORT,
+     command_report},
 };
 
 static void print_usage(FILE *out) {

@@ -7,6 +7,7 @@
 typedef struct {
     Arena *arena;
     const char *reason, *detail;
+    const Pod *pod; /* the one that keeps a node, if it is one pod */
 } Refusal;
 
 static inline bool refusal_is_wanted(const Refusal *refusal) {

@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
     const char *verdict, *reason, *detail;
     int64_t idle_since; /* 0 unless it is unneeded */
+    const Pod *blocker; /* the pod that keeps it, or NULL */
 } NodeVerdict;
 
 typedef struct {

@@ -41,6 +41,7 @@ static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refus
                           fit_room(pod->shape, (*home)->slot, NULL))))
             example = *home;
     const char *name = pod_full_name(refusal->arena, pod);
+    refusal->pod = pod;
     if (example && !fit_slot(planner->layout, pod->shape, example->slot, refusal))
         REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s fits on no other node; on %s: %s", name,
                example->node->name->text, refusal->detail);

@@ -77,8 +77,10 @@ static bool list_pods(Planner *planner, Candidate *candidate, Refusal *refusal) 
             candidate->host->expected = pod_full_name(planner->arena, pod);
             continue;
         }
-        if (!eviction_is_allowed(planner, pod, refusal))
+        if (!eviction_is_allowed(planner, pod, refusal)) {
+            refusal->pod = pod;
             return false;
+        }
         if (pod_must_move(pod))
             LIST_PUSH(planner->arena, candidate->step.awaited, pod);
     }
@@ -88,14 +90,18 @@ static bool list_pods(Planner *planner, Candidate *candidate, Refusal *refusal) 
 
 static bool budgets_allow_drain(const Planner *planner, const Candidate *candidate,
                                 Refusal *refusal) {
-    FOR_EACH (const Pod *, pod, candidate->step.awaited)
-        if (!budgets_allow(planner, *pod, refusal))
+    FOR_EACH (const Pod *, pod, candidate->step.awaited) {
+        if (!budgets_allow(planner, *pod, refusal)) {
+            refusal->pod = *pod;
             return false;
+        }
+    }
     return true;
 }
 
 static void keep(Planner *planner, const Node *node, Refusal refusal) {
-    *planner_verdict(planner, node) = (NodeVerdict){"kept", refusal.reason, refusal.detail};
+    *planner_verdict(planner, node) =
+        (NodeVerdict){"kept", refusal.reason, refusal.detail, .blocker = refusal.pod};
 }
 
 /* Empty nodes first. Nodes of a group that is held come last, or they would keep room and budgets

@@ -1,7 +1,11 @@
 #include "store/verdicts.h"
 
+#include <string.h>
+
+#include "base/text.h"
 #include "store/documents.h"
 #include "store/findings.h"
+#include "store/sizes.h"
 
 static json_t *cause_to_json(const Cause *cause) {
     json_t *object = json_object();
@@ -59,6 +63,21 @@ static void record_similarities(Db *db, const Run *run, const Plan *plan) {
     findings_close(db, "similarity", run->id);
 }
 
+/* A Deployment names its ReplicaSets NAME-HASH, and labels their pods with the hash. */
+static json_t *workload_of(const Cluster *cluster, const Pod *pod) {
+    const Shape *shape = pod->shape;
+    const char *namespace = shape->namespace->text, *owner = shape->owner_name->text;
+    const Symbol *key = symbols_find(&cluster->symbols, "pod-template-hash");
+    const Symbol *hash = key ? labels_find(shape->labels, key) : NULL;
+    const char *dash = strrchr(owner, '-');
+    if (!*owner)
+        return json_sprintf("Pod/%s/%s", namespace, pod->name);
+    if (hash && dash && text_equal(dash + 1, hash->text) &&
+        text_equal(shape->owner_kind->text, "ReplicaSet"))
+        return json_sprintf("Deployment/%s/%.*s", namespace, (int)(dash - owner), owner);
+    return json_sprintf("%s/%s/%s", shape->owner_kind->text, namespace, owner);
+}
+
 static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     findings_start(db);
     for (size_t i = 0; i < cluster->nodes.count; i++) {
@@ -66,6 +85,12 @@ static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster,
         const NodeVerdict *verdict = &plan->node_verdicts[i];
         json_t *finding = cause_to_json(&(Cause){node->group, verdict->reason, verdict->detail});
         json_put_text(finding, "verdict", verdict->verdict);
+        const Pod *pod = verdict->blocker;
+        if (pod) {
+            json_put_new(finding, "pod",
+                         json_sprintf("%s/%s", pod->shape->namespace->text, pod->name));
+            json_put_new(finding, "workload", workload_of(cluster, pod));
+        }
         findings_state(db, node->object_id, documents_intern_json(db, finding));
     }
     findings_close(db, "node", run->id);
@@ -92,5 +117,6 @@ void verdicts_record(Db *db, const Run *run, const Cluster *cluster, const Plan 
     if (plan->node_verdicts) {
         record_node_verdicts(db, run, cluster, plan);
         record_idle_clocks(db, run, cluster, plan);
+        sizes_record(db, run->id, cluster);
     }
 }

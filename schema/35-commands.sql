@@ -1,0 +1,51 @@
+-- Operators' commands, and the pauses that follow from them.
+
+-- Public: What operators did with `pause`, `resume`, `forget` and `prune`.
+--   command_id: Counts from 1.
+--   issued_at: When.
+--   user: The account that ran the command, and the one behind `sudo`.
+--   command: One of those four, or `upgrade` for a change of the file's format.
+--   node_group: The group that it names, or NULL.
+--   reason: The operator's own words, or NULL.
+--   options: The rest, as JSON.
+--   after_run: The latest pass at the time. Every later one obeys it.
+CREATE VIEW commands AS
+SELECT command_id, datetime(issued_at, 'unixepoch') AS issued_at, user, command, node_group, reason,
+       options, after_run
+FROM command_log;
+
+-- Every pause that the file or the cluster knows of, and that no command has ended.
+CREATE VIEW standing_pauses AS
+WITH known (pause_id, pause, in_cluster) AS (
+    SELECT options ->> 'id', options ->> 'pause', 0 FROM command_log WHERE command = 'pause'
+    UNION ALL
+    SELECT key, value, 1 FROM objects, json_each(spec) WHERE role = 'pauses')
+SELECT pause_id,
+       pause ->> 'node_group' AS node_group,
+       coalesce(pause ->> 'scale_down_only', 0) AS scale_down_only,
+       pause ->> 'user' AS user,
+       pause ->> 'reason' AS reason,
+       unixepoch(pause ->> 'since') AS since_unix,
+       unixepoch(pause ->> 'until') AS until_unix,
+       max(in_cluster) AS in_cluster,
+       pause
+FROM known
+WHERE pause_id NOT IN (SELECT options ->> 'id' FROM command_log WHERE command = 'resume')
+GROUP BY pause_id;
+
+-- Those that have not run out.
+CREATE VIEW open_pauses AS
+SELECT * FROM standing_pauses
+WHERE coalesce(until_unix > (SELECT now_unix FROM latest_pass), 1);
+
+-- Topic 'pause': each pause, on each group that it holds.
+CREATE VIEW derive_pauses AS
+SELECT object_id,
+       json_object('node_group', scaled.node_group, 'scale_down_only', scale_down_only,
+                   'detail', format('%s paused %s%s%s: %s', coalesce(user, 'someone'),
+                                    iif(scale_down_only, 'scale-down', 'scaling'),
+                                    iif(held.node_group IS NULL, '', ' of the group'),
+                                    ' until ' || (pause ->> 'until'), reason)) AS finding
+FROM open_pauses AS held
+CROSS JOIN node_groups AS scaled
+WHERE coalesce(held.node_group = scaled.node_group, 1);
