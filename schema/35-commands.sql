@@ -19,7 +19,8 @@ CREATE VIEW standing_pauses AS
 WITH known (pause_id, pause, in_cluster) AS (
     SELECT options ->> 'id', options ->> 'pause', 0 FROM command_log WHERE command = 'pause'
     UNION ALL
-    SELECT key, value, 1 FROM objects, json_each(spec) WHERE role = 'pauses')
+    SELECT key, value, 1 FROM objects, json_each(spec)
+    WHERE role = 'pauses' AND namespace = (SELECT config ->> 'namespace' FROM latest_pass))
 SELECT pause_id,
        pause ->> 'node_group' AS node_group,
        coalesce(pause ->> 'scale_down_only', 0) AS scale_down_only,

@@ -200,11 +200,15 @@ tallies AS (
     WHERE NOT (part = 'taint' AND EXISTS (SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern))
     GROUP BY node_group, field, effect, value),
 declared AS MATERIALIZED (SELECT node_group, declared || ' ' AS fields, changed_run FROM declarations),
--- Memory needs no table: it is what the pass before learned, unless the declaration changed.
+-- Memory needs no table: it is what the pass before learned, unless the declaration changed
+-- or an operator said to forget.
 memory AS MATERIALIZED (
     SELECT node_group, field, slot, value, source_key, raw_value
     FROM template_fields JOIN declared USING (node_group)
-    WHERE trusted AND note IS NULL AND first_run >= coalesce(changed_run, 0)),
+    WHERE trusted AND note IS NULL AND first_run >= coalesce(changed_run, 0)
+      AND node_group NOT IN (SELECT node_group FROM command_log
+                             WHERE command = 'forget'
+                               AND after_run = (SELECT previous_run FROM latest_pass))),
 sightings AS (
     SELECT node_group, field, slot, value, 'live-node' AS source, node,
            coalesce(raw_value, value) AS raw_value, trusted,

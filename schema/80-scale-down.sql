@@ -108,6 +108,10 @@ UNION ALL
 SELECT 'backoff', node_group, NULL, failed_unix, failed_unix + seconds, reason || ': ' || detail
 FROM backoffs, pass WHERE now_unix < failed_unix + seconds
 UNION ALL
+SELECT 'pause', node_group, NULL, since_unix, until_unix,
+       format('%s%s: %s', iif(scale_down_only, 'of scale-down, ', ''), 'by ' || user, reason)
+FROM open_pauses
+UNION ALL
 SELECT 'cooldown', iif(config ->> 'scale-down-delay-type-local', node_group, NULL), NULL,
        max(at), max(at) + seconds, '--scale-down-delay-after-' || cause
 FROM events JOIN delays USING (cause), pass

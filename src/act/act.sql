@@ -54,3 +54,6 @@ WHERE lowered AND instance_id NOT IN (SELECT object_id FROM current_objects
 -- Returns the pod's number if this pass judged it as it is now, on this node.
 SELECT object_id FROM pods
 WHERE (namespace, name, uid, node, metadata, spec) IS (:namespace, :name, :uid, :node, :metadata, :spec);
+
+-- name: group_is_paused
+SELECT 1 FROM open_pauses WHERE coalesce(node_group = :node_group, 1);

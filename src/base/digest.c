@@ -4,14 +4,27 @@
 #include <stdio.h>
 #include <string.h>
 
-Digest digest_of(const char *text) {
-    static EVP_MD *sha256; /* to look it up each time would cost more than the digest */
-    if (!sha256)
+Digest digest_of_bytes(const void *bytes, size_t length) {
+    /* To set these up each time would cost more than the digest. */
+    static EVP_MD *sha256;
+    static EVP_MD_CTX *context;
+    if (!sha256) {
         sha256 = memory_require(EVP_MD_fetch(NULL, "SHA256", NULL));
+        context = memory_require(EVP_MD_CTX_new());
+    }
     Digest digest;
-    if (!EVP_Digest(text, strlen(text), digest.bytes, NULL, sha256, NULL))
+    if (!EVP_DigestInit_ex(context, sha256, NULL) || !EVP_DigestUpdate(context, bytes, length) ||
+        !EVP_DigestFinal_ex(context, digest.bytes, NULL))
         memory_exhausted();
     return digest;
+}
+
+Digest digest_of(const char *text) {
+    return digest_of_bytes(text, strlen(text));
+}
+
+bool digest_equal(Digest a, Digest b) {
+    return memcmp(a.bytes, b.bytes, sizeof a.bytes) == 0;
 }
 
 int64_t digest_short(Digest digest) {
@@ -26,4 +39,10 @@ const char *digest_hex(Arena *arena, Digest digest) {
     for (size_t i = 0; i < sizeof digest.bytes; i++)
         snprintf(hex + 2 * i, sizeof "ff", "%02x", digest.bytes[i]);
     return hex;
+}
+
+bool digest_parse_hex(const char *hex, Digest *digest) {
+    size_t length;
+    return OPENSSL_hexstr2buf_ex(digest->bytes, sizeof digest->bytes, &length, hex, '\0') &&
+           length == sizeof digest->bytes;
 }

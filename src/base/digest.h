@@ -1,6 +1,7 @@
 /* SHA-256, for telling whether two things have the same content. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/arena.h"
@@ -10,7 +11,10 @@ typedef struct {
 } Digest;
 
 Digest digest_of(const char *text);
+Digest digest_of_bytes(const void *bytes, size_t length);
+bool digest_equal(Digest a, Digest b);
 
 /* The first 63 bits: enough to find a thing, and too few to prove that it is the same. */
 int64_t digest_short(Digest digest);
 const char *digest_hex(Arena *arena, Digest digest);
+bool digest_parse_hex(const char *hex, Digest *digest);

@@ -46,9 +46,21 @@ bool commands_open_for_pass(Flags *flags, Store *store, Error *error) {
            store_open_for_pass(store, path, error);
 }
 
-bool commands_open_for_reading(Flags *flags, Store *store, Error *error) {
+bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_absent, Error *error) {
     char *folder;
     const char *path = database_path(flags, &folder, error);
+    *store = (Store){.lock = -1};
+    return path && (!folder || if_absent == STORE_MUST_EXIST || make_folders(folder, error)) &&
+           store_open_beside_passes(store, path, if_absent, error);
+}
+
+const char *commands_database_path(Flags *flags, Error *error) {
+    char *folder;
+    return database_path(flags, &folder, error);
+}
+
+bool commands_open_for_reading(Flags *flags, Store *store, Error *error) {
+    const char *path = commands_database_path(flags, error);
     *store = (Store){.lock = -1};
     return path && store_open_for_reading(store, path, error);
 }

@@ -7,10 +7,22 @@ bool command_reconcile(Flags *flags, Error *error);
 bool command_status(Flags *flags, Error *error);
 bool command_history(Flags *flags, Error *error);
 bool command_templates(Flags *flags, Error *error);
+bool command_why(Flags *flags, Error *error);
+bool command_replay(Flags *flags, Error *error);
 bool command_report(Flags *flags, Error *error);
+bool command_verify(Flags *flags, Error *error);
+bool command_pause(Flags *flags, Error *error);
+bool command_resume(Flags *flags, Error *error);
+bool command_forget(Flags *flags, Error *error);
+bool command_backup(Flags *flags, Error *error);
+bool command_prune(Flags *flags, Error *error);
 
-/* Opens the database that the flags or the environment name. Close it even if this fails. */
+/* The database that the flags or the environment name, or NULL. */
+const char *commands_database_path(Flags *flags, Error *error);
+
+/* Each opens that database. Close it even if this fails. */
 bool commands_open_for_pass(Flags *flags, Store *store, Error *error);
+bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_absent, Error *error);
 bool commands_open_for_reading(Flags *flags, Store *store, Error *error);
 
 /* Replaces what the user typed with a group's ID. `ids` is a query with the column node_group. */

@@ -4,9 +4,6 @@
 SELECT run_id, started_at, finished_at, mode, status, error, plan_run
 FROM runs WHERE run_id = :run_id;
 
--- name: last_run
-SELECT max(run_id) FROM run_log;
-
 -- name: last_good_run
 SELECT run_id FROM run_end_log WHERE status = 'ok' ORDER BY run_id DESC LIMIT 1;
 
@@ -83,7 +80,10 @@ ORDER BY decision_id;
 SELECT node_group FROM node_groups ORDER BY 1;
 
 -- name: groups_ever
-SELECT node_group FROM node_groups UNION SELECT node_group FROM decision_log ORDER BY 1;
+SELECT node_group FROM decision_log
+UNION SELECT node_group FROM standing_pauses WHERE node_group IS NOT NULL
+UNION SELECT node_group FROM node_groups
+ORDER BY 1;
 
 -- name: templates
 SELECT node_group, field, value, source, source_key, raw_value, status, note, first_run
@@ -95,3 +95,15 @@ ORDER BY node_group, instr(field, ':') > 0, field, status <> 'used', rank, value
 SELECT daemon, cpu, memory FROM template_daemons
 WHERE node_group = :node_group AND last_run IS NULL
 ORDER BY daemon;
+
+-- name: pauses_now
+SELECT iif(scale_down_only, 'scale-down', 'scaling') AS paused, node_group,
+       datetime(since_unix, 'unixepoch') AS since, datetime(until_unix, 'unixepoch') AS until,
+       user, reason
+FROM standing_pauses WHERE coalesce(until_unix > :now, 1)
+ORDER BY since_unix, reason;
+
+-- name: learned_fields
+SELECT node_group, field, value, source, source_key FROM template_fields
+WHERE node_group = :node_group AND source IN ('live-node', 'remembered-node')
+ORDER BY field;

@@ -9,14 +9,12 @@ static bool show_history(Flags *flags, Db *db, Error *error) {
                             BIND_INTEGER(":limit", flags->limit ? flags->limit : -1));
     json_t *rows = query_all_rows(query);
     bool ok = db_check(db, error);
-    if (ok && flags->output == OUTPUT_JSON)
-        output_json(rows);
-    else if (ok && flags->output == OUTPUT_CSV)
-        output_csv(rows, query_columns(query));
-    else if (ok && json_array_size(rows))
-        output_table(rows, "decided_at run_id kind node_group node delta outcome detail");
-    else if (ok)
-        output_line("No decisions yet.");
+    if (ok && !output_as_data(flags->output, rows, query_columns(query))) {
+        if (json_array_size(rows))
+            output_table(rows, "decided_at run_id kind node_group node delta outcome detail");
+        else
+            output_line("No decisions yet.");
+    }
     json_decref(rows);
     return ok;
 }

@@ -24,6 +24,14 @@ static const Command COMMANDS[] = {
      FOR_TEMPLATES, command_templates},
     {"report", NULL, "Write charts and tables for a period, as one HTML file.", FOR_REPORT,
      command_report},
+    {"verify", NULL, "Check the file and its hash chain; exit 1 on damage.", FOR_VERIFY,
+     command_verify},
+    {"pause", NULL, "Let passes go on recording, but change nothing.", FOR_PAUSE, command_pause},
+    {"resume", NULL, "End every pause, or those of one group.", FOR_RESUME, command_resume},
+    {"forget", "GROUP", "Drop what was learned from a group's nodes.", FOR_FORGET, command_forget},
+    {"backup", "FILE", "Copy the database to a new file, even during a pass.", FOR_BACKUP,
+     command_backup},
+    {"prune", NULL, "Drop old cluster state, and give its space back.", FOR_PRUNE, command_prune},
 };
 
 static void print_usage(FILE *out) {
@@ -40,8 +48,8 @@ static void print_usage(FILE *out) {
 
 static bool run_command(const Command *command, int count, char **words, Error *error) {
     Flags flags;
-    size_t most_arguments = command->arguments != NULL;
     bool ok = flags_parse(&flags, command->bit, count, words, error);
+    size_t most_arguments = text_split(&flags.arena, text_or(command->arguments, ""), ' ').count;
     if (ok && flags.help) {
         printf("Usage: plimsoll %s [FLAG...]%s%s\n\n%s\n", command->name,
                command->arguments ? " " : "", text_or(command->arguments, ""), command->summary);

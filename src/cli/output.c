@@ -18,7 +18,7 @@ bool output_parse_format(const char *text, OutputFormat *format) {
 static const char *cell_text(Arena *arena, const json_t *value) {
     if (json_is_real(value))
         return arena_format(arena, "%.6g", json_real_value(value));
-    if (json_is_integer(value))
+    if (json_is_integer(value) || json_is_boolean(value))
         return json_canonical(arena, value);
     return json_string_value(value);
 }
@@ -90,6 +90,26 @@ void output_csv(const json_t *rows, Texts columns) {
 void output_json(const json_t *value) {
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     putchar('\n');
+}
+
+bool output_as_data(OutputFormat format, const json_t *rows, Texts columns) {
+    if (format == OUTPUT_JSON)
+        output_json(rows);
+    else if (format == OUTPUT_CSV)
+        output_csv(rows, columns);
+    return format != OUTPUT_TABLE;
+}
+
+bool output_object_as_data(OutputFormat format, json_t *object) {
+    Arena scratch = {0};
+    Texts columns = {0};
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        LIST_PUSH(&scratch, columns, json_object_iter_key(at));
+    json_t *rows = json_pack("[o]", object);
+    bool is_printed = output_as_data(format, format == OUTPUT_JSON ? object : rows, columns);
+    json_decref(rows);
+    arena_free(&scratch);
+    return is_printed;
 }
 
 void output_line(const char *format, ...) {

@@ -17,4 +17,9 @@ void output_table(const json_t *rows, const char *columns);
 void output_csv(const json_t *rows, Texts columns);
 void output_json(const json_t *value);
 
+/* Each prints JSON or CSV and returns true, or returns false if the format is for people. The
+ * second takes ownership of an object, which is one row. */
+bool output_as_data(OutputFormat format, const json_t *rows, Texts columns);
+bool output_object_as_data(OutputFormat format, json_t *object);
+
 void output_line(const char *format, ...) __attribute__((format(printf, 1, 2)));

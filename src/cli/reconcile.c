@@ -1,10 +1,12 @@
 #include <inttypes.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/summary.h"
 #include "model/reasons.h"
 #include "sql.h"
+#include "store/prune.h"
 
 static void print_heading(Db *db, const json_t *run) {
     for (Query *row = db_query(db, SQL_COUNT_CLUSTER); query_next(row);) {
@@ -75,12 +77,23 @@ static void print_pass(Db *db, int64_t run_id, OutputFormat format) {
     json_decref(pass);
 }
 
+/* The pass has done its work, so trouble here does not fail it. */
+static void prune_if_due(Db *db, int64_t retain_seconds) {
+    Error error;
+    if (prune_is_due(db, retain_seconds) &&
+        !prune_run(db, (PruneOptions){retain_seconds, "--retain"}, &(Pruned){0}, &error))
+        log_warning("could not prune: %s", error.message);
+}
+
 static bool run_pass(Flags *flags, Source *source, Store *store, Error *error) {
     json_put(flags->config, "provider", source->provider->settings);
+    json_put_flag(flags->config, "clock_is_given", flags->pass.now);
     int64_t run_id;
     bool ok = pass_run(store, source, json_canonical(&flags->arena, flags->config), &run_id, error);
     if (run_id && !flags->quiet)
         print_pass(store->db, run_id, flags->output);
+    if (run_id)
+        prune_if_due(store->db, flags->retain_seconds);
     return ok && db_check(store->db, error);
 }
 

@@ -52,11 +52,7 @@ static bool show_templates(Flags *flags, Db *db, Error *error) {
     Query *query = db_query(db, SQL_TEMPLATES, BIND_TEXT(":node_group", group));
     json_t *rows = query_all_rows(query);
     bool ok = db_check(db, error);
-    if (ok && flags->output == OUTPUT_JSON)
-        output_json(rows);
-    else if (ok && flags->output == OUTPUT_CSV)
-        output_csv(rows, query_columns(query));
-    else if (ok)
+    if (ok && !output_as_data(flags->output, rows, query_columns(query)))
         print_by_group(db, &flags->arena, rows);
     json_decref(rows);
     return ok && db_check(db, error);

@@ -139,7 +139,8 @@ struct Group {
     bool is_healthy, is_contested;           /* contested: another writer resets its size */
     const char *old_subgroup;                /* NULL unless it is in a rollout */
     Hold backoff, cooldown;
-    int64_t failed_at; /* its last failure, or 0 */
+    const char *growth_pause, *shrink_pause; /* who paused it and why, or NULL */
+    int64_t failed_at;                       /* its last failure, or 0 */
 
     double threshold, gpu_threshold;
     int64_t provision_seconds, unneeded_seconds, unready_seconds;

@@ -34,7 +34,7 @@ const Kind *workload_find_kind(const char *api_group, const char *name) {
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
         if (is_kind(LISTS[i].kind, api_group, name))
             return LISTS[i].kind;
-    return is_kind(&KIND_PRIORITY_MAP, api_group, name) ? &KIND_PRIORITY_MAP : NULL;
+    return is_kind(&KIND_CONFIG_MAP, api_group, name) ? &KIND_CONFIG_MAP : NULL;
 }
 
 const char *workload_identify(KubeClient *client, Arena *arena, Error *error) {
@@ -47,14 +47,12 @@ const char *workload_identify(KubeClient *client, Arena *arena, Error *error) {
     return uid;
 }
 
-static bool observe_priorities(KubeClient *client, Staging *staging, WorkloadOptions options,
-                               Error *error) {
-    json_t *map = kube_get(
-        client, (KubeTarget){"v1", "configmaps", options.namespace, PRIORITY_MAP_NAME}, error);
+static bool observe_map(KubeClient *client, Staging *staging, const char *namespace,
+                        const char *name, bool is_needed, Error *error) {
+    json_t *map = kube_get(client, (KubeTarget){"v1", "configmaps", namespace, name}, error);
     long status = kube_last_status(client);
-    bool ok =
-        map ? ingest_object(staging, &KIND_PRIORITY_MAP, map, error)
-            : status == HTTP_NOT_FOUND || (status == HTTP_FORBIDDEN && !options.needs_priorities);
+    bool ok = map ? ingest_object(staging, &KIND_CONFIG_MAP, map, error)
+                  : status == HTTP_NOT_FOUND || (status == HTTP_FORBIDDEN && !is_needed);
     json_decref(map);
     return ok;
 }
@@ -63,5 +61,9 @@ bool workload_observe(KubeClient *client, Reader *reader, WorkloadOptions option
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
         reader_add(reader, (Subject){client, *LISTS[i].kind, LISTS[i].target,
                                      LISTS[i].field_selector, LISTS[i].freshness});
-    return observe_priorities(client, reader_staging(reader), options, error);
+    Staging *staging = reader_staging(reader);
+    return observe_map(client, staging, options.namespace, PRIORITY_MAP_NAME,
+                       options.needs_priorities, error) &&
+           observe_map(client, staging, options.namespace, PAUSE_MAP_NAME, options.needs_pauses,
+                       error);
 }

@@ -3,13 +3,15 @@
 
 #include "observe/reader.h"
 
-extern const Kind KIND_POD, KIND_DAEMONSET, KIND_NODE, KIND_PRIORITY_MAP;
+extern const Kind KIND_POD, KIND_DAEMONSET, KIND_NODE, KIND_CONFIG_MAP;
 extern const Kind KIND_NAMESPACE, KIND_BUDGET, KIND_REPLICA_SET, KIND_REPLICATION_CONTROLLER,
     KIND_STATEFUL_SET, KIND_JOB;
 extern const Kind KIND_CLAIM, KIND_VOLUME, KIND_STORAGE_CLASS, KIND_CSI_NODE, KIND_CSI_DRIVER,
     KIND_CSI_CAPACITY;
 
 #define PRIORITY_MAP_NAME "cluster-autoscaler-priority-expander"
+#define PAUSE_MAP_NAME "plimsoll-pause"
+#define PAUSE_MAP_KEY "pauses"
 
 /* NULL if it is none of them. */
 const Kind *workload_find_kind(const char *api_group, const char *name);
@@ -18,8 +20,9 @@ const Kind *workload_find_kind(const char *api_group, const char *name);
 const char *workload_identify(KubeClient *client, Arena *arena, Error *error);
 
 typedef struct {
-    const char *namespace; /* of the priority expander's ConfigMap */
-    bool needs_priorities; /* if not, a refusal to show that ConfigMap is no failure */
+    const char *namespace; /* of the ConfigMaps */
+    bool needs_priorities; /* if not, a refusal to show their ConfigMap is no failure */
+    bool needs_pauses;     /* likewise */
 } WorkloadOptions;
 
 /* Adds its kinds to the reader, which the caller finishes. */

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "observe/workload.h"
 #include "pass/guards.h"
+#include "pass/pauses.h"
 #include "plan/planner.h"
+#include "sql.h"
 #include "store/findings.h"
 #include "store/load.h"
 #include "store/plans.h"
@@ -38,9 +40,10 @@ static bool finish_run(Pass *pass, bool ok, Error *error) {
     int64_t now = pass->source->options->now ? pass->run.now : MAX(clock_now(), pass->run.now);
     Error unrecorded;
     db_rollback(db);
+    db_begin_write(db);
     runs_finish(db, &pass->run, now, clock_steady_ms() - pass->started_ms,
                 ok ? NULL : error->message);
-    return db_check(db, ok ? error : &unrecorded) && ok;
+    return db_commit(db, ok ? error : &unrecorded) && ok;
 }
 
 static bool read_snapshots(Pass *pass, Error *error) {
@@ -55,7 +58,8 @@ static bool read_snapshots(Pass *pass, Error *error) {
 static bool read_cluster(Pass *pass, Error *error) {
     const Source *source = pass->source;
     const WorkloadOptions options = {source->options->namespace,
-                                     texts_contain(source->options->policy.expanders, "priority")};
+                                     texts_contain(source->options->policy.expanders, "priority"),
+                                     db_integer(pass->store->db, SQL_CLUSTER_HOLDS_A_PAUSE)};
     staging_start(&pass->staging, pass->store->db);
     pass->reader =
         reader_open(&pass->staging, pass->run.now, pass->run.now - source->options->relist_seconds);
@@ -150,6 +154,7 @@ static bool act(Pass *pass, Error *error) {
         return false;
     act_on_removals(&actor, pass->plan);
     act_on_marks(&actor, pass->plan);
+    pauses_mend_copy(actor.db, source->client, source->options->namespace);
     return !actor.failure || error_failed(error, "%s", actor.failure);
 }
 

@@ -23,6 +23,8 @@ bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
         REFUSE(refusal, REASON_CLUSTER_UNHEALTHY, "%s", planner->cluster->health_problem);
     else if (group->fault_reason)
         REFUSE(refusal, group->fault_reason, "%s", group->fault_detail);
+    else if (group->growth_pause)
+        REFUSE(refusal, REASON_PAUSED, "%s", group->growth_pause);
     else if (is_backed_off(group, refusal))
         return false;
     else if (!group->is_healthy)
@@ -58,6 +60,8 @@ bool pool_may_shrink(const Pool *pool, const Instance *running, Refusal *refusal
     const Instance *marked = find_foreign_mark(group, running);
     if (group->is_frozen)
         REFUSE(refusal, group->fault_reason, "%s", group->fault_detail);
+    else if (group->shrink_pause)
+        REFUSE(refusal, REASON_PAUSED, "%s", group->shrink_pause);
     else if (group->old_subgroup)
         REFUSE(refusal, REASON_ROLLOUT, "the group is in a rollout: %s still has Machines",
                group->old_subgroup);

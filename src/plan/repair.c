@@ -18,8 +18,8 @@ static void fix_size(Planner *planner, Pool *pool) {
     const Group *group = pool->group;
     int64_t floor = MAX(group->min_size + pool->shrunk, group->provider_size);
     int64_t places = MIN(group->unfilled, group->target_size - floor);
-    if (places <= 0 || group->is_frozen || group->old_subgroup || pool->ordered ||
-        pool_is_contested(pool, NULL) || has_unnamed_instance(group))
+    if (places <= 0 || group->is_frozen || group->shrink_pause || group->old_subgroup ||
+        pool->ordered || pool_is_contested(pool, NULL) || has_unnamed_instance(group))
         return;
     const char *detail = arena_format(
         planner->arena,

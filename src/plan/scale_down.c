@@ -176,7 +176,9 @@ static bool pass_may_shrink(const Planner *planner, const Node *node, Refusal *r
     const Pool *pool = planner_pool(planner, node->group);
     const Hold cooldown = pool->group->cooldown;
     bool grows = policy->cooldowns_are_local ? pool->ordered > 0 : some_group_grows(planner);
-    if (planner->new_pods)
+    if (pool->group->shrink_pause)
+        REFUSE(refusal, REASON_PAUSED, "%s", pool->group->shrink_pause);
+    else if (planner->new_pods)
         REFUSE(refusal, REASON_NEW_PODS, "%s", planner->new_pods);
     else if (cooldown.cause)
         REFUSE(refusal, REASON_COOLDOWN, "the cooldown of %s lasts until %s", cooldown.cause,

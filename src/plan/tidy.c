@@ -26,7 +26,8 @@ static void plan_soft_taint(Planner *planner, const Node *node) {
     Plan *plan = planner->plan;
     const NodeVerdict *verdict = planner_verdict(planner, node);
     size_t changes = plan->soft_taints_to_set.count + plan->soft_taints_to_clear.count;
-    if ((int64_t)changes >= planner->policy->max_soft_taints || node_is_leaving(node))
+    if ((int64_t)changes >= planner->policy->max_soft_taints || node_is_leaving(node) ||
+        (node->group && node->group->shrink_pause))
         return;
     if (text_equal(verdict->verdict, "unneeded") && !node->is_soft_tainted)
         LIST_PUSH(planner->arena, plan->soft_taints_to_set, node);

@@ -78,6 +78,33 @@ Db *db_open(const char *path, DbAccess access, Error *error) {
     return NULL;
 }
 
+Db *db_open_copy(Db *original, Error *error) {
+    Db *db = memory_zeroed(sizeof *db);
+    db->path = arena_format(&db->arena, "a temporary copy of %s", original->path);
+    if (succeeded(
+            db, sqlite3_open_v2("", &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL),
+            "open")) {
+        sqlite3_backup *backup =
+            memory_require(sqlite3_backup_init(db->handle, "main", original->handle, "main"));
+        sqlite3_backup_step(backup, -1);
+        succeeded(db, sqlite3_backup_finish(backup), "copy");
+        db_script(db, "PRAGMA cache_size = -32768");
+    }
+    if (db_check(db, error))
+        return db;
+    db_close(db);
+    return NULL;
+}
+
+void db_set_patience(Db *db, int milliseconds) {
+    sqlite3_busy_timeout(db->handle, milliseconds);
+}
+
+void db_lift_guards(Db *db, bool are_lifted) {
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, !are_lifted, NULL);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FKEY, !are_lifted, NULL);
+}
+
 void db_adopt(Db *db) {
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     /* An auditor who may not write the folder cannot open the file once -wal and -shm are gone. */
@@ -168,6 +195,9 @@ static int bind(sqlite3_stmt *statement, const Binding *binding) {
         return sqlite3_bind_int64(statement, index, binding->integer);
     if (binding->type == BINDS_REAL)
         return sqlite3_bind_double(statement, index, binding->real);
+    if (binding->type == BINDS_BLOB)
+        return sqlite3_bind_blob64(statement, index, binding->text, (uint64_t)binding->integer,
+                                   SQLITE_TRANSIENT);
     return sqlite3_bind_text(statement, index, binding->text, -1, SQLITE_TRANSIENT);
 }
 
@@ -283,4 +313,26 @@ json_t *row_json(Query *query, const char *column) {
                   column);
     }
     return value;
+}
+
+Cell row_cell(Query *query, size_t column) {
+    sqlite3_stmt *statement = query->statement;
+    int index = (int)column, type = sqlite3_column_type(statement, index);
+    if (type == SQLITE_NULL)
+        return (Cell){CELL_NULL};
+    if (type == SQLITE_INTEGER)
+        return (Cell){CELL_INTEGER, .integer = sqlite3_column_int64(statement, index)};
+    if (type == SQLITE_FLOAT)
+        return (Cell){CELL_REAL, .real = sqlite3_column_double(statement, index)};
+    const void *bytes = sqlite3_column_blob(statement, index);
+    return (Cell){type == SQLITE_TEXT ? CELL_TEXT : CELL_BLOB, .bytes = bytes,
+                  .length = (size_t)sqlite3_column_bytes(statement, index)};
+}
+
+Digest row_digest(Query *query, const char *column) {
+    const Cell cell = row_cell(query, (size_t)column_index(query, column));
+    Digest digest = {0};
+    if (cell.length == sizeof digest.bytes)
+        memcpy(digest.bytes, cell.bytes, cell.length);
+    return digest;
 }

@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/json.h"
 
@@ -23,6 +24,15 @@ void db_close(Db *db);
 
 /* Takes the file for ours, and sets it up for durable writes beside readers. */
 void db_adopt(Db *db);
+
+/* A private copy in a temporary file, which goes when it is closed. */
+Db *db_open_copy(Db *original, Error *error);
+
+/* How long to wait for another writer. */
+void db_set_patience(Db *db, int milliseconds);
+
+/* Turns triggers and foreign keys off or on again, outside any transaction. */
+void db_lift_guards(Db *db, bool are_lifted);
 
 /* Returns false with the first error since the last check, and rolls back what is open. */
 bool db_check(Db *db, Error *error);
@@ -43,7 +53,8 @@ typedef struct {
     enum {
         BINDS_INTEGER,
         BINDS_REAL,
-        BINDS_TEXT
+        BINDS_TEXT,
+        BINDS_BLOB /* `integer` bytes at `text` */
     } type;
     bool is_null;
     int64_t integer;
@@ -57,6 +68,8 @@ typedef struct {
 #define BIND_REAL_IF(name, present, value)                                                         \
     (&(Binding){name, BINDS_REAL, !(present), .real = (value)})
 #define BIND_TEXT(name, value) (&(Binding){name, BINDS_TEXT, .text = (value)})
+#define BIND_BLOB(name, bytes, length)                                                             \
+    (&(Binding){name, BINDS_BLOB, .integer = (int64_t)(length), .text = (const char *)(bytes)})
 
 /* These take the SQL, and then a binding for each of its parameters. The SQL is prepared once
  * and found again by its address, so it must be a constant. */
@@ -83,4 +96,22 @@ int64_t row_integer(Query *query, const char *column);
 double row_real(Query *query, const char *column);
 const char *row_text(Query *query, const char *column);
 char *row_copy(Query *query, const char *column, Arena *arena);
-json_t *row_json(Query *query, const char *column); /* parsed and owned; NULL for NULL */
+json_t *row_json(Query *query, const char *column);  /* parsed and owned; NULL for NULL */
+Digest row_digest(Query *query, const char *column); /* zeros, unless it has a digest's length */
+
+/* A value exactly as it is stored. The numbers of the types are hashed, and must not change. */
+typedef struct {
+    enum {
+        CELL_NULL,
+        CELL_INTEGER,
+        CELL_REAL,
+        CELL_TEXT,
+        CELL_BLOB
+    } type;
+    int64_t integer;
+    double real;
+    const void *bytes;
+    size_t length;
+} Cell;
+
+Cell row_cell(Query *query, size_t column);

@@ -17,6 +17,7 @@ static const Derivation DERIVATIONS[] = {
     {"template", "SELECT * FROM derive_templates", true},
     {"fault", "SELECT * FROM derive_faults", true},
     {"backoff", "SELECT * FROM derive_backoffs"},
+    {"pause", "SELECT * FROM derive_pauses"},
 };
 
 static void derive(Db *db, const Derivation *derivation, int64_t run_id) {

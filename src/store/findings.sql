@@ -24,14 +24,15 @@ WHERE NOT EXISTS (SELECT 1 FROM current_findings
                       = (:topic, stated.object_id, stated.document_id));
 
 -- name: fleet_is_still
--- Since the pass before, only workloads have changed, under the same flags and views, and no
--- instance is on its way in or out.
+-- Since the pass before, only workloads have changed, under the same flags and views, no
+-- command was given, and no instance is on its way in or out.
 SELECT (SELECT config_id FROM run_log WHERE run_id = previous_run)
      = (SELECT config_id FROM run_log WHERE run_id = pass.run_id)
    AND previous_run > (SELECT max(after_run) FROM installed_views)
    AND NOT EXISTS (SELECT 1 FROM observation_log AS seen CROSS JOIN object_log USING (object_id)
                    WHERE seen.run_id = pass.run_id
                      AND role NOT IN ('pod', 'controller', 'budget', 'claim', 'volume', 'storage-room'))
+   AND previous_run > coalesce((SELECT after_run FROM command_log ORDER BY command_id DESC), 0)
    AND NOT EXISTS (SELECT 1 FROM open_removals)
    AND NOT EXISTS (SELECT 1 FROM instances WHERE state IN ('creating', 'starting', 'deleting'))
 FROM latest_pass AS pass;

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "base/buffer.h"
 #include "base/digest.h"
 #include "sql.h"
+#include "store/chain.h"
 
 enum {
     APPLICATION_ID = 0x506c696d /* "Plim" */
@@ -24,6 +24,11 @@ bool format_identify(Db *db, const char *path, int64_t *version, Error *error) {
     if (!db_check(db, error))
         return false;
     bool is_empty = !application && !entries && !*version;
+    if (!application && db_integer(db, SQL_LOOKS_LIKE_A_DUMP))
+        return error_input(error,
+                           "%s seems to be restored from a dump, which leaves out two pragmas; set "
+                           "application_id to %d, and user_version to that of the original",
+                           path, APPLICATION_ID);
     if (!is_empty && (application != APPLICATION_ID || *version < 1))
         return error_input(error, "%s is not a Plimsoll database: another program made it", path);
     if (*version > newest_version())
@@ -32,6 +37,29 @@ bool format_identify(Db *db, const char *path, int64_t *version, Error *error) {
                            ", and this program reads up to %" PRId64,
                            path, *version, newest_version());
     return true;
+}
+
+Buffer format_views(void) {
+    Buffer views = {0};
+    for (const char *const *file = SQL_SCHEMA; *file; file++)
+        buffer_format(&views, "%s", *file);
+    return views;
+}
+
+static const char *digest_of_views(Arena *arena) {
+    Buffer views = format_views();
+    const char *digest = digest_hex(arena, digest_of(buffer_text(&views)));
+    buffer_free(&views);
+    return digest;
+}
+
+bool format_is_current(Db *db, int64_t version) {
+    Arena scratch = {0};
+    bool is_current =
+        version == newest_version() &&
+        db_integer(db, SQL_VIEWS_ARE_CURRENT, BIND_TEXT(":digest", digest_of_views(&scratch)));
+    arena_free(&scratch);
+    return is_current;
 }
 
 static void drop_views(Db *db) {
@@ -43,32 +71,29 @@ static void drop_views(Db *db) {
     db_script(db, "DELETE FROM installed_views");
 }
 
+/* It depends on nothing but the file, so a copy that is upgraded for reading gets the same head. */
+static void start_chain(Db *db) {
+    chain_seal_old_runs(db);
+    db_run(db, SQL_NOTE_UPGRADE);
+    chain_seal(db, STREAM_COMMAND, 1, 1);
+}
+
 bool format_upgrade(Db *db, int64_t version, Error *error) {
     Arena scratch = {0};
-    Buffer views = {0};
+    db_begin_write(db);
+    if (version > 0)
+        drop_views(db);
+    for (int64_t next = version; next < newest_version(); next++)
+        db_script(db, SQL_MIGRATIONS[next]);
+    db_script(db, SQL_NOTE_FOREIGN_VIEWS);
     for (const char *const *file = SQL_SCHEMA; *file; file++)
-        buffer_format(&views, "%s", *file);
-    const char *digest = digest_hex(&scratch, digest_of(buffer_text(&views)));
-
-    if (version == 0) /* so that deleted rows can give their space back; only possible now */
-        db_script(db, "PRAGMA auto_vacuum = INCREMENTAL");
-    db_adopt(db);
-    db_begin_read(db);
-    if (version < newest_version() ||
-        !db_integer(db, SQL_VIEWS_ARE_CURRENT, BIND_TEXT(":digest", digest))) {
-        db_script(db, "COMMIT; BEGIN IMMEDIATE");
-        if (version > 0)
-            drop_views(db);
-        for (; version < newest_version(); version++)
-            db_script(db, SQL_MIGRATIONS[version]);
-        db_script(db, SQL_NOTE_FOREIGN_VIEWS);
-        db_script(db, buffer_text(&views));
-        db_run(db, SQL_NOTE_INSTALLED_VIEWS, BIND_TEXT(":digest", digest));
-        db_script(db, arena_format(&scratch,
-                                   "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
-                                   APPLICATION_ID, version));
-    }
-    buffer_free(&views);
+        db_script(db, *file);
+    db_run(db, SQL_NOTE_INSTALLED_VIEWS, BIND_TEXT(":digest", digest_of_views(&scratch)));
+    if (version > 0 && version < FORMAT_WITH_CHAIN)
+        start_chain(db);
+    db_script(db,
+              arena_format(&scratch, "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
+                           APPLICATION_ID, newest_version()));
     arena_free(&scratch);
     return db_commit(db, error);
 }

@@ -1,10 +1,21 @@
 /* The file's format: which migrations it has had, and which views it holds. */
 #pragma once
 
+#include "base/buffer.h"
 #include "store/db.h"
+
+enum {
+    FORMAT_WITH_CHAIN = 2
+};
 
 /* Sets `version` to the number of migrations applied, which is 0 for an empty file. */
 bool format_identify(Db *db, const char *path, int64_t *version, Error *error);
 
 /* Applies the missing migrations and installs this program's views, in one transaction. */
 bool format_upgrade(Db *db, int64_t version, Error *error);
+
+/* Whether there is nothing for that to do. */
+bool format_is_current(Db *db, int64_t version);
+
+/* The text of this program's views, owned. */
+Buffer format_views(void);

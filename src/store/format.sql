@@ -12,3 +12,11 @@ CREATE TEMP TABLE foreign_views AS SELECT name FROM sqlite_schema WHERE type = '
 INSERT INTO installed_views
 SELECT name, :digest, coalesce((SELECT max(run_id) FROM run_log), 0)
 FROM sqlite_schema WHERE type = 'view' AND name NOT IN foreign_views;
+
+-- name: looks_like_a_dump
+SELECT count(*) = 2 FROM sqlite_schema WHERE name IN ('observation_log', 'installed_views');
+
+-- name: note_upgrade
+INSERT INTO command_log (issued_at, after_run, user, command, options)
+VALUES (coalesce((SELECT started_at FROM run_log ORDER BY run_id DESC), 0),
+        coalesce((SELECT max(run_id) FROM run_log), 0), 'plimsoll', 'upgrade', '{"from_format":1}');

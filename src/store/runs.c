@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "base/version.h"
 #include "sql.h"
+#include "store/chain.h"
 #include "store/documents.h"
 
 bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) {
@@ -14,7 +15,9 @@ bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) 
 }
 
 void runs_start(Db *db, Run *run) {
-    db_run(db, SQL_END_INTERRUPTED_RUN);
+    int64_t interrupted = db_integer(db, SQL_END_INTERRUPTED_RUN);
+    if (interrupted)
+        chain_seal_run(db, interrupted);
     run->id = db_integer(db, SQL_START_RUN, BIND_INTEGER(":now", run->now),
                          BIND_TEXT(":mode", run->is_dry ? "dry-run" : "live"),
                          BIND_TEXT(":version", PLIMSOLL_VERSION),
@@ -34,4 +37,5 @@ void runs_finish(Db *db, const Run *run, int64_t finished_at, int64_t duration_m
     db_run(db, SQL_FINISH_RUN, BIND_INTEGER(":run_id", run->id),
            BIND_INTEGER(":finished_at", finished_at), BIND_INTEGER(":duration_ms", duration_ms),
            BIND_TEXT(":error", failure));
+    chain_seal_run(db, run->id);
 }

@@ -26,6 +26,6 @@ void runs_start(Db *db, Run *run);
  * A negative `seed` keeps the last one while the inputs stay, and draws a new one otherwise. */
 void runs_add_pass(Db *db, const Run *run, bool cluster_changed, int64_t seed);
 
-/* `failure` is NULL if all went well. */
+/* Seals the run, within the caller's write transaction. `failure` is NULL if all went well. */
 void runs_finish(Db *db, const Run *run, int64_t finished_at, int64_t duration_ms,
                  const char *failure);

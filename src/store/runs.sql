@@ -4,11 +4,15 @@ SELECT (SELECT max(started_at, coalesce(finished_at, 0))
        EXISTS (SELECT 1 FROM source_log) AS is_bound,
        (SELECT cluster_uid FROM source_log) AS cluster_uid;
 
+-- name: last_run
+SELECT max(run_id) FROM run_log;
+
 -- name: end_interrupted_run
 INSERT INTO run_end_log (run_id, status, error)
 SELECT run_id, 'interrupted', 'the process ended before the pass did'
 FROM run_log
-WHERE run_id > coalesce((SELECT max(run_id) FROM run_end_log), 0);
+WHERE run_id > coalesce((SELECT max(run_id) FROM run_end_log), 0)
+RETURNING run_id;
 
 -- name: start_run
 INSERT INTO run_log (started_at, mode, version, config_id)

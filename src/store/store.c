@@ -9,6 +9,11 @@
 
 #include "store/format.h"
 
+/* Longer than any pass holds SQLite's write lock. */
+enum {
+    COMMAND_PATIENCE_MS = 60000
+};
+
 static bool take_lock(Store *store, Error *error) {
     /* SQLite gives -wal and -shm the mode of this file. Its own locks are of the fcntl kind, which
      * flock does not touch. */
@@ -26,28 +31,72 @@ static bool take_lock(Store *store, Error *error) {
                : error_failed(error, "could not lock %s: %s", store->path, strerror(errno));
 }
 
-bool store_open_for_pass(Store *store, const char *path, Error *error) {
-    *store = (Store){.path = path, .lock = -1};
-    if (!take_lock(store, error))
-        return false;
-    store->db = db_open(path, DB_READ_WRITE, error);
-    int64_t version;
-    return store->db && format_identify(store->db, path, &version, error) &&
-           format_upgrade(store->db, version, error);
+static bool open_file(Store *store, DbAccess access, Error *error) {
+    store->db = db_open(store->path, access, error);
+    return store->db && format_identify(store->db, store->path, &store->version, error);
 }
 
-bool store_open_for_reading(Store *store, const char *path, Error *error) {
+bool store_open_for_pass(Store *store, const char *path, Error *error) {
+    *store = (Store){.path = path, .lock = -1};
+    if (!take_lock(store, error) || !open_file(store, DB_READ_WRITE, error))
+        return false;
+    if (store->version == 0) /* so that deleted rows can give their space back; only possible now */
+        db_script(store->db, "PRAGMA auto_vacuum = INCREMENTAL");
+    db_adopt(store->db);
+    return format_is_current(store->db, store->version) ||
+           format_upgrade(store->db, store->version, error);
+}
+
+static bool open_existing(Store *store, const char *path, DbAccess mode, Error *error) {
     *store = (Store){.path = path, .lock = -1};
     if (access(path, F_OK) != 0 && errno == ENOENT)
         return error_failed(error, "there is no database at %s; `plimsoll reconcile` makes one",
                             path);
-    store->db = db_open(path, DB_READ_ONLY, error);
-    if (!store->db)
+    return open_file(store, mode, error) &&
+           (store->version > 0 || error_failed(error, "%s is empty: no pass has run", path));
+}
+
+bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent,
+                              Error *error) {
+    bool is_open = open_existing(store, path, DB_READ_WRITE, error);
+    if (!is_open && if_absent == STORE_MUST_EXIST)
+        return false;
+    if (is_open && format_is_current(store->db, store->version)) {
+        db_adopt(store->db);
+    } else {
+        /* A pass of an older program must not write to the new format. */
+        store_close(store);
+        if (!store_open_for_pass(store, path, error))
+            return false;
+        flock(store->lock, LOCK_UN);
+    }
+    db_set_patience(store->db, COMMAND_PATIENCE_MS);
+    return db_check(store->db, error);
+}
+
+bool store_open_as_it_is(Store *store, const char *path, Error *error) {
+    return open_existing(store, path, DB_READ_ONLY, error);
+}
+
+static bool switch_to_copy(Store *store, Error *error) {
+    Db *copy = db_open_copy(store->db, error);
+    db_close(store->db);
+    store->db = copy;
+    /* A pass may have upgraded the file since it was opened. */
+    return copy && format_identify(copy, store->path, &store->version, error) &&
+           (format_is_current(copy, store->version) || format_upgrade(copy, store->version, error));
+}
+
+bool store_open_copy(Store *store, const char *path, Error *error) {
+    return store_open_as_it_is(store, path, error) && switch_to_copy(store, error);
+}
+
+bool store_open_for_reading(Store *store, const char *path, Error *error) {
+    if (!store_open_as_it_is(store, path, error) ||
+        (!format_is_current(store->db, store->version) && !switch_to_copy(store, error)))
         return false;
     db_begin_read(store->db);
-    int64_t version;
-    return format_identify(store->db, path, &version, error) &&
-           (version > 0 || error_failed(error, "%s is empty: no pass has run", path));
+    return db_check(store->db, error);
 }
 
 void store_close(Store *store) {

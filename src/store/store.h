@@ -7,6 +7,7 @@
 typedef struct {
     Db *db;
     const char *path; /* borrowed */
+    int64_t version;  /* of the file's format, as it was found */
     int lock;         /* the descriptor that holds the pass lock, or -1 */
 } Store;
 
@@ -14,8 +15,20 @@ typedef struct {
  * if the process dies. Readers take no lock, and never wait for it. */
 bool store_open_for_pass(Store *store, const char *path, Error *error);
 
-/* Creates and changes nothing. All that is then read comes from one moment. */
+typedef enum {
+    STORE_MUST_EXIST,
+    STORE_CREATE
+} StoreAbsence;
+
+/* For writers that are no pass. It holds the lock only while it creates or migrates the file. */
+bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent, Error *error);
+
+/* These three create and change nothing. The first reads an older format through a migrated copy,
+ * and all that is then read comes from one moment. The second always makes that copy, which is
+ * private, may be written and goes when it is closed. */
 bool store_open_for_reading(Store *store, const char *path, Error *error);
+bool store_open_copy(Store *store, const char *path, Error *error);
+bool store_open_as_it_is(Store *store, const char *path, Error *error);
 
 /* Also for a store that failed to open. */
 void store_close(Store *store);

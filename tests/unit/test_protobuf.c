@@ -154,11 +154,11 @@ static void assert_tagged(const Field *table, const char *path) {
 }
 
 static void every_field_of_a_tagged_kind_has_a_number_of_its_own(void **state) {
-    const Kind *kinds[] = {&KIND_POD,          &KIND_DAEMONSET,     &KIND_NODE,
-                           &KIND_PRIORITY_MAP, &KIND_NAMESPACE,     &KIND_BUDGET,
-                           &KIND_REPLICA_SET,  &KIND_STATEFUL_SET,  &KIND_REPLICATION_CONTROLLER,
-                           &KIND_JOB,          &KIND_CLAIM,         &KIND_VOLUME,
-                           &KIND_CSI_NODE,     &KIND_STORAGE_CLASS, &KIND_CSI_DRIVER,
+    const Kind *kinds[] = {&KIND_POD,         &KIND_DAEMONSET,     &KIND_NODE,
+                           &KIND_CONFIG_MAP,  &KIND_NAMESPACE,     &KIND_BUDGET,
+                           &KIND_REPLICA_SET, &KIND_STATEFUL_SET,  &KIND_REPLICATION_CONTROLLER,
+                           &KIND_JOB,         &KIND_CLAIM,         &KIND_VOLUME,
+                           &KIND_CSI_NODE,    &KIND_STORAGE_CLASS, &KIND_CSI_DRIVER,
                            &KIND_CSI_CAPACITY};
     assert_true(KIND_POD.has_tags);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)

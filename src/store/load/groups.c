@@ -63,10 +63,20 @@ static void load_holds(Loader *loader) {
     }
 }
 
+static void load_pauses(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_PAUSES); query_next(row);) {
+        Group *group = loader_group(loader, row_text(row, "node_group"));
+        group->shrink_pause = row_copy(row, "detail", loader->arena);
+        if (!row_integer(row, "scale_down_only"))
+            group->growth_pause = group->shrink_pause;
+    }
+}
+
 void load_groups(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_GROUPS); query_next(row);)
         LIST_PUSH(loader->arena, loader->cluster->groups, read_group(loader, row));
     load_holds(loader);
+    load_pauses(loader);
 }
 
 /* Capacity comes first, and stands for allocatable until a row says otherwise. */

@@ -83,6 +83,12 @@ SELECT kind, node_group, cause, expires_unix FROM running_timers
 WHERE kind IN ('backoff', 'cooldown')
 ORDER BY expires_unix, cause;
 
+-- name: load_pauses
+SELECT node_group, finding ->> 'scale_down_only' AS scale_down_only, finding ->> 'detail' AS detail
+FROM open_findings JOIN node_groups USING (object_id)
+WHERE topic = 'pause'
+ORDER BY detail;
+
 -- name: load_nodes
 WITH usage AS MATERIALIZED (SELECT * FROM node_utilization),
 idle AS MATERIALIZED (SELECT * FROM idle_nodes)

@@ -1,14 +1,15 @@
-/* The priority expander's ConfigMap. Its key "priorities" holds YAML that maps a whole number to a
- * list of patterns. A faulty map is stored as its problem, and stops nothing. */
+/* The two ConfigMaps that are read: the priority expander's, and the cluster's copy of the pauses.
+ */
 #include <string.h>
 
+#include "base/digest.h"
 #include "base/text.h"
 #include "decode/decode.h"
 #include "observe/workload.h"
 
 static const Field CONFIG_MAP_FIELDS[] = {
     OBJECT_FIELDS({0}),
-    {"data", FIELD_OBJECT, MEMBERS({"priorities", FIELD_TEXT})},
+    {"data", FIELD_OBJECT, MEMBERS({"priorities", FIELD_TEXT}, {PAUSE_MAP_KEY, FIELD_TEXT})},
     {0},
 };
 
@@ -35,10 +36,10 @@ static bool read_rules(json_t *map, json_t *rules, Error *error) {
     return json_array_size(rules) || error_input(error, "it holds no pattern");
 }
 
+/* Its YAML maps a whole number to a list of patterns. A faulty map is stored as its problem, and
+ * stops nothing. */
 static void read_priority_map(const Reading *reading) {
     Observation *out = reading->out;
-    if (!text_equal(out->name, PRIORITY_MAP_NAME))
-        return;
     out->role = "priorities";
     const char *text = text_or(json_text_at(reading->object, "data", "priorities"), "");
     Error error;
@@ -53,4 +54,40 @@ static void read_priority_map(const Reading *reading) {
     json_decref(map);
 }
 
-const Kind KIND_PRIORITY_MAP = {"", "ConfigMap", true, CONFIG_MAP_FIELDS, read_priority_map};
+static bool keep_pauses(json_t *map, json_t *kept) {
+    static const char *const TEXTS[] = {"user", "reason", "node_group", "since", "until"};
+    const char *id;
+    json_t *pause;
+    json_object_foreach (map, id, pause) {
+        if (!json_text_at(pause, "reason"))
+            return false;
+        json_t *fields = json_object();
+        for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
+            json_put_text(fields, TEXTS[i], json_text_at(pause, TEXTS[i]));
+        json_put_flag(fields, "scale_down_only", json_true_at(pause, "scale_down_only"));
+        json_object_set_new(kept, id, fields);
+    }
+    return json_is_object(map);
+}
+
+/* What cannot be read may have been a pause, and so is one. */
+static void read_pause_map(const Reading *reading) {
+    Observation *out = reading->out;
+    out->role = "pauses";
+    const char *text = text_or(json_text_at(reading->object, "data", PAUSE_MAP_KEY), "{}");
+    json_t *map = json_loads(text, 0, NULL);
+    if (!keep_pauses(map, out->spec))
+        json_object_set_new(
+            out->spec, digest_hex(reading->scratch, digest_of(text)),
+            json_pack("{ss}", "reason", "the ConfigMap " PAUSE_MAP_NAME " cannot be read"));
+    json_decref(map);
+}
+
+static void read_config_map(const Reading *reading) {
+    if (text_equal(reading->out->name, PRIORITY_MAP_NAME))
+        read_priority_map(reading);
+    else if (text_equal(reading->out->name, PAUSE_MAP_NAME))
+        read_pause_map(reading);
+}
+
+const Kind KIND_CONFIG_MAP = {"", "ConfigMap", true, CONFIG_MAP_FIELDS, read_config_map};

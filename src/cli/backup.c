@@ -1,0 +1,52 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+
+/* The copy gets its name only once it is whole and on disk. */
+static bool write_copy(Db *db, Arena *arena, const char *path, struct stat *written, Error *error) {
+    char *partial = arena_format(arena, "%s%s.partial-XXXXXX", *path == '/' ? "" : "./", path);
+    int file = mkostemp(partial, O_CLOEXEC);
+    if (file < 0)
+        return error_input(error, "could not write beside %s: %s", path, strerror(errno));
+    db_run(db, "VACUUM INTO :path", BIND_TEXT(":path", partial));
+    bool ok = db_check(db, error) || error_wrap(error, "could not write %s", path);
+    if (ok && (fsync(file) != 0 || fstat(file, written) != 0 || rename(partial, path) != 0))
+        ok = error_failed(error, "could not write %s: %s", path, strerror(errno));
+    if (!ok)
+        unlink(partial);
+    close(file);
+    return ok;
+}
+
+static bool check_destination(Arena *arena, const char *path, Error *error) {
+    if (access(path, F_OK) == 0)
+        return error_input(error, "%s is there already, and a backup replaces nothing", path);
+    /* SQLite would apply it to the copy. */
+    const char *log = arena_format(arena, "%s-wal", path);
+    return access(log, F_OK) != 0 ||
+           error_input(error, "%s is left from another database; remove it, or choose another name",
+                       log);
+}
+
+bool command_backup(Flags *flags, Error *error) {
+    const char *path = flags->arguments.count ? flags->arguments.items[0] : flags->out;
+    if (text_is_empty(path) || (flags->out && flags->arguments.count))
+        return error_input(error, "backup needs one file to write: plimsoll backup FILE");
+    Store store = {.lock = -1};
+    struct stat written;
+    const char *database = commands_database_path(flags, error);
+    bool ok = database && check_destination(&flags->arena, path, error) &&
+              store_open_as_it_is(&store, database, error) &&
+              write_copy(store.db, &flags->arena, path, &written, error);
+    if (ok &&
+        !output_object_as_data(flags->output, json_pack("{so sI}", "path", json_text(path), "bytes",
+                                                        (json_int_t)written.st_size)))
+        output_line("Wrote %s (%.1f MB).", path, (double)written.st_size / 1e6);
+    store_close(&store);
+    return ok;
+}

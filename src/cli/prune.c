@@ -1,0 +1,36 @@
+#include "store/prune.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "store/coverage.h"
+
+static void print_result(Flags *flags, Db *db, const Pruned *pruned) {
+    const Coverage coverage = coverage_read(db);
+    if (output_object_as_data(flags->output,
+                              json_pack("{sI sI sI sI}", "rows", (json_int_t)pruned->rows,
+                                        "pruned_through", (json_int_t)coverage.pruned_through,
+                                        "bytes_before", (json_int_t)pruned->bytes_before,
+                                        "bytes_after", (json_int_t)pruned->bytes_after)))
+        return;
+    if (pruned->rows)
+        output_line("Pruned %" PRId64 " row%s, and the file went from %.1f MB to %.1f MB.",
+                    pruned->rows, text_plural(pruned->rows), (double)pruned->bytes_before / 1e6,
+                    (double)pruned->bytes_after / 1e6);
+    else
+        output_line("There was no row to drop.");
+    output_line("Now %s.", coverage_describe(&flags->arena, coverage));
+}
+
+bool command_prune(Flags *flags, Error *error) {
+    Store store;
+    Pruned pruned;
+    bool ok =
+        commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
+        prune_run(store.db, (PruneOptions){flags->retain_seconds, flags->reason}, &pruned, error);
+    if (ok)
+        print_result(flags, store.db, &pruned);
+    store_close(&store);
+    return ok;
+}

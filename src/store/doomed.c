@@ -1,0 +1,30 @@
+#include "store/doomed.h"
+
+#include "sql.h"
+#include "store/chain_rows.h"
+
+int64_t doomed_find(Db *db, const int64_t last_positions[STREAM_COUNT]) {
+    const Binding *run = BIND_INTEGER(":run_id", last_positions[STREAM_STATE]);
+    db_script(db, SQL_CREATE_DOOMED);
+    int64_t rows = db_run(db, SQL_DOOM_READINGS, run);
+    rows += db_run(db, SQL_DOOM_SIZES, run);
+    rows += db_run(db, SQL_DOOM_OBSERVATIONS, run);
+    rows += db_run(db, SQL_DOOM_FINDINGS, run);
+    rows += db_run(db, SQL_DOOM_FINDING_ENDS, run);
+    return rows + db_run(db, SQL_DOOM_OBJECTS, run);
+}
+
+void doomed_read_checkpoints(Db *db, int64_t last_positions[STREAM_COUNT]) {
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        last_positions[stream] =
+            db_integer(db, SQL_LAST_CHECKPOINT, BIND_TEXT(":stream", STREAMS[stream].name));
+}
+
+bool doomed_find_unfinished(Db *db) {
+    if (!db_integer(db, SQL_PRUNE_IS_UNFINISHED))
+        return false;
+    int64_t last_positions[STREAM_COUNT];
+    doomed_read_checkpoints(db, last_positions);
+    doomed_find(db, last_positions);
+    return true;
+}

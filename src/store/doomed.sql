@@ -1,0 +1,72 @@
+-- What a prune through :run_id drops. It leaves the state as it was after that run.
+
+-- name: create_doomed
+DROP TABLE IF EXISTS temp.doomed;
+CREATE TEMP TABLE doomed (table_name TEXT, first_key INTEGER, second_key INTEGER DEFAULT 0,
+                          UNIQUE (table_name, first_key, second_key));
+
+-- name: row_is_doomed
+SELECT 1 FROM doomed WHERE (table_name, first_key, second_key) = (:table_name, :first_key, :second_key);
+
+-- name: doom_readings
+INSERT INTO doomed SELECT 'reading_log', run_id, 0 FROM reading_log WHERE run_id <= :run_id;
+
+-- name: doom_sizes
+INSERT INTO doomed
+SELECT 'size_log', run_id, name_id FROM size_log WHERE run_id <= :run_id
+EXCEPT
+SELECT 'size_log', run_id, name_id
+FROM (SELECT name_id, nodes, max(run_id) AS run_id FROM size_log WHERE run_id <= :run_id GROUP BY 1)
+WHERE nodes IS NOT NULL
+ORDER BY 2, 3;
+
+-- name: doom_observations
+-- The oldest first, so that an object that has gone never seems to be back.
+INSERT INTO doomed
+SELECT 'observation_log', run_id, object_id FROM observation_log WHERE run_id <= :run_id
+EXCEPT
+SELECT 'observation_log', run_id, object_id
+FROM (SELECT object_id, spec_id, max(run_id) AS run_id FROM observation_log
+      WHERE run_id <= :run_id GROUP BY 1)
+WHERE spec_id IS NOT NULL
+ORDER BY 2, 3;
+
+-- name: doom_findings
+-- The template that a decision rested on stays with it.
+INSERT INTO doomed
+SELECT 'finding_log', finding_id, 0
+FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
+WHERE ending_run <= :run_id
+  AND NOT (topic = 'template' AND EXISTS (
+      SELECT 1 FROM decision_log
+      WHERE run_id >= first_run AND run_id < ending_run AND group_id = object_id));
+
+-- name: doom_finding_ends
+-- After their findings, so that none seems to hold again.
+INSERT INTO doomed
+SELECT 'finding_end_log', finding_id, 0 FROM finding_end_log AS ending
+WHERE ending_run <= :run_id
+  AND (finding_id IN (SELECT first_key FROM doomed WHERE table_name = 'finding_log')
+       OR NOT EXISTS (SELECT 1 FROM finding_log WHERE finding_id = ending.finding_id));
+
+-- name: doom_objects
+INSERT INTO doomed
+SELECT 'object_log', object_id, 0
+FROM (SELECT object_id FROM object_log WHERE run_id <= :run_id
+      EXCEPT
+      SELECT object_id FROM observation_log
+      WHERE run_id <= :run_id AND NOT EXISTS (
+          SELECT 1 FROM doomed
+          WHERE (table_name, first_key, second_key) = ('observation_log', run_id, object_id))
+      EXCEPT
+      SELECT object_id FROM finding_log
+      WHERE first_run <= :run_id AND NOT EXISTS (
+          SELECT 1 FROM doomed WHERE (table_name, first_key) = ('finding_log', finding_id))
+      EXCEPT SELECT group_id FROM decision_log
+      EXCEPT SELECT instance_id FROM decision_log);
+
+-- name: prune_is_unfinished
+SELECT count(*) FROM unfinished_prune;
+
+-- name: last_checkpoint
+SELECT max(last_position) FROM seal_log WHERE is_checkpoint AND stream = :stream;

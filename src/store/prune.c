@@ -1,0 +1,214 @@
+#include "store/prune.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "sql.h"
+#include "store/chain_rows.h"
+#include "store/commands.h"
+#include "store/coverage.h"
+#include "store/doomed.h"
+#include "store/verify.h"
+
+enum {
+    ROWS_PER_STEP = 10000,
+    PAGES_PER_STEP = 2000,
+    LONGEST_SLACK_SECONDS = 24 * 3600,
+};
+
+typedef struct {
+    Db *db;
+    Pruned *pruned;
+    int64_t step_started_ms;
+} Pruner;
+
+static int64_t seconds_to_retain(int64_t given) {
+    return given < 0 ? PRUNE_DEFAULT_SECONDS : given;
+}
+
+/* The pass that was in force at the cut stays, so that every moment since has an answer. */
+static int64_t last_run_to_prune(Db *db, int64_t cut_time) {
+    return MAX(0, coverage_pass_at(db, cut_time) - 1);
+}
+
+bool prune_is_due(Db *db, int64_t retain_seconds) {
+    const Coverage coverage = coverage_read(db);
+    int64_t seconds = seconds_to_retain(retain_seconds), cut_time = coverage.last_time - seconds;
+    if (db_integer(db, SQL_PRUNE_IS_UNFINISHED))
+        return true;
+    /* An upgrade by itself drops nothing: the default counts from the first pass after it. */
+    if (!seconds || (retain_seconds < 0 && cut_time < db_integer(db, SQL_FIRST_TIME_WITH_PRUNING)))
+        return false;
+    return coverage.first_time < cut_time - MIN(seconds / 10, LONGEST_SLACK_SECONDS) &&
+           last_run_to_prune(db, cut_time) >= coverage.first_run;
+}
+
+static void begin_step(Pruner *pruner) {
+    db_begin_write(pruner->db);
+    pruner->step_started_ms = clock_steady_ms();
+}
+
+/* SQLite has no queue for its write lock. Those who wait for it get it only in a pause. */
+static bool end_step(Pruner *pruner, Error *error) {
+    bool ok = db_commit(pruner->db, error);
+    clock_sleep_ms((clock_steady_ms() - pruner->step_started_ms) / 2);
+    return ok;
+}
+
+static void delete_from(Db *db, const SealedTable *table, int64_t done) {
+    Arena scratch = {0};
+    bool has_two_keys = table->keys[1];
+    db_script(
+        db, arena_format(&scratch,
+                         "DELETE FROM %s WHERE (%s%s%s) IN (SELECT first_key%s FROM doomed "
+                         "WHERE +table_name = '%s' AND rowid BETWEEN %" PRId64 " AND %" PRId64 ")",
+                         table->name, table->keys[0], has_two_keys ? ", " : "",
+                         has_two_keys ? table->keys[1] : "", has_two_keys ? ", second_key" : "",
+                         table->name, done + 1, done + ROWS_PER_STEP));
+    arena_free(&scratch);
+}
+
+static bool delete_doomed_rows(Pruner *pruner, Error *error) {
+    int64_t total = db_integer(pruner->db, SQL_COUNT_DOOMED);
+    for (int64_t done = 0; done < total; done += ROWS_PER_STEP) {
+        log_progress("Pruning: %" PRId64 " of %" PRId64 " rows", done, total);
+        begin_step(pruner);
+        for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+            for (const SealedTable *table = STREAMS[stream].tables;
+                 table->name && STREAMS[stream].is_pruned; table++)
+                delete_from(pruner->db, table, done);
+        if (!end_step(pruner, error))
+            return false;
+    }
+    pruner->pruned->rows += total;
+    return true;
+}
+
+/* Returns the last run, which may go on to use more. */
+static int64_t note_used_documents(Db *db, int64_t first_run) {
+    db_run(db, SQL_NOTE_USED_DOCUMENTS, BIND_INTEGER(":first", first_run));
+    return db_integer(db, SQL_LAST_RUN);
+}
+
+/* A pass may take up an old document again at any time, so each step looks at the newest rows. */
+static bool delete_unused_documents(Pruner *pruner, Error *error) {
+    Db *db = pruner->db;
+    log_progress("Pruning: looking for unused documents");
+    db_begin_read(db);
+    db_script(db, SQL_CREATE_USED_DOCUMENTS);
+    int64_t last_run = note_used_documents(db, 0), last = db_integer(db, SQL_LAST_DOCUMENT);
+    bool ok = db_commit(db, error);
+    for (int64_t done = 0;
+         ok && (done = db_integer(db, SQL_NEXT_UNUSED_DOCUMENT, BIND_INTEGER(":after", done))) &&
+         done <= last;
+         done += ROWS_PER_STEP - 1) {
+        log_progress("Pruning: document %" PRId64 " of %" PRId64, done, last);
+        begin_step(pruner);
+        last_run = note_used_documents(db, last_run);
+        pruner->pruned->rows +=
+            db_run(db, SQL_DELETE_UNUSED_DOCUMENTS, BIND_INTEGER(":first", done),
+                   BIND_INTEGER(":count", ROWS_PER_STEP));
+        ok = end_step(pruner, error);
+    }
+    return ok;
+}
+
+/* Deletes the doomed rows of the checkpoints up to this seal. */
+static bool finish(Pruner *pruner, int64_t checkpoint_seal, Error *error) {
+    if (!delete_doomed_rows(pruner, error) || !delete_unused_documents(pruner, error))
+        return false;
+    begin_step(pruner);
+    db_run(pruner->db, SQL_DELETE_OUTDATED_TAGS);
+    db_run(pruner->db, SQL_FINISH_PRUNE, BIND_INTEGER(":seal_id", checkpoint_seal));
+    return end_step(pruner, error);
+}
+
+static bool finish_earlier_prune(Pruner *pruner, Error *error) {
+    db_begin_read(pruner->db);
+    bool is_unfinished = doomed_find_unfinished(pruner->db);
+    int64_t checkpoint_seal = db_integer(pruner->db, SQL_LAST_CHECKPOINT_SEAL);
+    return db_commit(pruner->db, error) &&
+           (!is_unfinished || finish(pruner, checkpoint_seal, error));
+}
+
+/* Sets where each stream is cut, and returns whether any is cut further than it was. */
+static bool choose_cuts(Db *db, int64_t retain_seconds, int64_t cuts[STREAM_COUNT]) {
+    const Coverage coverage = coverage_read(db);
+    int64_t before[STREAM_COUNT];
+    doomed_read_checkpoints(db, before);
+    memcpy(cuts, before, sizeof before);
+    int64_t last_run = last_run_to_prune(db, coverage.last_time - retain_seconds);
+    if (last_run >= coverage.first_run)
+        cuts[STREAM_STATE] = MAX(last_run, cuts[STREAM_STATE]);
+    return retain_seconds && memcmp(cuts, before, sizeof before) != 0;
+}
+
+static bool prune_anew(Pruner *pruner, PruneOptions options, Error *error) {
+    Db *db = pruner->db;
+    int64_t cuts[STREAM_COUNT], seconds = seconds_to_retain(options.retain_seconds);
+    Seal checkpoints[STREAM_COUNT] = {0};
+    db_begin_read(db);
+    int64_t checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
+    if (!choose_cuts(db, seconds, cuts))
+        return db_commit(db, error);
+    if (!verify_before_pruning(db, cuts, error))
+        return error_wrap(error, "nothing is pruned, since that would hide it");
+    log_progress("Pruning: sealing what stays");
+    doomed_find(db, cuts);
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        if (cuts[stream])
+            checkpoints[stream] = chain_make_checkpoint(db, stream, cuts[stream]);
+
+    db_script(db, "COMMIT");
+    begin_step(pruner);
+    bool is_overtaken = checkpoint_seal != db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        if (cuts[stream])
+            chain_append(db, &checkpoints[stream]);
+    checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
+    db_run(db, SQL_START_PRUNE);
+    commands_record(
+        db, (OperatorCommand){"prune", .reason = options.reason,
+                              .options = json_pack("{sI sI}", "retain_seconds", (json_int_t)seconds,
+                                                   "through_run", (json_int_t)cuts[STREAM_STATE])});
+    if (is_overtaken && db_check(db, error)) {
+        db_rollback(db);
+        return error_busy(error, "another prune is under way");
+    }
+    return !is_overtaken && end_step(pruner, error) && finish(pruner, checkpoint_seal, error);
+}
+
+static bool give_space_back(Pruner *pruner, Error *error) {
+    Db *db = pruner->db;
+    int64_t pages = db_integer(db, "PRAGMA freelist_count");
+    if (pages && !db_integer(db, "PRAGMA auto_vacuum")) {
+        log_warning("this file will reuse its free space, and cannot give it back; to mend that, "
+                    "run `PRAGMA auto_vacuum = INCREMENTAL; VACUUM` on it once");
+        pages = 0;
+    }
+    Arena scratch = {0};
+    bool ok = true;
+    for (; ok && pages > 0; pages -= PAGES_PER_STEP) {
+        log_progress("Pruning: %" PRId64 " pages to give back", pages);
+        begin_step(pruner);
+        db_script(db, arena_format(&scratch, "PRAGMA incremental_vacuum(%d)", PAGES_PER_STEP));
+        ok = end_step(pruner, error);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+bool prune_run(Db *db, PruneOptions options, Pruned *pruned, Error *error) {
+    Pruner pruner = {db, pruned};
+    *pruned = (Pruned){.bytes_before = db_integer(db, SQL_FILE_BYTES)};
+    db_lift_guards(db, true);
+    bool ok = finish_earlier_prune(&pruner, error) && prune_anew(&pruner, options, error) &&
+              give_space_back(&pruner, error);
+    db_rollback(db);
+    db_lift_guards(db, false);
+    log_progress_end();
+    pruned->bytes_after = db_integer(db, SQL_FILE_BYTES);
+    return ok && db_check(db, error);
+}

@@ -1,0 +1,26 @@
+/* Drops old cluster state. Runs, decisions, their templates and commands are kept for ever.
+ *
+ * A prune checks what it is about to drop against the chain, seals what it leaves as a checkpoint,
+ * and then deletes in short transactions. It takes no lock that a pass needs, and the next prune
+ * finishes one that was stopped. */
+#pragma once
+
+#include "store/db.h"
+
+enum {
+    PRUNE_DEFAULT_SECONDS = 30 * 24 * 3600
+};
+
+typedef struct {
+    int64_t retain_seconds; /* before the last pass; negative for the default, and 0 for ever */
+    const char *reason;     /* may be NULL */
+} PruneOptions;
+
+typedef struct {
+    int64_t rows, bytes_before, bytes_after;
+} Pruned;
+
+bool prune_run(Db *db, PruneOptions options, Pruned *pruned, Error *error);
+
+/* Whether enough has aged for a pass to go to the trouble. */
+bool prune_is_due(Db *db, int64_t retain_seconds);

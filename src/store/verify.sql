@@ -1,0 +1,54 @@
+-- name: all_documents
+SELECT body, document_id, digest FROM document_log;
+
+-- name: repeated_documents
+SELECT format('the row of document_log with document_id %d was inserted', max(document_id)) AS fault
+FROM document_log
+WHERE digest IN (SELECT digest FROM document_log GROUP BY digest HAVING count(*) > 1)
+GROUP BY body HAVING count(*) > 1;
+
+-- name: last_seal
+SELECT max(seal_id) FROM seal_log;
+
+-- name: all_seals
+SELECT tags, seal_log.* FROM seal_log LEFT JOIN seal_tags USING (seal_id) ORDER BY seal_id;
+
+-- name: last_checkpoints
+SELECT tags, seal_log.* FROM seal_log LEFT JOIN seal_tags USING (seal_id)
+WHERE seal_id IN (SELECT max(seal_id) FROM seal_log WHERE is_checkpoint GROUP BY stream);
+
+-- name: open_run
+SELECT run_id FROM (SELECT max(run_id) AS run_id FROM run_log)
+WHERE run_id NOT IN (SELECT run_id FROM run_end_log);
+
+-- name: cache_faults
+WITH faults (cache, key_name, key) AS (
+    SELECT 'current_objects', 'object_id', object_id
+    FROM (SELECT * FROM due_objects UNION ALL SELECT * FROM current_objects)
+    GROUP BY object_id, role, api_group, kind, namespace, name, uid, created_at, metadata_id, spec_id,
+             status_id, deleting_at, node
+    HAVING count(*) = 1
+    UNION ALL
+    SELECT 'current_findings', 'finding_id', finding_id
+    FROM (SELECT * FROM due_findings UNION ALL SELECT * FROM current_findings)
+    GROUP BY finding_id, topic, object_id, document_id, first_run HAVING count(*) = 1
+    UNION ALL
+    SELECT 'current_sizes', 'name_id', name_id
+    FROM (SELECT * FROM due_sizes UNION ALL SELECT * FROM current_sizes)
+    GROUP BY name_id, run_id HAVING count(*) = 1
+    UNION ALL
+    SELECT 'open_decisions', 'decision_id', decision_id
+    FROM (SELECT * FROM due_decisions UNION ALL SELECT * FROM open_decisions)
+    GROUP BY decision_id HAVING count(*) = 1
+    UNION ALL
+    SELECT 'open_removals', 'decision_id', decision_id
+    FROM (SELECT * FROM due_removals UNION ALL SELECT * FROM open_removals)
+    GROUP BY decision_id HAVING count(*) = 1)
+SELECT format('the row of %s with %s %d was altered, deleted or inserted: the logs say otherwise',
+              cache, key_name, key) AS fault
+FROM faults;
+
+-- name: view_faults
+SELECT format('the view %s was altered', name) AS fault
+FROM installed_views JOIN sqlite_schema USING (name)
+WHERE NOT instr(:views, sql || ';');
