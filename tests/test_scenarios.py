@@ -243,3 +243,4 @@ def test_scenario(plimsoll, passes):
         if "warnings" in step:
             check_warnings(result.stderr, step["warnings"])
         check_findings_are_settled(plimsoll)
+    plimsoll.check_record()

@@ -56,12 +56,15 @@ void journal_outcome(Actor *actor, int64_t decision_id, Outcome outcome) {
 }
 
 void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcome outcome) {
-    Group *group = &actor->cluster->groups.items[order->group->index];
     if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
         journal_failure(actor, outcome.detail);
     if (outcome.state != OUTCOME_UNKNOWN)
         journal_outcome(actor, decision_id, outcome);
+    act_follow_order(actor->cluster, order, outcome);
+}
 
+void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome) {
+    Group *group = &cluster->groups.items[order->group->index];
     /* Nodes that may be coming are counted, so that no other group is asked for the same pods. */
     if (order->delta > 0 && outcome.state != OUTCOME_FAILED)
         group->just_ordered += order->delta;

@@ -12,8 +12,14 @@ enum {
     HOUR = 60 * MINUTE,
     DAY = 24 * HOUR,
     WEEK = 7 * DAY,
+    NO_YEAR = 9999,
 };
 static const double LONGEST_SPAN = 200.0 * 366 * DAY;
+
+/* Readers below return the rest of the text, which may be empty, or NULL if they do not match. */
+static const char *or_else(const char *rest, const char *otherwise) {
+    return rest ? rest : otherwise;
+}
 
 static const char *skip_blanks(const char *text) {
     return text + strspn(text, " \t,");
@@ -28,7 +34,7 @@ static const char *skip_word(const char *text, const char *word) {
 }
 
 static const char *skip_optional(const char *text, const char *word) {
-    return text_or(skip_word(text, word), text);
+    return or_else(skip_word(text, word), text);
 }
 
 static const char *read_unit(const char *text, double *seconds) {
@@ -76,7 +82,7 @@ static const char *read_by_formats(const char *text, const char *const *formats,
     for (; *formats; formats++) {
         struct tm tried = start;
         const char *rest = strptime(text, *formats, &tried);
-        if (rest && rest > text_or(best, text) && *rest != ':' && !isdigit((unsigned char)*rest) &&
+        if (rest && rest > or_else(best, text) && *rest != ':' && !isdigit((unsigned char)*rest) &&
             tried.tm_year >= 70) {
             best = rest;
             *parts = tried;
@@ -89,7 +95,8 @@ static const char *read_time_of_day(const char *text, int64_t *seconds) {
     static const char *const FORMATS[] = {"%H:%M:%S", "%H:%M", "%I:%M:%S %p",
                                           "%I:%M %p", "%I %p", NULL};
     struct tm parts = {.tm_year = 70};
-    const char *rest = read_by_formats(skip_optional(text, "at"), FORMATS, &parts);
+    text = skip_optional(skip_optional(text, "at"), "T");
+    const char *rest = read_by_formats(text, FORMATS, &parts);
     if (rest)
         *seconds = parts.tm_hour * HOUR + parts.tm_min * MINUTE + parts.tm_sec;
     return rest && *rest == '.' ? skip_blanks(rest + 1 + strspn(rest + 1, "0123456789")) : rest;
@@ -101,19 +108,15 @@ typedef struct {
 } Day;
 
 static const char *read_date(const char *text, Day *day) {
-    static const char *const FORMATS[] = {"%Y-%m-%dT", "%Y-%m-%d",     "%Y/%m/%d",  "%d %b %Y",
-                                          "%b %d %Y",  "%a, %d %b %Y", "%b %d, %Y", "%a %d %b %Y",
-                                          "%d %b",     "%b %d",        NULL};
-    struct tm today, parts;
+    static const char *const FORMATS[] = {"%Y-%m-%d",     "%Y/%m/%d",  "%d %b %Y",    "%b %d %Y",
+                                          "%a, %d %b %Y", "%b %d, %Y", "%a %d %b %Y", "%d %b",
+                                          "%b %d",        NULL};
+    struct tm today, parts = {.tm_year = NO_YEAR};
     gmtime_r(&(time_t){day->midnight}, &today);
-    parts = today;
-    parts.tm_year = 8099; /* stays so, unless a year is given */
-    /* A digit may follow the T, and no other date. */
-    const char *rest = strptime(text, *FORMATS, &parts);
-    rest = rest ? rest : read_by_formats(text, FORMATS + 1, &parts);
+    const char *rest = read_by_formats(text, FORMATS, &parts);
     if (!rest)
         return NULL;
-    if (parts.tm_year == 8099)
+    if (parts.tm_year == NO_YEAR)
         parts.tm_year =
             today.tm_year - (parts.tm_mon * 32 + parts.tm_mday > today.tm_mon * 32 + today.tm_mday);
     int day_of_month = parts.tm_mday;
@@ -155,10 +158,10 @@ static bool read_calendar(const char *text, int64_t now, int64_t *time) {
     int64_t seconds = 0, offset;
     const char *rest = read_day(text, &day);
     if (rest) {
-        rest = text_or(read_time_of_day(rest, &seconds), rest);
+        rest = or_else(read_time_of_day(rest, &seconds), rest);
     } else if ((rest = read_time_of_day(text, &seconds))) {
         day = today;
-        rest = text_or(read_day(rest, &day), rest);
+        rest = or_else(read_day(rest, &day), rest);
     }
     if (!rest || !read_zone(rest, &offset))
         return false;
@@ -169,7 +172,7 @@ static bool read_calendar(const char *text, int64_t now, int64_t *time) {
 
 static bool read_ago(const char *text, int64_t now, int64_t *time) {
     int64_t seconds = 0;
-    const char *rest = text_or(skip_word(text, "now"), text);
+    const char *rest = or_else(skip_word(text, "now"), text);
     if (rest == text || *rest)
         rest = read_span(rest + (*rest == '-'), &seconds);
     *time = now - seconds;

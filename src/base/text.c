@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/buffer.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -94,5 +96,14 @@ char *text_for_terminal(Arena *arena, const char *text) {
         else
             *out++ = (char)*in;
     }
+    return copy;
+}
+
+const char *texts_join(Arena *arena, Texts texts, const char *separator) {
+    Buffer joined = {0};
+    for (size_t i = 0; i < texts.count; i++)
+        buffer_format(&joined, "%s%s", i ? separator : "", texts.items[i]);
+    const char *copy = arena_copy(arena, buffer_text(&joined));
+    buffer_free(&joined);
     return copy;
 }

@@ -26,6 +26,8 @@ char *text_trim(Arena *arena, const char *text);
 /* The parts between separators, trimmed; empty parts are left out. */
 Texts text_split(Arena *arena, const char *text, char separator);
 
+const char *texts_join(Arena *arena, Texts texts, const char *separator);
+
 /* Splits at the first separator, and trims both sides. Without one, `after` is NULL. */
 typedef struct {
     const char *before, *after;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/nearest.h"
 #include "base/text.h"
 
 /* Returns NULL on error. `folder` is set if the path is the default one. */
@@ -67,20 +68,20 @@ bool commands_open_for_reading(Flags *flags, Store *store, Error *error) {
 
 bool commands_resolve_group(Db *db, const char *ids, Arena *arena, const char **group,
                             Error *error) {
-    const char *ending = arena_format(arena, "/%s", *group), *known = NULL;
+    const char *ending = arena_format(arena, "/%s", *group);
+    Nearest nearest = {arena, *group};
     Texts matches = {0};
     for (Query *row = db_query(db, ids); query_next(row);) {
         const char *id = row_copy(row, "node_group", arena);
         if (text_equal(id, *group) || text_ends_with(id, ending))
             LIST_PUSH(arena, matches, id);
-        if (!known || strlen(known) < sizeof error->message)
-            known = known ? arena_format(arena, "%s, %s", known, id) : id;
+        nearest_offer(&nearest, id);
     }
     if (!db_check(db, error))
         return false;
     if (!matches.count)
-        return error_input(error, "there is no node group \"%s\" (there are: %s)", *group,
-                           text_or(known, "none"));
+        return error_input(error, "there is no node group \"%.320s\"; %s", *group,
+                           nearest_describe(&nearest));
     if (matches.count > 1)
         return error_input(error, "\"%s\" could be %s or %s", *group, matches.items[0],
                            matches.items[1]);

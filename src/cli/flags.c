@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/moment.h"
@@ -57,6 +58,10 @@ typedef union {
     Range range;
     Ranges ranges;
 } Value;
+
+static bool is_repeatable(const Flag *flag) {
+    return flag->type == TYPE_TEXTS || flag->type == TYPE_GPU_RANGES;
+}
 
 static bool parse_switch(const char *text, bool *truth) {
     static const char *const SPELLINGS[] = {"0", "1", "f", "t", "false", "true"};
@@ -184,7 +189,7 @@ static const Flag *find_flag(CommandBit command, const char *word, size_t length
         bool is_named = word[1] == '-' ? length == 2 + strlen(flag->name) &&
                                              text_starts_with(word + 2, flag->name)
                                        : length == 2 && word[1] == flag->letter;
-        if (is_named && (flag->commands & command))
+        if (is_named && ((flag->commands & command) || (command == FOR_REPLAY && flag->is_stored)))
             return flag;
     }
     error_set(error, ERROR_INPUT, "this command has no flag %.*s; --help lists its flags",
@@ -194,6 +199,7 @@ static const Flag *find_flag(CommandBit command, const char *word, size_t length
 
 bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error) {
     *flags = (Flags){.config = json_object(),
+                     .given = json_object(),
                      .pass.seed = -1,
                      .max_age_seconds = -1,
                      .run_id = -1,
@@ -217,15 +223,51 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
         /* In `--db --dry-run`, taking the second for a file name would make the pass live. */
         if (takes_next && (i + 1 == count || text_starts_with(words[i + 1], "--")))
             return error_input(error, "--%s needs a value", flag->name);
-        const char *text = takes_next ? words[++i] : *equals ? equals + 1 : "true";
+        const char *text = arena_copy(&flags->arena, takes_next ? words[++i]
+                                                     : *equals  ? equals + 1
+                                                                : "true");
         if (!set_flag(flags, flag, values, text, error))
             return false;
+        json_put(flags->given, flag->name, json_at(flags->config, flag->name));
     }
     return true;
 }
 
+/* The reverse of value_to_json, for one word of a command line. */
+static const char *json_to_text(Arena *arena, FlagType type, const json_t *value) {
+    if (json_is_object(value))
+        return arena_format(arena, "%s%s%" PRId64 ":%" PRId64,
+                            text_or(json_text_at(value, "type"), ""),
+                            json_at(value, "type") ? ":" : "", json_integer_at(value, "min"),
+                            json_integer_at(value, "max"));
+    if (json_is_array(value))
+        return texts_join(arena, json_to_texts(arena, value), ",");
+    return json_is_string(value) ? json_string_value(value)
+                                 : arena_format(arena, "%s%s", json_canonical(arena, value),
+                                                type == TYPE_DURATION ? "s" : "");
+}
+
+bool flags_restore(Flags *flags, const json_t *config, Error *error) {
+    Arena arena = {0};
+    LIST(char *) words = {0};
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
+        const json_t *value = flag->is_stored ? json_at(config, flag->name) : NULL;
+        size_t count = is_repeatable(flag) ? json_array_size(value) : value != NULL;
+        for (size_t i = 0; i < count; i++)
+            LIST_PUSH(
+                &arena, words,
+                arena_format(&arena, "--%s=%s", flag->name,
+                             json_to_text(&arena, flag->type,
+                                          is_repeatable(flag) ? json_array_get(value, i) : value)));
+    }
+    bool ok = flags_parse(flags, FOR_RECONCILE, (int)words.count, words.items, error);
+    arena_free(&arena);
+    return ok;
+}
+
 void flags_free(Flags *flags) {
     json_decref(flags->config);
+    json_decref(flags->given);
     arena_free(&flags->arena);
 }
 
@@ -242,8 +284,6 @@ void flags_print_help(CommandBit command, FILE *out) {
                 text_or(flag->value_name, ""));
         if (flag->default_text && !text_equal(flag->default_text, "false"))
             fprintf(out, "  (default %s)", flag->default_text);
-        fprintf(out, "%s\n      %s\n",
-                flag->type == TYPE_TEXTS || flag->type == TYPE_GPU_RANGES ? "  (repeatable)" : "",
-                flag->help);
+        fprintf(out, "%s\n      %s\n", is_repeatable(flag) ? "  (repeatable)" : "", flag->help);
     }
 }

@@ -26,6 +26,7 @@ typedef struct {
     Arena arena;
     Texts arguments; /* those that are not flags */
     json_t *config;  /* the flags that bear on decisions, by name, to be stored with a run */
+    json_t *given;   /* those of them that are no default */
 
     bool help, quiet, lists_nodes;
     const char *db;
@@ -43,6 +44,9 @@ typedef struct {
 /* Takes the words after the command's name, in upstream's syntax: --name=value or --name value,
  * and --name or --name=false for a switch. Call flags_free even if this fails. */
 bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error);
+
+/* Likewise from a run's stored flags. One that it lacks gets its default. */
+bool flags_restore(Flags *flags, const json_t *config, Error *error);
 void flags_free(Flags *flags);
 
 void flags_print_help(CommandBit command, FILE *out);

@@ -41,17 +41,26 @@ typedef struct {
     const char *uid;
 } Decision;
 
+/* What a removal takes away: the node, or else the instance. NULL for any other decision. */
+static inline const char *decision_subject(const Decision *decision) {
+    const Instance *instance = decision->removal ? decision->removal->removal.instance : NULL;
+    return !instance ? NULL : instance->node ? instance->node->name->text : instance->name;
+}
+
 typedef struct {
     const Group *group; /* NULL if it concerns none */
     const char *reason, *detail;
 } Cause;
+typedef LIST(Cause) Causes;
 
 /* The same verdict on some pods of a class. */
 typedef struct {
     const int64_t *object_ids;
     size_t pods;
     const char *verdict;
-    LIST(Cause) causes;
+    const char *first_pod; /* of the class */
+    Causes causes;
+    Causes unfit; /* with a scale-up: the groups that were no option */
 } PodVerdict;
 
 typedef struct {

@@ -78,6 +78,18 @@ static Cause explain_refusal(Planner *planner, const Shape *shape, const Pool *p
     return (Cause){pool->group, refusal.reason, refusal.detail};
 }
 
+/* What rests on other pods' places is left out, since that changes as the plan is made. */
+void growth_note_unfit_groups(Planner *planner) {
+    FOR_EACH (const Pool, pool, planner->pools) {
+        bool may_grow = pool_may_grow(planner, pool, NULL);
+        FOR_EACH (Demand, demand, planner->demands)
+            if (demand_waiting(demand) &&
+                (!may_grow || demand->matches[pool->group->index] == MATCH_NO))
+                LIST_PUSH(planner->arena, demand->unfit,
+                          explain_refusal(planner, demand->pods->shape, pool));
+    }
+}
+
 void growth_give_up(Planner *planner, Demand *demand) {
     PodVerdict *verdict = demand_serve(planner, demand, demand_waiting(demand), "unhelpable");
     FOR_EACH (const Pool, pool, planner->pools)

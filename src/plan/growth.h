@@ -8,3 +8,6 @@ Match growth_match(Planner *planner, const Shape *shape, const Slot *empty, Refu
 
 void growth_decide(Planner *planner, const Pool *pool);
 void growth_give_up(Planner *planner, Demand *demand);
+
+/* Notes, for each class that still waits, the groups that are no option for it, and why. */
+void growth_note_unfit_groups(Planner *planner);

@@ -7,7 +7,9 @@
 PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, const char *verdict) {
     Plan *plan = planner->plan;
     LIST_PUSH(planner->arena, plan->pod_verdicts,
-              (PodVerdict){demand->pods->object_ids.items + demand->served, count, verdict});
+              (PodVerdict){demand->pods->object_ids.items + demand->served, count, verdict,
+                           demand->pods->first_pod,
+                           .unfit = text_equal(verdict, "scale-up") ? demand->unfit : (Causes){0}});
     demand->served += count;
     return &plan->pod_verdicts.items[plan->pod_verdicts.count - 1];
 }

@@ -133,8 +133,10 @@ void scale_up(Planner *planner, GrowthOrder order) {
     planner->wanted = MATCH_YES;
     coming_nodes_fill(planner);
     planner->new_pods = text_or(find_burst(planner, false), find_burst(planner, true));
-    if (!planner->new_pods)
+    if (!planner->new_pods) {
+        growth_note_unfit_groups(planner);
         grow_groups(planner, start);
+    }
     if (order == PODS_FIRST)
         raise_to_minimums(planner);
 

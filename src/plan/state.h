@@ -10,6 +10,7 @@ typedef struct {
     const PodClass *pods;
     size_t served;
     Match *matches; /* by group index: whether an empty new node would take such a pod */
+    Causes unfit;   /* the groups that could not help before any had grown */
 } Demand;
 
 /* A group, with what this plan does to it. */

@@ -26,6 +26,10 @@ const char *coverage_describe(Arena *arena, Coverage coverage) {
             : "");
 }
 
+int64_t coverage_pass_up_to(Db *db, int64_t run_id) {
+    return db_integer(db, SQL_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", run_id));
+}
+
 /* Runs are numbered in the order of time, so a bisection saves an index. */
 int64_t coverage_pass_at(Db *db, int64_t time) {
     int64_t low = 0, high = db_integer(db, SQL_LAST_RUN);
@@ -36,7 +40,7 @@ int64_t coverage_pass_at(Db *db, int64_t time) {
         else
             high = middle - 1;
     }
-    return db_integer(db, SQL_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", low));
+    return coverage_pass_up_to(db, low);
 }
 
 bool coverage_check_run(Db *db, int64_t run_id, Error *error) {

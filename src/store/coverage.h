@@ -16,6 +16,7 @@ const char *coverage_describe(Arena *arena, Coverage coverage);
 
 /* The last pass that started no later than this, pruned or not; 0 if there is none. */
 int64_t coverage_pass_at(Db *db, int64_t time);
+int64_t coverage_pass_up_to(Db *db, int64_t run_id);
 
 /* Fails, and says what the file does cover, unless the run exists and has not been pruned. */
 bool coverage_check_run(Db *db, int64_t run_id, Error *error);

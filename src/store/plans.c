@@ -29,14 +29,12 @@ static Digest digest_decisions(const Plan *plan) {
 
 static void record_decision(Db *db, const Run *run, Decision *decision, Arena *arena) {
     const Instance *instance = decision->removal ? decision->removal->removal.instance : NULL;
-    const char *node = !instance        ? NULL
-                       : instance->node ? instance->node->name->text
-                                        : instance->name;
     decision->uid = run->is_dry ? NULL : random_uuid(arena);
     decision->id = db_integer(
         db, SQL_ADD_DECISION, BIND_INTEGER(":run_id", run->id), BIND_TEXT(":uid", decision->uid),
         BIND_TEXT(":kind", decision->kind), BIND_TEXT(":node_group", decision->group->id),
-        BIND_INTEGER(":group_id", decision->group->object_id), BIND_TEXT(":node", node),
+        BIND_INTEGER(":group_id", decision->group->object_id),
+        BIND_TEXT(":node", decision_subject(decision)),
         BIND_INTEGER_IF(":instance_id", instance, instance ? instance->object_id : 0),
         BIND_INTEGER(":target_before", decision->target_before),
         BIND_INTEGER(":delta", decision->delta), BIND_TEXT(":reason", decision->reason),

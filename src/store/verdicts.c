@@ -15,18 +15,46 @@ static json_t *cause_to_json(const Cause *cause) {
     return object;
 }
 
+static json_t *causes_to_json(Causes causes) {
+    json_t *list = json_array();
+    FOR_EACH (const Cause, cause, causes)
+        json_array_append_new(list, cause_to_json(cause));
+    return list;
+}
+
 static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
     findings_start(db);
     FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
-        json_t *causes = json_array();
-        FOR_EACH (const Cause, cause, verdict->causes)
-            json_array_append_new(causes, cause_to_json(cause));
-        int64_t document_id = documents_intern_json(
-            db, json_pack("{ss so}", "verdict", verdict->verdict, "causes", causes));
+        json_t *finding = json_pack("{ss so}", "verdict", verdict->verdict, "causes",
+                                    causes_to_json(verdict->causes));
+        json_put_new(finding, "unfit", causes_to_json(verdict->unfit));
+        int64_t document_id = documents_intern_json(db, finding);
         for (size_t i = 0; i < verdict->pods; i++)
             findings_state(db, verdict->object_ids[i], document_id);
     }
     findings_close(db, "pod", run->id);
+}
+
+/* The same from each group's side, with one pod for each reason, so that `why group` need not look
+ * through every pod that ever waited. */
+static void record_refusals(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
+    Arena scratch = {0};
+    Texts *reasons = ARENA_ARRAY(&scratch, Texts, cluster->groups.count);
+    findings_start(db);
+    FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
+        const Causes causes =
+            text_equal(verdict->verdict, "unhelpable") ? verdict->causes : verdict->unfit;
+        FOR_EACH (const Cause, cause, causes) {
+            if (!cause->group || texts_contain(reasons[cause->group->index], cause->reason))
+                continue;
+            LIST_PUSH(&scratch, reasons[cause->group->index], cause->reason);
+            json_t *finding = cause_to_json(cause);
+            json_put_text(finding, "pod", verdict->first_pod);
+            findings_state(db, cause->group->object_id, documents_intern_json(db, finding));
+        }
+    }
+    findings_close(db, "refusal", run->id);
+    arena_free(&scratch);
 }
 
 static void record_daemons(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
@@ -112,6 +140,7 @@ static void record_idle_clocks(Db *db, const Run *run, const Cluster *cluster, c
 
 void verdicts_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     record_pod_verdicts(db, run, plan);
+    record_refusals(db, run, cluster, plan);
     record_daemons(db, run, cluster, plan);
     record_similarities(db, run, plan);
     if (plan->node_verdicts) {

@@ -114,7 +114,8 @@ def test_an_unchanged_pass_adds_only_its_run(used):
                             now=time_at("1m"))
     growth = {table: len(rows) - len(before[table])
               for table, rows in used.dump().items() if rows != before[table]}
-    assert growth == {"run_log": 1, "pass_log": 1, "run_end_log": 1}
+    assert growth == {"run_log": 1, "pass_log": 1, "run_end_log": 1,
+                      "seal_log": 1, "seal_tags": 1, "chain_head": 0}
 
 
 def test_every_view_opens_in_the_stock_shell(used):

@@ -36,6 +36,7 @@ def cluster(plane, plimsoll):
     """An empty cluster."""
     yield live.LiveCluster(plane, plimsoll)
     live.clear_everything(plane)
+    plimsoll.check_record()
 
 
 @pytest.fixture
@@ -65,6 +66,7 @@ def waiting(plane, five_waiting_pods, plimsoll):
     """
     yield live.LiveCluster(plane, plimsoll)
     live.clear_groups(plane)
+    plimsoll.check_record()
 
 
 @pytest.fixture

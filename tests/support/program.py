@@ -46,6 +46,12 @@ class Plimsoll:
         path.write_text(json.dumps({"apiVersion": "v1", "items": objects, "kind": "List"}))
         return self.run("reconcile", f"--from={path.name}", f"--now={now}", *flags, **options)
 
+    def check_record(self):
+        """The chain holds, and every pass, planned again, decides the same in the same words."""
+        if self.db.exists() and self.rows("SELECT 1 FROM pass_log"):
+            self.run("verify")
+            assert json.loads(self.run("replay", "--output=json").stdout)["reworded"] == 0
+
     def rows(self, sql, *parameters):
         with closing(sqlite3.connect(f"file:{self.db}?mode=ro", uri=True)) as db:
             return db.execute(sql, parameters).fetchall()

@@ -1,0 +1,24 @@
+/* Picks, from many names, the few that are nearest to one that was mistyped. */
+#pragma once
+
+#include "base/list.h"
+
+enum {
+    NEAREST_KEPT = 3
+};
+
+/* Set the first two members, and zero the rest. */
+typedef struct {
+    Arena *arena;
+    const char *typed;
+    size_t count;
+    struct {
+        const char *name;
+        size_t distance;
+    } best[NEAREST_KEPT];
+} Nearest;
+
+void nearest_offer(Nearest *nearest, const char *name);
+
+/* "the nearest are a, b, c", or "there are none". */
+const char *nearest_describe(const Nearest *nearest);

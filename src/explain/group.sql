@@ -1,0 +1,80 @@
+-- name: groups_on_record
+SELECT body ->> 'node_group' AS node_group FROM document_log
+WHERE document_id IN (SELECT max(document_id) FROM finding_log WHERE topic = 'group' GROUP BY object_id)
+UNION SELECT node_group FROM decision_log
+ORDER BY 1;
+
+-- name: group_is_there
+SELECT 1 FROM groups_then WHERE node_group = :node_group;
+
+-- name: gone_run_of_group
+SELECT max(ending_run)
+FROM finding_log CROSS JOIN document_log USING (document_id) CROSS JOIN finding_end_log USING (finding_id)
+WHERE topic = 'group' AND body ->> 'node_group' = :node_group AND ending_run <= :run_id;
+
+-- name: first_run_of_group
+SELECT min(first_run) FROM finding_log CROSS JOIN document_log USING (document_id)
+WHERE topic = 'group' AND body ->> 'node_group' = :node_group;
+
+-- name: last_decision_of_group
+SELECT max(decision_id) FROM decision_log WHERE node_group = :node_group AND run_id <= :run_id;
+
+-- name: note_concerned_group
+INSERT INTO concerned VALUES (:node_group);
+
+-- name: explain_size_of_group
+WITH scaled AS MATERIALIZED (SELECT * FROM groups_then WHERE node_group = :node_group),
+change AS (
+    SELECT sum(delta) AS delta FROM decisions
+    WHERE run_id = (SELECT plan_run FROM runs WHERE run_id = (SELECT run_id FROM asked))
+      AND node_group = :node_group AND outcome NOT IN ('failed', 'abandoned'))
+SELECT 'verdict' AS part, verdict,
+       format('%s: its target %s, and may be %s to %s', verdict,
+              iif(delta, format('goes from %d to %d', finding ->> 'target_size',
+                                (finding ->> 'target_size') + delta),
+                  'is ' || coalesce(finding ->> 'target_size', 'not set')),
+              coalesce(finding ->> 'min_size', '?'), coalesce(finding ->> 'max_size', '?')) AS detail,
+       NULL AS source
+FROM scaled, (SELECT delta, CASE sign(delta) WHEN 1 THEN 'grows' WHEN -1 THEN 'shrinks' ELSE 'unchanged' END
+                            AS verdict FROM change)
+UNION ALL
+SELECT 'template', NULL, source, NULL
+FROM scaled CROSS JOIN fields_then USING (object_id)
+WHERE field IN ('cpu', 'memory') OR (field GLOB '*/gpu' AND NOT instr(field, ':'));
+
+-- name: explain_causes_of_group
+SELECT 'cause' AS part, held.finding ->> 'reason' AS reason,
+       iif(topic = 'fault', 'it cannot grow: ', format('it cannot help %s: ', held.finding ->> 'pod'))
+           || (held.finding ->> 'detail') AS detail
+FROM groups_then CROSS JOIN held USING (object_id)
+WHERE node_group = :node_group AND topic IN ('fault', 'refusal')
+GROUP BY reason;
+
+-- name: explain_nodes_of_group
+WITH members AS MATERIALIZED (
+    SELECT finding ->> 'state' AS state, coalesce(finding ->> 'node', finding ->> 'machine') AS name,
+           (SELECT finding FROM held AS judged
+            WHERE topic = 'node' AND object_id = (
+                SELECT max(object_id) FROM object_log
+                WHERE role = 'node' AND name = CAST(held.finding ->> 'node' AS TEXT)
+                  AND run_id <= (SELECT run_id FROM asked))
+            ORDER BY finding_id DESC) AS verdict
+    FROM held WHERE topic = 'instance' AND finding ->> 'node_group' = :node_group)
+SELECT 'nodes' AS part, verdict ->> 'reason' AS reason,
+       format('%d %s, %s%s%s', count(*), coalesce(verdict ->> 'verdict', state),
+              iif(count(*) > 1, 'such as ', ''), min(name), ': ' || (verdict ->> 'detail')) AS detail
+FROM members GROUP BY coalesce(verdict ->> 'verdict', state), reason;
+
+-- name: explain_last_loss
+-- Since its own last decision.
+SELECT 'lost' AS part,
+       format('to %s at %s, in run %d (%sZ)%s', decision.node_group, expander, run_id,
+              replace(decided_at, ' ', 'T'),
+              iif(expander IN ('random', 'untried-first'), '',
+                  format(', with %s against %.4g', iif(score IS NULL, 'no score', format('%.4g', score)),
+                         (SELECT score FROM expander_step_log
+                          WHERE (decision_id, position, kept) = (step.decision_id, step.position, 1))))) AS detail
+FROM expander_step_log AS step CROSS JOIN decisions AS decision USING (decision_id)
+WHERE step.decision_id > :after_decision AND run_id <= :run_id
+  AND step.node_group = :node_group AND NOT kept
+ORDER BY step.decision_id DESC LIMIT 1;

@@ -1,0 +1,68 @@
+#include "base/text.h"
+#include "explain/answer.h"
+#include "sql.h"
+
+/* The newest pod of that name by then. One without a namespace must be in only one. */
+static bool find_pod(Answer *answer, int64_t *object_id, Error *error) {
+    TextPair typed = text_cut(&answer->arena, answer->question.name, '/');
+    const char *found = NULL;
+    int64_t first_run = 0;
+    Query *row = db_query(answer->db, SQL_FIND_PODS_BY_NAME,
+                          BIND_TEXT(":name", text_or(typed.after, typed.before)),
+                          BIND_TEXT(":namespace", typed.after ? typed.before : NULL));
+    while (query_next(row)) {
+        if (found && !text_equal(found, row_text(row, "pod")))
+            return error_input(error, "\"%s\" could be %s or %s", typed.before, found,
+                               row_text(row, "pod"));
+        found = row_copy(row, "pod", &answer->arena);
+        first_run = first_run ? first_run : row_integer(row, "run_id");
+        if (row_integer(row, "run_id") <= answer->run_id)
+            *object_id = row_integer(row, "object_id");
+    }
+    if (!found)
+        return answer_refuse_name(answer, db_query(answer->db, SQL_POD_NAMES), error);
+    json_put_text(answer->object, "name", answer->question.name = found);
+    return *object_id || answer_refuse_too_early(answer, first_run, error);
+}
+
+static void explain_wait(Answer *answer, const Binding *pod) {
+    Db *db = answer->db;
+    db_run(db, SQL_NOTE_GROUPS_OF_POD, pod);
+    answer_add_decision(answer, db_integer(db, SQL_DECISION_FOR_POD, pod));
+    answer_add(answer, db_query(db, SQL_EXPLAIN_REFUSALS_OF_POD, pod));
+}
+
+static void explain(Answer *answer, int64_t object_id) {
+    Db *db = answer->db;
+    const Binding *pod = BIND_INTEGER(":object_id", object_id);
+    const Binding *name = BIND_TEXT(":pod", answer->question.name);
+    const int64_t asked_run = answer->run_id;
+    Sighting sighting = answer_find_sighting(answer, object_id);
+    if (sighting.gone_run) {
+        answer_turn_to_last_sight(answer, sighting.gone_run);
+        sighting = answer_find_sighting(answer, object_id);
+    }
+    const Binding *node = BIND_TEXT(":node", sighting.node);
+    bool waits = answer_add(answer, db_query(db, SQL_EXPLAIN_VERDICT_OF_POD, pod));
+    if (!waits)
+        answer_add(answer, db_query(db, SQL_EXPLAIN_PLACED_POD, name, node));
+    answer_add(answer, db_query(db, SQL_EXPLAIN_EARLIER_VERDICTS, pod));
+    if (waits) {
+        explain_wait(answer, pod);
+        answer_add_timers(answer, "[\"pause\", \"backoff\", \"provision\"]");
+    } else {
+        answer_add_decision(answer, db_integer(db, SQL_EARLIER_DECISION_FOR_POD, pod));
+    }
+    answer_add(answer,
+               db_query(db, SQL_EXPLAIN_EVICTIONS, name, pod, BIND_INTEGER(":run_id", asked_run)));
+}
+
+json_t *explain_pod(Db *db, Question question, Error *error) {
+    Answer answer;
+    int64_t object_id = 0;
+    bool ok =
+        answer_open(&answer, db, "pod", question, error) && find_pod(&answer, &object_id, error);
+    if (ok)
+        explain(&answer, object_id);
+    return answer_close(&answer, ok, error);
+}

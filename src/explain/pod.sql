@@ -1,0 +1,113 @@
+-- name: find_pods_by_name
+SELECT object_id, run_id, namespace || '/' || name AS pod FROM object_log
+WHERE name = :name AND role = 'pod' AND coalesce(namespace = :namespace, 1)
+ORDER BY object_id;
+
+-- name: pod_names
+SELECT namespace || '/' || name AS name FROM object_log WHERE role = 'pod' ORDER BY object_id DESC;
+
+-- name: explain_verdict_of_pod
+SELECT 'verdict' AS part, verdict,
+       iif(verdict = 'unhelpable', NULL, cause ->> 'reason') AS reason,
+       format('%s: %s%s; waiting since %s', verdict,
+              iif(verdict = 'unhelpable', 'no group could help it', cause ->> 'detail'),
+              iif(verdict = 'unhelpable', NULL, ', in ' || (cause ->> 'node_group')),
+              (SELECT strftime('%Y-%m-%dT%H:%M:%SZ', min(started_at), 'unixepoch')
+               FROM finding_log JOIN run_log ON run_id = first_run
+               WHERE topic = 'pod' AND object_id = :object_id)) AS detail
+FROM (SELECT finding ->> 'verdict' AS verdict, finding ->> '$.causes[0]' AS cause
+      FROM held WHERE topic = 'pod' AND object_id = :object_id);
+
+-- name: explain_placed_pod
+SELECT 'verdict' AS part, iif(:node IS NULL, 'ending', 'placed') AS verdict, NULL AS reason,
+       iif(:node IS NULL, 'ending: it is being deleted, and waits for no node',
+           'placed: it is on the node ' || :node) AS detail
+UNION ALL
+SELECT 'cause', NULL, finding ->> 'reason', 'it keeps that node: ' || (finding ->> 'detail')
+FROM held
+WHERE topic = 'node' AND finding ->> 'pod' = :pod
+  AND object_id IN (SELECT object_id FROM object_log WHERE role = 'node' AND name = :node);
+
+-- name: explain_earlier_verdicts
+SELECT 'earlier' AS part, reason, detail FROM (
+    SELECT finding_id, cause ->> 'reason' AS reason,
+           format('%s from run %d (%s)%s: %s%s', verdict, first_run,
+                  strftime('%Y-%m-%dT%H:%M:%SZ', started_at, 'unixepoch'),
+                  ' to ' || nullif(ending_run - 1, first_run), cause ->> 'detail',
+                  iif(verdict = 'unhelpable' AND causes > 1,
+                      format(', in %s; `why --run=%d` has every group', cause ->> 'node_group', first_run),
+                      ', in ' || (cause ->> 'node_group'))) AS detail
+    FROM (SELECT *, body ->> 'verdict' AS verdict, body ->> '$.causes[0]' AS cause,
+                 json_array_length(body, '$.causes') AS causes
+          FROM finding_log
+          CROSS JOIN finding_end_log USING (finding_id)
+          CROSS JOIN document_log USING (document_id)
+          CROSS JOIN run_log ON run_id = first_run
+          WHERE topic = 'pod' AND object_id = :object_id
+            AND first_run < ending_run AND ending_run <= (SELECT run_id FROM asked))
+    ORDER BY finding_id DESC LIMIT 4)
+ORDER BY finding_id;
+
+-- name: note_groups_of_pod
+-- A pause or a backoff is told as a cause already.
+INSERT OR IGNORE INTO concerned
+SELECT value ->> 'node_group' FROM held, json_each(finding, '$.causes')
+WHERE topic = 'pod' AND object_id = :object_id
+  AND value ->> 'reason' IN ('pending-pods', 'fits-upcoming-node', 'max-size', 'max-nodes-per-scale-up');
+
+-- name: decision_for_pod
+-- The last increase of the group whose node it waits for, unless that is too old to be the one.
+SELECT decision_id
+FROM held CROSS JOIN groups_then AS scaled ON scaled.node_group = held.finding ->> '$.causes[0].node_group'
+CROSS JOIN decision_log AS decision ON group_id = scaled.object_id AND kind = 'scale-up'
+CROSS JOIN run_log USING (run_id), asked
+WHERE topic = 'pod' AND held.object_id = :object_id AND decision.run_id <= asked.run_id
+  AND CASE held.finding ->> '$.causes[0].reason'
+          WHEN 'pending-pods' THEN 1
+          WHEN 'fits-upcoming-node' THEN now_unix - started_at <= (scaled.finding ->> 'provision_seconds')
+                                                                + (scaled.finding ->> 'startup_seconds') END
+ORDER BY decision.run_id DESC, decision_id DESC LIMIT 1;
+
+-- name: earlier_decision_for_pod
+SELECT decision_id
+FROM finding_log CROSS JOIN document_log USING (document_id) CROSS JOIN decision_log
+WHERE topic = 'pod' AND object_id = :object_id AND first_run <= (SELECT run_id FROM asked)
+  AND body ->> 'verdict' = 'scale-up'
+  AND run_id = (SELECT plan_run FROM runs WHERE run_id = first_run)
+  AND kind = 'scale-up' AND node_group = body ->> '$.causes[0].node_group'
+ORDER BY decision_id DESC LIMIT 1;
+
+-- name: explain_refusals_of_pod
+-- A refusal names the fields that it rests on, and so leads to their sources.
+WITH refusals AS MATERIALIZED (
+    SELECT iif(finding ->> 'verdict' = 'unhelpable', 'cause', 'unfit') AS part,
+           value ->> 'node_group' AS node_group, value ->> 'reason' AS reason, value ->> 'detail' AS detail
+    FROM held, json_each(finding, iif(finding ->> 'verdict' = 'unhelpable', '$.causes', '$.unfit'))
+    WHERE topic = 'pod' AND object_id = :object_id),
+named AS MATERIALIZED (
+    SELECT node_group, name, source, max(field GLOB 'allocatable:*')
+    FROM refusals CROSS JOIN groups_then USING (node_group) CROSS JOIN fields_then USING (object_id)
+    WHERE CASE WHEN field GLOB 'taint:*' THEN instr(detail, 'taint ' || name)
+               WHEN field GLOB 'label:*' THEN detail GLOB format('* %s[= ,;]*', name)
+                                              OR detail GLOB '* ' || name
+               WHEN field GLOB 'attachable:*' THEN reason = 'volume-limit' AND instr(detail, name)
+               WHEN field GLOB 'reserved:*' OR reason <> 'insufficient-resource' THEN 0
+               WHEN name = 'cpu' THEN instr(detail, ' CPU')
+               WHEN name = 'pods' THEN instr(detail, 'a place for')
+               ELSE instr(detail, format(' of %s;', name)) END
+    GROUP BY node_group, name
+    UNION ALL
+    SELECT node_group, NULL, 'daemons ' || group_concat(held.finding ->> 'daemon', ', '), NULL
+    FROM refusals CROSS JOIN groups_then USING (node_group) CROSS JOIN held USING (object_id)
+    WHERE topic = 'daemon' AND instr(detail, 'for its daemons')
+    GROUP BY node_group)
+SELECT refusals.*, (SELECT group_concat(source, '; ') FROM named WHERE node_group = refusals.node_group) AS source
+FROM refusals ORDER BY reason, detail, source, node_group;
+
+-- name: explain_evictions
+SELECT 'evicted' AS part,
+       format('in run %d (%s), to remove %s', step.run_id,
+              strftime('%Y-%m-%dT%H:%M:%SZ', acted_at, 'unixepoch'), decision.detail) AS detail
+FROM action_log AS step CROSS JOIN decision_log AS decision USING (decision_id)
+WHERE subject = :pod AND action = 'evict'
+  AND step.run_id BETWEEN (SELECT run_id FROM object_log WHERE object_id = :object_id) AND :run_id;

@@ -1,0 +1,34 @@
+/* Plans stored passes again, with the views and the planner of this program.
+ *
+ * Each pass is judged alone. It starts from what was really there, with the clocks and backoffs
+ * that the real passes left, and what it would have changed reaches no later pass. */
+#pragma once
+
+#include "model/policy.h"
+#include "store/db.h"
+
+typedef struct {
+    const Policy *policy;
+    const char *config; /* the same flags as JSON, for the views */
+} ReplayFlags;
+
+typedef struct {
+    int64_t first_run, last_run;
+    int64_t seed; /* negative for each pass's own */
+
+    /* Turns the flags that a run stored into those to try. They are borrowed until the next call.
+     */
+    bool (*choose_flags)(void *context, const char *stored, ReplayFlags *flags, Error *error);
+    void *context;
+} ReplayOptions;
+
+typedef struct {
+    int64_t passes, decisions;
+    int64_t differing_passes;
+    int64_t reworded;    /* decisions that differ only in their detail */
+    json_t *differences; /* owned rows: the decisions that only one side has */
+    Texts columns;       /* of those; borrowed from the database */
+} Replayed;
+
+/* `copy` is spoilt by it: see store_open_copy. */
+bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error *error);

@@ -1,0 +1,14 @@
+/* Winds a private copy of the record back, and plays it forward again a pass at a time, so that the
+ * views show each pass what they showed it then. */
+#pragma once
+
+#include "store/db.h"
+
+/* Leaves the file as it was before `first_run`, with the runs up to `last_run` set aside. */
+void rewind_to(Db *db, int64_t first_run, int64_t last_run);
+
+/* Appends what the next pass started from: the commands before it, and what it observed. */
+void rewind_play_inputs(Db *db, int64_t run_id);
+
+/* Appends what that pass really concluded and did. */
+void rewind_play_results(Db *db, int64_t run_id);

@@ -1,0 +1,46 @@
+-- name: rebuild_caches
+DELETE FROM current_objects;
+INSERT INTO current_objects SELECT * FROM due_objects;
+DELETE FROM current_findings;
+INSERT INTO current_findings SELECT * FROM due_findings;
+DELETE FROM open_decisions;
+INSERT INTO open_decisions SELECT * FROM due_decisions;
+DELETE FROM open_removals;
+INSERT INTO open_removals SELECT * FROM due_removals;
+
+-- name: loosen_copy
+-- A replay tries other flags and seeds.
+PRAGMA foreign_keys = OFF;
+DROP TRIGGER IF EXISTS no_update_of_run;
+DROP TRIGGER IF EXISTS no_update_of_pass;
+
+-- name: play_commands
+INSERT INTO command_log
+SELECT * FROM later_command_log
+WHERE after_run + 1 BETWEEN coalesce((SELECT max(run_id) FROM pass_log), 0) + 1 AND :run_id;
+
+-- name: play_pass
+INSERT INTO pass_log SELECT * FROM later_pass_log WHERE run_id = :run_id;
+
+-- name: play_observations
+-- An object goes before another takes its name.
+INSERT INTO observation_log
+SELECT * FROM later_observation_log WHERE run_id = :run_id ORDER BY spec_id IS NOT NULL;
+
+-- name: play_finding_ends
+INSERT INTO finding_end_log SELECT * FROM later_finding_end_log WHERE ending_run = :run_id;
+
+-- name: play_findings
+-- But not those that the pass took back itself.
+INSERT INTO finding_log
+SELECT * FROM later_finding_log
+WHERE first_run = :run_id AND finding_id NOT IN (SELECT finding_id FROM finding_end_log);
+
+-- name: play_decisions
+INSERT INTO decision_log SELECT * FROM later_decision_log WHERE run_id = :run_id;
+
+-- name: play_actions
+INSERT INTO action_log SELECT * FROM later_action_log WHERE run_id = :run_id;
+
+-- name: play_outcomes
+INSERT INTO outcome_log SELECT * FROM later_outcome_log WHERE run_id = :run_id;
