@@ -22,7 +22,9 @@ SELECT run_id, decision_id, uid, kind, node_group, group_id, node, instance_id, 
 FROM decision_log WHERE run_id >= :first ORDER BY 1, 2;
 
 -- name: sealed_expander_steps
-SELECT coalesce(run_id, 0), decision_id, position, expander, step.node_group, nodes, pods, score, kept
+-- A step without its decision comes last, so that the missing decision is found first.
+SELECT coalesce(run_id, 1 << 62), decision_id, position, expander, step.node_group, nodes, pods, score,
+       kept
 FROM expander_step_log AS step LEFT JOIN decision_log USING (decision_id)
 WHERE decision_id > coalesce((SELECT decision_id FROM decision_log WHERE run_id < :first
                               ORDER BY run_id DESC, decision_id DESC), -9e999)

@@ -45,6 +45,12 @@ static void describe_gap(const Mismatch *mismatch, size_t index, size_t table_nu
     arena_free(&scratch);
 }
 
+static void describe_lost_document(Stream stream, const SealedRow *row, Error *error) {
+    Arena scratch = {0};
+    damage_describe_row(stream, row, arena_format(&scratch, "was altered, or document_id %" PRId64 " is missing from document_log", row->lost_document), error);
+    arena_free(&scratch);
+}
+
 static bool is_table_of(Stream stream, size_t table) {
     for (size_t i = 0; i <= table; i++)
         if (!STREAMS[stream].tables[i].name)
@@ -76,9 +82,7 @@ void damage_describe(const Mismatch *mismatch, LastKeys keys, Error *error) {
     else if (surplus < 0 || i == count)
         describe_gap(mismatch, i, table, keys, error);
     else if (found[i].lost_document && !surplus)
-        error_set(error, ERROR_FAILED,
-                  "the row of document_log with document_id %" PRId64 " is missing",
-                  found[i].lost_document);
+        describe_lost_document(stream, &found[i], error);
     else
         damage_describe_row(stream, &found[i], surplus ? "was inserted" : "was altered", error);
 }

@@ -49,8 +49,9 @@ class Plimsoll:
     def check_record(self):
         """The chain holds, and every pass, planned again, decides the same in the same words."""
         if self.db.exists() and self.rows("SELECT 1 FROM pass_log"):
-            self.run("verify")
-            assert json.loads(self.run("replay", "--output=json").stdout)["reworded"] == 0
+            quick = Plimsoll(self.folder, RELEASE)
+            quick.run("verify")
+            assert json.loads(quick.run("replay", "--output=json").stdout)["reworded"] == 0
 
     def rows(self, sql, *parameters):
         with closing(sqlite3.connect(f"file:{self.db}?mode=ro", uri=True)) as db:

@@ -1,0 +1,49 @@
+"""A short history with something of everything, from snapshots."""
+import sqlite3
+from contextlib import closing
+
+from support.objects import expand, merge, time_at
+
+SMALL, LARGE = "MachineDeployment/fleet/small", "MachineDeployment/fleet/large"
+START = {
+    "groups": {"small": {"nodes": {"s1": {}}},
+               "large": {"capacity": {}, "openshift": {"vCPU": 16, "memoryMb": 65536}},
+               "ml": {"capacity": {"cpu": 8, "memory": "32Gi", "taints": "dedicated=ml:NoSchedule"}}},
+    "workloads": {"busy": {"running": {"s1": 1}, "cpu": 4}, "web": {"pending": 2, "cpu": 2},
+                  "huge": {"pending": 1, "cpu": 64}},
+    "priorities": {10: [".*small"], 50: [".*large"]},
+}
+RUNNING = {"phase": "Running", "conditions": []}
+# The time of each run, and its patch on the one before.
+RUNS = [
+    ("0m", {}),
+    ("1m", {"groups": {"small": {"replicas": 2}}}),
+    ("5m", {"groups": {"small": {"nodes": {"s2": {"created": "4m"}}}},
+            "workloads": {"web": {"raw": {"spec": {"nodeName": "s2"}, "status": RUNNING}}, "huge": None}}),
+    ("1d", {"workloads": {"web": None, "bare": {"running": {"s2": 1}, "cpu": "100m",
+                                                "owner": False}}}),
+    ("2d", {"workloads": {"bare": None}}),
+    ("2d11m", {}),
+    ("3d", {"groups": {"small": {"replicas": 1, "nodes": {"s2": None}}, "ml": None}}),
+    ("4d", {}),
+]
+
+
+def cluster_at(run):
+    cluster = START
+    for _, patch in RUNS[:run]:
+        cluster = merge(cluster, patch)
+    return cluster
+
+
+def play_days(plimsoll):
+    for run, (offset, _) in enumerate(RUNS, start=1):
+        plimsoll.reconcile_snapshot(expand(cluster_at(run)), now=time_at(offset))
+
+
+def tamper(path, script):
+    """As someone would who had first dropped the guards."""
+    with closing(sqlite3.connect(path)) as db:
+        for name, in db.execute("SELECT name FROM sqlite_schema WHERE name GLOB 'no_*'").fetchall():
+            db.execute(f"DROP TRIGGER {name}")
+        db.executescript("PRAGMA ignore_check_constraints = ON;" + script)
