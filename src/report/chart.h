@@ -1,0 +1,36 @@
+/* Charts of the period, as SVG. Only the curves stretch with the page. Text and marks are placed by
+ * percentages, so they are as large on a phone as anywhere. */
+#pragma once
+
+#include "report/section.h"
+
+/* Each is told from the others by its form as well as its colour. */
+typedef enum {
+    CURVE_AREA,
+    CURVE_DASHED,
+    CURVE_BACKDROP,
+    CURVE_ALERT
+} CurveStyle;
+
+typedef struct {
+    const Series *series; /* NULL for none */
+    const char *label;
+    CurveStyle style;
+} Curve;
+
+typedef struct {
+    const char *title;
+    Curve curves[2];             /* back to front */
+    double unit;                 /* what the axis counts as one, such as 1000 millicores; 0 is 1 */
+    TimelineDecisions decisions; /* to mark */
+    bool is_small;               /* one of many: coarser, and with a narrow chart's ticks */
+} Chart;
+
+/* What all charts refer to. Once in a page. */
+void chart_write_definitions(Report *report);
+
+/* A figure with its title and legend. */
+void chart_write(Report *report, const Chart *chart);
+
+/* The drawing alone, for a caller with a caption of its own. */
+void chart_write_drawing(Report *report, const Chart *chart);

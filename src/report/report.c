@@ -1,0 +1,81 @@
+#include "report/report.h"
+
+#include "base/version.h"
+#include "report/chart.h"
+
+static const struct {
+    const char *id, *title;
+    void (*write)(Report *report);
+} SECTIONS[] = {
+    {"sizes", "Group sizes", section_sizes},
+    {"pending", "Pending pods", section_pending},
+    {"use", "Use against capacity", section_use},
+    {"blockers", "Scale-down blockers", section_blockers},
+    {"templates", "Templates", section_templates},
+    {"commands", "Operators’ commands", section_commands},
+    {"decisions", "Decisions", section_decisions},
+};
+
+static void write_head(Report *report, const char *name) {
+    Html *page = report->page;
+    html(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n");
+    html_security_policy(page);
+    html(page,
+         "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+         "<title>Plimsoll: %s, %s to %s</title>\n",
+         name, words_time(report->arena, report->period.start),
+         words_time(report->arena, report->period.end));
+    html_asset(page, ASSET_STYLE);
+    html(page, "</head>\n");
+}
+
+static void write_header(Report *report, const char *name) {
+    /* The emblem is the load line that is painted on a ship's side. */
+    html(report->page,
+         "<header>\n<p class=\"brand\"><svg viewBox=\"0 0 32 24\" aria-hidden=\"true\">"
+         "<circle cx=\"16\" cy=\"12\" r=\"9\"/><path d=\"M1 12h30\"/></svg>"
+         "<b>Plimsoll</b> <span>%s</span></p>\n"
+         "<h1><time>%s</time> <span>to</span> <time>%s</time> <span>UTC</span></h1>\n",
+         name, words_time(report->arena, report->period.start),
+         words_time(report->arena, report->period.end));
+    section_summary(report);
+    html(report->page, "</header>\n<nav aria-label=\"Sections\">");
+    for (size_t i = 0; i < COUNT_OF(SECTIONS); i++)
+        html(report->page, "<a href=\"#%s\">%s</a> ", SECTIONS[i].id, SECTIONS[i].title);
+    html(report->page, "</nav>\n");
+}
+
+static void write_body(Report *report, const char *name) {
+    Html *page = report->page;
+    html(page, "<body>\n");
+    chart_write_definitions(report);
+    write_header(report, name);
+    html(page, "<main>\n");
+    for (size_t i = 0; i < COUNT_OF(SECTIONS); i++) {
+        html(page, "<section id=\"%s\">\n<h2>%s</h2>\n", SECTIONS[i].id, SECTIONS[i].title);
+        SECTIONS[i].write(report);
+        html(page, "</section>\n");
+    }
+    html(page,
+         "</main>\n<footer>Runs %" PRId64 " to %" PRId64 " of %s, drawn by Plimsoll %s. Times are "
+         "UTC. Each step of a chart shows the highest value within it.</footer>\n",
+         report->period.first_run, report->period.last_run, name, PLIMSOLL_VERSION);
+    html_asset(page, ASSET_SCRIPT);
+    html(page, "</body>\n</html>\n");
+}
+
+bool report_write(Html *page, Db *db, const char *name, int64_t since, int64_t until,
+                  Error *error) {
+    Arena arena = {0};
+    Report report = {page, db, &arena};
+    bool ok = period_load(&report.period, db, &arena, since, until, error);
+    if (ok) {
+        timeline_load(&report.timeline, db, &arena, &report.period);
+        section_decisions_choose(&report);
+        write_head(&report, name);
+        write_body(&report, name);
+        ok = db_check(db, error);
+    }
+    arena_free(&arena);
+    return ok;
+}

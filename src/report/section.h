@@ -1,0 +1,55 @@
+/* What a section of the page is given, and the pieces that sections share.
+ *
+ * To add one, write sections/NAME.c with its queries in sections/NAME.sql, declare its function
+ * here, and give it a row in report.c. It need not check the database: errors stick until the end.
+ * A list that can grow without bound needs a limit, and section_cut_note where it stops. */
+#pragma once
+
+#include <inttypes.h>
+
+#include "report/html.h"
+#include "report/timeline.h"
+#include "report/words.h"
+
+typedef struct {
+    Html *page;
+    Db *db;
+    Arena *arena;
+    Period period;
+    Timeline timeline;
+} Report;
+
+/* The bytes that the long lists may take. With the rest, they keep a page under 5 MB. */
+enum {
+    ROOM_FOR_GROUP_CHARTS = 700000,
+    ROOM_FOR_TEMPLATES = 1200000,
+    ROOM_FOR_DECISIONS = 2200000,
+    ROOM_FOR_A_TABLE = 100000,
+};
+
+void section_summary(Report *report);
+void section_sizes(Report *report);
+void section_pending(Report *report);
+void section_use(Report *report);
+void section_blockers(Report *report);
+void section_templates(Report *report);
+void section_commands(Report *report);
+void section_decisions(Report *report);
+
+/* Sets `is_listed` on the decisions that there is room for. Charts link only to those. */
+void section_decisions_choose(Report *report);
+
+/* An ID such as "MachineDeployment/fleet/a", with its last part standing out. */
+void section_name(Report *report, const char *id);
+
+/* A bar of a length from 0 to 1. It is decoration: write the figure beside it. */
+void section_bar(Report *report, double share);
+
+/* Stands in for content that the period does not have. */
+void section_empty(Report *report, const char *sentence);
+
+/* The same for a section that needs cluster state, if that was all pruned. Returns whether so. */
+bool section_lacks_state(Report *report);
+
+/* Says how many of `noun` did not fit, if any, and which command or query shows them. */
+void section_cut_note(Report *report, size_t left_out, const char *noun, const char *command);

@@ -1,0 +1,13 @@
+-- name: report_decision
+SELECT run_id, target_before, reason, detail, outcome_reason, outcome_detail,
+       unixepoch(settled_at) AS settled_unix
+FROM decisions WHERE decision_id = :decision_id;
+
+-- name: report_expander_steps
+-- Of each expander's options, those that it kept come first, and then the nearest misses.
+SELECT position, expander, node_group, nodes, pods, score, kept
+FROM expander_steps AS step
+WHERE decision_id = :decision_id
+ORDER BY position, kept DESC,
+         abs(score - max(iif(kept, score, NULL)) OVER (PARTITION BY position)) NULLS LAST,
+         node_group;

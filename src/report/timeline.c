@@ -1,0 +1,170 @@
+#include "report/timeline.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "sql.h"
+
+static const char *const FIGURE_COLUMNS[FIGURE_COUNT] = {
+    "nodes", "cpu_allocatable", "cpu_requested", "memory_allocatable", "memory_requested"};
+
+typedef struct {
+    Timeline *timeline;
+    Db *db;
+    Arena *arena;
+    const Period *period;
+    GroupTimeline *groups_by_id;
+    Tally totals[FIGURE_COUNT];
+} Loader;
+
+/* A group's latest row of sizes, which holds until the next one is read. */
+typedef struct {
+    int64_t name_id, first_run;
+    bool group_exists;
+    double figures[FIGURE_COUNT];
+    GroupTimeline *group; /* NULL until one of its rows reaches into the period */
+    UT_hash_handle hh;
+} OpenSize;
+
+static GroupTimeline *group_named(Loader *loader, const char *name) {
+    const char *id = text_or(name, "");
+    GroupTimeline *group;
+    HASH_FIND_STR(loader->groups_by_id, id, group);
+    if (!group) {
+        group = ARENA_NEW(loader->arena, GroupTimeline);
+        group->id = arena_copy(loader->arena, id);
+        HASH_ADD_KEYPTR(hh, loader->groups_by_id, group->id, strlen(id), group);
+        LIST_PUSH(loader->arena, loader->timeline->groups, group);
+    }
+    return group;
+}
+
+static PassRange range_of_row(const Loader *loader, Query *row) {
+    return period_range(loader->period, row_integer(row, "first_run"),
+                        row_integer(row, "last_run"));
+}
+
+static void load_targets(Loader *loader) {
+    const Period *period = loader->period;
+    Tally total = tally_start(loader->arena, period);
+    for (Query *row = db_query(loader->db, SQL_TIMELINE_TARGETS); query_next(row);) {
+        GroupTimeline *group = group_named(loader, row_text(row, "node_group"));
+        group->min_size = row_integer(row, "min_size");
+        group->max_size = row_integer(row, "max_size");
+        if (row_is_null(row, "target_size"))
+            continue;
+        PassRange range = range_of_row(loader, row);
+        series_hold(&group->target, period, range, row_real(row, "target_size"));
+        tally_add(total, range, row_real(row, "target_size"));
+    }
+    loader->timeline->target = tally_finish(total, loader->arena, period, period->unpruned);
+}
+
+static GroupTimeline *group_of_size(Loader *loader, const OpenSize *size) {
+    Query *row =
+        db_query(loader->db, SQL_TIMELINE_GROUP_NAME, BIND_INTEGER(":name_id", size->name_id));
+    GroupTimeline *group = group_named(loader, query_next(row) ? row_text(row, "node_group") : "");
+    query_end(row);
+    return group;
+}
+
+static void close_size(Loader *loader, OpenSize *size, int64_t last_run) {
+    PassRange range = period_range(loader->period, size->first_run, last_run);
+    if (!size->group_exists || range.first == range.end)
+        return;
+    if (!size->group)
+        size->group = group_of_size(loader, size);
+    series_hold(&size->group->nodes, loader->period, range, size->figures[FIGURE_NODES]);
+    double seconds = (double)period_seconds(loader->period, range);
+    for (size_t i = 0; i < FIGURE_COUNT; i++) {
+        size->group->seconds[i] += size->figures[i] * seconds;
+        tally_add(loader->totals[i], range, size->figures[i]);
+    }
+}
+
+static void load_sizes(Loader *loader) {
+    const Period *period = loader->period;
+    Timeline *timeline = loader->timeline;
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        loader->totals[i] = tally_start(loader->arena, period);
+
+    OpenSize *sizes = NULL, *size;
+    Query *row =
+        db_query(loader->db, SQL_TIMELINE_SIZES, BIND_INTEGER(":last_run", period->last_run));
+    while (query_next(row)) {
+        int64_t run_id = row_integer(row, "run_id"), name_id = row_integer(row, "name_id");
+        HASH_FIND(hh, sizes, &name_id, sizeof name_id, size);
+        if (size) {
+            close_size(loader, size, run_id - 1);
+        } else {
+            size = ARENA_NEW(loader->arena, OpenSize);
+            size->name_id = name_id;
+            HASH_ADD(hh, sizes, name_id, sizeof name_id, size);
+        }
+        size->first_run = run_id;
+        size->group_exists = !row_is_null(row, "nodes");
+        for (size_t i = 0; i < FIGURE_COUNT; i++)
+            size->figures[i] = row_real(row, FIGURE_COLUMNS[i]);
+    }
+    for (size = sizes; size; size = size->hh.next)
+        close_size(loader, size, period->last_run);
+    HASH_CLEAR(hh, sizes);
+
+    timeline->sized = period_range(period, db_integer(loader->db, SQL_TIMELINE_FIRST_SIZED_RUN),
+                                   period->last_run);
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        timeline->totals[i] =
+            tally_finish(loader->totals[i], loader->arena, period, timeline->sized);
+}
+
+static void load_pending_pods(Loader *loader) {
+    const Period *period = loader->period;
+    Arena *arena = loader->arena;
+    Tally pending = tally_start(arena, period), unhelpable = tally_start(arena, period);
+    for (Query *row = db_query(loader->db, SQL_TIMELINE_PENDING_PODS); query_next(row);) {
+        PassRange range = range_of_row(loader, row);
+        double pods = row_real(row, "pods");
+        tally_add(pending, range, pods);
+        if (row_integer(row, "is_unhelpable"))
+            tally_add(unhelpable, range, pods);
+    }
+    loader->timeline->pending_pods = tally_finish(pending, arena, period, period->unpruned);
+    loader->timeline->unhelpable_pods = tally_finish(unhelpable, arena, period, period->unpruned);
+}
+
+static void load_decisions(Loader *loader) {
+    Arena *arena = loader->arena;
+    Query *row = db_query(loader->db, SQL_TIMELINE_DECISIONS,
+                          BIND_INTEGER(":first_run", loader->period->first_run),
+                          BIND_INTEGER(":last_run", loader->period->last_run));
+    while (query_next(row)) {
+        GroupTimeline *group = group_named(loader, row_text(row, "node_group"));
+        TimelineDecision *decision = ARENA_NEW(arena, TimelineDecision);
+        *decision = (TimelineDecision){.id = row_integer(row, "decision_id"),
+                                       .at = row_integer(row, "decided_unix"),
+                                       .delta = row_integer(row, "delta"),
+                                       .group = group,
+                                       .kind = row_copy(row, "kind", arena),
+                                       .outcome = row_copy(row, "outcome", arena),
+                                       .went_wrong = row_integer(row, "went_wrong")};
+        LIST_PUSH(arena, loader->timeline->decisions, decision);
+        LIST_PUSH(arena, group->decisions, decision);
+    }
+}
+
+static int compare_groups(const void *a, const void *b) {
+    return strcmp((*(GroupTimeline *const *)a)->id, (*(GroupTimeline *const *)b)->id);
+}
+
+void timeline_load(Timeline *timeline, Db *db, Arena *arena, const Period *period) {
+    *timeline = (Timeline){0};
+    Loader loader = {timeline, db, arena, period};
+    load_targets(&loader);
+    load_sizes(&loader);
+    load_pending_pods(&loader);
+    load_decisions(&loader);
+    HASH_CLEAR(hh, loader.groups_by_id);
+    LIST_SORT(timeline->groups, compare_groups);
+    for (size_t i = 0; i < timeline->groups.count; i++)
+        timeline->groups.items[i]->index = i;
+}

@@ -1,0 +1,32 @@
+-- name: timeline_targets
+SELECT body ->> 'node_group' AS node_group, body ->> 'min_size' AS min_size,
+       body ->> 'max_size' AS max_size, body ->> 'target_size' AS target_size, first_run, last_run
+FROM period_findings CROSS JOIN document_log USING (document_id)
+WHERE topic = 'group'
+ORDER BY first_run;
+
+-- name: timeline_first_sized_run
+-- The first format recorded groups, and not their sizes.
+SELECT iif(EXISTS (SELECT 1 FROM finding_log WHERE topic = 'group' AND first_run < sized), sized, 0)
+FROM (SELECT coalesce(min(run_id), 1 << 62) AS sized FROM size_log);
+
+-- name: timeline_sizes
+-- The rows of group_sizes, without that view's sort. Each holds until its group's next.
+SELECT run_id, name_id, nodes, cpu_allocatable, cpu_requested, memory_allocatable, memory_requested
+FROM size_log WHERE run_id <= :last_run
+ORDER BY run_id;
+
+-- name: timeline_group_name
+SELECT body ->> '$' AS node_group FROM document_log WHERE document_id = :name_id;
+
+-- name: timeline_pending_pods
+SELECT first_run, last_run, pods, body ->> 'verdict' = 'unhelpable' AS is_unhelpable
+FROM (SELECT document_id, first_run, last_run, count(*) AS pods
+      FROM period_findings WHERE topic = 'pod' GROUP BY 1, 2, 3)
+CROSS JOIN document_log USING (document_id);
+
+-- name: timeline_decisions
+SELECT decision_id, unixepoch(decided_at) AS decided_unix, delta, node_group, kind, outcome,
+       outcome IN ('failed', 'abandoned') AS went_wrong
+FROM decisions WHERE run_id BETWEEN :first_run AND :last_run
+ORDER BY run_id, decision_id;

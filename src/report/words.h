@@ -1,0 +1,20 @@
+/* Numbers, times and codes as the page says them. Times are UTC. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+/* "12,345", and one decimal for a small amount that has one: "2.5". */
+const char *words_number(Arena *arena, double amount);
+
+/* "1 pod", "1,200 pods". */
+const char *words_count(Arena *arena, int64_t count, const char *noun);
+
+const char *words_hours(Arena *arena, double seconds);
+
+/* "2026-03-01 09:00", which --since and --until read. */
+const char *words_time(Arena *arena, int64_t time);
+
+/* What a reason code means, or NULL for a code from another version. */
+const char *words_for_reason(const char *code);
