@@ -1,6 +1,7 @@
 /* Where a chart's ticks go: at amounts and times that are round to a person. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/list.h"

@@ -1,16 +1,39 @@
 """The demo tells the story that its captions promise."""
 import subprocess
 
+import pytest
 from support.program import RELEASE, ROOT, Plimsoll
 from support.sample import scale_ups
 
 
-def test_the_demo_can_be_run_twice(tmp_path):
-    plimsoll = Plimsoll(tmp_path)
-    plimsoll.db = tmp_path / "demo.db"
-    for _ in range(2):
-        result = subprocess.run([ROOT / "tools/demo/run", RELEASE.resolve(), tmp_path],
-                                env=plimsoll.env, text=True, capture_output=True)
-        assert (result.returncode, result.stderr) == (0, "")
-        assert "least-waste chose it" in result.stdout and "Nothing to change." in result.stdout
-        assert scale_ups(plimsoll) == [("MachineDeployment/fleet/spot-small", 3)]
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    plimsoll = Plimsoll(tmp_path_factory.mktemp("demo"))
+    for name in "demo.db", "day.db", "report.html":
+        (plimsoll.folder / name).write_text("left by an earlier demo")
+    result = subprocess.run([ROOT / "tools/demo/run", RELEASE.resolve(), plimsoll.folder],
+                            env=plimsoll.env, text=True, capture_output=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    return plimsoll, result.stdout
+
+
+def test_the_tour_orders_nodes_once(demo):
+    plimsoll, output = demo
+    plimsoll.db = plimsoll.folder / "demo.db"
+    assert "least-waste chose it" in output and "Nothing to change." in output
+    assert scale_ups(plimsoll) == [("MachineDeployment/fleet/spot-small", 3)]
+
+
+def test_each_group_grows_and_shrinks_in_the_day(demo):
+    plimsoll, _ = demo
+    plimsoll.db = plimsoll.folder / "day.db"
+    assert plimsoll.rows("SELECT kind, count(DISTINCT node_group) FROM decisions GROUP BY 1") == [
+        ("scale-down", 3), ("scale-up", 3)]
+    assert plimsoll.rows("SELECT pod FROM pod_verdicts WHERE last_run IS NULL") == []
+
+
+def test_the_report_shows_the_day(demo):
+    plimsoll, _ = demo
+    page = (plimsoll.folder / "report.html").read_text()
+    for sign in "2. least-waste", "not-safe-to-evict", "needs 64 CPUs", "1 gap.":
+        assert sign in page

@@ -174,7 +174,7 @@ void section_decisions(Report *report) {
              "<p class=\"note cut\">This page has room for %s of %s: those that marks lead to, those "
              "that went wrong, and the newest. To see the rest, shorten the period with "
              "<code>--since</code> and <code>--until</code>, or run "
-             "<code>plimsoll history --limit 0</code>.</p>\n",
+             "<code>plimsoll history</code>.</p>\n",
              words_number(report->arena, (double)listed),
              words_count(report->arena, (int64_t)all.count, "decision"));
     write_filter(report);

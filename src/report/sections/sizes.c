@@ -16,8 +16,7 @@ static void write_group(Report *report, const GroupTimeline *group) {
         html(page, " · bounds %" PRId64 "–%" PRId64, group->min_size, group->max_size);
     html(page, "</p></figcaption>");
     chart_write_drawing(report, &(Chart){"Size of the group",
-                                         {{&group->nodes, "Nodes", CURVE_AREA},
-                                          {&group->target, "Target", CURVE_DASHED}},
+                                         {{&group->target, "Target", CURVE_DASHED}, {&group->nodes, "Nodes", CURVE_AREA}},
                                          .decisions = group->decisions,
                                          .is_small = true});
     html(page, "</figure>\n");
@@ -61,8 +60,7 @@ void section_sizes(Report *report) {
         return;
     }
     chart_write(report, &(Chart){"All groups",
-                                 {{timeline->totals[FIGURE_NODES], "Nodes", CURVE_AREA},
-                                  {timeline->target, "Target", CURVE_DASHED}},
+                                 {{timeline->target, "Target", CURVE_DASHED}, {timeline->totals[FIGURE_NODES], "Nodes", CURVE_AREA}},
                                  .decisions = timeline->decisions});
     write_groups(report);
 }
