@@ -5,9 +5,9 @@
 
 enum {
     MINUTE = 60,
-    HOUR = 60 * MINUTE,
-    DAY = 24 * HOUR,
-    MOST_TIME_STEPS = 9
+    DAY = 24 * 60 * MINUTE,
+    MOST_TIME_STEPS = 9,
+    MOST_STEPS_OF_SECONDS = 5 /* whose labels are longer */
 };
 
 AmountAxis axis_for_amounts(double peak, int most_steps) {
@@ -28,11 +28,13 @@ const char *axis_amount_label(Arena *arena, double amount) {
     return arena_format(arena, "%.3g%s", amount, PREFIXES[i]);
 }
 
+/* A divisor of a day, or whole days. */
 static int64_t time_step(int64_t length) {
-    static const int ROUND[] = {1,           5,    15,       30,       MINUTE,   5 * MINUTE,
-                                15 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR};
+    static const int ROUND[] = {1,   5,    15,   30,   60,    120,   300,
+                                900, 1800, 3600, 7200, 10800, 21600, 43200};
     for (size_t i = 0; i < COUNT_OF(ROUND); i++)
-        if (length <= (int64_t)ROUND[i] * MOST_TIME_STEPS)
+        if (length <=
+            (int64_t)ROUND[i] * (ROUND[i] < MINUTE ? MOST_STEPS_OF_SECONDS : MOST_TIME_STEPS))
             return ROUND[i];
     int64_t days = (length - 1) / MOST_TIME_STEPS / DAY + 1;
     return days * DAY;

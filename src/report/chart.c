@@ -13,7 +13,7 @@ enum {
     TOP_MARGIN = 8,
     TIME_LABEL_HEIGHT = 22,
 
-    CURVE_HEIGHT = 1000,  /* curves are drawn in a box of this by PERIOD_COLUMNS */
+    CURVE_HEIGHT = 1000,   /* curves are drawn in a box of this by PERIOD_COLUMNS */
     SMALL_CHART_STRIDE = 3 /* the columns that one step of a small chart takes together */
 };
 

@@ -69,8 +69,9 @@ static const char *write_argument(Buffer *out, const char *at, va_list *argument
         write_text(out, va_arg(*arguments, const char *));
         break;
     case 'd':
-        buffer_format(out, "%jd",
-                      (intmax_t)(modifiers ? va_arg(*arguments, int64_t) : va_arg(*arguments, int)));
+        buffer_format(
+            out, "%jd",
+            (intmax_t)(modifiers ? va_arg(*arguments, int64_t) : va_arg(*arguments, int)));
         break;
     case 'u':
         assert(*at == 'z');

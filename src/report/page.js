@@ -3,7 +3,8 @@
 
 function startFilter(form) {
   const fields = form.elements;
-  const decisions = Array.from(document.getElementById("decision-list").children, (element) => ({
+  const list = document.getElementById("decision-list");
+  const decisions = Array.from(list.children, (element) => ({
     element,
     // A choice is about its winner, so the groups that lost are not searched.
     text: Array.from(element.querySelectorAll("summary, p"), (part) => part.textContent)
@@ -22,6 +23,7 @@ function startFilter(form) {
       element.hidden = !matches;
       if (matches) shown++;
     }
+    list.hidden = !shown;
     fields.count.value = `Showing ${shown} of ${decisions.length}`;
   }
 

@@ -1,7 +1,8 @@
 #include "report/period.h"
 
-#include "report/words.h"
+#include "base/clock.h"
 #include "sql.h"
+#include "store/coverage.h"
 
 /* A wait is a gap if it is over GAP_FACTOR times the usual one, within these bounds. */
 enum {
@@ -101,9 +102,10 @@ static void share_with_queries(const Period *period, Db *db) {
     db_script(db, SQL_PERIOD_CREATE_TABLES);
     FOR_EACH (const PeriodPass, pass, period->passes)
         if (pass >= period->passes.items + period->unpruned.first)
-            db_run(db, SQL_PERIOD_ADD_PASS, BIND_INTEGER(":run_id", pass->run_id),
-                   BIND_INTEGER(":seconds_before", pass->seconds_before),
-                   BIND_INTEGER(":seconds_through", pass->seconds_before + pass->end - pass->start));
+            db_run(
+                db, SQL_PERIOD_ADD_PASS, BIND_INTEGER(":run_id", pass->run_id),
+                BIND_INTEGER(":seconds_before", pass->seconds_before),
+                BIND_INTEGER(":seconds_through", pass->seconds_before + pass->end - pass->start));
 }
 
 /* Sets the period to reach from its first run to its last. */
@@ -118,22 +120,20 @@ static bool find_runs(Period *period, Db *db, int64_t since, int64_t until) {
 }
 
 static bool refuse_period(Db *db, Arena *arena, int64_t since, int64_t until, Error *error) {
-    Period all;
-    bool has_runs = find_runs(&all, db, 0, 0);
+    const char *covered = coverage_describe(arena, coverage_read(db));
     if (!db_check(db, error))
         return false;
-    if (!has_runs)
-        return error_input(error, "no pass has run yet");
-    return error_input(error, "no pass ran%s%s%s%s; the file covers %s to %s",
-                       since ? " from " : "", since ? words_time(arena, since) : "",
-                       until ? " up to " : "", until ? words_time(arena, until) : "",
-                       words_time(arena, all.start), words_time(arena, all.end));
+    if (!since && !until)
+        return error_input(error, "%s", covered);
+    return error_input(error, "no pass ran%s%s%s%s: %s", since ? " from " : "",
+                       since ? clock_format_time(arena, since) : "", until ? " up to " : "",
+                       until ? clock_format_time(arena, until) : "", covered);
 }
 
 bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t until, Error *error) {
     if (since && until && since > until)
-        return error_input(error, "--since (%s) is after --until (%s)", words_time(arena, since),
-                           words_time(arena, until));
+        return error_input(error, "--since (%s) is after --until (%s)",
+                           clock_format_time(arena, since), clock_format_time(arena, until));
     if (!find_runs(period, db, since, until))
         return refuse_period(db, arena, since, until, error);
 
@@ -143,7 +143,6 @@ bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t un
         period->end = MAX(period->end, until ? MIN(until, end) : end);
     }
     /* An end that was asked for stands if it lies within the history, even in a gap. */
-    int64_t pruned_through = 0;
     Query *row =
         db_query(db, SQL_PERIOD_SURROUNDINGS, BIND_INTEGER(":first_run", period->first_run),
                  BIND_INTEGER(":last_run", period->last_run));
@@ -152,12 +151,13 @@ bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t un
             period->start = since;
         if (until && row_integer(row, "has_later"))
             period->end = until;
-        pruned_through = row_integer(row, "pruned_through");
     }
     period->end = MAX(period->end, period->start + 1);
+    period->is_open_ended = !until;
 
     add_passes(period, arena, starts);
-    period->unpruned = (PassRange){index_after(period, pruned_through), period->passes.count};
+    period->unpruned =
+        (PassRange){index_after(period, coverage_read(db).pruned_through), period->passes.count};
     share_with_queries(period, db);
     return db_check(db, error);
 }

@@ -31,6 +31,7 @@ typedef struct {
     LIST(PeriodPass) passes;     /* the first may have started just before it */
     PassRange unpruned;          /* those whose cluster state the file still holds */
     LIST(Gap) gaps;
+    bool is_open_ended; /* no end was asked for */
     bool column_has_pass[PERIOD_COLUMNS];
 } Period;
 

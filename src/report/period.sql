@@ -16,9 +16,7 @@ ORDER BY run_id;
 
 -- name: period_surroundings
 SELECT :first_run > (SELECT min(run_id) FROM run_log) AS has_earlier,
-       :last_run < (SELECT max(run_id) FROM run_log) AS has_later,
-       pruned_through
-FROM coverage;
+       :last_run < (SELECT max(run_id) FROM run_log) AS has_later;
 
 -- name: period_create_tables
 -- A running total of the time that the unpruned passes stand for.

@@ -12,8 +12,9 @@ void section_name(Report *report, const char *id) {
 }
 
 void section_bar(Report *report, double share) {
-    html(report->page, "<svg class=\"bar\" aria-hidden=\"true\"><rect width=\"%.1f%%\" "
-                       "height=\"100%%\"/></svg>",
+    html(report->page,
+         "<svg class=\"bar\" aria-hidden=\"true\"><rect width=\"%.1f%%\" "
+         "height=\"100%%\"/></svg>",
          100 * MIN(share, 1));
 }
 
@@ -33,9 +34,10 @@ bool section_lacks_state(Report *report) {
 
 void section_cut_note(Report *report, size_t left_out, const char *noun, const char *command) {
     if (left_out)
-        html(report->page,
-             "<p class=\"note cut\">This page has no room for %s. To see all: <code>%s</code></p>\n",
-             words_count(report->arena, (int64_t)left_out,
-                         arena_format(report->arena, "more %s", noun)),
-             command);
+        html(
+            report->page,
+            "<p class=\"note cut\">This page has no room for %s. To see all: <code>%s</code></p>\n",
+            words_count(report->arena, (int64_t)left_out,
+                        arena_format(report->arena, "more %s", noun)),
+            command);
 }

@@ -22,8 +22,8 @@ typedef struct {
 /* The bytes that the long lists may take. With the rest, they keep a page under 5 MB. */
 enum {
     ROOM_FOR_GROUP_CHARTS = 700000,
-    ROOM_FOR_TEMPLATES = 1200000,
-    ROOM_FOR_DECISIONS = 2200000,
+    ROOM_FOR_TEMPLATES = 1000000,
+    ROOM_FOR_DECISIONS = 2400000,
     ROOM_FOR_A_TABLE = 100000,
 };
 

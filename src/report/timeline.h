@@ -26,8 +26,8 @@ typedef LIST(TimelineDecision *) TimelineDecisions;
 
 struct GroupTimeline {
     const char *id;
-    size_t index;                 /* in the order of IDs */
-    int64_t min_size, max_size;   /* the last in the period; both 0 if unknown */
+    size_t index;               /* in the order of IDs */
+    int64_t min_size, max_size; /* the last in the period; both 0 if unknown */
     Series nodes, target;
     double seconds[FIGURE_COUNT]; /* each figure times the time for which it held */
     TimelineDecisions decisions;

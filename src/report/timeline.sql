@@ -7,8 +7,7 @@ ORDER BY first_run;
 
 -- name: timeline_first_sized_run
 -- The first format recorded groups, and not their sizes.
-SELECT iif(EXISTS (SELECT 1 FROM finding_log WHERE topic = 'group' AND first_run < sized), sized, 0)
-FROM (SELECT coalesce(min(run_id), 1 << 62) AS sized FROM size_log);
+SELECT after_run + 1 FROM commands WHERE command_id = 1 AND command = 'upgrade';
 
 -- name: timeline_sizes
 -- The rows of group_sizes, without that view's sort. Each holds until its group's next.

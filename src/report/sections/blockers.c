@@ -14,7 +14,7 @@ static void write_blocker(Report *report, Query *row) {
     if (workload)
         section_name(report, workload);
     else
-        html(page, "<i>No one workload</i>");
+        html(page, "<i>Not down to a workload</i>");
     html(page, "</td><td class=\"share\" data-label=\"Node-hours\"><span>%s</span>",
          words_hours(report->arena, seconds));
     section_bar(report, most > 0 ? seconds / most : 0);
@@ -37,10 +37,12 @@ void section_blockers(Report *report) {
             continue;
         }
         if (!shown++)
-            html(page, "<p>A little-used node counts against the first pod found that could not be "
-                       "moved.</p>\n<div class=\"card list\"><table><thead><tr><th>Workload</th>"
-                       "<th>Node-hours</th><th class=\"number\">Nodes</th><th>Why</th></tr>"
-                       "</thead>\n");
+            html(page,
+                 "<p>The time for which a node was kept though little used counts against the "
+                 "first of its pods that could not be moved.</p>\n<div class=\"card "
+                 "list\"><table><thead><tr><th>Workload</th>"
+                 "<th>Node-hours</th><th class=\"number\">Nodes</th><th>Why</th></tr>"
+                 "</thead>\n");
         write_blocker(report, row);
     }
     if (shown)

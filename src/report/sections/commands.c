@@ -21,10 +21,11 @@ void section_commands(Report *report) {
     Html *page = report->page;
     const Period *period = &report->period;
     size_t shown = 0, left_out = 0, full = html_size(page) + ROOM_FOR_A_TABLE;
-    Query *row = db_query(report->db, SQL_REPORT_COMMANDS, BIND_INTEGER(":start", period->start),
-                          BIND_INTEGER(":end", period->end),
-                          BIND_INTEGER(":first_run", period->first_run),
-                          BIND_INTEGER(":last_run", period->last_run));
+    Query *row =
+        db_query(report->db, SQL_REPORT_COMMANDS, BIND_INTEGER(":start", period->start),
+                 BIND_INTEGER(":end", period->end), BIND_INTEGER(":first_run", period->first_run),
+                 BIND_INTEGER(":last_run", period->last_run),
+                 BIND_INTEGER(":is_open_ended", period->is_open_ended));
     while (query_next(row)) {
         if (html_size(page) >= full) {
             left_out++;

@@ -1,5 +1,7 @@
 /* The decisions, newest first. Each opens to its outcome and its expander steps. page.js filters
  * them by their text and their data attributes. */
+#include <math.h>
+
 #include "base/text.h"
 #include "report/marks.h"
 #include "sql.h"
@@ -8,6 +10,9 @@ enum {
     MOST_OPTIONS = 8 /* that are shown of each expander */
 };
 
+/* A priority or a time is shown whole; a ticket of the random expander is not worth its digits. */
+static const double LARGEST_WHOLE_SCORE = 1e10;
+
 static void write_option(Report *report, Query *row) {
     Html *page = report->page;
     bool is_kept = row_integer(row, "kept");
@@ -15,10 +20,13 @@ static void write_option(Report *report, Query *row) {
     section_name(report, row_text(row, "node_group"));
     html(page, "</td><td>%" PRId64 "</td><td>%" PRId64 "</td>", row_integer(row, "nodes"),
          row_integer(row, "pods"));
+    double score = row_real(row, "score");
     if (row_is_null(row, "score"))
         html(page, "<td>none</td>");
+    else if (score == round(score) && fabs(score) < LARGEST_WHOLE_SCORE)
+        html(page, "<td>%.0f</td>", score);
     else
-        html(page, "<td>%.4g</td>", row_real(row, "score"));
+        html(page, "<td>%.4g</td>", score);
     html(page, "<td>%s</td></tr>", is_kept ? "kept" : "dropped");
 }
 
@@ -26,8 +34,8 @@ static void write_steps(Report *report, const TimelineDecision *decision) {
     Html *page = report->page;
     int64_t position = 0;
     size_t options = 0, left_out = 0;
-    Query *row = db_query(report->db, SQL_REPORT_EXPANDER_STEPS,
-                          BIND_INTEGER(":decision_id", decision->id));
+    Query *row =
+        db_query(report->db, SQL_REPORT_EXPANDER_STEPS, BIND_INTEGER(":decision_id", decision->id));
     while (query_next(row)) {
         if (row_integer(row, "position") != position) {
             if (!position)
@@ -107,6 +115,7 @@ static void list_leads(Report *trial, TimelineDecisions decisions, size_t across
         list_if_room(trial, mark->lead);
 }
 
+/* In the order of their claims to room. The second and third leave some for the newest. */
 void section_decisions_choose(Report *report) {
     Html scratch = {0};
     Report trial = *report;
@@ -171,7 +180,8 @@ void section_decisions(Report *report) {
         listed += (*decision)->is_listed;
     if (listed < all.count)
         html(report->page,
-             "<p class=\"note cut\">This page has room for %s of %s: those that marks lead to, those "
+             "<p class=\"note cut\">This page has room for %s of %s: those that marks lead to, "
+             "those "
              "that went wrong, and the newest. To see the rest, shorten the period with "
              "<code>--since</code> and <code>--until</code>, or run "
              "<code>plimsoll history</code>.</p>\n",

@@ -9,14 +9,16 @@ static void write_group(Report *report, const GroupTimeline *group) {
     Html *page = report->page;
     html(page, "<figure class=\"card\"><figcaption><h3>");
     section_name(report, group->id);
-    html(page, "</h3><p>%s", words_count(report->arena, (int64_t)group->decisions.count, "decision"));
+    html(page, "</h3><p>%s",
+         words_count(report->arena, (int64_t)group->decisions.count, "decision"));
     if (group->nodes.peak_at)
         html(page, " · peak %s", words_number(report->arena, group->nodes.peak));
     if (group->max_size)
         html(page, " · bounds %" PRId64 "–%" PRId64, group->min_size, group->max_size);
     html(page, "</p></figcaption>");
     chart_write_drawing(report, &(Chart){"Size of the group",
-                                         {{&group->target, "Target", CURVE_DASHED}, {&group->nodes, "Nodes", CURVE_AREA}},
+                                         {{&group->target, "Target", CURVE_DASHED},
+                                          {&group->nodes, "Nodes", CURVE_AREA}},
                                          .decisions = group->decisions,
                                          .is_small = true});
     html(page, "</figure>\n");
@@ -60,7 +62,8 @@ void section_sizes(Report *report) {
         return;
     }
     chart_write(report, &(Chart){"All groups",
-                                 {{timeline->target, "Target", CURVE_DASHED}, {timeline->totals[FIGURE_NODES], "Nodes", CURVE_AREA}},
+                                 {{timeline->target, "Target", CURVE_DASHED},
+                                  {timeline->totals[FIGURE_NODES], "Nodes", CURVE_AREA}},
                                  .decisions = timeline->decisions});
     write_groups(report);
 }

@@ -66,9 +66,8 @@ static void write_figures(Report *report, Changes changes) {
                  arena_format(arena, "in %s", words_count(arena, changes.scale_ups, "scale-up")));
     write_figure(report, "Nodes given up", words_number(arena, (double)changes.removed),
                  "by scale-down or repair");
-    write_figure(
-        report, "Most pods pending", peak_of(arena, pending),
-        arena_format(arena, "%s pod-hours in all", words_hours(arena, pending->seconds)));
+    write_figure(report, "Most pods pending", peak_of(arena, pending),
+                 arena_format(arena, "%s pod-hours in all", words_hours(arena, pending->seconds)));
     write_figure(report, "CPU requested",
                  nodes->peak_at
                      ? share_of(arena, totals[FIGURE_CPU_REQUESTED], totals[FIGURE_CPU_ALLOCATABLE])
@@ -103,10 +102,11 @@ static void note_missing_state(Report *report) {
     const Period *period = &report->period;
     size_t unpruned = period->unpruned.first, sized = report->timeline.sized.first;
     if (unpruned)
-        html(report->page,
-             "<li><b>Pruned.</b> The file no longer holds the cluster’s state before %s. Decisions, "
-             "templates and commands are complete; the other figures start there.</li>",
-             words_time(report->arena, period->passes.items[unpruned - 1].end));
+        html(
+            report->page,
+            "<li><b>Pruned.</b> The file no longer holds the cluster’s state before %s. Decisions, "
+            "templates and commands are complete; the other figures start there.</li>",
+            words_time(report->arena, period->passes.items[unpruned - 1].end));
     if (sized > unpruned)
         html(report->page,
              "<li><b>Older record.</b> Before %s, passes recorded each group’s target, and not its "
@@ -122,12 +122,14 @@ static void write_notes(Report *report, Runs runs, Changes changes) {
         html(page, "<li class=\"trouble\"><b>%s did not end well.</b> The last: %s</li>",
              words_count(arena, runs.bad_runs, "run"), runs.last_error);
     if (changes.went_wrong)
-        html(page, "<li class=\"trouble\"><b>%s failed or %s abandoned.</b> The figures above leave "
-                   "such decisions out.</li>",
+        html(page,
+             "<li class=\"trouble\"><b>%s failed or %s abandoned.</b> The figures above leave "
+             "such decisions out.</li>",
              words_count(arena, changes.went_wrong, "decision"),
              changes.went_wrong == 1 ? "was" : "were");
     if (runs.dry_passes && runs.dry_passes == runs.passes)
-        html(page, "<li><b>Dry runs only.</b> The decisions are plans; Plimsoll changed nothing.</li>");
+        html(page,
+             "<li><b>Dry runs only.</b> The decisions are plans; Plimsoll changed nothing.</li>");
     else if (runs.dry_passes)
         html(page, "<li><b>%s.</b> What they planned is counted, and was not carried out.</li>",
              words_count(arena, runs.dry_passes, "dry run"));

@@ -59,7 +59,9 @@ void section_templates(Report *report) {
                           BIND_INTEGER(":last_run", report->period.last_run));
     while (query_next(row)) {
         bool is_first = row_integer(row, "is_first");
-        if (is_first && html_size(page) >= full)
+        /* The last one may run over, so as to be whole. If it is huge, it is cut like the rest. */
+        if (is_first ? html_size(page) >= full
+                     : !left_out && html_size(page) >= full + ROOM_FOR_A_TABLE)
             left_out++;
         if (left_out)
             continue;

@@ -1,0 +1,73 @@
+"""Databases to report on."""
+import sqlite3
+from contextlib import closing
+
+from support.objects import expand, merge, time_at
+
+HOSTILE = "</script></title></style><img src=x onerror=alert(1)>\"'&amp; %s \x1b[2J \u202eend"
+
+CLUSTER = {
+    "groups": {
+        "a": {"nodes": {"a1": {}, "a2": {}, "a3": {}}},
+        "b": {"capacity": {"cpu": 8, "memory": "64Gi"}, "openshift": {"memoryMb": 1024}},
+        "odd": {"capacity": {"cpu": HOSTILE, "memory": "1Gi"}},
+    },
+    "workloads": {
+        "busy": {"running": {"a1": 1}, "cpu": 4},
+        "cache": {"running": {"a2": 1}, "cpu": 1, "annotations":
+                  {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false"}},
+    },
+}
+WITHOUT_A3 = {"groups": {"a": {"nodes": {"a3": None}}}}
+WAITING = {"workloads": {"web": {"pending": 2, "cpu": 4, "memory": "8Gi"},
+                         "huge": {"pending": 1, "cpu": 64, "selector": {"pool": HOSTILE}}}}
+
+
+def play_story(plimsoll):
+    """Passes ten minutes apart, with a gap from 12:30 to 14:00, and the last at 14:10.
+
+    Node a3 is removed at 12:10, and a pod keeps a2 throughout. Pods wait at 12:20, when group a is
+    chosen over b, and at 14:00, when only b will do.
+    """
+    later = merge(CLUSTER, WITHOUT_A3)
+    large = {"workloads": {"large": {"pending": 1, "cpu": 8}}}
+    for offset, cluster in (("0", CLUSTER), ("10m", CLUSTER), ("20m", merge(later, WAITING)),
+                            ("2h", merge(later, large)), ("2h10m", later)):
+        plimsoll.reconcile_snapshot(expand(cluster), "--expander=most-pods,least-waste",
+                                    now=time_at(offset))
+    plimsoll.run("pause", "--group=b", "--scale-down-only", "--for=1h", f"--reason={HOSTILE}")
+    # Only a live pass can fail to write.
+    append(plimsoll, "INSERT INTO outcome_log SELECT 3, 4, unixepoch(?), 'failed', "
+                     "'write-failed', ?", time_at("2h"), HOSTILE)
+
+
+def play_crowd(plimsoll):
+    """One pass that chooses among 200 groups with IDs of 120 characters."""
+    length = 120 - len("MachineDeployment/fleet/")
+    groups = {f"{index:03}".rjust(length, "w"): {} for index in range(200)}
+    cluster = {"groups": groups, "workloads": {"web": {"pending": 1}, "huge": {"pending": 1,
+                                                                               "cpu": 64}}}
+    plimsoll.reconcile_snapshot(expand(cluster), now=time_at(0))
+
+
+def append(plimsoll, statement, *parameters):
+    with closing(sqlite3.connect(plimsoll.db)) as db, db:
+        db.execute(statement, parameters)
+
+
+def stretch_to_a_month(plimsoll, spike_run, spike_nodes):
+    """Repeats the only pass each minute, with a removal every other one, and a one-pass spike."""
+    append(plimsoll, """
+        WITH RECURSIVE minutes (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM minutes WHERE n < 43199)
+        INSERT INTO run_log
+        SELECT 1 + n, started_at + 60 * n, mode, version, config_id FROM run_log, minutes""")
+    append(plimsoll, "INSERT INTO pass_log SELECT run_id, 0 FROM run_log WHERE run_id > 1")
+    append(plimsoll, """
+        INSERT INTO decision_log (run_id, kind, node_group, node, target_before, delta, reason,
+                                  detail)
+        SELECT run_id, 'scale-down', 'MachineDeployment/fleet/a', 'n' || run_id, 3, -1, 'empty',
+               'node n' || run_id || ': it runs nothing that needs another node'
+        FROM pass_log WHERE run_id % 2 = 0""")
+    for run, nodes in (spike_run, spike_nodes), (spike_run + 1, 3):
+        append(plimsoll, "INSERT INTO size_log SELECT ?, name_id, 3, ?, 3, 1, 1, 1, 1 "
+                         "FROM size_log WHERE run_id = 1 AND nodes > 0", run, nodes)
