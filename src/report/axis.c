@@ -7,7 +7,7 @@ enum {
     MINUTE = 60,
     DAY = 24 * 60 * MINUTE,
     MOST_TIME_STEPS = 9,
-    MOST_STEPS_OF_SECONDS = 5 /* whose labels are longer */
+    MOST_NARROW_TICKS = 5
 };
 
 AmountAxis axis_for_amounts(double peak, int most_steps) {
@@ -30,12 +30,10 @@ const char *axis_amount_label(Arena *arena, double amount) {
 
 /* A divisor of a day, or whole days. */
 static int64_t time_step(int64_t length) {
-    static const int ROUND[] = {1,   5,    15,   30,   60,    120,   300,
-                                900, 1800, 3600, 7200, 10800, 21600, 43200};
-    for (size_t i = 0; i < COUNT_OF(ROUND); i++)
-        if (length <=
-            (int64_t)ROUND[i] * (ROUND[i] < MINUTE ? MOST_STEPS_OF_SECONDS : MOST_TIME_STEPS))
-            return ROUND[i];
+    static const int64_t ROUND_MINUTES[] = {1, 2, 5, 15, 30, 60, 120, 180, 360, 720};
+    for (size_t i = 0; i < COUNT_OF(ROUND_MINUTES); i++)
+        if (length <= ROUND_MINUTES[i] * MINUTE * MOST_TIME_STEPS)
+            return ROUND_MINUTES[i] * MINUTE;
     int64_t days = (length - 1) / MOST_TIME_STEPS / DAY + 1;
     return days * DAY;
 }
@@ -49,8 +47,6 @@ static const char *time_label(Arena *arena, int64_t at, int64_t step) {
         return arena_format(arena, "%s %d", month, 1900 + parts.tm_year);
     if (at % DAY == 0)
         return arena_format(arena, "%d %s", parts.tm_mday, month);
-    if (step < MINUTE)
-        return arena_format(arena, "%02d:%02d:%02d", parts.tm_hour, parts.tm_min, parts.tm_sec);
     return arena_format(arena, "%02d:%02d", parts.tm_hour, parts.tm_min);
 }
 
@@ -62,5 +58,7 @@ TimeTicks axis_for_times(Arena *arena, int64_t start, int64_t end) {
         int64_t number = step < DAY ? at / step : (int64_t)ticks.count;
         LIST_PUSH(arena, ticks, (TimeTick){at, time_label(arena, at, step), number % 2 != 0});
     }
+    FOR_EACH (TimeTick, tick, ticks)
+        tick->is_minor &= ticks.count > MOST_NARROW_TICKS;
     return ticks;
 }

@@ -21,7 +21,7 @@ const char *axis_amount_label(Arena *arena, double amount);
 typedef struct {
     int64_t at;
     const char *label; /* "06:00", or "2 Mar" at midnight */
-    bool is_minor;     /* every other one, which a narrow chart leaves out */
+    bool is_minor;     /* every other one of many, which a narrow chart leaves out */
 } TimeTick;
 typedef LIST(TimeTick) TimeTicks;
 

@@ -14,6 +14,7 @@ enum {
     TIME_LABEL_HEIGHT = 22,
 
     CURVE_HEIGHT = 1000,   /* curves are drawn in a box of this by PERIOD_COLUMNS */
+    UNKNOWN = -1,          /* as a height in that box */
     SMALL_CHART_STRIDE = 3 /* the columns that one step of a small chart takes together */
 };
 
@@ -68,7 +69,7 @@ void chart_write_definitions(Report *report) {
 }
 
 static double unit_of(const Chart *chart) {
-    return chart->unit ? chart->unit : 1;
+    return chart->unit > 0 ? chart->unit : 1;
 }
 
 static Plot lay_out(const Chart *chart) {
@@ -105,30 +106,57 @@ static void write_axes(Report *report, const Chart *chart, const Plot *plot) {
     html(page, "</g>");
 }
 
-/* The height of the step that starts at a column, from the top; -1 where nothing is known. */
-static int step_y(const Plot *plot, const Series *series, size_t column) {
-    double highest = -1;
-    for (size_t i = column; i < column + plot->stride && i < PERIOD_COLUMNS; i++)
-        if (series->is_known[i])
-            highest = fmax(highest, series->highest[i]);
-    return highest < 0 ? -1 : (int)lround(CURVE_HEIGHT * (1 - highest / plot->ceiling));
+/* Where a step of a curve lies, counted from the top. Both are UNKNOWN if nothing is known. */
+typedef struct {
+    int high, low;
+} Step;
+
+static int y_of(const Plot *plot, double value) {
+    return isnan(value) ? UNKNOWN : (int)lround(CURVE_HEIGHT * (1 - value / plot->ceiling));
 }
 
-/* The path breaks where nothing is known. A line just ends there, so as not to read as a fall. */
-static void write_path(Html *page, const Plot *plot, const Series *series, bool is_filled) {
-    html(page, "<path class=\"%s\" d=\"", is_filled ? "fill" : "line");
-    int previous = -1;
+static Step step_at(const Plot *plot, const Series *series, size_t column) {
+    double highest = NAN, lowest = NAN;
+    for (size_t i = column; i < column + plot->stride && i < PERIOD_COLUMNS; i++) {
+        if (series->is_known[i]) {
+            highest = fmax(highest, series->highest[i]);
+            lowest = fmin(lowest, series->lowest[i]);
+        }
+    }
+    return (Step){y_of(plot, highest), y_of(plot, lowest)};
+}
+
+static void write_fill(Html *page, const Plot *plot, const Series *series) {
+    html(page, "<path class=\"fill\" d=\"M0 %d", CURVE_HEIGHT);
+    int previous = UNKNOWN;
     for (size_t x = 0; x <= PERIOD_COLUMNS; x += plot->stride) {
-        int y = step_y(plot, series, x);
-        if (y == previous)
-            continue;
-        if (previous >= 0)
-            html(page, "H%zu", x);
-        else
-            html(page, "M%zu %d", x, is_filled ? CURVE_HEIGHT : y);
-        if (is_filled || (y >= 0 && previous >= 0))
-            html(page, "V%d", y >= 0 ? y : CURVE_HEIGHT);
+        int y = step_at(plot, series, x).high;
+        if (y != previous)
+            html(page, "H%zuV%d", x, y == UNKNOWN ? CURVE_HEIGHT : y);
         previous = y;
+    }
+    html(page, "\"/>");
+}
+
+/* It follows the highs, with a spike down to any low that would not show otherwise. Where nothing
+ * is known it just ends, so as not to read as a fall. */
+static void write_line(Html *page, const Plot *plot, const Series *series) {
+    html(page, "<path class=\"line\" d=\"");
+    int previous = UNKNOWN;
+    for (size_t x = 0; x <= PERIOD_COLUMNS; x += plot->stride) {
+        Step step = step_at(plot, series, x), next = step_at(plot, series, x + plot->stride);
+        bool dips = step.low > MAX(step.high, MAX(previous, next.high));
+        if (step.high == previous && !dips)
+            continue;
+        if (previous == UNKNOWN)
+            html(page, "M%zu %d", x, step.high);
+        else
+            html(page, "H%zu", x);
+        if (dips)
+            html(page, "V%d", step.low);
+        if (dips || (previous != UNKNOWN && step.high != UNKNOWN))
+            html(page, "V%d", step.high);
+        previous = step.high;
     }
     html(page, "\"/>");
 }
@@ -142,9 +170,9 @@ static void write_curves(Html *page, const Chart *chart, const Plot *plot) {
         const Curve *curve = &chart->curves[i];
         html(page, "<g class=\"%s\">", STYLE_CLASSES[curve->style]);
         if (curve->style != CURVE_DASHED)
-            write_path(page, plot, curve->series, true);
+            write_fill(page, plot, curve->series);
         if (curve->style != CURVE_ALERT) /* or it would draw the eye to zero */
-            write_path(page, plot, curve->series, false);
+            write_line(page, plot, curve->series);
         html(page, "</g>");
     }
     html(page, "</svg>");

@@ -50,16 +50,20 @@ static int64_t median_wait(Starts starts, size_t first, size_t end) {
 }
 
 /* The slower side counts, so that a change from a loop to cron is no string of gaps. */
-static int64_t seconds_held(Starts starts, size_t i) {
+static int64_t usual_wait(Starts starts, size_t i) {
     int64_t before = median_wait(starts, i - MIN(i, NEIGHBOURS), i);
     int64_t after = median_wait(starts, i + 1, i + 1 + NEIGHBOURS);
-    int64_t usual = MAX(before, after), held = usual ? usual : LONE_PASS_SECONDS;
-    if (i + 1 == starts.count)
-        return held;
-    int64_t wait = starts.items[i + 1].at - starts.items[i].at;
-    bool is_gap = wait > ALWAYS_A_GAP_SECONDS ||
-                  (usual && wait > NEVER_A_GAP_SECONDS && wait > GAP_FACTOR * usual);
-    return is_gap ? held : wait;
+    return MAX(before, after);
+}
+
+static int64_t seconds_held(Starts starts, size_t i) {
+    int64_t wait = i + 1 < starts.count ? starts.items[i + 1].at - starts.items[i].at : INT64_MAX;
+    if (wait <= NEVER_A_GAP_SECONDS)
+        return wait;
+    int64_t usual = usual_wait(starts, i);
+    if (!usual)
+        return wait > ALWAYS_A_GAP_SECONDS ? LONE_PASS_SECONDS : wait;
+    return wait > MIN(GAP_FACTOR * usual, ALWAYS_A_GAP_SECONDS) ? usual : wait;
 }
 
 static void add_passes(Period *period, Arena *arena, Starts starts) {

@@ -58,7 +58,7 @@ static void write_body(Report *report, const char *name) {
     }
     html(page,
          "</main>\n<footer>Runs %" PRId64 " to %" PRId64 " of %s, drawn by Plimsoll %s. Times are "
-         "UTC. Each step of a chart shows the highest value within it.</footer>\n",
+         "UTC. A step of a chart shows its highest value, and a spike down its lowest.</footer>\n",
          report->period.first_run, report->period.last_run, name, PLIMSOLL_VERSION);
     html_asset(page, ASSET_SCRIPT);
     html(page, "</body>\n</html>\n");

@@ -6,6 +6,7 @@ void series_hold(Series *series, const Period *period, PassRange range, double v
     const PeriodPass *first = &period->passes.items[range.first];
     size_t last_column = period_last_column(period, &period->passes.items[range.end - 1]);
     for (size_t i = period_column(period, first->start, PERIOD_COLUMNS); i <= last_column; i++) {
+        series->lowest[i] = series->is_known[i] ? MIN(series->lowest[i], value) : value;
         series->is_known[i] = period->column_has_pass[i];
         series->highest[i] = MAX(series->highest[i], value);
     }

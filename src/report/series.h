@@ -1,12 +1,12 @@
-/* A figure through the period. Each column keeps its highest value, so a peak of one pass shows in
- * a month of them. Its peak and its sum are exact. */
+/* A figure through the period. Each column keeps its highest and lowest value, so a peak or a dip
+ * of one pass shows in a month of them. Its peak and its sum are exact. */
 #pragma once
 
 #include "report/period.h"
 
 /* A zeroed Series is known nowhere. */
 typedef struct {
-    double highest[PERIOD_COLUMNS];
+    double highest[PERIOD_COLUMNS], lowest[PERIOD_COLUMNS];
     bool is_known[PERIOD_COLUMNS];
     double peak;
     int64_t peak_at; /* when it was first reached; 0 while nothing is known */

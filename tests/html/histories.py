@@ -55,8 +55,8 @@ def append(plimsoll, statement, *parameters):
         db.execute(statement, parameters)
 
 
-def stretch_to_a_month(plimsoll, spike_run, spike_nodes):
-    """Repeats the only pass each minute, with a removal every other one, and a one-pass spike."""
+def stretch_to_a_month(plimsoll, nodes_by_run):
+    """Repeats the only pass each minute, with a removal in every other one."""
     append(plimsoll, """
         WITH RECURSIVE minutes (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM minutes WHERE n < 43199)
         INSERT INTO run_log
@@ -68,6 +68,6 @@ def stretch_to_a_month(plimsoll, spike_run, spike_nodes):
         SELECT run_id, 'scale-down', 'MachineDeployment/fleet/a', 'n' || run_id, 3, -1, 'empty',
                'node n' || run_id || ': it runs nothing that needs another node'
         FROM pass_log WHERE run_id % 2 = 0""")
-    for run, nodes in (spike_run, spike_nodes), (spike_run + 1, 3):
+    for run, nodes in nodes_by_run.items():
         append(plimsoll, "INSERT INTO size_log SELECT ?, name_id, 3, ?, 3, 1, 1, 1, 1 "
                          "FROM size_log WHERE run_id = 1 AND nodes > 0", run, nodes)

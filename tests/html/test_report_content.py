@@ -70,7 +70,7 @@ def test_a_pause_is_listed_with_its_terms(page):
 
 
 def test_a_period_cuts_every_section(story):
-    page = write_report(story, "--since=2026-03-01 12:15", "--until=2026-03-01 13:00")
+    page = write_report(story, "--since=2026-03-01T12:15Z", "--until=2026-03-01T13:00Z")
     header = says(page, "header")
     assert "2026-03-01 12:15 to 2026-03-01 13:00 UTC 1 pass over 3 node groups made 1 " in header
     # The pass of 12:10 still holds for five minutes, and that of 12:20 for ten.
@@ -80,7 +80,7 @@ def test_a_period_cuts_every_section(story):
 
 
 @pytest.mark.parametrize("flags", [["--since=2026-03-02"], ["--until=2026-02-28"],
-                                   ["--since=2026-03-01 13:00", "--until=2026-03-01 13:30"]])
+                                   ["--since=2026-03-01T13:00Z", "--until=2026-03-01T13:30Z"]])
 def test_a_period_without_passes_says_what_the_file_covers(story, flags):
     result = story.run("report", "--out=out.html", *flags, status=2)
     assert "covers runs 1 to 5, from 2026-03-01T12:00:00Z to 2026-03-01T14:10:00Z" in result.stderr
@@ -101,7 +101,7 @@ def test_decisions_and_templates_outlive_pruned_state(story):
     assert "Nodes at the peak 2 " in says(page, "header")
     assert first_line(page, "sizes", "area")[0][0][0] > 0.14
 
-    page = write_report(story, "--until=2026-03-01 12:15")
+    page = write_report(story, "--until=2026-03-01T12:15Z")
     assert "Nodes at the peak – not on record" in says(page, "header")
     assert "has been pruned" in says(page, "blockers")
     assert "node a3" in says(page, "decisions") and "64Gi used" in says(page, "templates")
@@ -137,7 +137,7 @@ def test_a_period_of_failed_runs_says_why(story):
     append(story, "INSERT INTO run_log SELECT 6, started_at + 3600, mode, version, config_id "
                   "FROM run_log WHERE run_id = 5")
     append(story, "INSERT INTO run_end_log VALUES (6, NULL, NULL, 'failed', 'HTTP 503')")
-    page = write_report(story, "--since=2026-03-01 15:00")
+    page = write_report(story, "--since=2026-03-01T15:00Z")
     assert "1 run did not end well. The last: HTTP 503" in says(page, "header")
     assert "got as far as reading the cluster" in says(page, "sizes")
 
@@ -147,17 +147,20 @@ def test_200_groups_all_appear_and_long_choices_are_cut(crowd_page):
     assert part(page, "sizes").count("<figure") == 1 + 200
     assert part(page, "templates").count("<details") == 200
     assert "SELECT * FROM expander_steps WHERE decision_id = 1" in says(page, "decisions")
+    winner = re.search(r"(?<=scale-up \+1 )\S+", says(page, "decisions")).group()
+    assert says(page, "decisions").count(f"Result {winner}") == 2
     assert "194 more groups. To see all: plimsoll why pod default/huge-0" in says(page, "pending")
 
 
-def test_a_month_keeps_its_peak_and_fits_in_5_mb(plimsoll):
+def test_a_month_keeps_a_peak_and_a_dip_of_one_pass_and_fits_in_5_mb(plimsoll):
     plimsoll.reconcile_snapshot(expand(CLUSTER), now=time_at(0))
-    stretch_to_a_month(plimsoll, spike_run=21630, spike_nodes=500)
+    stretch_to_a_month(plimsoll, {21630: 500, 21631: 3, 32430: 0, 32431: 3})
     page = write_report(plimsoll)
     assert len(page.encode()) < 5e6
     assert "Nodes at the peak 500" in says(page, "header")
     (line,) = first_line(page, "sizes", "area")
     assert [x for x, y in line if y == 1] == [360 / 720, 361 / 720]
+    assert [x for x, y in line if y == 0] == [540 / 720]
 
     listed = set(re.findall(r'<div id="(d\d+)"', page))
     assert f"room for {len(listed):,} of 21,600 decisions" in says(page, "decisions")

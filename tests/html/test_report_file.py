@@ -44,7 +44,7 @@ def test_a_bad_destination_is_bad_input(story, flags, complaint):
 def test_a_failed_write_leaves_the_old_page(story):
     (story.folder / "out.html").write_text("old")
     before = files_of(story)
-    limit = (40000, 40000)  # more than -shm, and less than the page
+    limit = (33000, 33000)  # more than -shm, and less than the page
     assert len(write_report(story)) > limit[0]
     process = story.start("report", "--out=out.html",
                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))

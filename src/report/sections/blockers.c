@@ -3,7 +3,7 @@
 #include "sql.h"
 
 enum {
-    MOST_WORKLOADS = 50
+    MOST_WORKLOADS = 25
 };
 
 static void write_blocker(Report *report, Query *row) {

@@ -35,7 +35,8 @@ static void write_steps(Report *report, const TimelineDecision *decision) {
     int64_t position = 0;
     size_t options = 0, left_out = 0;
     Query *row =
-        db_query(report->db, SQL_REPORT_EXPANDER_STEPS, BIND_INTEGER(":decision_id", decision->id));
+        db_query(report->db, SQL_REPORT_EXPANDER_STEPS, BIND_INTEGER(":decision_id", decision->id),
+                 BIND_TEXT(":winner", decision->group->id));
     while (query_next(row)) {
         if (row_integer(row, "position") != position) {
             if (!position)

@@ -4,10 +4,11 @@ SELECT run_id, target_before, reason, detail, outcome_reason, outcome_detail,
 FROM decisions WHERE decision_id = :decision_id;
 
 -- name: report_expander_steps
--- Of each expander's options, those that it kept come first, and then the nearest misses.
+-- Of each expander's options, the winner comes first, then others that it kept, and then the
+-- nearest misses.
 SELECT position, expander, node_group, nodes, pods, score, kept
-FROM expander_steps AS step
+FROM expander_steps
 WHERE decision_id = :decision_id
-ORDER BY position, kept DESC,
+ORDER BY position, node_group = :winner DESC, kept DESC,
          abs(score - max(iif(kept, score, NULL)) OVER (PARTITION BY position)) NULLS LAST,
          node_group;

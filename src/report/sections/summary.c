@@ -50,15 +50,26 @@ static const char *peak_of(Arena *arena, const Series *series) {
 }
 
 static const char *share_of(Arena *arena, const Series *part, const Series *whole) {
-    return whole->seconds > 0 ? arena_format(arena, "%.0f%%", 100 * part->seconds / whole->seconds)
-                              : "–";
+    double share = whole->seconds > 0 ? part->seconds / whole->seconds : 0;
+    return arena_format(arena, "%.0f%%", 100 * share);
+}
+
+static void write_use(Report *report) {
+    Arena *arena = report->arena;
+    const Series *const *totals = report->timeline.totals, *nodes = totals[FIGURE_NODES];
+    const char *cpu = share_of(arena, totals[FIGURE_CPU_REQUESTED], totals[FIGURE_CPU_ALLOCATABLE]);
+    const char *memory =
+        share_of(arena, totals[FIGURE_MEMORY_REQUESTED], totals[FIGURE_MEMORY_ALLOCATABLE]);
+    if (nodes->peak > 0)
+        write_figure(report, "CPU requested", cpu, arena_format(arena, "and %s of memory", memory));
+    else
+        write_figure(report, "CPU requested", nodes->peak_at ? "–" : NULL, "no group had a node");
 }
 
 static void write_figures(Report *report, Changes changes) {
     Arena *arena = report->arena;
     const Timeline *timeline = &report->timeline;
-    const Series *const *totals = timeline->totals, *nodes = totals[FIGURE_NODES];
-    const Series *pending = timeline->pending_pods;
+    const Series *nodes = timeline->totals[FIGURE_NODES], *pending = timeline->pending_pods;
     html(report->page, "<dl class=\"figures\">\n");
     write_figure(report, "Nodes at the peak", peak_of(arena, nodes),
                  arena_format(arena, "%s node-hours in all", words_hours(arena, nodes->seconds)));
@@ -68,13 +79,7 @@ static void write_figures(Report *report, Changes changes) {
                  "by scale-down or repair");
     write_figure(report, "Most pods pending", peak_of(arena, pending),
                  arena_format(arena, "%s pod-hours in all", words_hours(arena, pending->seconds)));
-    write_figure(report, "CPU requested",
-                 nodes->peak_at
-                     ? share_of(arena, totals[FIGURE_CPU_REQUESTED], totals[FIGURE_CPU_ALLOCATABLE])
-                     : NULL,
-                 arena_format(arena, "and %s of memory",
-                              share_of(arena, totals[FIGURE_MEMORY_REQUESTED],
-                                       totals[FIGURE_MEMORY_ALLOCATABLE])));
+    write_use(report);
     html(report->page, "</dl>\n");
 }
 
@@ -94,7 +99,7 @@ static void note_gaps(Report *report) {
          "<li><b>%s.</b> No pass saw the cluster for %s%s from %s to %s. That time is not "
          "counted.</li>",
          words_count(arena, (int64_t)gaps, "gap"), moment_format_span(arena, seconds),
-         gaps > 1 ? " in all, and for longest" : ",", words_time(arena, longest->start),
+         gaps > 1 ? " in all; the longest gap was" : ",", words_time(arena, longest->start),
          words_time(arena, longest->end));
 }
 

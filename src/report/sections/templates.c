@@ -12,7 +12,7 @@ static const char *readable_value(Arena *arena, Query *row) {
                                row_integer(row, "value"));
     if (row_is_null(row, "value"))
         return arena_format(arena, "“%s”", text_or(row_text(row, "raw_value"), ""));
-    return row_text(row, "value");
+    return text_or(row_text(row, "value"), "“”");
 }
 
 static void open_template(Report *report, Query *row, bool is_open) {
