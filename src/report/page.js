@@ -1,6 +1,15 @@
 // Filters the list of decisions. All else on the page works without this.
 "use strict";
 
+// For a few frames, since its neighbours get their true heights only once they are near the screen.
+function land(decision, frames) {
+  requestAnimationFrame(() => {
+    decision.scrollIntoView();
+    decision.firstElementChild.focus({ preventScroll: true });
+    if (frames > 1) land(decision, frames - 1);
+  });
+}
+
 function startFilter(form) {
   const fields = form.elements;
   const list = document.getElementById("decision-list");
@@ -36,11 +45,7 @@ function startFilter(form) {
       apply();
     }
     decision.open = true;
-    // After the browser's own jump, which aims below the summary.
-    requestAnimationFrame(() => {
-      decision.scrollIntoView();
-      decision.firstElementChild.focus({ preventScroll: true });
-    });
+    land(decision, 4);
   }
 
   form.addEventListener("input", apply);
