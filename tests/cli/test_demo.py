@@ -24,6 +24,13 @@ def test_the_tour_orders_nodes_once(demo):
     assert scale_ups(plimsoll) == [("MachineDeployment/fleet/spot-small", 3)]
 
 
+def test_the_tour_explains_replays_and_verifies(demo):
+    _, output = demo
+    assert "spot-large: at least-waste" in output
+    assert "scale-up MachineDeployment/fleet/spot-large +1" in output
+    assert "The record is sound" in output
+
+
 def test_each_group_grows_and_shrinks_in_the_day(demo):
     plimsoll, _ = demo
     plimsoll.db = plimsoll.folder / "day.db"
