@@ -33,6 +33,8 @@ JOBS := -j$(shell nproc) --no-print-directory
 
 all: build/plimsoll
 
+include src/report/report.mk
+
 build/plimsoll: $(RELEASE_OBJECTS)
 	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
 

@@ -3,6 +3,19 @@
 -- Views show times as UTC text, except in columns named *_unix. They use no extension and no
 -- custom function, so every one of them works in a stock sqlite3 shell.
 
+-- Public: Every run, whether or not it read the cluster.
+--   run_id: Counts from 1, in the order of time.
+--   started_at: The time that the run planned with.
+--   finished_at: NULL while it runs, or if it was interrupted.
+--   mode: `live` or `dry-run`.
+--   status: `running`, `ok`, `failed` or `interrupted`.
+--   error: Why it did not end well.
+--   plan_run: The run that has its decisions: itself, or an earlier dry run with the same plan.
+--     NULL if it made no plan.
+--   duration_ms: How long it took.
+--   seed: What broke its ties.
+--   version: Of the program.
+--   config: The flags that bear on decisions, as JSON, with durations in seconds.
 CREATE VIEW runs AS
 SELECT run.run_id,
        datetime(run.started_at, 'unixepoch') AS started_at,
@@ -23,7 +36,11 @@ LEFT JOIN run_end_log AS ending USING (run_id)
 LEFT JOIN pass_log AS pass USING (run_id)
 LEFT JOIN document_log AS config ON config.document_id = run.config_id;
 
--- How each pass read each kind from a server.
+-- Public: How each pass read each kind from a server.
+--   run_id: The pass.
+--   kind: Such as `Pod`.
+--   method: `probe` if nothing had changed, `watch` or `list`.
+--   reason: Why it had to list.
 CREATE VIEW readings AS
 SELECT DISTINCT run_id,
        kind.value AS kind,
@@ -50,6 +67,21 @@ JOIN run_log AS run USING (run_id)
 JOIN document_log AS config ON config.document_id = run.config_id
 WHERE pass.run_id = (SELECT max(run_id) FROM pass_log);
 
+-- Public: Every change that was decided on. A removal is one row for each node or instance.
+--   decision_id: Counts from 1.
+--   run_id: The pass that decided.
+--   decided_at: When that pass started.
+--   kind: `scale-up`, `scale-down`, `remove-unregistered`, `remove-failed` or `fix-size`.
+--   node_group: The group's ID.
+--   node: Of a removal: the node, or the instance if it has none.
+--   delta: The signed change of the target size.
+--   reason, detail: Why.
+--   outcome: `planned` in a dry run; else `pending`, `done` (the provider accepted the write),
+--     `failed` or `abandoned`.
+--   outcome_reason, outcome_detail: Why it ended so.
+--   settled_at: When it did.
+--   target_before: The group's target size before.
+--   uid: Travels with the write to the provider. NULL in a dry run.
 CREATE VIEW decisions AS
 SELECT decision.decision_id,
        decision.run_id,
@@ -70,11 +102,26 @@ FROM decision_log AS decision
 JOIN run_log AS run USING (run_id)
 LEFT JOIN outcome_log AS outcome USING (decision_id);
 
+-- Public: Each option that each expander saw, on the way to a scale-up.
+--   decision_id: The scale-up.
+--   position: The expander's place in the chain, from 1.
+--   expander: Its name.
+--   node_group: The option.
+--   score: NULL if the expander had no opinion of it.
+--   kept: 1 if it went on, and 0 if it lost here.
+--   nodes, pods: How many new nodes it needed, and for how many pods.
 CREATE VIEW expander_steps AS
 SELECT decision_id, position, expander, node_group, score, kept, nodes, pods
 FROM expander_step_log;
 
--- What was done to nodes, pods and Machines, in order. A soft taint belongs to no decision.
+-- Public: What was done to nodes, pods and instances, in order.
+--   action_id: Counts from 1.
+--   decision_id: NULL for what belongs to no decision, such as a soft taint.
+--   run_id: The pass that acted.
+--   acted_at: When.
+--   action: A [step of a removal](scaling.md#a-drain), `soft-taint` or `soft-untaint`.
+--   subject: The node, pod or instance.
+--   detail: A sentence.
 CREATE VIEW actions AS
 SELECT action_id, decision_id, run_id, datetime(acted_at, 'unixepoch') AS acted_at,
        action, subject, detail

@@ -6,6 +6,17 @@ VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
        ('openshift-annotation', 3), ('group-spec', 4), ('infrastructure-template', 5),
        ('default', 9);
 
+-- Public: Every candidate for each field of each group's template, losers included.
+--   node_group: The group's ID.
+--   field: `cpu`, `memory` or another resource, `allocatable:NAME`, `reserved:NAME`,
+--     `attachable:DRIVER`, `label:KEY` or `taint:KEY`.
+--   value: Millicores, bytes or a count; a label's value; a taint's `VALUE:Effect`.
+--   source: One of the [sources](node-groups.md#templates).
+--   source_key: The annotation, variable or node.
+--   raw_value: As it was written.
+--   status: `used`, `overridden` or `invalid`.
+--   first_run, last_run: The runs through which it held.
+--   note: What is wrong with it, or why it does not count.
 CREATE VIEW template_sources AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'field' AS field,
@@ -37,7 +48,12 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM open_findings
 WHERE topic = 'template';
 
--- The pods that a new node runs from the start, and the room that they take.
+-- Public: The pods that a new node runs from the start, and the room that they take.
+--   node_group: The group's ID.
+--   daemon: `NAMESPACE/NAME`.
+--   cpu, memory: Its requests, in millicores and bytes.
+--   requests: All of them, as JSON.
+--   first_run, last_run: The runs through which it held.
 CREATE VIEW template_daemons AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'daemon' AS daemon,

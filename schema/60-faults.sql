@@ -1,5 +1,9 @@
 -- Why a group cannot be scaled. A fault in one group stops no other.
 
+-- Public: Why a group is skipped.
+--   node_group: The group's ID.
+--   reason, detail: The gravest fault.
+--   first_run, last_run: The runs through which it held.
 CREATE VIEW group_faults AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'reason' AS reason,

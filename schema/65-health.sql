@@ -1,5 +1,16 @@
 -- How groups and the cluster are faring, and which groups are backed off.
 
+-- Public: How each group fares, as of the last pass.
+--   node_group: The group's ID.
+--   min_size, max_size, target_size: Its bounds and its target.
+--   ready, unready: Nodes that have had their time to start.
+--   upcoming: Nodes on their way.
+--   unregistered: Instances that did not become nodes in time.
+--   healthy: 0 if too many are missing for it to grow.
+--   failed: Instances that could not be created.
+--   unfilled: Places in the target that no instance came for in time.
+--   members: Instances that are not being deleted.
+--   missing: Nodes that should be ready by now, and are not.
 CREATE VIEW group_health AS
 WITH pass AS MATERIALIZED (SELECT now_unix, mode, config FROM latest_pass),
 scaled AS MATERIALIZED (SELECT * FROM node_groups, pass),
@@ -145,7 +156,12 @@ LEFT JOIN failures USING (node_group)
 LEFT JOIN earlier USING (node_group)
 WHERE coalesce(failures.reason, earlier.reason) IS NOT NULL;
 
--- With --balance-similar-node-groups: how each group that won a round compared with the others.
+-- Public: With `--balance-similar-node-groups`, how each group that won a round compared with the
+--     others.
+--   node_group, other_group: The winner, and the other.
+--   similar: 1 or 0.
+--   field, detail: The first difference.
+--   first_run, last_run: The runs through which it held.
 CREATE VIEW group_similarity AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'other_group' AS other_group,

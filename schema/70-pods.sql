@@ -81,6 +81,12 @@ SELECT min(pod) AS first_pod,
 FROM (SELECT * FROM pending_pods ORDER BY created_unix, pod)
 GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node;
 
+-- Public: What became of each pod that waited for a node.
+--   pod: `NAMESPACE/NAME`.
+--   verdict: `fits`, `scale-up`, `ignored` or `unhelpable`, which has a row for each group.
+--   node_group: The group that helps, or cannot.
+--   reason, detail: Why.
+--   first_run, last_run: The runs through which it held.
 CREATE VIEW pod_verdicts AS
 SELECT namespace || '/' || name AS pod,
        finding ->> 'verdict' AS verdict,

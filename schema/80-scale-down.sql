@@ -2,6 +2,12 @@
 
 -- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of
 -- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs.
+-- Public: How full each node is, as of the last pass.
+--   node: Its name.
+--   node_group: NULL if it is in none.
+--   cpu, memory: Requests as a share of allocatable, from 0 to 1.
+--   gpu: The same, or NULL on a node without GPUs.
+--   utilization: The share that it is judged by.
 CREATE VIEW node_utilization AS
 WITH flags AS MATERIALIZED (
     SELECT config ->> 'ignore-daemonsets-utilization' AS ignore_daemons,
@@ -46,6 +52,14 @@ shares AS (
 SELECT node, node_group, cpu, memory, gpu, coalesce(gpu, max(cpu, memory)) AS utilization
 FROM shares;
 
+-- Public: Why each node stays or goes.
+--   node: Its name.
+--   node_group: NULL if it is in none.
+--   verdict: `kept`, `unneeded` (whatever timers remain) or `draining`.
+--   reason, detail: Why.
+--   first_run, last_run: The runs through which it held.
+--   pod: The pod that keeps it, if one does.
+--   workload: That pod's controller, as `Kind/namespace/name`.
 CREATE VIEW node_verdicts AS
 SELECT name AS node,
        finding ->> 'node_group' AS node_group,
@@ -118,6 +132,13 @@ FROM events JOIN delays USING (cause), pass
 WHERE seconds > 0 AND now_unix < at + seconds
 GROUP BY 2, cause;
 
+-- Public: Every clock that runs, as of the last pass, and every pause.
+--   kind: `unneeded`, `unready`, `provision`, `backoff`, `cooldown` or `pause`.
+--   node_group: NULL if it holds for all.
+--   node: The node or instance, if it has one.
+--   started_at: When it started.
+--   expires_at: NULL for a pause without an end.
+--   cause: What started it.
 CREATE VIEW timers AS
 SELECT kind, node_group, node,
        datetime(started_unix, 'unixepoch') AS started_at,

@@ -32,12 +32,13 @@ def test_each_example_query_has_an_answer(audited):
         assert audited.rows(query.replace("'now'", "'2027-03-02 05:00'")), query
 
 
-def test_documented_columns_come_first_in_their_views(audited):
-    views = re.findall(r"^\|`(\w+)`\|`([\w, ]+)`\|", AUDITING, re.MULTILINE)
-    assert views
-    for view, columns in views:
+def test_every_column_of_a_public_view_is_explained(audited):
+    views = write_reference.public_views()
+    assert len(views) == sum(path.read_text().count("-- Public:")
+                             for path in (ROOT / "schema").glob("*.sql")) > 0
+    for view, (_, columns) in views.items():
         actual = [name for (name,) in audited.rows("SELECT name FROM pragma_table_info(?)", view)]
-        assert ", ".join(actual).startswith(columns), view
+        assert ", ".join(actual) == ", ".join(names for names, _ in columns), view
 
 
 def test_flags_that_the_manual_names_exist():

@@ -5,7 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-REASONS = Path(__file__).resolve().parents[1] / "src" / "model" / "reasons.def"
+ROOT = Path(__file__).resolve().parents[1]
+REASONS = ROOT / "src" / "model" / "reasons.def"
+REMEDIES = ROOT / "src" / "explain" / "remedies.def"
 NOTICE = "<!-- Written by `make docs`. Edit {} instead. -->\n\n"
 
 
@@ -23,18 +25,42 @@ def commands_page(program: str) -> str:
 
 
 def reasons_page() -> str:
-    page = NOTICE.format("src/model/reasons.def") + "# Reason codes\n\n"
+    page = NOTICE.format("src/model/reasons.def or src/explain/remedies.def") + "# Reason codes\n\n"
     page += "A code is listed once, and may also appear under a later or earlier heading.\n"
-    entries = r'^SECTION\("(.*)"\)$|^REASON\(\w+, "(.*?)", "(.*)"\)$'
-    for title, code, meaning in re.findall(entries, REASONS.read_text(), re.MULTILINE):
-        meaning = re.sub(r"--[a-z-]+", r"`\g<0>`", meaning)
-        page += f"\n## {title}\n\n|Code|Meaning|\n|-|-|\n" if title else f"|`{code}`|{meaning}|\n"
+    entries = r'^SECTION\("(.*)"\)$|^REASON\((\w+), "(.*?)", "(.*)"\)$'
+    remedies = dict(re.findall(r'^REMEDY\((\w+), "(.*)"\)$', REMEDIES.read_text(), re.MULTILINE))
+    for title, constant, code, meaning in re.findall(entries, REASONS.read_text(), re.MULTILINE):
+        cells = re.sub(r"--[a-z-]+", r"`\g<0>`", f"{meaning}|{remedies.get(constant, '')}")
+        page += (f"\n## {title}\n\n|Code|Meaning|What would change it|\n|-|-|-|\n" if title
+                 else f"|`{code}`|{cells}|\n")
+    return page
+
+
+def public_views() -> dict[str, tuple[str, list[tuple[str, str]]]]:
+    """The summary and the columns of each view whose comment starts with "Public:"."""
+    views = {}
+    for path in sorted((ROOT / "schema").glob("*.sql")):
+        text = path.read_text().replace("\n--     ", " ")
+        for summary, columns, name in re.findall(
+                r"^-- Public: (.*)\n((?:--   .*\n)+)CREATE VIEW (\w+)", text, re.MULTILINE):
+            views[name] = summary, re.findall(r"--   (.*?): (.*)", columns)
+    return views
+
+
+def views_page() -> str:
+    page = NOTICE.format("schema/*.sql") + "# Views\n\n"
+    page += ("These columns keep their names and meanings. [Auditing](auditing.md) says how to read "
+             "them.\n")
+    for name, (summary, columns) in sorted(public_views().items()):
+        page += f"\n## {name}\n\n{summary}\n\n|Column|Meaning|\n|-|-|\n"
+        page += "".join(f"|`{column}`|{meaning}|\n" for column, meaning in columns)
     return page
 
 
 def main(program: str, folder: str) -> None:
     Path(folder, "commands.md").write_text(commands_page(program))
     Path(folder, "reasons.md").write_text(reasons_page())
+    Path(folder, "views.md").write_text(views_page())
 
 
 if __name__ == "__main__":

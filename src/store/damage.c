@@ -47,7 +47,12 @@ static void describe_gap(const Mismatch *mismatch, size_t index, size_t table_nu
 
 static void describe_lost_document(Stream stream, const SealedRow *row, Error *error) {
     Arena scratch = {0};
-    damage_describe_row(stream, row, arena_format(&scratch, "was altered, or document_id %" PRId64 " is missing from document_log", row->lost_document), error);
+    damage_describe_row(stream, row,
+                        arena_format(&scratch,
+                                     "was altered, or document_id %" PRId64
+                                     " is missing from document_log",
+                                     row->lost_document),
+                        error);
     arena_free(&scratch);
 }
 
