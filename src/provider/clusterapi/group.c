@@ -1,12 +1,11 @@
 /* MachineDeployments, MachineSets and MachinePools, and their infrastructure templates. */
-#include <ctype.h>
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "base/digest.h"
 #include "base/text.h"
 #include "provider/clusterapi/clusterapi.h"
 #include "provider/clusterapi/declared.h"
+#include "provider/group_options.h"
 
 static const Field LABELS_ONLY[] = {{"labels", FIELD_TEXT_MAP}, {0}};
 
@@ -48,19 +47,6 @@ const Field INFRASTRUCTURE_FIELDS[] = {
     {0},
 };
 
-/* Annotations that override a flag for one group. */
-static const struct {
-    const char *name, *flag;
-    bool is_duration;
-} OPTIONS[] = {
-    {"maxnodeprovisiontime", "max-node-provision-time", true},
-    {"maxnodestartuptime", "max-node-startup-time", true},
-    {"scaledownunneededtime", "scale-down-unneeded-time", true},
-    {"scaledownunreadytime", "scale-down-unready-time", true},
-    {"scaledownutilizationthreshold", "scale-down-utilization-threshold", false},
-    {"scaledowngpuutilizationthreshold", "scale-down-gpu-utilization-threshold", false},
-};
-
 static const char *own_key(const Reading *reading, const char *name) {
     return arena_format(reading->scratch, "%s/%s", reading->out->api_group, name);
 }
@@ -100,28 +86,6 @@ static void read_bounds(const Reading *reading) {
         json_put_integer(reading->out->spec, "min_size", min);
         json_put_integer(reading->out->spec, "max_size", max);
     }
-}
-
-/* A value that cannot be read leaves the flag in force, and is listed so that a pass can warn. */
-static void read_options(const Reading *reading) {
-    json_t *options = json_object(), *ignored = json_object();
-    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
-        const char *key = own_key(
-            reading, arena_format(reading->scratch, "autoscaling-options-%s", OPTIONS[i].name));
-        char *text = text_trim(reading->scratch, text_or(annotation(reading, key), ""));
-        for (char *c = text; *c; c++)
-            *c = (char)tolower((unsigned char)*c);
-        int64_t seconds;
-        double share;
-        if (OPTIONS[i].is_duration && clock_parse_duration(text, &seconds))
-            json_put_integer(options, OPTIONS[i].flag, seconds);
-        else if (!OPTIONS[i].is_duration && text_to_real(text, &share))
-            json_put_new(options, OPTIONS[i].flag, json_real(share));
-        else
-            json_put_text(ignored, key, arena_format(reading->scratch, "%.60s", text));
-    }
-    json_put_new(reading->out->spec, "options", options);
-    json_put_new(reading->out->spec, "ignored_options", ignored);
 }
 
 /* `machine_spec` changes when the kind of machine may have. A provider spec can hold secrets, so
@@ -212,7 +176,8 @@ void group_read(const Reading *reading) {
     json_put_new(out->spec, "declared",
                  declared_by_group(group, is_machine_api, provider->default_arch));
     read_bounds(reading);
-    read_options(reading);
+    group_options_read(out->spec, json_at(group, "metadata", "annotations"),
+                       own_key(reading, "autoscaling-options-"));
     read_machine_spec(reading);
     read_status(reading);
 }

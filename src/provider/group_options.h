@@ -1,0 +1,8 @@
+/* The flags that one group may override. Every provider knows them by the same names. */
+#pragma once
+
+#include "base/json.h"
+
+/* Looks up each name, after `prefix`, in a map of text, and puts "options" into a group's spec. A
+ * value that cannot be read leaves the flag in force, and is listed so that a pass can warn. */
+void group_options_read(json_t *spec, const json_t *given, const char *prefix);
