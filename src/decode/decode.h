@@ -26,6 +26,9 @@ typedef struct {
     /* Optional, and only a hint, except to protobuf. Names the fields worth reading of an object
      * that has begun, or returns NULL if it is too early to tell. */
     const Field *(*fields_for)(void *context, const json_t *object, const json_t *list);
+
+    /* Optional. Called when a document turns out to be an array, which may be empty. */
+    void (*on_array)(void *context);
 } ObjectSink;
 
 /* Errors start with the line, as in "line 12: ...". */

@@ -165,6 +165,8 @@ static bool open_container(Decoder *decoder, bool is_map) {
         frame.container = is_map ? json_object() : json_array();
         if (!attach(decoder, frame.container))
             return false;
+    } else if (decoder->sink->on_array) {
+        decoder->sink->on_array(decoder->sink->context);
     }
     decoder->frames[decoder->depth++] = frame;
     return true;

@@ -274,8 +274,11 @@ static bool read_document(Decoder *decoder) {
     json_object_clear(decoder->anchors);
     if (!next_event(decoder))
         return false;
-    if (decoder->event.type == YAML_SEQUENCE_START_EVENT)
+    if (decoder->event.type == YAML_SEQUENCE_START_EVENT) {
+        if (decoder->sink->on_array)
+            decoder->sink->on_array(decoder->sink->context);
         return read_items(decoder, NULL);
+    }
     if (decoder->event.type != YAML_MAPPING_START_EVENT)
         return read_item(decoder, NULL);
 

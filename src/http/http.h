@@ -13,7 +13,7 @@ typedef struct {
     const char *tls_server_name; /* the name that the certificate must bear, if not the URL's */
     const char *authority_pem;   /* replaces the system's authorities */
     bool skip_tls_verification;
-    const char *proxy_url; /* else the usual variables, such as $HTTPS_PROXY */
+    const char *proxy_url; /* else the usual variables, such as $HTTPS_PROXY; "" is none */
 } HttpServer;
 
 typedef struct {
@@ -23,18 +23,23 @@ typedef struct {
 } HttpLimits;
 
 typedef struct {
+    long status;
+    int64_t retry_after_seconds;
+    Buffer body;       /* reused by the next request; the caller frees it */
+    bool was_in_doubt; /* some attempt got no answer, or a 5xx, and so may have taken effect */
+} HttpResponse;
+
+typedef struct {
     const char *method;
     const char *path; /* with its query, already escaped */
     Texts headers;
     const char *body;
-    bool is_stream; /* the caller takes bytes out of the body as they come */
-} HttpRequest;
+    bool is_stream;     /* the caller takes bytes out of the body as they come */
+    bool is_repeatable; /* though it is no GET */
 
-typedef struct {
-    long status;
-    int64_t retry_after_seconds;
-    Buffer body; /* reused by the next request; the caller frees it */
-} HttpResponse;
+    /* Optional, for a server that has more ways than the usual statuses to say "not now". */
+    bool (*is_throttled)(const HttpResponse *response);
+} HttpRequest;
 
 enum {
     HTTP_OK = 200,
@@ -63,8 +68,8 @@ void http_use_client_certificate(Http *http, const char *certificate_pem, const 
 typedef struct HttpTransfer HttpTransfer;
 
 /* Copies the request and sends it, without waiting. A GET is repeated while the trouble looks
- * brief, unless it is a stream that has begun. Nothing else is: only the caller knows if that is
- * safe. */
+ * brief, unless it is a stream that has begun. Anything else is repeated only if the caller says
+ * that this is safe. */
 HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response);
 
 /* Returns once some transfer has ended, or some stream has more bytes, since it last returned. */

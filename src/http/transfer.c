@@ -21,6 +21,7 @@ struct HttpTransfer {
     struct curl_slist *headers;
     HttpResponse *response;
     bool is_repeatable, is_stream;
+    bool (*is_throttled)(const HttpResponse *response);
 
     enum {
         TRANSFER_WAITING, /* for the rate limit, or to be tried again */
@@ -107,12 +108,14 @@ static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
         curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after);
     }
     response->retry_after_seconds = retry_after;
+    response->was_in_doubt |= code != CURLE_OK || response->status / 100 == 5;
     curl_multi_remove_handle(loop->multi, transfer->curl);
 
     transfer->code = code;
     transfer->timeouts += code == CURLE_OPERATION_TIMEDOUT;
     bool is_transient = code == CURLE_OK
-                            ? http_status_is_transient(response->status)
+                            ? http_status_is_transient(response->status) ||
+                                  (transfer->is_throttled && transfer->is_throttled(response))
                             : is_transient_failure(code) && transfer->timeouts < MAX_TIMEOUTS;
     int64_t delay_ms = transfer->is_repeatable && is_transient
                            ? retry_delay_ms(++transfer->attempts, response)
@@ -176,9 +179,14 @@ void http_receive(Http *http) {
 HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response) {
     HttpTransfer *transfer = memory_zeroed(sizeof *transfer);
     CURL *curl = memory_require(curl_easy_duphandle(http->settings));
-    *transfer = (HttpTransfer){http, curl, .response = response,
-                               .is_repeatable = text_equal(request->method, "GET"),
-                               .is_stream = request->is_stream};
+    *transfer = (HttpTransfer){http,
+                               curl,
+                               .response = response,
+                               .is_repeatable =
+                                   request->is_repeatable || text_equal(request->method, "GET"),
+                               .is_stream = request->is_stream,
+                               .is_throttled = request->is_throttled};
+    response->was_in_doubt = false;
     FOR_EACH (const char *, header, request->headers)
         transfer->headers = memory_require(curl_slist_append(transfer->headers, *header));
 
