@@ -56,6 +56,15 @@ CROSS JOIN current_findings USING (object_id)
 CROSS JOIN document_log USING (document_id)
 WHERE role = 'group' AND topic = 'group';
 
+-- What a provider says of the writes whose decisions had no outcome when the latest pass began.
+-- `state` is 'running', 'done', 'failed', or 'unknown' if the provider could not be asked.
+CREATE VIEW provider_operations AS
+SELECT operation.key AS decision_uid,
+       operation.value ->> 'state' AS state,
+       operation.value ->> 'detail' AS detail
+FROM objects, json_each(status, '$.operations') AS operation
+WHERE role = 'group';
+
 -- A group is in a rollout while any of its subgroups but the newest has or wants Machines.
 CREATE VIEW rollouts AS
 SELECT node_group, min(subgroup) AS old_subgroup

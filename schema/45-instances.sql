@@ -25,7 +25,9 @@ SELECT coalesce(owner.node_group, iif(
        machine.object_id, machine.name, machine.created_unix, machine.deleting_unix,
        machine.api_group || '/' || machine.namespace || '/' || machine.name AS reference,
        machine.spec ->> 'provider_key' AS provider_key,
+       machine.spec ->> 'hostname' AS hostname, -- given where no Machine ever names its node
        machine.status ->> 'node' AS node_ref,
+       machine.status ->> 'power' AS power,
        machine.status ->> 'failure' AS failure
 FROM machines AS machine
 LEFT JOIN sets ON (sets.api_group, sets.kind, sets.namespace, sets.name)
@@ -42,17 +44,19 @@ WITH registered AS MATERIALIZED (
 machines AS MATERIALIZED (
     SELECT *, iif(provider_key IS NULL, 0, count(*) OVER (PARTITION BY provider_key)) AS claimants
     FROM group_machines WHERE node_group IS NOT NULL),
--- Each names the other in up to three ways, of which the lowest `doubt` is the surest.
+-- Each names the other in up to four ways, of which the lowest `doubt` is the surest.
 node_clues AS MATERIALIZED (
-    SELECT node, ready, created_unix, iif(key = 'key', 1, iif(key = 'name', 3, 2)) AS doubt, value
+    SELECT node, ready, created_unix, value,
+           CASE key WHEN 'key' THEN 1 WHEN 'name' THEN 3 WHEN 'hostname' THEN 4 ELSE 2 END AS doubt
     FROM registered,
          json_each(json_set(coalesce(machine_references, '{}'),
-                            '$.key', provider_key, '$.name', node))),
+                            iif(provider_key IS NULL, '$.hostname', '$.key'),
+                            coalesce(provider_key, node), '$.name', node))),
 -- A provider ID that two Machines claim proves nothing, and a nodeRef serves only in its place.
 machine_clues AS (
     SELECT machines.object_id AS machine_id, key AS doubt, value
     FROM machines, json_each(json_array(NULL, iif(claimants = 1, provider_key, NULL), reference,
-                                        iif(claimants = 1, NULL, node_ref)))),
+                                        iif(claimants = 1, NULL, node_ref), hostname))),
 -- Each node takes its surest Machine, and each Machine the newest node that took it.
 pairs AS MATERIALIZED (
     SELECT machine_id, node, ready, max(created_unix) AS registered_unix
@@ -63,13 +67,28 @@ pool_keys AS MATERIALIZED (
     SELECT value AS provider_key, min(node_group) AS node_group
     FROM node_groups, json_each(status, '$.provider_keys') GROUP BY value),
 members AS (
-    SELECT object_id, node_group, name, created_unix, failure, node_ref, claimants > 1 AS ambiguous,
+    SELECT object_id, node_group, name,
+           -- An instance that loses its node, as when it is recreated, gets its time afresh.
+           iif(hostname IS NULL OR node IS NOT NULL, created_unix, coalesce(
+               (SELECT iif(earlier.node IS NULL, since_unix, (SELECT now_unix FROM latest_pass))
+                FROM instances AS earlier WHERE earlier.object_id = machines.object_id),
+               created_unix)) AS created_unix,
+           failure, node_ref, claimants > 1 AS ambiguous,
+           -- With no nodeRef to go by: if this cluster has nodes and none is from any group, then
+           -- the instances that were running when their group was first seen may serve another.
+           CASE power WHEN 'standby' THEN 1
+                      WHEN 'running' THEN
+                          NOT EXISTS (SELECT 1 FROM pairs) AND EXISTS (SELECT 1 FROM registered)
+                          AND (SELECT run_id FROM object_log WHERE object_id = machines.object_id)
+                              = (SELECT run_id FROM node_groups JOIN object_log USING (object_id)
+                                 WHERE node_group = machines.node_group)
+                      ELSE 0 END AS is_spared,
            deleting_unix IS NOT NULL
                OR object_id IN (SELECT instance_id FROM removals WHERE lowered) AS deleting,
            node, ready, registered_unix
     FROM machines LEFT JOIN pairs ON machine_id = object_id
     UNION ALL
-    SELECT object_id, node_group, NULL, created_unix, NULL, NULL, 0, 0, node, ready, created_unix
+    SELECT object_id, node_group, NULL, created_unix, NULL, NULL, 0, 0, 0, node, ready, created_unix
     FROM pool_keys JOIN registered USING (provider_key)),
 scaled AS MATERIALIZED (
     SELECT node_group, provision_seconds, startup_seconds, now_unix FROM node_groups, latest_pass),
@@ -100,7 +119,7 @@ SELECT object_id,
                 ELSE iif(now_unix < due_unix, 'creating', 'unregistered')
            END,
            'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
-           'had_node', node_ref IS NOT NULL, 'ambiguous', ambiguous) AS finding
+           'had_node', node_ref IS NOT NULL OR is_spared, 'ambiguous', ambiguous) AS finding
 FROM timed
 WHERE name IS NOT NULL OR machines_of_node = 0;
 
@@ -110,7 +129,7 @@ SELECT finding ->> 'node_group' AS node_group,
        CAST(finding ->> 'node' AS TEXT) AS node, -- typed, or SQLite cannot index a join with nodes
        finding ->> 'state' AS state,
        finding ->> 'failure' AS failure,
-       finding ->> 'had_node' AS had_node,     -- its Machine has a nodeRef
+       finding ->> 'had_node' AS had_node,     -- its Machine has a nodeRef, or as good as one
        finding ->> 'ambiguous' AS ambiguous,   -- another Machine has the same provider ID
        finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its Machine
        finding ->> 'due_unix' AS due_unix,     -- when it stops counting as on its way

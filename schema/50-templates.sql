@@ -4,7 +4,7 @@
 CREATE VIEW source_ranks (source, rank) AS
 VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
        ('openshift-annotation', 3), ('group-spec', 4), ('infrastructure-template', 5),
-       ('default', 9);
+       ('autoscaler-env-vars', 6), ('kube-env', 6), ('machine-type', 6), ('default', 9);
 
 -- Public: Every candidate for each field of each group's template, losers included.
 --   node_group: The group's ID.
@@ -78,9 +78,20 @@ WHERE topic = 'daemon' AND spec_id IS NOT NULL
   AND node_group IN (SELECT node_group FROM template_fields
                      WHERE (field, source, status) = ('allocatable:cpu', 'remembered-node', 'used'));
 
+-- The static pods that a provider expects on a new node, for groups that no node speaks for. A
+-- DaemonSet of the same name does that job in their place.
+CREATE VIEW assumed_daemons AS
+SELECT node_group, namespace || '/' || name AS daemon, namespace, metadata_id, spec_id,
+       0 AS has_daemonset
+FROM objects AS pod CROSS JOIN template_fields AS cpu
+WHERE role = 'static-pod' AND (field, cpu.status) = ('allocatable:cpu', 'used') AND trusted IS NULL
+  AND NOT EXISTS (SELECT 1 FROM objects
+                  WHERE (role, namespace, name) = ('daemonset', pod.namespace, pod.name));
+
 -- What a group says of its nodes, by itself or through its infrastructure template.
 -- Candidates compete for a `slot`: the field, plus the effect for a taint.
 -- A malformed value that is `binding` keeps its rank, so that nothing weaker stands in for it.
+-- One that is `unused` has lost by the provider's own rules, and has no rank.
 CREATE VIEW declared_values AS
 WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
 items AS (
@@ -103,7 +114,9 @@ SELECT node_group,
        item ->> 'raw_value' AS raw_value,
        item ->> 'problem' AS problem,
        item ->> 'gpu' AS is_gpu,
-       iif(item ->> 'problem' IS NULL OR item ->> 'binding', rank, NULL) AS rank,
+       item ->> 'note' AS remark,
+       iif(coalesce(item ->> 'problem', item ->> 'unused') IS NULL OR item ->> 'binding', rank, NULL)
+           AS rank,
        position
 FROM items
 JOIN source_ranks ON source = item ->> 'source';
@@ -258,11 +271,11 @@ WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
 -- `trusted` is NULL for what is declared.
 candidates AS (
     SELECT node_group, field, slot, value, source, node AS source_key, raw_value, trusted, is_late,
-           NULL AS problem, NULL AS rank, 0 AS position
+           NULL AS problem, NULL AS remark, NULL AS rank, 0 AS position
     FROM learned_values
     UNION ALL
     SELECT node_group, field, slot, value, source, source_key, raw_value, NULL, 0,
-           problem, rank, position
+           problem, remark, rank, position
     FROM declared_values),
 compared AS (
     SELECT *,
@@ -293,15 +306,18 @@ judged AS (
                 WHEN problem IS NOT NULL AND group_trusted IS NOT NULL THEN NULL
                 -- A node that does not report one of these refutes nothing.
                 WHEN field IN ('cpu', 'memory', 'pods', 'label:kubernetes.io/os',
-                               'label:kubernetes.io/arch') OR field GLOB 'attachable:*' THEN rank
+                               'label:kubernetes.io/arch') OR field GLOB 'attachable:*'
+                     OR field GLOB 'reserved:*' OR field GLOB 'eviction:*' THEN rank
                 WHEN confirmed OR group_trusted IS NOT 1 THEN rank
            END AS rank,
            CASE WHEN NOT trusted THEN 'the node is out of service, or older than the declared template'
                 WHEN is_late THEN 'set after the nodes had started, so it will not be remembered'
                 WHEN problem IS NOT NULL THEN problem
                 WHEN passes THEN 'a node loses this taint as it starts'
-                WHEN group_trusted AND NOT confirmed AND source <> 'default'
+                WHEN group_trusted AND NOT confirmed AND source <> 'default' AND rank IS NOT NULL
+                     AND field NOT GLOB 'reserved:*' AND field NOT GLOB 'eviction:*'
                     THEN 'drift: the group''s nodes disagree'
+                ELSE remark
            END AS note
     FROM compared JOIN scaled USING (node_group)),
 ranked AS (

@@ -29,6 +29,9 @@ WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
 fields AS MATERIALIZED (
     SELECT * FROM template_fields WHERE blocks OR (status = 'used' AND field IN ('cpu', 'memory'))),
 faults (node_group, gravity, reason, detail) AS (
+    SELECT node_group, 8, status ->> '$.fault.reason', status ->> '$.fault.detail'
+    FROM scaled WHERE status ->> 'fault' IS NOT NULL
+    UNION ALL
     SELECT node_group, 7, 'group-deleting', 'the group is being deleted'
     FROM scaled WHERE deleting_unix IS NOT NULL
     UNION ALL
@@ -46,7 +49,7 @@ faults (node_group, gravity, reason, detail) AS (
     FROM instances WHERE ambiguous AND state <> 'deleting' GROUP BY node_group
     UNION ALL
     SELECT node_group, 2, 'invalid-template',
-           min(format('%s is "%s": %s', source_key, raw_value, note))
+           min(format('%s%s: %s', source_key, ' is "' || raw_value || '"', note))
     FROM fields WHERE blocks GROUP BY node_group
     UNION ALL
     SELECT node_group, 1, 'no-template',

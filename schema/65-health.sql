@@ -130,6 +130,7 @@ SELECT node_group, 'replicas-reset',
        decision_id
 FROM writes JOIN scaled USING (node_group)
 WHERE outcome = 'done' AND sign(target_size - target_after) = -sign(delta)
+  AND status ->> 'fault' IS NULL -- its size is stale, or has a later write in it
   AND settled_run < run_id; -- or else the group may not have been read since
 
 -- Topic 'backoff'. It doubles only if the last one had run out, so one bad spell counts once.

@@ -10,9 +10,16 @@ VALUES (:decision_id, :run_id, :now, :action, :subject, :detail, :target_size, :
 -- A missing ID proves nothing, since another writer can erase it, so the size is evidence too.
 -- Either way the pass plans from the size that it sees, and so changes nothing twice. A removal
 -- whose write was never sent, or plainly did not land, stays open while its instance is there.
+-- Where the provider has an operation for the write, that is better evidence than any size.
 WITH judged AS (
-    SELECT decision.decision_id,
-           CASE WHEN status ->> 'last_decision' = decision.uid THEN 'marked'
+    SELECT decision.decision_id, operation.detail AS operation_detail,
+           CASE WHEN operation.state IN ('done', 'failed') THEN 'operation-' || operation.state
+                WHEN operation.state = 'running' AND instance_id IS NOT NULL
+                     AND instance_id NOT IN (SELECT object_id FROM current_objects
+                                             WHERE role = 'machine' AND deleting_at IS NULL)
+                    THEN 'operation-done'
+                WHEN operation.state IS NOT NULL THEN NULL
+                WHEN status ->> 'last_decision' = decision.uid THEN 'marked'
                 WHEN instance_id IS NULL THEN
                     CASE status ->> 'target_size' WHEN target_before + delta THEN 'sized'
                                                   WHEN target_before THEN 'untouched'
@@ -28,7 +35,8 @@ WITH judged AS (
     LEFT JOIN action_log AS sent
       ON sent.action_id = (SELECT max(action_id) FROM action_log
                            WHERE decision_id = decision.decision_id AND action = 'remove')
-    LEFT JOIN objects ON role = 'group' AND object_id = group_id),
+    LEFT JOIN objects ON role = 'group' AND object_id = group_id
+    LEFT JOIN provider_operations AS operation ON operation.decision_uid = decision.uid),
 meanings (evidence, outcome, reason, detail) AS (
     VALUES ('marked', 'done', 'found-applied',
             'its pass saw no reply, but the group bears the decision''s ID'),
@@ -38,9 +46,11 @@ meanings (evidence, outcome, reason, detail) AS (
             'its pass saw no reply, and the group still has its old size'),
            ('changed', 'abandoned', 'group-changed',
             'its pass saw no reply, and the group has changed or gone since'),
-           ('gone', 'abandoned', 'instance-changed', 'someone else deleted its Machine'))
+           ('gone', 'abandoned', 'instance-changed', 'someone else deleted its Machine'),
+           ('operation-done', 'done', 'found-applied', NULL),
+           ('operation-failed', 'failed', 'write-failed', NULL))
 INSERT INTO outcome_log
-SELECT decision_id, :run_id, :now, outcome, reason, detail
+SELECT decision_id, :run_id, :now, outcome, reason, coalesce(detail, operation_detail)
 FROM judged JOIN meanings USING (evidence);
 
 -- name: confirm_removals

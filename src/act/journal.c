@@ -40,9 +40,20 @@ void journal_action(Actor *actor, int64_t decision_id, const char *action, const
     add_action(actor, decision_id, action, subject, detail, NULL);
 }
 
+static bool note(void *context, int64_t decision_id, const char *action, const char *subject,
+                 const char *detail) {
+    Actor *actor = context;
+    journal_action(actor, decision_id, action, subject, detail);
+    return !actor->is_stopped;
+}
+
+Notebook journal_notebook(Actor *actor, int64_t decision_id) {
+    return (Notebook){note, actor, decision_id};
+}
+
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance) {
     add_action(actor, decision_id, "remove", instance->name,
-               "about to mark it, and lower the target of its group", instance->group);
+               "about to have it deleted, and lower the target of its group", instance->group);
 }
 
 void journal_outcome(Actor *actor, int64_t decision_id, Outcome outcome) {
@@ -58,7 +69,7 @@ void journal_outcome(Actor *actor, int64_t decision_id, Outcome outcome) {
 void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcome outcome) {
     if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
         journal_failure(actor, outcome.detail);
-    if (outcome.state != OUTCOME_UNKNOWN)
+    if (outcome.state != OUTCOME_UNKNOWN && outcome.state != OUTCOME_PENDING)
         journal_outcome(actor, decision_id, outcome);
     act_follow_order(actor->cluster, order, outcome);
 }

@@ -9,6 +9,9 @@ int64_t journal_now(const Actor *actor);
 void journal_action(Actor *actor, int64_t decision_id, const char *action, const char *subject,
                     const char *detail);
 
+/* Lets a provider add to the actions of a decision. */
+Notebook journal_notebook(Actor *actor, int64_t decision_id);
+
 /* Notes, before a removal is sent, what its group is like. */
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance);
 

@@ -17,7 +17,7 @@ void marks_release_node(Actor *actor, int64_t decision_id, const Node *node) {
 
 void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *instance) {
     Error error;
-    if (actor->is_stopped)
+    if (actor->is_stopped || !actor->provider->spare)
         return;
     if (actor->provider->spare(actor->provider, instance, &error)) {
         journal_action(actor, decision_id, "spare", instance->name,

@@ -107,7 +107,8 @@ static bool drain(Actor *actor, const RemovalStep *step) {
 
 static void remove_instance(Actor *actor, const Removal *removal) {
     const Instance *instance = removal->instance;
-    const Order order = {removal->decision_uid, instance->group, -1, instance};
+    const Order order = {removal->decision_uid, instance->group, -1, instance,
+                         journal_notebook(actor, removal->decision_id)};
     journal_intent(actor, removal->decision_id, instance);
     if (actor->is_stopped)
         return;

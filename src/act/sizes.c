@@ -12,7 +12,8 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
     FOR_EACH (const Decision, decision, plan->decisions) {
         if (decision->removal || actor->is_stopped)
             continue;
-        const Order order = {decision->uid, decision->group, decision->delta};
+        const Order order = {decision->uid, decision->group, decision->delta,
+                             .notebook = journal_notebook(actor, decision->id)};
         Outcome outcome = actor->provider->resize(actor->provider, &order, actor->arena);
         journal_order(actor, decision->id, &order, outcome);
         increase_failed |= outcome.state == OUTCOME_FAILED && decision->delta > 0;

@@ -86,6 +86,14 @@ const char *kube_server_url(const KubeClient *client) {
     return http_base_url(client->http);
 }
 
+HttpLimits kube_limits(const KubeClient *client) {
+    return client->limits;
+}
+
+bool kube_is_read_only(const KubeClient *client) {
+    return client->read_only;
+}
+
 const HttpResponse *kube_last_response(const KubeClient *client) {
     return &client->last.response;
 }

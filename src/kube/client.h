@@ -21,6 +21,8 @@ void kube_close(KubeClient *client);
 KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, Error *error);
 
 const char *kube_server_url(const KubeClient *client);
+HttpLimits kube_limits(const KubeClient *client);
+bool kube_is_read_only(const KubeClient *client);
 
 /* The reply to the last call. Its status is 0 if none came. */
 const HttpResponse *kube_last_response(const KubeClient *client);

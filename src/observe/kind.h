@@ -4,6 +4,9 @@
 #include "decode/fields.h"
 #include "store/staging.h"
 
+/* What the record has in place of an API group for the objects of Compute Engine. */
+#define COMPUTE_API_GROUP "compute.googleapis.com"
+
 /* One object on its way in. The observation comes with its identity and three empty documents. */
 typedef struct {
     Arena *scratch;

@@ -66,6 +66,15 @@ static json_t *read_machine_references(Arena *scratch, json_t *annotations) {
     return references;
 }
 
+/* On GCE the provider ID is the reference: gce://PROJECT/ZONE/NAME. Its last segment alone would
+ * not do, since two zones may each have an instance of that name. */
+static void add_gce_reference(Arena *scratch, json_t *references, const char *provider_id) {
+    if (provider_id && text_starts_with(provider_id, "gce://"))
+        json_put_text(
+            references, "gce",
+            arena_format(scratch, COMPUTE_API_GROUP "/%s", provider_id + strlen("gce://")));
+}
+
 static bool is_ready(const json_t *node) {
     return text_equal(object_condition(node, "Ready"), "True") &&
            !text_equal(object_condition(node, "DiskPressure"), "True") &&
@@ -100,9 +109,10 @@ static void read_node(const Reading *reading) {
     out->role = "node";
     json_put(out->metadata, "labels", json_at(node, "metadata", "labels"));
     read_annotations(json_at(node, "metadata", "annotations"), out->metadata);
-    json_put_new(
-        out->metadata, "machines",
-        read_machine_references(reading->scratch, json_at(node, "metadata", "annotations")));
+    json_t *machines =
+        read_machine_references(reading->scratch, json_at(node, "metadata", "annotations"));
+    add_gce_reference(reading->scratch, machines, json_text_at(node, "spec", "providerID"));
+    json_put_new(out->metadata, "machines", machines);
 
     json_put_text(out->spec, "provider_key",
                   provider_key(json_text_at(node, "spec", "providerID")));

@@ -47,6 +47,14 @@ Staging *reader_staging(const Reader *reader) {
     return reader->staging;
 }
 
+int64_t reader_now(const Reader *reader) {
+    return reader->now;
+}
+
+int64_t reader_relist_seconds(const Reader *reader) {
+    return reader->now - reader->stale_at;
+}
+
 static Stock stock_of(const Task *task) {
     const Subject *subject = &task->subject;
     return (Stock){subject->kind.api_group, subject->kind.name, subject->target.namespace};

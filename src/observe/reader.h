@@ -27,6 +27,8 @@ Reader *reader_open(Staging *staging, int64_t now, int64_t stale_at);
 void reader_close(Reader *reader);
 
 Staging *reader_staging(const Reader *reader);
+int64_t reader_now(const Reader *reader);
+int64_t reader_relist_seconds(const Reader *reader);
 
 /* The subject's text is borrowed until the reader is closed. */
 void reader_add(Reader *reader, Subject subject);

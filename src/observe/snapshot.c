@@ -42,8 +42,8 @@ static bool find_kind(const Snapshot *snapshot, Arena *scratch, Type type, Kind 
     const Kind *workload = workload_find_kind(api_group, name);
     if (workload)
         *kind = *workload;
-    return workload ||
-           snapshot->provider_kinds.find(snapshot->provider_kinds.context, api_group, name, kind);
+    const KindFinder *provider = &snapshot->provider_kinds;
+    return workload || (provider->find && provider->find(provider->context, api_group, name, kind));
 }
 
 static const Field *fields_for(void *context, const json_t *object, const json_t *list) {
@@ -57,8 +57,21 @@ static const Field *fields_for(void *context, const json_t *object, const json_t
     return kind.fields;
 }
 
+/* A managed instance is the one thing that gcloud prints without a kind. */
+static bool is_from_gcloud(const json_t *object) {
+    const char *kind = json_text_at(object, "kind");
+    return kind ? text_starts_with(kind, "compute#")
+                : json_at(object, "instance") || json_at(object, "currentAction") ||
+                      json_at(object, "managedInstances");
+}
+
 static bool read_object(Snapshot *snapshot, Arena *scratch, json_t *object, const json_t *list,
                         Error *error) {
+    const KindFinder *provider = &snapshot->provider_kinds;
+    if (is_from_gcloud(object))
+        return provider->collect
+                   ? provider->collect(provider->collector, object, error)
+                   : error_input(error, "this is from gcloud, and needs --cloud-provider=gce");
     Type type = type_of(scratch, object, list);
     if (text_is_empty(type.kind))
         return error_input(error, "an object has no kind; is this what kubectl printed, in full?");
@@ -91,8 +104,16 @@ static bool on_list(void *context, const json_t *list, Error *error) {
     /* kubectl prints a List's kind after its items, and YAML has no other sign of an early end. */
     if (json_at(list, "apiVersion") && !json_at(list, "kind"))
         return error_input(error, "the list that starts here has no kind, so it was cut short");
+    if (!text_is_empty(json_text_at(list, "nextPageToken")))
+        return error_input(error, "this is only one page of a list: it has nextPageToken");
     return text_is_empty(json_text_at(list, "metadata", "continue")) ||
            error_input(error, "this is only one page of a list: it has metadata.continue");
+}
+
+/* gcloud prints [] for a list with nothing in it. kubectl never does. */
+static void on_array(void *context) {
+    Snapshot *snapshot = context;
+    snapshot->lists += snapshot->provider_kinds.collect != NULL;
 }
 
 bool snapshot_read(const char *path, KindFinder provider_kinds, Staging *staging, Error *error) {
@@ -101,7 +122,7 @@ bool snapshot_read(const char *path, KindFinder provider_kinds, Staging *staging
     FILE *stream = is_stdin ? stdin : fopen(path, "rbe");
     if (!stream)
         return error_input(error, "could not open %s: %s", path, strerror(errno));
-    const ObjectSink sink = {&snapshot, on_object, on_list, fields_for};
+    const ObjectSink sink = {&snapshot, on_object, on_list, fields_for, on_array};
     bool ok = decode_stream(stream, &sink, error);
     if (ok && !snapshot.objects && !snapshot.lists)
         ok = error_input(error, "it is empty; did the command that wrote it fail?");

@@ -1,4 +1,4 @@
-/* Reads what `kubectl get -o json` or `-o yaml` printed. Kinds that are of no use are skipped. */
+/* Reads what kubectl or gcloud printed, as JSON or YAML. Kinds that are of no use are skipped. */
 #pragma once
 
 #include "observe/kind.h"
@@ -6,7 +6,14 @@
 /* The kinds that a provider adds to those of the workload. */
 typedef struct {
     const void *context;
-    bool (*find)(const void *context, const char *api_group, const char *name, Kind *kind);
+    bool (*find)(const void *context, const char *api_group, const char *name,
+                 Kind *kind); /* optional */
+
+    /* Set by a provider that reads what gcloud prints. Those objects mean something only together,
+     * so it collects them all, and stages what they add up to after the last file. */
+    void *collector;
+    bool (*collect)(void *collector, json_t *object, Error *error);
+    bool (*finish)(void *collector, Staging *staging, int64_t now, Error *error);
 } KindFinder;
 
 /* The path "-" is standard input. An error names the file, the line and the cause. */

@@ -15,7 +15,9 @@ missing (kinds) AS (
         AND EXISTS (SELECT 1 FROM objects
                     WHERE role IN ('pod', 'machine') AND status ->> 'node' IS NOT NULL)
     UNION ALL
-    SELECT 'Machines' WHERE 'machine' NOT IN present AND 'node' IN present
+    SELECT iif((SELECT config ->> 'cloud-provider' FROM latest_pass) = 'gce',
+               'managed instances', 'Machines')
+    WHERE 'machine' NOT IN present AND 'node' IN present
         AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind <> 'MachinePool')
     UNION ALL
     SELECT 'DaemonSets' WHERE 'daemonset' NOT IN present
@@ -31,18 +33,25 @@ SELECT format('the snapshot has no %s, which is unlikely; see docs/snapshots.md'
 FROM missing;
 
 -- name: group_warnings
-SELECT 'found no node group: check --cloud-provider, --node-group-auto-discovery and the groups'' '
-       || 'min-size and max-size annotations' AS warning
+SELECT 'found no node group: check --cloud-provider, --node-group-auto-discovery and '
+       || iif((SELECT config ->> 'cloud-provider' FROM latest_pass) = 'gce', '--nodes',
+              'the groups'' min-size and max-size annotations') AS warning
 WHERE NOT EXISTS (SELECT 1 FROM node_groups)
 UNION ALL
 SELECT format('%s is skipped: %s', node_group, detail)
-FROM open_faults WHERE reason NOT IN ('group-paused', 'group-deleting')
+FROM open_faults WHERE reason NOT IN ('group-paused', 'group-deleting', 'operation-pending')
+UNION ALL
+SELECT 'no running instance of any group is a node of this cluster, so those that Plimsoll did not '
+       || 'see start are kept; check the kubeconfig'
+WHERE EXISTS (SELECT 1 FROM objects AS machine CROSS JOIN instances USING (object_id)
+              WHERE (role, api_group) = ('machine', 'compute.googleapis.com') AND had_node
+                AND machine.status ->> 'power' = 'running')
 UNION ALL
 SELECT format('%s is backed off for %d s: %s', node_group, seconds, detail)
 FROM backoffs WHERE failed_unix = (SELECT now_unix FROM latest_pass) AND reason <> 'write-failed'
 UNION ALL
 -- These stop nothing, so they are told once and not at every pass.
-SELECT format('%s: ignoring "%s" in %s: %s', node_group, raw_value, source_key, note)
+SELECT format('%s: ignoring %s%s: %s', node_group, '"' || raw_value || '" in ', source_key, note)
 FROM template_fields
 WHERE status = 'invalid' AND NOT blocks AND first_run = (SELECT run_id FROM latest_pass)
 UNION ALL

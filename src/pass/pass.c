@@ -52,7 +52,10 @@ static bool read_snapshots(Pass *pass, Error *error) {
     FOR_EACH (const char *, path, source->options->snapshots)
         if (!snapshot_read(*path, source->provider->kinds, &pass->staging, error))
             return false;
-    return db_commit(pass->store->db, error);
+    const KindFinder *kinds = &source->provider->kinds;
+    return (!kinds->finish ||
+            kinds->finish(kinds->collector, &pass->staging, pass->run.now, error)) &&
+           db_commit(pass->store->db, error);
 }
 
 static bool read_cluster(Pass *pass, Error *error) {

@@ -2,12 +2,19 @@
 
 #include "base/text.h"
 #include "provider/clusterapi/clusterapi.h"
+#include "provider/gce/gce.h"
 
 Provider *provider_open(const ProviderOptions *options, Error *error) {
+    if (text_equal(options->name, "gce"))
+        return gce_open(options, error);
+    if (options->nodes.count || options->is_regional) {
+        error_set(error, ERROR_INPUT, "--nodes and --regional go with --cloud-provider=gce");
+        return NULL;
+    }
     if (text_equal(options->name, "clusterapi") || text_equal(options->name, "openshift"))
         return clusterapi_open(options, error);
     error_set(error, ERROR_INPUT,
-              "--cloud-provider: \"%s\" is not supported; choose clusterapi or openshift",
+              "--cloud-provider: \"%s\" is not supported; choose clusterapi, openshift or gce",
               options->name);
     return NULL;
 }

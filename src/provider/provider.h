@@ -13,7 +13,22 @@ typedef struct {
     Texts auto_discovery;
     const char *cloud_config;
     bool cloud_config_is_authoritative;
+
+    /* For GCE. */
+    Texts nodes;
+    bool is_regional;
+    const char *gce_endpoint;
+    int64_t gce_operation_wait_seconds;
 } ProviderOptions;
+
+/* Where a provider writes down what it is about to send for a decision. The entry is durable once
+ * `note` has returned true; after false, nothing more may be sent. */
+typedef struct {
+    bool (*note)(void *context, int64_t decision_id, const char *action, const char *subject,
+                 const char *detail);
+    void *context;
+    int64_t decision_id;
+} Notebook;
 
 /* A recorded decision. The group is as this pass last knew it. */
 typedef struct {
@@ -21,6 +36,7 @@ typedef struct {
     const Group *group;
     int64_t delta;
     const Instance *instance; /* the one that is to go, for a removal */
+    Notebook notebook;
 } Order;
 
 typedef struct {
@@ -29,6 +45,7 @@ typedef struct {
         OUTCOME_FAILED,    /* nothing was changed */
         OUTCOME_ABANDONED, /* the plan no longer holds, and nothing was changed */
         OUTCOME_UNKNOWN,   /* it may have been; the next pass will look */
+        OUTCOME_PENDING,   /* the provider is still at it; the next pass will look */
     } state;
     const char *reason, *detail;
     int64_t generation; /* of the group, once done */
@@ -52,7 +69,8 @@ struct Provider {
     /* The same, and sees to it that the order's instance is the one to go. */
     Outcome (*remove)(Provider *provider, const Order *order, Arena *arena);
 
-    /* Takes back whatever a removal that did not happen has left on an instance. */
+    /* Takes back whatever a removal that did not happen has left on an instance. NULL if a
+     * removal leaves nothing. */
     bool (*spare)(Provider *provider, const Instance *instance, Error *error);
 
     void (*close)(Provider *provider);

@@ -159,7 +159,7 @@ static void load_removals(Loader *loader) {
             .is_drain = row_integer(row, "is_drain"),
             .had_pods = row_integer(row, "had_pods"),
             .was_sent = row_integer(row, "sent"),
-            .is_lowered = row_integer(row, "lowered"),
+            .is_lowered = row_integer(row, "is_lowered"),
             .decided_at = row_integer(row, "decided_unix"),
             .tainted_at = row_integer(row, "tainted_unix"),
             .progress_at = row_integer(row, "progress_unix"),

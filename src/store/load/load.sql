@@ -107,6 +107,7 @@ SELECT node_group, field, value,
        iif(source = 'live-node' AND field = 'allocatable:cpu', source_key, NULL) AS model_node
 FROM template_fields
 WHERE status = 'used' AND field <> 'label:kubernetes.io/hostname'
+  AND field NOT GLOB 'reserved:*' AND field NOT GLOB 'eviction:*' -- allocatable allows for these
 ORDER BY node_group, field GLOB 'allocatable:*', field, value;
 
 -- name: load_instances
@@ -122,7 +123,10 @@ CROSS JOIN objects USING (role, api_group, kind, namespace, name)
 ORDER BY node_group, name;
 
 -- name: load_removals
-SELECT *, kind = 'scale-down' AS is_drain, reason = 'pods-fit-elsewhere' AS had_pods
+SELECT *, kind = 'scale-down' AS is_drain, reason = 'pods-fit-elsewhere' AS had_pods,
+       -- A write that the provider may yet carry out can be neither undone nor sent again.
+       lowered OR uid IN (SELECT decision_uid FROM provider_operations
+                          WHERE state IN ('running', 'unknown')) AS is_lowered
 FROM removals ORDER BY decision_id;
 
 -- name: load_placed_pods
@@ -164,4 +168,4 @@ WHERE role = 'daemonset' AND deleting_unix IS NULL
 ORDER BY coalesce(spec ->> 'priority', 0) DESC, daemonset;
 
 -- name: load_remembered_daemons
-SELECT * FROM remembered_daemons ORDER BY node_group, daemon;
+SELECT * FROM remembered_daemons UNION ALL SELECT * FROM assumed_daemons ORDER BY node_group, daemon;

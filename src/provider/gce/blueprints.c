@@ -1,0 +1,86 @@
+/* Fetches instance templates and machine types. Neither can be edited, so the record's copy serves
+ * for up to --relist-interval, and for as long as a fetch fails. */
+#include "base/text.h"
+#include "provider/gce/gce.h"
+#include "provider/gce/template.h"
+#include "sql.h"
+
+typedef struct {
+    const char *kind;
+    json_t *(*read)(json_t *object, Error *error);
+    json_t *facts; /* the inventory's map */
+    Calls calls;
+} Shelf;
+
+static json_t *stored_facts(Db *db, const char *kind, const char *path) {
+    json_t *facts = NULL;
+    Query *row =
+        db_query(db, SQL_GCE_STORED_FACTS, BIND_TEXT(":kind", kind), BIND_TEXT(":path", path));
+    while (query_next(row))
+        facts = row_json(row, "spec");
+    return facts;
+}
+
+static void want(Shelf *shelf, Db *db, Arena *arena, ResourceName name, bool must_fetch) {
+    if (!name.name)
+        return;
+    const char *path = name_path(arena, name);
+    FOR_EACH (const Call, call, shelf->calls)
+        if (text_equal(call->path, path))
+            return;
+    if (!json_at(shelf->facts, path))
+        json_put_new(shelf->facts, path, stored_facts(db, shelf->kind, path));
+    if (must_fetch || !json_at(shelf->facts, path))
+        LIST_PUSH(arena, shelf->calls, (Call){"GET", path});
+}
+
+static void fetch(Shelf *shelf, const Compute *compute, Arena *arena) {
+    compute_run_all(compute, shelf->calls.items, shelf->calls.count);
+    FOR_EACH (Call, call, shelf->calls) {
+        json_t *facts = call->reply ? shelf->read(call->reply, &call->error) : NULL;
+        if (!facts && (call->status == HTTP_NOT_FOUND || !json_at(shelf->facts, call->path)))
+            facts = json_pack(
+                "{so}", "problem",
+                json_text(arena_format(arena, "could not read it: %s", call->error.message)));
+        json_put_new(shelf->facts, call->path, facts);
+        json_decref(call->reply);
+    }
+}
+
+/* The first pass in each interval of the clock refreshes them, which takes no note to be kept. */
+static bool is_refresh_due(Db *db, const Reader *reader) {
+    int64_t interval = reader_relist_seconds(reader);
+    return interval <= 0 ||
+           reader_now(reader) / interval != db_integer(db, SQL_GCE_LAST_PASS_TIME) / interval;
+}
+
+/* A template can be deleted and made again under its name, but not while a group uses it.
+ * Returns an owned map from the ID of each group to the template that it had. */
+static json_t *templates_in_use(Db *db) {
+    json_t *templates = json_object();
+    for (Query *row = db_query(db, SQL_GCE_STORED_GROUPS); query_next(row);)
+        json_put_text(templates, text_or(row_text(row, "uid"), ""), row_text(row, "template"));
+    return templates;
+}
+
+void gce_fetch_blueprints(const Compute *compute, Inventory *inventory, Reader *reader) {
+    Db *db = reader_staging(reader)->db;
+    Arena *arena = &inventory->arena;
+    bool is_due = is_refresh_due(db, reader);
+
+    Shelf templates = {TEMPLATE_KIND, template_read, inventory->templates};
+    json_t *in_use = templates_in_use(db);
+    FOR_EACH (Holding *, group, inventory->groups) {
+        const Mig *mig = &(*group)->mig;
+        bool is_same =
+            text_equal(json_text_at(in_use, text_or(mig->id, "")), name_path(arena, mig->template));
+        want(&templates, db, arena, mig->template, is_due || !is_same);
+    }
+    json_decref(in_use);
+    fetch(&templates, compute, arena);
+
+    Shelf types = {MACHINE_TYPE_KIND, machine_type_read, inventory->machine_types};
+    FOR_EACH (Holding *, group, inventory->groups)
+        want(&types, db, arena, inventory_machine_type(inventory, &(*group)->mig), is_due);
+    fetch(&types, compute, arena);
+}

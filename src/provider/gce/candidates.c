@@ -1,0 +1,76 @@
+#include "provider/gce/candidates.h"
+
+#include "base/text.h"
+#include "model/shape.h"
+
+Origin origin_with(Origin origin, const char *source, const char *source_key, const char *note) {
+    return (Origin){origin.scratch, origin.candidates, source, source_key, note};
+}
+
+/* Taints of one key compete only if they have the same effect. */
+static json_t *find_leader(Origin origin, const char *field, const char *effect) {
+    size_t i;
+    json_t *each;
+    json_array_foreach (origin.candidates, i, each)
+        if (text_equal(json_text_at(each, "field"), field) && json_at(each, "value") &&
+            text_equal(json_text_at(each, "effect"), effect) && !json_at(each, "unused"))
+            return each;
+    return NULL;
+}
+
+const json_t *candidates_value(Origin origin, const char *field) {
+    return json_at(find_leader(origin, field, NULL), "value");
+}
+
+static json_t *append(Origin origin, const char *field, const char *raw_value) {
+    json_t *candidate = json_object();
+    json_put_text(candidate, "field", arena_format(origin.scratch, "%.330s", field));
+    json_put_text(candidate, "source", origin.source);
+    json_put_text(candidate, "source_key", origin.source_key);
+    json_put_text(candidate, "raw_value",
+                  arena_format(origin.scratch, "%.300s", text_or(raw_value, "")));
+    json_array_append_new(origin.candidates, candidate);
+    return candidate;
+}
+
+/* Takes ownership of `value`. */
+static json_t *add(Origin origin, const char *field, const char *effect, json_t *value,
+                   const char *raw_value) {
+    json_t *beaten = origin.is_unused ? NULL : find_leader(origin, field, effect);
+    json_put_flag(beaten, "unused", beaten);
+    json_t *candidate = append(origin, field, raw_value);
+    json_put_new(candidate, "value", value);
+    json_put_text(candidate, "effect", effect);
+    json_put_text(candidate, "note", origin.note);
+    json_put_flag(candidate, "unused", origin.is_unused);
+    return candidate;
+}
+
+void candidates_add_amount(Origin origin, const char *field, int64_t amount,
+                           const char *raw_value) {
+    json_t *candidate = add(origin, field, NULL, json_integer(amount), raw_value);
+    json_put_flag(candidate, "gpu", amount && !origin.is_unused && resource_is_gpu(field));
+}
+
+void candidates_add_label(Origin origin, const char *key, const char *value) {
+    add(origin, arena_format(origin.scratch, "label:%s", key), NULL, json_text(value), value);
+}
+
+void candidates_add_taint(Origin origin, const char *key, const char *value, const char *effect) {
+    Arena *scratch = origin.scratch;
+    if (!origin.is_unused && effect_from_text(effect) == EFFECT_ANY)
+        origin.note = "the scheduler knows no such effect, so it keeps no pod away";
+    add(origin, arena_format(scratch, "taint:%s", key), text_or(effect, NULL),
+        json_text(arena_format(scratch, "%s:%s", value, effect)),
+        arena_format(scratch, "%s=%s:%s", key, value, effect));
+}
+
+void candidates_skip(Origin origin, const char *field, const char *raw_value, const char *problem) {
+    json_put_text(append(origin, field, raw_value), "problem", problem);
+}
+
+void candidates_fail(Origin origin, const char *field, const char *raw_value, const char *problem) {
+    json_t *candidate = append(origin, field, raw_value);
+    json_put_text(candidate, "problem", problem);
+    json_put_flag(candidate, "binding", !origin.is_unused);
+}

@@ -1,0 +1,146 @@
+#include "provider/gce/compute.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "provider/gce/errors.h"
+
+enum {
+    CALLS_AT_ONCE = 16,
+    MAX_PAGES = 1000
+};
+
+/* One call under way. */
+typedef struct {
+    Call *call;
+    Arena arena;
+    HttpTransfer *transfer; /* NULL once the call has its result */
+    HttpResponse response;
+    const char *token, *page_token;
+    int pages;
+    bool has_renewed_token; /* for this page */
+} Lane;
+
+typedef struct {
+    const Compute *compute;
+    Error token_error; /* once there is one, the calls that are left do not ask again */
+} Batch;
+
+static void fail(Call *call) {
+    json_decref(call->reply);
+    call->reply = NULL;
+}
+
+static const char *find_token(Batch *batch, Call *call) {
+    if (call->is_write && batch->compute->is_read_only) {
+        error_set(&call->error, ERROR_FAILED, "a dry run sends only reads");
+        return NULL;
+    }
+    const char *token = batch->token_error.kind
+                            ? NULL
+                            : credentials_token(batch->compute->credentials, &batch->token_error);
+    if (!token)
+        call->error = batch->token_error;
+    return token;
+}
+
+static void send_page(Batch *batch, Lane *lane) {
+    Arena *arena = &lane->arena;
+    Call *call = lane->call;
+    lane->token = arena_copy(arena, find_token(batch, call));
+    if (!lane->token) {
+        fail(call);
+        return;
+    }
+    HttpRequest request = {call->method, call->path, .body = call->body, .is_repeatable = true,
+                           .is_throttled = errors_is_throttled};
+    if (lane->page_token)
+        request.path =
+            arena_format(arena, "%s%cpageToken=%s", call->path, strchr(call->path, '?') ? '&' : '?',
+                         http_escape(arena, lane->page_token));
+    /* Google refuses a POST that has no Content-Length. */
+    if (!request.body && text_equal(call->method, "POST"))
+        request.body = "";
+    LIST_PUSH(arena, request.headers, "Accept: application/json");
+    LIST_PUSH(arena, request.headers, arena_format(arena, "Authorization: Bearer %s", lane->token));
+    if (request.body)
+        LIST_PUSH(arena, request.headers, "Content-Type: application/json");
+    lane->transfer = http_start(batch->compute->http, &request, &lane->response);
+}
+
+static bool take_page(Lane *lane, json_t *page) {
+    Call *call = lane->call;
+    if (!json_is_object(page))
+        return error_failed(&call->error, "the reply is not a JSON object");
+    if (!call->items) {
+        call->reply = json_incref(page);
+        return true;
+    }
+    json_t *items = json_at(page, call->items);
+    if (!call->reply)
+        call->reply = json_array();
+    if (items && json_array_extend(call->reply, items) != 0)
+        return error_failed(&call->error, "the reply's %s is not a list", call->items);
+    lane->page_token = arena_copy(&lane->arena, text_or(json_text_at(page, "nextPageToken"), NULL));
+    lane->has_renewed_token = false;
+    return ++lane->pages < MAX_PAGES ||
+           error_failed(&call->error, "the list did not end within %d pages", MAX_PAGES);
+}
+
+static void receive_page(Batch *batch, Lane *lane) {
+    Call *call = lane->call;
+    bool ok = http_was_answered(lane->transfer, &call->error) &&
+              errors_check_reply(&lane->response, &call->error);
+    http_release(lane->transfer);
+    lane->transfer = NULL;
+    call->status = lane->response.status;
+    call->was_in_doubt |= lane->response.was_in_doubt;
+    if (call->status == HTTP_UNAUTHORIZED && !lane->has_renewed_token) {
+        lane->has_renewed_token = true;
+        credentials_reject(batch->compute->credentials, lane->token);
+        send_page(batch, lane);
+        return;
+    }
+    json_t *page = ok ? json_loads(buffer_text(&lane->response.body), 0, NULL) : NULL;
+    if (!ok || !take_page(lane, page)) {
+        call->was_in_doubt |= ok;
+        fail(call);
+    } else if (lane->page_token) {
+        send_page(batch, lane);
+    }
+    json_decref(page);
+}
+
+static void clear_lane(Lane *lane) {
+    arena_free(&lane->arena);
+    buffer_free(&lane->response.body);
+    *lane = (Lane){0};
+}
+
+void compute_run_all(const Compute *compute, Call *calls, size_t count) {
+    Batch batch = {compute};
+    Lane lanes[CALLS_AT_ONCE] = {0};
+    size_t started = 0;
+    for (bool is_busy = true; is_busy;) {
+        is_busy = false;
+        for (Lane *lane = lanes; lane < lanes + CALLS_AT_ONCE; lane++) {
+            if (lane->transfer && http_has_ended(lane->transfer))
+                receive_page(&batch, lane);
+            while (!lane->transfer && started < count) {
+                clear_lane(lane);
+                lane->call = &calls[started++];
+                send_page(&batch, lane);
+            }
+            is_busy |= lane->transfer != NULL;
+        }
+        if (is_busy)
+            http_wait(compute->http);
+    }
+    for (size_t i = 0; i < CALLS_AT_ONCE; i++)
+        clear_lane(&lanes[i]);
+}
+
+bool compute_run(const Compute *compute, Call *call) {
+    compute_run_all(compute, call, 1);
+    return call->reply != NULL;
+}

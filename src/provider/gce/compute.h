@@ -1,0 +1,34 @@
+/* Calls to the Compute API: side by side, with tokens, pages and retries.
+ *
+ * Every call may be repeated, so a write must bear a requestId. No error quotes a reply, since an
+ * instance template holds the cluster's keys. */
+#pragma once
+
+#include "base/json.h"
+#include "provider/gce/credentials.h"
+
+typedef struct {
+    Http *http;
+    Credentials *credentials;
+    bool is_read_only;
+} Compute;
+
+typedef struct {
+    const char *method, *path; /* the path may have a query */
+    const char *items;         /* for a list, the member that holds each page's items */
+    const char *body;
+    bool is_write;
+
+    /* The result. */
+    json_t *reply; /* owned; for a list, an array of all pages' items; NULL after a failure */
+    long status;   /* of the last answer, or 0 */
+    bool was_in_doubt;
+    Error error;
+} Call;
+typedef LIST(Call) Calls;
+
+/* Returns once each has its result. */
+void compute_run_all(const Compute *compute, Call *calls, size_t count);
+
+/* Returns whether it has a reply. */
+bool compute_run(const Compute *compute, Call *call);

@@ -1,0 +1,68 @@
+#include "provider/gce/config.h"
+
+#include <ini.h>
+#include <strings.h>
+
+#include "base/buffer.h"
+#include "base/json.h"
+#include "base/text.h"
+
+enum {
+    LONGEST_LINE = 16 * 1024
+};
+
+typedef struct {
+    Arena *arena;
+    CloudConfig *config;
+} Parse;
+
+/* A value in double quotes has JSON's escapes, as a token-body needs. NULL if they are wrong. */
+static const char *unquote(Arena *arena, const char *value) {
+    if (*value != '"')
+        return arena_copy(arena, value);
+    json_t *string = json_loads(value, JSON_DECODE_ANY, NULL);
+    const char *text = arena_copy(arena, json_string_value(string));
+    json_decref(string);
+    return text;
+}
+
+static int on_value(void *context, const char *section, const char *key, const char *value) {
+    Parse *parse = context;
+    CloudConfig *config = parse->config;
+    const struct {
+        const char *key, **value;
+    } members[] = {{"project-id", &config->project},
+                   {"local-zone", &config->zone},
+                   {"token-url", &config->token_url},
+                   {"token-body", &config->token_body}};
+    if (strcasecmp(section, "global") != 0)
+        return *section != '\0';
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        if (strcasecmp(key, members[i].key) != 0)
+            continue;
+        const char *text = unquote(parse->arena, text_or(value, ""));
+        *members[i].value = text_or(text, NULL);
+        return text != NULL;
+    }
+    return true;
+}
+
+bool cloud_config_load(const char *path, Arena *arena, CloudConfig *config, Error *error) {
+    /* An indented line is a line of its own in this format, and a bare key is a switch. */
+    ini_allow_multiline = false;
+    ini_allow_no_value = true;
+    ini_inline_comment_prefixes = ";#";
+    ini_max_line = LONGEST_LINE;
+
+    Buffer text = {0};
+    bool ok = buffer_read_file(&text, path, error);
+    int bad_line = ok ? ini_parse_string(buffer_text(&text), on_value, &(Parse){arena, config}) : 0;
+    buffer_free(&text);
+    /* Kubernetes spells "no token URL" so. */
+    if (text_equal(config->token_url, "nil"))
+        config->token_url = NULL;
+    return ok && (!bad_line || error_input(error,
+                                           "%s: line %d should be KEY = VALUE below a section "
+                                           "such as [global], with any quotes closed",
+                                           path, bad_line));
+}

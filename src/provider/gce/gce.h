@@ -1,0 +1,39 @@
+/* Zonal managed instance groups of Google Compute Engine. docs/gce.md is the manual.
+ *
+ *   observe.c, snapshot.c   fill an inventory, from the API or from what gcloud printed
+ *   inventory.c, mig.c      turn it into the record's groups and machines
+ *   declared.c              works out a new node from an instance template and its kube-env
+ *   resize.c, operation.c   change a group */
+#pragma once
+
+#include "provider/gce/compute.h"
+#include "provider/gce/inventory.h"
+
+typedef struct {
+    Provider base;
+    Arena arena;
+    const ProviderOptions *options;
+    CloudConfig config;
+    Selection selection;
+
+    Compute compute; /* empty for snapshots */
+    Texts zones;     /* where discovery looks, once a pass has found out */
+
+    Inventory snapshot;
+    ManagedInstances snapshot_instances; /* which have yet to find their groups */
+} Gce;
+
+Provider *gce_open(const ProviderOptions *options, Error *error);
+
+/* The provider's parts. */
+bool gce_observe(Provider *provider, Reader *reader, Error *error);
+bool gce_collect(void *provider, json_t *object, Error *error);
+bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *error);
+Outcome gce_resize(Provider *provider, const Order *order, Arena *arena);
+
+/* Fills in the templates and machine types of the groups in an inventory, from the record where it
+ * may. What cannot be had is noted as a problem, and fails nothing. */
+void gce_fetch_blueprints(const Compute *compute, Inventory *inventory, Reader *reader);
+
+/* The call that lists a group's instances. */
+Call gce_instances_call(Arena *arena, ResourceName group);

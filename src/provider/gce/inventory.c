@@ -1,0 +1,193 @@
+#include "provider/gce/inventory.h"
+
+#include "base/text.h"
+#include "model/reasons.h"
+#include "observe/ingest.h"
+#include "provider/gce/template.h"
+#include "sql.h"
+
+enum {
+    KUBE_PROXY_MILLICORES = 100
+};
+
+Inventory inventory_make(void) {
+    return (Inventory){.templates = json_object(), .machine_types = json_object()};
+}
+
+void inventory_free(Inventory *inventory) {
+    FOR_EACH (Holding *, group, inventory->groups) {
+        json_decref((*group)->operations);
+        json_decref((*group)->provider_keys);
+    }
+    json_decref(inventory->templates);
+    json_decref(inventory->machine_types);
+    arena_free(&inventory->arena);
+    *inventory = (Inventory){0};
+}
+
+Holding *inventory_find(const Inventory *inventory, ResourceName group) {
+    FOR_EACH (Holding *, each, inventory->groups) {
+        const ResourceName *name = &(*each)->mig.name;
+        if (text_equal(name->name, group.name) && text_equal(name->zone, group.zone) &&
+            text_equal(name->project, group.project))
+            return *each;
+    }
+    return NULL;
+}
+
+Holding *inventory_add(Inventory *inventory, Mig mig) {
+    Holding *group = ARENA_NEW(&inventory->arena, Holding);
+    *group = (Holding){mig, .operations = json_object(), .provider_keys = json_array()};
+    LIST_PUSH(&inventory->arena, inventory->groups, group);
+    return group;
+}
+
+static const char *machine_type_name(Inventory *inventory, const Mig *mig) {
+    return json_text_at(inventory->templates, name_path(&inventory->arena, mig->template),
+                        "machine_type");
+}
+
+ResourceName inventory_machine_type(Inventory *inventory, const Mig *mig) {
+    const char *name = machine_type_name(inventory, mig);
+    json_t *custom = name ? machine_type_from_name(name) : NULL;
+    const ResourceName type = name_beside(mig->name, "machineTypes", custom ? NULL : name);
+    json_decref(custom);
+    return type;
+}
+
+/* Takes ownership of `fallback`, and keeps it if the map has nothing at the path. */
+static const json_t *facts_or(json_t *map, const char *path, json_t *fallback) {
+    if (!json_at(map, path))
+        json_object_set(map, path, fallback);
+    json_decref(fallback);
+    return json_at(map, path);
+}
+
+Blueprint inventory_blueprint(Inventory *inventory, const Mig *mig) {
+    Arena *arena = &inventory->arena;
+    const char *type = machine_type_name(inventory, mig);
+    json_t *custom = type ? machine_type_from_name(type) : NULL;
+    return (Blueprint){
+        mig->name.zone,
+        mig->template.name,
+        facts_or(inventory->templates, name_path(arena, mig->template),
+                 json_pack("{ss}", "problem", "the group has none")),
+        facts_or(inventory->machine_types,
+                 name_path(arena, name_beside(mig->name, "machineTypes", type)),
+                 custom ? custom : json_pack("{ss}", "problem", "the template names none")),
+    };
+}
+
+/* Releases the observation. */
+static bool stage(Staging *staging, Observation observation, Error *error) {
+    bool ok = staging_add(staging, &observation, error) ||
+              error_wrap(error, "%s %s", observation.kind, observation.name);
+    ingest_release(&observation);
+    return ok;
+}
+
+static void put_fault(json_t *status, const char *reason, const char *detail) {
+    json_put_new(status, "fault",
+                 json_pack("{ss so}", "reason", reason, "detail", json_text(detail)));
+}
+
+static void put_status(const Holding *group, json_t *status) {
+    if (group->promised_size > json_integer_at(status, "target_size"))
+        json_put_integer(status, "target_size", group->promised_size);
+    json_object_del(status, "operations");
+    json_put(status, "operations", group->operations);
+    json_put(status, "provider_keys", group->provider_keys);
+    if (group->unreadable)
+        put_fault(status, group->is_missing ? REASON_GROUP_MISSING : REASON_GROUP_UNREADABLE,
+                  group->unreadable);
+    else if (group->pending)
+        put_fault(status, REASON_OPERATION_PENDING, group->pending);
+}
+
+/* Stages the group and its instances as the record has them. Returns false if it has none. */
+static bool stage_as_before(const Holding *group, Staging *staging, Arena *arena) {
+    const char *namespace = name_namespace(arena, group->mig.name);
+    bool is_known = false;
+    Query *row = db_query(staging->db, SQL_GCE_STORED_GROUP, BIND_TEXT(":namespace", namespace),
+                          BIND_TEXT(":name", group->mig.name.name));
+    while (query_next(row)) {
+        Observation seen = {row_text(row, "role"),
+                            COMPUTE_API_GROUP,
+                            row_text(row, "kind"),
+                            namespace,
+                            row_text(row, "name"),
+                            row_text(row, "uid"),
+                            .deleting_at = row_integer(row, "deleting_unix"),
+                            .metadata = row_json(row, "metadata"),
+                            .spec = row_json(row, "spec"),
+                            .status = row_json(row, "status")};
+        if (text_equal(seen.role, "group"))
+            put_status(group, seen.status);
+        staging_replace(staging, &seen);
+        ingest_release(&seen);
+        is_known = true;
+    }
+    return is_known;
+}
+
+static bool stage_group(Inventory *inventory, const Holding *group, Staging *staging, int64_t now,
+                        Error *error) {
+    Arena *arena = &inventory->arena;
+    const Mig *mig = &group->mig;
+    if (group->unreadable && !group->is_missing && stage_as_before(group, staging, arena))
+        return true;
+    const Blueprint blueprint = inventory_blueprint(inventory, mig);
+    Observation seen = mig_observe(mig, group->unreadable ? NULL : &blueprint, arena);
+    if (!group->unreadable) {
+        json_put_integer(seen.status, "target_size", mig_target_size(mig));
+        json_put_integer(seen.status, "instances",
+                         managed_instances_count_staying(group->instances));
+    }
+    put_status(group, seen.status);
+    bool ok = stage(staging, seen, error);
+    for (size_t i = 0; ok && !group->unreadable && i < group->instances.count; i++) {
+        seen = managed_instance_observe(&group->instances.items[i], mig, arena);
+        seen.deleting_at = group->instances.items[i].is_deleting ? now : 0;
+        ok = stage(staging, seen, error);
+    }
+    return ok;
+}
+
+static bool stage_facts(Staging *staging, const char *role, const char *kind, const json_t *map,
+                        const char *path, Error *error) {
+    json_t *facts = json_at(map, path);
+    return !facts || json_at(facts, "problem") ||
+           stage(staging,
+                 (Observation){role, COMPUTE_API_GROUP, kind, "", path, .metadata = json_object(),
+                               .spec = json_incref(facts), .status = json_object()},
+                 error);
+}
+
+/* On GCE it is a static pod, which no DaemonSet announces. See the view assumed_daemons. */
+static bool stage_kube_proxy(Staging *staging, Error *error) {
+    return stage(
+        staging,
+        (Observation){"static-pod", COMPUTE_API_GROUP, "StaticPod", "kube-system", "kube-proxy",
+                      .metadata = json_pack("{sb s{ss ss}}", "mirror", true, "labels", "component",
+                                            "kube-proxy", "tier", "node"),
+                      .spec = json_pack("{s{si}}", "requests", "cpu", KUBE_PROXY_MILLICORES),
+                      .status = json_object()},
+        error);
+}
+
+bool inventory_stage(Inventory *inventory, Staging *staging, int64_t now, Error *error) {
+    Arena *arena = &inventory->arena;
+    FOR_EACH (Holding *, group, inventory->groups) {
+        const Mig *mig = &(*group)->mig;
+        if (mig->bounds.max &&
+            !(stage_group(inventory, *group, staging, now, error) &&
+              stage_facts(staging, "instance-template", TEMPLATE_KIND, inventory->templates,
+                          name_path(arena, mig->template), error) &&
+              stage_facts(staging, "machine-type", MACHINE_TYPE_KIND, inventory->machine_types,
+                          name_path(arena, inventory_machine_type(inventory, mig)), error)))
+            return false;
+    }
+    db_run(staging->db, SQL_GCE_KEEP_DELETION_TIMES);
+    db_run(staging->db, SQL_GCE_DATE_ORDERED_INSTANCES);
+    return stage_kube_proxy(staging, error);
+}

@@ -1,0 +1,148 @@
+#include "provider/gce/kube_env.h"
+
+#include <string.h>
+#include <yaml.h>
+
+#include "base/text.h"
+
+#define RESERVE_FLAG "--kube-reserved="
+
+static const char *const NAMES[] = {
+    "node_labels",
+    "node_taints",
+    "kube_reserved",
+    "os",
+    "os_distribution",
+    "arch",
+    "evictionHard",
+    "extended_resources",
+    "ephemeral_storage_local_ssd_count",
+    "BLOCK_EPH_STORAGE_BOOT_DISK",
+    "autoscaling_options",
+};
+
+static const TextPair OLD_VARIABLES[] = {{"node_labels", "NODE_LABELS"},
+                                         {"node_taints", "NODE_TAINTS"},
+                                         {"kube_reserved", "KUBELET_TEST_ARGS"}};
+
+typedef struct {
+    Arena scratch;
+    json_t *vars, *old;
+    const char *vars_problem;
+} Settings;
+
+const char *kube_env_old_variable(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(OLD_VARIABLES); i++)
+        if (text_equal(name, OLD_VARIABLES[i].before))
+            return OLD_VARIABLES[i].after;
+    return NULL;
+}
+
+static bool is_used(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (text_equal(name, NAMES[i]))
+            return true;
+    return false;
+}
+
+static void add_value(Settings *settings, json_t *map, const char *name, const char *value) {
+    static const char WRAPPING[] = " \t\r\n'\"";
+    value += strspn(value, WRAPPING);
+    size_t length = strlen(value);
+    while (length && strchr(WRAPPING, value[length - 1]))
+        length--;
+    if (!json_at(map, name))
+        json_object_set_new(map, name, json_array());
+    json_array_append_new(json_at(map, name),
+                          json_text(arena_copy_part(&settings->scratch, value, length)));
+}
+
+/* "name=value;name=value". A stray part is quoted only if it is a name that is known to be safe. */
+static void read_vars(Settings *settings, const char *text) {
+    Arena *scratch = &settings->scratch;
+    const Texts parts = text_split(scratch, text, ';');
+    for (size_t i = 0; i < parts.count; i++) {
+        const TextPair pair = text_cut(scratch, parts.items[i], '=');
+        if (pair.after && is_used(pair.before))
+            add_value(settings, settings->vars, pair.before, pair.after);
+        else if (!pair.after && !settings->vars_problem)
+            settings->vars_problem =
+                is_used(pair.before) ? arena_format(scratch, "%s has no \"=\"", pair.before)
+                                     : arena_format(scratch, "its part %zu has no \"=\"", i + 1);
+    }
+}
+
+static void read_kubelet_flags(Settings *settings, const char *text) {
+    for (const char *at = text; (at = strstr(at, RESERVE_FLAG));) {
+        at += strlen(RESERVE_FLAG);
+        add_value(settings, settings->old, "kube_reserved",
+                  arena_copy_part(&settings->scratch, at, strcspn(at, " \t\r\n")));
+    }
+}
+
+static const char *scalar_text(const yaml_node_t *node) {
+    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+}
+
+/* Returns a problem, or NULL. Unlike a snapshot, a kube-env may repeat a key. */
+static const char *read_variables(Settings *settings, yaml_document_t *document) {
+    const yaml_node_t *root = yaml_document_get_root_node(document);
+    if (!root)
+        return NULL;
+    if (root->type != YAML_MAPPING_NODE)
+        return "it should be a YAML map, with a colon and a space after each name";
+    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
+         pair < root->data.mapping.pairs.top; pair++) {
+        const char *key = scalar_text(yaml_document_get_node(document, pair->key));
+        const char *value = scalar_text(yaml_document_get_node(document, pair->value));
+        const char *name = NULL;
+        for (size_t i = 0; i < COUNT_OF(OLD_VARIABLES); i++)
+            if (text_equal(key, OLD_VARIABLES[i].after))
+                name = OLD_VARIABLES[i].before;
+        if (!name && !text_equal(key, "AUTOSCALER_ENV_VARS"))
+            continue;
+        if (!value)
+            return arena_format(&settings->scratch, "its %s should be text", key);
+        if (!name)
+            read_vars(settings, value);
+        else if (text_equal(name, "kube_reserved"))
+            read_kubelet_flags(settings, value);
+        else
+            add_value(settings, settings->old, name, value);
+    }
+    return NULL;
+}
+
+static const char *read_yaml(Settings *settings, const char *text) {
+    yaml_parser_t parser;
+    yaml_document_t document;
+    const char *problem;
+    if (!yaml_parser_initialize(&parser))
+        memory_exhausted();
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+    if (yaml_parser_load(&parser, &document)) {
+        problem = read_variables(settings, &document);
+        yaml_document_delete(&document);
+    } else {
+        problem = arena_format(&settings->scratch, "line %zu is not valid YAML: %s",
+                               parser.problem_mark.line + 1, text_or(parser.problem, "no memory"));
+    }
+    yaml_parser_delete(&parser);
+    return problem;
+}
+
+json_t *kube_env_read(const char *text) {
+    Settings settings = {.vars = json_object(), .old = json_object()};
+    json_t *result = json_object();
+    const char *problem = read_yaml(&settings, text);
+    json_put_text(result, "problem", problem);
+    if (!problem) {
+        json_put_text(result, "vars_problem", settings.vars_problem);
+        json_put(result, "vars", settings.vars_problem ? NULL : settings.vars);
+        json_put(result, "old", settings.old);
+    }
+    json_decref(settings.vars);
+    json_decref(settings.old);
+    arena_free(&settings.scratch);
+    return result;
+}

@@ -1,0 +1,16 @@
+/* Picks out of a kube-env the few settings that describe a node. The rest of it holds the
+ * cluster's keys, and goes no further than this file: no problem that is reported quotes it. */
+#pragma once
+
+#include "base/json.h"
+
+/* Returns an owned object, with any of:
+ *
+ *   problem       why the whole cannot be read
+ *   vars          NAME -> its values in AUTOSCALER_ENV_VARS, in order, for the names that are used
+ *   vars_problem  why that variable is malformed; `vars` is then absent
+ *   old           node_labels, node_taints or kube_reserved -> its values in the old variable */
+json_t *kube_env_read(const char *text);
+
+/* The variable that one of those three names falls back to. */
+const char *kube_env_old_variable(const char *name);

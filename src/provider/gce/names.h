@@ -1,0 +1,28 @@
+/* The names of Compute Engine's resources, which come as URLs, as paths or bare. */
+#pragma once
+
+#include "base/arena.h"
+
+/* .../projects/PROJECT/{zones/ZONE | regions/REGION | global}/COLLECTION/NAME.
+ * A part that the text does not give is NULL. */
+typedef struct {
+    const char *project, *zone, *region, *collection, *name;
+} ResourceName;
+
+ResourceName name_parse(Arena *arena, const char *text);
+
+/* The path below the API's endpoint, escaped. It also serves as a key. */
+const char *name_path(Arena *arena, ResourceName name);
+
+/* A name in the same project and zone. */
+ResourceName name_beside(ResourceName sibling, const char *collection, const char *name);
+
+/* The record has "PROJECT/ZONE" as the namespace of a group or an instance. */
+const char *name_namespace(Arena *arena, ResourceName name);
+ResourceName name_of_group(Arena *arena, const char *namespace, const char *name);
+
+/* What users and priority patterns know a group by. */
+const char *name_group_id(Arena *arena, ResourceName group);
+
+/* "us-central1-a" lies in "us-central1". */
+const char *name_region_of(Arena *arena, const char *zone);

@@ -1,0 +1,126 @@
+#include "provider/gce/selection.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static bool parse_bound(const char *name, const char *text, int64_t *bound, Error *error) {
+    return (text_to_integer(text, bound) && *bound >= 0 && *bound <= INT32_MAX) ||
+           error_input(error, "%s is \"%.60s\", and should be a whole number from 0 up", name,
+                       text);
+}
+
+static bool check_order(Bounds bounds, Error *error) {
+    return bounds.min <= bounds.max || error_input(error, "the maximum is below the minimum");
+}
+
+/* "MIN:MAX:URL" */
+static bool parse_named(Arena *arena, const char *text, Choice *choice, Error *error) {
+    const TextPair first = text_cut(arena, text, ':');
+    const TextPair second = text_cut(arena, text_or(first.after, ""), ':');
+    if (!second.after)
+        return error_input(error, "it should be MIN:MAX:URL");
+    if (!parse_bound("the minimum", first.before, &choice->bounds.min, error) ||
+        !parse_bound("the maximum", second.before, &choice->bounds.max, error))
+        return false;
+    const ResourceName url = name_parse(arena, second.after);
+    if (url.region)
+        return error_input(error, "that group is regional, and only zonal groups can be scaled");
+    if (!url.project || !url.zone ||
+        !(text_equal(url.collection, "instanceGroups") ||
+          text_equal(url.collection, "instanceGroupManagers")))
+        return error_input(error,
+                           "the URL should end in projects/PROJECT/zones/ZONE/instanceGroups/NAME");
+    choice->group = name_beside(url, "instanceGroupManagers", url.name);
+    return check_order(choice->bounds, error);
+}
+
+/* "mig:namePrefix=PREFIX,min=A,max=B" */
+static bool parse_discovery(Arena *arena, const char *text, Choice *choice, Error *error) {
+    const TextPair spec = text_cut(arena, text, ':');
+    if (!text_equal(spec.before, "mig") || !spec.after)
+        return error_input(error, "on GCE it should start with \"mig:\"");
+    const Texts parts = text_split(arena, spec.after, ',');
+    FOR_EACH (const char *, part, parts) {
+        const TextPair pair = text_cut(arena, *part, '=');
+        bool is_min = text_equal(pair.before, "min"), is_max = text_equal(pair.before, "max");
+        if (pair.after && text_equal(pair.before, "namePrefix"))
+            choice->group.name = pair.after;
+        else if (!pair.after || !(is_min || is_max))
+            return error_input(error, "\"%s\" should be namePrefix=PREFIX, min=N or max=N", *part);
+        else if (!parse_bound(pair.before, pair.after,
+                              is_min ? &choice->bounds.min : &choice->bounds.max, error))
+            return false;
+    }
+    const char *prefix = choice->group.name;
+    if (text_is_empty(prefix))
+        return error_input(error, "it needs a namePrefix");
+    if (prefix[strspn(prefix, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        return error_input(error, "namePrefix is no pattern: like the name of a group, it may hold "
+                                  "only small letters, digits and '-'");
+    if (choice->bounds.max < 1)
+        return error_input(error, "it needs a max of 1 or more");
+    return check_order(choice->bounds, error);
+}
+
+static const Choice *find_named(const Selection *selection, ResourceName group) {
+    FOR_EACH (const Choice, choice, selection->named)
+        if (text_equal(choice->group.name, group.name) &&
+            text_equal(choice->group.zone, group.zone) &&
+            text_equal(choice->group.project, group.project))
+            return choice;
+    return NULL;
+}
+
+bool selection_parse(const ProviderOptions *options, Arena *arena, Selection *selection,
+                     Error *error) {
+    selection->is_regional = options->is_regional;
+    FOR_EACH (const char *, flag, options->nodes) {
+        Choice choice = {0};
+        if (!parse_named(arena, *flag, &choice, error))
+            return error_wrap(error, "--nodes=%s", *flag);
+        if (find_named(selection, choice.group))
+            return error_input(error, "--nodes names the group %s twice", choice.group.name);
+        LIST_PUSH(arena, selection->named, choice);
+    }
+    FOR_EACH (const char *, flag, options->auto_discovery) {
+        Choice choice = {0};
+        if (!parse_discovery(arena, *flag, &choice, error))
+            return error_wrap(error, "--node-group-auto-discovery=%s", *flag);
+        LIST_PUSH(arena, selection->prefixes, choice);
+    }
+    return true;
+}
+
+/* A region has one dash in its name, and a zone two. */
+const char *selection_region(const Selection *selection, Arena *arena) {
+    const char *zone = selection->zone;
+    return strchr(zone, '-') == strrchr(zone, '-') ? zone : name_region_of(arena, zone);
+}
+
+static bool is_within_reach(const Selection *selection, ResourceName group) {
+    if (selection->project && !text_equal(selection->project, group.project))
+        return false;
+    if (!selection->zone || !selection->is_regional)
+        return !selection->zone || text_equal(selection->zone, group.zone);
+    Arena scratch = {0};
+    bool is_in_region =
+        text_equal(selection_region(selection, &scratch), name_region_of(&scratch, group.zone));
+    arena_free(&scratch);
+    return is_in_region;
+}
+
+const Bounds *selection_find(const Selection *selection, ResourceName group) {
+    const Choice *named = find_named(selection, group);
+    if (named)
+        return &named->bounds;
+    FOR_EACH (const Choice, prefix, selection->prefixes)
+        if (text_starts_with(group.name, prefix->group.name) &&
+            !text_equal(group.name, prefix->group.name) && is_within_reach(selection, group))
+            return &prefix->bounds;
+    return NULL;
+}
+
+bool selection_names(const Selection *selection, ResourceName group) {
+    return find_named(selection, group) != NULL;
+}

@@ -1,0 +1,33 @@
+/* Which groups are scaled, and within which bounds: --nodes and --node-group-auto-discovery. */
+#pragma once
+
+#include "provider/gce/names.h"
+#include "provider/provider.h"
+
+typedef struct {
+    int64_t min, max;
+} Bounds;
+
+/* For discovery, `group.name` is only a prefix. */
+typedef struct {
+    ResourceName group;
+    Bounds bounds;
+} Choice;
+
+typedef struct {
+    LIST(Choice) named, prefixes;
+
+    /* Where discovery looks. A snapshot may leave them NULL, which is anywhere. */
+    const char *project, *zone;
+    bool is_regional; /* then `zone` may be a region already */
+} Selection;
+
+bool selection_parse(const ProviderOptions *options, Arena *arena, Selection *selection,
+                     Error *error);
+
+const char *selection_region(const Selection *selection, Arena *arena);
+
+/* NULL if the flags do not select the group. A group that is named has those bounds. */
+const Bounds *selection_find(const Selection *selection, ResourceName group);
+
+bool selection_names(const Selection *selection, ResourceName group);
