@@ -14,10 +14,11 @@ new process that reads a snapshot into the same database. It has these keys, all
 
 What it is given, which lasts until a later pass changes it:
 
-    groups, nodes, workloads, daemonsets, budgets, classes, volumes, claims, priorities, objects
+    groups, migs, nodes, workloads, daemonsets, budgets, classes, volumes, claims, priorities,
+    objects
                 The cluster: see support/objects/. Each pass is a merge patch on the one before,
                 so maps merge, lists replace, and null removes.
-    flags       A list, which replaces the last.
+    flags       A list, which replaces the last. `migs` brings the flags that GCE needs.
     env         A map of variables, merged likewise.
     at          The clock, as an offset such as 10m. The first pass is at 0, and a pass that does
                 not say is a minute after the one before.
@@ -67,7 +68,8 @@ EXPIRY = "strftime('%Y-%m-%dT%H:%M:%SZ', expires_at)"
 
 def short(value):
     """A group's ID becomes its name."""
-    return re.sub(r"^Machine\w+/[^/]+/", "", value) if isinstance(value, str) else value
+    prefix = r"^Machine\w+/[^/]+/|^https://.*/instanceGroups/"
+    return re.sub(prefix, "", value) if isinstance(value, str) else value
 
 
 def line_of(row):
@@ -231,9 +233,10 @@ def test_scenario(plimsoll, passes):
         given = objects.merge(given, {key: step[key] for key in step if key in GIVEN_KEYS})
         now = objects.time_at(step["at"]) if "at" in step else minute_after(now)
         cluster = {key: given[key] for key in given if key in objects.CLUSTER_KEYS}
+        flags = objects.mig_flags(given["migs"]) if "migs" in given else []
         print(f"Pass {number}, at {now}:")
         result = plimsoll.reconcile_snapshot(
-            objects.expand(cluster), *given.get("flags", []), now=now,
+            objects.expand(cluster), *flags, *given.get("flags", []), now=now,
             env=objects.texts(given.get("env")), status=step.get("exit", 0))
         print(result.stdout + result.stderr)
 

@@ -25,6 +25,8 @@ class Plimsoll:
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
             "PLIMSOLL_DB": str(self.db),
+            # A loopback port that serves nothing, so that no test can reach a metadata server.
+            "GCE_METADATA_HOST": "127.0.0.1:9",
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
         }

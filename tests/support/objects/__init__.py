@@ -5,6 +5,7 @@ can change or remove one thing. Times are offsets from START, such as -2h or 1h3
 is allowed, it is a merge patch that is applied to the finished object.
 
 groups, nodes                   see groups.py
+migs                            see gce.py
 workloads, daemonsets, budgets  see workloads.py
 classes, volumes, claims        see storage.py
 priorities                      the priority expander's map, or the text to store in its place
@@ -13,11 +14,12 @@ objects                         ANY NAME -> an object, as it is but for a UID an
 import yaml
 
 from .common import check_keys, make_object, merge, texts, time_at
+from .gce import mig_flags, mig_objects
 from .groups import group_objects, node_objects
 from .storage import claim_objects, class_objects, volume_objects
 from .workloads import budget_objects, daemonset_objects, workload_objects
 
-__all__ = ["CLUSTER_KEYS", "check_keys", "expand", "merge", "texts", "time_at"]
+__all__ = ["CLUSTER_KEYS", "check_keys", "expand", "merge", "mig_flags", "texts", "time_at"]
 
 
 def priority_map(priorities):
@@ -34,7 +36,8 @@ def raw_objects(_, given):
 
 MAKERS = {"groups": group_objects, "nodes": node_objects, "workloads": workload_objects,
           "daemonsets": daemonset_objects, "budgets": budget_objects, "classes": class_objects,
-          "volumes": volume_objects, "claims": claim_objects, "objects": raw_objects}
+          "volumes": volume_objects, "claims": claim_objects, "objects": raw_objects,
+          "migs": mig_objects}
 CLUSTER_KEYS = MAKERS.keys() | {"priorities"}
 
 
