@@ -42,7 +42,8 @@ def test_every_column_of_a_public_view_is_explained(audited):
 
 
 def test_flags_that_the_manual_names_exist():
-    known = (DOCS / "commands.md").read_text() + " --field-selector "
+    of_other_programs = " --field-selector --format --zone --zones --kube-reserved "
+    known = (DOCS / "commands.md").read_text() + of_other_programs
     for page in [ROOT / "README.md", *DOCS.glob("*.md")]:
         for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", page.read_text()):
             assert re.search(rf"{flag}(?![a-z-])", known), f"{flag} in {page.name}"

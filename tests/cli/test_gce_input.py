@@ -14,8 +14,7 @@ MANAGER = gce.manager("a", 1)
 TEMPLATE = gce.instance_template("a", "n1-standard-4", "NODE_LABELS: pool=a")
 MACHINE_TYPE = gce.machine_type("n1-standard-4")
 INSTANCE = gce.managed_instance("a-1", action="CREATING")
-PODS = {"apiVersion": "v1", "kind": "List",
-        "items": expand({"workloads": {"web": {"pending": 2, "cpu": 3, "selector": {"pool": "a"}}}})}
+PODS = expand({"workloads": {"web": {"pending": 2, "cpu": 3, "selector": {"pool": "a"}}}})
 
 
 def reconcile(plimsoll, documents, *flags, dump=json.dumps, **options):

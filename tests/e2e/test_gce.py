@@ -62,9 +62,11 @@ class TestReading:
     def test_calls_do_not_grow_with_instances(self, fleet, cloud):
         fleet.plimsoll.program = RELEASE
         migs = [cloud.add_mig(f"pool-{n}", machine_type="n1-standard-4") for n in range(200)]
-        steady = {"instanceGroupManagers.list": 1, "instanceGroupManagers.listManagedInstances": 200}
+        steady = {"instanceGroupManagers.list": 1,
+                  "instanceGroupManagers.listManagedInstances": 200}
         fleet.reconcile(NO_REFRESH)
-        assert Counter(cloud.calls) == steady | {"instanceTemplates.get": 200, "machineTypes.get": 1}
+        assert Counter(cloud.calls) == steady | {"instanceTemplates.get": 200,
+                                                 "machineTypes.get": 1}
 
         for count in 1, 9:
             for mig in migs:
@@ -76,11 +78,12 @@ class TestReading:
             assert len(cloud.requests) == 201 + 3, "and a token, the project and the zone"
         assert fleet.plimsoll.rows("SELECT count(*) FROM instances") == [(1800,)]
 
-    def test_an_unchanged_pass_adds_only_its_run_and_no_secret_is_kept(self, fleet, cloud):
+    def test_an_unchanged_pass_records_no_change_and_no_secret_is_kept(self, fleet, cloud):
         secret = "c2VjcmV0LWtleQ"
         fleet.add_mig("pool-a", "pool-a-1", machine_type="n2-standard-2", kube_env=(
             f"KUBELET_KEY: {secret}\nKUBELET_TEST_ARGS: --token={secret} --kube-reserved=cpu=1m\n"
-            f"AUTOSCALER_ENV_VARS: token={secret};node_labels=a=b")).resource["description"] = secret
+            f"AUTOSCALER_ENV_VARS: token={secret};node_labels=a=b"))
+        cloud.migs["pool-a"].resource["description"] = secret
         fleet.add_mig("pool-b", kube_env=f"AUTOSCALER_ENV_VARS: {secret}")
         fleet.add_mig("pool-c", kube_env=f"{secret}: 1\n{secret}: '{secret}")
         fleet.add_mig("pool-d").resource["description"] = "plimsoll: on demand"
@@ -90,8 +93,8 @@ class TestReading:
         before = fleet.plimsoll.dump()
         fleet.reconcile(*flags)
         after = fleet.plimsoll.dump()
-        assert {name for name in after if name.endswith("_log") and after[name] != before[name]} <= {
-            "run_log", "run_end_log", "pass_log", "reading_log", "document_log", "seal_log"}
+        for log in "object", "observation", "finding", "finding_end", "decision", "action":
+            assert after[f"{log}_log"] == before[f"{log}_log"]
         assert fleet.faults() == {"pool-c": "invalid-template", "pool-d": "invalid-template"}
         kept = b"".join(path.read_bytes() for path in fleet.plimsoll.folder.glob("plimsoll.db*"))
         assert b"plimsoll: on demand" in kept
@@ -139,7 +142,8 @@ class TestReading:
         lines = ["[Global]", f"  project-id = {gce.PROJECT} ; ours", "  multizone",
                  f'  local-zone = "{ZONES[1]}"', "node-tags = " + "x" * 300]
         if issuer == "token-url":
-            lines += [f"token-url = {cloud.url}/token-url", f"token-body = {json.dumps(TOKEN_BODY)}"]
+            lines += [f"token-url = {cloud.url}/token-url",
+                      f"token-body = {json.dumps(TOKEN_BODY)}"]
         config.write_text("\r\n".join(lines))
         env = {"http_proxy": "http://127.0.0.1:9"}
         if issuer != "metadata":
@@ -157,6 +161,12 @@ class TestReading:
         cloud.on("GET", "/instanceGroupManagers", refusal(403, "Required 'compute.x' permission"))
         assert "HTTP 403: Required 'compute.x' permission" in fleet.reconcile(status=1).stderr
         assert fleet.run_statuses() == ["failed", "failed"]
+
+    def test_a_project_given_by_number_is_a_fault(self, fleet, cloud):
+        cloud.on("GET", "/projects/123/zones/us-central1-a/instanceGroupManagers", Reply(200, {}))
+        cloud.on("GET", "/instanceGroupManagers/a", Reply(200, gce.manager("a", 1)))
+        result = fleet.reconcile(f"--nodes=0:5:{gce.group_url('a').replace(gce.PROJECT, '123')}")
+        assert "should be given by its ID, example" in result.stderr
 
     def test_a_group_that_cannot_be_read_keeps_its_nodes_and_stops_no_other(self, fleet, cloud):
         broken, sound = fleet.add_mig("pool-a", "pool-a-1"), fleet.add_mig("pool-b", "pool-b-1")
@@ -203,7 +213,8 @@ class TestGrowing:
         assert fleet.plimsoll.rows("""SELECT datetime(since_unix, 'unixepoch') = acted_at
                                       FROM instances, actions WHERE action = 'send'""") == [(1,)]
 
-    @pytest.mark.parametrize("instead", [HANG_UP, refusal(500), OUTAGE], ids=["cut", "500", "lasting"])
+    @pytest.mark.parametrize("instead", [HANG_UP, refusal(500), OUTAGE],
+                             ids=["cut", "500", "lasting"])
     def test_a_lost_reply_creates_nothing_twice(self, fleet, cloud, migs, instead):
         cloud.lose_replies("/createInstances", instead, times=1)
         fleet.reconcile()
@@ -269,7 +280,8 @@ class TestGrowing:
             return cloud.usual_answer(request)
         cloud.on("GET", "/instanceGroupManagers/pool-a", answer, times=1)
         fleet.reconcile()
-        assert (fleet.outcomes(), cloud.writes()) == ([("scale-up", "abandoned", "group-changed")], [])
+        assert fleet.outcomes() == [("scale-up", "abandoned", "group-changed")]
+        assert cloud.writes() == []
 
     def test_an_increase_beyond_one_call_is_one_resize(self, fleet, cloud, migs):
         fleet.reconcile(f"--nodes=1001:2000:{gce.group_url('pool-a')}",
@@ -331,7 +343,7 @@ class TestShrinking:
         for _ in range(2):
             fleet.reconcile(NO_PATIENCE, "--scale-down-enabled=false")
         assert (lost.size, lost.staying(), short.size) == (1, ["pool-a-1"], 1)
-        assert sorted(kind for kind, _, _ in fleet.outcomes()) == ["fix-size", "remove-unregistered"]
+        assert sorted(row[0] for row in fleet.outcomes()) == ["fix-size", "remove-unregistered"]
 
     def test_a_last_look_spares_instances_that_have_come_after_all(self, fleet, cloud):
         def recover(mig, name):

@@ -87,11 +87,13 @@
         a-old: {registered: false, action: NONE, error: "QUOTA_EXCEEDED: Long ago."}
         a-up: {status: RUNNING, error: "ODD: It runs all the same."}
         a-two: {error: ["QUOTA_EXCEEDED: First.", "IP_SPACE_EXHAUSTED_WITH_DETAILS: Second.", "ODD: Third."]}
+        a-held: {error: "NOT_FOUND: Specified reservations [r] do not exist."}
         a-rule: {error: "CONDITION_NOT_MET: Constraint constraints/compute.vmExternalIpAccess violated."}
   sql:
     "SELECT name, status ->> 'failure_code', status ->> 'failure_class' FROM objects WHERE role = 'machine' ORDER BY 1":
+      - a-held RESERVATION_NOT_FOUND other
       - a-old - -
       - a-rule VM_EXTERNAL_IP_ACCESS_POLICY_CONSTRAINT other
       - a-two IP_SPACE_EXHAUSTED other
       - a-up - -
-  remove-failed: [a-rule, a-two]
+  remove-failed: [a-held, a-rule, a-two]

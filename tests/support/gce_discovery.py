@@ -14,12 +14,16 @@ PYTHON_TYPES = {"string": str, "integer": int, "number": (int, float), "boolean"
                 "array": list, "object": dict, "any": object}
 
 
+def pattern_of(path):
+    return re.compile(re.sub(r"\{\+?(\w+)\}", r"(?P<\1>[^/]+)", path))
+
+
 class Discovery:
     def __init__(self, document):
         self.schemas = document["schemas"]
         self.common_parameters = document["parameters"]
         self.prefix = "/" + document["servicePath"]
-        self.routes = [(re.compile(re.sub(r"\{\+?(\w+)\}", r"(?P<\1>[^/]+)", method["path"])), method)
+        self.routes = [(pattern_of(method["path"]), method)
                        for resource in document["resources"].values()
                        for method in resource["methods"].values()]
 

@@ -59,7 +59,8 @@ class Mig:
         self.resource["targetSize"] += 1
 
     def staying(self):
-        return [name for name, each in self.instances.items() if each["currentAction"] != "DELETING"]
+        return [name for name, each in self.instances.items()
+                if each["currentAction"] != "DELETING"]
 
 
 class FakeGce(ScriptedServer):
@@ -145,7 +146,8 @@ class FakeGce(ScriptedServer):
         key = request.path.removeprefix("/computeMetadata/v1/")
         if key == "instance/service-accounts/default/token":
             return self._oauth_reply("metadata")
-        values = {"project/project-id": gce.PROJECT, "instance/zone": f"projects/1/zones/{gce.ZONE}"}
+        values = {"project/project-id": gce.PROJECT,
+                  "instance/zone": f"projects/1/zones/{gce.ZONE}"}
         return Reply(200, found(values, key).encode())
 
     def _oauth(self, request):
@@ -157,7 +159,8 @@ class FakeGce(ScriptedServer):
         signature_file = self._public_key.with_name("signature")
         signature_file.write_bytes(signature)
         verified = subprocess.run(
-            ["openssl", "dgst", "-sha256", "-verify", self._public_key, "-signature", signature_file],
+            ["openssl", "dgst", "-sha256", "-verify", self._public_key,
+             "-signature", signature_file],
             input=form["assertion"].rpartition(".")[0].encode(), capture_output=True)
         assert verified.returncode == 0 and json.loads(header)["alg"] == "RS256"
         claims = json.loads(claims)
@@ -168,7 +171,7 @@ class FakeGce(ScriptedServer):
 
     def _token_url(self, request):
         assert (self.tokens.get(request.token), request.body.decode()) == ("metadata", TOKEN_BODY)
-        expiry = time.strftime("%Y-%m-%dT%H:%M:%S.5Z", time.gmtime(time.time() + self.token_seconds))
+        expiry = time.strftime("%FT%T.5Z", time.gmtime(time.time() + self.token_seconds))
         return Reply(200, {"accessToken": self._issue("token-url"), "expireTime": expiry})
 
     def _compute(self, request):

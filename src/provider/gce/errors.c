@@ -4,10 +4,11 @@
 
 #include "base/text.h"
 
-/* An error is of the first kind whose parts its code and its message both contain. */
+/* An error is of the first kind whose parts its code and its message contain. */
 static const struct {
     const char *in_code, *in_message, *code;
     bool is_shortage;
+    const char *also_in_message;
 } KINDS[] = {
     {"RESOURCE_POOL_EXHAUSTED", "", "RESOURCE_POOL_EXHAUSTED", true},
     {"INSUFFICIENT_CAPACITY", "", "INSUFFICIENT_CAPACITY", true},
@@ -17,6 +18,7 @@ static const struct {
     {"CONDITION_NOT_MET", "compute.vmExternalIpAccess", "VM_EXTERNAL_IP_ACCESS_POLICY_CONSTRAINT"},
     {"CONDITION_NOT_MET", "Unsupported TPU configuration", "UNSUPPORTED_TPU_CONFIGURATION"},
     {"", "reservation to be in READY state", "RESERVATION_NOT_READY"},
+    {"", "Specified reservation", "RESERVATION_NOT_FOUND", .also_in_message = "not exist"},
     {"", "does not have available resources for the request", "RESERVATION_CAPACITY_EXCEEDED"},
     {"", "No available resources in specified reservations", "RESERVATION_INCOMPATIBLE"},
     {"", "reservation", "INVALID_RESERVATION"},
@@ -52,7 +54,8 @@ bool errors_is_throttled(const HttpResponse *response) {
 
 static void recognize(const char *code, const char *message, Failure *failure) {
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        if (strstr(code, KINDS[i].in_code) && strcasestr(message, KINDS[i].in_message)) {
+        if (strstr(code, KINDS[i].in_code) && strcasestr(message, KINDS[i].in_message) &&
+            strstr(message, text_or(KINDS[i].also_in_message, ""))) {
             *failure = (Failure){KINDS[i].code, KINDS[i].is_shortage ? "out-of-resources" : "other",
                                  .is_known = true};
             return;

@@ -125,7 +125,11 @@ static void list_groups(Survey *survey) {
 static void take_straggler(Survey *survey, Holding *group, Call *call) {
     Arena *arena = &survey->inventory.arena;
     Mig *expected = &group->mig, found;
-    if (call->reply && mig_read(call->reply, expected->name, arena, &found, &call->error)) {
+    /* A project's number would serve for calls, but no node's provider ID would match it. */
+    if (call->reply && mig_read(call->reply, expected->name, arena, &found, &call->error) &&
+        (text_equal(found.name.project, expected->name.project) ||
+         error_input(&call->error, "its project should be given by its ID, %s",
+                     found.name.project))) {
         found.name = expected->name;
         found.bounds = expected->bounds;
         *expected = found;
