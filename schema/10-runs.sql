@@ -71,7 +71,8 @@ WHERE pass.run_id = (SELECT max(run_id) FROM pass_log);
 --   decision_id: Counts from 1.
 --   run_id: The pass that decided.
 --   decided_at: When that pass started.
---   kind: `scale-up`, `scale-down`, `remove-unregistered`, `remove-failed` or `fix-size`.
+--   kind: `scale-up`, `scale-down`, `remove-unregistered`, `remove-failed`, `fix-size`,
+--     `create-group` or `delete-group`.
 --   node_group: The group's ID.
 --   node: Of a removal: the node, or the instance if it has none.
 --   delta: The signed change of the target size.
@@ -82,6 +83,7 @@ WHERE pass.run_id = (SELECT max(run_id) FROM pass_log);
 --   settled_at: When it did.
 --   target_before: The group's target size before.
 --   uid: Travels with the write to the provider. NULL in a dry run.
+--   hourly_cost: How it changes the cost of an hour, at the price of the time; NULL without one.
 CREATE VIEW decisions AS
 SELECT decision.decision_id,
        decision.run_id,
@@ -97,7 +99,14 @@ SELECT decision.decision_id,
        outcome.detail AS outcome_detail,
        datetime(outcome.settled_at, 'unixepoch') AS settled_at,
        decision.target_before,
-       decision.uid
+       decision.uid,
+       decision.delta * (
+           SELECT iif(ending_run <= decision.run_id, NULL, body ->> 'price')
+           FROM finding_log
+           CROSS JOIN document_log USING (document_id)
+           LEFT JOIN finding_end_log USING (finding_id)
+           WHERE topic = 'price' AND object_id = decision.group_id AND first_run <= decision.run_id
+           ORDER BY finding_id DESC) AS hourly_cost
 FROM decision_log AS decision
 JOIN run_log AS run USING (run_id)
 LEFT JOIN outcome_log AS outcome USING (decision_id);

@@ -7,6 +7,8 @@ SELECT object.*
 FROM objects AS object
 WHERE role = 'group'
   AND (spec ->> 'max_size' > 0 OR spec ->> 'bounds_problem' IS NOT NULL)
+  AND (status ->> 'candidate' IS NULL
+       OR (SELECT config ->> 'node-autoprovisioning-enabled' FROM latest_pass))
   AND EXISTS (
       SELECT 1
       FROM latest_pass, json_each(config, '$.provider.scopes') AS scope
@@ -44,6 +46,7 @@ SELECT body ->> 'node_group' AS node_group,
        body ->> 'max_size' AS max_size,
        body ->> 'target_size' AS target_size,
        coalesce(spec ->> 'paused', 0) AS paused,
+       coalesce(status ->> 'candidate', 0) AS candidate, -- a type of the catalogue, not yet created
        body ->> 'provision_seconds' AS provision_seconds,
        body ->> 'startup_seconds' AS startup_seconds,
        body ->> 'unneeded_seconds' AS unneeded_seconds,

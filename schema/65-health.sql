@@ -13,7 +13,7 @@
 --   missing: Nodes that should be ready by now, and are not.
 CREATE VIEW group_health AS
 WITH pass AS MATERIALIZED (SELECT now_unix, mode, config FROM latest_pass),
-scaled AS MATERIALIZED (SELECT * FROM node_groups, pass),
+scaled AS MATERIALIZED (SELECT * FROM node_groups, pass WHERE NOT candidate),
 members AS (
     SELECT node_group, state FROM instances
     UNION ALL
@@ -94,7 +94,7 @@ writes AS MATERIALIZED (
                AS age
         FROM outcome_log AS ending CROSS JOIN decision_log USING (decision_id)
         WHERE settled_at >= (SELECT min(coalesce(last_unix, now_unix), now_unix - 3600) FROM pass)
-          AND (outcome = 'done' OR (outcome = 'failed' AND delta > 0)))
+          AND ((outcome = 'done' AND delta <> 0) OR (outcome = 'failed' AND delta > 0)))
     WHERE age = 1)
 SELECT node_group, 'create-error' AS reason, format('%s failed: %s', machine, failure) AS detail,
        NULL AS decision_id

@@ -108,13 +108,13 @@ def young_and_old(tmp_path_factory):
     with closing(sqlite3.connect(old.db)) as db:
         db.executescript(LENGTHEN_RECORD)
     for plimsoll in (young, old):
-        plimsoll.reconcile_snapshot(cluster_of(3), now=time_at(AFTER_THE_PAST))
+        plimsoll.reconcile_snapshot(cluster_of(3), "--retain=0", now=time_at(AFTER_THE_PAST))
     return young, old
 
 
 @pytest.mark.parametrize("command", [
     pytest.param([RELEASE, "reconcile", "--from=snapshot.json", "--scale-down-unneeded-time=0s",
-                  f"--now={time_at(AFTER_THE_PAST)}"], id="reconcile"),
+                  "--retain=100d", f"--now={time_at(AFTER_THE_PAST)}"], id="reconcile"),
     *(pytest.param([RELEASE, *words.split()], id=words)
       for words in ("status --all-nodes", "templates", "history --limit=20")),
     *(pytest.param(["sqlite3", "-readonly", "plimsoll.db", f"SELECT * FROM {view}"], id=view)

@@ -19,6 +19,7 @@ What it is given, which lasts until a later pass changes it:
                 The cluster: see support/objects/. Each pass is a merge patch on the one before,
                 so maps merge, lists replace, and null removes.
     flags       A list, which replaces the last. `migs` brings the flags that GCE needs.
+    files       NAME -> the text of a file for the flags to name, merged likewise.
     env         A map of variables, merged likewise.
     at          The clock, as an offset such as 10m. The first pass is at 0, and a pass that does
                 not say is a minute after the one before.
@@ -40,6 +41,7 @@ is not checked, and a row is written as its values with spaces between, and `-` 
     timers      KIND -> NODE, or else GROUP -> when it expires, for every timer of that kind.
     backoffs    GROUP -> "reason expiry", for every group that is backed off.
     faults      GROUP -> reason, for every group that has a fault.
+    prices      GROUP -> "hourly_price source_key", for every group.
     groups-found    The names of all node groups.
     sql         QUERY -> its rows, in order.
     exit        The exit status, 0 if left out.
@@ -67,9 +69,11 @@ EXPIRY = "strftime('%Y-%m-%dT%H:%M:%SZ', expires_at)"
 
 
 def short(value):
-    """A group's ID becomes its name."""
+    """A group's ID becomes its name, and that of a group from the catalogue own-TYPE."""
     prefix = r"^Machine\w+/[^/]+/|^https://.*/instanceGroups/"
-    return re.sub(prefix, "", value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"^plimsoll-(.*)-[0-9a-f]{6}$", r"own-\1", re.sub(prefix, "", value))
 
 
 def line_of(row):
@@ -177,6 +181,12 @@ def check_faults(plimsoll, expected):
     assert dict(short_rows(plimsoll, sql)) == expected
 
 
+def check_prices(plimsoll, expected):
+    rows = short_rows(plimsoll, """SELECT node_group, hourly_price, source_key FROM group_prices
+                                   WHERE last_run IS NULL""")
+    assert {row[0]: line_of(row[1:]) for row in rows} == expected
+
+
 def check_groups_found(plimsoll, expected):
     found = short_rows(plimsoll, "SELECT node_group FROM node_groups")
     assert sorted(name for name, in found) == sorted(expected)
@@ -192,8 +202,8 @@ CHECKS = {kind: partial(check_decisions, kind) for kind in DECISION_KINDS} | {
     "verdicts": check_verdicts, "node-verdicts": check_node_verdicts, "says": check_says,
     "utilization": check_utilization, "health": check_health, "timers": check_timers,
     "backoffs": check_backoffs, "faults": check_faults, "groups-found": check_groups_found,
-    "sql": check_sql}
-GIVEN_KEYS = objects.CLUSTER_KEYS | {"flags", "env"}
+    "prices": check_prices, "sql": check_sql}
+GIVEN_KEYS = objects.CLUSTER_KEYS | {"flags", "files", "env"}
 PASS_KEYS = GIVEN_KEYS | CHECKS.keys() | {"at", "exit", "warnings"}
 
 
@@ -205,7 +215,7 @@ def check_warnings(stderr, expected):
 
 def check_findings_are_settled(plimsoll):
     """A pass skips these topics while the fleet is still, so to derive them again must be idle."""
-    for topic in ("group", "instance", "declaration", "template", "fault"):
+    for topic in ("group", "instance", "declaration", "template", "price", "fault"):
         recorded = plimsoll.rows("SELECT object_id, finding FROM open_findings WHERE topic = ?",
                                  topic)
         assert set(recorded) == set(plimsoll.rows(f"SELECT * FROM derive_{topic}s"))
@@ -234,6 +244,8 @@ def test_scenario(plimsoll, passes):
         now = objects.time_at(step["at"]) if "at" in step else minute_after(now)
         cluster = {key: given[key] for key in given if key in objects.CLUSTER_KEYS}
         flags = objects.mig_flags(given["migs"]) if "migs" in given else []
+        for name, text in given.get("files", {}).items():
+            (plimsoll.folder / name).write_text(text)
         print(f"Pass {number}, at {now}:")
         result = plimsoll.reconcile_snapshot(
             objects.expand(cluster), *flags, *given.get("flags", []), now=now,

@@ -23,7 +23,8 @@ typedef struct {
  * just observed, and notes which removed instances have gone. Nothing is sent. */
 void act_settle(Db *db, const Run *run);
 
-/* Changes the size of groups. Returns whether an increase failed, so that another group may help.
+/* Creates, resizes and deletes groups. Returns whether an increase failed, so that another group
+ * may help.
  */
 bool act_on_sizes(Actor *actor, const Plan *plan);
 

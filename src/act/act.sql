@@ -19,6 +19,10 @@ WITH judged AS (
                                              WHERE role = 'machine' AND deleting_at IS NULL)
                     THEN 'operation-done'
                 WHEN operation.state IS NOT NULL THEN NULL
+                WHEN decision.kind = 'create-group'
+                    THEN iif(status IS NULL OR status ->> 'candidate', 'not-created', 'created')
+                WHEN decision.kind = 'delete-group'
+                    THEN iif(status IS NULL OR deleting_unix IS NOT NULL, 'deleted', 'not-deleted')
                 WHEN status ->> 'last_decision' = decision.uid THEN 'marked'
                 WHEN instance_id IS NULL THEN
                     CASE status ->> 'target_size' WHEN target_before + delta THEN 'sized'
@@ -35,7 +39,11 @@ WITH judged AS (
     LEFT JOIN action_log AS sent
       ON sent.action_id = (SELECT max(action_id) FROM action_log
                            WHERE decision_id = decision.decision_id AND action = 'remove')
-    LEFT JOIN objects ON role = 'group' AND object_id = group_id
+    -- A candidate has no UID, and the group that is created from it is another object.
+    LEFT JOIN object_log AS planned ON planned.object_id = group_id
+    LEFT JOIN objects ON (objects.role, objects.api_group, objects.kind, objects.namespace, objects.name)
+                       = ('group', planned.api_group, planned.kind, planned.namespace, planned.name)
+                     AND (objects.object_id = group_id OR planned.uid IS NULL)
     LEFT JOIN provider_operations AS operation ON operation.decision_uid = decision.uid),
 meanings (evidence, outcome, reason, detail) AS (
     VALUES ('marked', 'done', 'found-applied',
@@ -47,6 +55,10 @@ meanings (evidence, outcome, reason, detail) AS (
            ('changed', 'abandoned', 'group-changed',
             'its pass saw no reply, and the group has changed or gone since'),
            ('gone', 'abandoned', 'instance-changed', 'someone else deleted its Machine'),
+           ('created', 'done', 'found-applied', 'its pass saw no reply, but the group exists'),
+           ('not-created', 'abandoned', 'not-applied', 'its pass saw no reply, and there is no such group'),
+           ('deleted', 'done', 'found-applied', 'its pass saw no reply, but the group has gone'),
+           ('not-deleted', 'abandoned', 'not-applied', 'its pass saw no reply, and the group is still there'),
            ('operation-done', 'done', 'found-applied', NULL),
            ('operation-failed', 'failed', 'write-failed', NULL))
 INSERT INTO outcome_log

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "model/reasons.h"
 #include "sql.h"
 
@@ -10,6 +11,8 @@ int64_t journal_now(const Actor *actor) {
 }
 
 void journal_failure(Actor *actor, const char *message) {
+    if (text_equal(actor->failure, message))
+        return;
     if (actor->failure)
         log_warning("%s", message);
     else
@@ -82,6 +85,10 @@ void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome) {
     if (outcome.state == OUTCOME_DONE) {
         group->target_size += order->delta;
         group->object.generation = outcome.generation;
+        if (outcome.created) {
+            group->object = *outcome.created;
+            group->is_candidate = false;
+        }
     } else {
         group->is_frozen = true;
         group->fault_reason = outcome.reason;

@@ -1,4 +1,6 @@
 #include "act/journal.h"
+#include "base/text.h"
+#include "model/reasons.h"
 #include "sql.h"
 
 void act_settle(Db *db, const Run *run) {
@@ -7,14 +9,31 @@ void act_settle(Db *db, const Run *run) {
     db_run(db, SQL_CONFIRM_REMOVALS, run_id, now);
 }
 
+/* The increase that follows a creation shares its fate, so that a group that cannot be created is
+ * backed off like one that cannot grow. */
+static Outcome send(Actor *actor, const Decision *decision, const Order *order, Outcome before) {
+    Provider *provider = actor->provider;
+    if (text_equal(decision->kind, DECISION_CREATE_GROUP))
+        return provider->create_group(provider, order, actor->arena);
+    if (text_equal(decision->kind, DECISION_DELETE_GROUP))
+        return provider->delete_group(provider, order, actor->arena);
+    if (!decision->group->is_candidate)
+        return provider->resize(provider, order, actor->arena);
+    return before.state == OUTCOME_FAILED
+               ? before
+               : (Outcome){OUTCOME_ABANDONED, REASON_NOT_APPLIED,
+                           "the group is not there yet, so the next pass grows it"};
+}
+
 bool act_on_sizes(Actor *actor, const Plan *plan) {
     bool increase_failed = false;
+    Outcome outcome = {0};
     FOR_EACH (const Decision, decision, plan->decisions) {
         if (decision->removal || actor->is_stopped)
             continue;
         const Order order = {decision->uid, decision->group, decision->delta,
                              .notebook = journal_notebook(actor, decision->id)};
-        Outcome outcome = actor->provider->resize(actor->provider, &order, actor->arena);
+        outcome = send(actor, decision, &order, outcome);
         journal_order(actor, decision->id, &order, outcome);
         increase_failed |= outcome.state == OUTCOME_FAILED && decision->delta > 0;
     }

@@ -8,7 +8,7 @@ FROM runs WHERE run_id = :run_id;
 SELECT run_id FROM run_end_log WHERE status = 'ok' ORDER BY run_id DESC LIMIT 1;
 
 -- name: count_cluster
-SELECT (SELECT count(*) FROM node_groups) AS node_groups,
+SELECT (SELECT count(*) FROM node_groups WHERE NOT candidate) AS node_groups,
        (SELECT count(*) FROM current_objects WHERE role = 'node') AS nodes,
        (SELECT count(*) FROM current_findings WHERE topic = 'pod') AS pending_pods;
 

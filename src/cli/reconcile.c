@@ -25,6 +25,8 @@ static void print_decision(const json_t *run, const json_t *row) {
     const char *outcome = json_text_at(row, "outcome"), *group = json_text_at(row, "node_group");
     const char *change = json_text_at(row, "node")
                              ? arena_format(&scratch, "%s of %s", json_text_at(row, "node"), group)
+                         : !json_integer_at(row, "delta")
+                             ? group
                              : arena_format(&scratch, "%s from %" PRId64 " to %" PRId64, group,
                                             before, before + json_integer_at(row, "delta"));
     bool was_earlier = json_integer_at(row, "run_id") != json_integer_at(run, "run_id");

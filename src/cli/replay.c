@@ -154,8 +154,10 @@ static void print_result(Flags *flags, const ReplayOptions *options, const Repla
 
 static bool replay(Flags *flags, Db *copy, Error *error) {
     Chooser chooser = {flags};
-    ReplayOptions options = {
-        .seed = flags->pass.seed, .choose_flags = choose_flags, .context = &chooser};
+    ReplayOptions options = {.seed = flags->pass.seed,
+                             .prices = flags->pass.prices,
+                             .choose_flags = choose_flags,
+                             .context = &chooser};
     Replayed result = {0};
     bool ok =
         choose_runs(flags, copy, &options, error) && replay_run(copy, &options, &result, error);

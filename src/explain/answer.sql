@@ -62,8 +62,9 @@ ORDER BY run_id DESC LIMIT 1;
 -- name: explain_decision
 SELECT 'decision' AS part, NULL AS node_group, reason,
        format('%s %s in run %d (%sZ), %s%s: %s', kind,
-              iif(node IS NULL, format('of %s from %d to %d', node_group, target_before, target_before + delta),
-                  format('of %s from %s', node, node_group)),
+              CASE WHEN node IS NOT NULL THEN format('of %s from %s', node, node_group)
+                   WHEN delta THEN format('of %s from %d to %d', node_group, target_before, target_before + delta)
+                   ELSE node_group END,
               run_id, replace(decided_at, ' ', 'T'), outcome,
               iif(outcome_reason = 'accepted', '', ' (' || outcome_detail || ')'), detail) AS detail,
        0 AS position
@@ -72,6 +73,7 @@ UNION ALL
 SELECT 'lost', node_group, NULL,
        CASE expander
            WHEN 'random' THEN 'at random'
+           WHEN 'existing-first' THEN 'at existing-first, since it would have had to be created'
            WHEN 'untried-first' THEN 'at untried-first, since it had failed while these pods waited'
            ELSE format('at %s, with %s against %.4g', expander,
                        iif(score IS NULL, 'no score', format('%.4g', score)),

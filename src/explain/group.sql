@@ -40,7 +40,13 @@ FROM scaled, (SELECT delta, CASE sign(delta) WHEN 1 THEN 'grows' WHEN -1 THEN 's
 UNION ALL
 SELECT 'template', NULL, source, NULL
 FROM scaled CROSS JOIN fields_then USING (object_id)
-WHERE field IN ('cpu', 'memory') OR (field GLOB '*/gpu' AND NOT instr(field, ':'));
+WHERE field IN ('cpu', 'memory') OR (field GLOB '*/gpu' AND NOT instr(field, ':'))
+UNION ALL
+SELECT 'template', NULL,
+       iif(held.finding ->> 'price' IS NULL, 'no price: ' || (held.finding ->> 'note'),
+           format('price %.6g an hour, from %s %s', held.finding ->> 'price', held.finding ->> 'source',
+                  held.finding ->> 'source_key')), NULL
+FROM scaled CROSS JOIN held USING (object_id) WHERE topic = 'price';
 
 -- name: explain_causes_of_group
 SELECT 'cause' AS part, held.finding ->> 'reason' AS reason,
@@ -70,7 +76,7 @@ FROM members GROUP BY coalesce(verdict ->> 'verdict', state), reason;
 SELECT 'lost' AS part,
        format('to %s at %s, in run %d (%sZ)%s', decision.node_group, expander, run_id,
               replace(decided_at, ' ', 'T'),
-              iif(expander IN ('random', 'untried-first'), '',
+              iif(expander IN ('random', 'untried-first', 'existing-first'), '',
                   format(', with %s against %.4g', iif(score IS NULL, 'no score', format('%.4g', score)),
                          (SELECT score FROM expander_step_log
                           WHERE (decision_id, position, kept) = (step.decision_id, step.position, 1))))) AS detail

@@ -124,6 +124,9 @@ struct Group {
     const char *id;
     GroupObject object;
     int64_t min_size, max_size, target_size;
+    bool is_ours;      /* Plimsoll created it, or would */
+    bool is_candidate; /* it does not exist yet */
+    double price;      /* of a node for an hour; NAN if it has none */
 
     LIST(Instance) instances;
     int64_t members;       /* instances that are not being deleted */

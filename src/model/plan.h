@@ -29,13 +29,16 @@ typedef struct {
     Pods daemon_evictions; /* a courtesy at the end; nothing waits for them */
 } RemovalStep;
 
+#define DECISION_CREATE_GROUP "create-group"
+#define DECISION_DELETE_GROUP "delete-group"
+
 typedef struct {
     const char *kind;
     const Group *group;
     int64_t target_before, delta;
     const char *reason, *detail;
     ExpanderSteps steps;
-    RemovalStep *removal; /* NULL for a plain change of size */
+    RemovalStep *removal; /* NULL unless it removes an instance */
 
     int64_t id; /* set when it is recorded, like the UID of a live decision */
     const char *uid;

@@ -18,7 +18,8 @@ typedef struct {
     int64_t max_nodes_per_scale_up, max_nodes_total; /* 0 for no limit */
     Range cores_total, memory_total_gib;
     Ranges gpu_totals;
-    bool enforces_min_size;
+    bool enforces_min_size, creates_groups;
+    int64_t max_own_groups;
 
     bool balances;
     Texts balancing_labels, balancing_ignored_labels;

@@ -9,8 +9,8 @@ typedef struct {
     bool (*find)(const void *context, const char *api_group, const char *name,
                  Kind *kind); /* optional */
 
-    /* Set by a provider that reads what gcloud prints. Those objects mean something only together,
-     * so it collects them all, and stages what they add up to after the last file. */
+    /* What gcloud prints means something only together, so a provider that reads it collects it
+     * all. `finish` stages that, and whatever else follows from the whole, after the last file. */
     void *collector;
     bool (*collect)(void *collector, json_t *object, Error *error);
     bool (*finish)(void *collector, Staging *staging, int64_t now, Error *error);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "observe/prices.h"
 #include "observe/workload.h"
 #include "pass/guards.h"
 #include "pass/pauses.h"
@@ -46,9 +47,14 @@ static bool finish_run(Pass *pass, bool ok, Error *error) {
     return db_commit(db, ok ? error : &unrecorded) && ok;
 }
 
+static void start_staging(Pass *pass) {
+    staging_start(&pass->staging, pass->store->db);
+    prices_stage(&pass->staging, pass->source->prices);
+}
+
 static bool read_snapshots(Pass *pass, Error *error) {
     const Source *source = pass->source;
-    staging_start(&pass->staging, pass->store->db);
+    start_staging(pass);
     FOR_EACH (const char *, path, source->options->snapshots)
         if (!snapshot_read(*path, source->provider->kinds, &pass->staging, error))
             return false;
@@ -63,7 +69,7 @@ static bool read_cluster(Pass *pass, Error *error) {
     const WorkloadOptions options = {source->options->namespace,
                                      texts_contain(source->options->policy.expanders, "priority"),
                                      db_integer(pass->store->db, SQL_CLUSTER_HOLDS_A_PAUSE)};
-    staging_start(&pass->staging, pass->store->db);
+    start_staging(pass);
     pass->reader =
         reader_open(&pass->staging, pass->run.now, pass->run.now - source->options->relist_seconds);
     return workload_observe(source->client, pass->reader, options, error) &&
@@ -104,7 +110,7 @@ static bool merge_and_plan(Pass *pass, Error *error) {
 
 static bool takes_something_away(const Plan *plan) {
     FOR_EACH (const Decision, decision, plan->decisions)
-        if (decision->delta < 0)
+        if (decision->delta < 0 || text_equal(decision->kind, DECISION_DELETE_GROUP))
             return true;
     return plan->removals.count > 0;
 }

@@ -15,6 +15,7 @@ typedef struct {
     int64_t relist_seconds;
     ProviderOptions provider;
     const char *namespace;
+    const char *prices, *catalogue; /* files, or NULL */
     bool is_dry;
     int64_t now;  /* 0 for the real time */
     int64_t seed; /* negative to draw one */
@@ -26,6 +27,7 @@ typedef struct {
     const PassOptions *options;
     Arena arena;
     Provider *provider;
+    json_t *prices; /* NULL without a file */
     ClusterAccess access;
     KubeClient *client; /* NULL for snapshots */
 } Source;

@@ -5,6 +5,7 @@
 #include "act/act.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "observe/prices.h"
 #include "plan/planner.h"
 #include "sql.h"
 #include "store/documents.h"
@@ -18,6 +19,7 @@ typedef struct {
     Replayed *result;
     int64_t stored_config_id, config_id; /* of the last pass, and of the flags tried in its place */
     ReplayFlags flags;
+    int64_t prices_id; /* the document, or 0 */
 } Replay;
 
 static bool choose_flags(Replay *replay, Query *pass, Error *error) {
@@ -53,7 +55,8 @@ static bool note_plan(Db *db, const Run *run, Cluster *cluster, const Plan *plan
     bool increase_failed = false;
     FOR_EACH (const Decision, decision, plan->decisions) {
         if (!run->is_dry && !decision->removal) {
-            const Outcome outcome = recorded_outcome(db, run, decision, arena);
+            Outcome outcome = recorded_outcome(db, run, decision, arena);
+            outcome.created = &decision->group->object;
             act_follow_order(cluster, &(Order){NULL, decision->group, decision->delta}, outcome);
             increase_failed |= outcome.state == OUTCOME_FAILED && decision->delta > 0;
         }
@@ -74,8 +77,12 @@ static void plan_again(Replay *replay, const Run *run) {
     db_run(db, SQL_TRY_FLAGS, run_id, BIND_INTEGER(":config_id", replay->config_id));
     if (replay->options->seed >= 0)
         db_run(db, SQL_TRY_SEED, run_id, BIND_INTEGER(":seed", replay->options->seed));
+    if (replay->prices_id)
+        db_run(db, SQL_TRY_PRICES, BIND_INTEGER(":document_id", replay->prices_id));
     act_settle(db, run);
     findings_derive_all(db, run->id);
+    if (replay->prices_id)
+        findings_derive(db, "price", run->id);
     Cluster *cluster = load_cluster(db, &arena);
     if (!db_has_failed(db)) {
         const Plan *plan = planner_run(&arena, cluster, replay->flags.policy);
@@ -113,6 +120,12 @@ static void replay_pass(Replay *replay, const Run *run) {
 bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error *error) {
     Replay replay = {copy, options, result};
     *result = (Replayed){.differences = json_array()};
+    if (options->prices) {
+        json_t *prices = prices_load(options->prices, error);
+        if (!prices)
+            return false;
+        replay.prices_id = documents_intern_json(copy, prices);
+    }
     log_progress("Winding a copy of the record back");
     rewind_to(copy, options->first_run, options->last_run);
     /* Tables are made here, since to roll one back would have every query compiled again. */

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     int64_t first_run, last_run;
-    int64_t seed; /* negative for each pass's own */
+    int64_t seed;       /* negative for each pass's own */
+    const char *prices; /* a file to use in place of each pass's own prices, or NULL */
 
     /* Turns the flags that a run stored into those to try. They are borrowed until the next call.
      */

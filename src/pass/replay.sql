@@ -20,6 +20,11 @@ UPDATE run_log SET config_id = :config_id WHERE run_id = :run_id;
 -- name: try_seed
 UPDATE pass_log SET seed = :seed WHERE run_id = :run_id;
 
+-- name: try_prices
+REPLACE INTO current_objects (role, api_group, kind, namespace, name, object_id, created_at, metadata_id,
+                              spec_id, status_id)
+VALUES ('prices', 'plimsoll.io', 'PriceList', '', 'prices', 0, 0, 0, :document_id, 0);
+
 -- name: recorded_outcome
 -- Of the pass's next decision of this kind for this group. A later pass's outcome was not known yet.
 SELECT outcome, coalesce(ending.reason, 'write-failed') AS reason,

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kube/kubeconfig.h"
+#include "observe/prices.h"
 #include "pass/pass.h"
 
 static bool check_snapshots(Texts paths, Error *error) {
@@ -17,9 +18,19 @@ static bool check_snapshots(Texts paths, Error *error) {
     return from_stdin <= 1 || error_input(error, "--from can read standard input only once");
 }
 
+static bool load_files(Source *source, Error *error) {
+    const PassOptions *options = source->options;
+    if (options->policy.creates_groups && !options->catalogue)
+        return error_input(error, "--node-autoprovisioning-enabled needs --machine-catalogue FILE");
+    return (!options->prices || (source->prices = prices_load(options->prices, error))) &&
+           (!options->catalogue ||
+            catalogue_load(options->catalogue, text_equal(options->provider.name, "gce"),
+                           &source->arena, &source->provider->catalogue, error));
+}
+
 bool source_open(Source *source, const PassOptions *options, Error *error) {
     *source = (Source){options, .provider = provider_open(&options->provider, error)};
-    if (!source->provider)
+    if (!source->provider || !load_files(source, error))
         return false;
     if (options->snapshots.count)
         return check_snapshots(options->snapshots, error);
@@ -34,5 +45,6 @@ void source_close(Source *source) {
     if (source->provider)
         source->provider->close(source->provider);
     kube_close(source->client);
+    json_decref(source->prices);
     arena_free(&source->arena);
 }

@@ -142,7 +142,7 @@ Pools balance_peers(Balance *balance, Pool *pool, Arena *arena) {
         return peers;
     const Similarity *row = row_of(balance, pool->group);
     FOR_EACH (Pool, other, planner->pools)
-        if (other != pool && !row[other->group->index].field &&
+        if (other != pool && !other->group->is_candidate && !row[other->group->index].field &&
             pool_may_grow(planner, other, NULL) &&
             takes_the_same_pods(planner, pool->group, other->group) &&
             !has_failed_them_later(planner, pool->group, other->group))

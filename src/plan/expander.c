@@ -14,6 +14,8 @@ static const double TIE = 1e-9;
 struct Expanders {
     Planner *planner;
     const double *priorities; /* by group index; worked out at first need */
+    Packing most;             /* the most that any option of this round packs, of each thing */
+    bool has_warned;
 };
 
 enum {
@@ -59,10 +61,26 @@ static double score_priority(Expanders *expanders, const Packing *option) {
     return expanders->priorities[option->pool->group->index];
 }
 
+static double share_of(double part, double whole) {
+    return whole > 0 ? part / whole : 1;
+}
+
+/* What an hour of its nodes costs, if it takes all the pods that any option takes. One that takes
+ * half of their CPU and memory would be needed twice, and so scores twice its cost. */
+static double score_price(Expanders *expanders, const Packing *option) {
+    const Packing *most = &expanders->most;
+    double share = (share_of(option->cpu_millicores, most->cpu_millicores) +
+                    share_of(option->memory_bytes, most->memory_bytes)) /
+                   2;
+    if (!most->cpu_millicores || !most->memory_bytes || !share)
+        share = share_of((double)option->pods, (double)most->pods);
+    return (double)option->new_nodes * option->pool->group->price / share;
+}
+
 static const Expander EXPANDERS[] = {
     {"random", score_random, HIGHEST},     {"most-pods", score_pods, HIGHEST},
     {"least-nodes", score_nodes, LOWEST},  {"least-waste", score_waste, LOWEST},
-    {"priority", score_priority, HIGHEST},
+    {"priority", score_priority, HIGHEST}, {"price", score_price, LOWEST},
 };
 
 static const Expander *find_expander(const char *name) {
@@ -76,7 +94,7 @@ static bool refuse_name(Arena *arena, const char *name, Error *error) {
     const char *known = EXPANDERS[0].name;
     for (size_t i = 1; i < COUNT_OF(EXPANDERS); i++)
         known = arena_format(arena, "%s, %s", known, EXPANDERS[i].name);
-    if (text_equal(name, "grpc") || text_equal(name, "price"))
+    if (text_equal(name, "grpc"))
         return error_input(error, "the %s expander is not supported; choose from %s", name, known);
     return error_input(error, "there is no expander \"%s\"; choose from %s", name, known);
 }
@@ -116,6 +134,13 @@ static void keep_best(Expanders *expanders, const Expander *expander, int positi
                                  (int64_t)option->pods, .has_score = !isnan(score),
                                  .score = score});
     }
+    if (isnan(best) && expander->score == score_price && options->count > 1 &&
+        !expanders->has_warned) {
+        LIST_PUSH(
+            expanders->planner->arena, expanders->planner->plan->warnings,
+            "the price expander ranks no group, since none has a price; see the view group_prices");
+        expanders->has_warned = true;
+    }
     for (size_t i = 0; i < options->count; i++) {
         ExpanderStep *step = &steps->items[first_step + i];
         step->kept = isnan(best) || step->score * expander->best >= best - TIE;
@@ -131,23 +156,44 @@ static double score_last_failure(Expanders *expanders, const Packing *option) {
     return failed_at >= option->waiting_since ? (double)failed_at : 0;
 }
 
-static bool failures_differ(Expanders *expanders, Options options) {
+static double score_creation(Expanders *expanders, const Packing *option) {
+    return option->pool->group->is_candidate;
+}
+
+static bool tells_apart(Expanders *expanders, const Expander *expander, Options options) {
     FOR_EACH (const Packing, option, options)
-        if (score_last_failure(expanders, option) != score_last_failure(expanders, options.items))
+        if (expander->score(expanders, option) != expander->score(expanders, options.items))
             return true;
     return false;
+}
+
+static Packing find_most(Options options) {
+    Packing most = {0};
+    FOR_EACH (const Packing, option, options) {
+        most.pods = MAX(most.pods, option->pods);
+        most.cpu_millicores = fmax(most.cpu_millicores, option->cpu_millicores);
+        most.memory_bytes = fmax(most.memory_bytes, option->memory_bytes);
+    }
+    return most;
 }
 
 Packing expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps) {
     /* Without this step, two failing groups could take turns for ever, each while the other is
      * backed off. */
     static const Expander UNTRIED_FIRST = {"untried-first", score_last_failure, LOWEST};
+    /* No group is created where one that exists does as well. */
+    static const Expander EXISTING_FIRST = {"existing-first", score_creation, LOWEST};
     const Texts chain = expanders->planner->policy->expanders;
     int position = 1;
-    if (failures_differ(expanders, options))
+    expanders->most = find_most(options);
+    if (tells_apart(expanders, &UNTRIED_FIRST, options))
         keep_best(expanders, &UNTRIED_FIRST, position++, &options, steps);
-    for (size_t i = 0; i <= chain.count && (position == 1 || options.count > 1); i++)
-        keep_best(expanders, find_expander(i < chain.count ? chain.items[i] : "random"), position++,
-                  &options, steps);
+    for (size_t i = 0; i <= chain.count && (position == 1 || options.count > 1); i++) {
+        const Expander *expander = find_expander(i < chain.count ? chain.items[i] : "random");
+        if (expander->score == score_random && tells_apart(expanders, &EXISTING_FIRST, options))
+            keep_best(expanders, &EXISTING_FIRST, position++, &options, steps);
+        if (position == 1 || options.count > 1)
+            keep_best(expanders, expander, position++, &options, steps);
+    }
     return options.items[0];
 }

@@ -54,6 +54,11 @@ void growth_decide(Planner *planner, const Pool *pool) {
                                        "its target of %" PRId64 " is below its minimum of %" PRId64,
                                        group->target_size, group->min_size);
     }
+    if (group->is_candidate)
+        LIST_PUSH(planner->arena, planner->plan->decisions,
+                  (Decision){DECISION_CREATE_GROUP, group, .reason = decision.reason,
+                             .detail = decision.detail});
+    decision.detail = pool_add_cost(planner, pool, decision.detail, decision.delta);
     LIST_PUSH(planner->arena, planner->plan->decisions, decision);
 }
 

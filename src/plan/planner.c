@@ -14,8 +14,10 @@ static void add_coming_nodes(Planner *planner, Pool *pool, int64_t count) {
 }
 
 static void open_pools(Planner *planner) {
-    FOR_EACH (const Group, group, planner->cluster->groups)
+    FOR_EACH (const Group, group, planner->cluster->groups) {
         LIST_PUSH(planner->arena, planner->pools, (Pool){group});
+        planner->own_groups += group->is_ours && !group->is_candidate;
+    }
     FOR_EACH (Pool, pool, planner->pools)
         add_coming_nodes(planner, pool, pool->group->upcoming);
     planner->first_ordered_slot = planner->layout->slots.count;
@@ -91,6 +93,7 @@ Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy) {
     removals_review(&planner);
     repair(&planner);
     scale_down(&planner);
+    on_demand_delete_groups(&planner);
     tidy_marks(&planner);
     return planner.plan;
 }

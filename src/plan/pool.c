@@ -1,6 +1,7 @@
 #include "plan/pool.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/clock.h"
 #include "plan/limits.h"
@@ -34,6 +35,12 @@ bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
     else if (group->target_size + pool->ordered >= group->max_size)
         REFUSE(refusal, REASON_MAX_SIZE, "the group is at its maximum of %" PRId64,
                group->max_size);
+    else if (group->is_candidate && !pool->ordered &&
+             planner->own_groups >= planner->policy->max_own_groups)
+        REFUSE(
+            refusal, REASON_MAX_GROUPS,
+            "it would have to be created, and --max-autoprovisioned-node-group-count is %" PRId64,
+            planner->policy->max_own_groups);
     else if (step && group->just_ordered + pool->ordered >= step)
         REFUSE(refusal, REASON_MAX_NODES_PER_SCALE_UP,
                "the group has grown by %" PRId64 ", the most for one pass", step);
@@ -88,6 +95,8 @@ bool pool_is_above_minimum(const Pool *pool, Refusal *refusal) {
 }
 
 void pool_order(Planner *planner, Pool *pool, int64_t nodes) {
+    if (pool->group->is_candidate)
+        planner->own_groups += (pool->ordered + nodes > 0) - (pool->ordered > 0);
     pool->ordered += nodes;
     limits_count(planner->limits, &pool->group->template, nodes);
 }
@@ -100,6 +109,14 @@ void pool_keep_node(Planner *planner, Pool *pool, Slot *slot) {
     LIST_PUSH(planner->arena, pool->coming, slot);
 }
 
+const char *pool_add_cost(const Planner *planner, const Pool *pool, const char *detail,
+                          int64_t nodes) {
+    return isnan(pool->group->price) ? detail
+                                     : arena_format(planner->arena, "%s; that %s %.6g an hour",
+                                                    detail, nodes > 0 ? "costs" : "saves",
+                                                    fabs((double)nodes * pool->group->price));
+}
+
 RemovalStep *pool_remove(Planner *planner, const Instance *instance, const char *kind,
                          const char *reason, const char *detail) {
     Pool *pool = planner_pool(planner, instance->group);
@@ -110,7 +127,7 @@ RemovalStep *pool_remove(Planner *planner, const Instance *instance, const char 
     LIST_PUSH(planner->arena, planner->plan->removals, step);
     LIST_PUSH(planner->arena, planner->plan->decisions,
               (Decision){kind, pool->group, pool->group->target_size - pool->shrunk, -1, reason,
-                         detail, .removal = step});
+                         pool_add_cost(planner, pool, detail, -1), .removal = step});
     pool->shrunk++;
     pool->removing++;
     return step;

@@ -59,6 +59,7 @@ typedef struct {
     Match wanted; /* what a group needs to serve a demand: MAYBE once no sure group can */
     Limits *limits;
     Budgets *budgets;
+    int64_t own_groups; /* that Plimsoll has created, or that this plan creates */
 
     const char *new_pods;     /* why this pass scales neither way, or NULL */
     int64_t removals, drains; /* under way or planned; drains are those that evict pods */
@@ -106,4 +107,5 @@ void scale_up(Planner *planner, GrowthOrder order);
 void removals_review(Planner *planner);
 void repair(Planner *planner);
 void scale_down(Planner *planner);
+void on_demand_delete_groups(Planner *planner);
 void tidy_marks(Planner *planner);

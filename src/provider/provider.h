@@ -7,6 +7,7 @@
 #include "model/cluster.h"
 #include "observe/reader.h"
 #include "observe/snapshot.h"
+#include "provider/catalogue.h"
 
 typedef struct {
     const char *name;
@@ -48,14 +49,16 @@ typedef struct {
         OUTCOME_PENDING,   /* the provider is still at it; the next pass will look */
     } state;
     const char *reason, *detail;
-    int64_t generation; /* of the group, once done */
+    int64_t generation;         /* of the group, once done */
+    const GroupObject *created; /* a group that now exists; NULL if it could not be read back */
 } Outcome;
 
 typedef struct Provider Provider;
 
 struct Provider {
-    json_t *settings; /* stored with the run's flags, for the views */
-    KindFinder kinds; /* for snapshots */
+    json_t *settings;    /* stored with the run's flags, for the views */
+    KindFinder kinds;    /* for snapshots */
+    Catalogue catalogue; /* set before it reads anything; borrowed */
 
     /* Readies the provider for a live cluster, without sending anything. */
     bool (*connect)(Provider *provider, KubeClient *workload, Error *error);
@@ -72,6 +75,10 @@ struct Provider {
     /* Takes back whatever a removal that did not happen has left on an instance. NULL if a
      * removal leaves nothing. */
     bool (*spare)(Provider *provider, const Instance *instance, Error *error);
+
+    /* The first makes a candidate real, with no instances. The second deletes an empty group. */
+    Outcome (*create_group)(Provider *provider, const Order *order, Arena *arena);
+    Outcome (*delete_group)(Provider *provider, const Order *order, Arena *arena);
 
     void (*close)(Provider *provider);
 };

@@ -32,12 +32,12 @@ WHERE spec_id IS NOT NULL
 ORDER BY 2, 3;
 
 -- name: doom_findings
--- The template that a decision rested on stays with it.
+-- The template and the price that a decision rested on stay with it.
 INSERT INTO doomed
 SELECT 'finding_log', finding_id, 0
 FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
 WHERE ending_run <= :run_id
-  AND NOT (topic = 'template' AND EXISTS (
+  AND NOT (topic IN ('template', 'price') AND EXISTS (
       SELECT 1 FROM decision_log
       WHERE run_id >= first_run AND run_id < ending_run AND group_id = object_id));
 

@@ -15,6 +15,7 @@ static const Derivation DERIVATIONS[] = {
     {"vacancy", "SELECT * FROM derive_vacancies"},
     {"declaration", "SELECT * FROM derive_declarations", true},
     {"template", "SELECT * FROM derive_templates", true},
+    {"price", "SELECT * FROM derive_prices", true},
     {"fault", "SELECT * FROM derive_faults", true},
     {"backoff", "SELECT * FROM derive_backoffs"},
     {"pause", "SELECT * FROM derive_pauses"},

@@ -27,6 +27,8 @@ static void add_node(Size *size, const Node *node) {
 void sizes_record(Db *db, int64_t run_id, const Cluster *cluster) {
     const Binding *run = BIND_INTEGER(":run_id", run_id);
     FOR_EACH (const Group, group, cluster->groups) {
+        if (group->is_candidate)
+            continue;
         Size size = {0};
         FOR_EACH (const Instance, instance, group->instances)
             if (instance->node)

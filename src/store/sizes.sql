@@ -12,4 +12,4 @@ WHERE name_id = :name_id;
 INSERT INTO size_log (run_id, name_id)
 SELECT :run_id, name_id
 FROM current_sizes CROSS JOIN document_log ON document_id = name_id
-WHERE body ->> '$' NOT IN (SELECT node_group FROM node_groups);
+WHERE body ->> '$' NOT IN (SELECT node_group FROM node_groups WHERE NOT candidate);

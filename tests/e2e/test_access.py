@@ -58,7 +58,8 @@ def test_refused_list_adds_a_failed_run_and_nothing_else(waiting):
     assert "list machines.cluster.x-k8s.io" in result.stderr and "403" in result.stderr
     assert waiting.run_statuses() == ["ok", "failed"]
     after = waiting.plimsoll.dump()
-    assert {table for table in after if after[table] != before[table]} == {"run_log", "run_end_log"}
+    assert {table for table in after if after[table] != before[table]} == {
+        "run_log", "run_end_log", "seal_log", "seal_tags", "chain_head"}
     assert waiting.replicas(workers) == 0
 
 

@@ -26,6 +26,7 @@ static void close_provider(Provider *base) {
     discovery_free(&provider->discovery);
     kube_close(provider->own_client);
     json_decref(base->settings);
+    json_decref(provider->noted_groups);
     arena_free(&provider->arena);
     free(provider);
 }
@@ -42,14 +43,17 @@ Provider *clusterapi_open(const ProviderOptions *options, Error *error) {
     ClusterApi *provider = memory_zeroed(sizeof *provider);
     provider->options = options;
     provider->default_arch = default_arch();
+    provider->noted_groups = json_object();
     provider->base = (Provider){
         .settings = json_pack("{ss}", "gpu_label", "cluster-api/accelerator"),
-        .kinds = {provider, kinds_find},
+        .kinds = {provider, kinds_find, .collector = provider, .finish = on_demand_offer_groups},
         .connect = connect_provider,
         .observe = machines_observe,
         .resize = resize_group,
         .remove = victim_remove,
         .spare = victim_spare,
+        .create_group = on_demand_create,
+        .delete_group = on_demand_delete,
         .close = close_provider,
     };
     if (scopes_configure(provider, error))

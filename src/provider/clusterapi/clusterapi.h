@@ -25,6 +25,7 @@ typedef struct {
     const ProviderOptions *options;
     LIST(Scope) scopes;
     const char *default_arch;
+    json_t *noted_groups; /* by ID: those that the catalogue copies, or has made */
 
     ClusterAccess management_access;
     KubeClient *own_client; /* NULL if the Machines are in the workload cluster */
@@ -40,6 +41,10 @@ bool machines_observe(Provider *provider, Reader *reader, Error *error);
 Outcome resize_group(Provider *base, const Order *order, Arena *arena);
 Outcome victim_remove(Provider *provider, const Order *order, Arena *arena);
 bool victim_spare(Provider *provider, const Instance *instance, Error *error);
+bool on_demand_offer_groups(void *provider, Staging *staging, int64_t now, Error *error);
+void on_demand_note_group(const ClusterApi *provider, const Reading *reading);
+Outcome on_demand_create(Provider *base, const Order *order, Arena *arena);
+Outcome on_demand_delete(Provider *base, const Order *order, Arena *arena);
 
 /* Finds the address of an object that lies beside a group: itself, or one of its Machines. */
 bool scopes_locate(ClusterApi *provider, const Group *group, const char *kind, const char *name,

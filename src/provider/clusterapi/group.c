@@ -3,7 +3,9 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "observe/prices.h"
 #include "provider/clusterapi/clusterapi.h"
+#include "provider/clusterapi/copy.h"
 #include "provider/clusterapi/declared.h"
 #include "provider/group_options.h"
 
@@ -43,6 +45,7 @@ const Field GROUP_FIELDS[] = {
 /* Nothing here is typed: an infrastructure provider's odd status must not fail the whole pass. */
 const Field INFRASTRUCTURE_FIELDS[] = {
     OBJECT_FIELDS({0}),
+    {"spec", FIELD_OBJECT, MEMBERS({"template", FIELD_ANY})},
     {"status", FIELD_OBJECT, MEMBERS({"capacity", FIELD_ANY}, {"nodeInfo", FIELD_ANY})},
     {0},
 };
@@ -88,6 +91,26 @@ static void read_bounds(const Reading *reading) {
     }
 }
 
+/* As AWS, Azure and GCP, and OpenStack name it. */
+static const char *instance_type_of(const json_t *machine) {
+    static const char *const KEYS[] = {"instanceType", "vmSize", "machineType", "flavor"};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        if (json_text_at(machine, KEYS[i]))
+            return json_text_at(machine, KEYS[i]);
+    return NULL;
+}
+
+static void read_price(const Reading *reading) {
+    const char *text = annotation(reading, PRICE_ANNOTATION);
+    double amount;
+    if (!text_is_empty(text))
+        json_put_new(reading->out->spec, "price",
+                     prices_parse_amount(reading->scratch, text, &amount)
+                         ? json_pack("{sf}", "amount", amount)
+                         : json_pack("{so}", "unreadable",
+                                     json_text(arena_format(reading->scratch, "%.60s", text))));
+}
+
 /* `machine_spec` changes when the kind of machine may have. A provider spec can hold secrets, so
  * only its digest is kept. */
 static void read_machine_spec(const Reading *reading) {
@@ -106,6 +129,8 @@ static void read_machine_spec(const Reading *reading) {
     } else if (json_at(machine, "providerSpec")) {
         const char *text = json_canonical(scratch, json_at(machine, "providerSpec"));
         json_put_text(out, "machine_spec", digest_hex(scratch, digest_of(text)));
+        json_put_text(out, "instance_type",
+                      instance_type_of(json_at(machine, "providerSpec", "value")));
     }
 }
 
@@ -179,7 +204,11 @@ void group_read(const Reading *reading) {
     group_options_read(out->spec, json_at(group, "metadata", "annotations"),
                        own_key(reading, "autoscaling-options-"));
     read_machine_spec(reading);
+    read_price(reading);
     read_status(reading);
+    json_put_flag(out->spec, "ours",
+                  text_equal(annotation(reading, CREATED_ANNOTATION), out->name));
+    on_demand_note_group(provider, reading);
 }
 
 void infrastructure_read(const Reading *reading) {
@@ -188,6 +217,8 @@ void infrastructure_read(const Reading *reading) {
         arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace, out->name);
     json_put_new(out->spec, "declared",
                  declared_by_infrastructure(json_at(reading->object, "status"), name));
-    if (json_at(out->spec, "declared"))
+    json_put_text(out->spec, "instance_type",
+                  instance_type_of(json_at(reading->object, "spec", "template", "spec")));
+    if (json_object_size(out->spec))
         out->role = "infrastructure-template";
 }

@@ -74,7 +74,8 @@ bool machines_observe(Provider *base, Reader *reader, Error *error) {
     FOR_EACH (const Scope, scope, provider->scopes)
         if (!is_covered(provider, scope) && !observe_scope(provider, scope, reader, error))
             return false;
-    if (!reader_finish(reader, error))
+    if (!reader_finish(reader, error) ||
+        !on_demand_offer_groups(provider, reader_staging(reader), reader_now(reader), error))
         return false;
 
     Arena *arena = &provider->arena;

@@ -45,6 +45,8 @@ Provider *gce_open(const ProviderOptions *options, Error *error) {
         .observe = gce_observe,
         .resize = gce_resize,
         .remove = gce_resize,
+        .create_group = gce_create,
+        .delete_group = gce_delete,
         .close = close_provider,
     };
     if (configure(gce, error))

@@ -3,7 +3,8 @@
  *   observe.c, snapshot.c   fill an inventory, from the API or from what gcloud printed
  *   inventory.c, mig.c      turn it into the record's groups and machines
  *   declared.c              works out a new node from an instance template and its kube-env
- *   resize.c, operation.c   change a group */
+ *   resize.c, operation.c   change a group
+ *   on_demand.c             offers and creates the groups of the catalogue */
 #pragma once
 
 #include "provider/gce/compute.h"
@@ -30,6 +31,13 @@ bool gce_observe(Provider *provider, Reader *reader, Error *error);
 bool gce_collect(void *provider, json_t *object, Error *error);
 bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *error);
 Outcome gce_resize(Provider *provider, const Order *order, Arena *arena);
+Outcome gce_create(Provider *provider, const Order *order, Arena *arena);
+Outcome gce_delete(Provider *provider, const Order *order, Arena *arena);
+
+/* The first adds Plimsoll's own groups to the selection. Once they have been looked for, the second
+ * turns those that are missing into candidates. */
+bool gce_select_own_groups(Gce *gce, Db *db, Error *error);
+void gce_offer_groups(const Gce *gce, Inventory *inventory);
 
 /* Fills in the templates and machine types of the groups in an inventory, from the record where it
  * may. What cannot be had is noted as a problem, and fails nothing. */

@@ -4,6 +4,11 @@
 SELECT namespace, name, uid, spec ->> 'machine_spec' AS template FROM objects
 WHERE (role, api_group) = ('group', 'compute.googleapis.com');
 
+-- name: gce_stored_own_groups
+SELECT namespace, name, spec ->> 'max_size' AS max_size FROM objects
+WHERE (role, api_group) = ('group', 'compute.googleapis.com')
+  AND spec ->> 'ours' AND status ->> 'candidate' IS NULL;
+
 -- name: gce_stored_group
 SELECT role, kind, name, uid, deleting_unix, metadata, spec, status FROM objects
 WHERE role IN ('group', 'machine') AND api_group = 'compute.googleapis.com'

@@ -143,6 +143,7 @@ static bool stage_group(Inventory *inventory, const Holding *group, Staging *sta
         json_put_integer(seen.status, "instances",
                          managed_instances_count_staying(group->instances));
     }
+    json_put_flag(seen.status, "candidate", group->is_candidate);
     put_status(group, seen.status);
     bool ok = stage(staging, seen, error);
     for (size_t i = 0; ok && !group->unreadable && i < group->instances.count; i++) {

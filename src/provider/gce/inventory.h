@@ -10,7 +10,7 @@
 typedef struct {
     Mig mig;
     ManagedInstances instances;
-    bool is_missing;
+    bool is_missing, is_candidate;
     const char *unreadable; /* why; the record's last view of the group then stands */
     const char *pending;    /* what Google is still doing to it */
     int64_t promised_size;  /* the target once that is done, if it is an increase */

@@ -21,6 +21,10 @@ bool mig_read(json_t *object, ResourceName place, Arena *arena, Mig *mig, Error 
 
 int64_t mig_target_size(const Mig *mig);
 
+/* What marks a group that Plimsoll created. It has the name, so that a copy made by hand is not
+ * ours. */
+const char *mig_own_description(Arena *arena, const char *name);
+
 /* The group as the record has it, with all that follows from its name, template and bounds, and an
  * empty status. The group need not exist. Release it with ingest_release. */
 Observation mig_observe(const Mig *mig, const Blueprint *blueprint, Arena *arena);

@@ -231,7 +231,8 @@ static void attach_operation(Survey *survey, const Doubt *doubt) {
 
 static bool survey_groups(Survey *survey, Reader *reader, Error *error) {
     Gce *gce = survey->gce;
-    if (!credentials_token(gce->compute.credentials, error) || !find_zones(gce, error))
+    if (!credentials_token(gce->compute.credentials, error) || !find_zones(gce, error) ||
+        !gce_select_own_groups(gce, survey->db, error))
         return false;
     find_operations(survey);
     list_groups(survey);
@@ -241,6 +242,7 @@ static bool survey_groups(Survey *survey, Reader *reader, Error *error) {
     if (survey->list_failure)
         log_warning("%s; going on with the groups that are known", survey->list_failure);
     list_instances(survey);
+    gce_offer_groups(gce, &survey->inventory);
     gce_fetch_blueprints(&gce->compute, &survey->inventory, reader);
     FOR_EACH (const Doubt, doubt, survey->doubts)
         attach_operation(survey, doubt);

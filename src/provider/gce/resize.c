@@ -1,4 +1,4 @@
-/* Grows a group, removes an instance, or gives up places that nothing fills.
+/* Grows a group, removes an instance, gives up places that nothing fills, or deletes a group.
  *
  * Google has no guard for these writes, so the group is read once more just before each, and a
  * group that is not the one that was planned for is left alone. */
@@ -89,6 +89,9 @@ static bool check_instances(Change *change) {
         return fail_to_read(change, &call);
     if (order->instance)
         return check_victim(change, instances);
+    if (!order->delta) /* to delete a group deletes its instances */
+        return !instances.count ||
+               abandon(change, REASON_GROUP_CHANGED, "the group has an instance after all");
     int64_t size = change->mig.running_size + order->delta;
     int64_t awake = managed_instances_count_staying(instances);
     FOR_EACH (const ManagedInstance, instance, instances)
@@ -165,4 +168,15 @@ Outcome gce_resize(Provider *provider, const Order *order, Arena *arena) {
         operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds, arena);
     json_decref(write.body);
     return outcome;
+}
+
+Outcome gce_delete(Provider *provider, const Order *order, Arena *arena) {
+    const Gce *gce = (Gce *)provider;
+    Change change = {&gce->compute, order, arena};
+    if (!check_group(&change) || !check_instances(&change))
+        return change.refusal;
+    const Write write = {order->decision_uid,  order->notebook, "delete",
+                         change.mig.name.name, change.mig.name, "DELETE"};
+    return operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds,
+                             arena);
 }

@@ -12,6 +12,8 @@ typedef struct {
 typedef struct {
     ResourceName group;
     Bounds bounds;
+    ResourceName template; /* to create it from, if the catalogue offers it */
+    bool is_own;           /* it need not exist */
 } Choice;
 
 typedef struct {

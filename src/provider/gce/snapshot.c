@@ -85,10 +85,9 @@ bool gce_collect(void *provider, json_t *object, Error *error) {
                             text_or(name, "(no name)"));
 }
 
-static void select_groups(Gce *gce) {
+static void select_groups(Gce *gce, bool takes_all) {
     const Selection *selection = &gce->selection;
     Inventory *inventory = &gce->snapshot;
-    bool takes_all = !selection->named.count && !selection->prefixes.count;
     if (takes_all && inventory->groups.count)
         log_warning("neither --nodes nor --node-group-auto-discovery is given, so every group of "
                     "the snapshot may have from 0 to %d nodes",
@@ -186,7 +185,11 @@ static void resolve(json_t *map, ResourceName wanted, Arena *arena) {
 bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *error) {
     Gce *gce = provider;
     Inventory *inventory = &gce->snapshot;
-    select_groups(gce);
+    bool takes_all = !gce->selection.named.count && !gce->selection.prefixes.count;
+    if (!gce_select_own_groups(gce, staging->db, error))
+        return false;
+    select_groups(gce, takes_all);
+    gce_offer_groups(gce, inventory);
     if (gce->snapshot_instances.count)
         join_instances(gce);
     else

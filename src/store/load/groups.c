@@ -1,4 +1,5 @@
 /* Reads the groups, with their templates, their instances and the removals under way. */
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -29,6 +30,9 @@ static Group read_group(Loader *loader, Query *row) {
         .min_size = row_integer(row, "min_size"),
         .max_size = row_integer(row, "max_size"),
         .target_size = row_integer(row, "target_size"),
+        .is_ours = row_integer(row, "is_ours"),
+        .is_candidate = row_integer(row, "candidate"),
+        .price = row_is_null(row, "price") ? NAN : row_real(row, "price"),
         .members = row_integer(row, "members"),
         .provider_size = row_integer(row, "provider_size"),
         .upcoming = row_integer(row, "upcoming"),

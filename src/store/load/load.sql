@@ -67,11 +67,14 @@ WITH recent AS (
       AND (SELECT mode FROM latest_pass) = 'dry-run'),
 increases AS (SELECT node_group, max(decision_id) AS last_increase FROM recent GROUP BY node_group)
 SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' AS provider_size,
-       members, upcoming, unfilled, missing, healthy, last_increase, old_subgroup,
+       members, upcoming, unfilled, missing, coalesce(healthy, 1) AS healthy, last_increase, old_subgroup,
+       spec ->> 'ours' AS is_ours,
+       (SELECT finding ->> 'price' FROM open_findings
+        WHERE topic = 'price' AND object_id = scaled.object_id) AS price,
        fault.reason AS fault_reason, fault.detail AS fault_detail, freezes,
        failed_unix, backoffs.reason = 'replicas-reset' AS contested
 FROM node_groups AS scaled
-JOIN group_health USING (node_group)
+LEFT JOIN group_health USING (node_group)
 LEFT JOIN open_faults AS fault USING (node_group)
 LEFT JOIN backoffs USING (node_group)
 LEFT JOIN rollouts USING (node_group)

@@ -1,0 +1,13 @@
+/* A group for a type of the catalogue, made from one that exists. */
+#pragma once
+
+#include "provider/catalogue.h"
+
+/* Holds the name that the group was created under, so that a copy made by hand is not ours. */
+#define CREATED_ANNOTATION "plimsoll.io/created-as"
+/* Sets its Machines apart from those of the original. */
+#define CREATED_LABEL "plimsoll.io/group"
+
+/* Returns the new object, owned, with no replicas; or NULL if the offer does not suit the original.
+ */
+json_t *copy_group(const json_t *original, const Offer *offer, Error *error);

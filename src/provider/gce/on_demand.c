@@ -1,0 +1,88 @@
+/* Offers, creates and deletes the groups of the catalogue.
+ *
+ * A group's name follows from its row, so a create that is repeated makes no second group, and a
+ * pass finds every group of its catalogue by name. One whose row has gone is found by the record.
+ */
+#include "base/text.h"
+#include "model/reasons.h"
+#include "provider/gce/gce.h"
+#include "provider/gce/operation.h"
+#include "sql.h"
+
+static void select_own(Gce *gce, Choice choice) {
+    choice.is_own = true;
+    if (!selection_names(&gce->selection, choice.group))
+        LIST_PUSH(&gce->arena, gce->selection.named, choice);
+}
+
+bool gce_select_own_groups(Gce *gce, Db *db, Error *error) {
+    Arena *arena = &gce->arena;
+    const Selection *selection = &gce->selection;
+    const char *project =
+        text_or(selection->project,
+                selection->named.count ? selection->named.items[0].group.project : NULL);
+    FOR_EACH (const Offer, offer, gce->base.catalogue) {
+        ResourceName template = name_parse(arena, offer->template);
+        template.project = text_or(template.project, project);
+        template.collection = "instanceTemplates";
+        if (!template.project)
+            return error_input(error,
+                               "--machine-catalogue: %s: give its template as a URL, since nothing "
+                               "else names the project",
+                               offer->type);
+        const ResourceName group = {template.project, offer->zone,
+                                    .collection = "instanceGroupManagers",
+                                    .name = offer->group_name};
+        select_own(gce, (Choice){group, {0, offer->max_size}, template});
+    }
+    for (Query *row = db_query(db, SQL_GCE_STORED_OWN_GROUPS); query_next(row);)
+        select_own(gce, (Choice){name_of_group(arena, row_text(row, "namespace"),
+                                               row_copy(row, "name", arena)),
+                                 {0, row_integer(row, "max_size")}});
+    return true;
+}
+
+void gce_offer_groups(const Gce *gce, Inventory *inventory) {
+    FOR_EACH (const Choice, choice, gce->selection.named) {
+        Holding *group = choice->is_own ? inventory_find(inventory, choice->group) : NULL;
+        if (!group || !group->is_missing)
+            continue;
+        group->mig = (Mig){
+            choice->group, choice->template, choice->template.name ? choice->bounds : (Bounds){0},
+            .description = mig_own_description(&inventory->arena, choice->group.name)};
+        group->is_candidate = true;
+        group->is_missing = false;
+        group->unreadable = NULL;
+    }
+}
+
+Outcome gce_create(Provider *provider, const Order *order, Arena *arena) {
+    const Gce *gce = (Gce *)provider;
+    const GroupObject *planned = &order->group->object;
+    const ResourceName name = name_of_group(arena, planned->namespace, planned->name);
+    json_t *spec = json_loads(planned->spec, 0, NULL);
+    const Write write = {
+        order->decision_uid,
+        order->notebook,
+        "insert",
+        name.name,
+        name_beside(name, name.collection, NULL),
+        "POST",
+        .body = json_pack("{ss ss ss sO si}", "name", name.name, "baseInstanceName", name.name,
+                          "description", mig_own_description(arena, name.name), "instanceTemplate",
+                          json_at(spec, "machine_spec"), "targetSize", 0)};
+    Outcome outcome =
+        operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds, arena);
+    json_decref(write.body);
+    json_decref(spec);
+
+    Call call = {"GET", name_path(arena, name)};
+    if (outcome.state == OUTCOME_DONE && compute_run(&gce->compute, &call)) {
+        GroupObject *created = ARENA_NEW(arena, GroupObject);
+        *created = *planned;
+        created->uid = arena_copy(arena, json_text_at(call.reply, "id"));
+        outcome.created = created;
+        json_decref(call.reply);
+    }
+    return outcome;
+}
