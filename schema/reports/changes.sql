@@ -1,0 +1,69 @@
+-- Every change to a group's target, with its cause and outcome.
+--
+-- `asked` is the step that was decided on, and `changed` the step that was taken: 0 unless the
+-- outcome is `done`, so a dry run's plan changes nothing. A row of the kind `outside` is a change
+-- that a pass saw and Plimsoll did not make. Those are known only where cluster state is held.
+--
+-- Parameters: :since, :until, :group. See docs/reports.md.
+
+.bail on
+.headers on
+.timeout 3000
+.parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
+BEGIN;
+
+-- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+CREATE TEMP TABLE period (since, until, groups,
+    CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
+    CHECK ((0 <= since AND since < until) IS TRUE));
+INSERT INTO period VALUES (unixepoch(coalesce(:since, '1970-01-01')),
+                           unixepoch(coalesce(:until, '9999-01-01')), '*/' || coalesce(:group, '*'));
+
+CREATE TEMP TABLE targets (node_group, run_id, target, step, PRIMARY KEY (node_group, run_id));
+INSERT INTO targets
+SELECT body ->> '$', run_id, target_size,
+       target_size - lag(target_size) OVER (PARTITION BY name_id ORDER BY run_id)
+FROM size_log JOIN document_log ON document_id = name_id;
+
+-- A write shows in the pass after the one that made it, or in the pass that found it applied.
+WITH own_steps AS (
+    SELECT node_group, delta,
+           (SELECT min(run_id) FROM pass_log
+            WHERE run_id >= outcome.run_id + (outcome.reason <> 'found-applied')) AS run_id
+    FROM decision_log JOIN outcome_log AS outcome USING (decision_id)
+    WHERE outcome = 'done'),
+unexplained AS (
+    SELECT node_group, run_id, sum(step) AS step
+    FROM (SELECT node_group, run_id, step FROM targets WHERE step <> 0
+          UNION ALL
+          SELECT node_group, run_id, -delta FROM own_steps)
+    WHERE run_id > (SELECT pruned_through FROM coverage)
+    GROUP BY node_group, run_id HAVING sum(step) <> 0),
+outside AS (
+    SELECT *, (SELECT target FROM targets WHERE node_group = seen.node_group AND run_id <= seen.run_id
+               ORDER BY run_id DESC) AS target_after
+    FROM unexplained AS seen
+    WHERE run_id > (SELECT min(run_id) FROM targets WHERE node_group = seen.node_group)),
+changes AS (
+    SELECT decided_at AS at, run_id, decision_id, node_group, kind, node, target_before,
+           delta AS asked, iif(outcome = 'done', delta, 0) AS changed, outcome, reason,
+           replace(detail || iif(outcome IN ('failed', 'abandoned'), '; then ' || outcome_detail, ''),
+                   char(10), ' ') AS detail
+    FROM decisions
+    UNION ALL
+    SELECT datetime(started_at, 'unixepoch'), run_id, NULL, node_group, 'outside', NULL,
+           target_after - step, NULL, step, 'seen', NULL,
+           format('another writer set the target to %d', target_after)
+    FROM outside JOIN run_log USING (run_id)
+    WHERE target_after IS NOT NULL)
+SELECT at, run_id,
+       iif(node_group GLOB :control, hex(node_group), node_group) AS node_group,
+       kind,
+       iif(node GLOB :control, hex(node), node) AS node,
+       target_before, asked, changed, outcome, reason,
+       iif(detail GLOB :control, hex(detail), detail) AS detail
+FROM changes, period
+WHERE unixepoch(at) >= since AND unixepoch(at) < until AND '/' || node_group GLOB groups
+ORDER BY run_id, decision_id, node_group;
+
+ROLLBACK;

@@ -1,0 +1,61 @@
+-- Where what a group declares differs from what its nodes really have.
+--
+-- A row for each such field, as of the end of the period, with the largest error first. `declared`
+-- is the value that would count if no node were known. CPU is in millicores and memory in bytes.
+-- `real` is NULL if the nodes lack the resource, label or taint. A negative `off_percent` means that
+-- nodes are smaller than declared: a few percent of memory is usual, since the kernel keeps some.
+-- A group that has never had a good node has no row.
+--
+-- Parameters: :until, :group. See docs/reports.md.
+
+.bail on
+.headers on
+.timeout 3000
+.parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
+BEGIN;
+
+-- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+CREATE TEMP TABLE period (since, until, groups,
+    CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
+    CHECK ((0 <= since AND since < until) IS TRUE));
+INSERT INTO period VALUES (unixepoch(coalesce(:since, '1970-01-01')),
+                           unixepoch(coalesce(:until, '9999-01-01')), '*/' || coalesce(:group, '*'));
+
+-- The passes that were in force during the period, as far as their cluster state is still held.
+CREATE TEMP TABLE span (first_run, last_run,
+    CONSTRAINT "the file holds no cluster state for that period: see SELECT * FROM coverage"
+    CHECK ((first_run <= last_run) IS TRUE));
+INSERT INTO span
+SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), max(run_id)
+FROM period, coverage, pass_log JOIN run_log USING (run_id)
+WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
+
+WITH candidates AS MATERIALIZED (
+    SELECT template_sources.* FROM period, span, template_sources
+    WHERE span.last_run BETWEEN template_sources.first_run
+                            AND coalesce(template_sources.last_run, span.last_run)
+      AND '/' || node_group GLOB groups),
+declared AS (
+    SELECT *, rank() OVER (PARTITION BY node_group, field ORDER BY rank) AS place
+    FROM candidates JOIN source_ranks USING (source)
+    WHERE source NOT IN ('live-node', 'remembered-node', 'default') AND status <> 'invalid'),
+drifts AS (
+    SELECT node_group, field, declared.value AS declared, learned.value AS real,
+           iif(typeof(declared.value) = 'integer',
+               round(100.0 * (coalesce(learned.value, 0) - declared.value) / declared.value, 1),
+               NULL) AS off_percent,
+           declared.source_key AS declared_by, learned.source_key AS seen_on
+    FROM declared
+    LEFT JOIN (SELECT * FROM candidates WHERE status = 'used') AS learned USING (node_group, field)
+    WHERE place = 1 AND declared.status = 'overridden' AND declared.note GLOB 'drift:*')
+SELECT iif(node_group GLOB :control, hex(node_group), node_group) AS node_group,
+       iif(field GLOB :control, hex(field), field) AS field,
+       iif(declared GLOB :control, hex(declared), declared) AS declared,
+       iif(real GLOB :control, hex(real), real) AS real,
+       off_percent,
+       iif(declared_by GLOB :control, hex(declared_by), declared_by) AS declared_by,
+       iif(seen_on GLOB :control, hex(seen_on), seen_on) AS seen_on
+FROM drifts
+ORDER BY abs(off_percent) DESC, node_group, field;
+
+ROLLBACK;
