@@ -85,10 +85,8 @@ static bool record_quiet_pass(Generator *generator, Error *error) {
     runs_add_pass(db, &run, false, -1);
     reader_record(reader, run.id);
     reader_close(reader);
-    if (!db_commit(db, error))
-        return false;
     runs_finish(db, &run, run.now, 0, NULL);
-    return db_check(db, error);
+    return db_commit(db, error);
 }
 
 static bool run_pass(Generator *generator, Error *error) {

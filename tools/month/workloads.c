@@ -123,7 +123,8 @@ static double load_at(int64_t time) {
 static void update_controller(World *world, SimWorkload *workload, double load) {
     const int64_t age = world->now - world->started_at + workload->period - workload->offset;
     const int64_t revision = workload->period ? age / workload->period : 0;
-    const bool is_over = workload->lifetime && age % workload->period >= workload->lifetime;
+    const bool is_over =
+        workload->lifetime && age - revision * workload->period >= workload->lifetime;
     const bool is_running_job = text_equal(workload->kind, "Job") && workload->wanted;
     int64_t wanted =
         world_scale(world, workload->night_pods +

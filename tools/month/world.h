@@ -4,10 +4,11 @@
 
 #include "base/json.h"
 
+#define MINUTE INT64_C(60)
+#define HOUR (60 * MINUTE)
+#define DAY (24 * HOUR)
+
 enum {
-    MINUTE = 60,
-    HOUR = 60 * MINUTE,
-    DAY = 24 * HOUR,
     USUAL_NODES = 200, /* the size of cluster for which the tables of groups and workloads are */
 };
 
