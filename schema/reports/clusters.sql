@@ -1,6 +1,6 @@
 -- Several clusters side by side: a row for the open file, and one for each of up to 9 attached.
 --
---     sqlite3 -readonly eu.db -cmd "ATTACH 'us.db' AS us" -cmd "ATTACH 'asia.db' AS asia" < clusters.sql
+--     sqlite3 -readonly eu.db -cmd "ATTACH 'us.db' AS us" < clusters.sql
 --
 -- The columns from `groups` to `openshift_groups` are as of each file's last pass; the last of them
 -- counts the groups that still bear OpenShift's capacity annotations. The rest count what happened
@@ -11,16 +11,24 @@
 .bail on
 .headers on
 .timeout 3000
+-- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 
 -- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
-    CHECK ((0 <= since AND since < until) IS TRUE));
-INSERT INTO period VALUES (unixepoch(coalesce(:since, '1970-01-01')),
-                           unixepoch(coalesce(:until, '9999-01-01')), '*/' || coalesce(:group, '*'));
+    CHECK ((0 <= since AND since < until) IS TRUE),
+    CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
+INSERT INTO period
+SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
+       iif(:group IS NULL, '*', (
+           SELECT '*/' || :group
+           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
+                 UNION ALL SELECT node_group FROM decisions)
+           WHERE '/' || node_group GLOB '*/' || :group));
 
-CREATE TEMP TABLE files AS SELECT name, file FROM pragma_database_list WHERE name <> 'temp' ORDER BY seq;
+CREATE TEMP TABLE files AS
+SELECT name, file FROM pragma_database_list WHERE name <> 'temp' ORDER BY seq;
 CREATE TEMP TABLE report (
     cluster, last_pass, mode, version, groups, nodes, ready, cpu_idle_percent, waiting_pods,
     unhelpable_pods, faulty_groups, openshift_groups, nodes_added, nodes_removed, failed_changes,

@@ -10,15 +10,22 @@
 .bail on
 .headers on
 .timeout 3000
+-- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 BEGIN;
 
 -- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
-    CHECK ((0 <= since AND since < until) IS TRUE));
-INSERT INTO period VALUES (unixepoch(coalesce(:since, '1970-01-01')),
-                           unixepoch(coalesce(:until, '9999-01-01')), '*/' || coalesce(:group, '*'));
+    CHECK ((0 <= since AND since < until) IS TRUE),
+    CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
+INSERT INTO period
+SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
+       iif(:group IS NULL, '*', (
+           SELECT '*/' || :group
+           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
+                 UNION ALL SELECT node_group FROM decisions)
+           WHERE '/' || node_group GLOB '*/' || :group));
 
 -- The passes that were in force during the period, as far as their cluster state is still held.
 CREATE TEMP TABLE span (first_run, last_run,
@@ -44,15 +51,17 @@ FROM span, observation_log CROSS JOIN document_log ON document_id = status_id
 WHERE run_id <= last_run AND +object_id IN (SELECT object_id FROM verdicts)
   AND body ->> 'node' IS NOT NULL
 GROUP BY object_id;
-DELETE FROM verdicts WHERE first_run >= (SELECT bound_run FROM bindings WHERE object_id = verdicts.object_id);
+DELETE FROM verdicts
+WHERE first_run >= (SELECT bound_run FROM bindings WHERE object_id = verdicts.object_id);
 
 WITH waits AS (
     SELECT object_id, max(last_run) AS last_run
     FROM verdicts
     GROUP BY object_id
-    HAVING :group IS NULL OR max(:group IS NOT NULL AND EXISTS (
-        SELECT 1 FROM period, document_log, json_each(body, '$.causes')
-        WHERE document_id = verdicts.document_id AND '/' || (value ->> 'node_group') GLOB groups))),
+    HAVING :group IS NULL OR max(document_id IN (
+        SELECT document_id FROM period, document_log, json_each(body, '$.causes')
+        WHERE document_id IN (SELECT document_id FROM verdicts)
+          AND '/' || (value ->> 'node_group') GLOB groups))),
 timed AS (
     SELECT object_id, last_run, namespace || '/' || name AS pod,
            coalesce(created_at, (SELECT started_at FROM run_log WHERE run_id = pod.run_id)) AS began,

@@ -98,7 +98,8 @@ def test_pod_waits_run_from_creation_to_the_last_sight(history):
     assert report("pod-waits", history.db, "pod minutes state", until=time_at("2m"), limit=1) == [
         ("default/brief-0", 3, "waiting")]
     assert report("pod-waits", history.db, "pod", since=time_at("5h")) == [("default/huge-0",)]
-    assert report("pod-waits", history.db, "pod", group="other") == []
+    history.at("6h", groups={"b": {"capacity": {"cpu": "100m", "memory": "1Gi"}}})
+    assert report("pod-waits", history.db, "pod", group="b") == [("default/huge-0",)]
 
 
 def test_time_to_ready_starts_at_the_order_and_leaves_out_what_was_not_seen(history):

@@ -6,7 +6,7 @@ import pytest
 
 from support.program import BUILD, RELEASE, Plimsoll
 
-from .shell import report
+from .shell import report, run_report
 
 GENERATOR = BUILD / "generate-month"
 HOURS, NODES, MINUTES_WITHOUT_CRON, FAILED_RUNS = 23, 40, 47, 6
@@ -52,3 +52,13 @@ def test_the_reports_find_what_was_scripted(month):
     assert sum(count for count, in report("flapping", month.db, "backoffs")) == 1
     assert report("drift", month.db, "node_group field")[0] == ("memory", "memory")
     assert ("insufficient-resource,node-selector",) in report("pod-waits", month.db, "reasons")
+
+
+def test_a_prune_changes_no_answer_about_the_time_that_it_keeps(month, plimsoll):
+    month.run("backup", f"--out={plimsoll.db}")
+    plimsoll.run("prune", "--retain=10h")
+    [(kept_from,)] = plimsoll.rows("SELECT replace(first_at, ' ', 'T') FROM coverage")
+    for name in "blockers", "node-hours", "pod-waits", "drift", "dialects":
+        expected = run_report(name, month.db, since=kept_from).stdout
+        assert expected and run_report(name, plimsoll.db).stdout == expected
+    assert run_report("changes", plimsoll.db).stdout == run_report("changes", month.db).stdout

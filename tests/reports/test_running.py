@@ -75,6 +75,11 @@ def test_a_period_that_cannot_be_read_is_refused(hostile, period):
     assert "like 2026-03-02T00:00" in result.stderr
 
 
+def test_a_mistyped_group_is_refused(hostile):
+    result = run_report("blockers", hostile.db, group="no-such-group")
+    assert result.returncode == 1 and "no group in the file matches" in result.stderr
+
+
 @pytest.mark.parametrize("name", NEEDS_STATE)
 def test_a_period_outside_the_history_is_refused_and_not_answered_with_nothing(hostile, name):
     for period in {"until": time_at(0)}, {"since": time_at("1h")}:
