@@ -27,7 +27,7 @@ def test_it_is_a_sound_record_of_live_passes(month):
         ("remove-failed",), ("scale-down",), ("scale-up",)]
     assert month.rows("SELECT 1 FROM actions WHERE action = 'evict'")
     month.run("verify")
-    month.run("replay")
+    month.run("replay", "--since=2026-03-02 20:00")
 
 
 def test_it_overwrites_nothing(month):

@@ -81,6 +81,9 @@ def tasks(history: History, page: Path) -> Iterator[Task]:
     yield Task("`replay --run`", history.command("replay", "--run", str(history.middle_run)))
     yield Task("`replay` of one day", is_repeated=False, words=history.command(
         "replay", "--since", history.middle_time(), "--until", history.middle_time("+1 day")))
+    hours = history.ask("SELECT (unixepoch(last_at) - unixepoch(first_at)) / 3600 FROM coverage")
+    yield Task("`prune` of the older half", history.command("prune", f"--retain={hours // 2}h"),
+               is_repeated=False)
 
 
 def cpu_of_children() -> float:
@@ -132,6 +135,15 @@ def print_contents(history: History) -> None:
     print(", ".join(f"{history.ask(sql):,.0f} {name}" for name, sql in figures.items()), end="\n\n")
 
 
+def copy_with_current_views(program: Path, original: Path, folder: Path) -> Path:
+    """A prune that keeps everything renews the views, as a pass would have. With those of an
+    earlier build, each reader would first make a copy of its own."""
+    copy = Path(shutil.copy(original, folder))
+    subprocess.run([program, "prune", "--retain=0", "--db", copy], check=True,
+                   stdout=subprocess.DEVNULL)
+    return copy
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
@@ -142,22 +154,18 @@ def main() -> int:
     for path in options.program, options.file:
         if not path.is_file():
             parser.error(f"there is no file {path}")
-    history = History(options.program.resolve(), options.file.resolve())
-    print_contents(history)
 
     with tempfile.TemporaryDirectory() as folder:
-        page, copy = Path(folder, "report.html"), Path(folder, "copy.db")
-        shutil.copy(history.path, copy)
-        hours = history.ask(
-            "SELECT (unixepoch(last_at) - unixepoch(first_at)) / 7200 FROM coverage")
-        prune = Task("`prune` of the older half", is_repeated=False,
-                     words=[history.program, "prune", f"--retain={hours}h", "--db", copy])
+        program, page = options.program.resolve(), Path(folder, "report.html")
+        history = History(program, copy_with_current_views(program, options.file, Path(folder)))
+        print_contents(history)
+        size_before = history.path.stat().st_size
         print("|Command|Time|CPU|Target|\n|-|-|-|-|")
-        worked = [measure(task, options.repeats) for task in [*tasks(history, page), prune]]
+        worked = [measure(task, options.repeats) for task in tasks(history, page)]
 
         print("\n|File|Size|Target|\n|-|-|-|")
-        print(f"|The database|{show_bytes(history.path.stat().st_size)}||")
-        print(f"|The same after that prune|{show_bytes(copy.stat().st_size)}||")
+        print(f"|The database|{show_bytes(size_before)}||")
+        print(f"|The same after that prune|{show_bytes(history.path.stat().st_size)}||")
         if page.exists():
             size = page.stat().st_size
             print(f"|The HTML report|{show_bytes(size)}|"
