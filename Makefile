@@ -33,7 +33,7 @@ JOBS := -j$(shell nproc) --no-print-directory
 
 all: build/plimsoll
 
-include src/report/report.mk
+include src/report/report.mk tools/month/month.mk
 
 build/plimsoll: $(RELEASE_OBJECTS)
 	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -84,7 +84,7 @@ demo:
 test:
 	@tools/install-packages build test
 	@tools/install-servers build/servers
-	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits $(UNITS)
+	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits build/generate-month $(UNITS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
 	$(PYTHON) -m pytest tests --numprocesses=2 --dist=loadfile $(PYTEST_FLAGS)
 

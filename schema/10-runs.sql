@@ -101,10 +101,9 @@ SELECT decision.decision_id,
        decision.target_before,
        decision.uid,
        decision.delta * (
-           SELECT iif(ending_run <= decision.run_id, NULL, body ->> 'price')
-           FROM finding_log
-           CROSS JOIN document_log USING (document_id)
-           LEFT JOIN finding_end_log USING (finding_id)
+           SELECT iif((SELECT ending_run FROM finding_end_log WHERE finding_id = price.finding_id)
+                      <= decision.run_id, NULL, body ->> 'price')
+           FROM finding_log AS price CROSS JOIN document_log USING (document_id)
            WHERE topic = 'price' AND object_id = decision.group_id AND first_run <= decision.run_id
            ORDER BY finding_id DESC) AS hourly_cost
 FROM decision_log AS decision

@@ -1,16 +1,18 @@
 -- name: create_question
-CREATE TEMP TABLE asked (only_row INTEGER PRIMARY KEY, run_id INTEGER, now_unix INTEGER, config TEXT);
+CREATE TEMP TABLE asked (only_row INTEGER PRIMARY KEY, run_id INTEGER, now_unix INTEGER, config TEXT,
+                         last_finding INTEGER);
 CREATE TEMP TABLE groups_then (node_group TEXT PRIMARY KEY, object_id INTEGER, finding TEXT);
 CREATE TEMP TABLE concerned (node_group TEXT PRIMARY KEY);
 
--- The findings that held after that pass.
+-- The findings that held after that pass. Written so, one that had ended costs no document, and
+-- SQLite builds no Bloom filter over every ending.
 CREATE TEMP VIEW held AS
-SELECT finding_id, topic, object_id, first_run,
-       (SELECT body FROM document_log WHERE document_id = stated.document_id) AS finding
+SELECT finding_id, topic, object_id, body AS finding
 FROM finding_log AS stated
-WHERE first_run <= (SELECT run_id FROM asked)
-  AND NOT EXISTS (SELECT 1 FROM finding_end_log
-                  WHERE finding_id = stated.finding_id AND ending_run <= (SELECT run_id FROM asked));
+CROSS JOIN document_log ON document_log.document_id = iif(
+    (SELECT ending_run FROM finding_end_log WHERE finding_id = stated.finding_id)
+        <= (SELECT run_id FROM asked), NULL, stated.document_id)
+WHERE finding_id <= (SELECT last_finding FROM asked);
 
 -- The fields that made up each template then, each with its source in words.
 CREATE TEMP VIEW fields_then AS
@@ -24,13 +26,23 @@ SELECT object_id, finding ->> 'field' AS field,
 FROM held WHERE topic = 'template' AND finding ->> 'status' = 'used';
 
 -- name: look_at_pass
+-- Findings are numbered in the order of their runs, so a bisection finds the pass's last.
+WITH RECURSIVE bounds (low, high) AS (
+    SELECT 0, coalesce(max(finding_id), 0) FROM finding_log
+    UNION ALL
+    SELECT iif(column1, (low + high + 1) / 2, low), iif(column1, high, (low + high + 1) / 2 - 1)
+    FROM bounds, (VALUES (0), (1))
+    WHERE low < high AND column1 = (SELECT first_run <= :run_id FROM finding_log
+                                    WHERE finding_id >= (low + high + 1) / 2 ORDER BY finding_id))
 REPLACE INTO asked
-SELECT 1, run_id, started_at, body FROM run_log JOIN document_log ON document_id = config_id
+SELECT 1, run_id, started_at, body, (SELECT max(low) FROM bounds)
+FROM run_log JOIN document_log ON document_id = config_id
 WHERE run_id = :run_id;
 
 -- name: find_groups_then
 DELETE FROM groups_then;
-REPLACE INTO groups_then SELECT finding ->> 'node_group', object_id, finding FROM held WHERE topic = 'group';
+REPLACE INTO groups_then
+SELECT finding ->> 'node_group', object_id, finding FROM held WHERE topic = 'group';
 
 -- name: describe_asked_pass
 SELECT run_id, started_at, mode FROM runs WHERE run_id = (SELECT run_id FROM asked);
@@ -55,9 +67,15 @@ GROUP BY NULL;
 SELECT iif(spec_id IS NULL, run_id, 0) AS gone_run,
        (SELECT body ->> 'node' FROM document_log WHERE document_id = status_id) AS node
 FROM observation_log
-WHERE run_id BETWEEN (SELECT run_id FROM object_log WHERE object_id = :object_id) AND :run_id
-  AND object_id = :object_id
-ORDER BY run_id DESC LIMIT 1;
+WHERE object_id = :object_id AND run_id = coalesce(
+    -- No index leads from an object to its observations, so each pass is asked. A prune leaves few.
+    (SELECT pass_log.run_id FROM pass_log CROSS JOIN observation_log USING (run_id)
+     WHERE pass_log.run_id BETWEEN max((SELECT pruned_through FROM coverage),
+                                       (SELECT run_id FROM object_log WHERE object_id = :object_id)) AND :run_id
+       AND object_id = :object_id
+     ORDER BY pass_log.run_id DESC),
+    (SELECT max(run_id) FROM observation_log
+     WHERE run_id <= (SELECT pruned_through FROM coverage) AND object_id = :object_id));
 
 -- name: explain_decision
 SELECT 'decision' AS part, NULL AS node_group, reason,

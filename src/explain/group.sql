@@ -1,6 +1,7 @@
 -- name: groups_on_record
 SELECT body ->> 'node_group' AS node_group FROM document_log
-WHERE document_id IN (SELECT max(document_id) FROM finding_log WHERE topic = 'group' GROUP BY object_id)
+WHERE document_id IN (SELECT document_id FROM finding_log WHERE finding_id IN (
+    SELECT max(finding_id) FROM finding_log WHERE topic = 'group' GROUP BY object_id))
 UNION SELECT node_group FROM decision_log
 ORDER BY 1;
 

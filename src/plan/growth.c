@@ -26,6 +26,12 @@ static const char *describe_choice(Arena *arena, const Pool *pool) {
     return arena_format(arena, "%s chose it among %zu groups", winner->expander, options);
 }
 
+/* A kernel leaves an odd number of bytes, which says less than "15.6Gi". */
+static const char *describe_memory(Arena *arena, int64_t bytes) {
+    return bytes % (1 << 20) ? arena_format(arena, "%.1fGi", (double)bytes / (1 << 30))
+                             : quantity_format(arena, "memory", bytes);
+}
+
 static const char *describe_need(Arena *arena, const Pool *pool) {
     const int64_t *capacity = pool->group->template.capacity;
     const char *first_pod = pool->first_demand->pods->first_pod;
@@ -36,9 +42,9 @@ static const char *describe_need(Arena *arena, const Pool *pool) {
     return arena_format(
         arena, "%s %" PRId64 " node%s of %s CPU%s and %s; %s%s%s", pods, pool->ordered,
         text_plural(pool->ordered), quantity_format(arena, "cpu", capacity[RESOURCE_CPU]),
-        capacity[RESOURCE_CPU] > 1000 ? "s" : "",
-        quantity_format(arena, "memory", capacity[RESOURCE_MEMORY]), describe_choice(arena, pool),
-        pool->balance_note ? "; " : "", text_or(pool->balance_note, ""));
+        capacity[RESOURCE_CPU] > 1000 ? "s" : "", describe_memory(arena, capacity[RESOURCE_MEMORY]),
+        describe_choice(arena, pool), pool->balance_note ? "; " : "",
+        text_or(pool->balance_note, ""));
 }
 
 void growth_decide(Planner *planner, const Pool *pool) {

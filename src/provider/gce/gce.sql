@@ -5,9 +5,9 @@ SELECT namespace, name, uid, spec ->> 'machine_spec' AS template FROM objects
 WHERE (role, api_group) = ('group', 'compute.googleapis.com');
 
 -- name: gce_stored_own_groups
+-- Candidates too, since the pass before may have created one.
 SELECT namespace, name, spec ->> 'max_size' AS max_size FROM objects
-WHERE (role, api_group) = ('group', 'compute.googleapis.com')
-  AND spec ->> 'ours' AND status ->> 'candidate' IS NULL;
+WHERE (role, api_group) = ('group', 'compute.googleapis.com') AND spec ->> 'ours';
 
 -- name: gce_stored_group
 SELECT role, kind, name, uid, deleting_unix, metadata, spec, status FROM objects
