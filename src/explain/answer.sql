@@ -4,8 +4,8 @@ CREATE TEMP TABLE asked (only_row INTEGER PRIMARY KEY, run_id INTEGER, now_unix 
 CREATE TEMP TABLE groups_then (node_group TEXT PRIMARY KEY, object_id INTEGER, finding TEXT);
 CREATE TEMP TABLE concerned (node_group TEXT PRIMARY KEY);
 
--- The findings that held after that pass. Written so, one that had ended costs no document, and
--- SQLite builds no Bloom filter over every ending.
+-- The findings that held after that pass. Written so, one that had ended costs no document.
+-- Pick objects with = or IN: for a join, SQLite first builds a Bloom filter of every finding.
 CREATE TEMP VIEW held AS
 SELECT finding_id, topic, object_id, body AS finding
 FROM finding_log AS stated
@@ -16,7 +16,7 @@ WHERE finding_id <= (SELECT last_finding FROM asked);
 
 -- The fields that made up each template then, each with its source in words.
 CREATE TEMP VIEW fields_then AS
-SELECT object_id, finding ->> 'field' AS field,
+SELECT object_id, finding ->> 'node_group' AS node_group, finding ->> 'field' AS field,
        substr(finding ->> 'field', instr(finding ->> 'field', ':') + 1) AS name,
        format('%s %s, from %s%s', replace(finding ->> 'field', ':', ' '),
               iif(finding ->> 'field' GLOB 'label:*' OR finding ->> 'field' GLOB 'taint:*',
@@ -106,10 +106,13 @@ ORDER BY position, node_group;
 -- name: explain_timers
 -- The view running_timers, as it was then.
 WITH scaled AS MATERIALIZED (SELECT * FROM groups_then WHERE node_group IN concerned),
+own AS MATERIALIZED (
+    SELECT topic, finding ->> 'node_group' AS node_group, finding FROM held
+    WHERE topic IN ('pause', 'backoff', 'vacancy') AND object_id IN (SELECT object_id FROM scaled)),
 wanted AS MATERIALIZED (SELECT value FROM json_each(:kinds)),
 coming AS (
-    SELECT node_group, (held.finding ->> 'since_unix') + (scaled.finding ->> 'provision_seconds') AS due_unix
-    FROM scaled CROSS JOIN held USING (object_id) WHERE topic = 'vacancy'
+    SELECT node_group, (own.finding ->> 'since_unix') + (scaled.finding ->> 'provision_seconds') AS due_unix
+    FROM own JOIN scaled USING (node_group) WHERE topic = 'vacancy'
     UNION ALL
     SELECT finding ->> 'node_group', finding ->> 'due_unix' FROM held
     WHERE topic = 'instance' AND finding ->> 'state' IN ('creating', 'starting')),
@@ -124,12 +127,11 @@ events AS (
     WHERE settled_at BETWEEN now_unix - (SELECT max(seconds) FROM delays) AND now_unix + 3600
       AND ending.run_id <= asked.run_id AND outcome <> 'abandoned'),
 timers (kind, node_group, expires_unix, words, cause) AS (
-    SELECT 'pause', node_group, NULL, held.finding ->> 'detail', NULL
-    FROM scaled CROSS JOIN held USING (object_id) WHERE topic = 'pause'
+    SELECT 'pause', node_group, NULL, finding ->> 'detail', NULL FROM own WHERE topic = 'pause'
     UNION ALL
-    SELECT 'backoff', node_group, (held.finding ->> 'failed_unix') + (held.finding ->> 'seconds'),
-           'backoff', held.finding ->> 'detail'
-    FROM scaled CROSS JOIN held USING (object_id) WHERE topic = 'backoff'
+    SELECT 'backoff', node_group, (finding ->> 'failed_unix') + (finding ->> 'seconds'),
+           'backoff', finding ->> 'detail'
+    FROM own WHERE topic = 'backoff'
     UNION ALL
     SELECT 'provision', node_group, max(due_unix),
            format('%d node%s on the way, and awaited', count(*), iif(count(*) = 1, ' is', 's are')), NULL

@@ -40,21 +40,23 @@ FROM scaled, (SELECT delta, CASE sign(delta) WHEN 1 THEN 'grows' WHEN -1 THEN 's
                             AS verdict FROM change)
 UNION ALL
 SELECT 'template', NULL, source, NULL
-FROM scaled CROSS JOIN fields_then USING (object_id)
-WHERE field IN ('cpu', 'memory') OR (field GLOB '*/gpu' AND NOT instr(field, ':'))
+FROM fields_then
+WHERE object_id = (SELECT object_id FROM scaled)
+  AND (field IN ('cpu', 'memory') OR (field GLOB '*/gpu' AND NOT instr(field, ':')))
 UNION ALL
 SELECT 'template', NULL,
-       iif(held.finding ->> 'price' IS NULL, 'no price: ' || (held.finding ->> 'note'),
-           format('price %.6g an hour, from %s %s', held.finding ->> 'price', held.finding ->> 'source',
-                  held.finding ->> 'source_key')), NULL
-FROM scaled CROSS JOIN held USING (object_id) WHERE topic = 'price';
+       iif(finding ->> 'price' IS NULL, 'no price: ' || (finding ->> 'note'),
+           format('price %.6g an hour, from %s %s', finding ->> 'price', finding ->> 'source',
+                  finding ->> 'source_key')), NULL
+FROM held WHERE topic = 'price' AND object_id = (SELECT object_id FROM scaled);
 
 -- name: explain_causes_of_group
-SELECT 'cause' AS part, held.finding ->> 'reason' AS reason,
-       iif(topic = 'fault', 'it cannot grow: ', format('it cannot help %s: ', held.finding ->> 'pod'))
-           || (held.finding ->> 'detail') AS detail
-FROM groups_then CROSS JOIN held USING (object_id)
-WHERE node_group = :node_group AND topic IN ('fault', 'refusal')
+SELECT 'cause' AS part, finding ->> 'reason' AS reason,
+       iif(topic = 'fault', 'it cannot grow: ', format('it cannot help %s: ', finding ->> 'pod'))
+           || (finding ->> 'detail') AS detail
+FROM held
+WHERE topic IN ('fault', 'refusal')
+  AND object_id = (SELECT object_id FROM groups_then WHERE node_group = :node_group)
 GROUP BY reason;
 
 -- name: explain_nodes_of_group

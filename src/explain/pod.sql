@@ -84,9 +84,14 @@ WITH refusals AS MATERIALIZED (
            value ->> 'node_group' AS node_group, value ->> 'reason' AS reason, value ->> 'detail' AS detail
     FROM held, json_each(finding, iif(finding ->> 'verdict' = 'unhelpable', '$.causes', '$.unfit'))
     WHERE topic = 'pod' AND object_id = :object_id),
+refusing AS MATERIALIZED (SELECT object_id FROM groups_then JOIN refusals USING (node_group)),
+fields AS MATERIALIZED (SELECT * FROM fields_then WHERE object_id IN refusing),
+daemons AS MATERIALIZED (
+    SELECT finding ->> 'node_group' AS node_group, finding ->> 'daemon' AS daemon
+    FROM held WHERE topic = 'daemon' AND object_id IN refusing),
 named AS MATERIALIZED (
     SELECT node_group, name, source, max(field GLOB 'allocatable:*')
-    FROM refusals CROSS JOIN groups_then USING (node_group) CROSS JOIN fields_then USING (object_id)
+    FROM refusals JOIN fields USING (node_group)
     WHERE CASE WHEN field GLOB 'taint:*' THEN instr(detail, 'taint ' || name)
                WHEN field GLOB 'label:*' THEN detail GLOB format('* %s[= ,;]*', name)
                                               OR detail GLOB '* ' || name
@@ -97,9 +102,8 @@ named AS MATERIALIZED (
                ELSE instr(detail, format(' of %s;', name)) END
     GROUP BY node_group, name
     UNION ALL
-    SELECT node_group, NULL, 'daemons ' || group_concat(held.finding ->> 'daemon', ', '), NULL
-    FROM refusals CROSS JOIN groups_then USING (node_group) CROSS JOIN held USING (object_id)
-    WHERE topic = 'daemon' AND instr(detail, 'for its daemons')
+    SELECT node_group, NULL, 'daemons ' || group_concat(daemon, ', '), NULL
+    FROM refusals JOIN daemons USING (node_group) WHERE instr(detail, 'for its daemons')
     GROUP BY node_group)
 SELECT refusals.*, (SELECT group_concat(source, '; ') FROM named WHERE node_group = refusals.node_group) AS source
 FROM refusals ORDER BY reason, detail, source, node_group;
