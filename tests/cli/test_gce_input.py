@@ -72,6 +72,12 @@ def test_a_bad_object_is_named_with_its_cause(plimsoll, document, cause):
     assert "0.txt: line 1: " in stderr and cause in stderr
 
 
+def test_the_output_of_several_commands_may_share_a_file(plimsoll):
+    reconcile(plimsoll, [SPELLINGS["arrays"]], *NAMED,
+              dump=lambda arrays: "\n".join(map(json.dumps, arrays)))
+    assert plimsoll.rows("SELECT machine FROM instances") == [("a-1",)]
+
+
 def test_a_template_whose_metadata_was_cut_is_not_trusted(plimsoll):
     cut = TEMPLATE | {"properties": without(TEMPLATE["properties"], "metadata")}
     assert "has no metadata" in reconcile(plimsoll, [MANAGER, cut, MACHINE_TYPE], *NAMED).stderr

@@ -258,6 +258,7 @@ class TestGrowing:
         assert [mig.size for mig in migs] == ([0, 1, 0] if error else [1, 0, 0])
         assert fleet.outcomes()[0][1] == ("failed" if error else "done")
         assert (fleet.faults(), list(fleet.backoffs())) == ({}, ["pool-a"] if error else [])
+        fleet.plimsoll.run("replay")
 
     def test_refusals_are_recorded_and_the_next_group_grows_at_once(self, fleet, cloud, migs):
         migs[0].operation_error = OVER_QUOTA
