@@ -86,7 +86,7 @@ class TestReading:
         cloud.migs["pool-a"].resource["description"] = secret
         fleet.add_mig("pool-b", kube_env=f"AUTOSCALER_ENV_VARS: {secret}")
         fleet.add_mig("pool-c", kube_env=f"{secret}: 1\n{secret}: '{secret}")
-        fleet.add_mig("pool-d").resource["description"] = "plimsoll: on demand"
+        fleet.add_mig("pool-d")
         cloud.on("GET", "/pool-d", Reply(200, f'{{"properties": {secret}'.encode()))
         flags = "--scale-down-enabled=false", "--relist-interval=0"
         first = fleet.reconcile(*flags)
@@ -97,7 +97,7 @@ class TestReading:
             assert after[f"{log}_log"] == before[f"{log}_log"]
         assert fleet.faults() == {"pool-c": "invalid-template", "pool-d": "invalid-template"}
         kept = b"".join(path.read_bytes() for path in fleet.plimsoll.folder.glob("plimsoll.db*"))
-        assert b"plimsoll: on demand" in kept
+        assert b"cpu=1m" in kept
         for word in secret, *cloud.tokens:
             assert word.encode() not in kept and word not in first.stdout + first.stderr
 
