@@ -61,6 +61,14 @@ CREATE TABLE chain_head (
 ) STRICT;
 INSERT INTO chain_head VALUES (1, 0, zeroblob(32));
 
+-- The highest numbers that a prune may have deleted. To use one again would put a new row on its list.
+CREATE TABLE spent_numbers (
+    only_row   INTEGER PRIMARY KEY CHECK (only_row = 1),
+    finding_id INTEGER NOT NULL,
+    object_id  INTEGER NOT NULL
+) STRICT;
+INSERT INTO spent_numbers VALUES (1, 0, 0);
+
 -- Has a row from when a prune seals its checkpoint until it has deleted all that it leaves out.
 CREATE TABLE unfinished_prune (only_row INTEGER PRIMARY KEY CHECK (only_row = 1)) STRICT;
 

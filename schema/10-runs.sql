@@ -127,7 +127,8 @@ FROM expander_step_log;
 --   decision_id: NULL for what belongs to no decision, such as a soft taint.
 --   run_id: The pass that acted.
 --   acted_at: When.
---   action: A [step of a removal](scaling.md#a-drain), `soft-taint` or `soft-untaint`.
+--   action: A [step of a removal](scaling.md#a-drain), `soft-taint`, `soft-untaint`, or on
+--     GCE `send` and `operation`.
 --   subject: The node, pod or instance.
 --   detail: A sentence.
 CREATE VIEW actions AS

@@ -39,7 +39,7 @@ CREATE VIEW open_pauses AS
 SELECT * FROM standing_pauses
 WHERE coalesce(until_unix > (SELECT now_unix FROM latest_pass), 1);
 
--- Topic 'pause': each pause, on each group that it holds.
+-- Topic 'pause': each pause, on each group that it holds. A paused group is not copied either.
 CREATE VIEW derive_pauses AS
 SELECT object_id,
        json_object('node_group', scaled.node_group, 'scale_down_only', scale_down_only,
@@ -49,4 +49,5 @@ SELECT object_id,
                                     ' until ' || (pause ->> 'until'), reason)) AS finding
 FROM open_pauses AS held
 CROSS JOIN node_groups AS scaled
-WHERE coalesce(held.node_group = scaled.node_group, 1);
+WHERE coalesce(held.node_group = scaled.node_group, 1)
+   OR (candidate AND held.node_group = spec ->> 'copy_of');

@@ -9,7 +9,7 @@ VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
 -- Public: Every candidate for each field of each group's template, losers included.
 --   node_group: The group's ID.
 --   field: `cpu`, `memory` or another resource, `allocatable:NAME`, `reserved:NAME`,
---     `attachable:DRIVER`, `label:KEY` or `taint:KEY`.
+--     `eviction:NAME`, `attachable:DRIVER`, `label:KEY` or `taint:KEY`.
 --   value: Millicores, bytes or a count; a label's value; a taint's `VALUE:Effect`.
 --   source: One of the [sources](node-groups.md#templates).
 --   source_key: The annotation, variable or node.
@@ -268,11 +268,24 @@ WHERE is_live OR NOT group_is_live
 -- Topic 'template': picks the winner of each slot. A candidate without a rank cannot win.
 CREATE VIEW derive_templates AS
 WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+learned AS MATERIALIZED (SELECT * FROM learned_values),
+copies AS MATERIALIZED (
+    SELECT node_group AS copy, spec ->> 'copy_of' AS node_group FROM node_groups
+    WHERE spec ->> 'copy_of' IS NOT NULL
+      AND node_groups.node_group NOT IN (SELECT node_group FROM learned WHERE trusted)),
 -- `trusted` is NULL for what is declared.
 candidates AS (
     SELECT node_group, field, slot, value, source, node AS source_key, raw_value, trusted, is_late,
            NULL AS problem, NULL AS remark, NULL AS rank, 0 AS position
-    FROM learned_values
+    FROM learned
+    UNION ALL
+    -- A copy starts its nodes as its original does, but for what follows from their hardware.
+    SELECT copy, field, slot, value, source, node, raw_value, NULL, 0,
+           NULL, 'from the nodes of the group that it copies', 7, 0
+    FROM copies CROSS JOIN learned USING (node_group)
+    WHERE trusted AND NOT is_late AND (field GLOB 'taint:*' OR field GLOB 'label:*')
+      AND NOT EXISTS (SELECT 1 FROM (VALUES ('instance-'), ('gpu'), ('accelerator'), ('nvidia'), ('feature.'))
+                      WHERE instr(field, column1))
     UNION ALL
     SELECT node_group, field, slot, value, source, source_key, raw_value, NULL, 0,
            problem, remark, rank, position

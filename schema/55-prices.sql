@@ -49,7 +49,11 @@ shapes AS MATERIALIZED (
            min(value) FILTER (WHERE field = 'label:node.kubernetes.io/instance-type') AS labelled_type,
            max(EXISTS (SELECT 1 FROM spot_labels AS mark
                        WHERE field = 'label:' || label AND coalesce(mark.value = used.value, 1))) AS spot
-    FROM template_fields AS used WHERE status = 'used' AND EXISTS (SELECT 1 FROM scaled)
+    -- An instance template knows its machines' type and that they are spot, whatever their nodes say.
+    FROM template_fields AS used
+    WHERE (status = 'used' OR (source = 'infrastructure-template' AND field GLOB 'label:cloud.google.com/*')
+           OR (source = 'machine-type' AND field GLOB 'label:*'))
+      AND EXISTS (SELECT 1 FROM scaled)
     GROUP BY node_group),
 typed AS MATERIALIZED (
     SELECT object_id, node_group, cores, gib, gpus, coalesce(spot, 0) AS spot,
@@ -62,32 +66,42 @@ typed AS MATERIALIZED (
                       scaled.spec ->> '$.infrastructure.name'))) AS instance_type
     FROM scaled LEFT JOIN shapes USING (node_group)),
 matched AS (
-    SELECT typed.*, type, rates, iif(spot AND instr(rates, '"spot_'), 'spot_', '') AS kind
+    SELECT typed.*, type, rates
     FROM (SELECT *, iif(lower(instance_type) IN (SELECT type FROM listed), lower(instance_type), (
                         SELECT type FROM patterns WHERE lower(coalesce(instance_type, '')) GLOB type
                         ORDER BY length(type) DESC, type)) AS type
           FROM typed) AS typed
     LEFT JOIN listed USING (type)),
+-- A regular rate stands in for a spot rate that is missing, since nothing is free.
+parts AS (
+    SELECT object_id, column1 AS part,
+           CASE column1 WHEN 'price' THEN 1 WHEN 'per_core' THEN cores WHEN 'per_gib' THEN gib ELSE gpus END
+               AS amount,
+           rates ->> column1 AS regular, iif(spot, rates ->> ('spot_' || column1), NULL) AS reduced
+    FROM matched, (VALUES ('price'), ('per_core'), ('per_gib'), ('per_gpu'))),
+sums AS MATERIALIZED (
+    SELECT object_id, round(sum(amount * coalesce(reduced, regular)), 6) AS listed_price,
+           min(part) FILTER (WHERE amount AND reduced IS NULL AND regular IS NOT NULL) AS regular_part,
+           count(*) FILTER (WHERE part IN ('price', 'per_gpu') AND coalesce(reduced, regular) IS NOT NULL)
+               AS covers_gpus
+    FROM parts GROUP BY object_id),
 priced AS (
-    SELECT *, iif(unreadable IS NOT NULL, NULL, coalesce(annotated, iif(
-               coalesce(rates ->> (kind || 'price'), rates ->> (kind || 'per_core'),
-                        rates ->> (kind || 'per_gib'), rates ->> (kind || 'per_gpu')) IS NULL, NULL,
-               round(coalesce(rates ->> (kind || 'price'), 0)
-                     + coalesce(cores * (rates ->> (kind || 'per_core')), 0)
-                     + coalesce(gib * (rates ->> (kind || 'per_gib')), 0)
-                     + coalesce(gpus * (rates ->> (kind || 'per_gpu')), 0), 6)))) AS price,
-           coalesce(annotated, unreadable) IS NOT NULL AS is_annotated
-    FROM matched)
+    SELECT *, coalesce(annotated, unreadable) IS NOT NULL AS is_annotated,
+           CASE WHEN coalesce(annotated, unreadable) IS NOT NULL THEN annotated
+                WHEN covers_gpus OR NOT gpus THEN listed_price END AS price
+    FROM matched JOIN sums USING (object_id))
 SELECT object_id,
        json_object('node_group', node_group, 'price', price, 'instance_type', instance_type, 'spot', spot,
                    'source', CASE WHEN is_annotated THEN 'annotation' WHEN price IS NOT NULL THEN 'price-file' END,
                    'source_key', iif(is_annotated, 'plimsoll.io/hourly-price', type),
-                   'note', CASE WHEN unreadable IS NOT NULL THEN format('"%s" is not an amount', unreadable)
-                                WHEN is_annotated THEN NULL
-                                WHEN price IS NOT NULL
-                                    THEN iif(spot AND kind = '', 'its row has no spot price, so the regular one stands in', NULL)
-                                WHEN type IS NOT NULL THEN 'its row has only spot prices, and its nodes are not spot'
-                                WHEN NOT EXISTS (SELECT 1 FROM listed) THEN 'it has no annotation, and --prices is not given'
-                                WHEN instance_type IS NULL THEN 'nothing says what instance type it has'
-                                ELSE 'the price file has no row for its type' END) AS finding
+                   'note', CASE
+           WHEN unreadable IS NOT NULL THEN format('"%s" is not an amount', unreadable)
+           WHEN is_annotated THEN NULL
+           WHEN price IS NOT NULL
+               THEN iif(spot, 'its row has no spot_' || regular_part || ', so the regular one stands in', NULL)
+           WHEN listed_price IS NOT NULL THEN 'its nodes have GPUs, and its row has no rate for them'
+           WHEN type IS NOT NULL THEN 'its row has only spot prices, and its nodes are not spot'
+           WHEN NOT EXISTS (SELECT 1 FROM listed) THEN 'it has no annotation, and --prices is not given'
+           WHEN instance_type IS NULL THEN 'nothing says what instance type it has'
+           ELSE 'the price file has no row for its type' END) AS finding
 FROM priced;

@@ -78,4 +78,4 @@ SELECT object_id FROM pods
 WHERE (namespace, name, uid, node, metadata, spec) IS (:namespace, :name, :uid, :node, :metadata, :spec);
 
 -- name: group_is_paused
-SELECT 1 FROM open_pauses WHERE coalesce(node_group = :node_group, 1);
+SELECT 1 FROM open_pauses WHERE coalesce(node_group = :node_group, 1) AND (:shrinks OR NOT scale_down_only);

@@ -95,3 +95,8 @@ void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome) {
         group->fault_detail = outcome.detail;
     }
 }
+
+bool journal_is_paused(const Actor *actor, const Group *group, int direction) {
+    return db_integer(actor->db, SQL_GROUP_IS_PAUSED, BIND_TEXT(":node_group", group->id),
+                      BIND_INTEGER(":shrinks", direction < 0));
+}

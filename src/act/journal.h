@@ -22,3 +22,6 @@ void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcom
 
 /* Makes the pass end as failed, without stopping it. */
 void journal_failure(Actor *actor, const char *message);
+
+/* Whether an operator has paused a change in this direction since the plan was made. */
+bool journal_is_paused(const Actor *actor, const Group *group, int direction);

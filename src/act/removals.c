@@ -9,7 +9,6 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "model/reasons.h"
-#include "sql.h"
 
 /* A pause after tainting that is longer than this is left to the next pass. */
 enum {
@@ -130,12 +129,6 @@ static void pause_after_taints(const Actor *actor, int64_t last_tainted_at) {
         clock_sleep_ms(1000 * left);
 }
 
-/* An operator who sees a drain begin must be able to stop it before the pass ends. */
-static bool was_just_paused(const Actor *actor, const Removal *removal) {
-    return db_integer(actor->db, SQL_GROUP_IS_PAUSED,
-                      BIND_TEXT(":node_group", removal->instance->group->id));
-}
-
 void act_on_removals(Actor *actor, const Plan *plan) {
     LIST(RemovalStep *) going = {0};
     int64_t last_tainted_at = 0;
@@ -159,14 +152,15 @@ void act_on_removals(Actor *actor, const Plan *plan) {
         Removal *removal = &(*step)->removal;
         /* After a write in doubt, the group's size is not known until the next pass reads it. */
         if (actor->is_stopped || removal->instance->group->is_frozen ||
-            was_just_paused(actor, removal))
+            journal_is_paused(actor, removal->instance->group, -1))
             continue;
         bool has_paused =
             journal_now(actor) >= removal->tainted_at + actor->policy->taint_delay_seconds;
         /* The second look at the taint notices an operator who took the node back meanwhile. */
         bool is_ready =
             !removal->is_drain || (has_paused && drain(actor, *step) && taint(actor, removal));
-        if (is_ready && !(*step)->keeps_target && !was_just_paused(actor, removal))
+        if (is_ready && !(*step)->keeps_target &&
+            !journal_is_paused(actor, removal->instance->group, -1))
             remove_instance(actor, removal);
     }
 }

@@ -13,6 +13,10 @@ void act_settle(Db *db, const Run *run) {
  * backed off like one that cannot grow. */
 static Outcome send(Actor *actor, const Decision *decision, const Order *order, Outcome before) {
     Provider *provider = actor->provider;
+    bool shrinks = decision->delta < 0 || text_equal(decision->kind, DECISION_DELETE_GROUP);
+    if (journal_is_paused(actor, decision->group, shrinks ? -1 : 1))
+        return (Outcome){OUTCOME_ABANDONED, REASON_PAUSED,
+                         "an operator paused it after the plan was made"};
     if (text_equal(decision->kind, DECISION_CREATE_GROUP))
         return provider->create_group(provider, order, actor->arena);
     if (text_equal(decision->kind, DECISION_DELETE_GROUP))

@@ -152,10 +152,11 @@ static bool read_zone(const char *text, int64_t *offset) {
     return rest && !*skip_blanks(rest);
 }
 
-static bool read_calendar(const char *text, int64_t now, int64_t *time) {
-    const Day today = {now - now % DAY, DAY};
+/* `offset` is the zone in which "today" is counted, and becomes the one that the text gives. */
+static bool read_calendar(const char *text, int64_t now, int64_t *offset, int64_t *time) {
+    const Day today = {now + *offset - (now + *offset) % DAY, DAY};
     Day day = today;
-    int64_t seconds = 0, offset;
+    int64_t seconds = 0;
     const char *rest = read_day(text, &day);
     if (rest) {
         rest = or_else(read_time_of_day(rest, &seconds), rest);
@@ -163,9 +164,9 @@ static bool read_calendar(const char *text, int64_t now, int64_t *time) {
         day = today;
         rest = or_else(read_day(rest, &day), rest);
     }
-    if (!rest || !read_zone(rest, &offset))
+    if (!rest || !read_zone(rest, offset))
         return false;
-    *time = day.midnight + seconds - offset;
+    *time = day.midnight + seconds - *offset;
     *time -= *time > now ? day.period : 0;
     return true;
 }
@@ -181,7 +182,11 @@ static bool read_ago(const char *text, int64_t now, int64_t *time) {
 
 bool moment_parse(const char *text, int64_t now, int64_t *time, Error *error) {
     const char *start = skip_blanks(text);
-    if ((read_ago(start, now, time) || read_calendar(start, now, time)) && *time > 0)
+    int64_t offset = 0;
+    bool is_read = read_ago(start, now, time) || read_calendar(start, now, &offset, time);
+    if (is_read && offset)
+        read_calendar(start, now, &offset, time);
+    if (is_read && *time > 0)
         return true;
     size_t digits = strspn(start, "0123456789");
     if (digits && digits <= 2 && start[digits] && strchr("/.-", start[digits]))

@@ -30,6 +30,11 @@ static size_t distance(const char *typed, const char *name) {
     return costs[length];
 }
 
+bool nearest_is_slip(const char *typed, const char *name) {
+    return strlen(name) > 4 &&
+           MAX(distance(typed, name), distance(name, typed)) <= 2 * (size_t)EDIT;
+}
+
 void nearest_offer(Nearest *nearest, const char *name) {
     size_t cost = distance(nearest->typed, name), place = 0;
     for (; place < nearest->count && nearest->best[place].distance <= cost; place++)

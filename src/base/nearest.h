@@ -1,6 +1,8 @@
 /* Picks, from many names, the few that are nearest to one that was mistyped. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/list.h"
 
 enum {
@@ -19,6 +21,9 @@ typedef struct {
 } Nearest;
 
 void nearest_offer(Nearest *nearest, const char *name);
+
+/* Whether two words of some length are no more than two slips apart. */
+bool nearest_is_slip(const char *typed, const char *name);
 
 /* "the nearest are a, b, c", or "there are none". */
 const char *nearest_describe(const Nearest *nearest);

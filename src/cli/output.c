@@ -60,6 +60,18 @@ void output_table(const json_t *rows, const char *columns) {
     arena_free(&scratch);
 }
 
+/* CSV is printed to terminals too. Tabs and line ends are part of the format. */
+static const char *without_controls(Arena *arena, const char *text) {
+    Texts parts = {0};
+    for (size_t length; *text; text += length) {
+        size_t plain = strcspn(text, "\t\r\n");
+        length = MAX(plain, 1);
+        const char *part = arena_copy_part(arena, text, length);
+        LIST_PUSH(arena, parts, plain ? text_for_terminal(arena, part) : part);
+    }
+    return texts_join(arena, parts, "");
+}
+
 static void print_csv_cell(const char *text, bool is_text, bool is_last) {
     bool looks_like_formula = is_text && *text && strchr("=+-@\t\r", *text);
     if (looks_like_formula || strpbrk(text, "\",;\r\n")) {
@@ -80,8 +92,8 @@ void output_csv(const json_t *rows, Texts columns) {
         Arena scratch = {0};
         for (size_t i = 0; i < columns.count; i++) {
             const json_t *value = json_at(json_array_get(rows, row), columns.items[i]);
-            print_csv_cell(text_or(cell_text(&scratch, value), ""), json_is_string(value),
-                           i + 1 == columns.count);
+            print_csv_cell(without_controls(&scratch, text_or(cell_text(&scratch, value), "")),
+                           json_is_string(value), i + 1 == columns.count);
         }
         arena_free(&scratch);
     }

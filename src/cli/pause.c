@@ -26,6 +26,8 @@ static bool open_for_pause(Flags *flags, Store *store, Error *error) {
     if (!flags->pass.kubeconfig)
         log_warning("no pass has run in %s; if passes use another file, name it with --db",
                     store->path);
+    if (flags->group && strchr(flags->group, '/'))
+        log_warning("no pass has run, so nothing shows that %s is a group", flags->group);
     return !flags->group || strchr(flags->group, '/') ||
            error_input(error, "--group: no pass has run, so give the group's whole ID");
 }

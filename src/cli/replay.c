@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "store/coverage.h"
@@ -173,6 +174,9 @@ static bool replay(Flags *flags, Db *copy, Error *error) {
 bool command_replay(Flags *flags, Error *error) {
     if (flags->run_id >= 0 && (flags->since || flags->until))
         return error_input(error, "--run excludes --since and --until");
+    if (json_true_at(flags->given, "node-autoprovisioning-enabled") ||
+        json_at(flags->given, "namespace"))
+        log_warning("the record has only the catalogue and the ConfigMaps that each pass read");
     Store store = {.lock = -1};
     const char *path = commands_database_path(flags, error);
     bool ok = path && store_open_copy(&store, path, error) && replay(flags, store.db, error);

@@ -32,14 +32,19 @@ bool command_verify(Flags *flags, Error *error) {
     if (flags->head && !digest_parse_hex(text_trim(&flags->arena, flags->head), &head))
         return error_input(error, "--head: \"%s\" is not the 64 hex digits that --print-head gives",
                            flags->head);
-    Store store;
-    bool ok = commands_open_for_reading(flags, &store, error);
+    Store store = {.lock = -1};
+    const char *path = commands_database_path(flags, error);
+    bool ok = path && store_open_for_checking(&store, path, error);
     if (ok && store.version < FORMAT_WITH_CHAIN)
         log_warning("%s has no chain until its next pass, so changes to its rows cannot be seen",
                     store.path);
     if (ok) {
         Verification result;
         ok = verify_file(store.db, flags->head ? &head : NULL, &result, error);
+        if (ok && result.has_other_views)
+            log_warning("the views of %s are another version's, and were not checked; the next "
+                        "pass replaces them",
+                        path);
         print_result(flags, &result, ok ? NULL : error->message);
     }
     store_close(&store);

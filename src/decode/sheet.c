@@ -45,6 +45,27 @@ static bool refuse_column(SheetReader *reader, const char *heading, Error *error
                        nearest_describe(&nearest));
 }
 
+static bool is_mistyped(SheetReader *reader, const char *heading) {
+    for (const SheetColumn *column = reader->sheet->columns; column->name; column++)
+        if (nearest_is_slip(fold(&reader->arena, heading), fold(&reader->arena, column->name)))
+            return true;
+    return false;
+}
+
+/* What a heading has in brackets is passed over, and so may not change its meaning. */
+static bool check_unit(const char *heading, Error *error) {
+    static const char *const UNITS[] = {"sec", "min",  "day", "daily", "week",
+                                        "mo",  "year", "yr",  "annu",  "cent"};
+    const char *brackets = text_or(strchr(heading, '('), "");
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+        const char *found = strcasestr(brackets, UNITS[i]);
+        if (found && !isalpha((unsigned char)found[-1]))
+            return error_input(error, "\"%.60s\" is in another unit than whole money for an hour",
+                               heading);
+    }
+    return true;
+}
+
 /* Takes ownership of the row. */
 static bool deliver(SheetReader *reader, json_t *row, Error *error) {
     const Sheet *sheet = reader->sheet;
@@ -63,6 +84,8 @@ static bool add_cell(SheetReader *reader, json_t *row, const char *heading, json
     const SheetColumn *column = find_column(reader->sheet, heading);
     if (!column)
         return refuse_column(reader, heading, error);
+    if (!check_unit(heading, error))
+        return false;
     if (json_at(row, column->name))
         return error_input(error, "%s is given twice", column->name);
     if (json_is_object(value) || json_is_array(value))
@@ -119,6 +142,8 @@ typedef struct {
     Arena *arena;
     LIST(Record) records;
     Record open;
+    size_t last_whole_line;
+    bool has_open_quote; /* which has swallowed all that follows that line */
 } Parser;
 
 static void on_cell(void *bytes, size_t length, void *context) {
@@ -136,13 +161,14 @@ static void on_record(int terminator, void *context) {
     if (cells->count && *cells->items[0] != '#')
         LIST_PUSH(parser->arena, parser->records, parser->open);
     parser->open.cells = (Texts){0};
+    parser->last_whole_line = parser->open.line;
 }
 
 /* libcsv counts no lines, so it is fed one at a time. */
 static Parser parse_csv(Arena *arena, const char *text, char separator) {
     Parser parser = {arena};
     struct csv_parser csv;
-    csv_init(&csv, 0);
+    csv_init(&csv, CSV_REPALL_NL);
     csv_set_delim(&csv, (unsigned char)separator);
     for (size_t length; *text; text += length) {
         length = strcspn(text, "\r\n");
@@ -151,7 +177,8 @@ static Parser parse_csv(Arena *arena, const char *text, char separator) {
         if (csv_parse(&csv, text, length, on_cell, on_record, &parser) != length)
             memory_exhausted();
     }
-    csv_fini(&csv, on_cell, on_record, &parser);
+    csv_set_opts(&csv, CSV_STRICT | CSV_STRICT_FINI);
+    parser.has_open_quote = csv_fini(&csv, on_cell, on_record, &parser) != 0;
     csv_free(&csv);
     return parser;
 }
@@ -171,8 +198,11 @@ static bool is_header(const Sheet *sheet, const Record *record) {
 static bool read_header(SheetReader *reader, Texts headings, Error *error) {
     FOR_EACH (const char *, heading, headings) {
         const SheetColumn *column = find_column(reader->sheet, *heading);
-        if (!column && **heading && !reader->sheet->skips_other_columns)
+        if (!column && **heading &&
+            (!reader->sheet->skips_other_columns || is_mistyped(reader, *heading)))
             return refuse_column(reader, *heading, error);
+        if (column && !check_unit(*heading, error))
+            return false;
         if (column && texts_contain((Texts){headings.items, (size_t)(heading - headings.items)},
                                     column->name))
             return error_input(error, "two columns give the %s", column->name);
@@ -209,10 +239,15 @@ static bool read_text(SheetReader *reader, const char *path, const Buffer *file,
     bool is_text = strlen(buffer_text(file)) == file->length;
     for (const char *separator = ",;\t"; *separator && is_text; separator++) {
         const Parser parser = parse_csv(&reader->arena, text, *separator);
-        FOR_EACH (const Record, record, parser.records)
-            if (is_header(reader->sheet, record))
-                return read_records(reader, record, parser.records.items + parser.records.count,
-                                    error);
+        FOR_EACH (const Record, record, parser.records) {
+            if (!is_header(reader->sheet, record))
+                continue;
+            return parser.has_open_quote
+                       ? error_input(error, "line %zu: a quote is never closed",
+                                     parser.last_whole_line + 1)
+                       : read_records(reader, record, parser.records.items + parser.records.count,
+                                      error);
+        }
     }
     const char *ending = text_or(strrchr(path, '.'), "");
     if (strcasestr(" .csv .tsv .txt .xls .xlsx .ods ",

@@ -140,7 +140,9 @@ static void add_remedies(Answer *answer) {
 }
 
 json_t *answer_close(Answer *answer, bool ok, Error *error) {
-    add_remedies(answer);
+    /* Why a pod waited is worth mending even after it has gone. */
+    if (!json_at(answer->object, "gone_run") || text_equal(answer->kind, "pod"))
+        add_remedies(answer);
     json_object_set_new(answer->object, "lines", answer->lines);
     arena_free(&answer->arena);
     if (db_check(answer->db, error) && ok)

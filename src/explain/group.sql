@@ -26,9 +26,16 @@ INSERT INTO concerned VALUES (:node_group);
 -- name: explain_size_of_group
 WITH scaled AS MATERIALIZED (SELECT * FROM groups_then WHERE node_group = :node_group),
 change AS (
-    SELECT sum(delta) AS delta FROM decisions
-    WHERE run_id = (SELECT plan_run FROM runs WHERE run_id = (SELECT run_id FROM asked))
-      AND node_group = :node_group AND outcome NOT IN ('failed', 'abandoned'))
+    -- A drain lowers the target in a later pass than that which decides on it.
+    SELECT sum(delta) AS delta FROM decision_log
+    WHERE node_group = :node_group AND decision_id IN (
+        SELECT decision_id FROM decision_log
+        WHERE uid IS NULL AND run_id = (SELECT plan_run FROM runs WHERE run_id = (SELECT run_id FROM asked))
+        UNION ALL
+        SELECT decision_id FROM asked CROSS JOIN outcome_log AS ending USING (run_id)
+        WHERE settled_at BETWEEN now_unix AND now_unix + 3600 AND outcome = 'done'
+          AND (reason = 'accepted' OR decision_id IN (SELECT decision_id FROM decision_log
+                                                      WHERE run_id = ending.run_id))))
 SELECT 'verdict' AS part, verdict,
        format('%s: its target %s, and may be %s to %s', verdict,
               iif(delta, format('goes from %d to %d', finding ->> 'target_size',

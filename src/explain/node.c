@@ -21,12 +21,12 @@ static bool explain(Answer *answer, Error *error) {
     int64_t decision_id = db_integer(db, SQL_LAST_REMOVAL_OF_NODE, name, asked_run);
     if (object_id) {
         explain_verdict(answer, object_id);
-    } else if (decision_id) {
-        answer_say(answer, "gone", "the file has no Node of that name, and only this is left:");
-    } else {
+    } else if (!answer_add(answer, db_query(db, SQL_EXPLAIN_INSTANCE, name))) {
         int64_t first_run = db_integer(db, SQL_FIRST_RUN_OF_NODE, name);
-        return first_run ? answer_refuse_too_early(answer, first_run, error)
-                         : answer_refuse_name(answer, db_query(db, SQL_NODE_NAMES), error);
+        if (!decision_id)
+            return first_run ? answer_refuse_too_early(answer, first_run, error)
+                             : answer_refuse_name(answer, db_query(db, SQL_NODE_NAMES), error);
+        answer_say(answer, "gone", "the file has no Node of that name, and only this is left:");
     }
     answer_add_decision(answer, decision_id);
     answer_add(answer, db_query(db, SQL_EXPLAIN_STEPS_OF_REMOVAL,

@@ -50,6 +50,16 @@ FROM (SELECT *, value + (SELECT finding ->> 'since_unix' FROM held
       FROM sources WHERE verdict = 'unneeded')
 WHERE due_unix IS NOT NULL;
 
+-- name: explain_instance
+SELECT 'verdict' AS part, finding ->> 'state' AS verdict,
+       format('%s: it is an instance of %s, %s%s', finding ->> 'state', finding ->> 'node_group',
+              coalesce('whose node is ' || (finding ->> 'node'), 'with no node'),
+              coalesce(', and failed: ' || (finding ->> 'failure'),
+                       iif(finding ->> 'state' = 'creating',
+                           strftime(', awaited until %Y-%m-%dT%H:%M:%SZ', finding ->> 'due_unix', 'unixepoch'),
+                           NULL))) AS detail
+FROM held WHERE topic = 'instance' AND finding ->> 'machine' = :name;
+
 -- name: note_group_of_unneeded_node
 INSERT INTO concerned
 SELECT finding ->> 'node_group' FROM held

@@ -9,7 +9,7 @@ SELECT namespace || '/' || name AS name FROM object_log WHERE role = 'pod' ORDER
 -- name: explain_verdict_of_pod
 SELECT 'verdict' AS part, verdict,
        iif(verdict = 'unhelpable', NULL, cause ->> 'reason') AS reason,
-       format('%s: %s%s; waiting since %s', verdict,
+       format('%s: %s%s; on record as waiting since %s', verdict,
               iif(verdict = 'unhelpable', 'no group could help it', cause ->> 'detail'),
               iif(verdict = 'unhelpable', NULL, ', in ' || (cause ->> 'node_group')),
               (SELECT strftime('%Y-%m-%dT%H:%M:%SZ', min(started_at), 'unixepoch')
@@ -59,7 +59,7 @@ WHERE topic = 'pod' AND object_id = :object_id
 -- The last increase of the group whose node it waits for, unless that is too old to be the one.
 SELECT decision_id
 FROM held CROSS JOIN groups_then AS scaled ON scaled.node_group = held.finding ->> '$.causes[0].node_group'
-CROSS JOIN decision_log AS decision ON group_id = scaled.object_id AND kind = 'scale-up'
+CROSS JOIN decision_log AS decision ON decision.node_group = scaled.node_group AND kind = 'scale-up'
 CROSS JOIN run_log USING (run_id), asked
 WHERE topic = 'pod' AND held.object_id = :object_id AND decision.run_id <= asked.run_id
   AND CASE held.finding ->> '$.causes[0].reason'
@@ -96,7 +96,7 @@ named AS MATERIALIZED (
                WHEN field GLOB 'label:*' THEN detail GLOB format('* %s[= ,;]*', name)
                                               OR detail GLOB '* ' || name
                WHEN field GLOB 'attachable:*' THEN reason = 'volume-limit' AND instr(detail, name)
-               WHEN field GLOB 'reserved:*' OR reason <> 'insufficient-resource' THEN 0
+               WHEN field GLOB 'reserved:*' OR field GLOB 'eviction:*' THEN 0
                WHEN name = 'cpu' THEN instr(detail, ' CPU')
                WHEN name = 'pods' THEN instr(detail, 'a place for')
                ELSE instr(detail, format(' of %s;', name)) END

@@ -13,11 +13,11 @@ static const SheetColumn COLUMNS[] = {
     {"type", "instancetype machinetype"},
     {"price", "hourly hourlyprice priceperhour ondemand ondemandprice"},
     {"per_core", "percpu pervcpu core"},
-    {"per_gib", "gib"},
+    {"per_gib", "gib pergb"},
     {"per_gpu", NULL},
     {"spot_price", "spot spothourly spothourlyprice spotpriceperhour"},
     {"spot_per_core", "spotpercpu spotpervcpu spotcore"},
-    {"spot_per_gib", "spotgib"},
+    {"spot_per_gib", "spotgib spotpergb"},
     {"spot_per_gpu", NULL},
     {0},
 };
@@ -51,6 +51,14 @@ static bool read_rates(Arena *scratch, const json_t *row, json_t *rates, Error *
         if (!prices_parse_amount(scratch, text, &amount))
             return error_input(error, "its %s, \"%.40s\", is not plainly an amount such as 0.192",
                                column->name, text);
+        /* An unquoted 0,192 is two cells. */
+        const json_t *regular = text_starts_with(column->name, "spot_")
+                                    ? json_at(rates, column->name + strlen("spot_"))
+                                    : NULL;
+        if (regular && amount > json_real_value(regular))
+            return error_input(
+                error, "its %s, %.40s, is above the regular one; are its cells out of place?",
+                column->name, text);
         json_put_new(rates, column->name, json_real(amount));
     }
     return json_object_size(rates) || error_input(error, "it has no price");

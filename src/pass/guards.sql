@@ -47,6 +47,11 @@ WHERE EXISTS (SELECT 1 FROM objects AS machine CROSS JOIN instances USING (objec
               WHERE (role, api_group) = ('machine', 'compute.googleapis.com') AND had_node
                 AND machine.status ->> 'power' = 'running')
 UNION ALL
+SELECT format('the catalogue''s %s is not offered: discovery would not find it', spec ->> 'id')
+FROM objects, latest_pass
+WHERE role = 'group' AND status ->> 'candidate' AND config ->> 'node-autoprovisioning-enabled'
+  AND object_id NOT IN (SELECT object_id FROM node_groups)
+UNION ALL
 SELECT format('%s is backed off for %d s: %s', node_group, seconds, detail)
 FROM backoffs WHERE failed_unix = (SELECT now_unix FROM latest_pass) AND reason <> 'write-failed'
 UNION ALL

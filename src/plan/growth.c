@@ -85,6 +85,11 @@ static Cause explain_refusal(Planner *planner, const Shape *shape, const Pool *p
     if (pool->group->fault_reason || (growth_match(planner, shape, empty, &refusal) != MATCH_NO &&
                                       some_zone_fits(planner, shape, empty, &refusal)))
         pool_may_grow(planner, pool, &refusal);
+    /* Or a toleration would seem to be all that a pod lacks which is too large as well. */
+    Refusal size = {planner->arena};
+    if (!pool->group->fault_reason && !fit_room(shape, empty, &size) &&
+        !text_equal(size.reason, refusal.reason))
+        refusal.detail = arena_format(planner->arena, "%s, and %s", refusal.detail, size.detail);
     layout_rewind(planner->layout, mark);
     return (Cause){pool->group, refusal.reason, refusal.detail};
 }

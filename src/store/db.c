@@ -80,10 +80,12 @@ Db *db_open(const char *path, DbAccess access, Error *error) {
 
 Db *db_open_copy(Db *original, Error *error) {
     Db *db = memory_zeroed(sizeof *db);
-    db->path = arena_format(&db->arena, "a temporary copy of %s", original->path);
+    db->path =
+        arena_format(&db->arena, "a temporary copy of %s", original ? original->path : "nothing");
     if (succeeded(
             db, sqlite3_open_v2("", &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL),
-            "open")) {
+            "open") &&
+        original) {
         sqlite3_backup *backup =
             memory_require(sqlite3_backup_init(db->handle, "main", original->handle, "main"));
         sqlite3_backup_step(backup, -1);

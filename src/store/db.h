@@ -25,7 +25,7 @@ void db_close(Db *db);
 /* Takes the file for ours, and sets it up for durable writes beside readers. */
 void db_adopt(Db *db);
 
-/* A private copy in a temporary file, which goes when it is closed. */
+/* A private copy in a temporary file, which goes when it is closed. That of NULL is empty. */
 Db *db_open_copy(Db *original, Error *error);
 
 /* How long to wait for another writer. */

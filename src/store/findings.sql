@@ -16,8 +16,10 @@ WHERE topic = :topic
                   WHERE (object_id, document_id) = (known.object_id, known.document_id));
 
 -- name: begin_findings
-INSERT INTO finding_log (first_run, topic, object_id, document_id)
-SELECT :run_id, :topic, object_id, document_id
+INSERT INTO finding_log
+SELECT (SELECT max(finding_id, coalesce((SELECT max(finding_id) FROM finding_log), 0)) FROM spent_numbers)
+           + row_number() OVER (),
+       :run_id, :topic, object_id, document_id
 FROM stated_findings AS stated
 WHERE NOT EXISTS (SELECT 1 FROM current_findings
                   WHERE (topic, object_id, document_id)

@@ -10,7 +10,7 @@ enum {
     APPLICATION_ID = 0x506c696d /* "Plim" */
 };
 
-static int64_t newest_version(void) {
+int64_t format_newest_version(void) {
     int64_t count = 0;
     while (SQL_MIGRATIONS[count])
         count++;
@@ -31,23 +31,18 @@ bool format_identify(Db *db, const char *path, int64_t *version, Error *error) {
                            path, APPLICATION_ID);
     if (!is_empty && (application != APPLICATION_ID || *version < 1))
         return error_input(error, "%s is not a Plimsoll database: another program made it", path);
-    if (*version > newest_version())
+    if (*version > format_newest_version())
         return error_input(error,
                            "%s was written by a newer Plimsoll: its format is %" PRId64
                            ", and this program reads up to %" PRId64,
-                           path, *version, newest_version());
+                           path, *version, format_newest_version());
     return true;
 }
 
-Buffer format_views(void) {
+const char *format_views_digest(Arena *arena) {
     Buffer views = {0};
     for (const char *const *file = SQL_SCHEMA; *file; file++)
         buffer_format(&views, "%s", *file);
-    return views;
-}
-
-static const char *digest_of_views(Arena *arena) {
-    Buffer views = format_views();
     const char *digest = digest_hex(arena, digest_of(buffer_text(&views)));
     buffer_free(&views);
     return digest;
@@ -56,8 +51,8 @@ static const char *digest_of_views(Arena *arena) {
 bool format_is_current(Db *db, int64_t version) {
     Arena scratch = {0};
     bool is_current =
-        version == newest_version() &&
-        db_integer(db, SQL_VIEWS_ARE_CURRENT, BIND_TEXT(":digest", digest_of_views(&scratch)));
+        version == format_newest_version() &&
+        db_integer(db, SQL_VIEWS_ARE_CURRENT, BIND_TEXT(":digest", format_views_digest(&scratch)));
     arena_free(&scratch);
     return is_current;
 }
@@ -83,17 +78,17 @@ bool format_upgrade(Db *db, int64_t version, Error *error) {
     db_begin_write(db);
     if (version > 0)
         drop_views(db);
-    for (int64_t next = version; next < newest_version(); next++)
+    for (int64_t next = version; next < format_newest_version(); next++)
         db_script(db, SQL_MIGRATIONS[next]);
     db_script(db, SQL_NOTE_FOREIGN_VIEWS);
     for (const char *const *file = SQL_SCHEMA; *file; file++)
         db_script(db, *file);
-    db_run(db, SQL_NOTE_INSTALLED_VIEWS, BIND_TEXT(":digest", digest_of_views(&scratch)));
+    db_run(db, SQL_NOTE_INSTALLED_VIEWS, BIND_TEXT(":digest", format_views_digest(&scratch)));
     if (version > 0 && version < FORMAT_WITH_CHAIN)
         start_chain(db);
     db_script(db,
               arena_format(&scratch, "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
-                           APPLICATION_ID, newest_version()));
+                           APPLICATION_ID, format_newest_version()));
     arena_free(&scratch);
     return db_commit(db, error);
 }

@@ -1,7 +1,6 @@
 /* The file's format: which migrations it has had, and which views it holds. */
 #pragma once
 
-#include "base/buffer.h"
 #include "store/db.h"
 
 enum {
@@ -17,5 +16,5 @@ bool format_upgrade(Db *db, int64_t version, Error *error);
 /* Whether there is nothing for that to do. */
 bool format_is_current(Db *db, int64_t version);
 
-/* The text of this program's views, owned. */
-Buffer format_views(void);
+int64_t format_newest_version(void);
+const char *format_views_digest(Arena *arena);

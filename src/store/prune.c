@@ -168,7 +168,7 @@ static bool prune_anew(Pruner *pruner, PruneOptions options, Error *error) {
         if (cuts[stream])
             chain_append(db, &checkpoints[stream]);
     checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
-    db_run(db, SQL_START_PRUNE);
+    db_script(db, SQL_START_PRUNE);
     commands_record(
         db, (OperatorCommand){"prune", .reason = options.reason,
                               .options = json_pack("{sI sI}", "retain_seconds", (json_int_t)seconds,

@@ -11,6 +11,9 @@ SELECT max(seal_id) FROM seal_log INDEXED BY checkpoints WHERE is_checkpoint;
 
 -- name: start_prune
 REPLACE INTO unfinished_prune VALUES (1);
+UPDATE spent_numbers
+SET finding_id = max(finding_id, coalesce((SELECT max(finding_id) FROM finding_log), 0)),
+    object_id = max(object_id, coalesce((SELECT max(object_id) FROM object_log), 0));
 
 -- name: finish_prune
 DELETE FROM unfinished_prune

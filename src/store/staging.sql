@@ -95,7 +95,7 @@ WHERE role IS NOT NULL
 INSERT INTO observation_log (run_id, object_id) SELECT :run_id, object_id FROM gone_objects;
 
 -- name: last_object_id
-SELECT max(object_id) FROM object_log;
+SELECT max(object_id, coalesce((SELECT max(object_id) FROM object_log), 0)) FROM spent_numbers;
 
 -- name: record_new_objects
 INSERT INTO object_log

@@ -91,12 +91,21 @@ bool store_open_copy(Store *store, const char *path, Error *error) {
     return store_open_as_it_is(store, path, error) && switch_to_copy(store, error);
 }
 
-bool store_open_for_reading(Store *store, const char *path, Error *error) {
-    if (!store_open_as_it_is(store, path, error) ||
-        (!format_is_current(store->db, store->version) && !switch_to_copy(store, error)))
+static bool begin_reading(Store *store, bool is_readable, Error *error) {
+    if (!is_readable && !switch_to_copy(store, error))
         return false;
     db_begin_read(store->db);
     return db_check(store->db, error);
+}
+
+bool store_open_for_reading(Store *store, const char *path, Error *error) {
+    return store_open_as_it_is(store, path, error) &&
+           begin_reading(store, format_is_current(store->db, store->version), error);
+}
+
+bool store_open_for_checking(Store *store, const char *path, Error *error) {
+    return store_open_as_it_is(store, path, error) &&
+           begin_reading(store, store->version == format_newest_version(), error);
 }
 
 void store_close(Store *store) {

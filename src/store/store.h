@@ -23,10 +23,11 @@ typedef enum {
 /* For writers that are no pass. It holds the lock only while it creates or migrates the file. */
 bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent, Error *error);
 
-/* These three create and change nothing. The first reads an older format through a migrated copy,
- * and all that is then read comes from one moment. The second always makes that copy, which is
- * private, may be written and goes when it is closed. */
+/* These create and change nothing. The first two read an older format through a migrated copy, and
+ * all that is then read comes from one moment; the second leaves the views as they are. The third
+ * always makes that copy, which is private, may be written and goes when it is closed. */
 bool store_open_for_reading(Store *store, const char *path, Error *error);
+bool store_open_for_checking(Store *store, const char *path, Error *error);
 bool store_open_copy(Store *store, const char *path, Error *error);
 bool store_open_as_it_is(Store *store, const char *path, Error *error);
 

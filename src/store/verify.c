@@ -177,13 +177,27 @@ static bool check_chain(Db *db, const int64_t *last_positions, const Digest *ear
     return ok;
 }
 
-static bool check_caches_and_views(Db *db, Error *error) {
-    log_progress("Checking caches and views");
-    Buffer views = format_views();
+static bool check_caches(Db *db, Error *error) {
+    log_progress("Checking caches");
     db_script(db, SQL_CREATE_DUE_CACHES);
-    bool ok = has_no_fault(db_query(db, SQL_CACHE_FAULTS), error) &&
-              has_no_fault(db_query(db, SQL_VIEW_FAULTS, BIND_TEXT(":views", views.bytes)), error);
-    buffer_free(&views);
+    return has_no_fault(db_query(db, SQL_CACHE_FAULTS), error);
+}
+
+/* Against a new file. Views that another version installed cannot be known. */
+static bool check_schema(Db *db, Verification *result, Error *error) {
+    Db *fresh = db_open_copy(NULL, error);
+    bool ok = fresh && format_upgrade(fresh, 0, error);
+    json_t *entries = ok ? db_rows(fresh, SQL_SCHEMA_ENTRIES) : NULL;
+    Arena scratch = {0};
+    result->has_other_views =
+        db_integer(db, SQL_HAS_OTHER_VIEWS, BIND_TEXT(":digest", format_views_digest(&scratch)));
+    ok = ok && has_no_fault(db_query(db, SQL_SCHEMA_FAULTS,
+                                     BIND_TEXT(":entries", json_canonical(&scratch, entries)),
+                                     BIND_INTEGER(":skips_views", result->has_other_views)),
+                            error);
+    arena_free(&scratch);
+    json_decref(entries);
+    db_close(fresh);
     return ok;
 }
 
@@ -196,8 +210,8 @@ static bool conclude(Db *db, bool ok, Error *error) {
 bool verify_file(Db *db, const Digest *earlier_head, Verification *result, Error *error) {
     *result = (Verification){0};
     bool ok = check_pages(db, error) && check_documents(db, error) &&
-              check_chain(db, NULL, earlier_head, result, error) &&
-              check_caches_and_views(db, error);
+              check_chain(db, NULL, earlier_head, result, error) && check_caches(db, error) &&
+              check_schema(db, result, error);
     return conclude(db, ok, error);
 }
 

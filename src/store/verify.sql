@@ -46,9 +46,20 @@ WITH faults (cache, key_name, key) AS (
     GROUP BY decision_id HAVING count(*) = 1)
 SELECT format('the row of %s with %s %d was altered, deleted or inserted: the logs say otherwise',
               cache, key_name, key) AS fault
-FROM faults;
+FROM faults
+UNION ALL
+SELECT format('the row of known_kinds for %s is missing', kind)
+FROM (SELECT role, api_group, kind FROM current_objects EXCEPT SELECT * FROM known_kinds);
 
--- name: view_faults
-SELECT format('the view %s was altered', name) AS fault
-FROM installed_views JOIN sqlite_schema USING (name)
-WHERE NOT instr(:views, sql || ';');
+-- name: schema_entries
+-- The guards are left out: they stop only a slip of the hand, and the chain does not rest on them.
+SELECT type, name, sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' AND name NOT GLOB 'no_*';
+
+-- name: has_other_views
+SELECT min(schema_digest <> :digest) FROM installed_views;
+
+-- name: schema_faults
+SELECT format('the %s %s %s', value ->> 'type', value ->> 'name', iif(sql IS NULL, 'is missing', 'was altered'))
+       AS fault
+FROM json_each(:entries) LEFT JOIN sqlite_schema ON name = value ->> 'name'
+WHERE sql IS NOT value ->> 'sql' AND NOT (:skips_views AND value ->> 'type' = 'view');

@@ -121,6 +121,20 @@ def test_a_group_that_someone_grows_meanwhile_is_not_deleted(fleet, proxy):
     assert fleet.replicas(ours) == 1
 
 
+def test_a_pause_stops_a_pass_between_the_steps_and_covers_copies(wanting, proxy):
+    wanting.reconcile("--dry-run")
+    wanting.plimsoll.run("pause", "--reason=r", "--group=base")
+    assert [write[1] for write in wanting.writes_of_pass()] == ["configmaps"]
+    wanting.plimsoll.run("resume")
+    proxy.before("POST", "/machinedeployments", lambda: wanting.plimsoll.run("pause", "--reason=r"))
+    wanting.reconcile(kubeconfig=proxy.kubeconfig)
+    assert wanting.outcomes()[-1] == ("scale-up", "abandoned", "paused")
+    wanting.plimsoll.run("resume")
+    wanting.reconcile()
+    wanting.reconcile()
+    assert "scale-up of MachineDeployment/fleet/plimsoll-one-" in wanting.plimsoll.run("why", "pod", "web").stdout
+
+
 def test_openshift_takes_a_provider_spec(cluster):
     offer(cluster, "type;copy;provider spec;cpu;memory\nxl;base;{placement: {zone: b}};16;64Gi\n")
     cluster.create(openshift_group("base"))

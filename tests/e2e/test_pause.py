@@ -1,18 +1,9 @@
 """A pause of a live cluster: what it stops, and its copy in the cluster."""
 import json
 
-import pytest
-
 from support.live_fleet import HARD_TAINT
 
 COPY = "/api/v1/namespaces/kube-system/configmaps/plimsoll-pause"
-
-
-@pytest.fixture(autouse=True)
-def without_a_copy(plane):
-    yield
-    for each in plane.api.items("v1", "ConfigMap", fieldSelector="metadata.name=plimsoll-pause"):
-        plane.api.delete(each)
 
 
 def command(fleet, *words):

@@ -80,6 +80,21 @@ def test_passes_keep_thirty_days_unless_told(days, flags, first_run):
     assert covered(days) == (first_run, 9)
 
 
+def test_no_pruned_number_is_used_again(plimsoll):
+    """A prune that is still at work, or was stopped, would take the new row for the old."""
+    busy = merge(START, {"workloads": {"batch": {"pending": 5, "cpu": 64}}})
+    for day, cluster in enumerate([START, busy, START, START, START]):
+        plimsoll.reconcile_snapshot(expand(cluster), now=time_at(f"{day}d"))
+    highest = "SELECT max(object_id), (SELECT max(finding_id) FROM finding_log) FROM object_log"
+    (spent,) = plimsoll.rows(highest)
+    plimsoll.run("prune", "--retain=1h")
+    assert plimsoll.rows(highest)[0] < spent
+    plimsoll.reconcile_snapshot(expand(busy), now=time_at("5d"))
+    (first,) = plimsoll.rows("""SELECT min(object_id), min(finding_id) FROM finding_log
+                                WHERE first_run = 6 AND topic = 'pod'""")
+    assert first[0] > spent[0] and first[1] > spent[1]
+
+
 @pytest.fixture
 def crowded(plimsoll):
     """Enough rows for a prune of several steps."""

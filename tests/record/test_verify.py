@@ -89,10 +89,19 @@ def test_no_row_of_any_log_can_be_deleted_unseen(full):
     ("DELETE FROM seal_log WHERE seal_id = 3", "seal_id 3 is missing"),
     *((f"DELETE FROM {cache}", f"the row of {cache} with") for cache in CACHES),
     ("INSERT INTO open_removals VALUES (1)", "open_removals with decision_id 1"),
+    ("DELETE FROM known_kinds", "the row of known_kinds for"),
+    ("DROP TRIGGER object_goes", "the trigger object_goes is missing"),
+    ("DROP TABLE positions", "the table positions is missing"),
+    ("DROP VIEW runs; DELETE FROM installed_views", "the view runs is missing"),
     ("DROP VIEW expander_steps; CREATE VIEW expander_steps AS SELECT 1", "the view expander_steps was altered"),
 ])
 def test_the_first_bad_row_is_named(days, script, message):
     assert message in damage_after(days, script)
+
+
+def test_views_of_another_version_are_not_vouched_for(days):
+    tamper(days.db, "UPDATE installed_views SET schema_digest = 'other'")
+    assert "were not checked" in days.run("verify").stderr
 
 
 def test_damaged_pages(days):

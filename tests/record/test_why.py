@@ -32,6 +32,7 @@ def test_a_pod_that_nothing_helps_gets_each_groups_numbers_and_their_sources(day
         "cpu 16, from openshift-annotation machine.openshift.io/vCPU")
     assert causes["small"]["source"] == "allocatable cpu 4, from live-node s1"
     assert causes["ml"]["reason"] == "untolerated-taint"
+    assert causes["ml"]["detail"].endswith(", and needs 64 CPUs; a node offers 8")
     assert "capacity.cluster-autoscaler.kubernetes.io/taints" in causes["ml"]["source"]
     assert {line["reason"] for line in lines(answer, "remedy")} == {
         "insufficient-resource", "untolerated-taint"}
@@ -76,7 +77,7 @@ def test_a_node_through_its_life(days):
     assert timer["source"] == "--scale-down-unneeded-time"
 
     gone = why(days, "node", "s2")
-    assert gone["gone_run"] == 7
+    assert gone["gone_run"] == 7 and not lines(gone, "remedy")
     assert f"scale-down of s2 from {SMALL} in run 6" in said(gone, "decision")
 
 
@@ -97,6 +98,15 @@ def test_a_live_drain_is_told_from_a_file_of_the_first_format(first_format):
     (node,), = first_format.rows("SELECT node FROM decisions WHERE outcome = 'done' AND delta < 0")
     steps = lines(why(first_format, "node", node), "action")
     assert [line["detail"].split()[0] for line in steps] == ["taint", "evict", "remove", "confirm"]
+    assert [why(first_format, "group", "workers", f"--run={run}")["verdict"]
+            for run in (2, 3, 4, 5)] == ["unchanged", "shrinks", "unchanged", "grows"]
+
+
+def test_an_instance_without_a_node(plimsoll):
+    cluster = {"groups": {"a": {"nodes": {"m1": {"registered": False, "created": "-1m"}}}}}
+    plimsoll.reconcile_snapshot(expand(cluster), now=time_at(0))
+    assert said(why(plimsoll, "node", "m1"), "verdict").endswith(
+        f"with no node, awaited until {time_at('14m')}")
 
 
 def test_it_says_so_when_no_pass_ran_near_the_time(days):
@@ -133,7 +143,7 @@ def test_text_from_the_cluster_stays_text(plimsoll):
     cells = [cell for row in csv.reader(io.StringIO(plimsoll.run(*question, "-o=csv").stdout))
              for cell in row]
     assert cells[:2] == ["part", "node_group"]
-    assert not [cell for cell in cells if cell.startswith("=")]
+    assert not [cell for cell in cells if cell.startswith("=") or "\x1b" in cell]
 
 
 def test_every_reason_for_waiting_or_staying_has_a_remedy():

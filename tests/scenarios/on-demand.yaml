@@ -86,3 +86,34 @@
   migs: {a: {}, spare: {named: false, type: n1-standard-4}}
   workloads: {web: {pending: 1, cpu: 3}}
   plan: [create-group own-n1-standard-4 - 0 pending-pods, scale-up own-n1-standard-4 - 1 pending-pods]
+
+- shows: A candidate has what its original's nodes show, but for their hardware.
+  flags: *on
+  files: *types
+  groups: {a: {nodes: {a1: {created: -1m, labels: {pool: ml, nvidia.com/gpu.product: t4}, taints: ["team=ml:NoSchedule"]}}}}
+  workloads:
+    ml: {pending: 1, cpu: 32, selector: {pool: ml}, tolerations: [team]}
+    web: {pending: 1, cpu: 32}
+  scale-up: {own-huge: 1}
+  says: {web: does not tolerate the taint team=ml}
+  templates: {own-huge: {"label:pool": ml live-node used, "label:nvidia.com/gpu.product": []}}
+
+- shows: An empty group stays while a pod that it suits sits out a delay.
+  flags: [--node-autoprovisioning-enabled, --machine-catalogue=types.csv, --new-pod-scale-up-delay=2h]
+  files: *types
+  groups: {a: {}, ours: {annotations: {plimsoll.io/created-as: ours}}}
+  workloads: {web: {pending: 1}}
+  plan: []
+
+- shows: No copy is offered of a paused group, nor one that discovery would miss.
+  flags: *on
+  files: *types
+  groups: {a: {annotations: {cluster.x-k8s.io/paused: ""}}}
+  groups-found: [a]
+  warnings: [that group is paused or being deleted]
+  then:
+    - groups: {a: {annotations: null, labels: {app.kubernetes.io/instance: z}}}
+      flags: [--node-autoprovisioning-enabled, --machine-catalogue=types.csv,
+              "--node-group-auto-discovery=clusterapi:app.kubernetes.io/instance=z"]
+      groups-found: [a]
+      warnings: [discovery would not find it]

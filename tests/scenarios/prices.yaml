@@ -66,9 +66,9 @@
   files: {prices.csv: "type,price,spot,per core\nn1-standard-4,0.19,0.04,\ncustom-*,,,0.03\n"}
   migs:
     regular: {type: n1-standard-4}
-    spot: {type: n1-standard-4, properties: {scheduling: {provisioningModel: SPOT}}}
+    spot: {type: n1-standard-4, properties: {scheduling: {provisioningModel: SPOT}}, nodes: {spot-1: {}}}
     custom: {type: custom-2-8192}
-  workloads: {web: {pending: 1}}
+  workloads: {web: {pending: 1}, busy: {running: {spot-1: 1}, cpu: 4}}
   prices: {regular: 0.19 n1-standard-4, spot: 0.04 n1-standard-4, custom: 0.06 custom-*}
   scale-up: {spot: 1}
 
@@ -84,3 +84,16 @@
   flags: [--scale-down-unneeded-time=0s]
   groups: {a: {annotations: {plimsoll.io/hourly-price: "0.5"}, nodes: {a1: {}}}}
   sql: {"SELECT hourly_cost, substr(detail, -22) FROM decisions": -0.5 that saves 0.5 an hour}
+
+- shows: A rate that is missing makes nothing free.
+  flags: [--prices=prices.csv]
+  files: {prices.csv: "type,per_core,per_gpu,spot_per_core\ngpu,0.25,2,0.125\n*,0.25,,\n"}
+  groups:
+    spot: {capacity: {cpu: 4, memory: 1Gi, gpu-count: 2, gpu-type: nvidia.com/gpu,
+                      labels: "node.kubernetes.io/instance-type=gpu,karpenter.sh/capacity-type=spot"}}
+    other: {capacity: {cpu: 4, memory: 1Gi, gpu-count: 2, gpu-type: nvidia.com/gpu}}
+  prices: {spot: 4.5 gpu, other: "- *"}
+  sql:
+    SELECT note FROM group_prices ORDER BY node_group:
+      - its nodes have GPUs, and its row has no rate for them
+      - its row has no spot_per_gpu, so the regular one stands in

@@ -40,8 +40,9 @@ def wait_until_running(plane):
 
 def clear_groups(plane):
     plane.clear(*plane.custom_kinds, ("v1", "Node"))
-    for each in plane.api.items("v1", "ConfigMap", fieldSelector=f"metadata.name={PRIORITIES}"):
-        plane.api.delete(each)
+    for each in plane.api.items("v1", "ConfigMap"):
+        if each["metadata"]["name"] in (PRIORITIES, "plimsoll-pause"):
+            plane.api.delete(each)
 
 
 def clear_everything(plane):

@@ -73,6 +73,7 @@ static json_t *copy_annotations(const json_t *original, const Offer *offer, Aren
                  arena_format(scratch, "%s/cluster-api-autoscaler-node-group-max-size", api_group),
                  json_sprintf("%" PRId64, offer->max_size));
     json_put_text(copy, CREATED_ANNOTATION, offer->group_name);
+    json_put(copy, ORIGINAL_ANNOTATION, json_at(original, "metadata", "name"));
     return copy;
 }
 
@@ -108,6 +109,11 @@ static json_t *copy_spec(const json_t *original, const Offer *offer, Error *erro
 json_t *copy_group(const json_t *original, const Offer *offer, Error *error) {
     if (text_equal(json_text_at(original, "kind"), "MachinePool")) {
         error_set(error, ERROR_INPUT, "a MachinePool cannot be copied");
+        return NULL;
+    }
+    if (json_at(original, "metadata", "deletionTimestamp") ||
+        json_at(original, "metadata", "annotations", "cluster.x-k8s.io/paused")) {
+        error_set(error, ERROR_INPUT, "that group is paused or being deleted");
         return NULL;
     }
     json_t *spec = copy_spec(original, offer, error);

@@ -5,6 +5,7 @@
 
 /* Holds the name that the group was created under, so that a copy made by hand is not ours. */
 #define CREATED_ANNOTATION "plimsoll.io/created-as"
+#define ORIGINAL_ANNOTATION "plimsoll.io/copy-of"
 /* Sets its Machines apart from those of the original. */
 #define CREATED_LABEL "plimsoll.io/group"
 

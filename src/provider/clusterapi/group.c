@@ -208,6 +208,10 @@ void group_read(const Reading *reading) {
     read_status(reading);
     json_put_flag(out->spec, "ours",
                   text_equal(annotation(reading, CREATED_ANNOTATION), out->name));
+    if (annotation(reading, ORIGINAL_ANNOTATION))
+        json_put_text(out->spec, "copy_of",
+                      arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace,
+                                   annotation(reading, ORIGINAL_ANNOTATION)));
     on_demand_note_group(provider, reading);
 }
 
