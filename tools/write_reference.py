@@ -49,8 +49,8 @@ def public_views() -> dict[str, tuple[str, list[tuple[str, str]]]]:
 
 def views_page() -> str:
     page = NOTICE.format("schema/*.sql") + "# Views\n\n"
-    page += ("These columns keep their names and meanings. [Auditing](auditing.md) says how to read "
-             "them.\n")
+    page += ("These columns keep their names and meanings. [Auditing](auditing.md) says how to "
+             "read them.\n")
     for name, (summary, columns) in sorted(public_views().items()):
         page += f"\n## {name}\n\n{summary}\n\n|Column|Meaning|\n|-|-|\n"
         page += "".join(f"|`{column}`|{meaning}|\n" for column, meaning in columns)

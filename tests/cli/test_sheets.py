@@ -13,7 +13,8 @@ ON_DEMAND = "--node-autoprovisioning-enabled", "--machine-catalogue=types.csv"
 
 
 def with_file(plimsoll, name, content, *flags, **options):
-    (plimsoll.folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    (plimsoll.folder / name).write_bytes(
+        content if isinstance(content, bytes) else content.encode())
     return plimsoll.reconcile_snapshot(sample(), *flags, now=NOW, **options)
 
 
@@ -24,13 +25,15 @@ def with_file(plimsoll, name, content, *flags, **options):
     ("p.csv", PLAIN.rstrip()),
     ("p.tsv", PLAIN.replace(",", "\t")),
     ("prices", "sep=;\n" + PLAIN.replace(",", ";").replace("0.", "0,")),
-    ("p.csv", "Prices for März, 2026,,,\n,,,\n\n# from the vendor\n".encode("cp1252") + PLAIN.encode() + b",,,\n"),
-    ("p.csv", ',Per Core,"Instance Type",Region,Price (USD),SPOT\n,,M5.Large,"west, a", $0.096 ,0.035\n'
-              ',3e-2,N2-custom-*\n'),
+    ("p.csv", "Prices for März, 2026,,,\n,,,\n\n# from the vendor\n".encode("cp1252")
+     + PLAIN.encode() + b",,,\n"),
+    ("p.csv", ',Per Core,"Instance Type",Region,Price (USD),SPOT\n'
+              ',,M5.Large,"west, a", $0.096 ,0.035\n,3e-2,N2-custom-*\n'),
     ("p.csv", PLAIN + "m5.large,0.096,0.035\n"),
     ("p.yaml", YAML),
     ("p.yaml", ("---\n# ours\n" + YAML).replace("\n", "\r\n").encode("utf-16")),
-    ("p.yml", "prices:\n- {Type: m5.large, Price: '0.096', spot: 0.035}\n- {type: n2-custom-*, perCore: 0.03}\n"),
+    ("p.yml", "prices:\n- {Type: m5.large, Price: '0.096', spot: 0.035}\n"
+              "- {type: n2-custom-*, perCore: 0.03}\n"),
     ("p.json", json.dumps([{"type": name} | rates for name, rates in PRICES.items()])),
 ])
 def test_a_price_file_reads_the_same(plimsoll, name, content):
@@ -59,7 +62,8 @@ def test_a_price_file_reads_the_same(plimsoll, name, content):
     ("p.csv", "type,price\n,1\n", "line 2: a row has no type"),
     ("p.csv", "type,price\na,1\r\nA,2\r\n", "line 3: A: an earlier row gives it other prices"),
     ("p.csv", "type,price,hourly\na,1,2\n", "line 1: two columns give the price"),
-    ("p.yaml", "- {type: a, price: 1}\n- {type: b, prcie: 1}\n", 'line 2: there is no column "prcie"; the nearest are price'),
+    ("p.yaml", "- {type: a, price: 1}\n- {type: b, prcie: 1}\n",
+     'line 2: there is no column "prcie"; the nearest are price'),
     ("p.yaml", "a: {price: [1]}\n", "a: its price"),
     ("p.yaml", "a: [\n", "line "),
 ])
@@ -101,7 +105,8 @@ def test_the_examples_are_valid(plimsoll):
 
 
 def test_replay_tries_prices_that_no_pass_had(plimsoll):
-    labelled = {name: {"capacity": {"cpu": cpu, "memory": "16Gi", "labels": f"node.kubernetes.io/instance-type={name}"}}
+    labelled = {name: {"capacity": {"cpu": cpu, "memory": "16Gi",
+                                    "labels": f"node.kubernetes.io/instance-type={name}"}}
                 for name, cpu in (("snug", 6), ("cheap", 32))}
     for _ in range(2):
         plimsoll.reconcile_snapshot(sample(groups=labelled), now=NOW)

@@ -16,7 +16,8 @@ def offer(cluster, catalogue):
 
 
 def own_groups(cluster, api_version=V1BETA2, kind="MachineDeployment"):
-    return {each["metadata"]["name"].split("-")[1]: each for each in cluster.api.items(api_version, kind)
+    return {each["metadata"]["name"].split("-")[1]: each
+            for each in cluster.api.items(api_version, kind)
             if each["metadata"]["name"].startswith("plimsoll-")}
 
 
@@ -32,7 +33,8 @@ def record(cluster):
 def wanting(fleet):
     """The only group has nodes of 100m, and a pod of 600m waits."""
     offer(fleet, TYPES)
-    fleet.add_group(group("base", cpu="100m", labels={"team": "a", "topology.cluster.x-k8s.io/owned": ""}))
+    fleet.add_group(group("base", cpu="100m",
+                          labels={"team": "a", "topology.cluster.x-k8s.io/owned": ""}))
     live.add_waiting_pods(fleet.plane, [pod("web", "600m")])
     return fleet
 
@@ -51,8 +53,9 @@ def test_a_group_is_created_for_a_pod_and_goes_with_it(fleet, proxy):
     live.add_waiting_pods(fleet.plane, [web])
     fleet.reconcile()
     assert replicas_by_type(fleet) == {"one": 1}
-    assert record(fleet) == [("create-group", "done"), ("scale-up", "abandoned"), ("create-group", "done"),
-                             ("scale-up", "done"), ("delete-group", "done")]
+    assert record(fleet) == [
+        ("create-group", "done"), ("scale-up", "abandoned"),
+        ("create-group", "done"), ("scale-up", "done"), ("delete-group", "done")]
     fleet.reconcile_until(lambda: fleet.api.get(web)["status"]["phase"] == "Running")
     (node,) = fleet.nodes()
 
@@ -62,7 +65,8 @@ def test_a_group_is_created_for_a_pod_and_goes_with_it(fleet, proxy):
     fleet.reconcile_until(lambda: not own_groups(fleet))
     assert fleet.stand_in.removed == [node]
     assert record(fleet)[5:] == [("scale-down", "done"), ("delete-group", "done")]
-    assert [each["metadata"]["name"] for each in fleet.api.items(V1BETA2, "MachineDeployment")] == ["base"]
+    (left,) = fleet.api.items(V1BETA2, "MachineDeployment")
+    assert left["metadata"]["name"] == "base"
     assert fleet.backoffs() == {}
 
 
@@ -82,7 +86,8 @@ def test_the_copy_is_whole_and_shares_no_machine_with_its_original(wanting):
 def test_a_lost_reply_and_a_lost_file_make_no_second_group(wanting, proxy):
     proxy.lose_replies("POST", "/machinedeployments")
     wanting.reconcile(kubeconfig=proxy.kubeconfig)
-    assert wanting.outcomes() == [("create-group", "done", "found-applied"), ("scale-up", "done", "accepted")]
+    assert wanting.outcomes() == [("create-group", "done", "found-applied"),
+                                  ("scale-up", "done", "accepted")]
     for path in wanting.plimsoll.folder.glob("plimsoll.db*"):
         path.unlink()
     assert wanting.writes_of_pass() == []
@@ -132,7 +137,8 @@ def test_a_pause_stops_a_pass_between_the_steps_and_covers_copies(wanting, proxy
     wanting.plimsoll.run("resume")
     wanting.reconcile()
     wanting.reconcile()
-    assert "scale-up of MachineDeployment/fleet/plimsoll-one-" in wanting.plimsoll.run("why", "pod", "web").stdout
+    assert "scale-up of MachineDeployment/fleet/plimsoll-one-" in wanting.plimsoll.run(
+        "why", "pod", "web").stdout
 
 
 def test_openshift_takes_a_provider_spec(cluster):
@@ -186,7 +192,8 @@ class TestGce:
         offer(fleet, "type,template,zone\nother,pool-a,us-central1-a\n")
         fleet.reconcile_until(lambda: name not in fleet.cloud.migs)
         fleet.reconcile()
-        assert record(fleet) == [(kind, "done") for kind in ("create-group", "scale-up", "scale-down", "delete-group")]
+        assert record(fleet) == [
+            (kind, "done") for kind in ("create-group", "scale-up", "scale-down", "delete-group")]
         assert list(fleet.cloud.migs) == ["pool-a"] and fleet.faults() == {}
 
     def test_a_creation_that_outlasts_its_pass_is_sent_once(self, fleet):
@@ -196,5 +203,6 @@ class TestGce:
         fleet.cloud.finish_operations()
         fleet.cloud.polls_per_operation = 0
         fleet.reconcile()
-        assert record(fleet) == [("create-group", "done"), ("scale-up", "abandoned"), ("scale-up", "done")]
+        assert record(fleet) == [
+            ("create-group", "done"), ("scale-up", "abandoned"), ("scale-up", "done")]
         assert sorted(mig.size for mig in fleet.cloud.migs.values()) == [0, 1]

@@ -26,5 +26,6 @@ def days(plimsoll, played):
 def first_format(plimsoll):
     """A file that the first format's program wrote on a live cluster: a dry run, a drain of two
     passes, and a scale-up with a choice of groups, beside a pod that nothing can help."""
-    plimsoll.db.write_bytes(gzip.decompress((Path(__file__).parent / "format-1.db.gz").read_bytes()))
+    plimsoll.db.write_bytes(
+        gzip.decompress((Path(__file__).parent / "format-1.db.gz").read_bytes()))
     return plimsoll

@@ -8,7 +8,8 @@ SMALL, LARGE = "MachineDeployment/fleet/small", "MachineDeployment/fleet/large"
 START = {
     "groups": {"small": {"nodes": {"s1": {}}},
                "large": {"capacity": {}, "openshift": {"vCPU": 16, "memoryMb": 65536}},
-               "ml": {"capacity": {"cpu": 8, "memory": "32Gi", "taints": "dedicated=ml:NoSchedule"}}},
+               "ml": {"capacity": {"cpu": 8, "memory": "32Gi",
+                                   "taints": "dedicated=ml:NoSchedule"}}},
     "workloads": {"busy": {"running": {"s1": 1}, "cpu": 4}, "web": {"pending": 2, "cpu": 2},
                   "huge": {"pending": 1, "cpu": 64}},
     "priorities": {10: [".*small"], 50: [".*large"]},
@@ -19,7 +20,8 @@ RUNS = [
     ("0m", {}),
     ("1m", {"groups": {"small": {"replicas": 2}}}),
     ("5m", {"groups": {"small": {"nodes": {"s2": {"created": "4m"}}}},
-            "workloads": {"web": {"raw": {"spec": {"nodeName": "s2"}, "status": RUNNING}}, "huge": None}}),
+            "workloads": {"web": {"raw": {"spec": {"nodeName": "s2"}, "status": RUNNING}},
+                          "huge": None}}),
     ("1d", {"workloads": {"web": None, "bare": {"running": {"s2": 1}, "cpu": "100m",
                                                 "owner": False}}}),
     ("2d", {"workloads": {"bare": None}}),
@@ -27,6 +29,9 @@ RUNS = [
     ("3d", {"groups": {"small": {"replicas": 1, "nodes": {"s2": None}}, "ml": None}}),
     ("4d", {}),
 ]
+# What a pass leaves that has begun, or was killed.
+START_RUN_9 = """INSERT INTO run_log SELECT 9, started_at, mode, version, config_id
+                 FROM run_log WHERE run_id = 8;"""
 
 
 def cluster_at(run):

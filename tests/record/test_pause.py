@@ -21,7 +21,8 @@ def test_a_pause_holds_every_group_until_it_is_ended(days):
     assert days.rows("""SELECT DISTINCT detail FROM pod_verdicts
                         WHERE last_run IS NULL AND reason = 'paused'""") == [
         (f"{user} paused scaling: incident 12",)]
-    assert days.rows("SELECT node_group, expires_at FROM timers WHERE kind = 'pause'") == [(None, None)]
+    assert days.rows("SELECT node_group, expires_at FROM timers WHERE kind = 'pause'") == [
+        (None, None)]
 
     assert "Ended 1 pause" in days.run("resume", "--reason=over").stdout
     assert plan(days, START, "5d1m") == [("scale-up", SMALL)]
@@ -44,7 +45,8 @@ def test_a_pause_of_scale_down_lets_groups_grow_and_clocks_run(days):
     days.run("pause", "--reason=r", "--scale-down-only")
     assert plan(days, START, "5d") == [("scale-up", SMALL)]
     assert plan(days, cluster_at(5), "6d") == plan(days, cluster_at(5), "7d") == []
-    assert days.rows("SELECT verdict, reason FROM node_verdicts WHERE node = 's2' AND last_run IS NULL") == [
+    assert days.rows(
+        "SELECT verdict, reason FROM node_verdicts WHERE node = 's2' AND last_run IS NULL") == [
         ("unneeded", "paused")]
     days.run("resume")
     assert plan(days, cluster_at(5), "7d1m") == [("scale-down", SMALL)]
@@ -82,9 +84,11 @@ def test_the_clusters_copy_in_a_snapshot(plimsoll, namespace, text, is_paused):
 
 
 def test_forget_drops_what_nodes_taught_and_no_more(plimsoll):
-    taught = {"groups": {name: {"nodes": {f"{name}1": {"allocatable": {"cpu": 3}}}} for name in "ab"}}
+    taught = {"groups": {name: {"nodes": {f"{name}1": {"allocatable": {"cpu": 3}}}}
+                         for name in "ab"}}
     empty = {"groups": {"a": {}, "b": {}}}
-    sources = "SELECT source FROM template_fields WHERE field = 'cpu' AND status = 'used' ORDER BY node_group"
+    sources = """SELECT source FROM template_fields WHERE field = 'cpu' AND status = 'used'
+                 ORDER BY node_group"""
     for minute, cluster in enumerate([taught, empty, empty]):
         plan(plimsoll, cluster, f"{minute}m")
     plimsoll.run("forget", "a")

@@ -42,7 +42,8 @@ def test_narrower_discovery(days):
 def test_a_run_in_the_middle_starts_from_the_clocks_of_its_time(days):
     assert "1 pass, with 1 recorded decision: all" in days.run("replay", "--run=6").stdout
     assert "3 passes" in days.run("replay", f"--since={time_at('2d1m')}").stdout
-    assert "2 passes" in days.run("replay", f"--since={time_at('1m')}", f"--until={time_at('5m')}").stdout
+    assert "2 passes" in days.run("replay", f"--since={time_at('1m')}",
+                                  f"--until={time_at('5m')}").stdout
 
 
 def test_each_run_has_its_own_flags_and_repeats_share_a_line(plimsoll):

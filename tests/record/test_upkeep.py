@@ -8,11 +8,12 @@ from contextlib import closing
 
 import pytest
 
-from record.days import START, cluster_at, tamper
+from record.days import START, START_RUN_9, cluster_at, tamper
 from support.objects import expand, merge, time_at
 from support.program import RELEASE
 
-READERS = [["status"], ["history"], ["templates"], ["why", "group", "spare"], ["replay"], ["verify"]]
+READERS = [["status"], ["history"], ["templates"], ["why", "group", "spare"], ["replay"],
+           ["verify"]]
 FOR_EVER = ["runs", "decisions", "expander_steps", "actions"]
 
 
@@ -26,8 +27,10 @@ def rows_of(plimsoll, views):
 
 def test_a_prune_keeps_decisions_with_their_sources_and_the_state_since(days):
     kept = rows_of(days, [*FOR_EVER, "group_health", "node_utilization", "timers"])
-    sources = """SELECT decision_id, field, value, source FROM decisions JOIN template_sources USING (node_group)
-                 WHERE run_id BETWEEN first_run AND coalesce(last_run, run_id) ORDER BY 1, 2, 3, 4"""
+    sources = """SELECT decision_id, field, value, source
+                 FROM decisions JOIN template_sources USING (node_group)
+                 WHERE run_id BETWEEN first_run AND coalesce(last_run, run_id)
+                 ORDER BY 1, 2, 3, 4"""
     sources_before, answer = days.rows(sources), days.run("why", "node", "s2", "--run=6").stdout
     head = days.run("verify", "--print-head").stdout.strip()
 
@@ -125,7 +128,8 @@ def test_a_prune_that_is_killed_leaves_a_sound_file_and_is_finished_by_a_pass(cr
     crowded.check_record()
 
 
-@pytest.mark.parametrize("command, words", [("verify", "Checking the chain"), ("replay", "Replaying pass 1 of 8")])
+@pytest.mark.parametrize("command, words", [
+    ("verify", "Checking the chain"), ("replay", "Replaying pass 1 of 8")])
 def test_progress_shows_on_a_terminal_only(days, command, words):
     assert days.run(command).stderr == ""
     terminal, its_end = pty.openpty()
@@ -138,7 +142,7 @@ def test_progress_shows_on_a_terminal_only(days, command, words):
 def test_a_backup_in_the_middle_of_a_pass_has_whole_passes_only(days):
     with days.db.open() as lock, closing(sqlite3.connect(days.db)) as db:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        db.execute("INSERT INTO run_log SELECT 9, started_at, mode, version, config_id FROM run_log LIMIT 1")
+        db.execute(START_RUN_9)
         days.run("backup", "--out=copy.db")
     assert (days.folder / "copy.db").stat().st_mode & 0o777 == 0o600
     assert json.loads(days.run("verify", "--db=copy.db", "-o=json").stdout)["unsealed_run"] is None
@@ -146,14 +150,16 @@ def test_a_backup_in_the_middle_of_a_pass_has_whole_passes_only(days):
 
 
 @pytest.mark.parametrize("words, message", [
-    ([], "needs one file"), (["plimsoll.db"], "replaces nothing"), (["no/such.db"], "No such file")])
+    ([], "needs one file"), (["plimsoll.db"], "replaces nothing"),
+    (["no/such.db"], "No such file")])
 def test_a_backup_that_cannot_be_made_leaves_nothing(days, words, message):
     before = sorted(days.folder.iterdir())
     assert message in days.run("backup", *words, status=2).stderr
     assert sorted(days.folder.iterdir()) == before
 
 
-@pytest.mark.parametrize("words", READERS + [["backup", "copy.db"], ["prune"], ["forget", "a"]], ids=lambda words: words[0])
+@pytest.mark.parametrize("words", READERS + [["backup", "copy.db"], ["prune"], ["forget", "a"]],
+                         ids=lambda words: words[0])
 def test_no_database_is_made_for_a_command_that_needs_one(plimsoll, words):
     assert "there is no database" in plimsoll.run(*words, status=1).stderr
     assert list(plimsoll.folder.iterdir()) == []

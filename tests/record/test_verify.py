@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from record.days import START, tamper
+from record.days import START, START_RUN_9, tamper
 from support.objects import expand, time_at
 from support.program import RELEASE
 
@@ -29,7 +29,8 @@ def damage_after(plimsoll, script):
 
 
 def columns_of(plimsoll, table):
-    return plimsoll.rows("SELECT name, type, pk FROM pragma_table_info(?) ORDER BY pk = 0, pk", table)
+    return plimsoll.rows("SELECT name, type, pk FROM pragma_table_info(?) ORDER BY pk = 0, pk",
+                         table)
 
 
 def logs_of(plimsoll):
@@ -77,15 +78,19 @@ def test_no_row_of_any_log_can_be_deleted_unseen(full):
     ("UPDATE decision_log SET detail = 'no' WHERE decision_id = 2",
      "decision_log with decision_id 2 was altered (run 6)"),
     ("UPDATE decision_log SET delta = 9", "decision_log with decision_id 1 was altered"),
-    ("DELETE FROM decision_log WHERE decision_id = 2", "decision_log lacks the row with decision_id 2"),
+    ("DELETE FROM decision_log WHERE decision_id = 2",
+     "decision_log lacks the row with decision_id 2"),
     ("DELETE FROM run_log WHERE run_id = 4", "run_log lacks the row with run_id 4"),
     ("""INSERT INTO decision_log (run_id, kind, node_group, target_before, delta, reason, detail)
         VALUES (3, 'scale-up', 'g', 0, 1, 'r', 'd')""", "decision_id 3 was inserted (run 3)"),
-    ("""INSERT INTO run_log SELECT 9, started_at, mode, version, config_id FROM run_log LIMIT 1;
-        INSERT INTO run_end_log (run_id, status) VALUES (9, 'ok')""", "run_id 9 was inserted"),
-    ("INSERT INTO expander_step_log VALUES (7, 1, 'e', 'g', 1, 1, 0, 1)", "decision_id 7 and position 1 was inserted"),
-    ("INSERT INTO command_log VALUES (1, 0, 8, 'kim', 'resume', NULL, NULL, '{}')", "command_id 1 was inserted"),
-    ("INSERT INTO document_log (digest, body) SELECT digest, body FROM document_log LIMIT 1", "was inserted"),
+    (START_RUN_9 + "INSERT INTO run_end_log (run_id, status) VALUES (9, 'ok')",
+     "run_id 9 was inserted"),
+    ("INSERT INTO expander_step_log VALUES (7, 1, 'e', 'g', 1, 1, 0, 1)",
+     "decision_id 7 and position 1 was inserted"),
+    ("INSERT INTO command_log VALUES (1, 0, 8, 'kim', 'resume', NULL, NULL, '{}')",
+     "command_id 1 was inserted"),
+    ("INSERT INTO document_log (digest, body) SELECT digest, body FROM document_log LIMIT 1",
+     "was inserted"),
     ("DELETE FROM seal_log WHERE seal_id = 3", "seal_id 3 is missing"),
     *((f"DELETE FROM {cache}", f"the row of {cache} with") for cache in CACHES),
     ("INSERT INTO open_removals VALUES (1)", "open_removals with decision_id 1"),
@@ -93,7 +98,8 @@ def test_no_row_of_any_log_can_be_deleted_unseen(full):
     ("DROP TRIGGER object_goes", "the trigger object_goes is missing"),
     ("DROP TABLE positions", "the table positions is missing"),
     ("DROP VIEW runs; DELETE FROM installed_views", "the view runs is missing"),
-    ("DROP VIEW expander_steps; CREATE VIEW expander_steps AS SELECT 1", "the view expander_steps was altered"),
+    ("DROP VIEW expander_steps; CREATE VIEW expander_steps AS SELECT 1",
+     "the view expander_steps was altered"),
 ])
 def test_the_first_bad_row_is_named(days, script, message):
     assert message in damage_after(days, script)
@@ -111,18 +117,18 @@ def test_damaged_pages(days):
 
 
 def test_a_later_pass_does_not_seal_what_was_slipped_in(days):
-    tamper(days.db, """INSERT INTO run_log SELECT 9, started_at, mode, version, config_id FROM run_log WHERE run_id = 8;
-                       INSERT INTO run_end_log (run_id, status) VALUES (9, 'ok')""")
+    tamper(days.db, START_RUN_9 + "INSERT INTO run_end_log (run_id, status) VALUES (9, 'ok')")
     days.reconcile_snapshot(expand(START), now=time_at("5d"))
     assert "run_id 9 was inserted" in days.run("verify", status=1).stderr
 
 
 def test_a_run_without_an_end_is_sealed_by_the_next(days):
-    tamper(days.db, "INSERT INTO run_log SELECT 9, started_at, mode, version, config_id FROM run_log WHERE run_id = 8")
+    tamper(days.db, START_RUN_9)
     assert json.loads(days.run("verify", "-o=json").stdout)["unsealed_run"] == 9
     days.reconcile_snapshot(expand(START), now=time_at("5d"))
     assert json.loads(days.run("verify", "-o=json").stdout)["unsealed_run"] is None
-    assert "run_id 9 was altered" in damage_after(days, "UPDATE run_log SET mode = 'live' WHERE run_id = 9")
+    assert "run_id 9 was altered" in damage_after(
+        days, "UPDATE run_log SET mode = 'live' WHERE run_id = 9")
 
 
 def test_copies_keep_the_head(days):
@@ -137,7 +143,8 @@ def test_copies_keep_the_head(days):
             db.execute(f"PRAGMA {pragma} = {days.rows(f'PRAGMA {pragma}')[0][0]}")
     with closing(sqlite3.connect(days.db)) as db:
         db.execute("VACUUM")
-    assert [head(days, f"--db={name}") for name in ("backup.db", "dump.db", days.db)] == 3 * [expected]
+    assert [head(days, f"--db={name}") for name in ("backup.db", "dump.db", days.db)] == 3 * [
+        expected]
 
 
 def test_a_head_kept_elsewhere_shows_a_file_that_was_put_back(days):
@@ -148,5 +155,6 @@ def test_a_head_kept_elsewhere_shows_a_file_that_was_put_back(days):
     days.run("verify", f"--head={early}")
     days.run("verify", f"--head= {late.upper()}\r\n")
     days.run("verify", "--db=before.db")
-    assert "does not lead through" in days.run("verify", "--db=before.db", f"--head={late}", status=1).stderr
+    assert "does not lead through" in days.run(
+        "verify", "--db=before.db", f"--head={late}", status=1).stderr
     assert "64 hex digits" in days.run("verify", f"--head={late[:-2]}", status=2).stderr

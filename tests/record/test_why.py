@@ -148,6 +148,8 @@ def test_text_from_the_cluster_stays_text(plimsoll):
 
 def test_every_reason_for_waiting_or_staying_has_a_remedy():
     reasons = (ROOT / "src/model/reasons.def").read_text()
-    of_verdicts = set(re.findall(r"^REASON\((\w+)", reasons[reasons.index("Pods that need"):], re.M))
-    remedies = set(re.findall(r"^REMEDY\((\w+)", (ROOT / "src/explain/remedies.def").read_text(), re.M))
+    of_verdicts = set(re.findall(r"^REASON\((\w+)", reasons[reasons.index("Pods that need"):],
+                                 re.M))
+    remedies = set(re.findall(r"^REMEDY\((\w+)",
+                              (ROOT / "src/explain/remedies.def").read_text(), re.M))
     assert of_verdicts - remedies == {"REPLICAS_RESET"}  # It is only ever the cause of a backoff.
