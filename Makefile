@@ -6,13 +6,13 @@
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 
-LIBRARIES := sqlite3 libcurl jansson yajl yaml-0.1 libpcre2-8 libcrypto inih libmicrohttpd
+LIBRARIES := sqlite3 libcurl jansson yajl yaml-0.1 libpcre2-8 libcrypto inih libmicrohttpd gnutls
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-missing-field-initializers -Wno-unused-parameter $(if $(CI),-Werror)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Ibuild/generated $(shell pkg-config --cflags $(LIBRARIES))
 HARDENING := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lprotobuf-nanopb -lcsv -lm
+LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lprotobuf-nanopb -lcsv -lm -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c')) build/generated/sql.c
 SQL := $(sort $(wildcard migrations/*.sql)) $(sort $(wildcard schema/*.sql)) \

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-REASONS = ROOT / "src" / "model" / "reasons.def"
+REASONS = [ROOT / "src" / folder / "reasons.def" for folder in ("model", "rightsize")]
 REMEDIES = ROOT / "src" / "explain" / "remedies.def"
 NOTICE = "<!-- Written by `make docs`. Edit {} instead. -->\n\n"
 
@@ -29,7 +29,8 @@ def reasons_page() -> str:
     page += "A code is listed once, and may also appear under a later or earlier heading.\n"
     entries = r'^SECTION\("(.*)"\)$|^REASON\((\w+), "(.*?)", "(.*)"\)$'
     remedies = dict(re.findall(r'^REMEDY\((\w+), "(.*)"\)$', REMEDIES.read_text(), re.MULTILINE))
-    for title, constant, code, meaning in re.findall(entries, REASONS.read_text(), re.MULTILINE):
+    definitions = "".join(path.read_text() for path in REASONS)
+    for title, constant, code, meaning in re.findall(entries, definitions, re.MULTILINE):
         cells = re.sub(r"--[a-z-]+", r"`\g<0>`", f"{meaning}|{remedies.get(constant, '')}")
         page += (f"\n## {title}\n\n|Code|Meaning|What would change it|\n|-|-|-|\n" if title
                  else f"|`{code}`|{cells}|\n")

@@ -7,7 +7,8 @@
 
 #define WIPE_LINE "\r\033[K"
 
-static bool progress_enabled, progress_shown;
+static bool progress_enabled;
+static _Thread_local bool progress_shown;
 
 static void print(const char *before, const char *text, const char *after) {
     Arena scratch = {0};

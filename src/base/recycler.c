@@ -20,7 +20,7 @@ enum {
 };
 #endif
 
-static Block *waiting[SIZES];
+static _Thread_local Block *waiting[SIZES];
 
 void *recycler_take(size_t size) {
     size_t words = size / sizeof(Block) + 1;
@@ -42,4 +42,14 @@ void recycler_give_back(void *bytes) {
     }
     block->next = waiting[words];
     waiting[words] = block;
+}
+
+void recycler_release(void) {
+    for (size_t words = 0; words < SIZES; words++) {
+        while (waiting[words]) {
+            Block *block = waiting[words];
+            waiting[words] = block->next;
+            free(block);
+        }
+    }
 }

@@ -1,5 +1,5 @@
 /* An allocator for jansson, which makes and frees a hundred small blocks for each pod that is read.
- * A freed block waits in a list for the next request of its size. It is for one thread. */
+ * A freed block waits in a list for the next request of its size. Each thread has its own lists. */
 #pragma once
 
 #include <stddef.h>
@@ -7,3 +7,6 @@
 /* Aligned for pointers, 64-bit integers and doubles. */
 void *recycler_take(size_t size);
 void recycler_give_back(void *bytes);
+
+/* Frees the blocks that wait in this thread's lists. */
+void recycler_release(void);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/nearest.h"
 #include "base/text.h"
 
@@ -53,6 +54,17 @@ bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_abs
     *store = (Store){.lock = -1};
     return path && (!folder || if_absent == STORE_MUST_EXIST || make_folders(folder, error)) &&
            store_open_beside_passes(store, path, if_absent, error);
+}
+
+bool commands_await_database(Flags *flags, Store *store, Error *error) {
+    const int64_t PATIENCE_MS = 30000, PAUSE_MS = 100, start_ms = clock_steady_ms();
+    while (!commands_open_beside_passes(flags, store, STORE_CREATE, error)) {
+        if (error->kind != ERROR_BUSY || clock_steady_ms() > start_ms + PATIENCE_MS)
+            return false;
+        store_close(store);
+        clock_sleep_ms(PAUSE_MS);
+    }
+    return true;
 }
 
 const char *commands_database_path(Flags *flags, Error *error) {

@@ -16,6 +16,10 @@ bool command_resume(Flags *flags, Error *error);
 bool command_forget(Flags *flags, Error *error);
 bool command_backup(Flags *flags, Error *error);
 bool command_prune(Flags *flags, Error *error);
+bool command_collect(Flags *flags, Error *error);
+bool command_recommend(Flags *flags, Error *error);
+bool command_webhook(Flags *flags, Error *error);
+bool command_admit(Flags *flags, Error *error);
 
 /* The database that the flags or the environment name, or NULL. */
 const char *commands_database_path(Flags *flags, Error *error);
@@ -24,6 +28,10 @@ const char *commands_database_path(Flags *flags, Error *error);
 bool commands_open_for_pass(Flags *flags, Store *store, Error *error);
 bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_absent, Error *error);
 bool commands_open_for_reading(Flags *flags, Store *store, Error *error);
+
+/* The second of those, but it creates the file, or waits for whoever is creating or upgrading it.
+ */
+bool commands_await_database(Flags *flags, Store *store, Error *error);
 
 /* Replaces what the user typed with a group's ID. `ids` is a query with the column node_group. */
 bool commands_resolve_group(Db *db, const char *ids, Arena *arena, const char **group,

@@ -45,6 +45,8 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
 #define STORED .is_stored = true
 
 static const Flag FLAGS[] = {
+#include "cli/rightsize_flags.def"
+/* Second, so that the flags of every command end its help. */
 #include "cli/flags.def"
 };
 

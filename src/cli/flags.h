@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cli/output.h"
+#include "cli/sizing_flags.h"
 #include "pass/pass.h"
 
 typedef enum {
@@ -20,6 +21,10 @@ typedef enum {
     FOR_FORGET = 1 << 10,
     FOR_BACKUP = 1 << 11,
     FOR_PRUNE = 1 << 12,
+    FOR_COLLECT = 1 << 16,
+    FOR_RECOMMEND = 1 << 17,
+    FOR_WEBHOOK = 1 << 18,
+    FOR_ADMIT = 1 << 19,
 } CommandBit;
 
 typedef struct {
@@ -32,6 +37,7 @@ typedef struct {
     const char *db;
     OutputFormat output;
     PassOptions pass;
+    SizingFlags sizing;
     int64_t max_age_seconds, limit;
     const char *group;
 

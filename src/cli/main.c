@@ -36,6 +36,13 @@ static const Command COMMANDS[] = {
     {"backup", "FILE", "Copy the database to a new file, even during a pass.", FOR_BACKUP,
      command_backup},
     {"prune", NULL, "Drop old cluster state, and give its space back.", FOR_PRUNE, command_prune},
+    {"collect", NULL, "Pull containers' usage from Prometheus.", FOR_COLLECT, command_collect},
+    {"recommend", NULL, "Compare declared resources with those that usage calls for.",
+     FOR_RECOMMEND, command_recommend},
+    {"webhook", NULL, "Right-size pods as they are created, as an admission webhook.", FOR_WEBHOOK,
+     command_webhook},
+    {"admit", NULL, "Answer and record one AdmissionReview, as the webhook would.", FOR_ADMIT,
+     command_admit},
 };
 
 static void print_usage(FILE *out) {

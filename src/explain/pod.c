@@ -57,6 +57,20 @@ static void explain(Answer *answer, int64_t object_id) {
                db_query(db, SQL_EXPLAIN_EVICTIONS, name, pod, BIND_INTEGER(":run_id", asked_run)));
 }
 
+static bool add_admissions(Answer *answer, int64_t object_id) {
+    const Question *question = &answer->question;
+    TextPair pod = text_cut(&answer->arena, question->name, '/');
+    int64_t until = question->run_id < 0 ? question->at
+                                         : db_integer(answer->db, SQL_TIME_OF_RUN,
+                                                      BIND_INTEGER(":run_id", question->run_id));
+    return pod.after &&
+           answer_add(answer,
+                      db_query(answer->db, SQL_EXPLAIN_ADMISSIONS,
+                               BIND_TEXT(":namespace", pod.before), BIND_TEXT(":name", pod.after),
+                               BIND_INTEGER(":object_id", object_id),
+                               BIND_INTEGER_IF(":until", until || question->run_id >= 0, until)));
+}
+
 json_t *explain_pod(Db *db, Question question, Error *error) {
     Answer answer;
     int64_t object_id = 0;
@@ -64,5 +78,11 @@ json_t *explain_pod(Db *db, Question question, Error *error) {
         answer_open(&answer, db, "pod", question, error) && find_pod(&answer, &object_id, error);
     if (ok)
         explain(&answer, object_id);
+    /* A pod may come and go between two passes, or be admitted where none runs. */
+    if (add_admissions(&answer, object_id) && !ok) {
+        json_put_text(answer.object, "verdict", "admitted");
+        answer_say(&answer, "verdict", "admitted: only the webhook had seen it");
+        ok = true;
+    }
     return answer_close(&answer, ok, error);
 }

@@ -97,7 +97,7 @@ typedef enum {
     EVICTION_ON_COMPLETION,
 } EvictionWish;
 
-typedef struct {
+typedef struct Shape {
     size_t index; /* in the cluster's shapes */
     const Symbol *namespace;
     int64_t metadata_id, spec_id; /* the documents that it was read from */
@@ -110,6 +110,9 @@ typedef struct {
     int64_t owner_replicas;
     EvictionWish safe_to_evict, daemon_eviction;
     const char *local_volume; /* one whose data would be lost with the node, or NULL */
+
+    /* That of the pod that takes its place, if right-sizing will give that one other requests. */
+    const struct Shape *replacement;
 } Shape;
 
 bool resource_is_gpu(const char *name);

@@ -39,10 +39,19 @@ void ingest_release(Observation *observation) {
     json_decref(observation->status);
 }
 
+static bool read_for(const Staging *staging, const Kind *kind, json_t *object, Arena *scratch,
+                     Observation *observation, Error *error) {
+    if (!ingest_read(kind, object, scratch, observation, error))
+        return false;
+    if (staging->keeps_details && kind->read_details && observation->role)
+        kind->read_details(&(Reading){scratch, kind->context, object, observation});
+    return true;
+}
+
 bool ingest_object(Staging *staging, const Kind *kind, json_t *object, Error *error) {
     Arena scratch = {0};
     Observation observation;
-    bool ok = ingest_read(kind, object, &scratch, &observation, error);
+    bool ok = read_for(staging, kind, object, &scratch, &observation, error);
     if (ok && observation.role)
         ok = staging_add(staging, &observation, error) || name_object(kind, object, error);
     ingest_release(&observation);
@@ -54,7 +63,7 @@ bool ingest_change(Staging *staging, const Kind *kind, json_t *object, bool is_d
                    Error *error) {
     Arena scratch = {0};
     Observation observation;
-    bool ok = ingest_read(kind, object, &scratch, &observation, error);
+    bool ok = read_for(staging, kind, object, &scratch, &observation, error);
     if (is_deleted)
         observation.role = NULL;
     if (ok)

@@ -22,6 +22,7 @@ typedef struct {
     void (*read)(const Reading *reading);
     const void *context;
     bool has_tags; /* on all its fields, so that it can be read as protobuf */
+    void (*read_details)(const Reading *reading); /* optional; see Staging */
 } Kind;
 
 /* The rows that every kind's table starts with. The arguments are more rows of `metadata`. */

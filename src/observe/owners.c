@@ -5,12 +5,13 @@
 static const Field NAMESPACE_FIELDS[] = {OBJECT_FIELDS({"labels", FIELD_TEXT_MAP}), {0}};
 
 static const Field CONTROLLER_FIELDS[] = {
-    OBJECT_FIELDS({0}),
+    OBJECT_FIELDS({"ownerReferences", FIELD_LIST, OWNER_FIELDS, .tag = 13}),
     {"spec", FIELD_OBJECT, MEMBERS({"replicas", FIELD_INTEGER, .tag = 1}), .tag = 2},
     {0},
 };
 
-static const Field JOB_FIELDS[] = {OBJECT_FIELDS({0}), {0}};
+static const Field JOB_FIELDS[] = {
+    OBJECT_FIELDS({"ownerReferences", FIELD_LIST, OWNER_FIELDS, .tag = 13}), {0}};
 
 static const Field BUDGET_FIELDS[] = {
     OBJECT_FIELDS({"generation", FIELD_INTEGER}),
@@ -30,6 +31,7 @@ static void read_namespace(const Reading *reading) {
 
 static void read_controller(const Reading *reading) {
     reading->out->role = "controller";
+    object_put_owner(reading->out->metadata, object_controller(reading->object));
     json_put(reading->out->spec, "replicas", json_at(reading->object, "spec", "replicas"));
 }
 

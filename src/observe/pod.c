@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/marks.h"
+#include "model/sizing_marks.h"
 #include "observe/pod_spec.h"
 #include "observe/workload.h"
 
@@ -101,6 +102,25 @@ static void read_pod(const Reading *reading) {
         json_object_del(out->spec, "nodeAffinity");
 }
 
+/* What right-sizing reads, under the names that a pod has it by. */
+static void read_pod_details(const Reading *reading) {
+    static const char *const LISTS[] = {"initContainers", "containers"};
+    static const char *const ANNOTATIONS[] = {OPT_OUT_ANNOTATION, SIZED_ANNOTATION};
+    const json_t *pod = reading->object, *spec = json_at(pod, "spec");
+    json_t *out = reading->out->spec, *annotations = json_object(), *container;
+    for (size_t list = 0, i; list < COUNT_OF(LISTS); list++) {
+        json_array_foreach (json_at(spec, LISTS[list]), i, container)
+            json_object_del(container, "ports");
+        json_put(out, LISTS[list], json_at(spec, LISTS[list]));
+    }
+    json_put(out, "resources", json_at(spec, "resources"));
+    json_put(out, "overhead", json_at(spec, "overhead"));
+    for (size_t i = 0; i < COUNT_OF(ANNOTATIONS); i++)
+        json_put(annotations, ANNOTATIONS[i],
+                 json_at(pod, "metadata", "annotations", ANNOTATIONS[i]));
+    json_put_new(reading->out->metadata, "annotations", annotations);
+}
+
 static void read_daemonset(const Reading *reading) {
     const json_t *template = json_at(reading->object, "spec", "template");
     Observation *out = reading->out;
@@ -112,5 +132,6 @@ static void read_daemonset(const Reading *reading) {
     pod_spec_read(reading, json_at(template, "spec"), json_at(template, "metadata", "labels"));
 }
 
-const Kind KIND_POD = {"", "Pod", true, POD_FIELDS, read_pod, .has_tags = true};
+const Kind KIND_POD = {
+    "", "Pod", true, POD_FIELDS, read_pod, .has_tags = true, .read_details = read_pod_details};
 const Kind KIND_DAEMONSET = {"apps", "DaemonSet", true, DAEMONSET_FIELDS, read_daemonset};

@@ -9,6 +9,7 @@ static const Field RESOURCE_FIELDS[] = {
     {"requests", FIELD_QUANTITIES, .tag = 2}, {"limits", FIELD_QUANTITIES, .tag = 1}, {0}};
 
 static const Field CONTAINER_FIELDS[] = {
+    {"name", FIELD_TEXT, .tag = 1},
     {"resources", FIELD_OBJECT, RESOURCE_FIELDS, .tag = 8},
     {"restartPolicy", FIELD_TEXT, .tag = 24},
     {"ports", FIELD_LIST,

@@ -1,5 +1,6 @@
 #include "observe/workload.h"
 
+#include "base/log.h"
 #include "base/text.h"
 #include "observe/ingest.h"
 
@@ -26,6 +27,16 @@ static const struct {
     {&KIND_NODE, {"v1", "nodes"}, .freshness = READ_CHANGES_UNLESS_REMOVING},
 };
 
+/* Only right-sizing needs these, and a role from before it does not grant them. */
+static const struct {
+    const Kind *kind;
+    KubeTarget target;
+} OPTIONAL_LISTS[] = {
+    {&KIND_POD_AUTOSCALER, {"autoscaling/v2", "horizontalpodautoscalers"}},
+    {&KIND_LIMIT_RANGE, {"v1", "limitranges"}},
+    {&KIND_QUOTA, {"v1", "resourcequotas"}},
+};
+
 static bool is_kind(const Kind *kind, const char *api_group, const char *name) {
     return text_equal(kind->name, name) && text_equal(kind->api_group, api_group);
 }
@@ -34,6 +45,9 @@ const Kind *workload_find_kind(const char *api_group, const char *name) {
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
         if (is_kind(LISTS[i].kind, api_group, name))
             return LISTS[i].kind;
+    for (size_t i = 0; i < COUNT_OF(OPTIONAL_LISTS); i++)
+        if (is_kind(OPTIONAL_LISTS[i].kind, api_group, name))
+            return OPTIONAL_LISTS[i].kind;
     return is_kind(&KIND_CONFIG_MAP, api_group, name) ? &KIND_CONFIG_MAP : NULL;
 }
 
@@ -57,10 +71,51 @@ static bool observe_map(KubeClient *client, Staging *staging, const char *namesp
     return ok;
 }
 
+/* A list that matches nothing tells whether listing is allowed. */
+static KubeProgress ask_leave_to_list(Arena *arena, KubeExchange *exchange, KubeTarget target,
+                                      Error *error) {
+    const char *path = arena_format(arena, "%s?resourceVersion=0&fieldSelector=metadata.name%%3D-",
+                                    kube_path(arena, target));
+    return kube_start(exchange, (KubeCall){"GET", path, kube_action(arena, "list", target)}, error);
+}
+
+/* A kind that may not be listed stays as it was last seen. */
+static void observe_optional_kinds(KubeClient *client, Reader *reader) {
+    Arena scratch = {0};
+    Staging *staging = reader_staging(reader);
+    struct {
+        KubeExchange exchange;
+        KubeProgress progress;
+        Error error;
+    } trials[COUNT_OF(OPTIONAL_LISTS)] = {0};
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        trials[i].exchange.client = client;
+        trials[i].progress = ask_leave_to_list(&scratch, &trials[i].exchange,
+                                               OPTIONAL_LISTS[i].target, &trials[i].error);
+    }
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        const Kind *kind = OPTIONAL_LISTS[i].kind;
+        while (trials[i].progress == KUBE_WAITING &&
+               (trials[i].progress = kube_poll(&trials[i].exchange, &trials[i].error)) ==
+                   KUBE_WAITING)
+            kube_wait(client);
+        kube_release(&trials[i].exchange);
+        if (trials[i].progress == KUBE_DONE) {
+            reader_add(reader, (Subject){client, *kind, OPTIONAL_LISTS[i].target});
+            continue;
+        }
+        staging_keep(staging, (Stock){kind->api_group, kind->name});
+        if (staging->keeps_details)
+            log_warning("%s; right-sizing goes on without news of them", trials[i].error.message);
+    }
+    arena_free(&scratch);
+}
+
 bool workload_observe(KubeClient *client, Reader *reader, WorkloadOptions options, Error *error) {
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
         reader_add(reader, (Subject){client, *LISTS[i].kind, LISTS[i].target,
                                      LISTS[i].field_selector, LISTS[i].freshness});
+    observe_optional_kinds(client, reader);
     Staging *staging = reader_staging(reader);
     return observe_map(client, staging, options.namespace, PRIORITY_MAP_NAME,
                        options.needs_priorities, error) &&

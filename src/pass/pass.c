@@ -9,6 +9,9 @@
 #include "pass/guards.h"
 #include "pass/pauses.h"
 #include "plan/planner.h"
+#include "rightsize/classes.h"
+#include "rightsize/declared.h"
+#include "rightsize/replacements.h"
 #include "sql.h"
 #include "store/findings.h"
 #include "store/load.h"
@@ -50,6 +53,13 @@ static bool finish_run(Pass *pass, bool ok, Error *error) {
 static void start_staging(Pass *pass) {
     staging_start(&pass->staging, pass->store->db);
     prices_stage(&pass->staging, pass->source->prices);
+    pass->staging.keeps_details = classes_need_containers(pass->store->db);
+}
+
+/* Stored pods that lack what is now to be kept of them cannot be caught up with. */
+static int64_t stale_at(const Pass *pass) {
+    bool lack_details = pass->staging.keeps_details && classes_lack_containers(pass->store->db);
+    return pass->run.now - (lack_details ? 0 : pass->source->options->relist_seconds);
 }
 
 static bool read_snapshots(Pass *pass, Error *error) {
@@ -70,8 +80,7 @@ static bool read_cluster(Pass *pass, Error *error) {
                                      texts_contain(source->options->policy.expanders, "priority"),
                                      db_integer(pass->store->db, SQL_CLUSTER_HOLDS_A_PAUSE)};
     start_staging(pass);
-    pass->reader =
-        reader_open(&pass->staging, pass->run.now, pass->run.now - source->options->relist_seconds);
+    pass->reader = reader_open(&pass->staging, pass->run.now, stale_at(pass));
     return workload_observe(source->client, pass->reader, options, error) &&
            source->provider->observe(source->provider, pass->reader, error) &&
            db_commit(pass->store->db, error);
@@ -99,6 +108,9 @@ static bool merge_and_plan(Pass *pass, Error *error) {
     staging_merge(&pass->staging, run->id);
     act_settle(db, run);
     findings_derive_all(db, run->id);
+    replacements_record(db, run->id);
+    if (pass->staging.keeps_details)
+        declared_refresh(db);
     if (!guard_one_cluster(db, run, error))
         return false;
     pass->cluster = load_cluster(db, &pass->model_arena);

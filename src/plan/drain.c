@@ -2,10 +2,14 @@
 
 #include "plan/eviction.h"
 
+static const Shape *after_eviction(const Pod *pod) {
+    return pod->shape->replacement ? pod->shape->replacement : pod->shape;
+}
+
 /* The scheduler takes high priorities first. Among equals, the largest is the hardest to place. */
 static int compare_pods(const void *left, const void *right) {
     const Pod *a = *(const Pod *const *)left, *b = *(const Pod *const *)right;
-    const Needs *x = a->shape->needs, *y = b->shape->needs;
+    const Needs *x = after_eviction(a)->needs, *y = after_eviction(b)->needs;
     if (x->priority != y->priority)
         return COMPARE(y->priority, x->priority);
     if (x->cpu_millicores != y->cpu_millicores)
@@ -34,17 +38,19 @@ static Host *find_home(Planner *planner, const Host *leaving, const Shape *shape
 
 /* A node that has the room and refuses for another cause says the most, so it is the example. */
 static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refusal *refusal) {
+    const Shape *shape = after_eviction(pod);
     const Host *example = NULL;
     FOR_EACH (Host *, home, planner->homes)
         if (!(*home)->is_closed && *home != leaving &&
-            (!example || (!fit_room(pod->shape, example->slot, NULL) &&
-                          fit_room(pod->shape, (*home)->slot, NULL))))
+            (!example ||
+             (!fit_room(shape, example->slot, NULL) && fit_room(shape, (*home)->slot, NULL))))
             example = *home;
     const char *name = pod_full_name(refusal->arena, pod);
     refusal->pod = pod;
-    if (example && !fit_slot(planner->layout, pod->shape, example->slot, refusal))
-        REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s fits on no other node; on %s: %s", name,
-               example->node->name->text, refusal->detail);
+    if (example && !fit_slot(planner->layout, shape, example->slot, refusal))
+        REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s%s fits on no other node; on %s: %s", name,
+               pod->shape->replacement ? ", once right-sized," : "", example->node->name->text,
+               refusal->detail);
     else
         REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s has no other node to go to", name);
 }
@@ -66,13 +72,13 @@ bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
         layout_evict(layout, host->slot, (*pod)->shape);
 
     for (size_t i = 0; i < pods.count; i++) {
-        homes[i] = find_home(planner, host, pods.items[i]->shape);
+        homes[i] = find_home(planner, host, after_eviction(pods.items[i]));
         if (!homes[i]) {
             explain(planner, host, pods.items[i], refusal);
             layout_rewind(layout, mark);
             return false;
         }
-        layout_place(layout, homes[i]->slot, pods.items[i]->shape);
+        layout_place(layout, homes[i]->slot, after_eviction(pods.items[i]));
     }
     for (size_t i = 0; i < pods.count; i++)
         if (!homes[i]->expected)

@@ -17,6 +17,8 @@ typedef enum {
     STREAM_RUN,
     STREAM_STATE,
     STREAM_COMMAND,
+    STREAM_ADMISSION,
+    STREAM_LOSS, /* of admissions that could not be written */
     STREAM_COUNT
 } Stream;
 

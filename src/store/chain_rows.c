@@ -34,10 +34,22 @@ static const SealedTable COMMAND_TABLES[] = {
     {0},
 };
 
+static const SealedTable ADMISSION_TABLES[] = {
+    {"admission_log", {"admission_id"}, SQL_SEALED_ADMISSIONS, .is_counted = true},
+    {0},
+};
+
+static const SealedTable LOSS_TABLES[] = {
+    {"admission_loss_log", {"loss_id"}, SQL_SEALED_ADMISSION_LOSSES, .is_counted = true},
+    {0},
+};
+
 const StreamKind STREAMS[STREAM_COUNT] = {
     [STREAM_RUN] = {"run", "run", RUN_TABLES},
     [STREAM_STATE] = {"state", "run", STATE_TABLES, .is_pruned = true},
     [STREAM_COMMAND] = {"command", "command", COMMAND_TABLES},
+    [STREAM_ADMISSION] = {"admission", "admission", ADMISSION_TABLES, .is_pruned = true},
+    [STREAM_LOSS] = {"loss", "loss", LOSS_TABLES},
 };
 
 enum {

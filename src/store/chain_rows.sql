@@ -83,3 +83,11 @@ FROM size_log WHERE run_id >= :first ORDER BY 1, 3;
 -- name: sealed_commands
 SELECT command_id, command_id, issued_at, after_run, user, command, node_group, reason, options
 FROM command_log WHERE command_id >= :first ORDER BY 1;
+
+-- name: sealed_admissions
+SELECT admission_id, admission_id, admitted_at, review, namespace, pod, is_named, workload, container,
+       step, resource, field, old_value, new_value, applied, reason, detail
+FROM admission_log WHERE admission_id >= :first ORDER BY 1;
+
+-- name: sealed_admission_losses
+SELECT loss_id, loss_id, noted_at, lost, cause FROM admission_loss_log WHERE loss_id >= :first ORDER BY 1;

@@ -11,6 +11,10 @@ SELECT 1 FROM doomed WHERE (table_name, first_key, second_key) = (:table_name, :
 -- name: doom_readings
 INSERT INTO doomed SELECT 'reading_log', run_id, 0 FROM reading_log WHERE run_id <= :run_id;
 
+-- name: doom_admissions
+INSERT INTO doomed
+SELECT 'admission_log', admission_id, 0 FROM admission_log WHERE admission_id <= :admission_id;
+
 -- name: doom_sizes
 INSERT INTO doomed
 SELECT 'size_log', run_id, name_id FROM size_log WHERE run_id <= :run_id

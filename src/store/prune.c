@@ -142,6 +142,10 @@ static bool choose_cuts(Db *db, int64_t retain_seconds, int64_t cuts[STREAM_COUN
     int64_t last_run = last_run_to_prune(db, coverage.last_time - retain_seconds);
     if (last_run >= coverage.first_run)
         cuts[STREAM_STATE] = MAX(last_run, cuts[STREAM_STATE]);
+    int64_t last_admission = db_integer(db, SQL_LAST_ADMISSION_TO_PRUNE,
+                                        BIND_INTEGER(":last_pass_at", coverage.last_time),
+                                        BIND_INTEGER(":retain_seconds", retain_seconds));
+    cuts[STREAM_ADMISSION] = MAX(last_admission, cuts[STREAM_ADMISSION]);
     return retain_seconds && memcmp(cuts, before, sizeof before) != 0;
 }
 

@@ -3,6 +3,15 @@ SELECT started_at FROM run_log
 WHERE run_id > (SELECT after_run FROM command_log WHERE command_id = 1 AND command = 'upgrade')
 ORDER BY run_id LIMIT 1;
 
+-- name: last_admission_to_prune
+-- Its age counts from the last pass or admission, and a cut falls only between seals.
+SELECT max(last_position) FROM seal_log
+WHERE stream = 'admission' AND last_position < coalesce(
+    (SELECT admission_id FROM admission_log
+     WHERE admitted_at >= max(:last_pass_at, (SELECT admitted_at FROM admission_log
+                                              ORDER BY admission_id DESC LIMIT 1)) - :retain_seconds
+     ORDER BY admission_id LIMIT 1), 9e999);
+
 -- name: file_bytes
 SELECT page_count * page_size FROM pragma_page_count, pragma_page_size;
 

@@ -39,6 +39,8 @@ void rewind_play_inputs(Db *db, int64_t run_id) {
     db_run(db, SQL_PLAY_COMMANDS, run);
     db_run(db, SQL_PLAY_PASS, run);
     db_run(db, SQL_PLAY_OBSERVATIONS, run);
+    db_run(db, SQL_PLAY_REPLACEMENT_ENDS, run);
+    db_run(db, SQL_PLAY_REPLACEMENTS, run);
 }
 
 void rewind_play_results(Db *db, int64_t run_id) {

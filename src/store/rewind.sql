@@ -27,14 +27,25 @@ INSERT INTO pass_log SELECT * FROM later_pass_log WHERE run_id = :run_id;
 INSERT INTO observation_log
 SELECT * FROM later_observation_log WHERE run_id = :run_id ORDER BY spec_id IS NOT NULL;
 
+-- name: play_replacement_ends
+-- These findings are inputs: the usage that they were made from is not in the record.
+INSERT INTO finding_end_log
+SELECT ending.* FROM later_finding_end_log AS ending CROSS JOIN finding_log USING (finding_id)
+WHERE ending_run = :run_id AND topic = 'replacement';
+
+-- name: play_replacements
+INSERT INTO finding_log
+SELECT * FROM later_finding_log WHERE first_run = :run_id AND topic = 'replacement';
+
 -- name: play_finding_ends
-INSERT INTO finding_end_log SELECT * FROM later_finding_end_log WHERE ending_run = :run_id;
+INSERT OR IGNORE INTO finding_end_log SELECT * FROM later_finding_end_log WHERE ending_run = :run_id;
 
 -- name: play_findings
 -- But not those that the pass took back itself.
 INSERT INTO finding_log
 SELECT * FROM later_finding_log
-WHERE first_run = :run_id AND finding_id NOT IN (SELECT finding_id FROM finding_end_log);
+WHERE first_run = :run_id AND topic <> 'replacement'
+  AND finding_id NOT IN (SELECT finding_id FROM finding_end_log);
 
 -- name: play_decisions
 INSERT INTO decision_log SELECT * FROM later_decision_log WHERE run_id = :run_id;

@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     Db *db;
+    bool keeps_details; /* of objects: those that only right-sizing reads */
     Arena arena;
     StagedDocument *documents;
     RecentDocument metadata, spec; /* of the object before */

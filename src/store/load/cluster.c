@@ -81,6 +81,7 @@ Cluster *load_cluster(Db *db, Arena *arena) {
     load_templates(&loader);
     load_instances(&loader);
     load_pods(&loader);
+    load_replacements(&loader);
     HASH_CLEAR(hh, loader.memos);
     arena_free(&loader.scratch);
     return cluster;

@@ -54,3 +54,4 @@ void load_nodes(Loader *loader);
 void load_templates(Loader *loader);
 void load_instances(Loader *loader);
 void load_pods(Loader *loader);
+void load_replacements(Loader *loader);

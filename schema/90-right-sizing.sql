@@ -1,0 +1,107 @@
+-- Right-sizing. Amounts are millicores for `cpu` and bytes for `memory`.
+
+-- Public: Every step of an admission that changed a request or a limit, or would have, in order.
+--   admitted_at: When.
+--   namespace: The pod's.
+--   pod: Its name, or its `generateName` if it had no name yet.
+--   workload: Whose usage it was sized by, such as `Deployment/web` or `app=web`.
+--   container: The container's name.
+--   step: 1 raises a request, 2 raises a memory limit, 3 escalates, 4 decreases, 5 removes a CPU limit and 6 enforces bounds.
+--   resource: `cpu` or `memory`.
+--   field: `request` or `limit`.
+--   old_value: Before the step, in millicores or bytes; NULL for unset.
+--   new_value: After it, likewise.
+--   applied: 0 in a dry run of any kind, or if a safety rule held the step back.
+--   reason: A stable code.
+--   detail: A sentence with the numbers.
+--   review: The UID of the request, which all of its rows share.
+--   admission_id: Counts from 1.
+CREATE VIEW admissions AS
+SELECT datetime(admitted_at, 'unixepoch') AS admitted_at, namespace, pod, workload, container, step,
+       resource, field, old_value, new_value, applied, reason, detail, review, admission_id
+FROM admission_log;
+
+-- Public: Rows of `admissions` that the webhook could not write.
+--   noted_at: When it could write again.
+--   lost: How many.
+--   cause: What had been wrong.
+CREATE VIEW admission_losses AS
+SELECT datetime(noted_at, 'unixepoch') AS noted_at, lost, cause FROM admission_loss_log;
+
+-- Public: Declared against recommended resources, by the default rule: the 80th percentile plus 20%.
+--   namespace: NULL for a workload that labels name.
+--   workload: Such as `Deployment/web` or `app=web`.
+--   container: The container's name.
+--   resource: `cpu`, in millicores, or `memory`, in bytes.
+--   declared_request: What its pods ask for now, on average; NULL if unset or not known.
+--   declared_limit: The highest of their limits, likewise.
+--   recommended: `usage` plus 20%.
+--   samples: How many there are behind it: one for each pod and minute.
+--   pods: How many run now.
+--   freed: What they would ask for less, together; negative if more, and NULL if not known.
+--   usage: The 80th percentile, or the peak while there are fewer than ten samples.
+--   peak: The highest sample.
+--   escalation_level: Above 0 after OOM kills or throttling.
+--   last_sample_at: The time of the newest sample.
+--   workload_labels: The keys of `--workload-label` that it was collected with, or NULL.
+--   series_id: Joins it to `usage_histograms`.
+CREATE VIEW recommendations AS
+WITH newest AS MATERIALIZED (SELECT max(last_at) AS newest_at FROM usage_series),
+compared AS (
+    SELECT series_id, keyed_by, namespace, workload, container, resource, samples, p80, peak, level,
+           last_at, p80 * 120 / 100 AS recommended,
+           iif(seen.pods IS NULL, series.request, seen.request) AS request,
+           iif(seen.pods IS NULL, series.limit_, seen.limit_) AS limit_,
+           -- A workload whose samples stopped before the others' runs no more.
+           coalesce(seen.pods, iif(last_at >= newest_at - 600, series.pods, 0)) AS pods,
+           seen.pods IS NOT NULL OR series.request IS NOT NULL AS is_known
+    FROM newest
+    CROSS JOIN usage_series AS series
+    LEFT JOIN usage_requests AS seen USING (series_id)
+    WHERE samples > 0)
+SELECT nullif(namespace, '') AS namespace, workload, container, resource,
+       request AS declared_request, limit_ AS declared_limit, recommended, samples, pods,
+       iif(is_known, pods * (coalesce(request, 0) - recommended), NULL) AS freed,
+       p80 AS usage, peak, level AS escalation_level,
+       datetime(last_at, 'unixepoch') AS last_sample_at,
+       nullif(keyed_by, '') AS workload_labels, series_id
+FROM compared;
+
+-- Public: The bins behind each row of `recommendations`. Empty ones are left out.
+--   namespace: As there, like the next three.
+--   workload: The workload.
+--   container: The container.
+--   resource: The resource.
+--   upper_bound: No sample in the bin is above this, nor more than 1.6% below.
+--   samples: How many there are in it.
+--   workload_labels: As there.
+--   series_id: Joins it to `recommendations`.
+CREATE VIEW usage_histograms AS
+SELECT nullif(namespace, '') AS namespace, workload, container, resource,
+       CAST(bin.key AS INTEGER) AS upper_bound, bin.value AS samples,
+       nullif(keyed_by, '') AS workload_labels, series_id
+FROM usage_series, json_each(bins) AS bin;
+
+-- Public: The times for which usage has been collected.
+--   starts_at: The first minute.
+--   ends_at: The first that is not covered.
+--   source: The `--source`, or NULL.
+--   workload_labels: The keys of `--workload-label`, or NULL.
+CREATE VIEW usage_coverage AS
+SELECT datetime(starts_at, 'unixepoch') AS starts_at, datetime(ends_at, 'unixepoch') AS ends_at,
+       nullif(source, '') AS source, nullif(keyed_by, '') AS workload_labels
+FROM usage_ranges;
+
+-- Public: The requests with which drains were simulated, where right-sizing would change a pod's.
+--   namespace: The pods'.
+--   workload: Whose usage they would be sized by, or NULL if by none.
+--   example_pod: The oldest of the like pods that this holds for.
+--   cpu: What a replacement would request in all, in millicores.
+--   memory: The same, in bytes.
+--   first_run: The first pass in which this held.
+--   last_run: The last, or NULL while it holds.
+CREATE VIEW replacement_requests AS
+SELECT namespace, finding ->> 'workload' AS workload, name AS example_pod,
+       finding ->> 'cpu' AS cpu, finding ->> 'memory' AS memory, first_run, last_run
+FROM findings JOIN object_log USING (object_id)
+WHERE topic = 'replacement';

@@ -1,0 +1,31 @@
+/* Pointers by text. Set `arena` and zero the rest; the owner calls table_free. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash.h"
+
+typedef struct {
+    void *value;
+    UT_hash_handle hh;
+} TableEntry;
+
+typedef struct {
+    Arena *arena;
+    TableEntry *entries;
+} Table;
+
+/* A key is several texts: table_find(&pods, namespace, name). */
+#define table_find(...) table_value_at(__VA_ARGS__, NULL)
+#define table_place(...) table_place_at(__VA_ARGS__, NULL)
+
+/* NULL if there is none. */
+void *table_value_at(const Table *table, ...) __attribute__((sentinel));
+
+/* Where the value of this key is kept, which is NULL at first. */
+void **table_place_at(Table *table, ...) __attribute__((sentinel, returns_nonnull));
+
+/* In the order in which they were added. */
+#define TABLE_FOR_EACH(entry, table)                                                               \
+    for (const TableEntry *entry = (table).entries; entry; (entry) = (entry)->hh.next)
+
+void table_free(Table *table);

@@ -1,0 +1,91 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "rightsize/admission/batch.h"
+
+enum {
+    PATIENCE_MS = 750 /* for the write lock, once the answer is out */
+};
+
+/* Stops just past the limit, which review_answer then refuses. */
+static bool read_review(const char *path, Buffer *review, Error *error) {
+    if (text_is_empty(path))
+        return error_input(error, "admit needs --review FILE");
+    bool is_stdin = text_equal(path, "-");
+    FILE *file = is_stdin ? stdin : fopen(path, "rbe");
+    if (!file)
+        return error_input(error, "could not open %s: %s", path, strerror(errno));
+    char chunk[16384];
+    for (size_t got;
+         review->length <= REVIEW_MAX_BYTES && (got = fread(chunk, 1, sizeof chunk, file));)
+        buffer_append(review, chunk, got);
+    bool ok = !ferror(file) || error_input(error, "could not read %s: %s", path, strerror(errno));
+    if (!is_stdin)
+        fclose(file);
+    return ok;
+}
+
+static void print_answer(const Answer *answer) {
+    puts(answer->reply);
+    fflush(stdout);
+}
+
+static void record(Db *db, const SizingPolicy *policy, const Admission *admission) {
+    Batch batch = {0};
+    batch_add(&batch, admission);
+    db_set_patience(db, PATIENCE_MS);
+    db_begin_write(db);
+    batch_record(&batch, db);
+    policy_announce(db, "admit", policy);
+    Error error;
+    if (!db_commit(db, &error) && batch.rows)
+        log_warning("%" PRId64 " row%s of admissions could not be written: %s", batch.rows,
+                    text_plural(batch.rows), error.message);
+    batch_clear(&batch);
+}
+
+static bool answer_from(Db *db, Flags *flags, const Buffer *review, Error *error) {
+    const SizingPolicy *policy = &flags->sizing.policy;
+    db_begin_read(db);
+    AdviceBook *advice = advice_load(db, &policy->keying, policy->percentile);
+    Restraints *restraints = restraints_load(db);
+    Answer answer;
+    bool ok = db_commit(db, error) &&
+              review_answer(&(Sizer){policy, advice, restraints}, buffer_text(review),
+                            review->length, &flags->arena, &answer, error);
+    if (ok)
+        print_answer(&answer);
+    if (ok && !answer.is_trial)
+        record(db, policy, &answer.admission);
+    restraints_free(restraints);
+    advice_free(advice);
+    return ok;
+}
+
+/* A database in trouble is no reason to hold a pod up. One that was wrongly named is bad input. */
+static bool admit(Flags *flags, const Buffer *review, Error *error) {
+    Answer unchanged;
+    if (!review_answer(NULL, buffer_text(review), review->length, &flags->arena, &unchanged, error))
+        return error_wrap(error, "%s", flags->sizing.review);
+    Store store;
+    bool ok = commands_open_beside_passes(flags, &store, STORE_CREATE, error) &&
+              answer_from(store.db, flags, review, error);
+    store_close(&store);
+    if (ok || error->kind == ERROR_INPUT)
+        return ok;
+    log_warning("the pod is left as it is: %s", error->message);
+    print_answer(&unchanged);
+    return true;
+}
+
+bool command_admit(Flags *flags, Error *error) {
+    Buffer review = {0};
+    bool ok = sizing_flags_settle(&flags->sizing, &flags->arena, error) &&
+              read_review(flags->sizing.review, &review, error) && admit(flags, &review, error);
+    buffer_free(&review);
+    return ok;
+}

@@ -1,0 +1,20 @@
+-- What the commands of right-sizing show. The columns are the keys of their JSON output.
+
+-- name: summarize_collection
+SELECT :seconds AS seconds, :samples AS samples, :splits AS refused_ranges, count(*) AS workloads,
+       count(*) FILTER (WHERE is_guessed) AS guessed_workloads,
+       count(*) FILTER (WHERE namespace = '') AS labelled_workloads
+FROM (SELECT namespace, min(is_guessed) AS is_guessed FROM usage_series WHERE keyed_by = :keyed_by
+      GROUP BY namespace, workload);
+
+-- name: list_recommendations
+SELECT namespace, workload, container, resource, declared_request, declared_limit, recommended,
+       samples, pods, freed, usage, peak, escalation_level, last_sample_at
+FROM recommendations
+WHERE workload_labels IS nullif(:keyed_by, '') AND (:namespace IS NULL OR namespace = :namespace)
+ORDER BY namespace, workload, container, resource;
+
+-- name: other_keyings
+SELECT DISTINCT iif(keyed_by = '', 'no --workload-label',
+                    '--workload-label=' || replace(keyed_by, ',', ' --workload-label=')) AS flags
+FROM usage_series WHERE keyed_by <> :keyed_by AND samples > 0;

@@ -1,0 +1,45 @@
+#include "cli/sizing_flags.h"
+
+#include "base/quantity.h"
+#include "base/text.h"
+
+enum {
+    MOST_MARGIN_PERCENT = 1000,
+    MOST_ESCALATION_FACTOR = 10,
+    MOST_ESCALATION_LEVEL = 100,
+};
+
+static bool settle_resource(SizingFlags *flags, Resource resource, Error *error) {
+    ResourcePolicy *policy = &flags->policy.of[resource];
+    const char *name = resource_name(resource), *cap = flags->caps[resource];
+    if (!quantity_parse(cap, quantity_scale_of(name), &policy->cap) || policy->cap < 0)
+        return error_input(error, "--%s-cap: \"%s\" is not a quantity such as 500m or 2Gi", name,
+                           cap);
+    bool is_request = policy->request.max_reduction > 1;
+    return (!is_request && policy->limit.max_reduction <= 1) ||
+           error_input(
+               error,
+               "--authoritative-%s%s-max-reduction-percent is a share from 0 to 1, such as 0.25",
+               name, is_request ? "-request" : "");
+}
+
+bool sizing_flags_settle(SizingFlags *flags, Arena *arena, Error *error) {
+    SizingPolicy *policy = &flags->policy;
+    if (policy->percentile < 1 || policy->percentile > 100)
+        return error_input(error, "--percentile should be from 1 to 100, such as 80");
+    if (policy->margin_percent > MOST_MARGIN_PERCENT)
+        return error_input(error, "--recommendation-buffer-percent may be at most %d",
+                           MOST_MARGIN_PERCENT);
+    if (policy->escalation_factor < 1 || policy->escalation_factor > MOST_ESCALATION_FACTOR)
+        return error_input(error, "--failure-escalation-factor should be from 1 to %d",
+                           MOST_ESCALATION_FACTOR);
+    if (policy->max_level > MOST_ESCALATION_LEVEL)
+        return error_input(error, "--failure-escalation-max-level may be at most %d",
+                           MOST_ESCALATION_LEVEL);
+    policy->decreases_to_peak = text_equal(flags->decrease_basis, "peak");
+    if (!policy->decreases_to_peak && !text_equal(flags->decrease_basis, "p80"))
+        return error_input(error,
+                           "--pod-scaler-authoritative-decrease-usage-basis should be p80 or peak");
+    return settle_resource(flags, CPU, error) && settle_resource(flags, MEMORY, error) &&
+           keying_parse(arena, flags->labels, &policy->keying, error);
+}

@@ -1,0 +1,14 @@
+#include "cli/commands.h"
+
+bool command_webhook(Flags *flags, Error *error) {
+    SizingFlags *sizing = &flags->sizing;
+    if (!sizing_flags_settle(sizing, &flags->arena, error))
+        return false;
+    Server *server = server_open(&sizing->server, error);
+    Store store = {.lock = -1};
+    bool ok = server && commands_await_database(flags, &store, error) &&
+              server_run(server, store.db, &sizing->policy, error);
+    store_close(&store);
+    server_close(server);
+    return ok;
+}

@@ -1,0 +1,57 @@
+/* A path is made of constants and a container's index, so nothing that a user wrote is in one. */
+#include "rightsize/admission/patch.h"
+
+#include "base/quantity.h"
+#include "model/sizing_marks.h"
+
+/* Takes ownership of the value; NULL removes. To add what is there replaces it. */
+static void add_operation(json_t *patch, const char *path, json_t *value) {
+    json_array_append_new(patch, json_pack("{ss ss so*}", "op", value ? "add" : "remove", "path",
+                                           path, "value", value));
+}
+
+static void patch_container(Arena *arena, json_t *patch, Container *container) {
+    const char *path =
+        arena_format(arena, "/spec/%s/%zu/resources",
+                     container->is_init ? "initContainers" : "containers", container->index);
+    const json_t *resources = json_at(container->source, "resources");
+    if (!resources)
+        add_operation(patch, path, json_object());
+    for (AmountField field = REQUEST; field <= LIMIT; field++) {
+        const char *list = field == REQUEST ? "requests" : "limits";
+        bool has_list = json_at(resources, list);
+        FOR_EACH_RESOURCE (resource) {
+            const char *name = resource_name(resource);
+            int64_t value = *amounts_field(&container->sized[resource], field);
+            if (value == *amounts_field(&container->found[resource], field))
+                continue;
+            if (!has_list)
+                add_operation(patch, arena_format(arena, "%s/%s", path, list), json_object());
+            has_list = true;
+            add_operation(patch, arena_format(arena, "%s/%s/%s", path, list, name),
+                          value == UNSET ? NULL : json_string(quantity_format(arena, name, value)));
+        }
+    }
+}
+
+static void annotate(Arena *arena, json_t *patch, const json_t *object, const SizedPod *pod) {
+    if (!json_at(object, "metadata"))
+        add_operation(patch, "/metadata", json_object());
+    if (!json_at(object, "metadata", "annotations"))
+        add_operation(patch, "/metadata/annotations", json_object());
+    add_operation(patch, SIZED_ANNOTATION_POINTER, json_text(pod_describe_sizing(pod, arena)));
+}
+
+const char *patch_make(Arena *arena, const json_t *object, const SizedPod *pod) {
+    json_t *patch = json_array();
+    FOR_EACH (Container, container, pod->containers)
+        if (container_changes(container))
+            patch_container(arena, patch, container);
+    const char *text = NULL;
+    if (json_array_size(patch)) {
+        annotate(arena, patch, object, pod);
+        text = json_canonical(arena, patch);
+    }
+    json_decref(patch);
+    return text;
+}

@@ -1,0 +1,7 @@
+/* The JSON Patch that gives a pod its new sizes. */
+#pragma once
+
+#include "rightsize/pod.h"
+
+/* `object` is the pod that was read. NULL if nothing changes. */
+const char *patch_make(Arena *arena, const json_t *object, const SizedPod *pod);

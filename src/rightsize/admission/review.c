@@ -1,0 +1,203 @@
+#include "rightsize/admission/review.h"
+
+#include <openssl/evp.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "decode/decode.h"
+#include "observe/kind.h"
+#include "rightsize/admission/patch.h"
+
+enum {
+    MOST_VALUES = 200000,
+    LONGEST_NAME = 253
+};
+
+static const Field RESOURCE_FIELDS[] = {
+    {"requests", FIELD_QUANTITIES}, {"limits", FIELD_QUANTITIES}, {0}};
+
+static const Field CONTAINER_FIELDS[] = {{"name", FIELD_TEXT},
+                                         {"restartPolicy", FIELD_TEXT},
+                                         {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
+                                         {0}};
+
+static const Field POD_FIELDS[] = {
+    {"kind", FIELD_TEXT},
+    {"metadata", FIELD_OBJECT,
+     MEMBERS({"name", FIELD_TEXT}, {"generateName", FIELD_TEXT}, {"namespace", FIELD_TEXT},
+             LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS})},
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"containers", FIELD_LIST, CONTAINER_FIELDS},
+             {"initContainers", FIELD_LIST, CONTAINER_FIELDS},
+             {"resources", FIELD_OBJECT, RESOURCE_FIELDS}, {"overhead", FIELD_QUANTITIES},
+             {"nodeSelector", FIELD_TEXT_MAP},
+             {"tolerations", FIELD_LIST,
+              MEMBERS({"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"value", FIELD_TEXT},
+                      {"effect", FIELD_TEXT})})},
+    {0},
+};
+
+/* The pod is cut down as it is decoded, and checked apart: a fault in it is none of the review's.
+ */
+static const Field REVIEW_FIELDS[] = {
+    {"apiVersion", FIELD_TEXT},
+    {"kind", FIELD_TEXT},
+    {"request", FIELD_OBJECT,
+     MEMBERS({"uid", FIELD_TEXT}, {"kind", FIELD_OBJECT, MEMBERS({"kind", FIELD_TEXT})},
+             {"subResource", FIELD_TEXT}, {"operation", FIELD_TEXT}, {"namespace", FIELD_TEXT},
+             {"name", FIELD_TEXT}, {"dryRun", FIELD_BOOLEAN}, {"object", FIELD_ANY, POD_FIELDS})},
+    {0},
+};
+
+static const Field *review_fields(void *context, const json_t *object, const json_t *list) {
+    return REVIEW_FIELDS;
+}
+
+static bool keep_review(void *context, json_t *object, const json_t *list, Error *error) {
+    json_t **review = context;
+    if (*review)
+        return error_input(error, "there is more than one object");
+    *review = json_incref(object);
+    return true;
+}
+
+/* At least as many as the JSON has values. A few MiB of "{}," would take long to build. */
+static size_t count_separators(const char *bytes, size_t length) {
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += bytes[i] == ',' || bytes[i] == '{' || bytes[i] == '[';
+    return count;
+}
+
+/* The decoder would take anything else for YAML. */
+static bool starts_as_json_object(const char *text) {
+    const char *space = " \t\r\n";
+    text += strspn(text, space);
+    return *text == '{' && (text[1 + strspn(text + 1, space)] == '"');
+}
+
+static bool check_envelope(json_t *review, Error *error) {
+    if (!fields_check(review, REVIEW_FIELDS, error))
+        return false;
+    const char *uid = json_text_at(review, "request", "uid");
+    if (!text_equal(text_or(json_text_at(review, "kind"), "AdmissionReview"), "AdmissionReview"))
+        return error_input(error, "its kind is %.60s", json_text_at(review, "kind"));
+    if (!uid)
+        return error_input(error, "it has no request.uid");
+    return strlen(uid) <= LONGEST_NAME || error_input(error, "its request.uid is too long");
+}
+
+static bool decode_review(const char *bytes, size_t length, json_t **review, Error *error) {
+    if (length > REVIEW_MAX_BYTES)
+        return error_input(error, "it is larger than %d MiB", REVIEW_MAX_MIB);
+    if (!starts_as_json_object(bytes))
+        return error_input(error,
+                           length ? "it is not a JSON object with a request" : "it is empty");
+    if (length > MOST_VALUES && count_separators(bytes, length) > MOST_VALUES)
+        return error_input(error, "it holds more than %d values", MOST_VALUES);
+    const ObjectSink sink = {review, keep_review, .fields_for = review_fields};
+    return decode_bytes(bytes, length, &sink, error) && check_envelope(*review, error);
+}
+
+/* A running pod's resources cannot be changed by an update. */
+static bool creates_pod(const json_t *request) {
+    const char *kind =
+        text_or(json_text_at(request, "kind", "kind"), json_text_at(request, "object", "kind"));
+    return text_equal(text_or(json_text_at(request, "operation"), "CREATE"), "CREATE") &&
+           text_equal(text_or(kind, "Pod"), "Pod") && !json_at(request, "subResource");
+}
+
+static PodIdentity identify(Arena *arena, const json_t *request, const json_t *object) {
+    const json_t *metadata = json_at(object, "metadata"), *controller = object_controller(object);
+    const char *name = text_or(json_text_at(metadata, "name"), json_text_at(request, "name"));
+    const char *namespace =
+        text_or(json_text_at(request, "namespace"), json_text_at(metadata, "namespace"));
+    Owner *owner = ARENA_NEW(arena, Owner);
+    *owner = (Owner){text_or(json_text_at(controller, "kind"), ""),
+                     text_or(json_text_at(controller, "name"), "")};
+    return (PodIdentity){
+        arena_format(arena, "%.*s", LONGEST_NAME, text_or(namespace, "default")),
+        arena_format(arena, "%.*s", LONGEST_NAME,
+                     text_or(name, text_or(json_text_at(metadata, "generateName"), ""))),
+        name != NULL, owner, json_at(metadata, "labels")};
+}
+
+/* When a pod comes a second time, what stands as it was has been recorded already. */
+static Changes worth_recording(Arena *arena, const SizedPod *pod, Changes changes, bool is_dry) {
+    Changes kept = {0};
+    FOR_EACH (Change, change, changes) {
+        change->is_applied &= !is_dry;
+        if (!pod->was_sized || container_changes(change->container))
+            LIST_PUSH(arena, kept, *change);
+    }
+    return kept;
+}
+
+static const char *base64(Arena *arena, const char *text) {
+    size_t length = strlen(text);
+    unsigned char *encoded = arena_alloc(arena, length / 3 + 2, 4);
+    EVP_EncodeBlock(encoded, (const unsigned char *)text, (int)length);
+    return (const char *)encoded;
+}
+
+static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, json_t *response,
+                     Answer *answer, Error *error) {
+    json_t *object = json_at(request, "object");
+    if (!object)
+        return error_input(error, "the review holds no pod");
+    if (!fields_check(object, POD_FIELDS, error))
+        return false;
+    const json_t *annotations = json_at(object, "metadata", "annotations");
+    /* A mirror pod only reports a static one, which no patch reaches. */
+    if (json_at(annotations, "kubernetes.io/config.mirror"))
+        return true;
+    SizedPod pod = {identify(arena, request, object)};
+    if (!pod_read(&pod, arena, json_at(object, "spec"), annotations, error))
+        return false;
+    if (pod.has_opted_out)
+        return true;
+
+    bool is_dry = sizer->policy->is_dry;
+    Changes changes = sizing_run(sizer, arena, &pod);
+    if (!answer->is_trial)
+        answer->admission = (Admission){clock_now(),
+                                        arena_copy(arena, json_text_at(request, "uid")),
+                                        pod.identity.namespace,
+                                        pod.identity.name,
+                                        pod.identity.is_named,
+                                        worth_recording(arena, &pod, changes, is_dry)};
+    const char *patch = is_dry ? NULL : patch_make(arena, object, &pod);
+    answer->is_patched = patch != NULL;
+    if (patch) {
+        json_put_text(response, "patchType", "JSONPatch");
+        json_put_text(response, "patch", base64(arena, patch));
+    }
+    return true;
+}
+
+bool review_answer(const Sizer *sizer, const char *bytes, size_t length, Arena *arena,
+                   Answer *answer, Error *error) {
+    json_t *review = NULL;
+    if (!decode_review(bytes, length, &review, error)) {
+        json_decref(review);
+        return error_wrap(error, "not a valid AdmissionReview");
+    }
+    const json_t *request = json_at(review, "request");
+    json_t *response = json_pack("{sO sb}", "uid", json_at(request, "uid"), "allowed", true);
+    *answer = (Answer){.is_trial = json_true_at(request, "dryRun")};
+    Error fault;
+    if (sizer && creates_pod(request) && !size_pod(sizer, request, arena, response, answer, &fault))
+        json_put_new(
+            response, "warnings",
+            json_pack("[o]", json_text(arena_format(arena, "Plimsoll left the pod as it is: %.200s",
+                                                    fault.message))));
+
+    json_t *reply = json_pack("{ss ss so}", "apiVersion",
+                              text_or(json_text_at(review, "apiVersion"), "admission.k8s.io/v1"),
+                              "kind", "AdmissionReview", "response", response);
+    answer->reply = json_canonical(arena, reply);
+    json_decref(reply);
+    json_decref(review);
+    return true;
+}

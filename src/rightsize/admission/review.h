@@ -1,0 +1,28 @@
+/* Answers an AdmissionReview. The answer always allows the pod. */
+#pragma once
+
+#include "rightsize/sizing.h"
+
+enum {
+    REVIEW_MAX_MIB = 4, /* the API server takes no request above 3 MiB */
+    REVIEW_MAX_BYTES = REVIEW_MAX_MIB << 20,
+};
+
+/* What an answer leaves to be recorded. */
+typedef struct {
+    int64_t at;
+    const char *review, *namespace, *pod;
+    bool is_named;
+    Changes changes;
+} Admission;
+
+typedef struct {
+    const char *reply; /* an AdmissionReview, as JSON */
+    bool is_patched;
+    bool is_trial; /* the request is a dry run, and may have no side effect */
+    Admission admission;
+} Answer;
+
+/* Fails only if the bytes are no review. With a NULL sizer, the pod is left as it is. */
+bool review_answer(const Sizer *sizer, const char *bytes, size_t length, Arena *arena,
+                   Answer *answer, Error *error);

@@ -1,0 +1,36 @@
+#include "rightsize/classes.h"
+
+#include "base/text.h"
+#include "sql.h"
+
+void classes_visit(Db *db, void (*visit)(void *context, PodClassView *class), void *context) {
+    for (Query *row = db_query(db, SQL_SIZED_POD_CLASSES); query_next(row);) {
+        Arena arena = {0};
+        json_t *metadata = row_json(row, "metadata"), *spec = row_json(row, "spec");
+        const Owner owner = {text_or(json_text_at(metadata, "owner", "kind"), ""),
+                             text_or(json_text_at(metadata, "owner", "name"), "")};
+        PodClassView class = {&arena,
+                              row_integer(row, "object_id"),
+                              row_integer(row, "pods"),
+                              .pod.identity = {row_copy(row, "namespace", &arena),
+                                               row_copy(row, "name", &arena), true, &owner,
+                                               json_at(metadata, "labels")},
+                              .request = json_at(spec, "requests"),
+                              .is_replaced = *owner.kind && !json_at(metadata, "daemon") &&
+                                             !json_at(metadata, "mirror")};
+        Error left_alone;
+        if (pod_read(&class.pod, &arena, spec, json_at(metadata, "annotations"), &left_alone))
+            visit(context, &class);
+        json_decref(metadata);
+        json_decref(spec);
+        arena_free(&arena);
+    }
+}
+
+bool classes_need_containers(Db *db) {
+    return db_integer(db, SQL_HAS_USAGE);
+}
+
+bool classes_lack_containers(Db *db) {
+    return db_integer(db, SQL_PODS_LACK_CONTAINERS);
+}

@@ -1,0 +1,161 @@
+#include "rightsize/pod.h"
+
+#include <strings.h>
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "model/sizing_marks.h"
+
+enum {
+    MOST_CONTAINERS = 500
+};
+
+static int64_t read_amount(const json_t *quantities, Resource resource, bool *is_absurd) {
+    const char *name = resource_name(resource), *text = json_text_at(quantities, name);
+    int64_t amount;
+    if (!text || !quantity_parse(text, quantity_scale_of(name), &amount))
+        return UNSET;
+    *is_absurd |= amount > LARGEST_AMOUNT;
+    return amount;
+}
+
+static Amounts read_amounts(const json_t *holder, Resource resource, bool *is_absurd) {
+    return (Amounts){read_amount(json_at(holder, "resources", "requests"), resource, is_absurd),
+                     read_amount(json_at(holder, "resources", "limits"), resource, is_absurd)};
+}
+
+/* In the annotation, amounts are [request, limit], with null for unset. */
+static json_t *amounts_to_json(Amounts amounts) {
+    return json_pack("[o?o?]", amounts.request == UNSET ? NULL : json_integer(amounts.request),
+                     amounts.limit == UNSET ? NULL : json_integer(amounts.limit));
+}
+
+static bool amounts_from_json(const json_t *pair, Amounts *amounts) {
+    for (AmountField field = REQUEST; field <= LIMIT; field++) {
+        const json_t *value = json_array_get(pair, field);
+        int64_t amount = json_integer_value(value);
+        if (!json_is_null(value) &&
+            !(json_is_integer(value) && 0 <= amount && amount <= LARGEST_AMOUNT))
+            return false;
+        *amounts_field(amounts, field) = json_is_null(value) ? UNSET : amount;
+    }
+    return true;
+}
+
+/* Values that someone has edited since the webhook set them are that person's declaration. */
+static Amounts declared_amounts(Amounts found, const json_t *note) {
+    Amounts from, to;
+    bool stands = amounts_from_json(json_at(note, "from"), &from) &&
+                  amounts_from_json(json_at(note, "to"), &to) && amounts_equal(to, found);
+    return stands ? from : found;
+}
+
+static void read_containers(SizedPod *pod, Arena *arena, bool are_init, const json_t *notes,
+                            bool *is_absurd) {
+    size_t i;
+    const json_t *source;
+    json_array_foreach (json_at(pod->spec, are_init ? "initContainers" : "containers"), i, source) {
+        Container container = {
+            arena_copy(arena, text_or(json_text_at(source, "name"), "")), source, i, are_init,
+            are_init && text_equal(json_text_at(source, "restartPolicy"), "Always")};
+        FOR_EACH_RESOURCE (resource) {
+            Amounts found = container.found[resource] = read_amounts(source, resource, is_absurd);
+            Amounts declared =
+                declared_amounts(found, json_at(notes, container.name, resource_name(resource)));
+            container.declared[resource] = container.sized[resource] = declared;
+            pod->is_guaranteed &= declared.limit > 0 && declared.request == declared.limit;
+        }
+        LIST_PUSH(arena, pod->containers, container);
+    }
+}
+
+/* A value that is no boolean was more likely meant as a no than as a yes. */
+static bool read_opt_out(SizedPod *pod, const char *wish, Error *error) {
+    if (!wish || !strcasecmp(wish, "true") || !strcasecmp(wish, "t") || text_equal(wish, "1"))
+        return true;
+    pod->has_opted_out = true;
+    return !strcasecmp(wish, "false") || !strcasecmp(wish, "f") || text_equal(wish, "0") ||
+           error_input(error, "the annotation " OPT_OUT_ANNOTATION " is neither true nor false");
+}
+
+bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *annotations,
+              Error *error) {
+    *pod = (SizedPod){pod->identity, spec, .is_guaranteed = true};
+    if (json_array_size(json_at(spec, "containers")) +
+            json_array_size(json_at(spec, "initContainers")) >
+        MOST_CONTAINERS)
+        return error_input(error, "it has more than %d containers", MOST_CONTAINERS);
+    json_t *notes = json_loads(text_or(json_text_at(annotations, SIZED_ANNOTATION), ""), 0, NULL);
+    bool is_absurd = false;
+    pod->was_sized = notes != NULL;
+    read_containers(pod, arena, true, notes, &is_absurd);
+    read_containers(pod, arena, false, notes, &is_absurd);
+    json_decref(notes);
+    FOR_EACH_RESOURCE (resource) {
+        pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
+        int64_t overhead = read_amount(json_at(spec, "overhead"), resource, &is_absurd);
+        pod->overhead[resource] = MAX(overhead, 0);
+    }
+    return (!is_absurd || error_input(error, "it asks for more than any machine has")) &&
+           read_opt_out(pod, json_text_at(annotations, OPT_OUT_ANNOTATION), error);
+}
+
+const char *pod_describe_sizing(const SizedPod *pod, Arena *arena) {
+    json_t *notes = json_object();
+    FOR_EACH (const Container, container, pod->containers) {
+        json_t *note = json_object();
+        FOR_EACH_RESOURCE (resource)
+            if (!amounts_equal(container->declared[resource], container->sized[resource]))
+                json_put_new(note, resource_name(resource),
+                             json_pack("{so so}", "from",
+                                       amounts_to_json(container->declared[resource]), "to",
+                                       amounts_to_json(container->sized[resource])));
+        json_put_new(notes, container->name, note);
+    }
+    const char *text = json_canonical(arena, notes);
+    json_decref(notes);
+    return text;
+}
+
+bool container_changes(const Container *container) {
+    FOR_EACH_RESOURCE (resource)
+        if (!amounts_equal(container->found[resource], container->sized[resource]))
+            return true;
+    return false;
+}
+
+/* The arithmetic of observe/requests.c. */
+int64_t pod_peak(const SizedPod *pod, const int64_t *amounts) {
+    int64_t running = 0, peak = 0;
+    for (size_t i = 0; i < pod->containers.count; i++) {
+        const Container *container = &pod->containers.items[i];
+        int64_t now = running + MAX(amounts[i], 0);
+        peak = MAX(peak, now);
+        if (!container->is_init || container->is_sidecar)
+            running = now;
+    }
+    return peak;
+}
+
+static int64_t peak_of(const SizedPod *pod, Resource resource, AmountField field, bool is_sized) {
+    int64_t amounts[MOST_CONTAINERS];
+    for (size_t i = 0; i < pod->containers.count; i++) {
+        Container *container = &pod->containers.items[i];
+        amounts[i] =
+            *amounts_field(&(is_sized ? container->sized : container->declared)[resource], field);
+    }
+    return pod_peak(pod, amounts);
+}
+
+int64_t pod_sized_peak(const SizedPod *pod, Resource resource, AmountField field) {
+    return peak_of(pod, resource, field, true);
+}
+
+int64_t pod_declared_peak(const SizedPod *pod, Resource resource, AmountField field) {
+    return peak_of(pod, resource, field, false);
+}
+
+int64_t pod_footprint(const SizedPod *pod, Resource resource, int64_t peak) {
+    int64_t whole = pod->whole[resource].request;
+    return (whole == UNSET ? peak : whole) + pod->overhead[resource];
+}

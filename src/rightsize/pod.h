@@ -1,0 +1,57 @@
+/* A pod as right-sizing sees it, whether it comes in a review or out of the record. */
+#pragma once
+
+#include "rightsize/resource.h"
+#include "rightsize/workload.h"
+
+typedef struct {
+    const char *name;
+    const json_t *source; /* borrowed */
+    size_t index;         /* among the containers, or among the init containers */
+    bool is_init, is_sidecar;
+
+    /* As the pod has them; as its author wrote them, which differs once the webhook has been at it;
+     * and as they are to be. Sizing starts from the second, so doing it twice changes nothing. */
+    Amounts found[RESOURCES], declared[RESOURCES], sized[RESOURCES];
+} Container;
+
+typedef struct {
+    PodIdentity identity;
+    const json_t *spec;         /* borrowed */
+    LIST(Container) containers; /* the init containers first */
+    Amounts whole[RESOURCES];   /* spec.resources */
+    int64_t overhead[RESOURCES];
+    bool is_guaranteed, was_sized, has_opted_out;
+} SizedPod;
+
+/* Takes a spec and annotations whose types have been checked. Fails for a pod to leave alone. */
+bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *annotations,
+              Error *error);
+
+/* The value of SIZED_ANNOTATION. */
+const char *pod_describe_sizing(const SizedPod *pod, Arena *arena);
+
+bool container_changes(const Container *container);
+
+typedef enum {
+    REQUEST,
+    LIMIT
+} AmountField;
+
+static inline int64_t *amounts_field(Amounts *amounts, AmountField field) {
+    return field == REQUEST ? &amounts->request : &amounts->limit;
+}
+
+static inline bool amounts_equal(Amounts a, Amounts b) {
+    return a.request == b.request && a.limit == b.limit;
+}
+
+/* The most that the containers take at once, given an amount for each; UNSET counts as 0. */
+int64_t pod_peak(const SizedPod *pod, const int64_t *amounts);
+
+/* The same of the sized or the declared amounts. */
+int64_t pod_sized_peak(const SizedPod *pod, Resource resource, AmountField field);
+int64_t pod_declared_peak(const SizedPod *pod, Resource resource, AmountField field);
+
+/* What the scheduler sets aside for the pod, if its containers' requests peak at so much. */
+int64_t pod_footprint(const SizedPod *pod, Resource resource, int64_t peak);

@@ -1,0 +1,35 @@
+/* The flags that say how pods are sized; src/cli/rightsize_flags.def says what each means. */
+#pragma once
+
+#include "rightsize/resource.h"
+#include "rightsize/workload.h"
+
+typedef struct {
+    bool is_on;
+    double max_reduction; /* a share of the value */
+} Decrease;
+
+typedef struct {
+    int64_t cap; /* 0 for none */
+    Decrease request, limit;
+    bool only_records_decreases;
+} ResourcePolicy;
+
+typedef struct {
+    Keying keying;
+    double percentile, margin_percent, escalation_factor;
+    int64_t max_level;
+    ResourcePolicy of[RESOURCES];
+    bool mutates_limits, caps_declared_requests, decreases_to_peak;
+    bool is_dry;
+} SizingPolicy;
+
+/* Usage plus the margin. */
+int64_t policy_recommend(const SizingPolicy *policy, int64_t usage);
+
+/* Within a write transaction: says that `command` is admitting pods in this way now. */
+void policy_announce(Db *db, const char *command, const SizingPolicy *policy);
+
+/* False unless pods are being changed: a webhook, or else `admit`, has announced itself in the last
+ * day, and not as a dry run. */
+bool policy_in_force(Db *db, Arena *arena, SizingPolicy *policy);

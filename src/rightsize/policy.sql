@@ -1,0 +1,5 @@
+-- name: announce_policy
+REPLACE INTO sizing_policies VALUES (:command, :policy, :now);
+
+-- name: announced_policy
+SELECT policy FROM sizing_policies WHERE seen_at >= :since ORDER BY command = 'webhook' DESC LIMIT 1;

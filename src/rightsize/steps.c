@@ -1,0 +1,133 @@
+/* Steps 1 to 5: what a container's usage calls for. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "rightsize/draft.h"
+#include "rightsize/histogram.h"
+
+/* No decrease goes below these: a container runtime cannot start a process in much less. */
+static const int64_t SMALLEST[RESOURCES] = {10, 16 << 20};
+
+/* A smaller cut is within the noise. */
+static const double LEAST_DECREASE = 0.05;
+
+static Proposal held(Proposal proposal, const char *reason, const char *detail) {
+    return (Proposal){proposal.step, proposal.field, proposal.value, reason, detail, true};
+}
+
+static const char *describe_usage(const Draft *draft, const Subject *subject, bool is_peak) {
+    const Advice *advice = subject->advice;
+    is_peak |= advice->samples < ENOUGH_SAMPLES;
+    return arena_format(draft->arena, "p%g of %" PRId64 " samples is %s, and the margin is %g%%",
+                        is_peak ? 100 : draft->policy->percentile, advice->samples,
+                        draft_amount(draft, subject, is_peak ? advice->peak : advice->usage),
+                        draft->policy->margin_percent);
+}
+
+static void raise_request(Draft *draft, const Subject *subject) {
+    int64_t wanted = policy_recommend(draft->policy, subject->advice->usage);
+    if (wanted > MAX(subject->amounts->request, 0))
+        draft_propose(draft, subject,
+                      (Proposal){STEP_RAISE_REQUEST, REQUEST, wanted, ADMISSION_BELOW_USAGE,
+                                 describe_usage(draft, subject, false)});
+}
+
+static void raise_memory_limit(Draft *draft, const Subject *subject) {
+    if (subject->resource != MEMORY || !draft->policy->mutates_limits ||
+        subject->amounts->limit <= 0)
+        return;
+    int64_t request = subject->amounts->request;
+    Proposal proposal = {STEP_RAISE_MEMORY_LIMIT, LIMIT, MIN(2 * request, LARGEST_AMOUNT),
+                         ADMISSION_MEMORY_HEADROOM, "the limit should be twice the request"};
+    if (draft->pod->is_guaranteed)
+        proposal = (Proposal){STEP_RAISE_MEMORY_LIMIT, LIMIT, request, ADMISSION_GUARANTEED,
+                              "the limit of a Guaranteed pod follows its request"};
+    if (proposal.value > subject->amounts->limit)
+        draft_propose(draft, subject, proposal);
+}
+
+static int64_t level_of(const Draft *draft, const Subject *subject) {
+    return MIN(subject->advice->level, draft->policy->max_level);
+}
+
+static void escalate(Draft *draft, const Subject *subject) {
+    int64_t level = level_of(draft, subject);
+    double factor = pow(draft->policy->escalation_factor, (double)level);
+    bool is_cpu = subject->resource == CPU;
+    for (AmountField field = REQUEST; level && field <= LIMIT; field++) {
+        int64_t value = *amounts_field(subject->amounts, field);
+        if (value > 0)
+            draft_propose(
+                draft, subject,
+                (Proposal){STEP_ESCALATE, field,
+                           (int64_t)MIN((double)value * factor, (double)LARGEST_AMOUNT),
+                           is_cpu ? ADMISSION_THROTTLED : ADMISSION_OOM_KILLED,
+                           arena_format(draft->arena,
+                                        "level %" PRId64 " after %s multiplies it by %g", level,
+                                        is_cpu ? "throttling" : "OOM kills", factor)});
+    }
+}
+
+static void decrease(Draft *draft, const Subject *subject, AmountField field, Decrease rule) {
+    const SizingPolicy *policy = draft->policy;
+    const Advice *advice = subject->advice;
+    int64_t value = *amounts_field(subject->amounts, field);
+    int64_t wanted =
+        policy_recommend(policy, policy->decreases_to_peak ? advice->peak : advice->usage);
+    wanted = MAX(wanted, SMALLEST[subject->resource]);
+    if ((double)(value - wanted) < LEAST_DECREASE * (double)value || value <= 0)
+        return;
+
+    int64_t least = value - (int64_t)((double)value * rule.max_reduction);
+    Proposal proposal = {STEP_DECREASE,
+                         field,
+                         MAX(wanted, least),
+                         ADMISSION_ABOVE_USAGE,
+                         describe_usage(draft, subject, policy->decreases_to_peak),
+                         policy->of[subject->resource].only_records_decreases};
+    if (least > wanted)
+        proposal.detail = arena_format(draft->arena, "%s; it may fall by %g%% at most",
+                                       proposal.detail, 100 * rule.max_reduction);
+    if (level_of(draft, subject))
+        proposal = held(proposal, ADMISSION_ESCALATED, "it was short of this resource of late");
+    else if (advice->samples < ENOUGH_SAMPLES)
+        proposal = held(proposal, ADMISSION_FEW_SAMPLES, proposal.detail);
+    else if (field == REQUEST && draft->pod->is_guaranteed)
+        proposal = held(proposal, ADMISSION_GUARANTEED,
+                        "the request of a Guaranteed pod falls only with its limit");
+    draft_propose(draft, subject, proposal);
+}
+
+static bool demands_limit(const Bounds *bounds) {
+    return bounds->max || bounds->ratio_thousandths || bounds->has_default_limit;
+}
+
+/* It comes after the decrease, which would otherwise find no limit to judge. */
+static void remove_cpu_limit(Draft *draft, const Subject *subject) {
+    const NamespaceRules *rules = draft->rules;
+    if (subject->resource != CPU || !draft->policy->mutates_limits ||
+        draft->policy->of[CPU].limit.is_on)
+        return;
+    Proposal proposal = {STEP_REMOVE_CPU_LIMIT, LIMIT, UNSET, ADMISSION_CPU_LIMIT_REMOVED,
+                         "without a limit it can use CPU that is idle"};
+    if (draft->pod->is_guaranteed)
+        proposal = held(proposal, ADMISSION_GUARANTEED, "a Guaranteed pod needs its limits");
+    else if (demands_limit(&rules->container[CPU]) || demands_limit(&rules->pod[CPU]))
+        proposal =
+            held(proposal, ADMISSION_LIMIT_RANGE, "a LimitRange demands a CPU limit, or sets one");
+    else if (rules->has_cpu_limit_quota)
+        proposal = held(proposal, ADMISSION_RESOURCE_QUOTA, "a ResourceQuota counts limits.cpu");
+    draft_propose(draft, subject, proposal);
+}
+
+void steps_follow_usage(Draft *draft, const Subject *subject) {
+    const ResourcePolicy *policy = &draft->policy->of[subject->resource];
+    raise_request(draft, subject);
+    raise_memory_limit(draft, subject);
+    escalate(draft, subject);
+    if (policy->limit.is_on || policy->only_records_decreases)
+        decrease(draft, subject, LIMIT, policy->limit);
+    if (policy->request.is_on)
+        decrease(draft, subject, REQUEST, policy->request);
+    remove_cpu_limit(draft, subject);
+}

@@ -1,0 +1,30 @@
+/* Brings the stored usage up to date with Prometheus, asking only for the times that it lacks. */
+#pragma once
+
+#include "rightsize/usage/prometheus.h"
+#include "rightsize/workload.h"
+
+typedef struct {
+    PrometheusOptions server;
+    Texts matchers; /* LABEL=VALUE */
+    const char *source;
+    int64_t max_age_seconds, ignored_seconds;
+    double throttle_threshold;
+} CollectOptions;
+
+typedef struct {
+    const CollectOptions *options;
+    Arena arena;
+    Prometheus prometheus;
+    const char *matchers;
+    int64_t seconds, samples, splits; /* collected so far, and how often a range was refused */
+} Collection;
+
+/* Checks all that can be checked without the database or the server. Close it even if this fails.
+ */
+bool collection_open(Collection *collection, const CollectOptions *options, Error *error);
+void collection_close(Collection *collection);
+
+/* What was collected before a failure stays, and counts. */
+bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_t max_level,
+                    Error *error);

@@ -1,0 +1,24 @@
+/* All of the webhook's dealings with the database, on a thread of their own. Answers come from
+ * memory and leave their rows in a queue, so no lock and no full disk can delay one. */
+#pragma once
+
+#include "rightsize/admission/review.h"
+
+typedef struct Keeper Keeper;
+
+/* Reads what answers need, and starts the thread. The database is the keeper's until keeper_stop.
+ */
+Keeper *keeper_start(Db *db, const SizingPolicy *policy, Error *error);
+
+/* Makes a last try to write what is queued, and warns of what was lost. */
+void keeper_stop(Keeper *keeper);
+
+/* review_answer, with what the keeper knows; it queues the admission. */
+bool keeper_answer(Keeper *keeper, const char *bytes, size_t length, Arena *arena, Answer *answer,
+                   Error *error);
+
+typedef struct {
+    int64_t written, waiting, lost;
+} RowCounts;
+
+RowCounts keeper_count_rows(Keeper *keeper);

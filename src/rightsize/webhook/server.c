@@ -1,0 +1,280 @@
+#include "rightsize/webhook/server.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <microhttpd.h>
+#include <netdb.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "rightsize/webhook/certificate.h"
+#include "rightsize/webhook/keeper.h"
+
+enum {
+    MOST_CONNECTIONS = 1000,
+    IDLE_SECONDS = 100, /* longer than the API server keeps a connection that it does not use */
+    POLL_MS = 100,
+    FAREWELL_MS = 1000, /* for requests under way when it is told to stop */
+
+    /* Bodies beyond the size of an ordinary review share a budget, and cannot crowd those out. */
+    ORDINARY_BYTES = 128 << 10,
+    LARGE_BODIES_BYTES = 24 << 20,
+
+    /* An oversized body up to this is read and dropped. A client that is cut off while it sends
+     * sees a broken connection, and not the error. */
+    MOST_DRAINED_BYTES = 32 << 20,
+};
+
+struct Server {
+    int listener;
+    char address[NI_MAXHOST], port[NI_MAXSERV];
+    Keeper *keeper;
+    size_t buffered_bytes, requests_under_way;
+    int64_t patched, unchanged, refused;
+};
+
+typedef struct {
+    Buffer body;
+    size_t received;
+    bool is_shed; /* for lack of room */
+} Upload;
+
+static volatile sig_atomic_t is_stopping;
+
+static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *type,
+                               const char *body) {
+    struct MHD_Response *response = memory_require(
+        MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY));
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result respond_line(struct MHD_Connection *connection, unsigned status,
+                                    const char *line) {
+    Arena scratch = {0};
+    enum MHD_Result result = respond(connection, status, "text/plain; charset=utf-8",
+                                     arena_format(&scratch, "%s\n", line));
+    arena_free(&scratch);
+    return result;
+}
+
+static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection, unsigned status,
+                              const char *cause) {
+    server->refused++;
+    return respond_line(connection, status, cause);
+}
+
+static enum MHD_Result refuse_size(Server *server, struct MHD_Connection *connection) {
+    Error error;
+    error_set(&error, ERROR_INPUT, "the review is larger than %d MiB", REVIEW_MAX_MIB);
+    return refuse(server, connection, MHD_HTTP_CONTENT_TOO_LARGE, error.message);
+}
+
+static enum MHD_Result show_metrics(Server *server, struct MHD_Connection *connection) {
+    const RowCounts rows = keeper_count_rows(server->keeper);
+    const struct {
+        const char *name;
+        int64_t value;
+    } metrics[] = {
+        {"reviews_patched_total", server->patched},
+        {"reviews_unchanged_total", server->unchanged},
+        {"reviews_refused_total", server->refused},
+        {"rows_written_total", rows.written},
+        {"rows_lost_total", rows.lost},
+        {"rows_waiting", rows.waiting},
+    };
+    Buffer text = {0};
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        buffer_format(&text, "# TYPE plimsoll_admission_%s %s\nplimsoll_admission_%s %" PRId64 "\n",
+                      metrics[i].name,
+                      text_ends_with(metrics[i].name, "_total") ? "counter" : "gauge",
+                      metrics[i].name, metrics[i].value);
+    enum MHD_Result result =
+        respond(connection, MHD_HTTP_OK, "text/plain; version=0.0.4", text.bytes);
+    buffer_free(&text);
+    return result;
+}
+
+static enum MHD_Result answer_review(Server *server, struct MHD_Connection *connection,
+                                     const Upload *upload) {
+    if (upload->received > REVIEW_MAX_BYTES)
+        return refuse_size(server, connection);
+    if (upload->is_shed)
+        return refuse(server, connection, MHD_HTTP_SERVICE_UNAVAILABLE,
+                      "too many large reviews are arriving at once");
+    Arena arena = {0};
+    Answer answer;
+    Error error;
+    enum MHD_Result result;
+    if (keeper_answer(server->keeper, buffer_text(&upload->body), upload->body.length, &arena,
+                      &answer, &error)) {
+        ++*(answer.is_patched ? &server->patched : &server->unchanged);
+        result = respond(connection, MHD_HTTP_OK, "application/json", answer.reply);
+    } else {
+        result = refuse(server, connection, MHD_HTTP_BAD_REQUEST, error.message);
+    }
+    arena_free(&arena);
+    return result;
+}
+
+static void drop_body(Server *server, Upload *upload) {
+    server->buffered_bytes -= upload->body.length;
+    buffer_free(&upload->body);
+}
+
+static enum MHD_Result receive(Server *server, Upload *upload, const char *bytes, size_t length) {
+    upload->received += length;
+    upload->is_shed |=
+        upload->received > ORDINARY_BYTES && server->buffered_bytes > LARGE_BODIES_BYTES;
+    if (upload->is_shed || upload->received > REVIEW_MAX_BYTES) {
+        drop_body(server, upload);
+    } else {
+        buffer_append(&upload->body, bytes, length);
+        server->buffered_bytes += length;
+    }
+    return upload->received <= MOST_DRAINED_BYTES ? MHD_YES : MHD_NO;
+}
+
+static bool is_refused_unread(struct MHD_Connection *connection) {
+    const char *declared =
+        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    bool asks_first =
+        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_EXPECT);
+    return strtoull(text_or(declared, "0"), NULL, 10) >
+           (asks_first ? REVIEW_MAX_BYTES : MOST_DRAINED_BYTES);
+}
+
+/* Called once for the headers, then for each part of the body, and once more at its end. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *bytes, size_t *length, void **state) {
+    Server *server = context;
+    if (!*state) {
+        *state = memory_zeroed(sizeof(Upload));
+        server->requests_under_way++;
+        return is_refused_unread(connection) ? refuse_size(server, connection) : MHD_YES;
+    }
+    if (*length) {
+        size_t taken = *length;
+        *length = 0;
+        return receive(server, *state, bytes, taken);
+    }
+    if (text_equal(method, MHD_HTTP_METHOD_POST))
+        return answer_review(server, connection, *state);
+    if (text_equal(path, "/healthz") || text_equal(path, "/readyz"))
+        return respond_line(connection, MHD_HTTP_OK, "ok");
+    if (text_equal(path, "/metrics"))
+        return show_metrics(server, connection);
+    return respond_line(connection, MHD_HTTP_NOT_FOUND,
+                        "POST an AdmissionReview to /pods, or GET /healthz or /metrics");
+}
+
+static void on_request_end(void *context, struct MHD_Connection *connection, void **state,
+                           enum MHD_RequestTerminationCode cause) {
+    Server *server = context;
+    if (!*state)
+        return;
+    drop_body(server, *state);
+    free(*state);
+    *state = NULL;
+    server->requests_under_way--;
+}
+
+static bool take_port(Server *server, const struct addrinfo *place) {
+    struct sockaddr_storage bound;
+    socklen_t length = sizeof bound;
+    server->listener = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    return server->listener >= 0 &&
+           setsockopt(server->listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+           bind(server->listener, place->ai_addr, place->ai_addrlen) == 0 &&
+           listen(server->listener, SOMAXCONN) == 0 &&
+           getsockname(server->listener, (struct sockaddr *)&bound, &length) == 0 &&
+           getnameinfo((struct sockaddr *)&bound, length, server->address, sizeof server->address,
+                       server->port, sizeof server->port, NI_NUMERICHOST | NI_NUMERICSERV) == 0;
+}
+
+static bool listen_as_told(Server *server, const ServerOptions *options, Error *error) {
+    const struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
+                                   .ai_socktype = SOCK_STREAM};
+    struct addrinfo *place;
+    if (options->port > UINT16_MAX)
+        return error_input(error, "--port may be at most %d", UINT16_MAX);
+    snprintf(server->port, sizeof server->port, "%" PRId64, options->port);
+    if (getaddrinfo(options->bind_address, server->port, &hints, &place) != 0)
+        return error_input(error, "--bind-address: \"%.100s\" is not an IP address",
+                           options->bind_address);
+    bool ok = take_port(server, place) ||
+              error_failed(error, "could not listen on port %" PRId64 " of %s: %s", options->port,
+                           options->bind_address, strerror(errno));
+    freeaddrinfo(place);
+    return ok;
+}
+
+Server *server_open(const ServerOptions *options, Error *error) {
+    Server *server = memory_zeroed(sizeof *server);
+    server->listener = -1;
+    if ((!text_is_empty(options->certificate_folder) ||
+         error_input(error,
+                     "webhook needs --serving-cert-dir, a folder with tls.crt and tls.key")) &&
+        certificate_open(options->certificate_folder, error) &&
+        listen_as_told(server, options, error))
+        return server;
+    server_close(server);
+    return NULL;
+}
+
+void server_close(Server *server) {
+    if (!server)
+        return;
+    if (server->listener >= 0)
+        close(server->listener);
+    certificate_close();
+    free(server);
+}
+
+static void stop(int signal_number) {
+    is_stopping = true;
+}
+
+static bool serve(Server *server, Error *error) {
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_TLS | MHD_USE_EPOLL, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET,
+        server->listener, MHD_OPTION_HTTPS_CERT_CALLBACK, certificate_for_handshake,
+        MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2",
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, server,
+        MHD_OPTION_END);
+    if (!daemon) {
+        server->listener = -1; /* it may have closed it */
+        return error_failed(error, "libmicrohttpd could not start; was it built with TLS?");
+    }
+    printf("Listening on %s port %s\n", server->address, server->port);
+    fflush(stdout);
+    while (!is_stopping)
+        MHD_run_wait(daemon, POLL_MS);
+
+    MHD_quiesce_daemon(daemon);
+    for (int64_t end_ms = clock_steady_ms() + FAREWELL_MS;
+         server->requests_under_way && clock_steady_ms() < end_ms;)
+        MHD_run_wait(daemon, POLL_MS);
+    MHD_stop_daemon(daemon);
+    return true;
+}
+
+bool server_run(Server *server, Db *db, const SizingPolicy *policy, Error *error) {
+    const struct sigaction stopping = {.sa_handler = stop};
+    sigaction(SIGTERM, &stopping, NULL);
+    sigaction(SIGINT, &stopping, NULL);
+    server->keeper = keeper_start(db, policy, error);
+    if (!server->keeper)
+        return false;
+    bool ok = serve(server, error);
+    keeper_stop(server->keeper);
+    return ok;
+}

@@ -1,0 +1,18 @@
+/* The webhook's HTTPS server. One thread serves every connection, since an answer never waits. */
+#pragma once
+
+#include "rightsize/policy.h"
+
+typedef struct {
+    const char *certificate_folder, *bind_address;
+    int64_t port; /* 0 for any that is free */
+} ServerOptions;
+
+typedef struct Server Server;
+
+/* Checks the certificate, and takes the port. NULL on error. */
+Server *server_open(const ServerOptions *options, Error *error);
+void server_close(Server *server); /* takes NULL */
+
+/* Serves until SIGTERM or SIGINT. */
+bool server_run(Server *server, Db *db, const SizingPolicy *policy, Error *error);

@@ -1,0 +1,200 @@
+#include "rightsize/workload.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "sql.h"
+
+#define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyz"
+
+/* What Kubernetes makes random names of. With no vowels, it spells no words. */
+#define RANDOM_CHARACTERS "bcdfghjklmnpqrstvwxz2456789"
+
+enum {
+    RANDOM_SUFFIX_LENGTH = 5,
+    LONGEST_NAME_PREFIX = 63 - RANDOM_SUFFIX_LENGTH,
+    LONGEST_LINEAGE = 4, /* so that owners who own each other end the search */
+    LONGEST_LABEL_KEY = 253 + 1 + 63,
+    MOST_WORKLOAD_LABELS = 32,
+};
+
+static const Owner NO_OWNER = {"", ""};
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool consists_of(const char *text, const char *characters, size_t least, size_t most) {
+    size_t length = strspn(text, characters);
+    return !text[length] && least <= length && length <= most;
+}
+
+bool keying_parse(Arena *arena, Texts labels, Keying *keying, Error *error) {
+    *keying = (Keying){.text = ""};
+    if (labels.count > MOST_WORKLOAD_LABELS)
+        return error_input(error, "--workload-label may be given at most %d times",
+                           MOST_WORKLOAD_LABELS);
+    FOR_EACH (const char *, label, labels) {
+        if (!consists_of(*label, LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "-_./", 1,
+                         LONGEST_LABEL_KEY))
+            return error_input(error, "--workload-label: \"%.100s\" is not a label's key", *label);
+        if (!texts_contain(keying->labels, *label))
+            LIST_PUSH(arena, keying->labels, *label);
+    }
+    LIST_SORT(keying->labels, compare_texts);
+    FOR_EACH (const char *, label, keying->labels)
+        keying->text =
+            arena_format(arena, "%s%s%s", keying->text, *keying->text ? "," : "", *label);
+    return true;
+}
+
+Keying keying_from_text(Arena *arena, const char *text) {
+    return (Keying){text_split(arena, text, ','), arena_copy(arena, text)};
+}
+
+/* "web-7d9f" is "web" and "7d9f". Without a dash, the suffix is empty. */
+typedef struct {
+    const char *stem, *suffix;
+} Name;
+
+static Name split_name(Arena *arena, const char *name) {
+    const char *dash = strrchr(name, '-');
+    return dash && dash > name
+               ? (Name){arena_copy_part(arena, name, (size_t)(dash - name)), dash + 1}
+               : (Name){name, ""};
+}
+
+static bool is_template_hash(const char *suffix) {
+    return consists_of(suffix, RANDOM_CHARACTERS, 5, 10) ||
+           (consists_of(suffix, DIGITS "abcdef", 5, 10) && strpbrk(suffix, DIGITS));
+}
+
+/* A CronJob names a Job after its time, in minutes since 1970. A date such as 20260301 is less. */
+static bool is_schedule_time(const char *suffix) {
+    return consists_of(suffix, DIGITS, 8, 8) && strcmp(suffix, "25") > 0 && *suffix <= '3';
+}
+
+static Owner owner_by_name(Arena *arena, Owner controller) {
+    Name name = split_name(arena, controller.name);
+    if (text_equal(controller.kind, "ReplicaSet") && is_template_hash(name.suffix))
+        return (Owner){"Deployment", name.stem};
+    if (text_equal(controller.kind, "Job") && is_schedule_time(name.suffix))
+        return (Owner){"CronJob", name.stem};
+    return NO_OWNER;
+}
+
+/* The ReplicaSet of a new rollout is known to nobody yet, but its pods say who made it. */
+static Owner owner_by_labels(Arena *arena, Owner controller, const json_t *labels) {
+    Name name = split_name(arena, controller.name);
+    const char *config = json_text_at(labels, "deploymentconfig");
+    if (text_equal(controller.kind, "ReplicationController") && text_equal(config, name.stem))
+        return (Owner){"DeploymentConfig", name.stem};
+    if (!text_equal(controller.kind, "ReplicaSet"))
+        return NO_OWNER;
+    if (text_equal(json_text_at(labels, "pod-template-hash"), name.suffix))
+        return (Owner){"Deployment", name.stem};
+    if (text_equal(json_text_at(labels, "rollouts-pod-template-hash"), name.suffix))
+        return (Owner){"Rollout", name.stem};
+    return NO_OWNER;
+}
+
+bool owners_learn(Owners *owners, const char *namespace, Owner controller, Owner owner) {
+    Arena scratch = {0}, *arena = owners->table.arena;
+    Owner suggested = owner_by_name(&scratch, controller);
+    bool is_news =
+        !text_equal(suggested.kind, owner.kind) || !text_equal(suggested.name, owner.name);
+    arena_free(&scratch);
+    if (is_news) {
+        Owner *kept = ARENA_NEW(arena, Owner);
+        *kept = (Owner){arena_copy(arena, owner.kind), arena_copy(arena, owner.name)};
+        *table_place(&owners->table, namespace, controller.kind, controller.name) = kept;
+    }
+    return is_news;
+}
+
+void owners_load(Owners *owners, Db *db) {
+    for (Query *row = db_query(db, SQL_KNOWN_OWNERS); query_next(row);)
+        owners_learn(owners, row_text(row, "namespace"),
+                     (Owner){row_text(row, "kind"), row_text(row, "name")},
+                     (Owner){row_text(row, "owner_kind"), row_text(row, "owner_name")});
+}
+
+static Owner owner_of(Arena *arena, const Owners *owners, const PodIdentity *pod,
+                      Owner controller) {
+    const Owner *known =
+        table_find(&owners->table, pod->namespace, controller.kind, controller.name);
+    if (known)
+        return *known;
+    Owner owner = owner_by_labels(arena, controller, pod->labels);
+    return *owner.kind ? owner : owner_by_name(arena, controller);
+}
+
+Lineage workload_lineage(Arena *arena, const Owners *owners, const PodIdentity *pod) {
+    Lineage lineage = {0};
+    /* A static pod's owner is its node, which says nothing of what it runs. */
+    Owner owner = pod->owner && !text_equal(pod->owner->kind, "Node") ? *pod->owner : NO_OWNER;
+    for (; *owner.kind && lineage.count < LONGEST_LINEAGE;
+         owner = owner_of(arena, owners, pod, owner))
+        LIST_PUSH(arena, lineage, owner);
+    return lineage;
+}
+
+/* A name like the one that the pod has or will get. */
+static const char *likely_name(Arena *arena, const PodIdentity *pod) {
+    return pod->is_named ? pod->name
+                         : arena_format(arena, "%.*sxxxxx", LONGEST_NAME_PREFIX, pod->name);
+}
+
+/* Pods whose names differ only in a random ending are one workload: "Pod/build-*". */
+static const char *name_as_bare_pod(Arena *arena, const char *pod) {
+    Name name = split_name(arena, pod);
+    return consists_of(name.suffix, RANDOM_CHARACTERS, RANDOM_SUFFIX_LENGTH, RANDOM_SUFFIX_LENGTH)
+               ? arena_format(arena, "Pod/%s-*", name.stem)
+               : arena_format(arena, "Pod/%s", pod);
+}
+
+static const char *guess_from_name(Arena *arena, const char *pod) {
+    Name name = split_name(arena, pod), parent = split_name(arena, name.stem);
+    if (consists_of(name.suffix, LETTERS DIGITS, RANDOM_SUFFIX_LENGTH, RANDOM_SUFFIX_LENGTH)) {
+        if (is_schedule_time(parent.suffix))
+            return arena_format(arena, "CronJob/%s", parent.stem);
+        if (is_template_hash(parent.suffix))
+            return arena_format(arena, "Deployment/%s", parent.stem);
+    }
+    return consists_of(name.suffix, DIGITS, 1, 4) ? arena_format(arena, "StatefulSet/%s", name.stem)
+                                                  : name_as_bare_pod(arena, pod);
+}
+
+/* NULL if the pod has none of the labels. */
+static const char *name_by_labels(Arena *arena, const Keying *keying, const json_t *labels) {
+    const char *name = NULL;
+    FOR_EACH (const char *, key, keying->labels) {
+        const char *value = json_text_at(labels, *key);
+        if (!text_is_empty(value))
+            name =
+                arena_format(arena, "%s%s%s=%s", text_or(name, ""), name ? "," : "", *key, value);
+    }
+    return name;
+}
+
+static const char *name_by_owner(Arena *arena, const Owners *owners, const PodIdentity *pod) {
+    Lineage lineage = workload_lineage(arena, owners, pod);
+    if (!lineage.count)
+        return name_as_bare_pod(arena, likely_name(arena, pod));
+    Owner top = lineage.items[lineage.count - 1];
+    return arena_format(arena, "%s/%s", top.kind, top.name);
+}
+
+Workloads workload_candidates(Arena *arena, const Keying *keying, const Owners *owners,
+                              const PodIdentity *pod) {
+    Workloads candidates = {0};
+    const char *labelled = name_by_labels(arena, keying, pod->labels);
+    if (labelled)
+        LIST_PUSH(arena, candidates, (Workload){"", labelled});
+    if (pod->owner)
+        LIST_PUSH(arena, candidates, (Workload){pod->namespace, name_by_owner(arena, owners, pod)});
+    LIST_PUSH(arena, candidates,
+              (Workload){pod->namespace, guess_from_name(arena, likely_name(arena, pod)), true});
+    return candidates;
+}
