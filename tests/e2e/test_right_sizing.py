@@ -1,0 +1,144 @@
+"""The real API server calls the webhook over TLS, with the shipped configuration."""
+import uuid
+from contextlib import contextmanager
+
+import pytest
+import yaml
+
+from support.program import ROOT
+from support.server import wait_for
+from support.server_mock import Certificates
+from support.server_prometheus import GIB, Metrics, Prometheus
+from support.server_webhook import Webhook, container, pod_of, sizes
+
+MUTATE = "--mutate-resource-limits"
+RESTRAINTS = [("v1", "LimitRange"), ("v1", "ResourceQuota"),
+              ("autoscaling/v2", "HorizontalPodAutoscaler")]
+
+
+@pytest.fixture(scope="module")
+def prometheus(tmp_path_factory):
+    metrics = Metrics()
+    for namespace in "sized", "default":
+        metrics.deployment("web", 1, GIB, namespace)
+    with Prometheus(tmp_path_factory.mktemp("prometheus"), metrics) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    return Certificates(tmp_path_factory.mktemp("certificates"))
+
+
+def web(cpu, memory=(None, None), namespace="sized"):
+    return pod_of("web", container(cpu=cpu, memory=memory), namespace=namespace)
+
+
+def in_namespace(api_version, kind, **spec):
+    return {"apiVersion": api_version, "kind": kind,
+            "metadata": {"name": "rule", "namespace": "sized"}, "spec": spec}
+
+
+@pytest.fixture
+def serving(cluster, prometheus, certificates):
+    """Gives a function that runs the webhook, for as long as its context lasts."""
+    api = cluster.api
+    _, configuration = yaml.safe_load_all((ROOT / "tools" / "deploy" / "webhook.yaml").read_text())
+    [hook] = configuration["webhooks"]
+    cluster.plane.ensure_namespace("sized")
+    api.call("PATCH", "/api/v1/namespaces/sized",
+             {"metadata": {"labels": hook["namespaceSelector"]["matchLabels"]}},
+             "application/merge-patch+json")
+    cluster.plimsoll.run("collect", f"--prometheus-url={prometheus.url}", "--max-data-age=2h")
+
+    def is_called(webhook):
+        api.call("POST", "/api/v1/namespaces/sized/pods?dryRun=All", web((2, 2)))
+        return webhook.metric("reviews_patched_total")
+
+    @contextmanager
+    def serve(*flags):
+        with Webhook(cluster.plimsoll, certificates, *flags) as webhook:
+            hook["clientConfig"] = {"url": f"https://127.0.0.1:{webhook.port}/pods",
+                                    "caBundle": certificates.inline("ca.crt")}
+            hook["timeoutSeconds"] = 30  # A busy machine must not pass for a webhook that is down.
+            # Its twin stands for another webhook, whose changes have the first one called again.
+            api.create(configuration | {"webhooks": [hook, hook | {"name": "twin.plimsoll.io"}]})
+            wait_for(lambda: is_called(webhook), "the API server to call the webhook")
+            yield
+    yield serve
+    api.delete(configuration)
+    cluster.plane.clear(*RESTRAINTS)
+
+
+def stored(cluster, pod):
+    return cluster.api.get(cluster.api.create(pod))
+
+
+@pytest.mark.parametrize("flags, limit, rows", [
+    ([], None, [(5, 4000, None, 1)]),
+    (["--authoritative-cpu"], "1200m", [(4, 4000, 1200, 1)]),
+    (["--authoritative-cpu", "--authoritative-cpu-max-reduction-percent=0.25"], "3",
+     [(4, 4000, 3000, 1)]),
+    (["--authoritative-cpu-dry-run"], None, [(4, 4000, 1200, 0), (5, 4000, None, 1)]),
+])
+def test_the_cpu_limit_of_the_stored_pod(cluster, serving, flags, limit, rows):
+    with serving(MUTATE, *flags):
+        pod = stored(cluster, web(("500m", 4)))
+    assert sizes(pod, "cpu") == ("1200m", limit)
+    assert cluster.plimsoll.rows("SELECT step, old_value, new_value, applied FROM admissions "
+                                 "WHERE (resource, field) = ('cpu', 'limit')") == rows
+
+
+def test_who_is_sized_and_what_is_told_of_it(cluster, serving):
+    with serving(MUTATE):
+        guaranteed = stored(cluster, web((2, 2), ("512Mi", "512Mi")))
+        assert sizes(stored(cluster, web(("100m", 4), namespace="default")), "cpu") == ("100m", "4")
+    assert guaranteed["status"]["qosClass"] == "Guaranteed"
+    assert sizes(guaranteed, "memory") == (str(int(1.2 * GIB)),) * 2
+    assert sizes(stored(cluster, web(("100m", 4))), "cpu") == ("100m", "4"), "the webhook is down"
+
+    cluster.reconcile("--dry-run")
+    text = cluster.plimsoll.run("why", "pod", f"sized/{guaranteed['metadata']['name']}").stdout
+    assert "the memory request of app went from 536870912" in text
+
+
+def test_the_api_server_takes_what_the_restraints_leave(cluster, serving):
+    cluster.create(in_namespace("v1", "LimitRange", limits=[
+        {"type": "Container", "max": {"cpu": "8"}, "maxLimitRequestRatio": {"cpu": "2007m"}}]))
+    cluster.create(in_namespace(
+        "autoscaling/v2", "HorizontalPodAutoscaler", maxReplicas=3,
+        scaleTargetRef={"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"},
+        metrics=[{"type": "Resource", "resource": {
+            "name": "memory", "target": {"type": "Utilization", "averageUtilization": 70}}}]))
+    cluster.reconcile("--dry-run")
+    whole = web(("500m", 1))
+    whole["spec"]["resources"] = {"requests": {"cpu": "800m"}}
+    with serving(MUTATE, "--authoritative-cpu-request"):
+        pod = stored(cluster, web((3, "4014m"), ("64Mi", "128Mi")))
+        assert sizes(stored(cluster, whole), "cpu") == ("800m", "1")
+    # In floating point, 4014 / 2000 is a hair above that ratio.
+    assert (sizes(pod, "cpu"), sizes(pod, "memory")) == (("2001m", "4014m"), ("64Mi", "128Mi"))
+
+
+def test_pods_are_listed_again_once_there_is_usage(cluster, prometheus):
+    cluster.create(web((2, 4), namespace="default"))
+    cluster.reconcile("--dry-run")
+    cluster.plimsoll.run("collect", f"--prometheus-url={prometheus.url}", "--max-data-age=2h")
+    cluster.reconcile("--dry-run")
+    assert cluster.plimsoll.rows("SELECT declared_limit, freed FROM recommendations "
+                                 "WHERE (namespace, resource) = ('default', 'cpu')") == [(4000, 800)]
+
+
+def test_a_role_from_before_right_sizing_keeps_passing(cluster, prometheus):
+    served = [each["name"] for each in cluster.api.call("GET", "/apis")["groups"]]
+    core = ["pods", "nodes", "namespaces", "replicationcontrollers", "persistentvolumes",
+            "persistentvolumeclaims", "configmaps"]
+    verbs = ["get", "list", "watch"]
+    kubeconfig = cluster.kubeconfig_for(cluster.service_account(
+        f"old-{uuid.uuid4()}", ([""], core, verbs),
+        ([name for name in served if name != "autoscaling"], ["*"], verbs)))
+    assert "403" not in cluster.reconcile("--dry-run", kubeconfig=kubeconfig).stderr
+    cluster.plimsoll.run("collect", f"--prometheus-url={prometheus.url}", "--max-data-age=2h")
+    warnings = cluster.reconcile("--dry-run", kubeconfig=kubeconfig).stderr
+    assert "list horizontalpodautoscalers" in warnings and "list limitranges" in warnings
+    assert cluster.run_statuses() == ["ok", "ok"]

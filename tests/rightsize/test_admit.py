@@ -1,0 +1,263 @@
+"""The steps and the safety rules. The workload `web` uses 1 CPU and 1Gi."""
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.objects import expand, time_at
+from support.server_prometheus import GIB
+from support.server_webhook import container, patched, pod_of, review_of, sizes
+
+MUTATE = "--mutate-resource-limits"
+WANTED_MEMORY = int(1.2 * GIB)
+OPT_OUT = "ci-workload-autoscaler.openshift.io/scale"
+
+
+def web(cpu=(None, None), memory=(None, None), **options):
+    return pod_of("web", container(cpu=cpu, memory=memory), **options)
+
+
+def see(plimsoll, *objects, **cluster):
+    plimsoll.reconcile_snapshot(expand(cluster) + list(objects), now=time_at(0))
+
+
+def in_shop(api_version, kind, **spec):
+    return {"apiVersion": api_version, "kind": kind,
+            "metadata": {"name": "rule", "namespace": "shop"}, "spec": spec}
+
+
+def limit_range(kind="Container", **bounds):
+    return in_shop("v1", "LimitRange", limits=[
+        {"type": kind} | {key: {"cpu": value} for key, value in bounds.items()}])
+
+
+@pytest.mark.parametrize("flags, limit, rows", [
+    ([], None, [(5, "limit", 4000, None, 1, "cpu-limit-removed")]),
+    (["--authoritative-cpu"], "1200m", [(4, "limit", 4000, 1200, 1, "above-usage")]),
+    (["--authoritative-cpu", "--authoritative-cpu-max-reduction-percent=0.25"], "3",
+     [(4, "limit", 4000, 3000, 1, "above-usage")]),
+    (["--authoritative-cpu-dry-run"], None,
+     [(4, "limit", 4000, 1200, 0, "above-usage"), (5, "limit", 4000, None, 1, "cpu-limit-removed")]),
+    (["--authoritative-cpu", "--authoritative-cpu-dry-run"], "4",
+     [(4, "limit", 4000, 1200, 0, "above-usage")]),
+])
+def test_the_decrease_sees_the_configured_cpu_limit(collected, flags, limit, rows):
+    pod = collected.admit(web(cpu=("100m", 4)), MUTATE, *flags)
+    assert sizes(pod, "cpu") == ("1200m", limit)
+    assert collected.steps("cpu") == [(1, "request", 100, 1200, 1, "below-usage"), *rows]
+
+
+@pytest.mark.parametrize("workload, resource, declared, flags, expected", [
+    ("web", "cpu", (None, None), [], ("1200m", None)),
+    ("web", "cpu", (2, 4), [], ("2", "4")),
+    ("web", "cpu", ("100m", "500m"), [], ("500m", "500m")),
+    ("web", "cpu", (1, None), ["--percentile=100", "--recommendation-buffer-percent=50"],
+     ("1500m", None)),
+    ("web", "memory", ("2Gi", "3Gi"), [MUTATE], ("2Gi", "4Gi")),
+    ("web", "memory", ("2Gi", None), [MUTATE], ("2Gi", None)),
+    ("web", "memory", ("2Gi", "3Gi"), [MUTATE, "--memory-cap=3584Mi"], ("2Gi", "3584Mi")),
+    ("web", "memory", ("4Gi", "8Gi"), ["--authoritative-memory"], (str(WANTED_MEMORY),) * 2),
+    ("web", "cpu", (1, "1250m"), ["--authoritative-cpu"], ("1200m", "1250m")),
+    ("web", "cpu", (4, 8), ["--authoritative-cpu-request"], ("1200m", "8")),
+    ("web", "cpu", (4, 8), ["--authoritative-cpu-request", "--authoritative-cpu-limit", MUTATE,
+                            "--authoritative-cpu-request-max-reduction-percent=0.5",
+                            "--authoritative-cpu-limit-max-reduction-percent=0.25"], ("2", "6")),
+    ("ramp", "memory", ("8Gi", "16Gi"), ["--authoritative-memory", "--recommendation-buffer-percent=0",
+                                        "--pod-scaler-authoritative-decrease-usage-basis=peak"],
+     ("6Gi", "6Gi")),
+    ("young", "cpu", (2, 4), ["--authoritative-cpu"], ("2", "4")),
+    ("web", "cpu", ("100m", None), ["--cpu-cap=1"], ("1", None)),
+    ("web", "cpu", (16, None), [], ("16", None)),
+    ("web", "cpu", (16, None), ["--cap-declared-requests"], ("10", None)),
+    ("killed", "memory", ("2Gi", "4Gi"), ["--authoritative-memory"], ("3Gi", "6Gi")),
+    ("killed", "memory", ("2Gi", "4Gi"), ["--failure-escalation-max-level=0"], ("2Gi", "4Gi")),
+    ("killed", "cpu", (2, 4), [], ("2", "4")),
+    ("throttled", "cpu", (2, 4), ["--failure-escalation-factor=3"], ("6", "10")),
+    ("unknown", "cpu", (1, 4), [MUTATE, "--authoritative-cpu-dry-run"], ("1", "4")),
+])
+def test_steps(collected, workload, resource, declared, flags, expected):
+    pod = collected.admit(pod_of(workload, container(**{resource: declared})), *flags)
+    assert sizes(pod, resource) == expected
+
+
+def test_with_no_database_nothing_changes(plimsoll):
+    pod = web(cpu=(1, 4), memory=("1Gi", "1Gi"))
+    assert plimsoll.admit(pod, MUTATE) == pod
+    assert plimsoll.rows("SELECT * FROM admissions") == []
+
+
+def test_a_second_call_changes_and_records_nothing(collected):
+    flags = [MUTATE, "--authoritative-cpu", "--authoritative-cpu-max-reduction-percent=0.25"]
+    pod = collected.admit(pod_of("killed", container(cpu=(1, 4), memory=("2Gi", "2Gi"))), *flags)
+    rows = collected.rows("SELECT * FROM admissions")
+    assert (sizes(pod, "cpu"), sizes(pod, "memory")) == (("1200m", "3"), ("3Gi", "6Gi"))
+    assert "patch" not in collected.reply(review_of(pod), *flags)["response"]
+    assert collected.rows("SELECT * FROM admissions") == rows
+
+    pod["spec"]["containers"][0]["resources"]["limits"]["cpu"] = "8"
+    again = collected.admit(pod, *flags)
+    assert (sizes(again, "cpu"), sizes(again, "memory")) == (("1200m", "6"), ("3Gi", "6Gi"))
+
+
+def test_a_patch_keeps_what_is_not_its_own(collected):
+    pod = pod_of("trio", {"name": "app"}, container("other", cpu=(1, 1)),
+                 initContainers=[{"name": "setup", "resources": {"requests": {"example.com/a": "1"}}}],
+                 metadata={"annotations": {"a/b": "c"}})
+    result = collected.admit(pod)
+    assert sizes(result, "cpu") == ("1200m", None)
+    assert result["spec"]["containers"][1] == pod["spec"]["containers"][1]
+    assert result["spec"]["initContainers"][0]["resources"]["requests"].keys() == {
+        "example.com/a", "cpu", "memory"}
+    assert result["metadata"]["annotations"]["a/b"] == "c"
+
+
+@pytest.mark.parametrize("namespace, metadata, owner, workload", [
+    ("shop", {"name": "db-1"}, "StatefulSet/db", "StatefulSet/db"),
+    ("shop", {}, "Job/backup-29500060", "CronJob/backup"),
+    ("shop", {}, "ReplicaSet/odd", "Rollout/even"),
+    ("shop", {"name": "lone"}, None, "Pod/lone"),
+    ("bare", {"generateName": "agent-"}, "DaemonSet/agent", "Pod/agent-*"),
+    ("shop", {"name": "db-1"}, None, None),
+    ("shop", {"generateName": "web-canary-"}, "ReplicaSet/web-canary", None),
+    ("other", {}, "ReplicaSet/web-7c6b5d4f9", None),
+])
+def test_a_pod_finds_its_workload(collected, namespace, metadata, owner, workload):
+    references = [dict(zip(("kind", "name"), owner.split("/")), controller=True)] if owner else []
+    collected.admit(web(namespace=namespace,
+                        metadata={"labels": {}, "ownerReferences": references} | metadata))
+    assert collected.rows("SELECT max(workload) FROM admissions") == [(workload,)]
+
+
+@pytest.mark.parametrize("pod, request_fields, warning", [
+    (web(metadata={"annotations": {OPT_OUT: "false"}}), {}, None),
+    (web(metadata={"annotations": {OPT_OUT: "never"}}), {}, "neither true nor false"),
+    (web(metadata={"annotations": {"kubernetes.io/config.mirror": "x"}}), {}, None),
+    (web(), {"operation": "UPDATE"}, None),
+    (web(), {"subResource": "eviction"}, None),
+    (web(cpu=("plenty", None)), {}, "spec.containers[0].resources.requests.cpu"),
+    (web(memory=("8Ei", None)), {}, "more than any machine"),
+    (web(containers="none"), {}, "spec.containers is text"),
+    (web(), {"object": None}, "no pod"),
+])
+def test_a_pod_that_is_left_alone_is_still_allowed(collected, pod, request_fields, warning):
+    response = collected.reply(review_of(pod, **request_fields))["response"]
+    assert response["allowed"] and "patch" not in response
+    assert warning in response["warnings"][0] if warning else "warnings" not in response
+    assert collected.rows("SELECT * FROM admissions") == []
+
+
+def test_a_dry_request_is_patched_and_leaves_no_trace(collected):
+    before = collected.dump()
+    assert sizes(collected.admit(web(), dryRun=True), "cpu") == ("1200m", None)
+    assert collected.dump() == before
+
+
+def test_a_dry_run_records_everything_and_patches_nothing(collected):
+    assert collected.admit(web(cpu=(1, 4)), MUTATE, "--dry-run") == web(cpu=(1, 4))
+    assert [row[:5] for row in collected.steps("cpu")] == [(1, "request", 1000, 1200, 0),
+                                                           (5, "limit", 4000, None, 0)]
+
+
+def test_the_environment_stays_out_of_the_file(collected):
+    collected.admit(pod_of("web", container(env=[{"name": "KEY", "value": "s3cret"}])))
+    assert collected.steps("cpu") and "s3cret" not in str(collected.dump())
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("", "empty"), ("[]", "not a JSON object"), ('{"request": {', "cut short"),
+    ('{"request": {}}', "request.uid"), ('{"kind": "Pod"}', "its kind is Pod"),
+    ('{"request": 5}', "request is a number"), ('{"a":' + "[" * 1000, "nested"),
+    ('{"a": "' + "x" * (5 << 20), "larger than 4 MiB"), ('{"a": [' + "{}," * 300000, "values"),
+], ids=lambda text: text[:20])
+def test_a_bad_review_is_bad_input(plimsoll, text, cause):
+    result = plimsoll.run("admit", "--review=-", input=text, status=2)
+    assert cause in result.stderr and not result.stdout
+
+
+def test_a_locked_database_does_not_stop_the_answer(collected):
+    review = review_of(web())
+    with closing(sqlite3.connect(collected.db)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        result = collected.run("admit", "--review=-", input=json.dumps(review))
+    assert sizes(patched(review, json.loads(result.stdout)), "cpu") == ("1200m", None)
+    assert "2 rows of admissions could not be written" in result.stderr
+
+
+@pytest.mark.parametrize("workload, declared, flags, expected", [
+    ("web", (4, "512Mi"), [], ("4", "512Mi")),
+    ("web", (4, "512Mi"), [MUTATE], ("4", str(WANTED_MEMORY))),
+    ("web", (4, "2Gi"), [MUTATE, "--authoritative-cpu", "--authoritative-memory-request"],
+     ("1200m", "2Gi")),
+    ("killed", (1, "2Gi"), [], ("1", "3Gi")),
+])
+def test_a_guaranteed_pod_stays_so(collected, workload, declared, flags, expected):
+    cpu, memory = declared
+    pod = collected.admit(pod_of(workload, container(cpu=(cpu, cpu), memory=(memory, memory))), *flags)
+    assert (sizes(pod, "cpu"), sizes(pod, "memory")) == tuple((each, each) for each in expected)
+
+
+def metric(source, name, target, **fields):
+    return {source: {"name": name, "target": {"type": target}} | fields}
+
+
+@pytest.mark.parametrize("target, metrics, untouched", [
+    ("web", [metric("resource", "cpu", "Utilization")], ["cpu"]),
+    ("web", [], ["cpu"]),
+    ("web", [metric("containerResource", "memory", "Utilization", container="app")], ["memory"]),
+    ("web", [metric("containerResource", "cpu", "Utilization", container="other"),
+             metric("resource", "memory", "AverageValue")], []),
+    ("other", [metric("resource", "cpu", "Utilization")], []),
+])
+def test_a_resource_that_an_hpa_scales_on_is_left_alone(collected, target, metrics, untouched):
+    see(collected, in_shop("autoscaling/v2", "HorizontalPodAutoscaler", metrics=metrics,
+                           scaleTargetRef={"kind": "Deployment", "name": target}))
+    declared = web(cpu=("100m", 4), memory=("1Gi", "2Gi"))
+    pod = collected.admit(declared, MUTATE)
+    assert [name for name in ("cpu", "memory") if sizes(pod, name) == sizes(declared, name)] == untouched
+    assert collected.rows("SELECT DISTINCT resource, reason FROM admissions WHERE NOT applied") == [
+        (name, "hpa") for name in untouched]
+
+
+@pytest.mark.parametrize("rule, declared, flags, expected", [
+    (limit_range(max="1"), ("100m", 1), [MUTATE], ("1", "1")),
+    (limit_range(default="500m"), ("100m", 4), [MUTATE], ("1200m", "4")),
+    (limit_range(min="2"), (3, 4), ["--authoritative-cpu"], ("2", "2")),
+    (limit_range(maxLimitRequestRatio="2"), (4, 6), ["--authoritative-cpu-request"], ("3", "6")),
+    (limit_range("Pod", max="8"), (2, 4), [MUTATE], ("2", "4")),
+    (limit_range("Pod", min="2"), (3, 4), ["--authoritative-cpu"], ("3", "4")),
+    (in_shop("v1", "ResourceQuota", hard={"limits.cpu": "100"}), (2, 4), [MUTATE], ("2", "4")),
+])
+def test_limit_ranges_and_quotas(collected, rule, declared, flags, expected):
+    see(collected, rule)
+    assert sizes(collected.admit(web(cpu=declared), *flags), "cpu") == expected
+    assert sizes(collected.admit(web(cpu=(2, 4), namespace="staging"), MUTATE), "cpu") == ("2", None)
+
+
+def trio(**spec):
+    return pod_of("trio", container(cpu=("200m", None)), **spec, initContainers=[
+        container("setup"), container("proxy", cpu=("200m", None), restartPolicy="Always")])
+
+
+def test_raises_share_the_resources_of_the_pod_as_a_whole(collected):
+    pod = collected.admit(trio(resources={"requests": {"cpu": "1400m"}}))
+    assert [sizes(pod, "cpu")[0], sizes(pod, "cpu", 1, "initContainers")[0]] == ["700m", "700m"]
+    pod = collected.admit(web(memory=("2Gi", "3Gi"), resources={"limits": {"memory": "3584Mi"}}), MUTATE)
+    assert sizes(pod, "memory") == ("2Gi", "3584Mi")
+
+
+@pytest.mark.parametrize("spec, expected", [
+    ({}, "950m"),
+    ({"overhead": {"cpu": "100m"}}, "900m"),
+    ({"tolerations": [{"key": "gpu", "operator": "Exists"}]}, "1200m"),
+    ({"nodeSelector": {"size": "tiny"}}, "450m"),
+])
+def test_no_pod_becomes_too_large_for_every_group(collected, spec, expected):
+    def group(cpu, **more):
+        return {"capacity": {"cpu": cpu, "memory": "16Gi"} | more}
+    see(collected, daemonsets={"agent": {"cpu": "100m"}},
+        groups={"tiny": group(1, labels="size=tiny"), "small": group(2),
+                "large": group(64, taints="gpu=yes:NoSchedule")})
+    pod = collected.admit(trio(**spec))
+    assert [sizes(pod, "cpu")[0], sizes(pod, "cpu", 1, "initContainers")[0]] == [expected] * 2
+    assert sizes(pod, "memory")[0] == str(WANTED_MEMORY)
