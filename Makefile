@@ -19,7 +19,7 @@ SQL := $(sort $(wildcard migrations/*.sql)) $(sort $(wildcard schema/*.sql)) \
        $(sort $(shell find src -name '*.sql'))
 GENERATED_HEADERS := build/generated/sql.h build/generated/readers_digest.h
 UNITS := $(patsubst tests/unit/%.c,build/sanitized/%,$(wildcard tests/unit/test_*.c))
-C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
+C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
 
 RELEASE_OBJECTS := $(SOURCES:%.c=build/release/%.o)
 SANITIZED_OBJECTS := $(SOURCES:%.c=build/sanitized/%.o)
@@ -27,7 +27,7 @@ UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/*/*.c))
 
 JOBS := -j$(shell nproc) --no-print-directory
 
-.PHONY: all demo test agreement bench lint format docs clean
+.PHONY: all demo test agreement bench bench-webhook lint format docs clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -56,6 +56,10 @@ build/sanitized/test_%: build/sanitized/tests/unit/test_%.o build/sanitized/test
 build/sanitized/list_fits: build/sanitized/tests/agreement/list_fits.o \
                            $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
 	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS)
+
+build/admission_load: build/release/tools/bench/admission_load.o \
+                      $(filter build/release/src/base/%,$(RELEASE_OBJECTS))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 build/generated/sql.c: tools/embed-sql.awk $(SQL)
 	@mkdir -p $(@D)
@@ -101,6 +105,13 @@ bench:
 	@tools/install-servers build/servers
 	@$(MAKE) $(JOBS) --silent build/plimsoll
 	PYTHONPATH=tools $(PYTHON) -m bench build/plimsoll $(if $(PEER),--peer $(PEER)) $(BENCH_FLAGS)
+
+# The webhook under load. See docs/right-sizing.md.
+bench-webhook:
+	@tools/install-packages build test
+	@tools/install-servers build/servers
+	@$(MAKE) $(JOBS) --silent build/plimsoll build/admission_load
+	PYTHONPATH=tools:tests $(PYTHON) -m bench.admission build/plimsoll build/admission_load $(BENCH_FLAGS)
 
 lint: $(GENERATED_HEADERS)
 	@tools/install-packages build test lint
