@@ -11,6 +11,7 @@
 
 #include "base/buffer.h"
 #include "base/list.h"
+#include "base/scheduling.h"
 
 enum {
     CONNECTIONS = 8,
@@ -97,6 +98,8 @@ int main(int argc, char **argv) {
     load.latencies_ns = ARENA_ARRAY(&arena, int64_t, load.requests);
     load.start_ns = now_ns() + TIME_TO_CONNECT_NS;
 
+    /* The API server would not wait for a core that a pass is using. */
+    scheduling_ask_for_short_slices();
     curl_global_init(CURL_GLOBAL_DEFAULT);
     Client clients[CONNECTIONS];
     for (size_t i = 0; i < CONNECTIONS; i++) {

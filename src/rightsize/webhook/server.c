@@ -10,6 +10,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/scheduling.h"
 #include "base/text.h"
 #include "rightsize/webhook/certificate.h"
 #include "rightsize/webhook/keeper.h"
@@ -274,6 +275,7 @@ bool server_run(Server *server, Db *db, const SizingPolicy *policy, Error *error
     server->keeper = keeper_start(db, policy, error);
     if (!server->keeper)
         return false;
+    scheduling_ask_for_short_slices();
     bool ok = serve(server, error);
     keeper_stop(server->keeper);
     return ok;
