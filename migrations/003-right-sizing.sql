@@ -73,6 +73,7 @@ CREATE TABLE usage_series (
     bins           TEXT    NOT NULL DEFAULT '{}', -- {"upper bound": samples}
     UNIQUE (keyed_by, namespace, workload, container, resource)
 ) STRICT;
+CREATE INDEX stale_series ON usage_series (series_id) WHERE is_stale;
 
 CREATE TABLE usage_weeks (
     series_id INTEGER NOT NULL REFERENCES usage_series ON DELETE CASCADE,
@@ -109,12 +110,12 @@ CREATE TABLE usage_requests (
     pods      INTEGER NOT NULL
 ) STRICT;
 
--- Counts up when the sums change, so that the webhook knows when to read them again.
 CREATE TABLE usage_edition (
     only_row INTEGER PRIMARY KEY CHECK (only_row = 1),
-    edition  INTEGER NOT NULL
+    edition  INTEGER NOT NULL, -- counts collections, so that the webhook knows when to read again
+    writes   INTEGER NOT NULL  -- counts their commits, so that one of them notices another
 ) STRICT;
-INSERT INTO usage_edition VALUES (1, 0);
+INSERT INTO usage_edition VALUES (1, 0, 0);
 
 -- The flags under which pods are being admitted, so that a pass can tell what a new pod will get.
 CREATE TABLE sizing_policies (

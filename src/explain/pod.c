@@ -81,7 +81,7 @@ json_t *explain_pod(Db *db, Question question, Error *error) {
     /* A pod may come and go between two passes, or be admitted where none runs. */
     if (add_admissions(&answer, object_id) && !ok) {
         json_put_text(answer.object, "verdict", "admitted");
-        answer_say(&answer, "verdict", "admitted: only the webhook had seen it");
+        answer_say(&answer, "verdict", "admitted: no pass had seen a pod of this name");
         ok = true;
     }
     return answer_close(&answer, ok, error);

@@ -178,22 +178,20 @@ static const char *name_by_labels(Arena *arena, const Keying *keying, const json
     return name;
 }
 
-static const char *name_by_owner(Arena *arena, const Owners *owners, const PodIdentity *pod) {
-    Lineage lineage = workload_lineage(arena, owners, pod);
-    if (!lineage.count)
-        return name_as_bare_pod(arena, likely_name(arena, pod));
-    Owner top = lineage.items[lineage.count - 1];
-    return arena_format(arena, "%s/%s", top.kind, top.name);
-}
-
 Workloads workload_candidates(Arena *arena, const Keying *keying, const Owners *owners,
                               const PodIdentity *pod) {
     Workloads candidates = {0};
     const char *labelled = name_by_labels(arena, keying, pod->labels);
     if (labelled)
         LIST_PUSH(arena, candidates, (Workload){"", labelled});
-    if (pod->owner)
-        LIST_PUSH(arena, candidates, (Workload){pod->namespace, name_by_owner(arena, owners, pod)});
+    const Lineage lineage = workload_lineage(arena, owners, pod);
+    for (size_t i = lineage.count; i-- > 0;)
+        LIST_PUSH(arena, candidates,
+                  (Workload){pod->namespace, arena_format(arena, "%s/%s", lineage.items[i].kind,
+                                                          lineage.items[i].name)});
+    if (pod->owner && !lineage.count)
+        LIST_PUSH(arena, candidates,
+                  (Workload){pod->namespace, name_as_bare_pod(arena, likely_name(arena, pod))});
     LIST_PUSH(arena, candidates,
               (Workload){pod->namespace, guess_from_name(arena, likely_name(arena, pod)), true});
     return candidates;

@@ -47,7 +47,8 @@ typedef LIST(Owner) Lineage;
 Lineage workload_lineage(Arena *arena, const Owners *owners, const PodIdentity *pod);
 
 /* Where a pod's samples may have been filed, depending on what was known of it: by its labels, by
- * its top owner, or by a guess from its name. There is always one, and the best comes first. */
+ * its owners from the top down, or by a guess from its name. There is always one, and the best
+ * comes first. */
 typedef LIST(Workload) Workloads;
 Workloads workload_candidates(Arena *arena, const Keying *keying, const Owners *owners,
                               const PodIdentity *pod);

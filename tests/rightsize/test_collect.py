@@ -206,10 +206,10 @@ def test_token_and_authority(plimsoll, prometheus, certificates):
     assert "s3cret" not in complaint + str(plimsoll.dump())
 
 
-def test_a_matcher_stays_text(plimsoll, prometheus):
+def test_a_matcher_stays_text_and_a_wrong_one_covers_nothing(plimsoll, prometheus):
     result = plimsoll.collect(prometheus, '--prometheus-label=namespace=x"} or {namespace="shop\\')
     assert "has no container_cpu" in result.stderr
-    plimsoll.collect(prometheus, "--prometheus-label=namespace=staging", "--source=staging")
+    plimsoll.collect(prometheus, "--prometheus-label=namespace=staging")
     assert {key[0] for key in plimsoll.recommended()} == {"staging"}
 
 

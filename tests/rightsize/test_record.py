@@ -112,7 +112,7 @@ def test_prune_drops_old_admissions_and_their_numbers_are_not_used_again(collect
 def test_why_shows_the_admission_of_a_pod_that_no_pass_saw(collected):
     admit_web(collected, "--mutate-resource-limits", metadata={"name": "web-1"})
     text = collected.run("why", "pod", "shop/web-1").stdout
-    assert "the cpu limit of app went from 4000m to none" in text and "only the webhook" in text
+    assert "the cpu limit of app went from 4000m to none" in text and "no pass had seen" in text
     collected.run("why", "pod", "staging/web-1", status=2)
 
 

@@ -1,12 +1,10 @@
 #include "rightsize/usage/archive.h"
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "sql.h"
 
 enum {
-    SERIES_PER_COMMIT = 500, /* so that a pass or the webhook never waits long to write */
-    REST_MS = 30,
+    SERIES_PER_COMMIT = 500
 };
 
 #define BIND_ARCHIVE(archive)                                                                      \
@@ -38,42 +36,80 @@ int64_t archive_missing_seconds(const Archive *archive, Period wanted) {
     return missing;
 }
 
-static void add_to_week(Db *db, int64_t series_id, int64_t week, const Histogram *more) {
-    Arena scratch = {0};
-    Histogram sum = {0};
-    const Binding *series = BIND_INTEGER(":series_id", series_id);
-    const Binding *start = BIND_INTEGER(":starts_at", week);
-    for (Query *row = db_query(db, SQL_READ_WEEK, series, start); query_next(row);)
-        histogram_merge_json(&sum, &scratch, row_json(row, "bins"));
-    histogram_merge(&sum, &scratch, more);
-    db_run(db, SQL_WRITE_WEEK, series, start,
-           BIND_TEXT(":bins", histogram_to_text(&sum, &scratch)));
-    arena_free(&scratch);
+/* Merging histograms takes seconds, and a pass will not wait that long for the write lock. So the
+ * merges are prepared before it is taken, and again under it only if another collection wrote. */
+static void begin_prepared_write(Db *db, void (*prepare)(void *work), void *work) {
+    db_begin_read(db);
+    int64_t writes = db_integer(db, SQL_COUNT_USAGE_WRITES);
+    prepare(work);
+    db_script(db, "COMMIT");
+    db_begin_write(db);
+    if (writes != db_integer(db, SQL_COUNT_USAGE_WRITES))
+        prepare(work);
+    db_run(db, SQL_NOTE_USAGE_WRITE);
 }
 
-static void store_use(const Archive *archive, const Tally *tally, Resource resource, int64_t week) {
-    const Use *use = &tally->uses[resource];
-    if (!use->last_at && !use->troubled_at && !use->scarred_at)
-        return;
+static Histogram read_histogram(Arena *arena, Query *rows) {
+    Histogram sum = {0};
+    while (query_next(rows))
+        histogram_merge_json(&sum, arena, row_json(rows, "bins"));
+    return sum;
+}
+
+typedef struct {
+    const Tally *tally;
+    Resource resource;
+    const char *week_bins; /* what its week is to hold */
+} Addition;
+
+typedef struct {
+    const Archive *archive;
+    Harvest *harvest;
+    LIST(Addition) additions;
+} Storing;
+
+#define BIND_SERIES(archive, addition)                                                             \
+    BIND_TEXT(":keyed_by", (archive)->keyed_by),                                                   \
+        BIND_TEXT(":namespace", (addition)->tally->workload.namespace),                            \
+        BIND_TEXT(":workload", (addition)->tally->workload.name),                                  \
+        BIND_TEXT(":container", (addition)->tally->container),                                     \
+        BIND_TEXT(":resource", resource_name((addition)->resource))
+
+static void prepare_additions(void *work) {
+    Storing *storing = work;
+    const Archive *archive = storing->archive;
+    const Binding *week = BIND_INTEGER(":starts_at", week_of(storing->harvest->period.start));
+    FOR_EACH (Addition, addition, storing->additions) {
+        Arena scratch = {0};
+        Histogram sum = read_histogram(
+            &scratch, db_query(archive->db, SQL_READ_WEEK, BIND_SERIES(archive, addition), week));
+        histogram_merge(&sum, &scratch, &addition->tally->uses[addition->resource].histogram);
+        addition->week_bins =
+            arena_copy(&storing->harvest->arena, histogram_to_text(&sum, &scratch));
+        arena_free(&scratch);
+    }
+}
+
+static void write_addition(const Archive *archive, const Addition *addition, int64_t week) {
+    const Use *use = &addition->tally->uses[addition->resource];
     int64_t series_id = db_integer(
-        archive->db, SQL_NOTE_SERIES, BIND_TEXT(":keyed_by", archive->keyed_by),
-        BIND_TEXT(":namespace", tally->workload.namespace),
-        BIND_TEXT(":workload", tally->workload.name), BIND_TEXT(":container", tally->container),
-        BIND_TEXT(":resource", resource_name(resource)),
-        BIND_INTEGER(":is_guessed", tally->workload.is_guessed),
+        archive->db, SQL_NOTE_SERIES, BIND_SERIES(archive, addition),
+        BIND_INTEGER(":is_guessed", addition->tally->workload.is_guessed),
         BIND_INTEGER(":last_at", use->last_at), BIND_AMOUNT(":request", use->declared.request),
         BIND_AMOUNT(":limit", use->declared.limit), BIND_INTEGER(":pods", use->pods),
         BIND_INTEGER(":troubled_at", use->troubled_at),
         BIND_INTEGER(":scarred_at", use->scarred_at));
     if (use->histogram.samples)
-        add_to_week(archive->db, series_id, week, &use->histogram);
+        db_run(archive->db, SQL_WRITE_WEEK, BIND_INTEGER(":series_id", series_id),
+               BIND_INTEGER(":starts_at", week), BIND_TEXT(":bins", addition->week_bins));
 }
 
-static void store_harvest(const Archive *archive, const Harvest *harvest) {
+static void write_harvest(const Storing *storing) {
+    const Archive *archive = storing->archive;
+    const Harvest *harvest = storing->harvest;
     Db *db = archive->db;
-    FOR_EACH (Tally *, tally, harvest->tallies)
-        FOR_EACH_RESOURCE (resource)
-            store_use(archive, *tally, resource, week_of(harvest->period.start));
+    FOR_EACH (const Addition, addition, storing->additions)
+        write_addition(archive, addition, week_of(harvest->period.start));
     FOR_EACH (const Ownership, link, harvest->ownerships)
         db_run(db, SQL_NOTE_OWNER, BIND_TEXT(":namespace", link->namespace),
                BIND_TEXT(":kind", link->controller.kind), BIND_TEXT(":name", link->controller.name),
@@ -86,10 +122,18 @@ static void store_harvest(const Archive *archive, const Harvest *harvest) {
 }
 
 bool archive_store(const Archive *archive, Harvest *harvest, Error *error) {
-    Period period = harvest->period;
-    db_begin_write(archive->db);
+    const Period period = harvest->period;
+    Storing storing = {archive, harvest};
+    FOR_EACH (Tally *, tally, harvest->tallies) {
+        FOR_EACH_RESOURCE (resource) {
+            const Use *use = &(*tally)->uses[resource];
+            if (use->last_at || use->troubled_at || use->scarred_at)
+                LIST_PUSH(&harvest->arena, storing.additions, (Addition){*tally, resource});
+        }
+    }
+    begin_prepared_write(archive->db, prepare_additions, &storing);
     if (archive_missing_seconds(archive, period) == period.end - period.start)
-        store_harvest(archive, harvest);
+        write_harvest(&storing);
     else
         harvest->samples = 0;
     return db_commit(archive->db, error);
@@ -111,45 +155,66 @@ bool archive_age_out(Db *db, Period kept, Error *error) {
     int64_t oldest = db_integer(db, SQL_OLDEST_COVERED);
     if (oldest && oldest < kept.start - (kept.end - kept.start) / 10)
         drop_weeks_before(db, week_of(kept.start) + WEEK_SECONDS);
+    db_run(db, SQL_NOTE_USAGE_WRITE);
     db_run(db, SQL_DROP_OLD_OWNERS, BIND_INTEGER(":before", kept.start));
     return db_commit(db, error);
 }
 
-static void sum_weeks(Db *db, int64_t series_id, int64_t max_level) {
-    Arena scratch = {0};
-    Histogram sum = {0};
-    const Binding *series = BIND_INTEGER(":series_id", series_id);
-    for (Query *row = db_query(db, SQL_READ_WEEKS, series); query_next(row);)
-        histogram_merge_json(&sum, &scratch, row_json(row, "bins"));
-    if (sum.samples) {
-        db_run(db, SQL_WRITE_SUM, series, BIND_INTEGER(":samples", sum.samples),
-               BIND_INTEGER(":p80", histogram_usage(&sum, DEFAULT_PERCENTILE)),
-               BIND_INTEGER(":peak", histogram_percentile(&sum, 100)),
-               BIND_TEXT(":bins", histogram_to_text(&sum, &scratch)));
-        db_run(db, SQL_MOVE_LEVEL, series, BIND_INTEGER(":max_level", max_level));
-    } else {
-        db_run(db, SQL_DROP_SERIES, series);
+typedef struct {
+    int64_t series_id, samples, usage, peak;
+    const char *bins;
+} Sum;
+
+typedef struct {
+    Db *db;
+    Arena arena;
+    LIST(Sum) sums;
+} Summing;
+
+static void prepare_sums(void *work) {
+    Summing *summing = work;
+    summing->sums.count = 0;
+    Query *stale =
+        db_query(summing->db, SQL_STALE_SERIES, BIND_INTEGER(":limit", SERIES_PER_COMMIT));
+    while (query_next(stale)) {
+        Arena scratch = {0};
+        int64_t series_id = row_integer(stale, "series_id");
+        const Histogram sum = read_histogram(
+            &scratch, db_query(summing->db, SQL_READ_WEEKS, BIND_INTEGER(":series_id", series_id)));
+        LIST_PUSH(&summing->arena, summing->sums,
+                  (Sum){series_id, sum.samples, histogram_usage(&sum, DEFAULT_PERCENTILE),
+                        histogram_percentile(&sum, 100),
+                        arena_copy(&summing->arena, histogram_to_text(&sum, &scratch))});
+        arena_free(&scratch);
     }
-    arena_free(&scratch);
+}
+
+static void write_sum(Db *db, const Sum *sum, int64_t max_level) {
+    const Binding *series = BIND_INTEGER(":series_id", sum->series_id);
+    if (!sum->samples) {
+        db_run(db, SQL_DROP_SERIES, series);
+        return;
+    }
+    db_run(db, SQL_WRITE_SUM, series, BIND_INTEGER(":samples", sum->samples),
+           BIND_INTEGER(":p80", sum->usage), BIND_INTEGER(":peak", sum->peak),
+           BIND_TEXT(":bins", sum->bins));
+    db_run(db, SQL_MOVE_LEVEL, series, BIND_INTEGER(":max_level", max_level));
 }
 
 bool archive_publish(Db *db, int64_t max_level, Error *error) {
-    Arena scratch = {0};
-    LIST(int64_t) stale = {0};
-    for (Query *row = db_query(db, SQL_STALE_SERIES); query_next(row);)
-        LIST_PUSH(&scratch, stale, row_integer(row, "series_id"));
-    bool ok = db_check(db, error);
-    for (size_t first = 0; ok && first < stale.count; first += SERIES_PER_COMMIT) {
-        log_progress("Summing histograms: %zu of %zu", first, stale.count);
-        if (first)
-            clock_sleep_ms(REST_MS);
-        db_begin_write(db);
-        for (size_t i = first; i < MIN(first + SERIES_PER_COMMIT, stale.count); i++)
-            sum_weeks(db, stale.items[i], max_level);
-        if (first + SERIES_PER_COMMIT >= stale.count)
-            db_run(db, SQL_NEW_EDITION);
+    bool ok = true;
+    for (size_t done = 0, last_count = SERIES_PER_COMMIT; ok && last_count == SERIES_PER_COMMIT;
+         done += last_count) {
+        log_progress("Summing histograms: %zu so far", done);
+        Summing summing = {db};
+        begin_prepared_write(db, prepare_sums, &summing);
+        FOR_EACH (const Sum, sum, summing.sums)
+            write_sum(db, sum, max_level);
+        last_count = summing.sums.count;
+        if (last_count < SERIES_PER_COMMIT)
+            db_script(db, SQL_FINISH_EDITION);
         ok = db_commit(db, error);
+        arena_free(&summing.arena);
     }
-    arena_free(&scratch);
     return ok;
 }

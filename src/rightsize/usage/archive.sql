@@ -35,7 +35,9 @@ ON CONFLICT DO UPDATE SET owner_kind = :owner_kind, owner_name = :owner_name, se
 WHERE :seen_at > seen_at;
 
 -- name: read_week
-SELECT bins FROM usage_weeks WHERE (series_id, starts_at) = (:series_id, :starts_at);
+SELECT week.bins FROM usage_series CROSS JOIN usage_weeks AS week USING (series_id)
+WHERE (keyed_by, namespace, workload, container, resource, starts_at)
+    = (:keyed_by, :namespace, :workload, :container, :resource, :starts_at);
 
 -- name: write_week
 INSERT INTO usage_weeks VALUES (:series_id, :starts_at, :bins) ON CONFLICT DO UPDATE SET bins = :bins;
@@ -60,7 +62,7 @@ DELETE FROM usage_owners WHERE seen_at < :before;
 SELECT min(starts_at) FROM usage_ranges;
 
 -- name: stale_series
-SELECT series_id FROM usage_series WHERE is_stale;
+SELECT series_id FROM usage_series WHERE is_stale LIMIT :limit;
 
 -- name: read_weeks
 SELECT bins FROM usage_weeks WHERE series_id = :series_id;
@@ -92,5 +94,14 @@ FROM (SELECT min(:max_level, CASE
       FROM usage_series AS series WHERE series_id = :series_id) AS judged
 WHERE series_id = :series_id AND judged.level <> usage_series.level;
 
--- name: new_edition
+-- name: count_usage_writes
+SELECT writes FROM usage_edition;
+
+-- name: note_usage_write
+UPDATE usage_edition SET writes = writes + 1;
+
+-- name: finish_edition
+-- If no sample at all has come, the server or a flag was wrong, and those times are not done with.
 UPDATE usage_edition SET edition = edition + 1;
+DELETE FROM usage_ranges
+WHERE NOT EXISTS (SELECT 1 FROM usage_series WHERE keyed_by = usage_ranges.keyed_by);
