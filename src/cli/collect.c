@@ -23,7 +23,7 @@ static void print_outcome(Flags *flags, Db *db, const Collection *collection) {
     if (row && !flags->quiet &&
         !output_as_data(flags->output, flags->output == OUTPUT_JSON ? row : rows,
                         query_columns(query))) {
-        output_line("Collected %" PRId64 " sample%s from %s. There is usage of %" PRId64
+        output_line("Collected %" PRId64 " sample%s, covering %s. There is usage of %" PRId64
                     " workload%s.",
                     collection->samples, text_plural(collection->samples),
                     clock_format_duration(&flags->arena, collection->seconds), workloads,

@@ -38,7 +38,8 @@ def limit_range(kind="Container", **bounds):
     (["--authoritative-cpu", "--authoritative-cpu-max-reduction-percent=0.25"], "3",
      [(4, "limit", 4000, 3000, 1, "above-usage")]),
     (["--authoritative-cpu-dry-run"], None,
-     [(4, "limit", 4000, 1200, 0, "above-usage"), (5, "limit", 4000, None, 1, "cpu-limit-removed")]),
+     [(4, "limit", 4000, 1200, 0, "above-usage"),
+      (5, "limit", 4000, None, 1, "cpu-limit-removed")]),
     (["--authoritative-cpu", "--authoritative-cpu-dry-run"], "4",
      [(4, "limit", 4000, 1200, 0, "above-usage")]),
 ])
@@ -63,9 +64,9 @@ def test_the_decrease_sees_the_configured_cpu_limit(collected, flags, limit, row
     ("web", "cpu", (4, 8), ["--authoritative-cpu-request", "--authoritative-cpu-limit", MUTATE,
                             "--authoritative-cpu-request-max-reduction-percent=0.5",
                             "--authoritative-cpu-limit-max-reduction-percent=0.25"], ("2", "6")),
-    ("ramp", "memory", ("8Gi", "16Gi"), ["--authoritative-memory", "--recommendation-buffer-percent=0",
-                                        "--pod-scaler-authoritative-decrease-usage-basis=peak"],
-     ("6Gi", "6Gi")),
+    ("ramp", "memory", ("8Gi", "16Gi"),
+     ["--authoritative-memory", "--recommendation-buffer-percent=0",
+      "--pod-scaler-authoritative-decrease-usage-basis=peak"], ("6Gi", "6Gi")),
     ("young", "cpu", (2, 4), ["--authoritative-cpu"], ("2", "4")),
     ("web", "cpu", ("100m", None), ["--cpu-cap=1"], ("1", None)),
     ("web", "cpu", (16, None), [], ("16", None)),
@@ -101,8 +102,8 @@ def test_a_second_call_changes_and_records_nothing(collected):
 
 
 def test_a_patch_keeps_what_is_not_its_own(collected):
-    pod = pod_of("trio", {"name": "app"}, container("other", cpu=(1, 1)),
-                 initContainers=[{"name": "setup", "resources": {"requests": {"example.com/a": "1"}}}],
+    setup = {"name": "setup", "resources": {"requests": {"example.com/a": "1"}}}
+    pod = pod_of("trio", {"name": "app"}, container("other", cpu=(1, 1)), initContainers=[setup],
                  metadata={"annotations": {"a/b": "c"}})
     result = collected.admit(pod)
     assert sizes(result, "cpu") == ("1200m", None)
@@ -193,7 +194,8 @@ def test_a_locked_database_does_not_stop_the_answer(collected):
 ])
 def test_a_guaranteed_pod_stays_so(collected, workload, declared, flags, expected):
     cpu, memory = declared
-    pod = collected.admit(pod_of(workload, container(cpu=(cpu, cpu), memory=(memory, memory))), *flags)
+    app = container(cpu=(cpu, cpu), memory=(memory, memory))
+    pod = collected.admit(pod_of(workload, app), *flags)
     assert (sizes(pod, "cpu"), sizes(pod, "memory")) == tuple((each, each) for each in expected)
 
 
@@ -214,7 +216,8 @@ def test_a_resource_that_an_hpa_scales_on_is_left_alone(collected, target, metri
                            scaleTargetRef={"kind": "Deployment", "name": target}))
     declared = web(cpu=("100m", 4), memory=("1Gi", "2Gi"))
     pod = collected.admit(declared, MUTATE)
-    assert [name for name in ("cpu", "memory") if sizes(pod, name) == sizes(declared, name)] == untouched
+    assert untouched == [name for name in ("cpu", "memory")
+                         if sizes(pod, name) == sizes(declared, name)]
     assert collected.rows("SELECT DISTINCT resource, reason FROM admissions WHERE NOT applied") == [
         (name, "hpa") for name in untouched]
 
@@ -231,7 +234,8 @@ def test_a_resource_that_an_hpa_scales_on_is_left_alone(collected, target, metri
 def test_limit_ranges_and_quotas(collected, rule, declared, flags, expected):
     see(collected, rule)
     assert sizes(collected.admit(web(cpu=declared), *flags), "cpu") == expected
-    assert sizes(collected.admit(web(cpu=(2, 4), namespace="staging"), MUTATE), "cpu") == ("2", None)
+    elsewhere = web(cpu=(2, 4), namespace="staging")
+    assert sizes(collected.admit(elsewhere, MUTATE), "cpu") == ("2", None)
 
 
 def trio(**spec):
@@ -242,8 +246,8 @@ def trio(**spec):
 def test_raises_share_the_resources_of_the_pod_as_a_whole(collected):
     pod = collected.admit(trio(resources={"requests": {"cpu": "1400m"}}))
     assert [sizes(pod, "cpu")[0], sizes(pod, "cpu", 1, "initContainers")[0]] == ["700m", "700m"]
-    pod = collected.admit(web(memory=("2Gi", "3Gi"), resources={"limits": {"memory": "3584Mi"}}), MUTATE)
-    assert sizes(pod, "memory") == ("2Gi", "3584Mi")
+    pod = web(memory=("2Gi", "3Gi"), resources={"limits": {"memory": "3584Mi"}})
+    assert sizes(collected.admit(pod, MUTATE), "memory") == ("2Gi", "3584Mi")
 
 
 @pytest.mark.parametrize("spec, expected", [

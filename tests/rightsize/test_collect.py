@@ -59,10 +59,11 @@ def test_percentile_and_margin_are_flags(first_collection):
 
 def test_the_views_say_the_same_in_a_stock_shell(first_collection):
     def shell(sql):
-        return json.loads(subprocess.run(["sqlite3", "-readonly", "-json", first_collection.db, sql],
-                                         check=True, capture_output=True).stdout)
+        return json.loads(subprocess.check_output(
+            ["sqlite3", "-readonly", "-json", first_collection.db, sql]))
     command = list(first_collection.recommended().values())
-    assert command == shell(f"SELECT {', '.join(command[0])} FROM recommendations ORDER BY 1, 2, 3, 4")
+    columns = ", ".join(command[0])
+    assert command == shell(f"SELECT {columns} FROM recommendations ORDER BY 1, 2, 3, 4")
     assert (shell("SELECT series_id, sum(samples) AS samples, max(upper_bound) AS peak "
                   "FROM usage_histograms GROUP BY 1")
             == shell("SELECT series_id, samples, peak FROM recommendations ORDER BY 1"))
@@ -133,7 +134,7 @@ def test_a_refused_range_is_split(plimsoll, proxy, status):
 def test_a_range_with_more_samples_than_prometheus_allows_is_split(plimsoll, tmp_path_factory):
     metrics = Metrics(minutes=120)
     metrics.deployment("web", 1, GIB, replicas=3)
-    with Prometheus(tmp_path_factory.mktemp("strict"), metrics, "--query.max-samples=400") as strict:
+    with Prometheus(tmp_path_factory.mktemp("few"), metrics, "--query.max-samples=400") as strict:
         outcome = json.loads(plimsoll.collect(strict, "--output=json").stdout)
     assert outcome["refused_ranges"] > 0
     assert plimsoll.recommended()["shop", "Deployment/web", "app", "memory"]["samples"] == 3 * 121

@@ -16,7 +16,7 @@ def admit_web(plimsoll, *flags, **options):
 
 
 def cluster(declared, spare, opted_in=(), **pod):
-    """The pod of `web` is alone on the node idle, and the node busy has so many millicores spare."""
+    """The pod of `web` is alone on the node idle, and busy has so many millicores spare."""
     return expand({
         "groups": {"workers": {"nodes": {"idle": {}, "busy": {}}}},
         "workloads": {

@@ -41,9 +41,9 @@ static Histogram merge_parts(Arena *arena, const int64_t *samples, size_t count)
 
 static void quantiles_are_never_low_and_less_than_a_64th_high(void **state) {
     static const size_t PERCENTS[] = {1, 25, 50, 80, 90, 95, 99, 100};
-    for (unsigned short seed = 0; seed < SEEDS; seed++) {
+    for (unsigned seed = 0; seed < SEEDS; seed++) {
         Arena arena = {0};
-        unsigned short dice[3] = {seed, seed, seed};
+        unsigned short dice[3] = {0, 0, (unsigned short)seed};
         size_t count = 1 + (size_t)nrand48(dice) % MOST_SAMPLES;
         double scale = pow(10, 12 * erand48(dice));
         int64_t *samples = ARENA_ARRAY(&arena, int64_t, count);
