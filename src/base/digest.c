@@ -4,10 +4,18 @@
 #include <stdio.h>
 #include <string.h>
 
+/* To set these up each time would cost more than the digest. */
+static _Thread_local EVP_MD *sha256;
+static _Thread_local EVP_MD_CTX *context;
+
+void digest_release(void) {
+    EVP_MD_CTX_free(context);
+    EVP_MD_free(sha256);
+    sha256 = NULL;
+    context = NULL;
+}
+
 Digest digest_of_bytes(const void *bytes, size_t length) {
-    /* To set these up each time would cost more than the digest. */
-    static EVP_MD *sha256;
-    static EVP_MD_CTX *context;
     if (!sha256) {
         sha256 = memory_require(EVP_MD_fetch(NULL, "SHA256", NULL));
         context = memory_require(EVP_MD_CTX_new());

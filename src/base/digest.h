@@ -18,3 +18,6 @@ bool digest_equal(Digest a, Digest b);
 int64_t digest_short(Digest digest);
 const char *digest_hex(Arena *arena, Digest digest);
 bool digest_parse_hex(const char *hex, Digest *digest);
+
+/* Frees what the calling thread keeps from one digest to the next. */
+void digest_release(void);

@@ -1,7 +1,6 @@
 #include "rightsize/webhook/certificate.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/buffer.h"
 #include "base/digest.h"
@@ -69,7 +68,7 @@ static bool reload(Error *error) {
         buffer_read_file(&key, arena_format(&scratch, "%s/tls.key", served.folder), error);
     const Digest digest =
         digest_of(arena_format(&scratch, "%s%s", buffer_text(&chain), buffer_text(&key)));
-    if (memcmp(&digest, &served.last_tried, sizeof digest) == 0)
+    if (digest_equal(digest, served.last_tried))
         ok = true;
     else if (ok)
         ok = adopt(datum_of(&chain), datum_of(&key), error);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/digest.h"
 #include "base/log.h"
 #include "base/recycler.h"
 #include "base/text.h"
@@ -140,6 +141,7 @@ static void *keep(void *context) {
         clock_sleep_ms(TICK_MS);
     }
     recycler_release();
+    digest_release();
     return NULL;
 }
 
