@@ -1,0 +1,220 @@
+#include "rightsize/usage/archive.h"
+
+#include "base/log.h"
+#include "sql.h"
+
+enum {
+    SERIES_PER_COMMIT = 500
+};
+
+#define BIND_ARCHIVE(archive)                                                                      \
+    BIND_TEXT(":keyed_by", (archive)->keyed_by), BIND_TEXT(":source", (archive)->source)
+#define BIND_PERIOD(period)                                                                        \
+    BIND_INTEGER(":start", (period).start), BIND_INTEGER(":end", (period).end)
+#define BIND_AMOUNT(name, amount) BIND_INTEGER_IF(name, (amount) != UNSET, amount)
+
+Period archive_newest_gap(const Archive *archive, Period wanted) {
+    Period gap = wanted;
+    Query *row =
+        db_query(archive->db, SQL_RANGES_WITHIN, BIND_ARCHIVE(archive), BIND_PERIOD(wanted));
+    while (query_next(row)) {
+        if (row_integer(row, "ends_at") >= gap.end)
+            gap.end = MAX(wanted.start, row_integer(row, "starts_at"));
+        else
+            gap.start = MAX(gap.start, row_integer(row, "ends_at"));
+    }
+    return gap;
+}
+
+int64_t archive_missing_seconds(const Archive *archive, Period wanted) {
+    int64_t missing = wanted.end - wanted.start;
+    Query *row =
+        db_query(archive->db, SQL_RANGES_WITHIN, BIND_ARCHIVE(archive), BIND_PERIOD(wanted));
+    while (query_next(row))
+        missing -= MIN(wanted.end, row_integer(row, "ends_at")) -
+                   MAX(wanted.start, row_integer(row, "starts_at"));
+    return missing;
+}
+
+/* Merging histograms takes seconds, and a pass will not wait that long for the write lock. So the
+ * merges are prepared before it is taken, and again under it only if another collection wrote. */
+static void begin_prepared_write(Db *db, void (*prepare)(void *work), void *work) {
+    db_begin_read(db);
+    int64_t writes = db_integer(db, SQL_COUNT_USAGE_WRITES);
+    prepare(work);
+    db_script(db, "COMMIT");
+    db_begin_write(db);
+    if (writes != db_integer(db, SQL_COUNT_USAGE_WRITES))
+        prepare(work);
+    db_run(db, SQL_NOTE_USAGE_WRITE);
+}
+
+static Histogram read_histogram(Arena *arena, Query *rows) {
+    Histogram sum = {0};
+    while (query_next(rows))
+        histogram_merge_json(&sum, arena, row_json(rows, "bins"));
+    return sum;
+}
+
+typedef struct {
+    const Tally *tally;
+    Resource resource;
+    const char *week_bins; /* what its week is to hold */
+} Addition;
+
+typedef struct {
+    const Archive *archive;
+    Harvest *harvest;
+    LIST(Addition) additions;
+} Storing;
+
+#define BIND_SERIES(archive, addition)                                                             \
+    BIND_TEXT(":keyed_by", (archive)->keyed_by),                                                   \
+        BIND_TEXT(":namespace", (addition)->tally->workload.namespace),                            \
+        BIND_TEXT(":workload", (addition)->tally->workload.name),                                  \
+        BIND_TEXT(":container", (addition)->tally->container),                                     \
+        BIND_TEXT(":resource", resource_name((addition)->resource))
+
+static void prepare_additions(void *work) {
+    Storing *storing = work;
+    const Archive *archive = storing->archive;
+    const Binding *week = BIND_INTEGER(":starts_at", week_of(storing->harvest->period.start));
+    FOR_EACH (Addition, addition, storing->additions) {
+        Arena scratch = {0};
+        Histogram sum = read_histogram(
+            &scratch, db_query(archive->db, SQL_READ_WEEK, BIND_SERIES(archive, addition), week));
+        histogram_merge(&sum, &scratch, &addition->tally->uses[addition->resource].histogram);
+        addition->week_bins =
+            arena_copy(&storing->harvest->arena, histogram_to_text(&sum, &scratch));
+        arena_free(&scratch);
+    }
+}
+
+static void write_addition(const Archive *archive, const Addition *addition, int64_t week) {
+    const Use *use = &addition->tally->uses[addition->resource];
+    int64_t series_id = db_integer(
+        archive->db, SQL_NOTE_SERIES, BIND_SERIES(archive, addition),
+        BIND_INTEGER(":is_guessed", addition->tally->workload.is_guessed),
+        BIND_INTEGER(":last_at", use->last_at), BIND_AMOUNT(":request", use->declared.request),
+        BIND_AMOUNT(":limit", use->declared.limit), BIND_INTEGER(":pods", use->pods),
+        BIND_INTEGER(":troubled_at", use->troubled_at),
+        BIND_INTEGER(":scarred_at", use->scarred_at));
+    if (use->histogram.samples)
+        db_run(archive->db, SQL_WRITE_WEEK, BIND_INTEGER(":series_id", series_id),
+               BIND_INTEGER(":starts_at", week), BIND_TEXT(":bins", addition->week_bins));
+}
+
+static void write_harvest(const Storing *storing) {
+    const Archive *archive = storing->archive;
+    const Harvest *harvest = storing->harvest;
+    Db *db = archive->db;
+    FOR_EACH (const Addition, addition, storing->additions)
+        write_addition(archive, addition, week_of(harvest->period.start));
+    FOR_EACH (const Ownership, link, harvest->ownerships)
+        db_run(db, SQL_NOTE_OWNER, BIND_TEXT(":namespace", link->namespace),
+               BIND_TEXT(":kind", link->controller.kind), BIND_TEXT(":name", link->controller.name),
+               BIND_TEXT(":owner_kind", link->owner.kind),
+               BIND_TEXT(":owner_name", link->owner.name),
+               BIND_INTEGER(":seen_at", harvest->period.end));
+    db_run(db, SQL_ADD_RANGE, BIND_ARCHIVE(archive), BIND_PERIOD(harvest->period));
+    db_run(db, SQL_DROP_JOINED_RANGE, BIND_ARCHIVE(archive),
+           BIND_INTEGER(":end", harvest->period.end));
+}
+
+bool archive_store(const Archive *archive, Harvest *harvest, Error *error) {
+    const Period period = harvest->period;
+    Storing storing = {archive, harvest};
+    FOR_EACH (Tally *, tally, harvest->tallies) {
+        FOR_EACH_RESOURCE (resource) {
+            const Use *use = &(*tally)->uses[resource];
+            if (use->last_at || use->troubled_at || use->scarred_at)
+                LIST_PUSH(&harvest->arena, storing.additions, (Addition){*tally, resource});
+        }
+    }
+    begin_prepared_write(archive->db, prepare_additions, &storing);
+    if (archive_missing_seconds(archive, period) == period.end - period.start)
+        write_harvest(&storing);
+    else
+        harvest->samples = 0;
+    return db_commit(archive->db, error);
+}
+
+static void drop_weeks_before(Db *db, int64_t week) {
+    const Binding *before = BIND_INTEGER(":before", week);
+    db_run(db, SQL_STALE_OLD_SERIES, before);
+    db_run(db, SQL_DROP_OLD_WEEKS, before);
+    db_run(db, SQL_DROP_OLD_RANGES, before);
+    db_run(db, SQL_TRIM_OLD_RANGES, before);
+}
+
+/* A week cannot be cut. One that reaches too far back goes whole, and its newer part, being no
+ * longer covered, is asked for again. */
+bool archive_age_out(Db *db, Period kept, Error *error) {
+    db_begin_write(db);
+    drop_weeks_before(db, week_of(kept.start));
+    int64_t oldest = db_integer(db, SQL_OLDEST_COVERED);
+    if (oldest && oldest < kept.start - (kept.end - kept.start) / 10)
+        drop_weeks_before(db, week_of(kept.start) + WEEK_SECONDS);
+    db_run(db, SQL_NOTE_USAGE_WRITE);
+    db_run(db, SQL_DROP_OLD_OWNERS, BIND_INTEGER(":before", kept.start));
+    return db_commit(db, error);
+}
+
+typedef struct {
+    int64_t series_id, samples, usage, peak;
+    const char *bins;
+} Sum;
+
+typedef struct {
+    Db *db;
+    Arena arena;
+    LIST(Sum) sums;
+} Summing;
+
+static void prepare_sums(void *work) {
+    Summing *summing = work;
+    summing->sums.count = 0;
+    Query *stale =
+        db_query(summing->db, SQL_STALE_SERIES, BIND_INTEGER(":limit", SERIES_PER_COMMIT));
+    while (query_next(stale)) {
+        Arena scratch = {0};
+        int64_t series_id = row_integer(stale, "series_id");
+        const Histogram sum = read_histogram(
+            &scratch, db_query(summing->db, SQL_READ_WEEKS, BIND_INTEGER(":series_id", series_id)));
+        LIST_PUSH(&summing->arena, summing->sums,
+                  (Sum){series_id, sum.samples, histogram_usage(&sum, DEFAULT_PERCENTILE),
+                        histogram_percentile(&sum, 100),
+                        arena_copy(&summing->arena, histogram_to_text(&sum, &scratch))});
+        arena_free(&scratch);
+    }
+}
+
+static void write_sum(Db *db, const Sum *sum, int64_t max_level) {
+    const Binding *series = BIND_INTEGER(":series_id", sum->series_id);
+    if (!sum->samples) {
+        db_run(db, SQL_DROP_SERIES, series);
+        return;
+    }
+    db_run(db, SQL_WRITE_SUM, series, BIND_INTEGER(":samples", sum->samples),
+           BIND_INTEGER(":p80", sum->usage), BIND_INTEGER(":peak", sum->peak),
+           BIND_TEXT(":bins", sum->bins));
+    db_run(db, SQL_MOVE_LEVEL, series, BIND_INTEGER(":max_level", max_level));
+}
+
+bool archive_publish(Db *db, int64_t max_level, Error *error) {
+    bool ok = true;
+    for (size_t done = 0, last_count = SERIES_PER_COMMIT; ok && last_count == SERIES_PER_COMMIT;
+         done += last_count) {
+        log_progress("Summing histograms: %zu so far", done);
+        Summing summing = {db};
+        begin_prepared_write(db, prepare_sums, &summing);
+        FOR_EACH (const Sum, sum, summing.sums)
+            write_sum(db, sum, max_level);
+        last_count = summing.sums.count;
+        if (last_count < SERIES_PER_COMMIT)
+            db_script(db, SQL_FINISH_EDITION);
+        ok = db_commit(db, error);
+        arena_free(&summing.arena);
+    }
+    return ok;
+}
