@@ -24,8 +24,8 @@ typedef enum {
 
 typedef struct {
     Stream stream;
-    int64_t last_position;
     bool is_checkpoint;
+    int64_t last_position;
     Digest digest;
     Buffer tags; /* owned; see seal_tags */
 } Seal;

@@ -165,7 +165,7 @@ static bool is_doomed(const Walk *walk, const SealedTable *table, const SealedRo
 }
 
 Seal walk_seal(Walk *walk, int64_t last_position, RowNotes *notes) {
-    Seal seal = {walk->stream, last_position};
+    Seal seal = {walk->stream, .last_position = last_position};
     Buffer hashes = {0};
     const SealedTable *tables = STREAMS[walk->stream].tables;
     for (size_t table = 0; tables[table].name; table++) {

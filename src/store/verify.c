@@ -64,7 +64,7 @@ static bool check_documents(Db *db, Error *error) {
 }
 
 static bool read_seal(Query *row, Seal *seal, Error *error) {
-    *seal = (Seal){0, row_integer(row, "last_position"), row_integer(row, "is_checkpoint"),
+    *seal = (Seal){0, row_integer(row, "is_checkpoint"), row_integer(row, "last_position"),
                    row_digest(row, "digest")};
     while (seal->stream < STREAM_COUNT &&
            !text_equal(STREAMS[seal->stream].name, row_text(row, "stream")))
