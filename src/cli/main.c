@@ -46,7 +46,7 @@ static const Command COMMANDS[] = {
 };
 
 static void print_usage(FILE *out) {
-    fputs("Plimsoll is a Kubernetes node autoscaler that records why.\n\n"
+    fputs("Plimsoll is a Kubernetes node autoscaler and pod right-sizer that records why.\n\n"
           "Usage: plimsoll COMMAND [FLAG...]\n\nCommands:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
