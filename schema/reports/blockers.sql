@@ -1,10 +1,11 @@
--- What blocks scale-down, by workload, in node-hours.
+-- What blocks scale-down, by workload, in node-hours and in cost.
 --
 -- A row with a workload counts the time for which one of its pods kept a node that was little used.
 -- A node is charged to the first such pod that a pass found, so another may stand behind it. A row
 -- without one is a cause that is no pod's, such as a minimum or a cooldown; a minimum, a fault and
 -- disabled scale-down hold busy nodes too. `nodes` is how many were ever held, and `still_held` how
--- many at the end of the period. Gaps between passes are not counted.
+-- many at the end of the period. Gaps between passes are not counted. `cost` is that of the whole
+-- nodes, at the price of each moment, and leaves out `unpriced_node_hours`.
 --
 -- Parameters: :since, :until, :group, :gap_minutes. See docs/reports.md.
 
@@ -37,36 +38,57 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
--- `watched` is how many seconds of the period had been watched before each pass. A pass stands for
--- the time until the next one, unless that is a gap: over 5 minutes, and over 3 usual intervals.
-CREATE TEMP TABLE clock (run_id INTEGER PRIMARY KEY, at, follows_gap, watched);
-WITH steps AS MATERIALIZED (
-    SELECT run_id, started_at AS at, lag(started_at) OVER (ORDER BY run_id) AS before
-    FROM pass_log JOIN run_log USING (run_id) WHERE run_id > (SELECT pruned_through FROM coverage)),
-gap AS MATERIALIZED (
-    SELECT coalesce(60 * :gap_minutes, max(300, 3 * (
-        SELECT at - before FROM steps WHERE before IS NOT NULL
-        ORDER BY 1 LIMIT 1 OFFSET (SELECT count(*) / 2 - 1 FROM steps)))) AS over)
+CREATE TEMP TABLE waits (place INTEGER PRIMARY KEY, run_id, at, wait);
+INSERT INTO waits (run_id, at, wait)
+SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
+FROM pass_log JOIN run_log USING (run_id) ORDER BY run_id;
+
+-- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/reports.md has
+-- the rule, which src/report/period.c follows too.
+CREATE TEMP TABLE stints AS
+SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (
+    SELECT iif(pass.wait <= coalesce(60 * :gap_minutes, min(3 * usual, 7200), 7200), pass.wait,
+               min(coalesce(usual, 60), coalesce(60 * :gap_minutes, 7200)))
+    FROM (SELECT nullif(max(median), 0) AS usual
+          FROM (SELECT (SELECT json_group_array(wait) ->> ((count(*) - 1) / 2)
+                        FROM (SELECT wait FROM waits WHERE place BETWEEN first AND first + 4
+                                                       AND wait <= 7200 ORDER BY wait)) AS median
+                FROM (SELECT pass.place - 5 AS first UNION ALL SELECT pass.place + 1))))) AS seconds
+FROM waits AS pass;
+
+-- How many seconds of the period had been watched when each pass began, and when its stint ended.
+CREATE TEMP TABLE clock (run_id INTEGER PRIMARY KEY, at, follows_gap, watched, watched_after);
 INSERT INTO clock
-SELECT run_id, at, coalesce(at - before > over, 1),
-       total(iif(at - before <= over, max(0, min(at, until) - max(before, since)), 0))
-           OVER (ORDER BY run_id)
-FROM steps, gap, period;
+SELECT run_id, at, lag(seconds < wait, 1, 1) OVER in_order,
+       total(within) OVER in_order - within, total(within) OVER in_order
+FROM (SELECT *, max(0, min(at + seconds, until) - max(at, since)) AS within FROM stints, period)
+WHERE run_id > (SELECT pruned_through FROM coverage)
+WINDOW in_order AS (ORDER BY run_id);
+
+-- Each price, from and to the watched second at which it held.
+CREATE TEMP TABLE prices (node_group, began, ended, per_second, PRIMARY KEY (node_group, began));
+INSERT INTO prices
+SELECT node_group, coalesce(began.watched, 0) AS since,
+       coalesce(ended.watched, (SELECT max(watched_after) FROM clock)) AS until, hourly_price / 3600.0
+FROM span, group_prices AS price
+LEFT JOIN clock AS began ON began.run_id = price.first_run
+LEFT JOIN clock AS ended ON ended.run_id = price.last_run + 1
+WHERE hourly_price IS NOT NULL AND coalesce(price.last_run >= span.first_run, 1) AND since < until;
 
 -- Few verdicts are distinct, so each is parsed once.
 WITH obstacles AS MATERIALIZED (
-    SELECT document_id, body ->> 'workload' AS workload, body ->> 'reason' AS reason,
-           replace(body ->> 'detail', char(10), ' ') AS detail
+    SELECT document_id, body ->> 'node_group' AS node_group, body ->> 'workload' AS workload,
+           body ->> 'reason' AS reason, replace(body ->> 'detail', char(10), ' ') AS detail
     FROM period, document_log
     WHERE document_id IN (SELECT document_id FROM finding_log WHERE topic = 'node')
-      AND '/' || (body ->> 'node_group') GLOB groups
+      AND '/' || node_group GLOB groups
       AND body ->> 'verdict' <> 'draining'
-      AND reason NOT IN ('utilization', 'starting', 'leaving', 'empty', 'pods-fit-elsewhere')),
-holds AS (
-    SELECT workload, reason, detail, object_id, finding_id,
-           coalesce(ending_run > last_run, 1) AS is_held,
-           coalesce(ended.watched, (SELECT max(watched) FROM clock)) - coalesce(began.watched, 0)
-               AS seconds
+      AND reason NOT IN ('utilization', 'starting', 'leaving', 'expects-pods', 'empty',
+                         'pods-fit-elsewhere')),
+holds AS MATERIALIZED (
+    SELECT node_group, workload, reason, detail, object_id, finding_id,
+           coalesce(ending_run > last_run, 1) AS is_held, coalesce(began.watched, 0) AS began,
+           coalesce(ended.watched, (SELECT max(watched_after) FROM clock)) AS ended
     FROM span
     CROSS JOIN finding_log AS finding
     CROSS JOIN obstacles USING (document_id)
@@ -75,16 +97,27 @@ holds AS (
     LEFT JOIN clock AS ended ON ended.run_id = ending_run
     WHERE topic = 'node' AND finding.first_run <= last_run
       AND coalesce(ending_run > span.first_run, 1)),
+charges AS (
+    SELECT workload, reason, per_second,
+           max(0, min(hold.ended, price.ended) - max(hold.began, price.began)) AS seconds
+    FROM holds AS hold CROSS JOIN prices AS price
+    WHERE price.node_group = hold.node_group AND price.began < hold.ended
+      AND price.began >= (SELECT coalesce(max(began), 0) FROM prices
+                          WHERE node_group = hold.node_group AND began <= hold.began)),
+costs (payer, cause, priced_seconds, cost) AS (
+    SELECT workload, reason, sum(seconds), sum(seconds * per_second) FROM charges GROUP BY 1, 2),
 totals AS (
-    SELECT workload, reason, sum(seconds) AS seconds, count(DISTINCT object_id) AS nodes,
+    SELECT workload, reason, sum(ended - began) AS seconds, count(DISTINCT object_id) AS nodes,
            sum(is_held) AS still_held, max(finding_id), detail AS latest_detail
     FROM holds GROUP BY workload, reason)
 SELECT iif(workload GLOB :control, hex(workload), workload) AS workload,
        reason,
        round(seconds / 3600, 2) AS node_hours,
+       iif(priced_seconds > 0 OR priced_seconds = seconds, round(cost, 2), 'unpriced') AS cost,
+       round((seconds - coalesce(priced_seconds, 0)) / 3600, 2) AS unpriced_node_hours,
        nodes, still_held,
        iif(latest_detail GLOB :control, hex(latest_detail), latest_detail) AS latest_detail
-FROM totals
+FROM totals LEFT JOIN costs ON payer IS workload AND cause = reason
 ORDER BY seconds DESC, nodes DESC, workload, reason;
 
 ROLLBACK;

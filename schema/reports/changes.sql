@@ -1,8 +1,10 @@
--- Every change to a group's target, with its cause and outcome.
+-- Every change to a group or its target, with its cause, its cost and its outcome.
 --
 -- `asked` is the step that was decided on, and `changed` the step that was taken: 0 unless the
 -- outcome is `done`, so a dry run's plan changes nothing. A row of the kind `outside` is a change
 -- that a pass saw and Plimsoll did not make. Those are known only where cluster state is held.
+-- `hourly_cost` is what the step that was asked or seen adds to the cost of an hour, at the price
+-- of the time. `create-group` and `delete-group` are steps of 0, and have none.
 --
 -- Parameters: :since, :until, :group. See docs/reports.md.
 
@@ -46,20 +48,25 @@ unexplained AS (
           SELECT node_group, run_id, -delta FROM own_steps)
     WHERE run_id > (SELECT pruned_through FROM coverage)
     GROUP BY node_group, run_id HAVING sum(step) <> 0),
+prices AS MATERIALIZED (SELECT * FROM group_prices),
+-- A group that has just appeared, for the first time or again, has no target to have changed from.
 outside AS (
     SELECT *, (SELECT target FROM targets WHERE node_group = seen.node_group AND run_id <= seen.run_id
-               ORDER BY run_id DESC) AS target_after
+               ORDER BY run_id DESC) AS target_after,
+           (SELECT hourly_price FROM prices WHERE node_group = seen.node_group
+              AND run_id BETWEEN first_run AND coalesce(last_run, run_id)) AS hourly_price
     FROM unexplained AS seen
-    WHERE run_id > (SELECT min(run_id) FROM targets WHERE node_group = seen.node_group)),
-changes AS (
+    WHERE (SELECT target FROM targets WHERE node_group = seen.node_group AND run_id < seen.run_id
+           ORDER BY run_id DESC) IS NOT NULL),
+changes AS MATERIALIZED (
     SELECT decided_at AS at, run_id, decision_id, node_group, kind, node, target_before,
-           delta AS asked, iif(outcome = 'done', delta, 0) AS changed, outcome, reason,
+           delta AS asked, iif(outcome = 'done', delta, 0) AS changed, hourly_cost, outcome, reason,
            replace(detail || iif(outcome IN ('failed', 'abandoned'), '; then ' || outcome_detail, ''),
                    char(10), ' ') AS detail
     FROM decisions
     UNION ALL
     SELECT datetime(started_at, 'unixepoch'), run_id, NULL, node_group, 'outside', NULL,
-           target_after - step, NULL, step, 'seen', NULL,
+           target_after - step, NULL, step, step * hourly_price, 'seen', NULL,
            format('another writer set the target to %d', target_after)
     FROM outside JOIN run_log USING (run_id)
     WHERE target_after IS NOT NULL)
@@ -67,7 +74,11 @@ SELECT at, run_id,
        iif(node_group GLOB :control, hex(node_group), node_group) AS node_group,
        kind,
        iif(node GLOB :control, hex(node), node) AS node,
-       target_before, asked, changed, outcome, reason,
+       target_before, asked, changed,
+       CASE WHEN asked = 0 THEN NULL
+            WHEN hourly_cost IS NOT NULL THEN round(hourly_cost, 6)
+            ELSE 'unpriced' END AS hourly_cost,
+       outcome, reason,
        iif(detail GLOB :control, hex(detail), detail) AS detail
 FROM changes, period
 WHERE unixepoch(at) >= since AND unixepoch(at) < until AND '/' || node_group GLOB groups

@@ -46,6 +46,7 @@ WITH sizes AS (
     SELECT count(*), coalesce(sum(nodes), 0), coalesce(sum(ready), 0),
            round(100 - 100 * total(cpu_requested) / total(cpu_allocatable), 1)
     FROM cluster.current_sizes CROSS JOIN cluster.size_log USING (run_id, name_id)),
+created AS MATERIALIZED (SELECT node_group FROM cluster.node_groups WHERE NOT candidate),
 waiting AS (
     SELECT count(*), count(*) FILTER (WHERE finding ->> 'verdict' = 'unhelpable')
     FROM cluster.open_findings WHERE topic = 'pod'),
@@ -57,9 +58,9 @@ changes AS (
     WHERE unixepoch(decided_at) >= since AND unixepoch(decided_at) < until)
 SELECT iif(name = 'main', substr(file, length(rtrim(file, replace(file, '/', ''))) + 1), name),
        last_at, mode, version, sizes.*, waiting.*,
-       (SELECT count(*) FROM cluster.open_faults),
+       (SELECT count(*) FROM cluster.open_faults WHERE node_group IN created),
        (SELECT count(DISTINCT node_group) FROM cluster.template_fields
-        WHERE source = 'openshift-annotation'),
+        WHERE source = 'openshift-annotation' AND node_group IN created),
        changes.*,
        (SELECT count(*) FROM period, cluster.run_end_log JOIN cluster.run_log USING (run_id)
         WHERE status <> 'ok' AND started_at >= since AND started_at < until)

@@ -3,8 +3,8 @@
 --                   change to the live autoscaler. Durations are in seconds.
 --   bounds          A group's minimum or maximum changed. Known only where cluster state is held.
 --   command         An operator ran `pause`, `resume`, `forget` or `prune`.
---   gap             No pass read the cluster for over 5 minutes and over 3 usual intervals. Where
---                   there are live passes, only those count. The time since the last is no gap.
+--   gap             The wait from one pass to the next was unusually long. Where there are live
+--                   passes, only those count. The time since the last is no gap.
 --
 -- Parameters: :since, :until, :group (of bounds and commands), :gap_minutes. See docs/reports.md.
 
@@ -28,6 +28,25 @@ SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '99
                  UNION ALL SELECT node_group FROM decisions)
            WHERE '/' || node_group GLOB '*/' || :group));
 
+CREATE TEMP TABLE waits (place INTEGER PRIMARY KEY, run_id, at, wait);
+INSERT INTO waits (run_id, at, wait)
+SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
+FROM pass_log JOIN run_log USING (run_id)
+WHERE mode = (SELECT max(mode) FROM pass_log JOIN run_log USING (run_id)) ORDER BY run_id;
+
+-- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/reports.md has
+-- the rule, which src/report/period.c follows too.
+CREATE TEMP TABLE stints AS
+SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (
+    SELECT iif(pass.wait <= coalesce(60 * :gap_minutes, min(3 * usual, 7200), 7200), pass.wait,
+               min(coalesce(usual, 60), coalesce(60 * :gap_minutes, 7200)))
+    FROM (SELECT nullif(max(median), 0) AS usual
+          FROM (SELECT (SELECT json_group_array(wait) ->> ((count(*) - 1) / 2)
+                        FROM (SELECT wait FROM waits WHERE place BETWEEN first AND first + 4
+                                                       AND wait <= 7200 ORDER BY wait)) AS median
+                FROM (SELECT pass.place - 5 AS first UNION ALL SELECT pass.place + 1))))) AS seconds
+FROM waits AS pass;
+
 WITH successions AS MATERIALIZED (
     SELECT * FROM (SELECT *, lag(config_id) OVER same_mode AS old_config_id,
                           lag(version) OVER same_mode AS old_version
@@ -42,22 +61,25 @@ flags AS (
                json_each(body)
           WHERE config_id <> old_config_id)
     GROUP BY run_id, key HAVING before IS NOT after),
-bounds AS (
-    SELECT first_run, node_group, sizes,
-           lag(sizes) OVER (PARTITION BY node_group ORDER BY first_run) AS old_sizes
-    FROM (SELECT first_run, finding ->> 'node_group' AS node_group,
+declared AS (
+    SELECT *, lag(sizes) OVER in_order AS old_sizes, lag(object_id) OVER in_order AS old_object_id
+    FROM (SELECT object_id, first_run, finding ->> 'node_group' AS node_group,
                  format('%s to %s', finding ->> 'min_size', finding ->> 'max_size') AS sizes
-          FROM findings WHERE topic = 'group')),
-steps AS MATERIALIZED (
-    SELECT run_id, mode, started_at AS at, lag(started_at) OVER (ORDER BY run_id) AS before,
-           lag(run_id) OVER (ORDER BY run_id) AS run_before
-    FROM pass_log JOIN run_log USING (run_id)
-    WHERE mode = (SELECT max(mode) FROM pass_log JOIN run_log USING (run_id))),
+          FROM findings WHERE topic = 'group')
+    WINDOW in_order AS (PARTITION BY node_group ORDER BY first_run)),
+-- A candidate from the catalogue has the ID of the group that it may become, and is not that group.
+bounds AS (
+    SELECT * FROM declared
+    WHERE sizes <> old_sizes AND NOT EXISTS (
+        SELECT 1 FROM (SELECT object_id AS id, first_run AS run
+                       UNION ALL SELECT old_object_id, first_run - 1)
+        WHERE (SELECT body ->> 'candidate'
+               FROM observation_log CROSS JOIN document_log ON document_id = status_id
+               WHERE object_id = id AND run_id <= run ORDER BY run_id DESC))),
 gaps AS (
-    SELECT * FROM steps
-    WHERE at - before > (SELECT coalesce(60 * :gap_minutes, max(300, 3 * (
-        SELECT at - before FROM steps WHERE before IS NOT NULL
-        ORDER BY 1 LIMIT 1 OFFSET (SELECT count(*) / 2 - 1 FROM steps)))))),
+    SELECT run_id AS run_before, mode, at AS before, at + wait AS at,
+           (SELECT run_id FROM waits WHERE place = stints.place + 1) AS run_id
+    FROM stints JOIN run_log USING (run_id) WHERE seconds < wait),
 events (at, ended, event, mode, node_group, subject, before, after, detail) AS (
     SELECT started_at, NULL, 'flag', mode, NULL, key, before, after, NULL FROM flags
     UNION ALL
@@ -65,7 +87,7 @@ events (at, ended, event, mode, node_group, subject, before, after, detail) AS (
     FROM successions WHERE version <> old_version
     UNION ALL
     SELECT started_at, NULL, 'bounds', NULL, node_group, node_group, old_sizes, sizes, NULL
-    FROM bounds JOIN run_log ON run_id = first_run WHERE sizes <> old_sizes
+    FROM bounds JOIN run_log ON run_id = first_run
     UNION ALL
     SELECT issued_at, NULL, 'command', NULL, node_group, command || coalesce(' ' || node_group, ''),
            NULL, NULL, 'by ' || user || coalesce(': ' || reason, '')

@@ -37,11 +37,22 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
+-- Types of the catalogue that were no groups at the end of the period. Such have no size.
+CREATE TEMP TABLE uncreated AS
+SELECT finding ->> 'node_group' AS node_group
+FROM span CROSS JOIN runs ON run_id = span.last_run CROSS JOIN findings
+WHERE config ->> 'node-autoprovisioning-enabled' AND topic = 'group'
+EXCEPT
+SELECT body ->> '$'
+FROM (SELECT name_id, nodes, max(run_id) FROM span, size_log WHERE run_id <= last_run GROUP BY name_id)
+JOIN document_log ON document_id = name_id
+WHERE nodes IS NOT NULL;
+
 WITH candidates AS MATERIALIZED (
     SELECT template_sources.* FROM period, span, template_sources
     WHERE span.last_run BETWEEN template_sources.first_run
                             AND coalesce(template_sources.last_run, span.last_run)
-      AND '/' || node_group GLOB groups),
+      AND '/' || node_group GLOB groups AND node_group NOT IN uncreated),
 declared AS (
     SELECT *, rank() OVER (PARTITION BY node_group, field ORDER BY rank) AS place
     FROM candidates JOIN source_ranks USING (source)

@@ -39,10 +39,19 @@ WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last
 WITH bounds AS MATERIALIZED (
     SELECT max(since, unixepoch(first_at)) AS since, until, unixepoch(last_at) AS last_unix, groups
     FROM period, coverage),
+creations AS MATERIALIZED (
+    SELECT node_group, decision.run_id FROM decision_log AS decision JOIN outcome_log USING (decision_id)
+    WHERE kind = 'create-group' AND outcome = 'done'),
+-- A group that Plimsoll has just created starts from 0. Any other appears without a step.
 steps AS (
-    SELECT node_group, first_run,
-           target_size - lag(target_size) OVER (PARTITION BY node_group ORDER BY first_run) AS step
-    FROM group_sizes),
+    SELECT node_group, first_run, target_size - CASE
+               WHEN seen_through = first_run - 1 THEN old_target
+               WHEN EXISTS (SELECT 1 FROM creations, coverage
+                            WHERE node_group = size.node_group AND run_id <= size.first_run
+                              AND run_id > coalesce(seen_through, pruned_through)) THEN 0 END AS step
+    FROM (SELECT *, lag(target_size) OVER in_order AS old_target,
+                 lag(last_run) OVER in_order AS seen_through
+          FROM group_sizes WINDOW in_order AS (PARTITION BY node_group ORDER BY first_run)) AS size),
 turns AS (
     SELECT node_group, started_at AS at,
            step * lag(step) OVER in_order < 0

@@ -1,9 +1,10 @@
--- Node-hours and idle share, by group.
+-- Node-hours, idle share and cost, by group.
 --
 -- `hours` is how long the group was watched: gaps between passes are not counted. A node counts from
 -- when it registers, ready or not. Idle is what no pod requested of the nodes' allocatable, weighted
--- by time; it says nothing of what pods really used. Where no time has passed, as in a file of one
--- snapshot, the mean and the shares are those of that moment.
+-- by time; it says nothing of what pods really used. `cost` is at the price of each moment, and
+-- leaves out `unpriced_node_hours`. `idle_cost` is the part of it that was idle in both CPU and
+-- memory.
 --
 -- Parameters: :since, :until, :group, :gap_minutes. See docs/reports.md.
 
@@ -36,45 +37,85 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
--- `watched` is how many seconds of the period had been watched before each pass. A pass stands for
--- the time until the next one, unless that is a gap: over 5 minutes, and over 3 usual intervals.
-CREATE TEMP TABLE clock (run_id INTEGER PRIMARY KEY, at, follows_gap, watched);
-WITH steps AS MATERIALIZED (
-    SELECT run_id, started_at AS at, lag(started_at) OVER (ORDER BY run_id) AS before
-    FROM pass_log JOIN run_log USING (run_id) WHERE run_id > (SELECT pruned_through FROM coverage)),
-gap AS MATERIALIZED (
-    SELECT coalesce(60 * :gap_minutes, max(300, 3 * (
-        SELECT at - before FROM steps WHERE before IS NOT NULL
-        ORDER BY 1 LIMIT 1 OFFSET (SELECT count(*) / 2 - 1 FROM steps)))) AS over)
-INSERT INTO clock
-SELECT run_id, at, coalesce(at - before > over, 1),
-       total(iif(at - before <= over, max(0, min(at, until) - max(before, since)), 0))
-           OVER (ORDER BY run_id)
-FROM steps, gap, period;
+CREATE TEMP TABLE waits (place INTEGER PRIMARY KEY, run_id, at, wait);
+INSERT INTO waits (run_id, at, wait)
+SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
+FROM pass_log JOIN run_log USING (run_id) ORDER BY run_id;
 
-WITH sizes AS (
-    SELECT size.*,
-           coalesce(ended.watched, (SELECT max(watched) FROM clock)) - coalesce(began.watched, 0)
-               AS seconds
+-- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/reports.md has
+-- the rule, which src/report/period.c follows too.
+CREATE TEMP TABLE stints AS
+SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (
+    SELECT iif(pass.wait <= coalesce(60 * :gap_minutes, min(3 * usual, 7200), 7200), pass.wait,
+               min(coalesce(usual, 60), coalesce(60 * :gap_minutes, 7200)))
+    FROM (SELECT nullif(max(median), 0) AS usual
+          FROM (SELECT (SELECT json_group_array(wait) ->> ((count(*) - 1) / 2)
+                        FROM (SELECT wait FROM waits WHERE place BETWEEN first AND first + 4
+                                                       AND wait <= 7200 ORDER BY wait)) AS median
+                FROM (SELECT pass.place - 5 AS first UNION ALL SELECT pass.place + 1))))) AS seconds
+FROM waits AS pass;
+
+-- How many seconds of the period had been watched when each pass began, and when its stint ended.
+CREATE TEMP TABLE clock (run_id INTEGER PRIMARY KEY, at, follows_gap, watched, watched_after);
+INSERT INTO clock
+SELECT run_id, at, lag(seconds < wait, 1, 1) OVER in_order,
+       total(within) OVER in_order - within, total(within) OVER in_order
+FROM (SELECT *, max(0, min(at + seconds, until) - max(at, since)) AS within FROM stints, period)
+WHERE run_id > (SELECT pruned_through FROM coverage)
+WINDOW in_order AS (ORDER BY run_id);
+
+-- Each price, from and to the watched second at which it held.
+CREATE TEMP TABLE prices (node_group, began, ended, per_second, PRIMARY KEY (node_group, began));
+INSERT INTO prices
+SELECT node_group, coalesce(began.watched, 0) AS since,
+       coalesce(ended.watched, (SELECT max(watched_after) FROM clock)) AS until, hourly_price / 3600.0
+FROM span, group_prices AS price
+LEFT JOIN clock AS began ON began.run_id = price.first_run
+LEFT JOIN clock AS ended ON ended.run_id = price.last_run + 1
+WHERE hourly_price IS NOT NULL AND coalesce(price.last_run >= span.first_run, 1) AND since < until;
+
+WITH sizes AS MATERIALIZED (
+    SELECT size.*, coalesce(began.watched, 0) AS began,
+           coalesce(ended.watched, (SELECT max(watched_after) FROM clock)) AS ended
     FROM period, span, group_sizes AS size
     LEFT JOIN clock AS began ON began.run_id = size.first_run
     LEFT JOIN clock AS ended ON ended.run_id = size.last_run + 1
     WHERE size.first_run <= span.last_run AND coalesce(size.last_run >= span.first_run, 1)
       AND '/' || node_group GLOB groups),
-weighted AS (
-    SELECT *, iif(sum(seconds) OVER (PARTITION BY node_group) > 0, seconds, 1.0) AS weight FROM sizes)
+charges AS (
+    SELECT size.node_group, per_second,
+           nodes * max(0, min(size.ended, price.ended) - max(size.began, price.began)) AS node_seconds,
+           1 - min(1, max(coalesce(1.0 * cpu_requested / cpu_allocatable, 0),
+                          coalesce(1.0 * memory_requested / memory_allocatable, 0))) AS idle_share
+    FROM sizes AS size CROSS JOIN prices AS price
+    WHERE price.node_group = size.node_group AND price.began < size.ended
+      AND price.began >= (SELECT coalesce(max(began), 0) FROM prices
+                          WHERE node_group = size.node_group AND began <= size.began)),
+costs AS (
+    SELECT node_group, sum(node_seconds) AS priced_seconds, sum(node_seconds * per_second) AS cost,
+           sum(node_seconds * per_second * idle_share) AS idle_cost
+    FROM charges GROUP BY node_group),
+totals AS (
+    SELECT node_group, sum(seconds) AS seconds, sum(nodes * seconds) AS node_seconds,
+           max(nodes) AS most_nodes,
+           sum((cpu_allocatable - cpu_requested) * seconds) / 1000 AS idle_core_seconds,
+           sum(cpu_requested * seconds) / sum(cpu_allocatable * seconds) AS cpu_share,
+           sum(memory_requested * seconds) / sum(memory_allocatable * seconds) AS memory_share
+    FROM (SELECT *, ended - began AS seconds FROM sizes)
+    GROUP BY node_group)
 SELECT iif(node_group GLOB :control, hex(node_group), node_group) AS node_group,
-       round(sum(seconds) / 3600, 2) AS hours,
-       round(sum(nodes * seconds) / 3600, 2) AS node_hours,
-       round(sum(nodes * weight) / sum(weight), 1) AS mean_nodes,
-       max(nodes) AS most_nodes,
-       round(sum((cpu_allocatable - cpu_requested) * seconds) / 1000 / 3600, 1) AS idle_core_hours,
-       round(100 - 100 * sum(cpu_requested * weight) / sum(cpu_allocatable * weight), 1)
-           AS cpu_idle_percent,
-       round(100 - 100 * sum(memory_requested * weight) / sum(memory_allocatable * weight), 1)
-           AS memory_idle_percent
-FROM weighted
-GROUP BY node_group
+       round(seconds / 3600, 2) AS hours,
+       round(node_seconds / 3600, 2) AS node_hours,
+       round(node_seconds / seconds, 1) AS mean_nodes,
+       most_nodes,
+       round(idle_core_seconds / 3600, 1) AS idle_core_hours,
+       round(100 - 100 * cpu_share, 1) AS cpu_idle_percent,
+       round(100 - 100 * memory_share, 1) AS memory_idle_percent,
+       iif(is_priced, round(cost, 2), 'unpriced') AS cost,
+       iif(is_priced, round(idle_cost, 2), 'unpriced') AS idle_cost,
+       round((node_seconds - coalesce(priced_seconds, 0)) / 3600, 2) AS unpriced_node_hours
+FROM (SELECT *, priced_seconds > 0 OR priced_seconds = node_seconds AS is_priced
+      FROM totals LEFT JOIN costs USING (node_group))
 ORDER BY node_hours DESC, node_group;
 
 ROLLBACK;

@@ -37,21 +37,32 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
--- `watched` is how many seconds of the period had been watched before each pass. A pass stands for
--- the time until the next one, unless that is a gap: over 5 minutes, and over 3 usual intervals.
-CREATE TEMP TABLE clock (run_id INTEGER PRIMARY KEY, at, follows_gap, watched);
-WITH steps AS MATERIALIZED (
-    SELECT run_id, started_at AS at, lag(started_at) OVER (ORDER BY run_id) AS before
-    FROM pass_log JOIN run_log USING (run_id) WHERE run_id > (SELECT pruned_through FROM coverage)),
-gap AS MATERIALIZED (
-    SELECT coalesce(60 * :gap_minutes, max(300, 3 * (
-        SELECT at - before FROM steps WHERE before IS NOT NULL
-        ORDER BY 1 LIMIT 1 OFFSET (SELECT count(*) / 2 - 1 FROM steps)))) AS over)
+CREATE TEMP TABLE waits (place INTEGER PRIMARY KEY, run_id, at, wait);
+INSERT INTO waits (run_id, at, wait)
+SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
+FROM pass_log JOIN run_log USING (run_id) ORDER BY run_id;
+
+-- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/reports.md has
+-- the rule, which src/report/period.c follows too.
+CREATE TEMP TABLE stints AS
+SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (
+    SELECT iif(pass.wait <= coalesce(60 * :gap_minutes, min(3 * usual, 7200), 7200), pass.wait,
+               min(coalesce(usual, 60), coalesce(60 * :gap_minutes, 7200)))
+    FROM (SELECT nullif(max(median), 0) AS usual
+          FROM (SELECT (SELECT json_group_array(wait) ->> ((count(*) - 1) / 2)
+                        FROM (SELECT wait FROM waits WHERE place BETWEEN first AND first + 4
+                                                       AND wait <= 7200 ORDER BY wait)) AS median
+                FROM (SELECT pass.place - 5 AS first UNION ALL SELECT pass.place + 1))))) AS seconds
+FROM waits AS pass;
+
+-- How many seconds of the period had been watched when each pass began, and when its stint ended.
+CREATE TEMP TABLE clock (run_id INTEGER PRIMARY KEY, at, follows_gap, watched, watched_after);
 INSERT INTO clock
-SELECT run_id, at, coalesce(at - before > over, 1),
-       total(iif(at - before <= over, max(0, min(at, until) - max(before, since)), 0))
-           OVER (ORDER BY run_id)
-FROM steps, gap, period;
+SELECT run_id, at, lag(seconds < wait, 1, 1) OVER in_order,
+       total(within) OVER in_order - within, total(within) OVER in_order
+FROM (SELECT *, max(0, min(at + seconds, until) - max(at, since)) AS within FROM stints, period)
+WHERE run_id > (SELECT pruned_through FROM coverage)
+WINDOW in_order AS (ORDER BY run_id);
 
 CREATE TEMP TABLE orders (node_group, run_id, at, patience, nodes, PRIMARY KEY (node_group, run_id));
 INSERT INTO orders

@@ -51,7 +51,7 @@ class History:
         for offset in offsets.split():
             self.plimsoll.reconcile_snapshot(expand(self.cluster), *flags, now=time_at(offset))
 
-    def decide(self, group, delta, outcome, reason="accepted", settled_in=0):
+    def decide(self, group, delta, outcome, reason="accepted", settled_in=0, kind=None):
         """Adds to the last run what a live pass would have recorded of a write."""
         with closing(sqlite3.connect(self.db)) as db, db:
             run, now = db.execute("SELECT max(run_id), started_at FROM run_log").fetchone()
@@ -59,7 +59,7 @@ class History:
                 """INSERT INTO decision_log (run_id, kind, node_group, target_before, delta, reason,
                                              detail)
                    VALUES (?, ?, ?, 0, ?, 'pending-pods', 'pods wait')""",
-                (run, "scale-up" if delta > 0 else "scale-down",
+                (run, kind or ("scale-up" if delta > 0 else "scale-down"),
                  f"MachineDeployment/fleet/{group}", delta)).lastrowid
             db.execute("INSERT INTO outcome_log VALUES (?, ?, ?, ?, ?, 'so it went')",
                        (decision, run + settled_in, now, outcome, reason))

@@ -121,7 +121,7 @@ def test_time_to_ready_starts_at_the_order_and_leaves_out_what_was_not_seen(hist
 
 @pytest.fixture(scope="module")
 def hours(tmp_path_factory):
-    """Hourly passes with a gap from 3h to 20h: four hours are watched. Nodes have 4 CPUs."""
+    """Passes from 0 to 3h, and at 20h and 21h. Each stands for an hour. Nodes have 4 CPUs."""
     history = History(tmp_path_factory.mktemp("hours"))
     history.at("0 1h", groups={"a": {"nodes": {"a1": {}, "a2": {}}},
                                "b": {"min": 1, "nodes": {"b1": {}}}},
@@ -134,34 +134,34 @@ def hours(tmp_path_factory):
 def test_blockers_count_watched_node_hours(hours):
     columns = "workload reason node_hours nodes still_held"
     assert report("blockers", hours.db, columns) == [
-        ("ReplicaSet/default/db", "not-safe-to-evict", 6, 2, 1), (None, "min-size", 4, 1, 1)]
+        ("ReplicaSet/default/db", "not-safe-to-evict", 8, 2, 1), (None, "min-size", 6, 1, 1)]
     assert report("blockers", hours.db, "node_hours still_held", group="a",
                   since=time_at("30m"), until=time_at("1h45m")) == [(2.5, 2)]
 
 
 def test_node_hours_weigh_the_idle_share_by_time(hours):
     columns = "node_group hours node_hours mean_nodes most_nodes idle_core_hours cpu_idle_percent"
-    assert report("node-hours", hours.db, columns) == [("a", 4, 6, 1.5, 2, 16, 66.7),
-                                                       ("b", 4, 4, 1, 1, 16, 100)]
-    assert report("node-hours", hours.db, "node_hours", group="b", gap_minutes=24 * 60) == [(21,)]
-    assert report("node-hours", hours.db, "node_hours", group="a", since=time_at("90m")) == [(3,)]
+    assert report("node-hours", hours.db, columns) == [("a", 6, 8, 1.3, 2, 20, 62.5),
+                                                       ("b", 6, 6, 1, 1, 24, 100)]
+    assert report("node-hours", hours.db, "node_hours", group="b", gap_minutes=24 * 60) == [(22,)]
+    assert report("node-hours", hours.db, "node_hours", group="a", since=time_at("90m")) == [(5,)]
 
 
 def test_pruned_time_is_not_counted(hours, history):
     hours.plimsoll.run("backup", f"--out={history.db}")
     history.plimsoll.run("prune", "--retain=20h")
     assert history.plimsoll.rows("SELECT first_at FROM coverage") == [(moment("1h"),)]
-    assert report("node-hours", history.db, "node_group node_hours") == [("a", 4), ("b", 3)]
-    assert report("blockers", history.db, "node_hours") == [(4,), (3,)]
+    assert report("node-hours", history.db, "node_group node_hours") == [("a", 6), ("b", 5)]
+    assert report("blockers", history.db, "node_hours") == [(6,), (5,)]
 
 
-def test_one_snapshot_gives_the_figures_of_its_moment(history):
+def test_one_snapshot_stands_for_a_minute(history):
     history.at("0", groups={"a": {"nodes": {"a1": {}}}},
                workloads={"db": PINNED | {"running": {"a1": 1}}})
     assert report("node-hours", history.db, "node_hours mean_nodes cpu_idle_percent") == [
-        (0, 1, 75)]
+        (0.02, 1, 75)]
     assert report("blockers", history.db, "workload node_hours still_held") == [
-        ("ReplicaSet/default/db", 0, 1)]
+        ("ReplicaSet/default/db", 0.02, 1)]
 
 
 def test_flapping_counts_quick_reversals_failures_and_time_in_backoff(history):
