@@ -1,18 +1,29 @@
 #include "report/marks.h"
 
-/* Each sort has a shape and a height of its own, so none is told by colour alone. */
+#include "base/text.h"
+
+/* Each sort has a shape of its own, so none is told by colour alone. A group is created along with
+ * a scale-up and deleted after a removal, so those take the other's height. */
 static const struct {
     const char *id, *label, *outline;
     int y;
 } SORTS[MARK_SORTS] = {
     [MARK_UP] = {"up", "Scale-up", "M0-5 5 4H-5z", 6},
     [MARK_DOWN] = {"down", "Removal", "M0 5 5-4H-5z", 18},
+    [MARK_CREATE] = {"create", "Group created", "M-1.5-5h3v3.5H5v3H1.5V5h-3V1.5H-5v-3h3.5z", 18},
+    [MARK_DELETE] = {"delete", "Group deleted", "M-5-2H5V2H-5z", 6},
     [MARK_WRONG] = {"wrong", "Failed or abandoned",
                     "M-3-5 0-2 3-5 5-3 2 0 5 3 3 5 0 2-3 5-5 3-2 0-5-3z", 12},
 };
 
 MarkSort marks_sort_of(const TimelineDecision *decision) {
-    return decision->went_wrong ? MARK_WRONG : decision->delta > 0 ? MARK_UP : MARK_DOWN;
+    if (decision->went_wrong)
+        return MARK_WRONG;
+    if (text_equal(decision->kind, "create-group"))
+        return MARK_CREATE;
+    if (text_equal(decision->kind, "delete-group"))
+        return MARK_DELETE;
+    return decision->delta > 0 ? MARK_UP : MARK_DOWN;
 }
 
 const char *marks_label(MarkSort sort) {
@@ -54,8 +65,8 @@ static void write_mark(Report *report, const Mark *mark, bool is_small) {
         html(page, " href=\"#d%" PRId64 "\"", lead->id);
     if (lead->is_listed && is_small)
         html(page, " tabindex=\"-1\"");
-    html(page, "><title>%s %s %s%" PRId64, words_time(report->arena, lead->at), lead->kind,
-         lead->delta > 0 ? "+" : "", lead->delta);
+    html(page, "><title>%s %s", words_time(report->arena, lead->at),
+         words_change(report->arena, lead->kind, lead->delta));
     if (!is_small)
         html(page, " %s", lead->group->id);
     if (lead->went_wrong)

@@ -11,6 +11,8 @@ enum {
 typedef enum {
     MARK_UP,
     MARK_DOWN,
+    MARK_CREATE,
+    MARK_DELETE,
     MARK_WRONG,
     MARK_SORTS
 } MarkSort;

@@ -172,6 +172,11 @@ PassRange period_range(const Period *period, int64_t first_run, int64_t last_run
     return (PassRange){first, MAX(first, end)};
 }
 
+PassRange period_overlap(PassRange a, PassRange b) {
+    size_t first = MAX(a.first, b.first), end = MIN(a.end, b.end);
+    return (PassRange){first, MAX(first, end)};
+}
+
 int64_t period_seconds(const Period *period, PassRange range) {
     if (range.first == range.end)
         return 0;

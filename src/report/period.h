@@ -1,7 +1,8 @@
 /* The stretch of history that a report is about, and the time that each of its passes stands for.
  *
  * What a pass saw holds until the next pass. If the wait for that one is a gap, it holds only for
- * the usual wait, and nothing is drawn or counted for the rest. */
+ * the usual wait, and nothing is drawn or counted for the rest. docs/reports.md has the rule, which
+ * the SQL reports follow too. */
 #pragma once
 
 #include "store/db.h"
@@ -41,6 +42,9 @@ bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t un
 
 /* The unpruned passes among these runs. */
 PassRange period_range(const Period *period, int64_t first_run, int64_t last_run);
+
+/* The passes that are in both. */
+PassRange period_overlap(PassRange a, PassRange b);
 
 /* How long the passes stand for, gaps aside. */
 int64_t period_seconds(const Period *period, PassRange range);

@@ -3,18 +3,26 @@
 #include "base/version.h"
 #include "report/chart.h"
 
-static const struct {
+typedef struct {
     const char *id, *title;
     void (*write)(Report *report);
-} SECTIONS[] = {
+    bool (*applies)(const Report *report); /* NULL for always */
+} Section;
+
+static const Section SECTIONS[] = {
     {"sizes", "Group sizes", section_sizes},
     {"pending", "Pending pods", section_pending},
     {"use", "Use against capacity", section_use},
+    {"spend", "Spend", section_spend, section_spend_applies},
     {"blockers", "Scale-down blockers", section_blockers},
     {"templates", "Templates", section_templates},
     {"commands", "Operators’ commands", section_commands},
     {"decisions", "Decisions", section_decisions},
 };
+
+static bool has_section(const Report *report, const Section *section) {
+    return !section->applies || section->applies(report);
+}
 
 static void write_head(Report *report, const char *name) {
     Html *page = report->page;
@@ -41,7 +49,8 @@ static void write_header(Report *report, const char *name) {
     section_summary(report);
     html(report->page, "</header>\n<nav aria-label=\"Sections\">");
     for (size_t i = 0; i < COUNT_OF(SECTIONS); i++)
-        html(report->page, "<a href=\"#%s\">%s</a> ", SECTIONS[i].id, SECTIONS[i].title);
+        if (has_section(report, &SECTIONS[i]))
+            html(report->page, "<a href=\"#%s\">%s</a> ", SECTIONS[i].id, SECTIONS[i].title);
     html(report->page, "</nav>\n");
 }
 
@@ -52,6 +61,8 @@ static void write_body(Report *report, const char *name) {
     write_header(report, name);
     html(page, "<main>\n");
     for (size_t i = 0; i < COUNT_OF(SECTIONS); i++) {
+        if (!has_section(report, &SECTIONS[i]))
+            continue;
         html(page, "<section id=\"%s\">\n<h2>%s</h2>\n", SECTIONS[i].id, SECTIONS[i].title);
         SECTIONS[i].write(report);
         html(page, "</section>\n");

@@ -18,6 +18,19 @@ void section_bar(Report *report, double share) {
          100 * MIN(share, 1));
 }
 
+void section_cost_cell(Report *report, const char *label, Cost cost) {
+    Html *page = report->page;
+    html(page, "<td class=\"number\" data-label=\"%s\">", label);
+    if (cost_is_unpriced(cost))
+        html(page, "<i>unpriced</i>");
+    else
+        html(page, "%s", words_money(report->arena, cost.amount));
+    if (cost.priced_seconds > 0 && cost.unpriced_seconds > 0)
+        html(page, " <small>and %s node-hours unpriced</small>",
+             words_hours(report->arena, cost.unpriced_seconds));
+    html(page, "</td>");
+}
+
 void section_empty(Report *report, const char *sentence) {
     html(report->page, "<p class=\"empty\">%s</p>\n", sentence);
 }

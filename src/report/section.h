@@ -23,7 +23,7 @@ typedef struct {
 enum {
     ROOM_FOR_GROUP_CHARTS = 700000,
     ROOM_FOR_TEMPLATES = 1000000,
-    ROOM_FOR_DECISIONS = 2400000,
+    ROOM_FOR_DECISIONS = 2200000,
     ROOM_FOR_A_TABLE = 100000,
 };
 
@@ -31,10 +31,14 @@ void section_summary(Report *report);
 void section_sizes(Report *report);
 void section_pending(Report *report);
 void section_use(Report *report);
+void section_spend(Report *report);
 void section_blockers(Report *report);
 void section_templates(Report *report);
 void section_commands(Report *report);
 void section_decisions(Report *report);
+
+/* Whether the page has such a section at all. */
+bool section_spend_applies(const Report *report);
 
 /* Sets `is_listed` on the decisions that there is room for. Charts link only to those. */
 void section_decisions_choose(Report *report);
@@ -44,6 +48,9 @@ void section_name(Report *report, const char *id);
 
 /* A bar of a length from 0 to 1. It is decoration: write the figure beside it. */
 void section_bar(Report *report, double share);
+
+/* A table's cell with an amount. It says if the amount leaves out time without a price. */
+void section_cost_cell(Report *report, const char *label, Cost cost);
 
 /* Stands in for content that the period does not have. */
 void section_empty(Report *report, const char *sentence);

@@ -14,7 +14,7 @@ typedef struct {
     Arena *arena;
     const Period *period;
     GroupTimeline *groups_by_id;
-    Tally totals[FIGURE_COUNT];
+    Tally totals[FIGURE_COUNT], target;
 } Loader;
 
 /* A group's latest row of sizes, which holds until the next one is read. */
@@ -34,7 +34,7 @@ static GroupTimeline *group_named(Loader *loader, const char *name) {
         group = ARENA_NEW(loader->arena, GroupTimeline);
         group->id = arena_copy(loader->arena, id);
         HASH_ADD_KEYPTR(hh, loader->groups_by_id, group->id, strlen(id), group);
-        LIST_PUSH(loader->arena, loader->timeline->groups, group);
+        LIST_PUSH(loader->arena, loader->timeline->named, group);
     }
     return group;
 }
@@ -44,20 +44,42 @@ static PassRange range_of_row(const Loader *loader, Query *row) {
                         row_integer(row, "last_run"));
 }
 
+static void load_prices(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_TIMELINE_PRICES); query_next(row);) {
+        GroupTimeline *group = group_named(loader, row_text(row, "node_group"));
+        LIST_PUSH(loader->arena, group->prices,
+                  (Price){range_of_row(loader, row), row_real(row, "hourly_price")});
+        loader->timeline->has_prices = true;
+    }
+}
+
+static void hold_target(Loader *loader, GroupTimeline *group, Query *row, PassRange range) {
+    if (range.first == range.end)
+        return;
+    group->has_existed = true;
+    group->min_size = row_integer(row, "min_size");
+    group->max_size = row_integer(row, "max_size");
+    if (row_is_null(row, "target_size"))
+        return;
+    series_hold(&group->target, loader->period, range, row_real(row, "target_size"));
+    tally_add(loader->target, range, row_real(row, "target_size"));
+}
+
+/* A candidate has these findings too, so they count only while the group had a size. The format
+ * that recorded no sizes had no candidates either. */
 static void load_targets(Loader *loader) {
     const Period *period = loader->period;
-    Tally total = tally_start(loader->arena, period);
+    const PassRange unsized = {0, loader->timeline->sized.first};
+    loader->target = tally_start(loader->arena, period);
     for (Query *row = db_query(loader->db, SQL_TIMELINE_TARGETS); query_next(row);) {
         GroupTimeline *group = group_named(loader, row_text(row, "node_group"));
-        group->min_size = row_integer(row, "min_size");
-        group->max_size = row_integer(row, "max_size");
-        if (row_is_null(row, "target_size"))
-            continue;
         PassRange range = range_of_row(loader, row);
-        series_hold(&group->target, period, range, row_real(row, "target_size"));
-        tally_add(total, range, row_real(row, "target_size"));
+        hold_target(loader, group, row, period_overlap(range, unsized));
+        FOR_EACH (const PassRange, life, group->lives)
+            hold_target(loader, group, row, period_overlap(range, *life));
     }
-    loader->timeline->target = tally_finish(total, loader->arena, period, period->unpruned);
+    loader->timeline->target =
+        tally_finish(loader->target, loader->arena, period, period->unpruned);
 }
 
 static GroupTimeline *group_of_size(Loader *loader, const OpenSize *size) {
@@ -68,12 +90,44 @@ static GroupTimeline *group_of_size(Loader *loader, const OpenSize *size) {
     return group;
 }
 
+static void prolong_life(Arena *arena, GroupTimeline *group, PassRange range) {
+    PassRange *last = group->lives.count ? &group->lives.items[group->lives.count - 1] : NULL;
+    if (last && last->end == range.first)
+        last->end = range.end;
+    else
+        LIST_PUSH(arena, group->lives, range);
+    group->has_existed = true;
+}
+
+static double share_of(double requested, double allocatable) {
+    return allocatable > 0 ? MIN(requested / allocatable, 1) : 0;
+}
+
+/* Nodes that are full in one resource could not be fewer, however little of the other is used. */
+static double idle_share(const double *figures) {
+    double cpu = share_of(figures[FIGURE_CPU_REQUESTED], figures[FIGURE_CPU_ALLOCATABLE]);
+    double memory = share_of(figures[FIGURE_MEMORY_REQUESTED], figures[FIGURE_MEMORY_ALLOCATABLE]);
+    return 1 - MAX(cpu, memory);
+}
+
+static void charge(Loader *loader, const OpenSize *size, PassRange range) {
+    GroupTimeline *group = size->group;
+    Cost cost = cost_of_nodes(loader->period, group->prices, range, size->figures[FIGURE_NODES]);
+    double idle = cost.amount * idle_share(size->figures);
+    cost_add(&group->cost, cost);
+    cost_add(&loader->timeline->cost, cost);
+    group->idle_cost += idle;
+    loader->timeline->idle_cost += idle;
+}
+
 static void close_size(Loader *loader, OpenSize *size, int64_t last_run) {
     PassRange range = period_range(loader->period, size->first_run, last_run);
     if (!size->group_exists || range.first == range.end)
         return;
     if (!size->group)
         size->group = group_of_size(loader, size);
+    prolong_life(loader->arena, size->group, range);
+    charge(loader, size, range);
     series_hold(&size->group->nodes, loader->period, range, size->figures[FIGURE_NODES]);
     double seconds = (double)period_seconds(loader->period, range);
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
@@ -136,7 +190,8 @@ static void load_decisions(Loader *loader) {
     Arena *arena = loader->arena;
     Query *row = db_query(loader->db, SQL_TIMELINE_DECISIONS,
                           BIND_INTEGER(":first_run", loader->period->first_run),
-                          BIND_INTEGER(":last_run", loader->period->last_run));
+                          BIND_INTEGER(":last_run", loader->period->last_run),
+                          BIND_INTEGER(":has_prices", loader->timeline->has_prices));
     while (query_next(row)) {
         GroupTimeline *group = group_named(loader, row_text(row, "node_group"));
         TimelineDecision *decision = ARENA_NEW(arena, TimelineDecision);
@@ -149,6 +204,8 @@ static void load_decisions(Loader *loader) {
                                        .went_wrong = row_integer(row, "went_wrong")};
         LIST_PUSH(arena, loader->timeline->decisions, decision);
         LIST_PUSH(arena, group->decisions, decision);
+        group->has_existed |= row_integer(row, "shows_group") != 0;
+        loader->timeline->has_prices |= row_integer(row, "has_prices") != 0;
     }
 }
 
@@ -159,12 +216,42 @@ static int compare_groups(const void *a, const void *b) {
 void timeline_load(Timeline *timeline, Db *db, Arena *arena, const Period *period) {
     *timeline = (Timeline){0};
     Loader loader = {timeline, db, arena, period};
-    load_targets(&loader);
+    load_prices(&loader);
     load_sizes(&loader);
+    load_targets(&loader);
     load_pending_pods(&loader);
     load_decisions(&loader);
     HASH_CLEAR(hh, loader.groups_by_id);
-    LIST_SORT(timeline->groups, compare_groups);
-    for (size_t i = 0; i < timeline->groups.count; i++)
-        timeline->groups.items[i]->index = i;
+    LIST_SORT(timeline->named, compare_groups);
+    for (size_t i = 0; i < timeline->named.count; i++) {
+        GroupTimeline *group = timeline->named.items[i];
+        group->index = i;
+        if (group->has_existed)
+            LIST_PUSH(arena, timeline->groups, group);
+    }
+}
+
+static int compare_id_with_group(const void *id, const void *group) {
+    return strcmp(id, (*(GroupTimeline *const *)group)->id);
+}
+
+const GroupTimeline *timeline_find(const Timeline *timeline, const char *id) {
+    GroupTimelines named = timeline->named;
+    if (!id || !named.count)
+        return NULL;
+    GroupTimeline **found =
+        bsearch(id, named.items, named.count, sizeof(GroupTimeline *), compare_id_with_group);
+    return found ? *found : NULL;
+}
+
+bool timeline_was_candidate(const Timeline *timeline, const Period *period, const char *id,
+                            int64_t run_id) {
+    const GroupTimeline *group = timeline_find(timeline, id);
+    size_t passes = period_overlap(period_range(period, 0, run_id), timeline->sized).end;
+    if (!group || passes <= timeline->sized.first)
+        return false;
+    FOR_EACH (const PassRange, life, group->lives)
+        if (life->first < passes && passes <= life->end)
+            return false;
+    return true;
 }

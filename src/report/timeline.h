@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "report/cost.h"
 #include "report/series.h"
 
 typedef enum {
@@ -14,6 +15,7 @@ typedef enum {
 } Figure;
 
 typedef struct GroupTimeline GroupTimeline;
+typedef LIST(GroupTimeline *) GroupTimelines;
 
 typedef struct {
     int64_t id, at, delta;
@@ -26,21 +28,38 @@ typedef LIST(TimelineDecision *) TimelineDecisions;
 
 struct GroupTimeline {
     const char *id;
-    size_t index;               /* in the order of IDs */
+    size_t index;               /* in `Timeline.named` */
+    bool has_existed;           /* in the period; a candidate from the catalogue has not */
+    LIST(PassRange) lives;      /* the sized passes in which it existed */
     int64_t min_size, max_size; /* the last in the period; both 0 if unknown */
     Series nodes, target;
     double seconds[FIGURE_COUNT]; /* each figure times the time for which it held */
+    Prices prices;
+    Cost cost;
+    double idle_cost; /* the part that pods requested in neither CPU nor memory */
     TimelineDecisions decisions;
     UT_hash_handle hh;
 };
 
 typedef struct {
-    LIST(GroupTimeline *) groups; /* by ID */
-    TimelineDecisions decisions;  /* oldest first */
-    PassRange sized;              /* the passes whose figures are on record */
+    GroupTimelines named;        /* by ID, with the candidates */
+    GroupTimelines groups;       /* those of them that have existed */
+    TimelineDecisions decisions; /* oldest first */
+    PassRange sized;             /* the passes whose figures are on record */
     const Series *totals[FIGURE_COUNT], *target;
     const Series *pending_pods, *unhelpable_pods;
+    bool has_prices; /* if not, the page says nothing of cost */
+    Cost cost;
+    double idle_cost;
 } Timeline;
 
 /* Everything is in the arena. */
 void timeline_load(Timeline *timeline, Db *db, Arena *arena, const Period *period);
+
+/* NULL if the period knows no group or candidate by this ID. */
+const GroupTimeline *timeline_find(const Timeline *timeline, const char *id);
+
+/* Whether an ID that had findings in this run was a type of the catalogue, and no group. The two
+ * share an ID, but only a group has a size. */
+bool timeline_was_candidate(const Timeline *timeline, const Period *period, const char *id,
+                            int64_t run_id);

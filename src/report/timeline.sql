@@ -1,3 +1,9 @@
+-- name: timeline_prices
+SELECT body ->> 'node_group' AS node_group, body ->> 'price' AS hourly_price, first_run, last_run
+FROM period_findings CROSS JOIN document_log USING (document_id)
+WHERE topic = 'price' AND hourly_price IS NOT NULL
+ORDER BY first_run;
+
 -- name: timeline_targets
 SELECT body ->> 'node_group' AS node_group, body ->> 'min_size' AS min_size,
        body ->> 'max_size' AS max_size, body ->> 'target_size' AS target_size, first_run, last_run
@@ -25,7 +31,14 @@ FROM (SELECT document_id, first_run, last_run, count(*) AS pods
 CROSS JOIN document_log USING (document_id);
 
 -- name: timeline_decisions
+-- A decision shows that its group existed, unless it goes with a creation that was not carried out.
+-- Its price outlives a prune, and so may be the only one in the period.
 SELECT decision_id, unixepoch(decided_at) AS decided_unix, delta, node_group, kind, outcome,
-       outcome IN ('failed', 'abandoned') AS went_wrong
+       outcome IN ('failed', 'abandoned') AS went_wrong,
+       iif(:has_prices, 1, hourly_cost IS NOT NULL) AS has_prices,
+       outcome = 'done' OR NOT EXISTS (
+           SELECT 1 FROM decision_log
+           WHERE run_id = decisions.run_id AND node_group = decisions.node_group
+             AND kind = 'create-group') AS shows_group
 FROM decisions WHERE run_id BETWEEN :first_run AND :last_run
 ORDER BY run_id, decision_id;

@@ -1,5 +1,6 @@
 #include "report/words.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -27,6 +28,22 @@ const char *words_count(Arena *arena, int64_t count, const char *noun) {
     return arena_format(arena, "%s %s%s", words_number(arena, (double)count), noun, ending);
 }
 
+const char *words_money(Arena *arena, double amount) {
+    if (amount > 0 && amount < 0.005)
+        return "< 0.01";
+    return amount < 999.995 ? arena_format(arena, "%.2f", amount) : words_number(arena, amount);
+}
+
+const char *words_price(Arena *arena, double amount) {
+    if (amount > 0 && amount < 0.00005)
+        return "< 0.0001";
+    if (amount >= 10)
+        return words_money(arena, amount);
+    const char *digits = arena_format(arena, "%.4f", amount);
+    size_t zeros = text_ends_with(digits, "00") ? 2 : text_ends_with(digits, "0") ? 1 : 0;
+    return arena_copy_part(arena, digits, strlen(digits) - zeros);
+}
+
 const char *words_hours(Arena *arena, double seconds) {
     return words_number(arena, seconds / 3600);
 }
@@ -37,6 +54,10 @@ const char *words_time(Arena *arena, int64_t time) {
     gmtime_r(&(time_t){time}, &parts);
     strftime(text, sizeof text, "%Y-%m-%d %H:%M", &parts);
     return arena_copy(arena, text);
+}
+
+const char *words_change(Arena *arena, const char *kind, int64_t delta) {
+    return delta ? arena_format(arena, "%s %+" PRId64, kind, delta) : kind;
 }
 
 const char *words_for_reason(const char *code) {

@@ -42,5 +42,6 @@ def test_each_group_grows_and_shrinks_in_the_day(demo):
 def test_the_report_shows_the_day(demo):
     plimsoll, _ = demo
     page = (plimsoll.folder / "report.html").read_text()
-    for sign in "2. least-waste", "not-safe-to-evict", "needs 64 CPUs", "1 gap.":
+    for sign in "2. least-waste", "not-safe-to-evict", "needs 64 CPUs", "1 gap.", "of it idle":
         assert sign in page
+    assert "unpriced" not in page

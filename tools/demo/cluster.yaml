@@ -10,6 +10,7 @@ items:
       namespace: fleet
       annotations:
         cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "10"
+        plimsoll.io/hourly-price: "0.07"
         # The dialects disagree about memory, and the upstream key wins. Only the old one has CPUs.
         capacity.cluster-autoscaler.kubernetes.io/memory: 8Gi
         machine.openshift.io/memoryMb: "16384"
@@ -25,6 +26,7 @@ items:
       namespace: fleet
       annotations:
         cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "4"
+        plimsoll.io/hourly-price: "0.31"
         capacity.cluster-autoscaler.kubernetes.io/cpu: "16"
         capacity.cluster-autoscaler.kubernetes.io/memory: 64Gi
     spec: {clusterName: shop, replicas: 0}
@@ -36,6 +38,7 @@ items:
       namespace: fleet
       annotations:
         cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "10"
+        plimsoll.io/hourly-price: "0.10"
         capacity.cluster-autoscaler.kubernetes.io/cpu: "2"
         capacity.cluster-autoscaler.kubernetes.io/memory: 4Gi
     spec: {clusterName: shop, replicas: 0}

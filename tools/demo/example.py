@@ -19,6 +19,7 @@ class Group:
     memory_gib: int
     max_size: int
     lifecycle: str
+    hourly_price: float
     annotations: dict[str, str]
 
     @property
@@ -52,11 +53,13 @@ def shoppers(night: int, lunch: int, evening: int) -> Callable[[float], int]:
 
 
 GROUPS = [
-    Group("spot-small", 4, 8, 10, "spot",
+    Group("spot-small", 4, 8, 10, "spot", 0.07,
           {CAPACITY + "memory": "8Gi", "machine.openshift.io/memoryMb": "16384",
            "machine.openshift.io/vCPU": "4"}),
-    Group("spot-large", 16, 64, 4, "spot", {CAPACITY + "cpu": "16", CAPACITY + "memory": "64Gi"}),
-    Group("on-demand", 2, 4, 10, "on-demand", {CAPACITY + "cpu": "2", CAPACITY + "memory": "4Gi"}),
+    Group("spot-large", 16, 64, 4, "spot", 0.31,
+          {CAPACITY + "cpu": "16", CAPACITY + "memory": "64Gi"}),
+    Group("on-demand", 2, 4, 10, "on-demand", 0.1,
+          {CAPACITY + "cpu": "2", CAPACITY + "memory": "4Gi"}),
 ]
 
 LOGS = Workload("kube-system", "logs", 200, 256, between(0, 0, 0))
@@ -103,6 +106,7 @@ def standing_objects() -> list[Json]:
 def group_object(group: Group, replicas: int) -> Json:
     annotations = group.annotations | {
         "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size": str(group.max_size),
+        "plimsoll.io/hourly-price": str(group.hourly_price),
         CAPACITY + "labels": f"{LIFECYCLE}={group.lifecycle}"}
     return make(CLUSTER_API, "MachineDeployment",
                 {"name": group.name, "namespace": "fleet", "annotations": annotations},

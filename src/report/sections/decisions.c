@@ -61,13 +61,24 @@ static void write_steps(Report *report, const TimelineDecision *decision) {
                                   decision->id));
 }
 
+static void write_cost(Report *report, const TimelineDecision *decision, Query *row) {
+    if (!report->timeline.has_prices || !decision->delta)
+        return;
+    if (row_is_null(row, "hourly_cost"))
+        html(report->page, " <i class=\"cost\">unpriced</i>");
+    else
+        html(report->page, " <span class=\"cost\">%s%s an hour</span>",
+             decision->delta > 0 ? "+" : "−",
+             words_price(report->arena, fabs(row_real(row, "hourly_cost"))));
+}
+
 static void write_summary(Report *report, const TimelineDecision *decision, Query *row) {
     Html *page = report->page;
     html(page, "<summary><time>%s</time> <b>", words_time(report->arena, decision->at));
     marks_write_icon(report, marks_sort_of(decision));
-    html(page, "%s %s%" PRId64 "</b> ", decision->kind, decision->delta > 0 ? "+" : "",
-         decision->delta);
+    html(page, "%s</b> ", words_change(report->arena, decision->kind, decision->delta));
     section_name(report, decision->group->id);
+    write_cost(report, decision, row);
     html(page, " <em>%s</em> <small>%s</small></summary>", decision->outcome,
          row_text(row, "detail"));
 }
@@ -75,11 +86,11 @@ static void write_summary(Report *report, const TimelineDecision *decision, Quer
 static void write_facts(Report *report, const TimelineDecision *decision, Query *row) {
     Html *page = report->page;
     int64_t before = row_integer(row, "target_before");
-    html(page,
-         "<p>Decision %" PRId64 " of run %" PRId64 ", for <code>%s</code>: target %" PRId64
-         " → %" PRId64 ".",
-         decision->id, row_integer(row, "run_id"), row_text(row, "reason"), before,
-         before + decision->delta);
+    html(page, "<p>Decision %" PRId64 " of run %" PRId64 ", for <code>%s</code>", decision->id,
+         row_integer(row, "run_id"), row_text(row, "reason"));
+    if (decision->delta)
+        html(page, ": target %" PRId64 " → %" PRId64, before, before + decision->delta);
+    html(page, ".");
     if (!row_is_null(row, "settled_unix"))
         html(page, " Settled %s: <code>%s</code> %s",
              words_time(report->arena, row_integer(row, "settled_unix")),
@@ -162,7 +173,7 @@ static void write_filter(Report *report) {
                "name=\"text\" placeholder=\"A node, a pod, a reason, a date\"></label>\n");
     write_choice(page, "Kind", "kind", kinds);
     html(page, "<label>Group<select name=\"group\"><option value=\"\">Any</option>");
-    FOR_EACH (GroupTimeline *, group, report->timeline.groups)
+    FOR_EACH (GroupTimeline *, group, report->timeline.named)
         if (has_listed_decision(*group))
             html(page, "<option value=\"%zu\">%s</option>", (*group)->index, (*group)->id);
     html(page, "</select></label>\n");

@@ -1,5 +1,5 @@
 -- name: report_decision
-SELECT run_id, target_before, reason, detail, outcome_reason, outcome_detail,
+SELECT run_id, target_before, reason, detail, outcome_reason, outcome_detail, hourly_cost,
        unixepoch(settled_at) AS settled_unix
 FROM decisions WHERE decision_id = :decision_id;
 

@@ -34,7 +34,7 @@ static int compare_busiest_first(const void *left, const void *right) {
 
 static void write_groups(Report *report) {
     Html *page = report->page;
-    LIST(const GroupTimeline *) groups = {0};
+    GroupTimelines groups = {0};
     FOR_EACH (GroupTimeline *, group, report->timeline.groups)
         LIST_PUSH(report->arena, groups, *group);
     LIST_SORT(groups, compare_busiest_first);

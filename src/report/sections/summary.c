@@ -66,6 +66,20 @@ static void write_use(Report *report) {
         write_figure(report, "CPU requested", nodes->peak_at ? "–" : NULL, "no group had a node");
 }
 
+static void write_spend(Report *report) {
+    Arena *arena = report->arena;
+    const Timeline *timeline = &report->timeline;
+    const char *idle = words_money(arena, timeline->idle_cost);
+    if (!timeline->totals[FIGURE_NODES]->peak_at)
+        write_figure(report, "Spend", NULL, NULL);
+    else if (cost_is_unpriced(timeline->cost))
+        write_figure(report, "Spend", "–", "every node was unpriced");
+    else
+        write_figure(report, timeline->cost.unpriced_seconds > 0 ? "Spend, at least" : "Spend",
+                     words_money(arena, timeline->cost.amount),
+                     arena_format(arena, "%s of it idle", idle));
+}
+
 static void write_figures(Report *report, Changes changes) {
     Arena *arena = report->arena;
     const Timeline *timeline = &report->timeline;
@@ -76,10 +90,12 @@ static void write_figures(Report *report, Changes changes) {
     write_figure(report, "Nodes ordered", words_number(arena, (double)changes.added),
                  arena_format(arena, "in %s", words_count(arena, changes.scale_ups, "scale-up")));
     write_figure(report, "Nodes given up", words_number(arena, (double)changes.removed),
-                 "by scale-down or repair");
+                 "unneeded or broken");
     write_figure(report, "Most pods pending", peak_of(arena, pending),
                  arena_format(arena, "%s pod-hours in all", words_hours(arena, pending->seconds)));
     write_use(report);
+    if (timeline->has_prices)
+        write_spend(report);
     html(report->page, "</dl>\n");
 }
 
@@ -101,6 +117,19 @@ static void note_gaps(Report *report) {
          words_count(arena, (int64_t)gaps, "gap"), moment_format_span(arena, seconds),
          gaps > 1 ? " in all; the longest gap was" : ",", words_time(arena, longest->start),
          words_time(arena, longest->end));
+}
+
+static void note_unpriced(Report *report) {
+    const Timeline *timeline = &report->timeline;
+    int64_t groups = 0;
+    FOR_EACH (GroupTimeline *, group, timeline->groups)
+        groups += (*group)->cost.unpriced_seconds > 0;
+    if (timeline->has_prices && groups)
+        html(report->page,
+             "<li><b>Unpriced.</b> Spend leaves out %s node-hours of %s, for want of a price. The "
+             "view <code>group_prices</code> says why.</li>",
+             words_hours(report->arena, timeline->cost.unpriced_seconds),
+             words_count(report->arena, groups, "group"));
 }
 
 static void note_missing_state(Report *report) {
@@ -139,6 +168,7 @@ static void write_notes(Report *report, Runs runs, Changes changes) {
         html(page, "<li><b>%s.</b> What they planned is counted, and was not carried out.</li>",
              words_count(arena, runs.dry_passes, "dry run"));
     note_gaps(report);
+    note_unpriced(report);
     note_missing_state(report);
     html(page, "</ul>\n");
 }

@@ -23,10 +23,14 @@ static void open_template(Report *report, Query *row, bool is_open) {
         html(page, " open");
     html(page, "><summary>");
     section_name(report, row_text(row, "node_group"));
+    html(page, " <small>");
+    if (timeline_was_candidate(&report->timeline, &report->period, row_text(row, "node_group"),
+                               row_integer(row, "held_to")))
+        html(page, "only a candidate · ");
     if (row_is_null(row, "cpu") || row_is_null(row, "memory"))
-        html(page, " <small>size unknown");
+        html(page, "size unknown");
     else
-        html(page, " <small>%s CPU · %s", quantity_format(arena, "cpu", row_integer(row, "cpu")),
+        html(page, "%s CPU · %s", quantity_format(arena, "cpu", row_integer(row, "cpu")),
              quantity_format(arena, "memory", row_integer(row, "memory")));
     if (row_integer(row, "overridden"))
         html(page, " · %" PRId64 " overridden", row_integer(row, "overridden"));
@@ -71,7 +75,7 @@ void section_templates(Report *report) {
             else
                 html(page, "<p>What a new node of each group was last taken to offer, and who said "
                            "so.</p>\n<div class=\"card list\">\n");
-            open_template(report, row, report->timeline.groups.count == 1);
+            open_template(report, row, report->timeline.named.count == 1);
         }
         write_source(report, row);
     }

@@ -7,7 +7,7 @@ WITH held AS (
 latest AS (
     SELECT * FROM (SELECT *, max(held_to) OVER (PARTITION BY node_group) AS group_held_to FROM held)
     WHERE held_to = group_held_to)
-SELECT node_group, field, value, source, source_key, raw_value, status, note,
+SELECT node_group, field, value, source, source_key, raw_value, status, note, held_to,
        typeof(value) = 'integer' AS is_amount,
        row_number() OVER in_order = 1 AS is_first,
        max(iif(field = 'cpu' AND status = 'used', value, NULL)) OVER whole AS cpu,

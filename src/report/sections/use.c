@@ -29,7 +29,7 @@ static int compare_largest_first(const void *left, const void *right) {
 
 static void write_groups(Report *report) {
     Html *page = report->page;
-    LIST(const GroupTimeline *) groups = {0};
+    GroupTimelines groups = {0};
     FOR_EACH (GroupTimeline *, group, report->timeline.groups)
         if ((*group)->nodes.peak > 0)
             LIST_PUSH(report->arena, groups, *group);
