@@ -15,6 +15,7 @@ typedef struct {
     Html *page;
     Db *db;
     Arena *arena;
+    bool has_period; /* a file may hold collected usage and no run; then the next two are zeroed */
     Period period;
     Timeline timeline;
 } Report;
@@ -24,6 +25,7 @@ enum {
     ROOM_FOR_GROUP_CHARTS = 700000,
     ROOM_FOR_TEMPLATES = 1000000,
     ROOM_FOR_DECISIONS = 2200000,
+    ROOM_FOR_RIGHT_SIZING = 150000,
     ROOM_FOR_A_TABLE = 100000,
 };
 
@@ -33,12 +35,14 @@ void section_pending(Report *report);
 void section_use(Report *report);
 void section_spend(Report *report);
 void section_blockers(Report *report);
+void section_right_sizing(Report *report);
 void section_templates(Report *report);
 void section_commands(Report *report);
 void section_decisions(Report *report);
 
 /* Whether the page has such a section at all. */
 bool section_spend_applies(const Report *report);
+bool section_right_sizing_applies(const Report *report);
 
 /* Sets `is_listed` on the decisions that there is room for. Charts link only to those. */
 void section_decisions_choose(Report *report);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/quantity.h"
 #include "base/text.h"
 
 const char *words_number(Arena *arena, double amount) {
@@ -42,6 +43,13 @@ const char *words_price(Arena *arena, double amount) {
     const char *digits = arena_format(arena, "%.4f", amount);
     size_t zeros = text_ends_with(digits, "00") ? 2 : text_ends_with(digits, "0") ? 1 : 0;
     return arena_copy_part(arena, digits, strlen(digits) - zeros);
+}
+
+const char *words_quantity(Arena *arena, const char *resource, int64_t amount) {
+    const int64_t MIB = 1 << 20;
+    if (text_equal(resource, "memory") && amount > MIB)
+        amount = quantity_add(amount, MIB / 2) / MIB * MIB;
+    return quantity_format(arena, resource, amount);
 }
 
 const char *words_hours(Arena *arena, double seconds) {

@@ -17,6 +17,9 @@ const char *words_money(Arena *arena, double amount);
 /* The same for the price of an hour, whose smaller digits matter: "0.50", "0.0104". */
 const char *words_price(Arena *arena, double amount);
 
+/* A request as it would be written: "1200m", "4Gi". Memory is rounded to MiB. */
+const char *words_quantity(Arena *arena, const char *resource, int64_t amount);
+
 const char *words_hours(Arena *arena, double seconds);
 
 /* "2026-03-01 09:00", which --since and --until read. */

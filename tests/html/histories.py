@@ -1,4 +1,5 @@
 """Databases to report on."""
+import json
 import sqlite3
 from contextlib import closing
 
@@ -8,7 +9,8 @@ HOSTILE = "</script></title></style><img src=x onerror=alert(1)>\"'&amp; %s \x1b
 
 CLUSTER = {
     "groups": {
-        "a": {"nodes": {"a1": {}, "a2": {}, "a3": {}}},
+        "a": {"nodes": {"a1": {}, "a2": {}, "a3": {}},
+              "annotations": {"plimsoll.io/hourly-price": "0.6"}},
         "b": {"capacity": {"cpu": 8, "memory": "64Gi"}, "openshift": {"memoryMb": 1024}},
         "odd": {"capacity": {"cpu": HOSTILE, "memory": "1Gi"}},
     },
@@ -39,6 +41,8 @@ def play_story(plimsoll):
     # Only a live pass can fail to write.
     append(plimsoll, "INSERT INTO outcome_log SELECT 3, 4, unixepoch(?), 'failed', "
                      "'write-failed', ?", time_at("2h"), HOSTILE)
+    add_usage(plimsoll, [(HOSTILE, "cpu", 2000, {500: 90, 1000: 10}),
+                         (HOSTILE, "memory", 2 ** 29, {2 ** 30: 100})], level=1)
 
 
 def play_crowd(plimsoll):
@@ -53,6 +57,19 @@ def play_crowd(plimsoll):
 def append(plimsoll, statement, *parameters):
     with closing(sqlite3.connect(plimsoll.db)) as db, db:
         db.execute(statement, parameters)
+
+
+def add_usage(plimsoll, series, keyed_by="", last_at=0, level=0):
+    """Each is (workload, resource, request, {amount: samples}), of one pod. The lowest amount
+    stands for the 80th percentile."""
+    with closing(sqlite3.connect(plimsoll.db)) as db, db:
+        db.executemany(
+            """INSERT INTO usage_series (keyed_by, namespace, container, is_guessed, pods, last_at,
+                                         level, troubled_at, scarred_at, is_stale, workload,
+                                         resource, request, samples, p80, peak, bins)
+               VALUES (?, 'shop', 'app', 0, 1, ?, ?, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?)""",
+            [(keyed_by, last_at, level, *named, sum(bins.values()), min(bins), max(bins),
+              json.dumps(bins)) for *named, bins in series])
 
 
 def stretch_to_a_month(plimsoll, nodes_by_run):

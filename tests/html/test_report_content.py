@@ -44,7 +44,7 @@ def test_a_slower_schedule_is_no_gap(plimsoll):
 
 
 def test_blockers_are_in_node_hours(page):
-    assert "ReplicaSet/default/cache 0.8 1 not-safe-to-evict" in says(page, "blockers")
+    assert "ReplicaSet/default/cache 0.8 0.50 1 not-safe-to-evict" in says(page, "blockers")
     assert "busy" not in says(page, "blockers")
 
 
@@ -75,7 +75,7 @@ def test_a_period_cuts_every_section(story):
     assert "2026-03-01 12:15 to 2026-03-01 13:00 UTC 1 pass over 3 node groups made 1 " in header
     # The pass of 12:10 still holds for five minutes, and that of 12:20 for ten.
     assert "Nodes at the peak 3 0.6 node-hours" in header
-    assert "cache 0.3 1" in says(page, "blockers")
+    assert "cache 0.3 0.15 1" in says(page, "blockers")
     assert "Nobody paused" in says(page, "commands")
 
 

@@ -91,6 +91,6 @@ def test_a_decision_keeps_its_cost_when_state_is_pruned(priced, plimsoll):
     assert "fleet/a −1.00 an hour" in says(page, "decisions")
 
 
-def test_without_prices_the_page_says_nothing_of_cost(story_page):
-    body = text_of(story_page.read_text().split("<body>")[1].split("<script>")[0])
+def test_without_prices_the_page_says_nothing_of_cost(crowd_page):
+    body = text_of(crowd_page.read_text().split("<body>")[1].split("<script>")[0])
     assert "node-hours" in body and not re.search("cost|spend|price|an hour", body, re.IGNORECASE)

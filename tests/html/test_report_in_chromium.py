@@ -114,7 +114,7 @@ def test_hostile_text_stays_text(reader, story_page):
     reader.open(story_page)
     reader.run(UNFOLD)
     shown = HOSTILE.replace("\x1b", r"\u001b").replace("\u202e", r"\u202e")
-    for section in "templates", "commands", "decisions":
+    for section in "right-sizing", "templates", "commands", "decisions":
         assert shown in reader.find(f"#{section}").text
     assert "<img src=x" in reader.find("#pending").text
     assert reader.run("return [document.images.length, document.scripts.length]") == [0, 1]
