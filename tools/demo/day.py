@@ -14,8 +14,8 @@ import example
 from example import GROUPS, LOGS, WORKLOADS, Group, Json, Workload
 
 MIDNIGHT = datetime(2026, 3, 2)
-STEP = timedelta(minutes=6)
-BOOT_TIME = timedelta(minutes=8)
+STEP = timedelta(minutes=10)
+BOOT_TIME = timedelta(minutes=12)
 OUTAGE_HOURS = (5.2, 6)  # no pass runs
 
 
