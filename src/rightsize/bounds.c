@@ -50,7 +50,7 @@ static void bound_container(Draft *draft, const Subject *subject) {
                      (Bound){range->min, ADMISSION_LIMIT_RANGE, "a container's minimum is"});
     }
     cut_raise(draft, subject, LIMIT,
-              (Bound){draft->pod->whole[subject->resource].limit, ADMISSION_POD_RESOURCES,
+              (Bound){draft->pod->within[subject->resource].limit, ADMISSION_POD_RESOURCES,
                       "the pod's own limit is"});
 }
 
@@ -129,7 +129,7 @@ static void fit_raises(Draft *draft, Resource resource, AmountField field, Bound
 }
 
 static void bound_pod(Draft *draft, Resource resource) {
-    const Amounts whole = draft->pod->whole[resource];
+    const Amounts whole = draft->pod->within[resource];
     const Bound own = {whole.request != UNSET ? whole.request : whole.limit,
                        ADMISSION_POD_RESOURCES, "the pod as a whole has"};
     const Bound most = {draft->rules->pod[resource].max, ADMISSION_LIMIT_RANGE,

@@ -24,6 +24,16 @@ static Amounts read_amounts(const json_t *holder, Resource resource, bool *is_ab
                      read_amount(json_at(holder, "resources", "limits"), resource, is_absurd)};
 }
 
+/* An amount that is read is rounded up, and 1.1Gi is no whole number of bytes. */
+static int64_t rounded_down(const json_t *quantities, Resource resource, int64_t amount) {
+    int64_t thousandths;
+    return resource == MEMORY && amount > 0 &&
+                   quantity_parse(json_text_at(quantities, "memory"), QUANTITY_THOUSANDTHS,
+                                  &thousandths)
+               ? thousandths / 1000
+               : amount;
+}
+
 /* In the annotation, amounts are [request, limit], with null for unset. */
 static json_t *amounts_to_json(Amounts amounts) {
     return json_pack("[o?o?]", amounts.request == UNSET ? NULL : json_integer(amounts.request),
@@ -92,7 +102,10 @@ bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *ann
     read_containers(pod, arena, false, notes, &is_absurd);
     json_decref(notes);
     FOR_EACH_RESOURCE (resource) {
-        pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
+        const Amounts whole = pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
+        pod->within[resource] =
+            (Amounts){rounded_down(json_at(spec, "resources", "requests"), resource, whole.request),
+                      rounded_down(json_at(spec, "resources", "limits"), resource, whole.limit)};
         int64_t overhead = read_amount(json_at(spec, "overhead"), resource, &is_absurd);
         pod->overhead[resource] = MAX(overhead, 0);
     }

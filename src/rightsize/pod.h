@@ -20,6 +20,7 @@ typedef struct {
     const json_t *spec;         /* borrowed */
     LIST(Container) containers; /* the init containers first */
     Amounts whole[RESOURCES];   /* spec.resources */
+    Amounts within[RESOURCES];  /* the same rounded down, as bounds for the containers */
     int64_t overhead[RESOURCES];
     bool is_guaranteed, was_sized, has_opted_out;
 } SizedPod;

@@ -120,6 +120,15 @@ def test_the_api_server_takes_what_the_restraints_leave(cluster, serving):
     assert (sizes(pod, "cpu"), sizes(pod, "memory")) == (("2001m", "4014m"), ("64Mi", "128Mi"))
 
 
+def test_a_bound_that_is_no_whole_number_of_bytes_is_not_exceeded(cluster, serving):
+    whole = web((1, 2), ("1Gi", None))
+    whole["spec"]["resources"] = {"requests": {"memory": "1.1Gi"}}
+    with serving():
+        request, limit = sizes(stored(cluster, web((1, 2), ("1Gi", "1.1Gi"))), "memory")
+        assert request == limit
+        assert sizes(stored(cluster, whole), "memory") == (str(int(1.1 * GIB)), None)
+
+
 def test_pods_are_listed_again_once_there_is_usage(cluster, prometheus):
     cluster.create(web((2, 4), namespace="default"))
     cluster.reconcile("--dry-run")

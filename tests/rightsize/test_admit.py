@@ -56,6 +56,7 @@ def test_the_decrease_sees_the_configured_cpu_limit(collected, flags, limit, row
     ("web", "cpu", (1, None), ["--percentile=100", "--recommendation-buffer-percent=50"],
      ("1500m", None)),
     ("web", "memory", ("2Gi", "3Gi"), [MUTATE], ("2Gi", "4Gi")),
+    ("web", "memory", ("1Gi", "1.1Gi"), [], ("1.1Gi", "1.1Gi")),
     ("web", "memory", ("2Gi", None), [MUTATE], ("2Gi", None)),
     ("web", "memory", ("2Gi", "3Gi"), [MUTATE, "--memory-cap=3584Mi"], ("2Gi", "3584Mi")),
     ("web", "memory", ("4Gi", "8Gi"), ["--authoritative-memory"], (str(WANTED_MEMORY),) * 2),
@@ -248,6 +249,8 @@ def test_raises_share_the_resources_of_the_pod_as_a_whole(collected):
     assert [sizes(pod, "cpu")[0], sizes(pod, "cpu", 1, "initContainers")[0]] == ["700m", "700m"]
     pod = web(memory=("2Gi", "3Gi"), resources={"limits": {"memory": "3584Mi"}})
     assert sizes(collected.admit(pod, MUTATE), "memory") == ("2Gi", "3584Mi")
+    pod = web(memory=("1Gi", "1Gi"), resources={"limits": {"memory": "1.1Gi"}})
+    assert sizes(collected.admit(pod, MUTATE), "memory") == (str(int(1.1 * GIB)),) * 2
 
 
 @pytest.mark.parametrize("spec, expected", [

@@ -10,6 +10,17 @@ static void add_operation(json_t *patch, const char *path, json_t *value) {
                                            path, "value", value));
 }
 
+/* A limit of 1.1Gi is no whole number of bytes, and was rounded up when it was read. A request that
+ * meets it must be spelt as it is, or the API server finds the request too large. */
+static const char *spell(Arena *arena, const Container *container, Resource resource,
+                         int64_t value) {
+    const char *name = resource_name(resource);
+    int64_t limit = container->found[resource].limit;
+    return value == limit && limit == container->sized[resource].limit
+               ? json_text_at(container->source, "resources", "limits", name)
+               : quantity_format(arena, name, value);
+}
+
 static void patch_container(Arena *arena, json_t *patch, Container *container) {
     const char *path =
         arena_format(arena, "/spec/%s/%zu/resources",
@@ -29,7 +40,8 @@ static void patch_container(Arena *arena, json_t *patch, Container *container) {
                 add_operation(patch, arena_format(arena, "%s/%s", path, list), json_object());
             has_list = true;
             add_operation(patch, arena_format(arena, "%s/%s/%s", path, list, name),
-                          value == UNSET ? NULL : json_string(quantity_format(arena, name, value)));
+                          value == UNSET ? NULL
+                                         : json_string(spell(arena, container, resource, value)));
         }
     }
 }
