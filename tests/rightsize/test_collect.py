@@ -188,10 +188,15 @@ def test_another_source_is_added(collected, prometheus):
     assert bins(collected)[1] == (8 * GIB, 802)
 
 
-def test_old_samples_age_out(collected, prometheus):
+def test_old_samples_age_out_but_not_in_a_run_that_fails(collected, proxy):
     key = ("shop", "Deployment/shrunk", "app", "memory")
-    assert collected.recommended()[key]["usage"] == 8 * GIB
-    collected.collect(prometheus, "--max-data-age=2h")
+    before = collected.recommended()
+    assert before[key]["usage"] == 8 * GIB
+    proxy.on("POST", RANGE, lambda request: Reply(200, warn(proxy.forward(request).body)))
+    collected.collect(proxy, "--max-data-age=2h", status=1)
+    assert collected.recommended() == before
+    proxy.forget_rules()
+    collected.collect(proxy, "--max-data-age=2h")
     assert collected.recommended()[key]["peak"] == GIB
 
 

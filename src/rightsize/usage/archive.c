@@ -163,10 +163,12 @@ bool archive_age_out(Db *db, Period kept, Error *error) {
 typedef struct {
     int64_t series_id, samples, usage, peak;
     const char *bins;
+    bool has_shrunk; /* from the sum that is in use */
 } Sum;
 
 typedef struct {
     Db *db;
+    int64_t after; /* the last series of the commit before */
     Arena arena;
     LIST(Sum) sums;
 } Summing;
@@ -174,42 +176,49 @@ typedef struct {
 static void prepare_sums(void *work) {
     Summing *summing = work;
     summing->sums.count = 0;
-    Query *stale =
-        db_query(summing->db, SQL_STALE_SERIES, BIND_INTEGER(":limit", SERIES_PER_COMMIT));
+    Query *stale = db_query(summing->db, SQL_STALE_SERIES, BIND_INTEGER(":after", summing->after),
+                            BIND_INTEGER(":limit", SERIES_PER_COMMIT));
     while (query_next(stale)) {
         Arena scratch = {0};
         int64_t series_id = row_integer(stale, "series_id");
         const Histogram sum = read_histogram(
             &scratch, db_query(summing->db, SQL_READ_WEEKS, BIND_INTEGER(":series_id", series_id)));
+        int64_t usage = histogram_usage(&sum, DEFAULT_PERCENTILE);
+        int64_t peak = histogram_percentile(&sum, 100);
         LIST_PUSH(&summing->arena, summing->sums,
-                  (Sum){series_id, sum.samples, histogram_usage(&sum, DEFAULT_PERCENTILE),
-                        histogram_percentile(&sum, 100),
-                        arena_copy(&summing->arena, histogram_to_text(&sum, &scratch))});
+                  (Sum){series_id, sum.samples, usage, peak,
+                        arena_copy(&summing->arena, histogram_to_text(&sum, &scratch)),
+                        sum.samples < row_integer(stale, "samples") ||
+                            usage < row_integer(stale, "p80") ||
+                            peak < row_integer(stale, "peak")});
         arena_free(&scratch);
     }
 }
 
-static void write_sum(Db *db, const Sum *sum, int64_t max_level) {
+static void write_sum(Db *db, const Sum *sum, int64_t max_level, bool is_complete) {
     const Binding *series = BIND_INTEGER(":series_id", sum->series_id);
-    if (!sum->samples) {
+    bool is_trusted = is_complete || !sum->has_shrunk;
+    if (is_trusted && !sum->samples)
         db_run(db, SQL_DROP_SERIES, series);
-        return;
-    }
-    db_run(db, SQL_WRITE_SUM, series, BIND_INTEGER(":samples", sum->samples),
-           BIND_INTEGER(":p80", sum->usage), BIND_INTEGER(":peak", sum->peak),
-           BIND_TEXT(":bins", sum->bins));
+    else if (is_trusted)
+        db_run(db, SQL_WRITE_SUM, series, BIND_INTEGER(":samples", sum->samples),
+               BIND_INTEGER(":p80", sum->usage), BIND_INTEGER(":peak", sum->peak),
+               BIND_TEXT(":bins", sum->bins));
     db_run(db, SQL_MOVE_LEVEL, series, BIND_INTEGER(":max_level", max_level));
 }
 
-bool archive_publish(Db *db, int64_t max_level, Error *error) {
+bool archive_publish(Db *db, int64_t max_level, bool is_complete, Error *error) {
     bool ok = true;
+    int64_t after = 0;
     for (size_t done = 0, last_count = SERIES_PER_COMMIT; ok && last_count == SERIES_PER_COMMIT;
          done += last_count) {
         log_progress("Summing histograms: %zu so far", done);
-        Summing summing = {db};
+        Summing summing = {db, after};
         begin_prepared_write(db, prepare_sums, &summing);
-        FOR_EACH (const Sum, sum, summing.sums)
-            write_sum(db, sum, max_level);
+        FOR_EACH (const Sum, sum, summing.sums) {
+            write_sum(db, sum, max_level, is_complete);
+            after = sum->series_id;
+        }
         last_count = summing.sums.count;
         if (last_count < SERIES_PER_COMMIT)
             db_script(db, SQL_FINISH_EDITION);

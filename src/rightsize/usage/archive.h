@@ -20,8 +20,9 @@ bool archive_store(const Archive *archive, Harvest *harvest, Error *error);
 /* Drops what is older than `kept`, to within a tenth of its length. */
 bool archive_age_out(Db *db, Period kept, Error *error);
 
-/* Makes what was stored or dropped count: sums the weeks again, and moves escalation levels. */
-bool archive_publish(Db *db, int64_t max_level, Error *error);
+/* Makes what was stored or dropped count: sums the weeks again, and moves escalation levels.
+ * Unless the collection is complete, a sum that would shrink stays as it was, and stale. */
+bool archive_publish(Db *db, int64_t max_level, bool is_complete, Error *error);
 
 static inline int64_t week_of(int64_t time) {
     return time - time % WEEK_SECONDS;

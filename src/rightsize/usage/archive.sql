@@ -62,7 +62,8 @@ DELETE FROM usage_owners WHERE seen_at < :before;
 SELECT min(starts_at) FROM usage_ranges;
 
 -- name: stale_series
-SELECT series_id FROM usage_series WHERE is_stale LIMIT :limit;
+SELECT series_id, samples, p80, peak FROM usage_series
+WHERE is_stale AND series_id > :after ORDER BY series_id LIMIT :limit;
 
 -- name: read_weeks
 SELECT bins FROM usage_weeks WHERE series_id = :series_id;

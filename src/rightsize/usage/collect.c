@@ -101,8 +101,8 @@ static bool fill_gaps(Collection *collection, const Harvester *harvester, const 
     return db_check(archive->db, error);
 }
 
-static bool publish(Db *db, int64_t max_level, Error *error) {
-    if (!archive_publish(db, max_level, error))
+static bool publish(Db *db, int64_t max_level, bool is_complete, Error *error) {
+    if (!archive_publish(db, max_level, is_complete, error))
         return false;
     db_begin_write(db);
     declared_refresh(db);
@@ -129,7 +129,7 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
     table_free(&owners.table);
 
     Error lesser;
-    ok = publish(db, max_level, ok ? error : &lesser) && ok;
+    ok = publish(db, max_level, ok, ok ? error : &lesser) && ok;
     log_progress_end();
     return ok;
 }

@@ -25,6 +25,6 @@ typedef struct {
 bool collection_open(Collection *collection, const CollectOptions *options, Error *error);
 void collection_close(Collection *collection);
 
-/* What was collected before a failure stays, and counts. */
+/* What was collected before a failure stays, and counts unless it would lower a recommendation. */
 bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_t max_level,
                     Error *error);
