@@ -200,6 +200,11 @@ def test_old_samples_age_out_but_not_in_a_run_that_fails(collected, proxy):
     assert collected.recommended()[key]["peak"] == GIB
 
 
+def test_ageing_leaves_the_recent_samples_of_other_keys(collected, prometheus):
+    collected.collect(prometheus, "--workload-label=app", "--max-data-age=2h")
+    assert collected.recommended()[WEB_CPU]["recommended"] == 1200
+
+
 def test_token_and_authority(plimsoll, prometheus, certificates):
     (plimsoll.folder / "token").write_text("s3cret-of-the-test\n")
     flags = ["--prometheus-token-file=token", f"--prometheus-ca-file={certificates.folder}/ca.crt"]

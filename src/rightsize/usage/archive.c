@@ -139,22 +139,24 @@ bool archive_store(const Archive *archive, Harvest *harvest, Error *error) {
     return db_commit(archive->db, error);
 }
 
-static void drop_weeks_before(Db *db, int64_t week) {
-    const Binding *before = BIND_INTEGER(":before", week);
-    db_run(db, SQL_STALE_OLD_SERIES, before);
-    db_run(db, SQL_DROP_OLD_WEEKS, before);
-    db_run(db, SQL_DROP_OLD_RANGES, before);
-    db_run(db, SQL_TRIM_OLD_RANGES, before);
+static void drop_weeks_before(Db *db, int64_t week, const char *keyed_by) {
+    const Binding *before = BIND_INTEGER(":before", week), *key = BIND_TEXT(":keyed_by", keyed_by);
+    db_run(db, SQL_STALE_OLD_SERIES, before, key);
+    db_run(db, SQL_DROP_OLD_WEEKS, before, key);
+    db_run(db, SQL_DROP_OLD_RANGES, before, key);
+    db_run(db, SQL_TRIM_OLD_RANGES, before, key);
 }
 
 /* A week cannot be cut. One that reaches too far back goes whole, and its newer part, being no
- * longer covered, is asked for again. */
-bool archive_age_out(Db *db, Period kept, Error *error) {
+ * longer covered, is asked for again. Other keys keep theirs, since this run does not ask for them.
+ */
+bool archive_age_out(const Archive *archive, Period kept, Error *error) {
+    Db *db = archive->db;
     db_begin_write(db);
-    drop_weeks_before(db, week_of(kept.start));
-    int64_t oldest = db_integer(db, SQL_OLDEST_COVERED);
+    drop_weeks_before(db, week_of(kept.start), NULL);
+    int64_t oldest = db_integer(db, SQL_OLDEST_COVERED, BIND_TEXT(":keyed_by", archive->keyed_by));
     if (oldest && oldest < kept.start - (kept.end - kept.start) / 10)
-        drop_weeks_before(db, week_of(kept.start) + WEEK_SECONDS);
+        drop_weeks_before(db, week_of(kept.start) + WEEK_SECONDS, archive->keyed_by);
     db_run(db, SQL_NOTE_USAGE_WRITE);
     db_run(db, SQL_DROP_OLD_OWNERS, BIND_INTEGER(":before", kept.start));
     return db_commit(db, error);

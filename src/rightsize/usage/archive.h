@@ -18,7 +18,7 @@ int64_t archive_missing_seconds(const Archive *archive, Period wanted);
 bool archive_store(const Archive *archive, Harvest *harvest, Error *error);
 
 /* Drops what is older than `kept`, to within a tenth of its length. */
-bool archive_age_out(Db *db, Period kept, Error *error);
+bool archive_age_out(const Archive *archive, Period kept, Error *error);
 
 /* Makes what was stored or dropped count: sums the weeks again, and moves escalation levels.
  * Unless the collection is complete, a sum that would shrink stays as it was, and stale. */

@@ -43,23 +43,28 @@ WHERE (keyed_by, namespace, workload, container, resource, starts_at)
 INSERT INTO usage_weeks VALUES (:series_id, :starts_at, :bins) ON CONFLICT DO UPDATE SET bins = :bins;
 
 -- name: stale_old_series
+-- This and the next three are about every key if :keyed_by is NULL.
 UPDATE usage_series SET is_stale = 1
-WHERE series_id IN (SELECT series_id FROM usage_weeks WHERE starts_at < :before);
+WHERE series_id IN (SELECT series_id FROM usage_weeks WHERE starts_at < :before)
+  AND keyed_by = coalesce(:keyed_by, keyed_by);
 
 -- name: drop_old_weeks
-DELETE FROM usage_weeks WHERE rowid IN (SELECT rowid FROM usage_weeks WHERE starts_at < :before);
+DELETE FROM usage_weeks
+WHERE rowid IN (SELECT week.rowid FROM usage_weeks AS week CROSS JOIN usage_series USING (series_id)
+                WHERE starts_at < :before AND keyed_by = coalesce(:keyed_by, keyed_by));
 
 -- name: drop_old_ranges
-DELETE FROM usage_ranges WHERE ends_at <= :before;
+DELETE FROM usage_ranges WHERE ends_at <= :before AND keyed_by = coalesce(:keyed_by, keyed_by);
 
 -- name: trim_old_ranges
-UPDATE usage_ranges SET starts_at = :before WHERE starts_at < :before;
+UPDATE usage_ranges SET starts_at = :before
+WHERE starts_at < :before AND keyed_by = coalesce(:keyed_by, keyed_by);
 
 -- name: drop_old_owners
 DELETE FROM usage_owners WHERE seen_at < :before;
 
 -- name: oldest_covered
-SELECT min(starts_at) FROM usage_ranges;
+SELECT min(starts_at) FROM usage_ranges WHERE keyed_by = :keyed_by;
 
 -- name: stale_series
 SELECT series_id, samples, p80, peak FROM usage_series

@@ -116,7 +116,8 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
     int64_t oldest = now - options->max_age_seconds + STEP_SECONDS - 1;
     const Period wanted = {oldest - oldest % STEP_SECONDS,
                            newest - newest % STEP_SECONDS + STEP_SECONDS};
-    if (!archive_age_out(db, (Period){wanted.start, now}, error))
+    const Archive archive = {db, keying->text, text_or(options->source, "")};
+    if (!archive_age_out(&archive, (Period){wanted.start, now}, error))
         return false;
 
     Owners owners = {{&collection->arena}};
@@ -124,7 +125,6 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
     const Harvester harvester = {
         &collection->prometheus,    db, keying, &owners, collection->matchers,
         options->throttle_threshold};
-    const Archive archive = {db, keying->text, text_or(options->source, "")};
     bool ok = fill_gaps(collection, &harvester, &archive, wanted, error);
     table_free(&owners.table);
 
