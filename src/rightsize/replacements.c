@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     Db *db;
-    Sizer sizer;
+    Sizer sizer; /* zeroed if no pod is being changed */
     bool goes_by_label;
 } Forecast;
 
@@ -26,6 +26,8 @@ typedef struct {
     BIND_TEXT(":path", "$.labels.\"" OPT_IN_LABEL "\""), BIND_TEXT(":value", OPT_IN_VALUE)
 
 static Reach reach_of(const Forecast *forecast, const char *namespace) {
+    if (!forecast->sizer.policy)
+        return REACH_OUT;
     const Binding *name = BIND_TEXT(":namespace", namespace);
     if (forecast->goes_by_label)
         return db_integer(forecast->db, SQL_HAS_OPTED_IN, name, BIND_OPT_IN) ? REACH_IN : REACH_OUT;
@@ -50,7 +52,8 @@ static void forecast_class(void *context, PodClassView *class) {
     SizedPod *pod = &class->pod;
     if (!class->is_replaced)
         return;
-    Changes changes = sizing_run(&forecast->sizer, class->arena, pod);
+    Changes changes =
+        forecast->sizer.policy ? sizing_run(&forecast->sizer, class->arena, pod) : (Changes){0};
     if (!is_touched(pod))
         return;
 
@@ -74,7 +77,8 @@ void replacements_record(Db *db, int64_t run_id) {
     Arena arena = {0};
     SizingPolicy policy;
     findings_start(db);
-    if (classes_need_containers(db) && policy_in_force(db, &arena, &policy)) {
+    bool has_usage = classes_need_containers(db);
+    if (has_usage && policy_in_force(db, &arena, &policy)) {
         AdviceBook *advice = advice_load(db, &policy.keying, policy.percentile);
         Restraints *restraints = restraints_load(db);
         Forecast forecast = {
@@ -82,6 +86,9 @@ void replacements_record(Db *db, int64_t run_id) {
         classes_visit(db, forecast_class, &forecast);
         restraints_free(restraints);
         advice_free(advice);
+    } else if (has_usage) {
+        /* Pods that were sized before will come back as they were written. */
+        classes_visit(db, forecast_class, &(Forecast){db});
     }
     findings_close(db, "replacement", run_id);
     arena_free(&arena);

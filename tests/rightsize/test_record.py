@@ -72,6 +72,14 @@ def test_what_a_replacement_will_request(collected, objects, expected):
     assert verdict(collected, objects)[0] == expected
 
 
+def test_a_lowered_pod_comes_back_as_it_was_written_once_sizing_is_off(collected):
+    objects = cluster("1200m", spare=1500, opted_in=["shop"], annotations={
+        "plimsoll.io/right-sized": '{"app": {"cpu": {"from": [1900, null], "to": [1200, null]}}}'})
+    admit_web(collected, "--authoritative-cpu-request", "--dry-run")
+    kind, detail = verdict(collected, objects)
+    assert kind == "kept" and "needs 1900m" in detail
+
+
 def test_nothing_takes_the_lock_of_a_pass(collected, prometheus):
     with collected.db.open() as file:
         fcntl.flock(file, fcntl.LOCK_EX)
