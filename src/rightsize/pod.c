@@ -52,12 +52,20 @@ static bool amounts_from_json(const json_t *pair, Amounts *amounts) {
     return true;
 }
 
-/* Values that someone has edited since the webhook set them are that person's declaration. */
+static bool exceeds_limit(Amounts amounts) {
+    return amounts.limit != UNSET && amounts.request > amounts.limit;
+}
+
+/* A value that someone has edited since the webhook set it is that person's declaration. The one
+ * beside it is still the webhook's, and would be escalated twice if it were taken for theirs. */
 static Amounts declared_amounts(Amounts found, const json_t *note) {
     Amounts from, to;
-    bool stands = amounts_from_json(json_at(note, "from"), &from) &&
-                  amounts_from_json(json_at(note, "to"), &to) && amounts_equal(to, found);
-    return stands ? from : found;
+    if (!amounts_from_json(json_at(note, "from"), &from) ||
+        !amounts_from_json(json_at(note, "to"), &to))
+        return found;
+    const Amounts declared = {found.request == to.request ? from.request : found.request,
+                              found.limit == to.limit ? from.limit : found.limit};
+    return exceeds_limit(declared) && !exceeds_limit(found) ? found : declared;
 }
 
 static void read_containers(SizedPod *pod, Arena *arena, bool are_init, const json_t *notes,

@@ -102,6 +102,19 @@ def test_a_second_call_changes_and_records_nothing(collected):
     assert (sizes(again, "cpu"), sizes(again, "memory")) == (("1200m", "6"), ("3Gi", "6Gi"))
 
 
+def test_a_limit_that_is_put_back_does_not_escalate_the_request_again(collected):
+    pod = collected.admit(pod_of("throttled", container(cpu=(2, 4))), MUTATE)
+    assert sizes(pod, "cpu") == ("3", None)
+    pod["spec"]["containers"][0]["resources"]["limits"]["cpu"] = "4"  # as a LimitRange does
+    assert sizes(collected.admit(pod, MUTATE), "cpu") == ("3", None)
+
+
+def test_an_edited_limit_is_not_paired_with_a_larger_request_from_before(collected):
+    pod = collected.admit(web(cpu=(4, 8)), "--authoritative-cpu-request")
+    pod["spec"]["containers"][0]["resources"]["limits"]["cpu"] = "2"
+    assert sizes(collected.admit(pod), "cpu") == ("1200m", "2")
+
+
 def test_a_patch_keeps_what_is_not_its_own(collected):
     setup = {"name": "setup", "resources": {"requests": {"example.com/a": "1"}}}
     pod = pod_of("trio", {"name": "app"}, container("other", cpu=(1, 1)), initContainers=[setup],
