@@ -1,5 +1,6 @@
 #include "rightsize/pod.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "base/quantity.h"
@@ -109,6 +110,9 @@ bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *ann
     read_containers(pod, arena, true, notes, &is_absurd);
     read_containers(pod, arena, false, notes, &is_absurd);
     json_decref(notes);
+    FOR_EACH (const Container, container, pod->containers)
+        if (strlen(container->name) > LONGEST_NAME)
+            return error_input(error, "a container's name is too long");
     FOR_EACH_RESOURCE (resource) {
         const Amounts whole = pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
         pod->within[resource] =

@@ -172,8 +172,8 @@ static const char *name_by_labels(Arena *arena, const Keying *keying, const json
     FOR_EACH (const char *, key, keying->labels) {
         const char *value = json_text_at(labels, *key);
         if (!text_is_empty(value))
-            name =
-                arena_format(arena, "%s%s%s=%s", text_or(name, ""), name ? "," : "", *key, value);
+            name = arena_format(arena, "%s%s%s=%.*s", text_or(name, ""), name ? "," : "", *key,
+                                LONGEST_NAME, value);
     }
     return name;
 }

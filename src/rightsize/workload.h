@@ -4,6 +4,11 @@
 #include "base/table.h"
 #include "store/db.h"
 
+/* A review is not validated yet, and its names are copied into every row. */
+enum {
+    LONGEST_NAME = 253
+};
+
 /* What --workload-label says. */
 typedef struct {
     Texts labels;     /* sorted; none to go by owners */

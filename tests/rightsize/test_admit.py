@@ -153,6 +153,7 @@ def test_a_pod_finds_its_workload(collected, namespace, metadata, owner, workloa
     (web(cpu=("plenty", None)), {}, "spec.containers[0].resources.requests.cpu"),
     (web(memory=("8Ei", None)), {}, "more than any machine"),
     (web(containers="none"), {}, "spec.containers is text"),
+    (pod_of("web", container("x" * 254, cpu=(2, 1))), {}, "name is too long"),
     (web(), {"object": None}, "no pod"),
 ])
 def test_a_pod_that_is_left_alone_is_still_allowed(collected, pod, request_fields, warning):
@@ -177,6 +178,14 @@ def test_a_dry_run_records_everything_and_patches_nothing(collected):
 def test_the_environment_stays_out_of_the_file(collected):
     collected.admit(pod_of("web", container(env=[{"name": "KEY", "value": "s3cret"}])))
     assert collected.steps("cpu") and "s3cret" not in str(collected.dump())
+
+
+@pytest.mark.parametrize("flags", [[], ["--workload-label=app"]])
+def test_overlong_names_do_not_swell_the_rows(plimsoll, flags):
+    long = "x" * 100000
+    plimsoll.admit(pod_of(long, container(cpu=(2, 1)), metadata={"labels": {"app": long}}), *flags)
+    [row] = plimsoll.rows("SELECT * FROM admissions")
+    assert len(str(row)) < 2000
 
 
 @pytest.mark.parametrize("text, cause", [

@@ -10,8 +10,7 @@
 #include "rightsize/admission/patch.h"
 
 enum {
-    MOST_VALUES = 200000,
-    LONGEST_NAME = 253
+    MOST_VALUES = 200000
 };
 
 static const Field RESOURCE_FIELDS[] = {
@@ -108,19 +107,21 @@ static bool creates_pod(const json_t *request) {
            text_equal(text_or(kind, "Pod"), "Pod") && !json_at(request, "subResource");
 }
 
+static const char *clipped(Arena *arena, const char *name) {
+    return arena_format(arena, "%.*s", LONGEST_NAME, text_or(name, ""));
+}
+
 static PodIdentity identify(Arena *arena, const json_t *request, const json_t *object) {
     const json_t *metadata = json_at(object, "metadata"), *controller = object_controller(object);
     const char *name = text_or(json_text_at(metadata, "name"), json_text_at(request, "name"));
     const char *namespace =
         text_or(json_text_at(request, "namespace"), json_text_at(metadata, "namespace"));
     Owner *owner = ARENA_NEW(arena, Owner);
-    *owner = (Owner){text_or(json_text_at(controller, "kind"), ""),
-                     text_or(json_text_at(controller, "name"), "")};
-    return (PodIdentity){
-        arena_format(arena, "%.*s", LONGEST_NAME, text_or(namespace, "default")),
-        arena_format(arena, "%.*s", LONGEST_NAME,
-                     text_or(name, text_or(json_text_at(metadata, "generateName"), ""))),
-        name != NULL, owner, json_at(metadata, "labels")};
+    *owner = (Owner){clipped(arena, json_text_at(controller, "kind")),
+                     clipped(arena, json_text_at(controller, "name"))};
+    return (PodIdentity){clipped(arena, text_or(namespace, "default")),
+                         clipped(arena, text_or(name, json_text_at(metadata, "generateName"))),
+                         name != NULL, owner, json_at(metadata, "labels")};
 }
 
 /* When a pod comes a second time, what stands as it was has been recorded already. */
