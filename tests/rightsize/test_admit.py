@@ -148,6 +148,7 @@ def test_a_pod_finds_its_workload(collected, namespace, metadata, owner, workloa
     (web(metadata={"annotations": {OPT_OUT: "false"}}), {}, None),
     (web(metadata={"annotations": {OPT_OUT: "never"}}), {}, "neither true nor false"),
     (web(metadata={"annotations": {"kubernetes.io/config.mirror": "x"}}), {}, None),
+    (web(metadata={"annotations": {"a": "x" * ((256 << 10) - 50)}}), {}, "no room"),
     (web(), {"operation": "UPDATE"}, None),
     (web(), {"subResource": "eviction"}, None),
     (web(cpu=("plenty", None)), {}, "spec.containers[0].resources.requests.cpu"),

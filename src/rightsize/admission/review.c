@@ -6,11 +6,13 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "decode/decode.h"
+#include "model/sizing_marks.h"
 #include "observe/kind.h"
 #include "rightsize/admission/patch.h"
 
 enum {
-    MOST_VALUES = 200000
+    MOST_VALUES = 200000,
+    MOST_ANNOTATION_BYTES = 256 << 10, /* of all keys and values, or the API server refuses */
 };
 
 static const Field RESOURCE_FIELDS[] = {
@@ -135,6 +137,17 @@ static Changes worth_recording(Arena *arena, const SizedPod *pod, Changes change
     return kept;
 }
 
+/* The patch spells the note out, and so is longer than it. */
+static bool has_room_for_note(json_t *annotations, const char *patch) {
+    size_t bytes = strlen(patch);
+    const char *key;
+    const json_t *value;
+    json_object_foreach (annotations, key, value)
+        if (!text_equal(key, SIZED_ANNOTATION))
+            bytes += strlen(key) + json_string_length(value);
+    return bytes <= MOST_ANNOTATION_BYTES;
+}
+
 static const char *base64(Arena *arena, const char *text) {
     size_t length = strlen(text);
     unsigned char *encoded = arena_alloc(arena, length / 3 + 2, 4);
@@ -149,7 +162,7 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
         return error_input(error, "the review holds no pod");
     if (!fields_check(object, POD_FIELDS, error))
         return false;
-    const json_t *annotations = json_at(object, "metadata", "annotations");
+    json_t *annotations = json_at(object, "metadata", "annotations");
     /* A mirror pod only reports a static one, which no patch reaches. */
     if (json_at(annotations, "kubernetes.io/config.mirror"))
         return true;
@@ -161,6 +174,9 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
 
     bool is_dry = sizer->policy->is_dry;
     Changes changes = sizing_run(sizer, arena, &pod);
+    const char *patch = is_dry ? NULL : patch_make(arena, object, &pod);
+    if (patch && !has_room_for_note(annotations, patch))
+        return error_input(error, "its annotations leave no room for " SIZED_ANNOTATION);
     if (!answer->is_trial)
         answer->admission = (Admission){clock_now(),
                                         arena_copy(arena, json_text_at(request, "uid")),
@@ -168,7 +184,6 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
                                         pod.identity.name,
                                         pod.identity.is_named,
                                         worth_recording(arena, &pod, changes, is_dry)};
-    const char *patch = is_dry ? NULL : patch_make(arena, object, &pod);
     answer->is_patched = patch != NULL;
     if (patch) {
         json_put_text(response, "patchType", "JSONPatch");
