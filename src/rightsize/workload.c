@@ -43,9 +43,7 @@ bool keying_parse(Arena *arena, Texts labels, Keying *keying, Error *error) {
             LIST_PUSH(arena, keying->labels, *label);
     }
     LIST_SORT(keying->labels, compare_texts);
-    FOR_EACH (const char *, label, keying->labels)
-        keying->text =
-            arena_format(arena, "%s%s%s", keying->text, *keying->text ? "," : "", *label);
+    keying->text = texts_join(arena, keying->labels, ",");
     return true;
 }
 
