@@ -36,6 +36,13 @@ static void cut_decrease(Draft *draft, const Subject *subject, AmountField field
         set(draft, subject, field, allowed, least);
 }
 
+/* A pass rounds a maximum such as 2.7Gi up to a whole byte, and the API server does not. So a raise
+ * stops a byte short of one that is not a round number. */
+static int64_t reachable_max(const Bounds *range, Resource resource) {
+    bool is_exact = resource == CPU || range->max % 1024 == 0 || range->max % 1000000 == 0;
+    return range->max - !is_exact;
+}
+
 static void bound_container(Draft *draft, const Subject *subject) {
     const Bounds *range = &draft->rules->container[subject->resource];
     const Bound cap = {draft->policy->of[subject->resource].cap, ADMISSION_CAP, "the cap is"};
@@ -45,7 +52,8 @@ static void bound_container(Draft *draft, const Subject *subject) {
     for (AmountField field = REQUEST; field <= LIMIT; field++) {
         cut_raise(draft, subject, field, cap);
         cut_raise(draft, subject, field,
-                  (Bound){range->max, ADMISSION_LIMIT_RANGE, "a container's maximum is"});
+                  (Bound){reachable_max(range, subject->resource), ADMISSION_LIMIT_RANGE,
+                          "a container's maximum is"});
         cut_decrease(draft, subject, field,
                      (Bound){range->min, ADMISSION_LIMIT_RANGE, "a container's minimum is"});
     }
@@ -132,8 +140,8 @@ static void bound_pod(Draft *draft, Resource resource) {
     const Amounts whole = draft->pod->within[resource];
     const Bound own = {whole.request != UNSET ? whole.request : whole.limit,
                        ADMISSION_POD_RESOURCES, "the pod as a whole has"};
-    const Bound most = {draft->rules->pod[resource].max, ADMISSION_LIMIT_RANGE,
-                        "a pod's maximum is"};
+    const Bound most = {reachable_max(&draft->rules->pod[resource], resource),
+                        ADMISSION_LIMIT_RANGE, "a pod's maximum is"};
     if (own.amount != UNSET)
         fit_raises(draft, resource, REQUEST, own);
     for (AmountField field = REQUEST; most.amount && field <= LIMIT; field++)

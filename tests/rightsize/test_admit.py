@@ -262,6 +262,13 @@ def test_limit_ranges_and_quotas(collected, rule, declared, flags, expected):
     assert sizes(collected.admit(elsewhere, MUTATE), "cpu") == ("2", None)
 
 
+@pytest.mark.parametrize("kind", ["Container", "Pod"])
+def test_a_maximum_that_is_no_whole_number_of_bytes_is_not_exceeded(collected, kind):
+    see(collected, in_shop("v1", "LimitRange", limits=[{"type": kind, "max": {"memory": "2.7Gi"}}]))
+    pod = collected.admit(web(memory=("2Gi", "2Gi")), MUTATE)
+    assert sizes(pod, "memory") == ("2Gi", str(int(2.7 * GIB)))
+
+
 def trio(**spec):
     return pod_of("trio", container(cpu=("200m", None)), **spec, initContainers=[
         container("setup"), container("proxy", cpu=("200m", None), restartPolicy="Always")])
