@@ -1,5 +1,6 @@
 #include "rightsize/pod.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "base/quantity.h"
@@ -24,6 +25,16 @@ static Amounts read_amounts(const json_t *holder, Resource resource, bool *is_ab
                      read_amount(json_at(holder, "resources", "limits"), resource, is_absurd)};
 }
 
+/* An amount that is read is rounded up, and 1.1Gi is no whole number of bytes. */
+static int64_t rounded_down(const json_t *quantities, Resource resource, int64_t amount) {
+    int64_t thousandths;
+    return resource == MEMORY && amount > 0 &&
+                   quantity_parse(json_text_at(quantities, "memory"), QUANTITY_THOUSANDTHS,
+                                  &thousandths)
+               ? thousandths / 1000
+               : amount;
+}
+
 /* In the annotation, amounts are [request, limit], with null for unset. */
 static json_t *amounts_to_json(Amounts amounts) {
     return json_pack("[o?o?]", amounts.request == UNSET ? NULL : json_integer(amounts.request),
@@ -42,12 +53,20 @@ static bool amounts_from_json(const json_t *pair, Amounts *amounts) {
     return true;
 }
 
-/* Values that someone has edited since the webhook set them are that person's declaration. */
+static bool exceeds_limit(Amounts amounts) {
+    return amounts.limit != UNSET && amounts.request > amounts.limit;
+}
+
+/* A value that someone has edited since the webhook set it is that person's declaration. The one
+ * beside it is still the webhook's, and would be escalated twice if it were taken for theirs. */
 static Amounts declared_amounts(Amounts found, const json_t *note) {
     Amounts from, to;
-    bool stands = amounts_from_json(json_at(note, "from"), &from) &&
-                  amounts_from_json(json_at(note, "to"), &to) && amounts_equal(to, found);
-    return stands ? from : found;
+    if (!amounts_from_json(json_at(note, "from"), &from) ||
+        !amounts_from_json(json_at(note, "to"), &to))
+        return found;
+    const Amounts declared = {found.request == to.request ? from.request : found.request,
+                              found.limit == to.limit ? from.limit : found.limit};
+    return exceeds_limit(declared) && !exceeds_limit(found) ? found : declared;
 }
 
 static void read_containers(SizedPod *pod, Arena *arena, bool are_init, const json_t *notes,
@@ -91,8 +110,14 @@ bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *ann
     read_containers(pod, arena, true, notes, &is_absurd);
     read_containers(pod, arena, false, notes, &is_absurd);
     json_decref(notes);
+    FOR_EACH (const Container, container, pod->containers)
+        if (strlen(container->name) > LONGEST_NAME)
+            return error_input(error, "a container's name is too long");
     FOR_EACH_RESOURCE (resource) {
-        pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
+        const Amounts whole = pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
+        pod->within[resource] =
+            (Amounts){rounded_down(json_at(spec, "resources", "requests"), resource, whole.request),
+                      rounded_down(json_at(spec, "resources", "limits"), resource, whole.limit)};
         int64_t overhead = read_amount(json_at(spec, "overhead"), resource, &is_absurd);
         pod->overhead[resource] = MAX(overhead, 0);
     }

@@ -43,9 +43,7 @@ bool keying_parse(Arena *arena, Texts labels, Keying *keying, Error *error) {
             LIST_PUSH(arena, keying->labels, *label);
     }
     LIST_SORT(keying->labels, compare_texts);
-    FOR_EACH (const char *, label, keying->labels)
-        keying->text =
-            arena_format(arena, "%s%s%s", keying->text, *keying->text ? "," : "", *label);
+    keying->text = texts_join(arena, keying->labels, ",");
     return true;
 }
 
@@ -172,8 +170,8 @@ static const char *name_by_labels(Arena *arena, const Keying *keying, const json
     FOR_EACH (const char *, key, keying->labels) {
         const char *value = json_text_at(labels, *key);
         if (!text_is_empty(value))
-            name =
-                arena_format(arena, "%s%s%s=%s", text_or(name, ""), name ? "," : "", *key, value);
+            name = arena_format(arena, "%s%s%s=%.*s", text_or(name, ""), name ? "," : "", *key,
+                                LONGEST_NAME, value);
     }
     return name;
 }

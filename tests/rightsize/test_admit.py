@@ -56,6 +56,7 @@ def test_the_decrease_sees_the_configured_cpu_limit(collected, flags, limit, row
     ("web", "cpu", (1, None), ["--percentile=100", "--recommendation-buffer-percent=50"],
      ("1500m", None)),
     ("web", "memory", ("2Gi", "3Gi"), [MUTATE], ("2Gi", "4Gi")),
+    ("web", "memory", ("1Gi", "1.1Gi"), [], ("1.1Gi", "1.1Gi")),
     ("web", "memory", ("2Gi", None), [MUTATE], ("2Gi", None)),
     ("web", "memory", ("2Gi", "3Gi"), [MUTATE, "--memory-cap=3584Mi"], ("2Gi", "3584Mi")),
     ("web", "memory", ("4Gi", "8Gi"), ["--authoritative-memory"], (str(WANTED_MEMORY),) * 2),
@@ -101,6 +102,19 @@ def test_a_second_call_changes_and_records_nothing(collected):
     assert (sizes(again, "cpu"), sizes(again, "memory")) == (("1200m", "6"), ("3Gi", "6Gi"))
 
 
+def test_a_limit_that_is_put_back_does_not_escalate_the_request_again(collected):
+    pod = collected.admit(pod_of("throttled", container(cpu=(2, 4))), MUTATE)
+    assert sizes(pod, "cpu") == ("3", None)
+    pod["spec"]["containers"][0]["resources"]["limits"]["cpu"] = "4"  # as a LimitRange does
+    assert sizes(collected.admit(pod, MUTATE), "cpu") == ("3", None)
+
+
+def test_an_edited_limit_is_not_paired_with_a_larger_request_from_before(collected):
+    pod = collected.admit(web(cpu=(4, 8)), "--authoritative-cpu-request")
+    pod["spec"]["containers"][0]["resources"]["limits"]["cpu"] = "2"
+    assert sizes(collected.admit(pod), "cpu") == ("1200m", "2")
+
+
 def test_a_patch_keeps_what_is_not_its_own(collected):
     setup = {"name": "setup", "resources": {"requests": {"example.com/a": "1"}}}
     pod = pod_of("trio", {"name": "app"}, container("other", cpu=(1, 1)), initContainers=[setup],
@@ -134,11 +148,13 @@ def test_a_pod_finds_its_workload(collected, namespace, metadata, owner, workloa
     (web(metadata={"annotations": {OPT_OUT: "false"}}), {}, None),
     (web(metadata={"annotations": {OPT_OUT: "never"}}), {}, "neither true nor false"),
     (web(metadata={"annotations": {"kubernetes.io/config.mirror": "x"}}), {}, None),
+    (web(metadata={"annotations": {"a": "x" * ((256 << 10) - 50)}}), {}, "no room"),
     (web(), {"operation": "UPDATE"}, None),
     (web(), {"subResource": "eviction"}, None),
     (web(cpu=("plenty", None)), {}, "spec.containers[0].resources.requests.cpu"),
     (web(memory=("8Ei", None)), {}, "more than any machine"),
     (web(containers="none"), {}, "spec.containers is text"),
+    (pod_of("web", container("x" * 254, cpu=(2, 1))), {}, "name is too long"),
     (web(), {"object": None}, "no pod"),
 ])
 def test_a_pod_that_is_left_alone_is_still_allowed(collected, pod, request_fields, warning):
@@ -163,6 +179,14 @@ def test_a_dry_run_records_everything_and_patches_nothing(collected):
 def test_the_environment_stays_out_of_the_file(collected):
     collected.admit(pod_of("web", container(env=[{"name": "KEY", "value": "s3cret"}])))
     assert collected.steps("cpu") and "s3cret" not in str(collected.dump())
+
+
+@pytest.mark.parametrize("flags", [[], ["--workload-label=app"]])
+def test_overlong_names_do_not_swell_the_rows(plimsoll, flags):
+    long = "x" * 100000
+    plimsoll.admit(pod_of(long, container(cpu=(2, 1)), metadata={"labels": {"app": long}}), *flags)
+    [row] = plimsoll.rows("SELECT * FROM admissions")
+    assert len(str(row)) < 2000
 
 
 @pytest.mark.parametrize("text, cause", [
@@ -238,6 +262,13 @@ def test_limit_ranges_and_quotas(collected, rule, declared, flags, expected):
     assert sizes(collected.admit(elsewhere, MUTATE), "cpu") == ("2", None)
 
 
+@pytest.mark.parametrize("kind", ["Container", "Pod"])
+def test_a_maximum_that_is_no_whole_number_of_bytes_is_not_exceeded(collected, kind):
+    see(collected, in_shop("v1", "LimitRange", limits=[{"type": kind, "max": {"memory": "2.7Gi"}}]))
+    pod = collected.admit(web(memory=("2Gi", "2Gi")), MUTATE)
+    assert sizes(pod, "memory") == ("2Gi", str(int(2.7 * GIB)))
+
+
 def trio(**spec):
     return pod_of("trio", container(cpu=("200m", None)), **spec, initContainers=[
         container("setup"), container("proxy", cpu=("200m", None), restartPolicy="Always")])
@@ -248,6 +279,8 @@ def test_raises_share_the_resources_of_the_pod_as_a_whole(collected):
     assert [sizes(pod, "cpu")[0], sizes(pod, "cpu", 1, "initContainers")[0]] == ["700m", "700m"]
     pod = web(memory=("2Gi", "3Gi"), resources={"limits": {"memory": "3584Mi"}})
     assert sizes(collected.admit(pod, MUTATE), "memory") == ("2Gi", "3584Mi")
+    pod = web(memory=("1Gi", "1Gi"), resources={"limits": {"memory": "1.1Gi"}})
+    assert sizes(collected.admit(pod, MUTATE), "memory") == (str(int(1.1 * GIB)),) * 2
 
 
 @pytest.mark.parametrize("spec, expected", [

@@ -6,12 +6,13 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "decode/decode.h"
+#include "model/sizing_marks.h"
 #include "observe/kind.h"
 #include "rightsize/admission/patch.h"
 
 enum {
     MOST_VALUES = 200000,
-    LONGEST_NAME = 253
+    MOST_ANNOTATION_BYTES = 256 << 10, /* of all keys and values, or the API server refuses */
 };
 
 static const Field RESOURCE_FIELDS[] = {
@@ -108,19 +109,21 @@ static bool creates_pod(const json_t *request) {
            text_equal(text_or(kind, "Pod"), "Pod") && !json_at(request, "subResource");
 }
 
+static const char *clipped(Arena *arena, const char *name) {
+    return arena_format(arena, "%.*s", LONGEST_NAME, text_or(name, ""));
+}
+
 static PodIdentity identify(Arena *arena, const json_t *request, const json_t *object) {
     const json_t *metadata = json_at(object, "metadata"), *controller = object_controller(object);
     const char *name = text_or(json_text_at(metadata, "name"), json_text_at(request, "name"));
     const char *namespace =
         text_or(json_text_at(request, "namespace"), json_text_at(metadata, "namespace"));
     Owner *owner = ARENA_NEW(arena, Owner);
-    *owner = (Owner){text_or(json_text_at(controller, "kind"), ""),
-                     text_or(json_text_at(controller, "name"), "")};
-    return (PodIdentity){
-        arena_format(arena, "%.*s", LONGEST_NAME, text_or(namespace, "default")),
-        arena_format(arena, "%.*s", LONGEST_NAME,
-                     text_or(name, text_or(json_text_at(metadata, "generateName"), ""))),
-        name != NULL, owner, json_at(metadata, "labels")};
+    *owner = (Owner){clipped(arena, json_text_at(controller, "kind")),
+                     clipped(arena, json_text_at(controller, "name"))};
+    return (PodIdentity){clipped(arena, text_or(namespace, "default")),
+                         clipped(arena, text_or(name, json_text_at(metadata, "generateName"))),
+                         name != NULL, owner, json_at(metadata, "labels")};
 }
 
 /* When a pod comes a second time, what stands as it was has been recorded already. */
@@ -132,6 +135,17 @@ static Changes worth_recording(Arena *arena, const SizedPod *pod, Changes change
             LIST_PUSH(arena, kept, *change);
     }
     return kept;
+}
+
+/* The patch spells the note out, and so is longer than it. */
+static bool has_room_for_note(json_t *annotations, const char *patch) {
+    size_t bytes = strlen(patch);
+    const char *key;
+    const json_t *value;
+    json_object_foreach (annotations, key, value)
+        if (!text_equal(key, SIZED_ANNOTATION))
+            bytes += strlen(key) + json_string_length(value);
+    return bytes <= MOST_ANNOTATION_BYTES;
 }
 
 static const char *base64(Arena *arena, const char *text) {
@@ -148,7 +162,7 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
         return error_input(error, "the review holds no pod");
     if (!fields_check(object, POD_FIELDS, error))
         return false;
-    const json_t *annotations = json_at(object, "metadata", "annotations");
+    json_t *annotations = json_at(object, "metadata", "annotations");
     /* A mirror pod only reports a static one, which no patch reaches. */
     if (json_at(annotations, "kubernetes.io/config.mirror"))
         return true;
@@ -160,6 +174,9 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
 
     bool is_dry = sizer->policy->is_dry;
     Changes changes = sizing_run(sizer, arena, &pod);
+    const char *patch = is_dry ? NULL : patch_make(arena, object, &pod);
+    if (patch && !has_room_for_note(annotations, patch))
+        return error_input(error, "its annotations leave no room for " SIZED_ANNOTATION);
     if (!answer->is_trial)
         answer->admission = (Admission){clock_now(),
                                         arena_copy(arena, json_text_at(request, "uid")),
@@ -167,7 +184,6 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
                                         pod.identity.name,
                                         pod.identity.is_named,
                                         worth_recording(arena, &pod, changes, is_dry)};
-    const char *patch = is_dry ? NULL : patch_make(arena, object, &pod);
     answer->is_patched = patch != NULL;
     if (patch) {
         json_put_text(response, "patchType", "JSONPatch");

@@ -101,8 +101,8 @@ static bool fill_gaps(Collection *collection, const Harvester *harvester, const 
     return db_check(archive->db, error);
 }
 
-static bool publish(Db *db, int64_t max_level, Error *error) {
-    if (!archive_publish(db, max_level, error))
+static bool publish(Db *db, int64_t max_level, bool is_complete, Error *error) {
+    if (!archive_publish(db, max_level, is_complete, error))
         return false;
     db_begin_write(db);
     declared_refresh(db);
@@ -116,7 +116,8 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
     int64_t oldest = now - options->max_age_seconds + STEP_SECONDS - 1;
     const Period wanted = {oldest - oldest % STEP_SECONDS,
                            newest - newest % STEP_SECONDS + STEP_SECONDS};
-    if (!archive_age_out(db, (Period){wanted.start, now}, error))
+    const Archive archive = {db, keying->text, text_or(options->source, "")};
+    if (!archive_age_out(&archive, (Period){wanted.start, now}, error))
         return false;
 
     Owners owners = {{&collection->arena}};
@@ -124,12 +125,11 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
     const Harvester harvester = {
         &collection->prometheus,    db, keying, &owners, collection->matchers,
         options->throttle_threshold};
-    const Archive archive = {db, keying->text, text_or(options->source, "")};
     bool ok = fill_gaps(collection, &harvester, &archive, wanted, error);
     table_free(&owners.table);
 
     Error lesser;
-    ok = publish(db, max_level, ok ? error : &lesser) && ok;
+    ok = publish(db, max_level, ok, ok ? error : &lesser) && ok;
     log_progress_end();
     return ok;
 }
