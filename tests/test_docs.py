@@ -1,5 +1,6 @@
 """The manual says what the program does."""
 import re
+import shlex
 
 import pytest
 import write_reference
@@ -39,6 +40,14 @@ def test_every_column_of_a_public_view_is_explained(audited):
     for view, (_, columns) in views.items():
         actual = [name for (name,) in audited.rows("SELECT name FROM pragma_table_info(?)", view)]
         assert ", ".join(actual) == ", ".join(names for names, _ in columns), view
+
+
+def test_the_readme_shows_a_real_answer(plimsoll):
+    readme = (ROOT / "README.md").read_text()
+    command, shown = re.search(r"\$ plimsoll (why [^\n]*)\n(.*?)```", readme, re.DOTALL).groups()
+    plimsoll.run("reconcile", f"--from={ROOT / 'tools/demo/cluster.yaml'}",
+                 "--now=2026-03-01T09:00:00Z", "--expander=priority,least-waste")
+    assert plimsoll.run(*shlex.split(command)).stdout == shown
 
 
 def test_flags_that_the_manual_names_exist():

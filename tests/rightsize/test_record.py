@@ -127,7 +127,9 @@ def test_why_shows_the_admission_of_a_pod_that_no_pass_saw(collected):
 def test_why_finds_the_admission_of_a_pod_that_had_no_name_yet(collected):
     admit_web(collected)
     admit_web(collected, "--cpu-cap=1")
-    verdict(collected, cluster("1", spare=1000, raw={"metadata": {"name": "web-7c6b5d4f9-q8zzt"}}))
+    # Created after both, so the second is the nearer.
+    metadata = {"name": "web-7c6b5d4f9-q8zzt", "creationTimestamp": "2199-01-01T00:00:00Z"}
+    verdict(collected, cluster("1", spare=1000, raw={"metadata": metadata}))
     text = collected.run("why", "pod", "web-7c6b5d4f9-q8zzt").stdout
     assert "on the node idle" in text and "admitted as web-7c6b5d4f9-" in text
     assert text.count("from 100m to 1200m") == 1 and "from 1200m to 1000m" in text
