@@ -80,6 +80,17 @@
       health: {a: {target_size: 2}}
       plan: []
 
+- shows: An instance that is resumed gets the provision time afresh.
+  migs:
+    a: {size: 0, raw: {targetSuspendedSize: 1}, nodes: {a-1: {registered: false, status: SUSPENDED}}}
+  then:
+    - at: 1d
+      migs: {a: {size: 1, raw: {targetSuspendedSize: 0}, nodes: {a-1: {status: RUNNING}}}}
+      plan: []
+      health: {a: {upcoming: 1}}
+    - at: 1d16m
+      plan: remove-unregistered a a-1 -1 provision-timeout
+
 - shows: Errors count only while an instance is being created, and the last known one classes it.
   migs:
     a:

@@ -183,7 +183,7 @@ int64_t managed_instances_count_staying(ManagedInstances instances) {
 }
 
 /* It has no UID, since Google gives an ID only once there is a machine, and a new one each time the
- * group recreates it. */
+ * group recreates it. While on standby it is another object, so its clock starts as it resumes. */
 Observation managed_instance_observe(const ManagedInstance *instance, const Mig *mig,
                                      Arena *arena) {
     Observation machine = observe("machine", INSTANCE_KIND, mig, instance->name.name, arena);
@@ -193,9 +193,11 @@ Observation managed_instance_observe(const ManagedInstance *instance, const Mig 
     json_put_text(machine.status, "failure", instance->failure);
     json_put_text(machine.status, "failure_code", instance->failure_code);
     json_put_text(machine.status, "failure_class", instance->failure_class);
-    if (instance->is_running)
+    if (instance->is_running) {
         json_put_text(machine.status, "power", "running");
-    else if (instance->is_dormant && mig->standby_size)
+    } else if (instance->is_dormant && mig->standby_size && !instance->is_deleting) {
         json_put_text(machine.status, "power", "standby");
+        machine.uid = "standby";
+    }
     return machine;
 }
