@@ -42,6 +42,15 @@
       health: {a: {ready: 1, upcoming: 0}}
       node-verdicts: {a-1: kept no-machine}
 
+- shows: A group whose instances were left out keeps its nodes, though another has its own.
+  migs: {a: {nodes: {a-1: {instance: false}}}, a-big: {nodes: {a-big-1: {}}}}
+  workloads: {web: {running: {a-big-1: 1}, cpu: 600m}}
+  then:
+    - at: 1h
+      plan: []
+      health: {a: {ready: 1}, a-big: {ready: 1}}
+      node-verdicts: {a-1: kept no-machine}
+
 - shows: A node without a provider ID is still its instance's.
   migs: {a: {nodes: {a-1: {raw: {spec: {providerID: ""}}}}}}
   workloads: {web: {running: {a-1: 1}, cpu: 600m}}

@@ -153,7 +153,7 @@ static void join_instances(Gce *gce) {
         log_warning("some instances, such as %s, match the baseInstanceName of no group", orphan);
 }
 
-/* Without any instances, nodes still count towards their groups, but none can be removed. */
+/* If a group's instances were left out, its nodes still count towards it, but cannot be removed. */
 static void join_nodes(Inventory *inventory, Db *db) {
     for (Query *row = db_query(db, SQL_GCE_STAGED_NODES); query_next(row);) {
         const Texts parts = text_split(&inventory->arena, row_text(row, "instance"), '/');
@@ -161,7 +161,7 @@ static void join_nodes(Inventory *inventory, Db *db) {
             continue;
         const ManagedInstance instance = {{parts.items[1], parts.items[2], .name = parts.items[3]}};
         Holding *owner = find_owner(inventory, &instance);
-        if (owner && mig_target_size(&owner->mig))
+        if (owner && !owner->instances.count && mig_target_size(&owner->mig))
             json_array_append_new(owner->provider_keys, json_text(instance.name.name));
     }
 }
@@ -190,10 +190,8 @@ bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *e
         return false;
     select_groups(gce, takes_all);
     gce_offer_groups(gce, inventory);
-    if (gce->snapshot_instances.count)
-        join_instances(gce);
-    else
-        join_nodes(inventory, staging->db);
+    join_instances(gce);
+    join_nodes(inventory, staging->db);
     FOR_EACH (Holding *, group, inventory->groups) {
         const Mig *mig = &(*group)->mig;
         resolve(inventory->templates, mig->template, &inventory->arena);
