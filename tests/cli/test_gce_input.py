@@ -38,6 +38,8 @@ SPELLINGS = {
                    | {"zone": gce.ZONE, "instanceTemplate": "a"}, without(INSTANCE, "instance"),
                    without(TEMPLATE, "selfLink"), without(MACHINE_TYPE, "selfLink")],
     "short-template-name": [MANAGER | {"instanceTemplate": "a"}, TEMPLATE, MACHINE_TYPE, INSTANCE],
+    "only-a-name": [without(MANAGER, "selfLink", "instanceGroup", "zone"), TEMPLATE, MACHINE_TYPE,
+                    INSTANCE],
     "type-of-another-zone": [MANAGER, TEMPLATE, INSTANCE,
                              gce.machine_type("n1-standard-4", "us-east1-b")],
     "canary": [MANAGER | {"instanceTemplate": "canary", "versions": [
@@ -59,7 +61,7 @@ def test_every_spelling_gives_the_same_plan(plimsoll, name, dump):
     ([MANAGER, MANAGER | {"targetSize": 2}], "compute#instanceGroupManager a: it appears twice"),
     (MANAGER | {"targetSize": "many"}, 'targetSize is "many", and should be a whole number'),
     (MANAGER | {"targetSize": -1}, "targetSize is out of range"),
-    (without(MANAGER, "selfLink", "instanceGroup", "zone"), "no selfLink"),
+    (without(gce.manager("b", 1), "selfLink", "instanceGroup", "zone"), "no selfLink"),
     (without(MACHINE_TYPE, "memoryMb"), "guestCpus or memoryMb is missing"),
     (TEMPLATE | {"properties": {"disks": 1}}, "properties.disks is a number"),
     ({"currentAction": "NONE"}, "a managed instance has no name"),

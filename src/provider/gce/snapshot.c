@@ -13,11 +13,18 @@ enum {
     WIDEST_MAXIMUM = 1000
 };
 
+/* Where a group is if it does not say. */
+static ResourceName presumed_place(const Selection *selection, const char *name) {
+    FOR_EACH (const Choice, named, selection->named)
+        if (text_equal(named->group.name, name))
+            return named->group;
+    return (ResourceName){selection->named.count ? selection->named.items[0].group.project
+                                                 : selection->project};
+}
+
 static bool collect_group(Gce *gce, json_t *object, Error *error) {
     Inventory *inventory = &gce->snapshot;
-    const Selection *selection = &gce->selection;
-    const ResourceName place = {selection->named.count ? selection->named.items[0].group.project
-                                                       : selection->project};
+    const ResourceName place = presumed_place(&gce->selection, json_text_at(object, "name"));
     Mig mig;
     if (!mig_read(object, place, &inventory->arena, &mig, error))
         return false;
