@@ -13,6 +13,7 @@ NAMED = "--cloud-provider=gce", f"--nodes=0:5:{GROUP}"
 MANAGER = gce.manager("a", 1)
 TEMPLATE = gce.instance_template("a", "n1-standard-4", "NODE_LABELS: pool=a")
 MACHINE_TYPE = gce.machine_type("n1-standard-4")
+REGIONAL = f"{gce.BASE}/regions/us-central1/instanceTemplates/a"
 INSTANCE = gce.managed_instance("a-1", action="CREATING")
 PODS = expand({"workloads": {"web": {"pending": 2, "cpu": 3, "selector": {"pool": "a"}}}})
 
@@ -38,6 +39,8 @@ SPELLINGS = {
                    | {"zone": gce.ZONE, "instanceTemplate": "a"}, without(INSTANCE, "instance"),
                    without(TEMPLATE, "selfLink"), without(MACHINE_TYPE, "selfLink")],
     "short-template-name": [MANAGER | {"instanceTemplate": "a"}, TEMPLATE, MACHINE_TYPE, INSTANCE],
+    "project-number": [MANAGER | {"instanceTemplate": REGIONAL.replace(gce.PROJECT, "123")},
+                       TEMPLATE | {"selfLink": REGIONAL}, MACHINE_TYPE, INSTANCE],
     "only-a-name": [without(MANAGER, "selfLink", "instanceGroup", "zone"), TEMPLATE, MACHINE_TYPE,
                     INSTANCE],
     "type-of-another-zone": [MANAGER, TEMPLATE, INSTANCE,

@@ -173,17 +173,23 @@ static void join_nodes(Inventory *inventory, Db *db) {
     }
 }
 
-/* A machine type is the same in every zone, and an object without a selfLink has only its name. */
+/* A machine type is the same in every zone, an object without a selfLink has only its name, and a
+ * group may give its template's project by number. */
+static bool may_serve(ResourceName name, ResourceName wanted) {
+    return text_equal(name.name, wanted.name) &&
+           (wanted.zone || !name.project ||
+            (text_equal(name.region, wanted.region) &&
+             text_to_integer(text_or(wanted.project, ""), &(int64_t){0})));
+}
+
 static void resolve(json_t *map, ResourceName wanted, Arena *arena) {
     const char *path = name_path(arena, wanted), *key;
     if (!wanted.name || json_at(map, path))
         return;
     json_t *facts, *found = NULL;
-    json_object_foreach (map, key, facts) {
-        const ResourceName name = name_parse(arena, key);
-        if (text_equal(name.name, wanted.name) && (wanted.zone || !name.project))
+    json_object_foreach (map, key, facts)
+        if (may_serve(name_parse(arena, key), wanted))
             found = facts;
-    }
     json_put_new(map, path,
                  found ? json_incref(found)
                        : json_pack("{ss}", "problem", "it is not in the snapshot"));
