@@ -70,6 +70,15 @@
     - 'machineType is "n9-unheard-of": it is not in the snapshot'
     - 'instanceTemplate is "none": it is not in the snapshot'
 
+- shows: A value that swallows later variables fails its template, and none of it is kept.
+  migs:
+    quote: {env: "NODE_LABELS: 'a=b\nKUBELET_KEY: c2VjcmV0\nOTHER: x'"}
+    indent: {env: "AUTOSCALER_ENV_VARS: >-\n  node_labels=a=b\n  KUBELET_KEY: c2VjcmV0"}
+    good: {env: "AUTOSCALER_ENV_VARS: 'other={a: b};node_labels=a=b,\n  c=d'"}
+  faults: {quote: invalid-template, indent: invalid-template}
+  warnings: [the value for node_labels seems to run on into another variable]
+  sql: {"SELECT count(*) FROM document_log WHERE instr(body, 'c2VjcmV0')": ["0"]}
+
 - shows: Each name falls back by itself, an empty one means none, and repeats merge.
   migs:
     a:

@@ -29,6 +29,7 @@ typedef struct {
     Arena scratch;
     json_t *vars, *old;
     const char *vars_problem;
+    const char *overrun; /* a name whose value has swallowed other variables */
 } Settings;
 
 const char *kube_env_old_variable(const char *name) {
@@ -51,6 +52,9 @@ static void add_value(Settings *settings, json_t *map, const char *name, const c
     size_t length = strlen(value);
     while (length && strchr(WRAPPING, value[length - 1]))
         length--;
+    /* No value has a colon and a space, but one that a stray quote or indent prolongs does. */
+    if (strstr(value, ": "))
+        settings->overrun = name;
     if (!json_at(map, name))
         json_object_set_new(map, name, json_array());
     json_array_append_new(json_at(map, name),
@@ -109,6 +113,10 @@ static const char *read_variables(Settings *settings, yaml_document_t *document)
             read_kubelet_flags(settings, value);
         else
             add_value(settings, settings->old, name, value);
+        if (settings->overrun)
+            return arena_format(&settings->scratch,
+                                "the value for %s seems to run on into another variable",
+                                settings->overrun);
     }
     return NULL;
 }
