@@ -86,6 +86,7 @@
         AUTOSCALER_ENV_VARS: node_taints=; kube_reserved="cpu=200m";kube_reserved=cpu=300m,memory=1Gi;
         NODE_LABELS: pool=old
         NODE_TAINTS: x=y:NoSchedule
+    nulls: {env: "AUTOSCALER_ENV_VARS: null\nNODE_LABELS: ~\nNODE_TAINTS: null"}
     b:
       env: |
         AUTOSCALER_ENV_VARS: node_labels=a=1,b=1;node_taints=s=1:NoSchedule;node_labels=b=2;node_taints=t=u:odd
@@ -101,6 +102,8 @@
       label:b: [1 autoscaler-env-vars overridden, 2 autoscaler-env-vars used]
       taint:s: 1:NoSchedule autoscaler-env-vars used
       taint:t: u:odd autoscaler-env-vars used
+    nulls: {template: []}
+  faults: {}
   sql:
     SELECT note FROM template_sources WHERE field = 'label:pool': AUTOSCALER_ENV_VARS has no node_labels
 

@@ -84,8 +84,12 @@ static void read_kubelet_flags(Settings *settings, const char *text) {
     }
 }
 
+/* YAML's null is the empty text. */
 static const char *scalar_text(const yaml_node_t *node) {
-    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+    if (node->type != YAML_SCALAR_NODE)
+        return NULL;
+    const char *text = (const char *)node->data.scalar.value;
+    return text_equal(text, "null") || text_equal(text, "~") ? "" : text;
 }
 
 /* Returns a problem, or NULL. Unlike a snapshot, a kube-env may repeat a key. */
