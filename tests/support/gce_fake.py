@@ -284,6 +284,7 @@ class FakeGce(ScriptedServer):
 
     def _instanceGroupManagers_insert(self, given, body):
         name, zone = body["name"], given["zone"]
+        assert body["instanceTemplate"].startswith(f"{gce.BASE}/"), "it should be a URL"
         found(self.templates, body["instanceTemplate"].rpartition("/")[2])
         if name in self.migs:
             raise Refused(refusal(409, f"The resource '{name}' already exists", "alreadyExists"))

@@ -53,10 +53,8 @@ ResourceName name_of_group(Arena *arena, const char *namespace, const char *name
 }
 
 const char *name_group_id(Arena *arena, ResourceName group) {
-    return arena_format(arena,
-                        "https://www.googleapis.com/compute/v1/projects/%s/zones/%s/"
-                        "instanceGroups/%s",
-                        group.project, group.zone, group.name);
+    return arena_format(arena, COMPUTE_URL "/projects/%s/zones/%s/instanceGroups/%s", group.project,
+                        group.zone, group.name);
 }
 
 const char *name_region_of(Arena *arena, const char *zone) {

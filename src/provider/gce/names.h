@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* How the API's own URLs start, whatever the endpoint. */
+#define COMPUTE_URL "https://www.googleapis.com/compute/v1"
+
 /* .../projects/PROJECT/{zones/ZONE | regions/REGION | global}/COLLECTION/NAME.
  * A part that the text does not give is NULL. */
 typedef struct {

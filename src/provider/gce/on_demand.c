@@ -61,16 +61,18 @@ Outcome gce_create(Provider *provider, const Order *order, Arena *arena) {
     const GroupObject *planned = &order->group->object;
     const ResourceName name = name_of_group(arena, planned->namespace, planned->name);
     json_t *spec = json_loads(planned->spec, 0, NULL);
-    const Write write = {
-        order->decision_uid,
-        order->notebook,
-        "insert",
-        name.name,
-        name_beside(name, name.collection, NULL),
-        "POST",
-        .body = json_pack("{ss ss ss sO si}", "name", name.name, "baseInstanceName", name.name,
-                          "description", mig_own_description(arena, name.name), "instanceTemplate",
-                          json_at(spec, "machine_spec"), "targetSize", 0)};
+    const char *template =
+        arena_format(arena, COMPUTE_URL "%s", json_text_at(spec, "machine_spec"));
+    const Write write = {order->decision_uid,
+                         order->notebook,
+                         "insert",
+                         name.name,
+                         name_beside(name, name.collection, NULL),
+                         "POST",
+                         .body = json_pack("{ss ss ss ss si}", "name", name.name,
+                                           "baseInstanceName", name.name, "description",
+                                           mig_own_description(arena, name.name),
+                                           "instanceTemplate", template, "targetSize", 0)};
     Outcome outcome =
         operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds, arena);
     json_decref(write.body);
