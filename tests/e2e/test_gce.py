@@ -117,6 +117,16 @@ class TestReading:
         fleet.reconcile(NO_REFRESH)
         assert fleet.template(group, "cpu") == (2000, "machine-type")
 
+    def test_a_template_that_no_group_uses_may_be_replaced(self, fleet, cloud):
+        (fleet.plimsoll.folder / "types.csv").write_text(f"type,template,zone\nt,t,{gce.ZONE}\n")
+        for cpus in 2, 4:
+            cloud.templates["t"] = gce.instance_template("t", f"custom-{cpus}-8192", "")
+            fleet.reconcile(NO_REFRESH, "--node-autoprovisioning-enabled",
+                            "--machine-catalogue=types.csv")
+        assert fleet.plimsoll.rows(
+            "SELECT value FROM template_sources WHERE field = 'cpu' ORDER BY first_run") == [
+                (2000,), (4000,)]
+
     def test_brief_trouble_is_retried_and_a_rejected_token_is_replaced(self, fleet, cloud):
         def expire_tokens(request):
             cloud.tokens.clear()

@@ -73,7 +73,7 @@ void gce_fetch_blueprints(const Compute *compute, Inventory *inventory, Reader *
     FOR_EACH (Holding *, group, inventory->groups) {
         const Mig *mig = &(*group)->mig;
         bool is_same =
-            text_equal(json_text_at(in_use, text_or(mig->id, "")), name_path(arena, mig->template));
+            mig->id && text_equal(json_text_at(in_use, mig->id), name_path(arena, mig->template));
         want(&templates, db, arena, mig->template, is_due || !is_same);
     }
     json_decref(in_use);
