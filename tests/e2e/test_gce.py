@@ -333,6 +333,18 @@ class TestShrinking:
         assert mig.staying() == ["pool-a-busy"] + ["pool-a-idle"] * bool(error)
         assert len(cloud.writes()) == 1
 
+    def test_a_write_that_shows_is_settled_though_operations_cannot_be_listed(self, fleet, cloud):
+        fleet.add_mig("pool-a", "pool-a-1")
+        cloud.polls_per_operation = NEVER
+        cloud.on("GET", "/operations", refusal(403, reason="forbidden"))
+        for _ in range(2):
+            fleet.reconcile(NO_WAIT)
+        assert fleet.faults() == {"pool-a": "operation-pending"}
+        cloud.finish_operations()
+        fleet.reconcile()
+        assert fleet.outcomes() == [("scale-down", "done", "found-applied")]
+        assert (fleet.faults(), len(cloud.writes())) == ({}, 1)
+
     def test_only_instances_with_create_errors_are_removed_and_only_once(self, fleet, cloud):
         mig = fleet.add_mig("pool-a", "pool-a-runs")
         mig.add("pool-a-coming", action="CREATING")

@@ -25,7 +25,10 @@ SELECT now_unix FROM latest_pass;
 
 -- name: gce_writes_in_doubt
 -- The decisions that have no outcome, and whose write may have been sent.
-SELECT decision.uid, namespace, name, iif(delta > 0, target_before + delta, 0) AS promised_size
+SELECT decision.uid, namespace, name, delta,
+       delta + coalesce((SELECT target_size FROM action_log
+                         WHERE decision_id = decision.decision_id AND action = 'remove'
+                         ORDER BY action_id DESC), target_before) AS size_after
 FROM open_decisions
 CROSS JOIN decision_log AS decision USING (decision_id)
 CROSS JOIN object_log ON object_id = group_id

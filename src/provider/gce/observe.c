@@ -10,7 +10,7 @@
 typedef struct {
     ResourceName group;
     const char *request_id;
-    int64_t promised_size;
+    int64_t delta, size_after;
     Operation operation;
 } Doubt;
 
@@ -69,7 +69,8 @@ static void find_operations(Survey *survey) {
     for (Query *row = db_query(survey->db, SQL_GCE_WRITES_IN_DOUBT); query_next(row);)
         LIST_PUSH(arena, survey->doubts,
                   (Doubt){name_of_group(arena, row_text(row, "namespace"), row_text(row, "name")),
-                          row_copy(row, "uid", arena), row_integer(row, "promised_size")});
+                          row_copy(row, "uid", arena), row_integer(row, "delta"),
+                          row_integer(row, "size_after")});
     FOR_EACH (Doubt, doubt, survey->doubts)
         doubt->operation =
             operation_find(&survey->gce->compute, doubt->group, doubt->request_id, arena);
@@ -218,14 +219,18 @@ static void attach_operation(Survey *survey, const Doubt *doubt) {
     const Operation operation = group->unreadable
                                     ? (Operation){OPERATION_UNKNOWN, .detail = group->unreadable}
                                     : doubt->operation;
-    if (operation.state == OPERATION_ABSENT)
+    /* Google may refuse for good to list operations, so the size that was asked for serves too. */
+    bool shows =
+        !group->unreadable && doubt->delta && mig_target_size(&group->mig) == doubt->size_after;
+    if (operation.state == OPERATION_ABSENT || (operation.state == OPERATION_UNKNOWN && shows))
         return;
     json_put_new(group->operations, doubt->request_id,
                  json_pack("{ss so}", "state", STATES[operation.state], "detail",
                            json_text(operation.detail)));
     if (operation.state == OPERATION_RUNNING || operation.state == OPERATION_UNKNOWN) {
         group->pending = operation.detail;
-        group->promised_size = MAX(group->promised_size, doubt->promised_size);
+        if (doubt->delta > 0)
+            group->promised_size = MAX(group->promised_size, doubt->size_after);
     }
 }
 
