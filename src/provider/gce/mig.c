@@ -112,14 +112,17 @@ const char *mig_own_description(Arena *arena, const char *name) {
     return arena_format(arena, "plimsoll created %s, and deletes it when it is empty", name);
 }
 
+bool mig_is_ours(const Mig *mig, Arena *arena) {
+    return text_equal(mig->description, mig_own_description(arena, mig->name.name));
+}
+
 Observation mig_observe(const Mig *mig, const Blueprint *blueprint, Arena *arena) {
     Observation group = observe("group", MIG_KIND, mig, mig->name.name, arena);
     group.uid = mig->id;
     json_put_text(group.spec, "id", name_group_id(arena, mig->name));
     json_put_integer(group.spec, "min_size", mig->bounds.min);
     json_put_integer(group.spec, "max_size", mig->bounds.max);
-    json_put_flag(group.spec, "ours",
-                  text_equal(mig->description, mig_own_description(arena, mig->name.name)));
+    json_put_flag(group.spec, "ours", mig_is_ours(mig, arena));
     if (mig->template.name)
         json_put_text(group.spec, "machine_spec", name_path(arena, mig->template));
     if (blueprint)

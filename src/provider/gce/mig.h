@@ -24,6 +24,7 @@ int64_t mig_target_size(const Mig *mig);
 /* What marks a group that Plimsoll created. It has the name, so that a copy made by hand is not
  * ours. */
 const char *mig_own_description(Arena *arena, const char *name);
+bool mig_is_ours(const Mig *mig, Arena *arena);
 
 /* The group as the record has it, with all that follows from its name, template and bounds, and an
  * empty status. The group need not exist. Release it with ingest_release. */

@@ -175,6 +175,9 @@ Outcome gce_delete(Provider *provider, const Order *order, Arena *arena) {
     Change change = {&gce->compute, order, arena};
     if (!check_group(&change) || !check_instances(&change))
         return change.refusal;
+    if (!mig_is_ours(&change.mig, arena))
+        return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED,
+                         "its mark was taken off after it was read"};
     const Write write = {order->decision_uid,  order->notebook, "delete",
                          change.mig.name.name, change.mig.name, "DELETE"};
     return operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds,
