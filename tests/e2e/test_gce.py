@@ -117,6 +117,16 @@ class TestReading:
         fleet.reconcile(NO_REFRESH)
         assert fleet.template(group, "cpu") == (2000, "machine-type")
 
+    def test_a_template_that_no_group_uses_may_be_replaced(self, fleet, cloud):
+        (fleet.plimsoll.folder / "types.csv").write_text(f"type,template,zone\nt,t,{gce.ZONE}\n")
+        for cpus in 2, 4:
+            cloud.templates["t"] = gce.instance_template("t", f"custom-{cpus}-8192", "")
+            fleet.reconcile(NO_REFRESH, "--node-autoprovisioning-enabled",
+                            "--machine-catalogue=types.csv")
+        assert fleet.plimsoll.rows(
+            "SELECT value FROM template_sources WHERE field = 'cpu' ORDER BY first_run") == [
+                (2000,), (4000,)]
+
     def test_brief_trouble_is_retried_and_a_rejected_token_is_replaced(self, fleet, cloud):
         def expire_tokens(request):
             cloud.tokens.clear()
@@ -323,6 +333,18 @@ class TestShrinking:
         assert mig.staying() == ["pool-a-busy"] + ["pool-a-idle"] * bool(error)
         assert len(cloud.writes()) == 1
 
+    def test_a_write_that_shows_is_settled_though_operations_cannot_be_listed(self, fleet, cloud):
+        fleet.add_mig("pool-a", "pool-a-1")
+        cloud.polls_per_operation = NEVER
+        cloud.on("GET", "/operations", refusal(403, reason="forbidden"))
+        for _ in range(2):
+            fleet.reconcile(NO_WAIT)
+        assert fleet.faults() == {"pool-a": "operation-pending"}
+        cloud.finish_operations()
+        fleet.reconcile()
+        assert fleet.outcomes() == [("scale-down", "done", "found-applied")]
+        assert (fleet.faults(), len(cloud.writes())) == ({}, 1)
+
     def test_only_instances_with_create_errors_are_removed_and_only_once(self, fleet, cloud):
         mig = fleet.add_mig("pool-a", "pool-a-runs")
         mig.add("pool-a-coming", action="CREATING")
@@ -345,6 +367,18 @@ class TestShrinking:
             fleet.reconcile(NO_PATIENCE, "--scale-down-enabled=false")
         assert (lost.size, lost.staying(), short.size) == (1, ["pool-a-1"], 1)
         assert sorted(row[0] for row in fleet.outcomes()) == ["fix-size", "remove-unregistered"]
+
+    def test_a_last_look_spares_a_group_whose_mark_was_taken_off(self, fleet, cloud):
+        def unmark(request):
+            mig.resource["description"] = "ours now"
+            return cloud.usual_answer(request)
+        mig = fleet.add_mig("pool-a")
+        mig.resource["description"] = "plimsoll created pool-a, and deletes it when it is empty"
+        cloud.on("GET", "/instanceGroupManagers/pool-a", unmark)
+        (fleet.plimsoll.folder / "types.csv").write_text(f"type,template,zone\nt,pool-a,{gce.ZONE}")
+        fleet.reconcile("--node-autoprovisioning-enabled", "--machine-catalogue=types.csv")
+        assert fleet.outcomes() == [("delete-group", "abandoned", "group-changed")]
+        assert cloud.writes() == []
 
     def test_a_last_look_spares_instances_that_have_come_after_all(self, fleet, cloud):
         def recover(mig, name):

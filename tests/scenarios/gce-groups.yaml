@@ -42,6 +42,15 @@
       health: {a: {ready: 1, upcoming: 0}}
       node-verdicts: {a-1: kept no-machine}
 
+- shows: A group whose instances were left out keeps its nodes, though another has its own.
+  migs: {a: {nodes: {a-1: {instance: false}}}, a-big: {nodes: {a-big-1: {}}}}
+  workloads: {web: {running: {a-big-1: 1}, cpu: 600m}}
+  then:
+    - at: 1h
+      plan: []
+      health: {a: {ready: 1}, a-big: {ready: 1}}
+      node-verdicts: {a-1: kept no-machine}
+
 - shows: A node without a provider ID is still its instance's.
   migs: {a: {nodes: {a-1: {raw: {spec: {providerID: ""}}}}}}
   workloads: {web: {running: {a-1: 1}, cpu: 600m}}
@@ -79,6 +88,17 @@
     - at: 1h
       health: {a: {target_size: 2}}
       plan: []
+
+- shows: An instance that is resumed gets the provision time afresh.
+  migs:
+    a: {size: 0, raw: {targetSuspendedSize: 1}, nodes: {a-1: {registered: false, status: SUSPENDED}}}
+  then:
+    - at: 1d
+      migs: {a: {size: 1, raw: {targetSuspendedSize: 0}, nodes: {a-1: {status: RUNNING}}}}
+      plan: []
+      health: {a: {upcoming: 1}}
+    - at: 1d16m
+      plan: remove-unregistered a a-1 -1 provision-timeout
 
 - shows: Errors count only while an instance is being created, and the last known one classes it.
   migs:

@@ -70,6 +70,15 @@
     - 'machineType is "n9-unheard-of": it is not in the snapshot'
     - 'instanceTemplate is "none": it is not in the snapshot'
 
+- shows: A value that swallows later variables fails its template, and none of it is kept.
+  migs:
+    quote: {env: "NODE_LABELS: 'a=b\nKUBELET_KEY: c2VjcmV0\nOTHER: x'"}
+    indent: {env: "AUTOSCALER_ENV_VARS: >-\n  node_labels=a=b\n  KUBELET_KEY: c2VjcmV0"}
+    good: {env: "AUTOSCALER_ENV_VARS: 'other={a: b};node_labels=a=b,\n  c=d'"}
+  faults: {quote: invalid-template, indent: invalid-template}
+  warnings: [the value for node_labels seems to run on into another variable]
+  sql: {"SELECT count(*) FROM document_log WHERE instr(body, 'c2VjcmV0')": ["0"]}
+
 - shows: Each name falls back by itself, an empty one means none, and repeats merge.
   migs:
     a:
@@ -77,6 +86,7 @@
         AUTOSCALER_ENV_VARS: node_taints=; kube_reserved="cpu=200m";kube_reserved=cpu=300m,memory=1Gi;
         NODE_LABELS: pool=old
         NODE_TAINTS: x=y:NoSchedule
+    nulls: {env: "AUTOSCALER_ENV_VARS: null\nNODE_LABELS: ~\nNODE_TAINTS: null"}
     b:
       env: |
         AUTOSCALER_ENV_VARS: node_labels=a=1,b=1;node_taints=s=1:NoSchedule;node_labels=b=2;node_taints=t=u:odd
@@ -92,6 +102,8 @@
       label:b: [1 autoscaler-env-vars overridden, 2 autoscaler-env-vars used]
       taint:s: 1:NoSchedule autoscaler-env-vars used
       taint:t: u:odd autoscaler-env-vars used
+    nulls: {template: []}
+  faults: {}
   sql:
     SELECT note FROM template_sources WHERE field = 'label:pool': AUTOSCALER_ENV_VARS has no node_labels
 

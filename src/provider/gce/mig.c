@@ -112,14 +112,17 @@ const char *mig_own_description(Arena *arena, const char *name) {
     return arena_format(arena, "plimsoll created %s, and deletes it when it is empty", name);
 }
 
+bool mig_is_ours(const Mig *mig, Arena *arena) {
+    return text_equal(mig->description, mig_own_description(arena, mig->name.name));
+}
+
 Observation mig_observe(const Mig *mig, const Blueprint *blueprint, Arena *arena) {
     Observation group = observe("group", MIG_KIND, mig, mig->name.name, arena);
     group.uid = mig->id;
     json_put_text(group.spec, "id", name_group_id(arena, mig->name));
     json_put_integer(group.spec, "min_size", mig->bounds.min);
     json_put_integer(group.spec, "max_size", mig->bounds.max);
-    json_put_flag(group.spec, "ours",
-                  text_equal(mig->description, mig_own_description(arena, mig->name.name)));
+    json_put_flag(group.spec, "ours", mig_is_ours(mig, arena));
     if (mig->template.name)
         json_put_text(group.spec, "machine_spec", name_path(arena, mig->template));
     if (blueprint)
@@ -183,7 +186,7 @@ int64_t managed_instances_count_staying(ManagedInstances instances) {
 }
 
 /* It has no UID, since Google gives an ID only once there is a machine, and a new one each time the
- * group recreates it. */
+ * group recreates it. While on standby it is another object, so its clock starts as it resumes. */
 Observation managed_instance_observe(const ManagedInstance *instance, const Mig *mig,
                                      Arena *arena) {
     Observation machine = observe("machine", INSTANCE_KIND, mig, instance->name.name, arena);
@@ -193,9 +196,11 @@ Observation managed_instance_observe(const ManagedInstance *instance, const Mig 
     json_put_text(machine.status, "failure", instance->failure);
     json_put_text(machine.status, "failure_code", instance->failure_code);
     json_put_text(machine.status, "failure_class", instance->failure_class);
-    if (instance->is_running)
+    if (instance->is_running) {
         json_put_text(machine.status, "power", "running");
-    else if (instance->is_dormant && mig->standby_size)
+    } else if (instance->is_dormant && mig->standby_size && !instance->is_deleting) {
         json_put_text(machine.status, "power", "standby");
+        machine.uid = "standby";
+    }
     return machine;
 }

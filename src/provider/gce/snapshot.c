@@ -13,11 +13,18 @@ enum {
     WIDEST_MAXIMUM = 1000
 };
 
+/* Where a group is if it does not say. */
+static ResourceName presumed_place(const Selection *selection, const char *name) {
+    FOR_EACH (const Choice, named, selection->named)
+        if (text_equal(named->group.name, name))
+            return named->group;
+    return (ResourceName){selection->named.count ? selection->named.items[0].group.project
+                                                 : selection->project};
+}
+
 static bool collect_group(Gce *gce, json_t *object, Error *error) {
     Inventory *inventory = &gce->snapshot;
-    const Selection *selection = &gce->selection;
-    const ResourceName place = {selection->named.count ? selection->named.items[0].group.project
-                                                       : selection->project};
+    const ResourceName place = presumed_place(&gce->selection, json_text_at(object, "name"));
     Mig mig;
     if (!mig_read(object, place, &inventory->arena, &mig, error))
         return false;
@@ -153,7 +160,7 @@ static void join_instances(Gce *gce) {
         log_warning("some instances, such as %s, match the baseInstanceName of no group", orphan);
 }
 
-/* Without any instances, nodes still count towards their groups, but none can be removed. */
+/* If a group's instances were left out, its nodes still count towards it, but cannot be removed. */
 static void join_nodes(Inventory *inventory, Db *db) {
     for (Query *row = db_query(db, SQL_GCE_STAGED_NODES); query_next(row);) {
         const Texts parts = text_split(&inventory->arena, row_text(row, "instance"), '/');
@@ -161,22 +168,28 @@ static void join_nodes(Inventory *inventory, Db *db) {
             continue;
         const ManagedInstance instance = {{parts.items[1], parts.items[2], .name = parts.items[3]}};
         Holding *owner = find_owner(inventory, &instance);
-        if (owner && mig_target_size(&owner->mig))
+        if (owner && !owner->instances.count && mig_target_size(&owner->mig))
             json_array_append_new(owner->provider_keys, json_text(instance.name.name));
     }
 }
 
-/* A machine type is the same in every zone, and an object without a selfLink has only its name. */
+/* A machine type is the same in every zone, an object without a selfLink has only its name, and a
+ * group may give its template's project by number. */
+static bool may_serve(ResourceName name, ResourceName wanted) {
+    return text_equal(name.name, wanted.name) &&
+           (wanted.zone || !name.project ||
+            (text_equal(name.region, wanted.region) &&
+             text_to_integer(text_or(wanted.project, ""), &(int64_t){0})));
+}
+
 static void resolve(json_t *map, ResourceName wanted, Arena *arena) {
     const char *path = name_path(arena, wanted), *key;
     if (!wanted.name || json_at(map, path))
         return;
     json_t *facts, *found = NULL;
-    json_object_foreach (map, key, facts) {
-        const ResourceName name = name_parse(arena, key);
-        if (text_equal(name.name, wanted.name) && (wanted.zone || !name.project))
+    json_object_foreach (map, key, facts)
+        if (may_serve(name_parse(arena, key), wanted))
             found = facts;
-    }
     json_put_new(map, path,
                  found ? json_incref(found)
                        : json_pack("{ss}", "problem", "it is not in the snapshot"));
@@ -190,10 +203,8 @@ bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *e
         return false;
     select_groups(gce, takes_all);
     gce_offer_groups(gce, inventory);
-    if (gce->snapshot_instances.count)
-        join_instances(gce);
-    else
-        join_nodes(inventory, staging->db);
+    join_instances(gce);
+    join_nodes(inventory, staging->db);
     FOR_EACH (Holding *, group, inventory->groups) {
         const Mig *mig = &(*group)->mig;
         resolve(inventory->templates, mig->template, &inventory->arena);
