@@ -73,7 +73,7 @@ members AS (
                (SELECT iif(earlier.node IS NULL, since_unix, (SELECT now_unix FROM latest_pass))
                 FROM instances AS earlier WHERE earlier.object_id = machines.object_id),
                created_unix)) AS created_unix,
-           failure, node_ref, claimants > 1 AS ambiguous,
+           failure, node_ref, power, claimants > 1 AS ambiguous,
            -- With no nodeRef to go by: if this cluster has nodes and none is from any group, then
            -- the instances that were running when their group was first seen may serve another.
            CASE power WHEN 'standby' THEN 1
@@ -88,7 +88,8 @@ members AS (
            node, ready, registered_unix
     FROM machines LEFT JOIN pairs ON machine_id = object_id
     UNION ALL
-    SELECT object_id, node_group, NULL, created_unix, NULL, NULL, 0, 0, 0, node, ready, created_unix
+    SELECT object_id, node_group, NULL, created_unix, NULL, NULL, NULL, 0, 0, 0,
+           node, ready, created_unix
     FROM pool_keys JOIN registered USING (provider_key)),
 scaled AS MATERIALIZED (
     SELECT node_group, provision_seconds, startup_seconds, now_unix FROM node_groups, latest_pass),
@@ -116,7 +117,7 @@ SELECT object_id,
                 WHEN node IS NOT NULL
                     THEN iif(now_unix < due_unix AND failure IS NULL, 'starting', 'unready')
                 WHEN failure IS NOT NULL THEN iif(node_ref IS NULL, 'failed', 'unregistered')
-                ELSE iif(now_unix < due_unix, 'creating', 'unregistered')
+                ELSE iif(now_unix < due_unix AND power IS NOT 'standby', 'creating', 'unregistered')
            END,
            'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
            'had_node', node_ref IS NOT NULL OR is_spared, 'ambiguous', ambiguous) AS finding

@@ -199,11 +199,11 @@ bool moment_parse(const char *text, int64_t now, int64_t *time, Error *error) {
 }
 
 const char *moment_format_span(Arena *arena, int64_t seconds) {
-    if (seconds < 2 * MINUTE)
+    if (seconds / MINUTE < 2)
         return arena_format(arena, "%" PRId64 " s", seconds);
-    if (seconds < 2 * HOUR)
+    if (seconds / HOUR < 2)
         return arena_format(arena, "%" PRId64 " min", seconds / MINUTE);
-    if (seconds < 2 * DAY)
+    if (seconds / DAY < 2)
         return arena_format(arena, "%" PRId64 " h", seconds / HOUR);
     return arena_format(arena, "%" PRId64 " days", seconds / DAY);
 }

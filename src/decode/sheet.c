@@ -189,7 +189,7 @@ static bool is_header(const Sheet *sheet, const Record *record) {
     FOR_EACH (const char *, cell, record->cells) {
         const SheetColumn *column = strchr(*cell, ':') ? NULL : find_column(sheet, *cell);
         known += column != NULL;
-        has_key |= column == sheet->columns;
+        has_key |= column && column == sheet->columns;
     }
     return has_key && known > 1;
 }
