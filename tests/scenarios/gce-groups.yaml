@@ -84,6 +84,7 @@
   migs:
     a: {size: 1, raw: {targetSuspendedSize: 1}, nodes: {a-1: {}, a-2: {registered: false, status: SUSPENDED}}}
   workloads: {web: {running: {a-1: 1}, cpu: 600m}}
+  health: {a: {upcoming: 0}}
   then:
     - at: 1h
       health: {a: {target_size: 2}}
