@@ -30,6 +30,7 @@ static void explain_wait(Answer *answer, const Binding *pod) {
     db_run(db, SQL_NOTE_GROUPS_OF_POD, pod);
     answer_add_decision(answer, db_integer(db, SQL_DECISION_FOR_POD, pod));
     answer_add(answer, db_query(db, SQL_EXPLAIN_REFUSALS_OF_POD, pod));
+    answer_add(answer, db_query(db, SQL_EXPLAIN_DELAY_OF_POD, pod));
 }
 
 static void explain(Answer *answer, int64_t object_id) {

@@ -108,6 +108,19 @@ named AS MATERIALIZED (
 SELECT refusals.*, (SELECT group_concat(source, '; ') FROM named WHERE node_group = refusals.node_group) AS source
 FROM refusals ORDER BY reason, detail, source, node_group;
 
+-- name: explain_delay_of_pod
+SELECT 'timer' AS part,
+       strftime('its scale-up delay lasts until %Y-%m-%dT%H:%M:%SZ',
+                created_at + max(config ->> 'new-pod-scale-up-delay', coalesce((
+                    SELECT body ->> 'delay_seconds'
+                    FROM observation_log AS seen CROSS JOIN document_log ON document_id = metadata_id
+                    WHERE seen.run_id BETWEEN born.run_id AND asked.run_id AND object_id = :object_id
+                    ORDER BY seen.run_id DESC), 0)), 'unixepoch') AS detail
+FROM object_log AS born, asked
+WHERE object_id = :object_id
+  AND (SELECT finding ->> '$.causes[0].reason' FROM held
+       WHERE topic = 'pod' AND object_id = :object_id) = 'new-pod-delay';
+
 -- name: explain_evictions
 SELECT 'evicted' AS part,
        format('in run %d (%s), to remove %s', step.run_id,

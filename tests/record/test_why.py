@@ -56,6 +56,11 @@ def test_a_pod_that_waits_for_a_coming_node_shows_its_timer(days):
     assert "in run 1 " in said(answer, "decision")
 
 
+def test_a_pod_that_sits_out_a_delay_shows_its_end(plimsoll):
+    plimsoll.reconcile_snapshot(expand(START), "--new-pod-scale-up-delay=90m", now=time_at(0))
+    assert said(why(plimsoll, "pod", "web-0"), "timer").endswith(f"until {time_at('30m')}")
+
+
 def test_a_pod_long_gone_is_told_as_it_was_last_seen(days):
     answer = why(days, "pod", "default/web-0")
     assert (answer["gone_run"], answer["verdict"]) == (4, "placed")
