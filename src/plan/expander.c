@@ -72,7 +72,7 @@ static double score_price(Expanders *expanders, const Packing *option) {
     double share = (share_of(option->cpu_millicores, most->cpu_millicores) +
                     share_of(option->memory_bytes, most->memory_bytes)) /
                    2;
-    if (!most->cpu_millicores || !most->memory_bytes || !share)
+    if (most->cpu_millicores == 0 || most->memory_bytes == 0 || share == 0)
         share = share_of((double)option->pods, (double)most->pods);
     return (double)option->new_nodes * option->pool->group->price / share;
 }

@@ -6,7 +6,6 @@ MONTH_DAYS ?= 30
 MONTH_NODES ?= 200
 
 MONTH_OBJECTS := $(patsubst %.c,build/release/%.o,$(sort $(wildcard tools/month/*.c)))
-C_FILES += $(sort $(wildcard tools/month/*.[ch]))
 
 .PHONY: month bench-history
 
