@@ -255,3 +255,9 @@ bool timeline_was_candidate(const Timeline *timeline, const Period *period, cons
             return false;
     return true;
 }
+
+int timeline_compare_largest_first(const void *left, const void *right) {
+    const GroupTimeline *a = *(GroupTimeline *const *)left, *b = *(GroupTimeline *const *)right;
+    return a->nodes.seconds != b->nodes.seconds ? COMPARE(b->nodes.seconds, a->nodes.seconds)
+                                                : COMPARE(a->index, b->index);
+}

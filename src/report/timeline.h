@@ -63,3 +63,6 @@ const GroupTimeline *timeline_find(const Timeline *timeline, const char *id);
  * share an ID, but only a group has a size. */
 bool timeline_was_candidate(const Timeline *timeline, const Period *period, const char *id,
                             int64_t run_id);
+
+/* Sorts `GroupTimelines` by node-hours. */
+int timeline_compare_largest_first(const void *left, const void *right);

@@ -111,7 +111,7 @@ static const char *random_name(Arena *arena, const char *base_name) {
 
 static void plan_creation(const Change *change, Write *write) {
     json_t *taken = json_object(), *configs = json_array();
-    Buffer names = {0};
+    Texts names = {0};
     FOR_EACH (const Instance, instance, change->order->group->instances)
         json_put_flag(taken, text_or(instance->name, ""), true);
     while ((int64_t)json_array_size(configs) < change->order->delta) {
@@ -120,13 +120,12 @@ static void plan_creation(const Change *change, Write *write) {
             continue;
         json_put_flag(taken, name, true);
         json_array_append_new(configs, json_pack("{ss}", "name", name));
-        buffer_format(&names, "%s%s", names.length ? " " : "", name);
+        LIST_PUSH(change->arena, names, name);
     }
     write->verb = "createInstances";
     write->suffix = "/createInstances";
-    write->subject = arena_copy(change->arena, buffer_text(&names));
+    write->subject = texts_join(change->arena, names, " ");
     write->body = json_pack("{so}", "instances", configs);
-    buffer_free(&names);
     json_decref(taken);
 }
 

@@ -28,8 +28,7 @@ static int compare_busiest_first(const void *left, const void *right) {
     const GroupTimeline *a = *(GroupTimeline *const *)left, *b = *(GroupTimeline *const *)right;
     if (a->decisions.count != b->decisions.count)
         return COMPARE(b->decisions.count, a->decisions.count);
-    return a->nodes.seconds != b->nodes.seconds ? COMPARE(b->nodes.seconds, a->nodes.seconds)
-                                                : COMPARE(a->index, b->index);
+    return timeline_compare_largest_first(left, right);
 }
 
 static void write_groups(Report *report) {

@@ -21,19 +21,13 @@ static void write_share(Report *report, const char *label, double requested, dou
     html(report->page, "</td>");
 }
 
-static int compare_largest_first(const void *left, const void *right) {
-    const GroupTimeline *a = *(GroupTimeline *const *)left, *b = *(GroupTimeline *const *)right;
-    return a->nodes.seconds != b->nodes.seconds ? COMPARE(b->nodes.seconds, a->nodes.seconds)
-                                                : COMPARE(a->index, b->index);
-}
-
 static void write_groups(Report *report) {
     Html *page = report->page;
     GroupTimelines groups = {0};
     FOR_EACH (GroupTimeline *, group, report->timeline.groups)
         if ((*group)->nodes.peak > 0)
             LIST_PUSH(report->arena, groups, *group);
-    LIST_SORT(groups, compare_largest_first);
+    LIST_SORT(groups, timeline_compare_largest_first);
 
     size_t full = html_size(page) + ROOM_FOR_A_TABLE, shown = 0;
     html(page, "<div class=\"card list\"><table><thead><tr><th>Group</th><th class=\"number\">"
