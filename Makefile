@@ -25,6 +25,9 @@ RELEASE_OBJECTS := $(SOURCES:%.c=build/release/%.o)
 SANITIZED_OBJECTS := $(SOURCES:%.c=build/sanitized/%.o)
 UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/*/*.c))
 
+# Each part's own .mk file adds what its tests run.
+TEST_PROGRAMS := build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits $(UNITS)
+
 JOBS := -j$(shell nproc) --no-print-directory
 
 .PHONY: all demo test agreement bench bench-webhook lint format docs clean
@@ -33,7 +36,7 @@ JOBS := -j$(shell nproc) --no-print-directory
 
 all: build/plimsoll
 
-include src/report/report.mk tools/month/month.mk
+include $(sort $(wildcard src/*/*.mk tools/*/*.mk tests/*/*.mk))
 
 build/plimsoll: $(RELEASE_OBJECTS)
 	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -88,7 +91,7 @@ demo:
 test:
 	@tools/install-packages build test
 	@tools/install-servers build/servers
-	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits build/generate-month $(UNITS)
+	@$(MAKE) $(JOBS) --silent $(TEST_PROGRAMS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
 	$(PYTHON) -m pytest tests --numprocesses=2 --dist=loadfile $(PYTEST_FLAGS)
 

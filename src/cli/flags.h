@@ -21,10 +21,16 @@ typedef enum {
     FOR_FORGET = 1 << 10,
     FOR_BACKUP = 1 << 11,
     FOR_PRUNE = 1 << 12,
+    FOR_RUN = 1 << 13,
+    FOR_DOCTOR = 1 << 14,
+    FOR_COMPARE = 1 << 15,
     FOR_COLLECT = 1 << 16,
     FOR_RECOMMEND = 1 << 17,
     FOR_WEBHOOK = 1 << 18,
     FOR_ADMIT = 1 << 19,
+
+    /* Doctor takes them too, to check the very command line that is to run. */
+    FOR_PASSES = FOR_RECONCILE | FOR_RUN | FOR_DOCTOR,
 } CommandBit;
 
 typedef struct {

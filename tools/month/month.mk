@@ -7,6 +7,8 @@ MONTH_NODES ?= 200
 
 MONTH_OBJECTS := $(patsubst %.c,build/release/%.o,$(sort $(wildcard tools/month/*.c)))
 
+TEST_PROGRAMS += build/generate-month
+
 .PHONY: month bench-history
 
 # The first definition of a function wins, which is how outside.c stands in for the network.
