@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "base/moment.h"
 #include "base/text.h"
 #include "plan/expander.h"
@@ -232,6 +233,8 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
             return false;
         json_put(flags->given, flag->name, json_at(flags->config, flag->name));
     }
+    if (flags->quiet)
+        log_be_quiet(true);
     return true;
 }
 
