@@ -14,6 +14,7 @@ typedef struct {
     KubeClient *client;
     Arena *arena;
     Cluster *cluster; /* its groups follow each write, so that the next is guarded by the last */
+    const bool *lease_is_lost; /* from then on the client withholds every write */
 
     const char *failure; /* the first write that failed; later ones are logged */
     bool is_stopped;     /* the record cannot be written, so nothing more is done */

@@ -89,7 +89,7 @@ bool evict_pods(Actor *actor, int64_t decision_id, const Survey *survey, Pods po
     bool evicted = false;
     FOR_EACH (const Pod *, pod, pods) {
         const Resident *resident = evict_find(survey, *pod);
-        if (!resident || resident->is_terminating || actor->is_stopped)
+        if (!resident || resident->is_terminating || journal_is_halted(actor))
             continue;
         const char *name =
             arena_format(actor->arena, "%s/%s", (*pod)->shape->namespace->text, (*pod)->name);

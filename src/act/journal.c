@@ -6,6 +6,10 @@
 #include "model/reasons.h"
 #include "sql.h"
 
+bool journal_is_halted(const Actor *actor) {
+    return actor->is_stopped || *actor->lease_is_lost;
+}
+
 int64_t journal_now(const Actor *actor) {
     return MAX(clock_now(), actor->run->now);
 }

@@ -3,6 +3,9 @@
 
 #include "act/act.h"
 
+/* Whether the record cannot be written, or the Lease is lost. What is open is then left open. */
+bool journal_is_halted(const Actor *actor);
+
 int64_t journal_now(const Actor *actor);
 
 /* `decision_id` is 0 for an action that belongs to no decision. */

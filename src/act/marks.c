@@ -7,7 +7,7 @@
 void marks_release_node(Actor *actor, int64_t decision_id, const Node *node) {
     Error error;
     MarkResult result =
-        actor->is_stopped ? MARK_UNCHANGED : node_release(actor->client, node, &error);
+        journal_is_halted(actor) ? MARK_UNCHANGED : node_release(actor->client, node, &error);
     if (result == MARK_CHANGED)
         journal_action(actor, decision_id, "release", node->name->text,
                        "its taint and cordon were taken off");
@@ -17,7 +17,7 @@ void marks_release_node(Actor *actor, int64_t decision_id, const Node *node) {
 
 void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *instance) {
     Error error;
-    if (actor->is_stopped || !actor->provider->spare)
+    if (journal_is_halted(actor) || !actor->provider->spare)
         return;
     if (actor->provider->spare(actor->provider, instance, &error)) {
         journal_action(actor, decision_id, "spare", instance->name,
@@ -31,7 +31,7 @@ void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *ins
 
 /* A soft taint is only a hint to the scheduler, so a failure to write one does not fail a pass. */
 static void set_soft_taints(Actor *actor, Nodes nodes, bool tainted) {
-    for (size_t i = 0; i < nodes.count && !actor->is_stopped; i++) {
+    for (size_t i = 0; i < nodes.count && !journal_is_halted(actor); i++) {
         Error error;
         MarkResult result = node_set_soft_taint(actor->client, nodes.items[i], tainted, &error);
         if (result == MARK_CHANGED)

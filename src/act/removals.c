@@ -37,7 +37,7 @@ static bool withdraw_write(Actor *actor, const Removal *removal) {
 }
 
 static void stop(Actor *actor, const Removal *removal, Outcome outcome) {
-    if (!withdraw_write(actor, removal))
+    if (journal_is_halted(actor) || !withdraw_write(actor, removal))
         return;
     journal_outcome(actor, removal->decision_id, outcome);
     undo(actor, removal, false);
@@ -109,11 +109,11 @@ static void remove_instance(Actor *actor, const Removal *removal) {
     const Order order = {removal->decision_uid, instance->group, -1, instance,
                          journal_notebook(actor, removal->decision_id)};
     journal_intent(actor, removal->decision_id, instance);
-    if (actor->is_stopped)
+    if (journal_is_halted(actor))
         return;
     Outcome outcome = actor->provider->remove(actor->provider, &order, actor->arena);
     bool is_off = outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_ABANDONED;
-    if (is_off && !withdraw_write(actor, removal))
+    if (is_off && (journal_is_halted(actor) || !withdraw_write(actor, removal)))
         return;
     journal_order(actor, removal->decision_id, &order, outcome);
     if (is_off)
@@ -125,7 +125,7 @@ static void pause_after_taints(const Actor *actor, int64_t last_tainted_at) {
     int64_t delay = actor->policy->taint_delay_seconds;
     int64_t left =
         last_tainted_at >= actor->run->now ? delay : last_tainted_at + delay - journal_now(actor);
-    if (left > 0 && left <= LONGEST_PAUSE_SECONDS)
+    if (left > 0 && left <= LONGEST_PAUSE_SECONDS && !journal_is_halted(actor))
         clock_sleep_ms(1000 * left);
 }
 
@@ -136,7 +136,7 @@ void act_on_removals(Actor *actor, const Plan *plan) {
         marks_spare_instance(actor, 0, *instance);
     FOR_EACH (RemovalStep *, each, plan->removals) {
         RemovalStep *step = *each;
-        if (actor->is_stopped)
+        if (journal_is_halted(actor))
             return;
         if (step->next != REMOVAL_PROCEED) {
             end_as_planned(actor, step);
@@ -151,7 +151,7 @@ void act_on_removals(Actor *actor, const Plan *plan) {
     FOR_EACH (RemovalStep *, step, going) {
         Removal *removal = &(*step)->removal;
         /* After a write in doubt, the group's size is not known until the next pass reads it. */
-        if (actor->is_stopped || removal->instance->group->is_frozen ||
+        if (journal_is_halted(actor) || removal->instance->group->is_frozen ||
             journal_is_paused(actor, removal->instance->group, -1))
             continue;
         bool has_paused =

@@ -38,8 +38,11 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
         const Order order = {decision->uid, decision->group, decision->delta,
                              .notebook = journal_notebook(actor, decision->id)};
         outcome = send(actor, decision, &order, outcome);
+        /* The group is not to blame, and must not be backed off. */
+        if (outcome.state == OUTCOME_FAILED && *actor->lease_is_lost)
+            outcome = (Outcome){OUTCOME_ABANDONED, REASON_LEASE_LOST, outcome.detail};
         journal_order(actor, decision->id, &order, outcome);
         increase_failed |= outcome.state == OUTCOME_FAILED && decision->delta > 0;
     }
-    return increase_failed && !actor->is_stopped;
+    return increase_failed && !journal_is_halted(actor);
 }

@@ -7,7 +7,7 @@
 typedef enum {
     ERROR_FAILED = 1, /* a server, the disk or the clock let us down */
     ERROR_INPUT = 2,  /* a flag or a file is wrong, and trying again will not help */
-    ERROR_BUSY = 75,  /* another pass holds the database */
+    ERROR_BUSY = 75,  /* another pass holds the database, or another autoscaler the Lease */
 } ErrorKind;
 
 typedef struct {

@@ -204,6 +204,7 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
     *flags = (Flags){.config = json_object(),
                      .given = json_object(),
                      .pass.seed = -1,
+                     .pass.lease.seconds = -1,
                      .max_age_seconds = -1,
                      .run_id = -1,
                      .retain_seconds = -1,

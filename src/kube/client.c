@@ -10,6 +10,8 @@ struct KubeClient {
     const ClusterAccess *access;
     bool read_only;
     HttpLimits limits;
+    KubeClient *sibling; /* whose gate it shares, or NULL */
+    WriteGate gate;
     Http *http;
     KubeExchange last; /* of the calls that are waited for */
 
@@ -48,8 +50,9 @@ static bool ensure_credential(KubeClient *client, Error *error) {
     return client->has_credential || error_wrap(error, "%s", client->access->origin);
 }
 
-static KubeClient *open_client(KubeClient settings, Http *sibling, Error *error) {
+static KubeClient *open_client(KubeClient settings, Error *error) {
     const ClusterAccess *access = settings.access;
+    Http *sibling = settings.sibling ? settings.sibling->http : NULL;
     KubeClient *client = memory_zeroed(sizeof *client);
     *client = settings;
     client->last.client = client;
@@ -65,12 +68,11 @@ static KubeClient *open_client(KubeClient settings, Http *sibling, Error *error)
 
 KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_only,
                       Error *error) {
-    return open_client((KubeClient){access, read_only, limits}, NULL, error);
+    return open_client((KubeClient){access, read_only, limits}, error);
 }
 
 KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, Error *error) {
-    return open_client((KubeClient){access, sibling->read_only, sibling->limits}, sibling->http,
-                       error);
+    return open_client((KubeClient){access, sibling->read_only, sibling->limits, sibling}, error);
 }
 
 void kube_close(KubeClient *client) {
@@ -90,8 +92,15 @@ HttpLimits kube_limits(const KubeClient *client) {
     return client->limits;
 }
 
-bool kube_is_read_only(const KubeClient *client) {
-    return client->read_only;
+void kube_set_gate(KubeClient *client, WriteGate gate) {
+    client->gate = gate;
+}
+
+bool kube_permits_write(KubeClient *client, Error *error) {
+    const WriteGate *gate = client->sibling ? &client->sibling->gate : &client->gate;
+    if (client->read_only)
+        return error_failed(error, "a dry run sends only reads");
+    return !gate->permits || gate->permits(gate->context, error);
 }
 
 const HttpResponse *kube_last_response(const KubeClient *client) {
@@ -109,9 +118,7 @@ static KubeProgress send_call(KubeExchange *exchange, Error *error) {
     http_release(exchange->transfer);
     exchange->transfer = NULL;
     exchange->response.status = 0;
-    bool is_allowed = !client->read_only || text_equal(call->method, "GET") ||
-                      error_failed(error, "a dry run sends only reads");
-    if (!is_allowed || !ensure_credential(client, error))
+    if (!ensure_credential(client, error))
         return fail(exchange, error);
 
     Arena scratch = {0};
@@ -135,9 +142,18 @@ static KubeProgress send_call(KubeExchange *exchange, Error *error) {
 }
 
 KubeProgress kube_start(KubeExchange *exchange, KubeCall call, Error *error) {
+    KubeClient *client = exchange->client;
+    /* First, since the gate's own calls may go through this very exchange. */
+    bool is_permitted = text_equal(call.method, "GET") || (call.is_ungated && !client->read_only) ||
+                        kube_permits_write(client, error);
+    if (!is_permitted)
+        kube_release(exchange);
     exchange->call = call;
     exchange->was_sent_again = false;
-    return send_call(exchange, error);
+    if (is_permitted)
+        return send_call(exchange, error);
+    exchange->response.status = KUBE_WITHHELD;
+    return fail(exchange, error);
 }
 
 /* Only the message of a Status is repeated: a proxy's error page may echo the request. */

@@ -22,7 +22,23 @@ KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, E
 
 const char *kube_server_url(const KubeClient *client);
 HttpLimits kube_limits(const KubeClient *client);
-bool kube_is_read_only(const KubeClient *client);
+
+/* Has the last word on each write, just before it is sent. It may make calls of its own. */
+typedef struct {
+    bool (*permits)(void *context, Error *error);
+    void *context;
+} WriteGate;
+
+/* For this client, and those beside it. */
+void kube_set_gate(KubeClient *client, WriteGate gate);
+
+/* Every write asks this by itself. So must whoever writes to another server for this cluster. */
+bool kube_permits_write(KubeClient *client, Error *error);
+
+/* The status of a write that was not permitted. Like any 4xx, it means that nothing changed. */
+enum {
+    KUBE_WITHHELD = 423
+};
 
 /* The reply to the last call. Its status is 0 if none came. */
 const HttpResponse *kube_last_response(const KubeClient *client);
@@ -32,6 +48,7 @@ typedef struct {
     const char *action; /* for errors, such as "list pods" */
     const char *content_type, *body;
     bool takes_protobuf, is_stream;
+    bool is_ungated; /* for the gate's own writes */
 } KubeCall;
 
 typedef enum {

@@ -167,16 +167,24 @@ static bool grow(Pass *pass, Actor *actor, Error *error) {
 }
 
 static bool act(Pass *pass, Error *error) {
-    const Source *source = pass->source;
+    Source *source = pass->source;
+    Tenure *tenure = &source->tenure;
     Actor actor = {pass->store->db,  &pass->run,     &source->options->policy,
                    source->provider, source->client, &pass->arena,
-                   pass->cluster};
-    if (!grow(pass, &actor, error))
-        return false;
-    act_on_removals(&actor, pass->plan);
-    act_on_marks(&actor, pass->plan);
-    pauses_mend_copy(actor.db, source->client, source->options->namespace);
-    return !actor.failure || error_failed(error, "%s", actor.failure);
+                   pass->cluster,    &tenure->is_lost};
+    tenure->is_wary = true;
+    bool ok = grow(pass, &actor, error);
+    if (ok) {
+        act_on_removals(&actor, pass->plan);
+        act_on_marks(&actor, pass->plan);
+        pauses_mend_copy(actor.db, source->client, source->options->namespace);
+    }
+    tenure->is_wary = false;
+    if (tenure->is_lost) {
+        *error = tenure->loss;
+        return error_wrap(error, "stopped before the next write");
+    }
+    return ok && (!actor.failure || error_failed(error, "%s", actor.failure));
 }
 
 /* A bad snapshot is bad input, so it is read before anything is recorded. */
@@ -197,7 +205,9 @@ static bool run_on_cluster(Pass *pass, int64_t *run_id, Error *error) {
     if (!guard_source(pass->store, &pass->history, false, run->cluster_uid, error) ||
         !start_run(pass, error))
         return false;
-    bool ok = run->cluster_uid && read_cluster(pass, error) && record_and_plan(pass, error);
+    bool ok = run->cluster_uid &&
+              (run->is_dry || tenure_take(&pass->source->tenure, pass->store, error)) &&
+              read_cluster(pass, error) && record_and_plan(pass, error);
     *run_id = ok ? run->id : 0;
     if (ok && !run->is_dry)
         ok = act(pass, error);

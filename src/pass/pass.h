@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/policy.h"
+#include "pass/tenure.h"
 #include "provider/provider.h"
 #include "store/store.h"
 
@@ -12,7 +13,8 @@ typedef struct {
     Texts snapshots; /* read in place of a cluster, if there are any */
     const char *kubeconfig, *context;
     HttpLimits limits;
-    int64_t relist_seconds;
+    int64_t relist_seconds, interval_seconds;
+    LeaseOptions lease;
     ProviderOptions provider;
     const char *namespace;
     const char *prices, *catalogue; /* files, or NULL */
@@ -30,6 +32,7 @@ typedef struct {
     json_t *prices; /* NULL without a file */
     ClusterAccess access;
     KubeClient *client; /* NULL for snapshots */
+    Tenure tenure;
 } Source;
 
 /* Checks all that can be checked without the database or a server. Close it even if this fails. */

@@ -30,7 +30,8 @@ static bool load_files(Source *source, Error *error) {
 
 bool source_open(Source *source, const PassOptions *options, Error *error) {
     *source = (Source){options, .provider = provider_open(&options->provider, error)};
-    if (!source->provider || !load_files(source, error))
+    if (!source->provider || !load_files(source, error) ||
+        !tenure_check_options(&options->lease, error))
         return false;
     if (options->snapshots.count)
         return check_snapshots(options->snapshots, error);
@@ -38,7 +39,13 @@ bool source_open(Source *source, const PassOptions *options, Error *error) {
                          error))
         return false;
     source->client = kube_open(&source->access, options->limits, options->is_dry, error);
-    return source->client && source->provider->connect(source->provider, source->client, error);
+    if (!source->client)
+        return false;
+    source->tenure = (Tenure){&options->lease, source->client,
+                              {options->namespace, options->lease.name},
+                              options->interval_seconds};
+    tenure_guard_writes(&source->tenure);
+    return source->provider->connect(source->provider, source->client, error);
 }
 
 void source_close(Source *source) {

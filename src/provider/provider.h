@@ -63,7 +63,7 @@ struct Provider {
     /* Readies the provider for a live cluster, without sending anything. */
     bool (*connect)(Provider *provider, KubeClient *workload, Error *error);
 
-    /* Adds its kinds to the reader, and finishes it. */
+    /* Forgets the pass before, adds its kinds to the reader, and finishes it. */
     bool (*observe)(Provider *provider, Reader *reader, Error *error);
 
     /* Changes the target once at most, however often the write is tried. */

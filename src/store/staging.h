@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Db *db;
     bool keeps_details; /* of objects: those that only right-sizing reads */
-    Arena arena;
+    Arena arena;        /* lasts until the pass has acted */
     StagedDocument *documents;
     RecentDocument metadata, spec; /* of the object before */
 } Staging;

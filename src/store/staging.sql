@@ -1,20 +1,26 @@
 -- name: create_staging
 -- Here `metadata`, `spec` and `status` number staged documents, not stored ones. An object that
 -- is known to have gone has no role.
-CREATE TEMP TABLE staged_objects (
+CREATE TEMP TABLE IF NOT EXISTS staged_objects (
     role TEXT, api_group TEXT, kind TEXT, namespace TEXT, name TEXT, uid TEXT,
     created_at INTEGER, deleting_at INTEGER, metadata INTEGER, spec INTEGER, status INTEGER,
     PRIMARY KEY (api_group, kind, namespace, name)
 ) WITHOUT ROWID;
-CREATE TEMP TABLE staged_documents (staged_id INTEGER PRIMARY KEY, body TEXT);
-CREATE TEMP TABLE resolved_documents (staged_id INTEGER PRIMARY KEY, document_id INTEGER);
-CREATE TEMP TABLE kept_stocks (api_group TEXT, kind TEXT, namespace TEXT);
-CREATE TEMP TABLE gone_objects (object_id INTEGER PRIMARY KEY);
+CREATE TEMP TABLE IF NOT EXISTS staged_documents (staged_id INTEGER PRIMARY KEY, body TEXT);
+CREATE TEMP TABLE IF NOT EXISTS resolved_documents (staged_id INTEGER PRIMARY KEY, document_id INTEGER);
+CREATE TEMP TABLE IF NOT EXISTS kept_stocks (api_group TEXT, kind TEXT, namespace TEXT);
+CREATE TEMP TABLE IF NOT EXISTS gone_objects (object_id INTEGER PRIMARY KEY);
 -- The rowid of an object that is new here, added to the highest in the record, is its number.
-CREATE TEMP TABLE changed_objects (
+CREATE TEMP TABLE IF NOT EXISTS changed_objects (
     known_id INTEGER, role TEXT, api_group TEXT, kind TEXT, namespace TEXT, name TEXT, uid TEXT,
     created_at INTEGER, deleting_at INTEGER, metadata_id INTEGER, spec_id INTEGER, status_id INTEGER
 );
+DELETE FROM staged_objects;
+DELETE FROM staged_documents;
+DELETE FROM resolved_documents;
+DELETE FROM kept_stocks;
+DELETE FROM gone_objects;
+DELETE FROM changed_objects;
 
 -- name: stage_document
 INSERT INTO staged_documents VALUES (:staged_id, :body);

@@ -12,6 +12,7 @@ POD_AGE_SECONDS = 3
 # A scheduler that soon tries a pod again.
 EAGER = {"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1}
 
+LEASES = ("coordination.k8s.io/v1", "Lease")
 WORKLOAD_KINDS = [("apps/v1", "Deployment"), ("apps/v1", "ReplicaSet"), ("apps/v1", "DaemonSet"),
                   ("policy/v1", "PodDisruptionBudget"), ("v1", "Pod")]
 
@@ -39,7 +40,7 @@ def wait_until_running(plane):
 
 
 def clear_groups(plane):
-    plane.clear(*plane.custom_kinds, ("v1", "Node"))
+    plane.clear(*plane.custom_kinds, ("v1", "Node"), LEASES)
     for each in plane.api.items("v1", "ConfigMap"):
         if each["metadata"]["name"] in (PRIORITIES, "plimsoll-pause"):
             plane.api.delete(each)

@@ -56,14 +56,14 @@ static void drop_flags(Generator *generator) {
 }
 
 static bool set_flags(Generator *generator, bool is_changed, Error *error) {
-    char *words[] = {"--balance-similar-node-groups", "--max-drain-parallelism=10", "--retain=0",
+    char *words[] = {"--balance-similar-node-groups", "--max-drain-parallelism=10", "--retain=0", "--leader-elect=false",
                      is_changed ? "--scale-down-utilization-threshold=0.7"
                                 : "--scale-down-utilization-threshold=0.65"};
     Flags *flags = &generator->flags;
     drop_flags(generator);
     if (!flags_parse(flags, FOR_RECONCILE, COUNT_OF(words), words, error))
         return false;
-    generator->source = (Source){&flags->pass};
+    generator->source = (Source){&flags->pass, .tenure = {&flags->pass.lease}};
     generator->source.provider = provider_open(&flags->pass.provider, error);
     if (!generator->source.provider)
         return false;

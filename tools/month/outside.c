@@ -40,20 +40,6 @@ int64_t random_integer(void) {
 
 /* Reading ------------------------------------------------------------------------------------ */
 
-/* The program makes its temporary tables once in a process. Here one connection serves every pass,
- * so that its statements are compiled once. */
-void staging_start(Staging *staging, Db *db) {
-    *staging = (Staging){.db = db};
-    db_begin_read(db);
-    json_t *tables = db_rows(db, "SELECT name FROM sqlite_temp_schema WHERE type = 'table'");
-    if (!json_find(tables, "name", "staged_objects"))
-        db_script(db, SQL_CREATE_STAGING);
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        db_script(db, arena_format(&staging->arena, "DELETE FROM temp.%s",
-                                   json_text_at(json_array_get(tables, i), "name")));
-    json_decref(tables);
-}
-
 const char *workload_identify(KubeClient *client, Arena *arena, Error *error) {
     if (!client->world->is_unreachable)
         return "00000000-0000-4000-8000-000000000000";

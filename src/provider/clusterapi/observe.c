@@ -71,6 +71,8 @@ static void observe_templates(ClusterApi *provider, Stock templates, Reader *rea
 
 bool machines_observe(Provider *base, Reader *reader, Error *error) {
     ClusterApi *provider = (ClusterApi *)base;
+    discovery_free(&provider->discovery);
+    json_object_clear(provider->noted_groups);
     FOR_EACH (const Scope, scope, provider->scopes)
         if (!is_covered(provider, scope) && !observe_scope(provider, scope, reader, error))
             return false;
@@ -78,7 +80,7 @@ bool machines_observe(Provider *base, Reader *reader, Error *error) {
         !on_demand_offer_groups(provider, reader_staging(reader), reader_now(reader), error))
         return false;
 
-    Arena *arena = &provider->arena;
+    Arena *arena = &reader_staging(reader)->arena;
     LIST(Stock) kinds = {0};
     for (Query *row = db_query(reader_staging(reader)->db, SQL_STAGED_INFRASTRUCTURE_KINDS);
          query_next(row);)

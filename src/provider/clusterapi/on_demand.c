@@ -55,7 +55,7 @@ static bool read_group(const ClusterApi *provider, json_t *object, Arena *arena,
 }
 
 static bool offer_group(ClusterApi *provider, const Offer *offer, Staging *staging, Error *error) {
-    Arena *arena = &provider->arena;
+    Arena *arena = &staging->arena;
     const char *original_id = arena_copy(arena, find_original(provider, offer, error));
     json_t *copy =
         original_id ? copy_group(json_at(provider->noted_groups, original_id), offer, error) : NULL;

@@ -32,10 +32,8 @@ static void fail(Call *call) {
 }
 
 static const char *find_token(Batch *batch, Call *call) {
-    if (call->is_write && batch->compute->is_read_only) {
-        error_set(&call->error, ERROR_FAILED, "a dry run sends only reads");
+    if (call->is_write && !kube_permits_write(batch->compute->workload, &call->error))
         return NULL;
-    }
     const char *token = batch->token_error.kind
                             ? NULL
                             : credentials_token(batch->compute->credentials, &batch->token_error);

@@ -5,12 +5,13 @@
 #pragma once
 
 #include "base/json.h"
+#include "kube/client.h"
 #include "provider/gce/credentials.h"
 
 typedef struct {
     Http *http;
     Credentials *credentials;
-    bool is_read_only;
+    KubeClient *workload; /* says whether a write may be sent */
 } Compute;
 
 typedef struct {

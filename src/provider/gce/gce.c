@@ -6,7 +6,7 @@ static bool connect_provider(Provider *base, KubeClient *workload, Error *error)
     Gce *gce = (Gce *)base;
     const HttpLimits limits = {kube_limits(workload).timeout_seconds};
     Compute *compute = &gce->compute;
-    compute->is_read_only = kube_is_read_only(workload);
+    compute->workload = workload;
     compute->http = credentials_open_server(gce->options->gce_endpoint, limits, error);
     if (!compute->http)
         return error_wrap(error, "--gce-endpoint");
@@ -30,7 +30,9 @@ static bool configure(Gce *gce, Error *error) {
         return error_wrap(error, "--cloud-config");
     gce->selection.project = gce->config.project;
     gce->selection.zone = gce->config.zone;
-    return selection_parse(gce->options, &gce->arena, &gce->selection, error);
+    bool ok = selection_parse(gce->options, &gce->arena, &gce->selection, error);
+    gce->named_by_flags = gce->selection.named;
+    return ok;
 }
 
 Provider *gce_open(const ProviderOptions *options, Error *error) {

@@ -16,6 +16,7 @@ typedef struct {
     const ProviderOptions *options;
     CloudConfig config;
     Selection selection;
+    Choices named_by_flags; /* to which each pass adds its own groups afresh */
 
     Compute compute; /* empty for snapshots */
     Texts zones;     /* where discovery looks, once a pass has found out */
@@ -36,7 +37,7 @@ Outcome gce_delete(Provider *provider, const Order *order, Arena *arena);
 
 /* The first adds Plimsoll's own groups to the selection. Once they have been looked for, the second
  * turns those that are missing into candidates. */
-bool gce_select_own_groups(Gce *gce, Db *db, Error *error);
+bool gce_select_own_groups(Gce *gce, Staging *staging, Error *error);
 void gce_offer_groups(const Gce *gce, Inventory *inventory);
 
 /* Fills in the templates and machine types of the groups in an inventory, from the record where it

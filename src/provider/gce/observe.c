@@ -237,7 +237,7 @@ static void attach_operation(Survey *survey, const Doubt *doubt) {
 static bool survey_groups(Survey *survey, Reader *reader, Error *error) {
     Gce *gce = survey->gce;
     if (!credentials_token(gce->compute.credentials, error) || !find_zones(gce, error) ||
-        !gce_select_own_groups(gce, survey->db, error))
+        !gce_select_own_groups(gce, reader_staging(reader), error))
         return false;
     find_operations(survey);
     list_groups(survey);

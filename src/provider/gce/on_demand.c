@@ -9,15 +9,18 @@
 #include "provider/gce/operation.h"
 #include "sql.h"
 
-static void select_own(Gce *gce, Choice choice) {
+static void select_own(Gce *gce, Arena *arena, Choice choice) {
     choice.is_own = true;
     if (!selection_names(&gce->selection, choice.group))
-        LIST_PUSH(&gce->arena, gce->selection.named, choice);
+        LIST_PUSH(arena, gce->selection.named, choice);
 }
 
-bool gce_select_own_groups(Gce *gce, Db *db, Error *error) {
-    Arena *arena = &gce->arena;
-    const Selection *selection = &gce->selection;
+bool gce_select_own_groups(Gce *gce, Staging *staging, Error *error) {
+    Arena *arena = &staging->arena;
+    Selection *selection = &gce->selection;
+    selection->named = (Choices){0};
+    FOR_EACH (const Choice, choice, gce->named_by_flags)
+        LIST_PUSH(arena, selection->named, *choice);
     const char *project =
         text_or(selection->project,
                 selection->named.count ? selection->named.items[0].group.project : NULL);
@@ -33,10 +36,10 @@ bool gce_select_own_groups(Gce *gce, Db *db, Error *error) {
         const ResourceName group = {template.project, offer->zone,
                                     .collection = "instanceGroupManagers",
                                     .name = offer->group_name};
-        select_own(gce, (Choice){group, {0, offer->max_size}, template});
+        select_own(gce, arena, (Choice){group, {0, offer->max_size}, template});
     }
-    for (Query *row = db_query(db, SQL_GCE_STORED_OWN_GROUPS); query_next(row);)
-        select_own(gce, (Choice){name_of_group(arena, row_text(row, "namespace"),
+    for (Query *row = db_query(staging->db, SQL_GCE_STORED_OWN_GROUPS); query_next(row);)
+        select_own(gce, arena, (Choice){name_of_group(arena, row_text(row, "namespace"),
                                                row_copy(row, "name", arena)),
                                  {0, row_integer(row, "max_size")}});
     return true;

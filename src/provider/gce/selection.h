@@ -15,9 +15,10 @@ typedef struct {
     ResourceName template; /* to create it from, if the catalogue offers it */
     bool is_own;           /* it need not exist */
 } Choice;
+typedef LIST(Choice) Choices;
 
 typedef struct {
-    LIST(Choice) named, prefixes;
+    Choices named, prefixes;
 
     /* Where discovery looks. A snapshot may leave them NULL, which is anywhere. */
     const char *project, *zone;

@@ -199,7 +199,7 @@ bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *e
     Gce *gce = provider;
     Inventory *inventory = &gce->snapshot;
     bool takes_all = !gce->selection.named.count && !gce->selection.prefixes.count;
-    if (!gce_select_own_groups(gce, staging->db, error))
+    if (!gce_select_own_groups(gce, staging, error))
         return false;
     select_groups(gce, takes_all);
     gce_offer_groups(gce, inventory);

@@ -1,0 +1,239 @@
+#include "pass/tenure.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "kube/lease.h"
+#include "sql.h"
+
+#define IDENTITY_PREFIX "plimsoll-"
+#define CLAIM_ANNOTATION "plimsoll.io/claim"
+#define PLACE_ANNOTATION "plimsoll.io/database"
+
+enum {
+    USUAL_SECONDS = 15, /* upstream's */
+    CRON_MINUTE = 60,
+    LONGEST_INTERVAL_SECONDS = 3600,
+    ATTEMPTS = 4
+};
+
+bool tenure_check_options(const LeaseOptions *options, Error *error) {
+    if (!text_equal(options->lock, "leases"))
+        return error_input(error, "--leader-elect-resource-lock: only \"leases\" is supported");
+    if (!*options->name)
+        return error_input(error, "--leader-elect-resource-name: the value is empty");
+    return (options->seconds && options->retry_seconds) ||
+           error_input(error, "--leader-elect-%s should be a second or more",
+                       options->seconds ? "retry-period" : "lease-duration");
+}
+
+static const char *annotation(const json_t *lease, const char *key) {
+    return json_text_at(lease, "metadata", "annotations", key);
+}
+
+static bool name_holder(const Claim *claim, const json_t *lease, Error *error) {
+    const char *holder = lease_holder(lease), *place = annotation(lease, PLACE_ANNOTATION);
+    if (!holder)
+        return error_busy(error, "the Lease %s/%s has been deleted or released", claim->namespace,
+                          claim->name);
+    Arena scratch = {0};
+    bool is_plimsoll = place && text_starts_with(holder, IDENTITY_PREFIX);
+    error_set(error, ERROR_BUSY, "the Lease %s/%s is held by %.200s%s, until %s unless it is renewed",
+              claim->namespace, claim->name, holder,
+              is_plimsoll ? arena_format(&scratch, " with the database %.400s", place) : "",
+              clock_format_time(&scratch, lease_expires_at(lease)));
+    arena_free(&scratch);
+    return false;
+}
+
+static bool bears(const json_t *lease, const Claim *claim) {
+    return text_equal(lease_holder(lease), claim->identity) &&
+           text_equal(annotation(lease, CLAIM_ANNOTATION), claim->claim);
+}
+
+/* After a conflict or a lost reply, the next look at the Lease tells what came of the write. */
+static bool is_worth_another_look(KubeClient *client, int attempts) {
+    long status = kube_last_status(client);
+    if (status == HTTP_CONFLICT)
+        return attempts < ATTEMPTS;
+    return (!status || http_status_is_transient(status)) &&
+           http_wait_to_retry(attempts, kube_last_response(client));
+}
+
+/* Hands a Lease that still bears the claim to `holder`, unless it was renewed after `fresh_after`. */
+static bool pass_on(const Claim *claim, KubeClient *client, const char *holder, int64_t fresh_after,
+                    Error *error) {
+    for (int attempts = 1;; attempts++) {
+        json_t *lease;
+        if (!lease_fetch(client, claim->namespace, claim->name, &lease, error))
+            return false;
+        bool is_ours = bears(lease, claim) || name_holder(claim, lease, error);
+        bool is_done = is_ours && lease_renewed_at(lease) > fresh_after;
+        if (is_ours && !is_done) {
+            lease_grant(lease, holder, *holder ? claim->seconds : 1);
+            is_done = lease_store(client, lease, error);
+        }
+        json_decref(lease);
+        if (is_done || !is_ours || !is_worth_another_look(client, attempts))
+            return is_done;
+    }
+}
+
+bool claim_renew(const Claim *claim, KubeClient *client, Error *error) {
+    return pass_on(claim, client, claim->identity, INT64_MAX, error);
+}
+
+bool claim_release(const Claim *claim, KubeClient *client, Error *error) {
+    return pass_on(claim, client, "", INT64_MAX, error);
+}
+
+/* A server that does not answer takes nothing away until the deadline: nobody else can have the
+ * Lease before it expires. */
+static void confirm(Tenure *tenure) {
+    const Claim *claim = &tenure->claim;
+    int64_t fresh_after = clock_now() - MIN(tenure->options->retry_seconds + 1, claim->seconds / 3);
+    if (pass_on(claim, tenure->client, claim->identity, fresh_after, &tenure->loss)) {
+        tenure->renewed_at = fresh_after + 1;
+        return;
+    }
+    int64_t deadline = MIN(tenure->options->renew_deadline_seconds, claim->seconds * 2 / 3);
+    tenure->is_held =
+        tenure->loss.kind != ERROR_BUSY && clock_now() < tenure->renewed_at + deadline;
+    tenure->is_lost = !tenure->is_held;
+}
+
+static bool permits_write(void *context, Error *error) {
+    Tenure *tenure = context;
+    if (tenure->is_held && tenure->is_wary)
+        confirm(tenure);
+    if (tenure->is_lost)
+        *error = tenure->loss;
+    return !tenure->is_lost;
+}
+
+void tenure_guard_writes(Tenure *tenure) {
+    tenure->is_lost = tenure->options->is_on;
+    error_set(&tenure->loss, ERROR_FAILED, "the Lease has not been taken");
+    kube_set_gate(tenure->client, (WriteGate){permits_write, tenure});
+}
+
+/* The folder's numbers are there for machines, and containers, that share a name. */
+static const char *place_of(Arena *arena, const Store *store) {
+    char host[HOST_NAME_MAX + 1] = "", path[PATH_MAX];
+    struct stat folder;
+    if (gethostname(host, HOST_NAME_MAX) != 0 || !realpath(store->path, path) ||
+        stat(arena_copy_part(arena, path, (size_t)(strrchr(path, '/') - path) + 1), &folder) != 0)
+        return random_uuid(arena);
+    json_t *text = json_text(arena_format(arena, "%s:%s (folder %jx.%jx)", host, path,
+                                          (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino));
+    const char *place = arena_copy(arena, json_string_value(text));
+    json_decref(text);
+    return place;
+}
+
+bool tenure_recognizes(Store *store, const json_t *lease) {
+    Arena scratch = {0};
+    const char *holder = text_or(lease_holder(lease), "");
+    bool is_ours = text_starts_with(holder, IDENTITY_PREFIX) &&
+                   text_equal(annotation(lease, PLACE_ANNOTATION), place_of(&scratch, store));
+    for (Query *row = db_query(store->db, SQL_LEASE_HOLDER,
+                               BIND_TEXT(":claim", annotation(lease, CLAIM_ANNOTATION)));
+         query_next(row);)
+        is_ours |= text_equal(holder, row_text(row, "identity")) &&
+                   (row_integer(row, "made_claim") || !annotation(lease, CLAIM_ANNOTATION));
+    arena_free(&scratch);
+    return is_ours;
+}
+
+/* Returns the Lease, owned, if nobody else holds it. */
+static json_t *fetch_if_open(Tenure *tenure, Store *store, Error *error) {
+    const Claim *claim = &tenure->claim;
+    json_t *lease;
+    if (lease_fetch(tenure->client, claim->namespace, claim->name, &lease, error) &&
+        (!lease_is_held(lease, clock_now()) || tenure_recognizes(store, lease) ||
+         name_holder(claim, lease, error)))
+        return lease;
+    json_decref(lease);
+    return NULL;
+}
+
+bool tenure_is_shut_out(Tenure *tenure, Store *store, Error *error) {
+    json_t *lease = fetch_if_open(tenure, store, error);
+    json_decref(lease);
+    return !lease && error->kind == ERROR_BUSY;
+}
+
+/* Under cron, the Lease outlasts a pass that is missed and half the wait for the next. */
+static int64_t choose_seconds(const Tenure *tenure, Db *db) {
+    int64_t given = tenure->options->seconds;
+    if (tenure->is_kept_alive)
+        return given > 0 ? given : USUAL_SECONDS;
+    int64_t seen = MIN(db_integer(db, SQL_INTERVAL_OF_LIVE_RUNS), LONGEST_INTERVAL_SECONDS);
+    int64_t said = given > 0 && tenure->interval_seconds < CRON_MINUTE
+                       ? 0
+                       : MAX(tenure->interval_seconds, CRON_MINUTE);
+    return MAX(given, MAX(seen, said) * 5 / 2);
+}
+
+static bool stake_claim(Tenure *tenure, Store *store, json_t *lease, Error *error) {
+    Claim *claim = &tenure->claim;
+    Arena scratch = {0};
+    snprintf(claim->claim, sizeof claim->claim, "%s", random_uuid(&scratch));
+    claim->seconds = choose_seconds(tenure, store->db);
+    const char *identity = arena_format(&scratch, IDENTITY_PREFIX "%s", random_uuid(&scratch));
+    for (Query *row = db_query(store->db, SQL_NOTE_CLAIM, BIND_TEXT(":identity", identity),
+                               BIND_TEXT(":claim", annotation(lease, CLAIM_ANNOTATION)),
+                               BIND_TEXT(":next_claim", claim->claim));
+         query_next(row);)
+        snprintf(claim->identity, sizeof claim->identity, "%s", row_text(row, "identity"));
+
+    json_t *ours = json_pack("{s{s{ss ss}}}", "metadata", "annotations", CLAIM_ANNOTATION,
+                             claim->claim, PLACE_ANNOTATION, place_of(&scratch, store));
+    json_object_update_recursive(lease, ours);
+    json_decref(ours);
+    arena_free(&scratch);
+    tenure->renewed_at = clock_now();
+    lease_grant(lease, claim->identity, claim->seconds);
+    return db_check(store->db, error) && lease_store(tenure->client, lease, error);
+}
+
+/* An upgrade must not stop an autoscaler whose role is as old as its database. */
+static bool is_excused(Tenure *tenure, Store *store, const Error *error) {
+    bool predates_lease = false;
+    for (Query *row = db_query(store->db, SQL_LEASE_HOLDER, BIND_TEXT(":claim", NULL));
+         query_next(row);)
+        predates_lease = row_integer(row, "predates_lease");
+    if (!predates_lease || kube_last_status(tenure->client) != HTTP_FORBIDDEN)
+        return false;
+    log_warning("acting without the Lease, as this database always has: %s", error->message);
+    return true;
+}
+
+/* Returns whether the pass may write. */
+static bool acquire(Tenure *tenure, Store *store) {
+    Error *error = &tenure->loss;
+    for (int attempts = 1;; attempts++) {
+        json_t *lease = fetch_if_open(tenure, store, error);
+        if (!lease)
+            return is_excused(tenure, store, error);
+        tenure->is_held = stake_claim(tenure, store, lease, error);
+        json_decref(lease);
+        if (tenure->is_held || !is_worth_another_look(tenure->client, attempts))
+            return tenure->is_held;
+    }
+}
+
+bool tenure_take(Tenure *tenure, Store *store, Error *error) {
+    if (tenure->is_held)
+        confirm(tenure);
+    else
+        tenure->is_lost = tenure->options->is_on && !acquire(tenure, store);
+    return permits_write(tenure, error);
+}

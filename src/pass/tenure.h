@@ -1,0 +1,58 @@
+/* A database's hold on Cluster Autoscaler's Lease, so that one writer acts on a cluster.
+ *
+ * The holder is the database and not the process, so the Lease carries over from one pass to the
+ * next. A copy of the file has the same identity. To tell them apart, whoever takes the Lease writes
+ * a new random claim on it, which only the file that made it knows. A file that has replaced the
+ * holder, at its very place, may go on at once: the two cannot both be there. */
+#pragma once
+
+#include "kube/client.h"
+#include "store/store.h"
+
+typedef struct {
+    bool is_on;
+    const char *lock, *name;
+    int64_t seconds; /* negative if it is not given */
+    int64_t renew_deadline_seconds, retry_seconds;
+} LeaseOptions;
+
+/* What it takes to renew or give up a Lease that was taken. Any thread may use a copy. */
+typedef struct {
+    const char *namespace, *name;
+    char identity[128], claim[64];
+    int64_t seconds;
+} Claim;
+
+/* Set the first two members, and the claim's first two. */
+typedef struct {
+    const LeaseOptions *options;
+    KubeClient *client;
+    Claim claim;
+
+    int64_t interval_seconds; /* at which passes are said to come */
+    bool is_kept_alive;       /* by a process that stays, so it need not outlast that interval */
+
+    bool is_held;
+    bool is_lost; /* it is neither held nor done without, so nothing may be written */
+    int64_t renewed_at;
+    bool is_wary; /* each write waits for a look at the Lease */
+    Error loss;   /* why it is not held */
+} Tenure;
+
+bool tenure_check_options(const LeaseOptions *options, Error *error);
+
+/* From this call on, the client writes only while the Lease is held. The tenure must not move. */
+void tenure_guard_writes(Tenure *tenure);
+
+/* Takes the Lease, or makes sure that it is still held. Another holder is ERROR_BUSY. */
+bool tenure_take(Tenure *tenure, Store *store, Error *error);
+
+/* Whether tenure_take would find another holder. It writes nothing. */
+bool tenure_is_shut_out(Tenure *tenure, Store *store, Error *error);
+
+/* Whether a fetched Lease is this file's to take, although it is held. */
+bool tenure_recognizes(Store *store, const json_t *lease);
+
+/* These fail with ERROR_BUSY if the Lease has gone to another. */
+bool claim_renew(const Claim *claim, KubeClient *client, Error *error);
+bool claim_release(const Claim *claim, KubeClient *client, Error *error);

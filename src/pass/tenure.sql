@@ -1,0 +1,17 @@
+-- name: lease_holder
+SELECT identity, predates_lease, :claim IN (claim, next_claim) AS made_claim FROM lease_holder;
+
+-- name: note_claim
+-- Before the write, so that after a crash the Lease bears one of the two.
+UPDATE lease_holder
+SET identity = coalesce(identity, :identity), claim = :claim, next_claim = :next_claim,
+    predates_lease = 0
+RETURNING identity;
+
+-- name: interval_of_live_runs
+-- The shorter of the last two gaps, so that one outage does not pass for the schedule.
+SELECT min(gap) FROM (
+    SELECT started_at - lag(started_at) OVER (ORDER BY run_id) AS gap
+    FROM (SELECT run_id, started_at FROM run_log
+          WHERE run_id > (SELECT max(run_id) FROM run_log) - 100 AND mode = 'live'
+          ORDER BY run_id DESC LIMIT 3));
