@@ -16,6 +16,7 @@ bool command_resume(Flags *flags, Error *error);
 bool command_forget(Flags *flags, Error *error);
 bool command_backup(Flags *flags, Error *error);
 bool command_prune(Flags *flags, Error *error);
+bool command_doctor(Flags *flags, Error *error);
 bool command_collect(Flags *flags, Error *error);
 bool command_recommend(Flags *flags, Error *error);
 bool command_webhook(Flags *flags, Error *error);

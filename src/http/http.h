@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     long status;
     int64_t retry_after_seconds;
+    int64_t date;      /* by the server's clock; 0 if it did not say */
     Buffer body;       /* reused by the next request; the caller frees it */
     bool was_in_doubt; /* some attempt got no answer, or a 5xx, and so may have taken effect */
 } HttpResponse;

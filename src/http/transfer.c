@@ -97,6 +97,13 @@ static void schedule(HttpTransfer *transfer, int64_t delay_ms) {
     buffer_clear(&transfer->response->body);
 }
 
+static int64_t date_of(CURL *curl) {
+    struct curl_header *header;
+    return curl_easy_header(curl, "Date", 0, CURLH_HEADER, -1, &header) == CURLHE_OK
+               ? MAX(0, curl_getdate(header->value, NULL))
+               : 0;
+}
+
 static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
     HttpResponse *response = transfer->response;
     curl_off_t retry_after = 0;
@@ -106,6 +113,7 @@ static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
     if (code == CURLE_OK) {
         curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
         curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after);
+        response->date = date_of(transfer->curl);
     }
     response->retry_after_seconds = retry_after;
     response->was_in_doubt |= code != CURLE_OK || response->status / 100 == 5;

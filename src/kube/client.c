@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "kube/kubeconfig_entry.h"
+#include "kube/rbac.h"
 
 struct KubeClient {
     const ClusterAccess *access;
@@ -123,7 +124,7 @@ static KubeProgress send_call(KubeExchange *exchange, Error *error) {
 
     Arena scratch = {0};
     HttpRequest request = {call->method, call->path, .body = call->body,
-                           .is_stream = call->is_stream};
+                           .is_stream = call->is_stream, .is_repeatable = call->is_review};
     LIST_PUSH(&scratch, request.headers,
               call->takes_protobuf ? "Accept: application/vnd.kubernetes.protobuf, application/json"
                                    : "Accept: application/json");
@@ -144,7 +145,7 @@ static KubeProgress send_call(KubeExchange *exchange, Error *error) {
 KubeProgress kube_start(KubeExchange *exchange, KubeCall call, Error *error) {
     KubeClient *client = exchange->client;
     /* First, since the gate's own calls may go through this very exchange. */
-    bool is_permitted = text_equal(call.method, "GET") || (call.is_ungated && !client->read_only) ||
+    bool is_permitted = text_equal(call.method, "GET") || call.is_review || (call.is_ungated && !client->read_only) ||
                         kube_permits_write(client, error);
     if (!is_permitted)
         kube_release(exchange);
@@ -154,6 +155,15 @@ KubeProgress kube_start(KubeExchange *exchange, KubeCall call, Error *error) {
         return send_call(exchange, error);
     exchange->response.status = KUBE_WITHHELD;
     return fail(exchange, error);
+}
+
+static void name_missing_rule(const json_t *status, Error *error) {
+    Arena scratch = {0};
+    const char *advice =
+        rbac_advise_on_refusal(&scratch, error->message, json_text_at(status, "details", "name"));
+    if (advice)
+        error_set(error, error->kind, "%s; %s", error->message, advice);
+    arena_free(&scratch);
 }
 
 /* Only the message of a Status is repeated: a proxy's error page may echo the request. */
@@ -167,6 +177,8 @@ static void describe_refusal(const KubeExchange *exchange, Error *error) {
         error_set(error, ERROR_FAILED, "HTTP %ld: %.500s", response->status, message);
     else
         error_set(error, ERROR_FAILED, "HTTP %ld", response->status);
+    if (response->status == HTTP_FORBIDDEN)
+        name_missing_rule(status, error);
     json_decref(status);
 }
 
