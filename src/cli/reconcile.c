@@ -110,9 +110,12 @@ bool command_reconcile(Flags *flags, Error *error) {
 
     Source source;
     Store store = {.lock = -1};
-    bool ok = source_open(&source, options, error) &&
-              commands_open_for_pass(flags, &store, error) &&
-              run_pass(flags, &source, &store, error);
+    bool is_open =
+        source_open(&source, options, error) && commands_open_for_pass(flags, &store, error);
+    bool ok = is_open && run_pass(flags, &source, &store, error);
+    telemetry_publish(&options->telemetry, (PassEnd){is_open ? store.db : NULL,
+                                                     commands_database_path(flags, &(Error){0}),
+                                                     source.client, ok ? NULL : error});
     store_close(&store);
     source_close(&source);
     return ok;

@@ -8,6 +8,7 @@
 #include "pass/tenure.h"
 #include "provider/provider.h"
 #include "store/store.h"
+#include "telemetry/telemetry.h"
 
 typedef struct {
     Texts snapshots; /* read in place of a cluster, if there are any */
@@ -22,6 +23,7 @@ typedef struct {
     int64_t now;  /* 0 for the real time */
     int64_t seed; /* negative to draw one */
     Policy policy;
+    TelemetryOptions telemetry;
 } PassOptions;
 
 /* Where a pass reads and acts. */

@@ -17,9 +17,10 @@ READS = {"get", "list", "watch"}
 
 
 def writes(events):
-    """The (verb, resource, name) of each audit event that is not a read."""
+    """The (verb, resource, name) of each audit event that changes more than the Lease."""
     return [(event["verb"], event["objectRef"].get("subresource", event["objectRef"]["resource"]),
-             event["objectRef"].get("name")) for event in events if event["verb"] not in READS]
+             event["objectRef"].get("name")) for event in events
+            if event["verb"] not in READS and event["objectRef"]["resource"] != "leases"]
 
 
 class Fleet(LiveCluster):
