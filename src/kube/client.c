@@ -145,7 +145,8 @@ static KubeProgress send_call(KubeExchange *exchange, Error *error) {
 KubeProgress kube_start(KubeExchange *exchange, KubeCall call, Error *error) {
     KubeClient *client = exchange->client;
     /* First, since the gate's own calls may go through this very exchange. */
-    bool is_permitted = text_equal(call.method, "GET") || call.is_review || (call.is_ungated && !client->read_only) ||
+    bool is_permitted = text_equal(call.method, "GET") || call.is_review ||
+                        (call.is_ungated && !client->read_only) ||
                         kube_permits_write(client, error);
     if (!is_permitted)
         kube_release(exchange);

@@ -49,7 +49,7 @@ typedef struct {
     const char *content_type, *body;
     bool takes_protobuf, is_stream;
     bool is_ungated; /* for the gate's own writes */
-    bool is_review; /* a POST that only asks, and so counts as a read */
+    bool is_review;  /* a POST that only asks, and so counts as a read */
 } KubeCall;
 
 typedef enum {

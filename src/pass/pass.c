@@ -169,8 +169,8 @@ static bool grow(Pass *pass, Actor *actor, Error *error) {
 static bool act(Pass *pass, Error *error) {
     Source *source = pass->source;
     Tenure *tenure = &source->tenure;
-    Actor actor = {pass->store->db,  &pass->run,     &source->options->policy,
-                   source->provider, source->client, &pass->arena,
+    Actor actor = {pass->store->db,  &pass->run,      &source->options->policy,
+                   source->provider, source->client,  &pass->arena,
                    pass->cluster,    &tenure->is_lost};
     tenure->is_wary = true;
     bool ok = grow(pass, &actor, error);

@@ -41,7 +41,8 @@ bool source_open(Source *source, const PassOptions *options, Error *error) {
     source->client = kube_open(&source->access, options->limits, options->is_dry, error);
     if (!source->client)
         return false;
-    source->tenure = (Tenure){&options->lease, source->client,
+    source->tenure = (Tenure){&options->lease,
+                              source->client,
                               {options->namespace, options->lease.name},
                               options->interval_seconds};
     tenure_guard_writes(&source->tenure);

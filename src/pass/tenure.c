@@ -45,7 +45,8 @@ static bool name_holder(const Claim *claim, const json_t *lease, Error *error) {
                           claim->name);
     Arena scratch = {0};
     bool is_plimsoll = place && text_starts_with(holder, IDENTITY_PREFIX);
-    error_set(error, ERROR_BUSY, "the Lease %s/%s is held by %.200s%s, until %s unless it is renewed",
+    error_set(error, ERROR_BUSY,
+              "the Lease %s/%s is held by %.200s%s, until %s unless it is renewed",
               claim->namespace, claim->name, holder,
               is_plimsoll ? arena_format(&scratch, " with the database %.400s", place) : "",
               clock_format_time(&scratch, lease_expires_at(lease)));
@@ -67,7 +68,8 @@ static bool is_worth_another_look(KubeClient *client, int attempts) {
            http_wait_to_retry(attempts, kube_last_response(client));
 }
 
-/* Hands a Lease that still bears the claim to `holder`, unless it was renewed after `fresh_after`. */
+/* Hands a Lease that still bears the claim to `holder`, unless it was renewed after `fresh_after`.
+ */
 static bool pass_on(const Claim *claim, KubeClient *client, const char *holder, int64_t fresh_after,
                     Error *error) {
     for (int attempts = 1;; attempts++) {

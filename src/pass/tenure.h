@@ -1,9 +1,9 @@
 /* A database's hold on Cluster Autoscaler's Lease, so that one writer acts on a cluster.
  *
  * The holder is the database and not the process, so the Lease carries over from one pass to the
- * next. A copy of the file has the same identity. To tell them apart, whoever takes the Lease writes
- * a new random claim on it, which only the file that made it knows. A file that has replaced the
- * holder, at its very place, may go on at once: the two cannot both be there. */
+ * next. A copy of the file has the same identity. To tell them apart, whoever takes the Lease
+ * writes a new random claim on it, which only the file that made it knows. A file that has replaced
+ * the holder, at its very place, may go on at once: the two cannot both be there. */
 #pragma once
 
 #include "kube/client.h"

@@ -56,7 +56,8 @@ static void drop_flags(Generator *generator) {
 }
 
 static bool set_flags(Generator *generator, bool is_changed, Error *error) {
-    char *words[] = {"--balance-similar-node-groups", "--max-drain-parallelism=10", "--retain=0", "--leader-elect=false",
+    char *words[] = {"--balance-similar-node-groups", "--max-drain-parallelism=10", "--retain=0",
+                     "--leader-elect=false",
                      is_changed ? "--scale-down-utilization-threshold=0.7"
                                 : "--scale-down-utilization-threshold=0.65"};
     Flags *flags = &generator->flags;

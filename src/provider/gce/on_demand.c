@@ -39,9 +39,10 @@ bool gce_select_own_groups(Gce *gce, Staging *staging, Error *error) {
         select_own(gce, arena, (Choice){group, {0, offer->max_size}, template});
     }
     for (Query *row = db_query(staging->db, SQL_GCE_STORED_OWN_GROUPS); query_next(row);)
-        select_own(gce, arena, (Choice){name_of_group(arena, row_text(row, "namespace"),
-                                               row_copy(row, "name", arena)),
-                                 {0, row_integer(row, "max_size")}});
+        select_own(
+            gce, arena,
+            (Choice){name_of_group(arena, row_text(row, "namespace"), row_copy(row, "name", arena)),
+                     {0, row_integer(row, "max_size")}});
     return true;
 }
 
