@@ -99,6 +99,8 @@ bool evict_pods(Actor *actor, int64_t decision_id, const Survey *survey, Pods po
             evicted = true;
             continue;
         }
+        if (journal_is_halted(actor))
+            break;
         journal_action(actor, decision_id, "refusal", name, error.message);
         /* A budget that says "not now" is the API working as it should. */
         if (kube_last_status(actor->client) != HTTP_TOO_MANY_REQUESTS)

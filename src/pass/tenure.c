@@ -38,7 +38,7 @@ static const char *annotation(const json_t *lease, const char *key) {
     return json_text_at(lease, "metadata", "annotations", key);
 }
 
-static bool name_holder(const Claim *claim, const json_t *lease, Error *error) {
+static bool name_holder(const LeaseClaim *claim, const json_t *lease, Error *error) {
     const char *holder = lease_holder(lease), *place = annotation(lease, PLACE_ANNOTATION);
     if (!holder)
         return error_busy(error, "the Lease %s/%s has been deleted or released", claim->namespace,
@@ -54,7 +54,7 @@ static bool name_holder(const Claim *claim, const json_t *lease, Error *error) {
     return false;
 }
 
-static bool bears(const json_t *lease, const Claim *claim) {
+static bool bears(const json_t *lease, const LeaseClaim *claim) {
     return text_equal(lease_holder(lease), claim->identity) &&
            text_equal(annotation(lease, CLAIM_ANNOTATION), claim->claim);
 }
@@ -70,8 +70,8 @@ static bool is_worth_another_look(KubeClient *client, int attempts) {
 
 /* Hands a Lease that still bears the claim to `holder`, unless it was renewed after `fresh_after`.
  */
-static bool pass_on(const Claim *claim, KubeClient *client, const char *holder, int64_t fresh_after,
-                    Error *error) {
+static bool pass_on(const LeaseClaim *claim, KubeClient *client, const char *holder,
+                    int64_t fresh_after, Error *error) {
     for (int attempts = 1;; attempts++) {
         json_t *lease;
         if (!lease_fetch(client, claim->namespace, claim->name, &lease, error))
@@ -88,18 +88,18 @@ static bool pass_on(const Claim *claim, KubeClient *client, const char *holder, 
     }
 }
 
-bool claim_renew(const Claim *claim, KubeClient *client, Error *error) {
+bool claim_renew(const LeaseClaim *claim, KubeClient *client, Error *error) {
     return pass_on(claim, client, claim->identity, INT64_MAX, error);
 }
 
-bool claim_release(const Claim *claim, KubeClient *client, Error *error) {
+bool claim_release(const LeaseClaim *claim, KubeClient *client, Error *error) {
     return pass_on(claim, client, "", INT64_MAX, error);
 }
 
 /* A server that does not answer takes nothing away until the deadline: nobody else can have the
  * Lease before it expires. */
 static void confirm(Tenure *tenure) {
-    const Claim *claim = &tenure->claim;
+    const LeaseClaim *claim = &tenure->claim;
     int64_t fresh_after = clock_now() - MIN(tenure->options->retry_seconds + 1, claim->seconds / 3);
     if (pass_on(claim, tenure->client, claim->identity, fresh_after, &tenure->loss)) {
         tenure->renewed_at = fresh_after + 1;
@@ -156,7 +156,7 @@ bool tenure_recognizes(Store *store, const json_t *lease) {
 
 /* Returns the Lease, owned, if nobody else holds it. */
 static json_t *fetch_if_open(Tenure *tenure, Store *store, Error *error) {
-    const Claim *claim = &tenure->claim;
+    const LeaseClaim *claim = &tenure->claim;
     json_t *lease;
     if (lease_fetch(tenure->client, claim->namespace, claim->name, &lease, error) &&
         (!lease_is_held(lease, clock_now()) || tenure_recognizes(store, lease) ||
@@ -185,7 +185,7 @@ static int64_t choose_seconds(const Tenure *tenure, Db *db) {
 }
 
 static bool stake_claim(Tenure *tenure, Store *store, json_t *lease, Error *error) {
-    Claim *claim = &tenure->claim;
+    LeaseClaim *claim = &tenure->claim;
     Arena scratch = {0};
     snprintf(claim->claim, sizeof claim->claim, "%s", random_uuid(&scratch));
     claim->seconds = choose_seconds(tenure, store->db);

@@ -21,13 +21,13 @@ typedef struct {
     const char *namespace, *name;
     char identity[128], claim[64];
     int64_t seconds;
-} Claim;
+} LeaseClaim;
 
 /* Set the first two members, and the claim's first two. */
 typedef struct {
     const LeaseOptions *options;
     KubeClient *client;
-    Claim claim;
+    LeaseClaim claim;
 
     int64_t interval_seconds; /* at which passes are said to come */
     bool is_kept_alive;       /* by a process that stays, so it need not outlast that interval */
@@ -54,5 +54,5 @@ bool tenure_is_shut_out(Tenure *tenure, Store *store, Error *error);
 bool tenure_recognizes(Store *store, const json_t *lease);
 
 /* These fail with ERROR_BUSY if the Lease has gone to another. */
-bool claim_renew(const Claim *claim, KubeClient *client, Error *error);
-bool claim_release(const Claim *claim, KubeClient *client, Error *error);
+bool claim_renew(const LeaseClaim *claim, KubeClient *client, Error *error);
+bool claim_release(const LeaseClaim *claim, KubeClient *client, Error *error);

@@ -1,4 +1,6 @@
 """Objects that a real API server accepts, under the real CRDs."""
+from datetime import datetime, timezone
+
 CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
 INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io"
 PRIORITIES = "cluster-autoscaler-priority-expander"
@@ -50,6 +52,15 @@ def openshift_group(name, *, replicas=0, minimum=0, maximum=10, cpu="4", memory_
 def machine_template(name, namespace="fleet", **status):
     return {"apiVersion": f"{INFRASTRUCTURE}/v1", "kind": "ExampleMachineTemplate",
             "metadata": {"name": name, "namespace": namespace}, "status": status}
+
+
+def lease(holder="", renewed_at=None):
+    """Cluster Autoscaler's, for an hour."""
+    renewed_at = renewed_at or datetime.now(timezone.utc)
+    return {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease",
+            "metadata": {"name": "cluster-autoscaler", "namespace": "kube-system"},
+            "spec": {"holderIdentity": holder, "leaseDurationSeconds": 3600,
+                     "renewTime": f"{renewed_at:%Y-%m-%dT%H:%M:%S.%fZ}"}}
 
 
 def pod(name, cpu="1500m", memory="1Gi", *, pool=None, namespace="default", labels=None, **spec):

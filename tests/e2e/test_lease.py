@@ -1,0 +1,136 @@
+"""One writer acts on a cluster: the database that holds Cluster Autoscaler's Lease."""
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from support.live import LEASES
+from support.live_fleet import HARD_TAINT
+from support.live_objects import group, lease
+from support.server_http import refusal
+
+WORKERS = "/machinedeployments/workers"
+LEASE = "/leases/cluster-autoscaler"
+
+
+def spec(cluster):
+    return cluster.api.get(lease())["spec"]
+
+
+def give_to_rival(cluster):
+    cluster.api.patch(lease(), {"spec": lease("rival")["spec"]})
+
+
+def test_the_holder_is_the_database_and_outlasts_a_minute(cluster):
+    cluster.reconcile()
+    first = spec(cluster)
+    cluster.reconcile()
+    assert cluster.plimsoll.rows("SELECT identity FROM lease_holder") == [
+        (first["holderIdentity"],)]
+    assert spec(cluster) | {"renewTime": 0} == first | {"renewTime": 0}
+    assert (first["leaseDurationSeconds"], first["leaseTransitions"]) == (150, 0)
+
+
+def test_lease_outlasts_the_interval_that_is_given(cluster):
+    cluster.reconcile("--scan-interval=10m", "--leader-elect-lease-duration=137s")
+    assert spec(cluster)["leaseDurationSeconds"] == 1500
+
+
+def test_lease_outlasts_the_interval_that_is_seen(cluster):
+    cluster.reconcile()
+    with closing(sqlite3.connect(cluster.plimsoll.db)) as db:
+        db.executescript("DROP TRIGGER no_update_of_run;"
+                         "UPDATE run_log SET started_at = started_at - 600")
+    cluster.reconcile("--leader-elect-lease-duration=15s")
+    cluster.plimsoll.db.unlink()  # its chain is broken
+    assert 1500 <= spec(cluster)["leaseDurationSeconds"] < 1800
+
+
+def test_a_pass_that_is_shut_out_names_the_holder_and_writes_nothing(cluster):
+    workers = cluster.create(group("workers", minimum=1))
+    cluster.create(lease("cluster-autoscaler-7d9f"))
+    requests = cluster.plane.audit()
+    result = cluster.reconcile("--enforce-node-group-min-size", status=75)
+    assert "kube-system/cluster-autoscaler is held by cluster-autoscaler-7d9f" in result.stderr
+    assert {event["verb"] for event in requests()} == {"get"}
+    assert cluster.run_statuses() == ["failed"]
+
+    cluster.reconcile("--enforce-node-group-min-size", "--dry-run")
+    assert cluster.replicas(workers) == 0
+    cluster.reconcile("--enforce-node-group-min-size", "--leader-elect=false")
+    assert cluster.replicas(workers) == 1
+    assert spec(cluster)["holderIdentity"] == "cluster-autoscaler-7d9f"
+
+
+@pytest.mark.parametrize("holder, age", [("gone", 3700), ("", 0)], ids=["expired", "released"])
+def test_a_free_lease_is_taken(cluster, holder, age):
+    cluster.create(lease(holder, datetime.now(timezone.utc) - timedelta(seconds=age)))
+    cluster.reconcile()
+    assert spec(cluster)["holderIdentity"].startswith("plimsoll-")
+    assert spec(cluster)["leaseTransitions"] == 1
+
+
+def test_another_database_and_a_stale_copy_are_shut_out(cluster):
+    cluster.reconcile()
+    cluster.plimsoll.run("backup", "copy.db")
+    cluster.reconcile()
+    for name in ("other.db", "copy.db"):
+        assert str(cluster.plimsoll.db) in cluster.reconcile(f"--db={name}", status=75).stderr
+
+
+def test_a_file_that_moves_takes_the_lease_with_it(cluster):
+    cluster.reconcile()
+    shutil.copy(cluster.plimsoll.db, cluster.plimsoll.folder / "moved.db")
+    cluster.reconcile("--db=moved.db")
+    cluster.reconcile(status=75)
+
+
+@pytest.mark.parametrize("method, path", [("POST", "/leases"), ("PUT", LEASE)])
+def test_the_loser_of_a_race_is_shut_out(cluster, proxy, method, path):
+    if method == "PUT":
+        cluster.create(lease(""))
+    proxy.before(method, path, lambda: give_to_rival(cluster) if method == "PUT"
+                 else cluster.create(lease("rival")))
+    assert "held by rival" in cluster.reconcile(kubeconfig=proxy.kubeconfig, status=75).stderr
+
+
+def test_a_lost_reply_does_not_lose_the_lease(cluster, proxy):
+    proxy.lose_replies("POST", "/leases", times=1)
+    cluster.reconcile(kubeconfig=proxy.kubeconfig)
+    assert spec(cluster)["leaseTransitions"] == 0
+
+
+@pytest.mark.parametrize("take, cause", [
+    (give_to_rival, "held by rival"),
+    (lambda cluster: cluster.plane.clear(LEASES), "deleted or released")], ids=["taken", "deleted"])
+def test_a_writer_stops_before_its_next_write(cluster, proxy, take, cause):
+    first, second = (cluster.create(group(name, minimum=1)) for name in ("first", "workers"))
+    proxy.before("GET", WORKERS, lambda: take(cluster))
+    result = cluster.reconcile("--enforce-node-group-min-size", kubeconfig=proxy.kubeconfig,
+                               status=75)
+    assert cause in result.stderr
+    assert (cluster.replicas(first), cluster.replicas(second)) == (1, 0)
+    assert cluster.plimsoll.rows("SELECT outcome, outcome_reason FROM decisions") == [
+        ("done", "accepted"), ("abandoned", "lease-lost")]
+
+
+def test_a_drain_stops_with_the_lease_and_goes_on_with_it(drain, proxy):
+    proxy.before("GET", "/pods", lambda: give_to_rival(drain),
+                 when=lambda request: "nodeName" in request.target)
+    drain.reconcile(kubeconfig=proxy.kubeconfig, status=75)
+    assert drain.actions() == [("taint", drain.idle)] and not proxy.seen("POST", "/eviction")
+    assert HARD_TAINT in drain.taints(drain.idle)
+
+    drain.plane.clear(LEASES)
+    drain.reconcile_until(lambda: drain.stand_in.removed)
+    assert drain.outcomes() == [("scale-down", "done", "accepted")]
+
+
+def test_only_a_database_from_before_the_lease_acts_without_the_permission(cluster, proxy):
+    proxy.on("GET", LEASE, refusal(403))
+    cluster.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    with closing(sqlite3.connect(cluster.plimsoll.db)) as db, db:
+        db.execute("UPDATE lease_holder SET predates_lease = 1")
+    assert "without the Lease" in cluster.reconcile(kubeconfig=proxy.kubeconfig).stderr
