@@ -23,6 +23,9 @@ typedef struct {
 static atomic_bool is_json, has_timestamps, is_quiet, shows_progress;
 static bool is_progress_shown; /* guarded by the lock of stderr */
 
+static _Thread_local Arena *collector_arena;
+static _Thread_local Texts *collected_warnings;
+
 void log_enable_json(bool enabled) {
     is_json = enabled;
 }
@@ -104,8 +107,17 @@ void log_info(const char *format, ...) {
 void log_warning(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    print_formatted(WARNING, format, arguments);
+    if (collected_warnings)
+        LIST_PUSH(collector_arena, *collected_warnings,
+                  arena_vformat(collector_arena, format, arguments));
+    else
+        print_formatted(WARNING, format, arguments);
     va_end(arguments);
+}
+
+void log_collect_warnings(Arena *arena, Texts *warnings) {
+    collector_arena = arena;
+    collected_warnings = warnings;
 }
 
 void log_error(const char *message) {

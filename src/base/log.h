@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "base/list.h"
+
 void log_enable_json(bool enabled);
 bool log_is_json(void);
 
@@ -17,6 +19,9 @@ void log_be_quiet(bool quiet);
 void log_info(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void log_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void log_error(const char *message);
+
+/* Adds this thread's warnings to `warnings` and prints none, until it is called with NULLs. */
+void log_collect_warnings(Arena *arena, Texts *warnings);
 
 /* An error that needs no memory to tell. `literal` holds nothing that JSON would escape. */
 void log_last_words(const char *literal);
