@@ -8,10 +8,14 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Has OpenSSL allocate in this way too. Call it before anything else. */
+void memory_setup(void);
+
 _Noreturn void memory_exhausted(void);
 
 /* Returns `pointer`, which a library has just allocated. */
 void *memory_require(void *pointer) __attribute__((returns_nonnull));
 
+void *memory_take(size_t size) __attribute__((returns_nonnull));
 void *memory_zeroed(size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *pointer, size_t size) __attribute__((returns_nonnull));

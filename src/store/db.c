@@ -1,11 +1,14 @@
 #include "store/db.h"
 
 #include <assert.h>
+#include <endian.h>
+#include <pthread.h>
 #include <sqlite3.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "store/footing.h"
 
 enum {
     BUSY_TIMEOUT_MS = 3000,
@@ -26,6 +29,7 @@ struct Db {
     const char *path;
     sqlite3 *handle;
     Query *queries;
+    Footing footing; /* of a file that was adopted */
     bool failed;
     Error failure;
 };
@@ -36,9 +40,36 @@ static const char *statement_name(Arena *arena, const char *sql) {
     return arena_copy_part(arena, start, MIN(strcspn(start, "\n"), 60));
 }
 
+/* Read with SQLite's own descriptor, since to close another would drop its locks. */
+static int64_t stated_bytes(void *context) {
+    const Db *db = context;
+    struct {
+        char magic[16];
+        uint16_t page_bytes;
+        char others[10];
+        uint32_t pages;
+    } header;
+    sqlite3_file *file;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    if (file->pMethods->xRead(file, &header, sizeof header, 0) != SQLITE_OK)
+        return INT64_MAX;
+    return (int64_t)be16toh(header.page_bytes) * be32toh(header.pages);
+}
+
+static void check_footing(Db *db) {
+    if (db->footing.path && !db->failed)
+        db->failed = !footing_check(&db->footing, stated_bytes, db, &db->failure);
+}
+
+static void check_footing_between_transactions(Db *db) {
+    if (db->footing.path && sqlite3_get_autocommit(db->handle))
+        check_footing(db);
+}
+
 static bool succeeded(Db *db, int code, const char *sql) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return true;
+    check_footing(db); /* which would be the cause */
     if (db->failed)
         return false;
     db->failed = true;
@@ -48,10 +79,48 @@ static bool succeeded(Db *db, int code, const char *sql) {
         return error_busy(&db->failure, "another program is writing to %s", db->path);
     if (code == SQLITE_NOTADB)
         return error_input(&db->failure, "%s is not a Plimsoll database: %s", db->path, cause);
+    if (code == SQLITE_CORRUPT)
+        return error_failed(&db->failure,
+                            "%s is damaged: %s; restore a backup, or move it away with its -wal "
+                            "and -shm to start a new record",
+                            db->path, cause);
+    if (code == SQLITE_READONLY)
+        return error_failed(&db->failure,
+                            "%s: %s; this user needs to write it, its -wal and its -shm, and its "
+                            "folder if those are missing",
+                            db->path, cause);
     if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_code)
         return error_failed(&db->failure, "%s: %s: %s", db->path, cause, strerror(system_code));
     return error_failed(&db->failure, "%s: %s (in %s)", db->path, cause,
                         statement_name(&db->arena, sql));
+}
+
+static sqlite3_mem_methods usual_allocator;
+
+static void *take(int size) {
+    return memory_require(usual_allocator.xMalloc(size));
+}
+
+static void *resize(void *pointer, int size) {
+    return memory_require(usual_allocator.xRealloc(pointer, size));
+}
+
+static void configure(void) {
+    /* Counting its memory takes a lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    /* A column that there is no memory for would otherwise read as NULL. */
+    if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &usual_allocator) != SQLITE_OK)
+        return;
+    sqlite3_mem_methods allocator = usual_allocator;
+    allocator.xMalloc = take;
+    allocator.xRealloc = resize;
+    sqlite3_config(SQLITE_CONFIG_MALLOC, &allocator);
+}
+
+static Db *new_db(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure);
+    return memory_zeroed(sizeof(Db));
 }
 
 Db *db_open(const char *path, DbAccess access, Error *error) {
@@ -59,10 +128,7 @@ Db *db_open(const char *path, DbAccess access, Error *error) {
         error_set(error, ERROR_FAILED, "SQLite is %s, and 3.38 is needed", sqlite3_libversion());
         return NULL;
     }
-    /* Counting its memory takes a lock for each allocation. This does nothing after the first time.
-     */
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    Db *db = memory_zeroed(sizeof *db);
+    Db *db = new_db();
     db->path = arena_copy(&db->arena, path);
     /* With "./", neither ":memory:" nor "file:..." means anything but a file's name. */
     const char *literal = *path == '/' ? path : arena_format(&db->arena, "./%s", path);
@@ -79,7 +145,7 @@ Db *db_open(const char *path, DbAccess access, Error *error) {
 }
 
 Db *db_open_copy(Db *original, Error *error) {
-    Db *db = memory_zeroed(sizeof *db);
+    Db *db = new_db();
     db->path =
         arena_format(&db->arena, "a temporary copy of %s", original ? original->path : "nothing");
     if (succeeded(
@@ -88,8 +154,10 @@ Db *db_open_copy(Db *original, Error *error) {
         original) {
         sqlite3_backup *backup =
             memory_require(sqlite3_backup_init(db->handle, "main", original->handle, "main"));
-        sqlite3_backup_step(backup, -1);
+        /* To finish is a success even after a step that was busy, and copied nothing. */
+        int code = sqlite3_backup_step(backup, -1);
         succeeded(db, sqlite3_backup_finish(backup), "copy");
+        succeeded(db, code, "copy");
         db_script(db, "PRAGMA cache_size = -32768");
     }
     if (db_check(db, error))
@@ -117,6 +185,8 @@ void db_adopt(Db *db) {
                   "PRAGMA foreign_keys = ON;"
                   "PRAGMA temp_store = MEMORY;"
                   "PRAGMA cache_size = -8192;");
+    db->footing.path = sqlite3_db_filename(db->handle, "main");
+    check_footing(db);
 }
 
 void db_close(Db *db) {
@@ -125,6 +195,10 @@ void db_close(Db *db) {
     for (Query *query = db->queries; query; query = query->hh.next)
         sqlite3_finalize(query->statement);
     HASH_CLEAR(hh, db->queries);
+    db->failed = false;
+    check_footing(db);
+    if (db->footing.is_foreign)
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_close(db->handle);
     arena_free(&db->arena);
     free(db);
@@ -139,6 +213,7 @@ void db_rollback(Db *db) {
 }
 
 bool db_check(Db *db, Error *error) {
+    check_footing_between_transactions(db);
     if (!db->failed)
         return true;
     *error = db->failure;
@@ -150,11 +225,16 @@ bool db_has_failed(const Db *db) {
     return db->failed;
 }
 
+bool db_is_lost(const Db *db) {
+    return db->footing.is_lost;
+}
+
 int64_t db_last_rowid(const Db *db) {
     return sqlite3_last_insert_rowid(db->handle);
 }
 
 void db_script(Db *db, const char *sql) {
+    check_footing_between_transactions(db);
     if (!db->failed)
         succeeded(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL), sql);
 }
@@ -204,6 +284,7 @@ static int bind(sqlite3_stmt *statement, const Binding *binding) {
 }
 
 Query *db_prepare(Db *db, const char *sql, ...) {
+    check_footing_between_transactions(db);
     Query *query = find_query(db, sql);
     query_end(query);
     int bound = 0;

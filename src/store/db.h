@@ -22,8 +22,10 @@ typedef enum {
 Db *db_open(const char *path, DbAccess access, Error *error);
 void db_close(Db *db);
 
-/* Takes the file for ours, and sets it up for durable writes beside readers. */
+/* Takes the file for ours, and sets it up for durable writes beside readers. From then on, every
+ * call fails once the file has been deleted, replaced or cut short. */
 void db_adopt(Db *db);
+bool db_is_lost(const Db *db); /* only opening it again can help */
 
 /* A private copy in a temporary file, which goes when it is closed. That of NULL is empty. */
 Db *db_open_copy(Db *original, Error *error);

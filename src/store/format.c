@@ -18,13 +18,15 @@ int64_t format_newest_version(void) {
 }
 
 bool format_identify(Db *db, const char *path, int64_t *version, Error *error) {
+    db_begin_read(db); /* A pass may be creating the file at this moment. */
     int64_t application = db_integer(db, "PRAGMA application_id");
     int64_t entries = db_integer(db, "SELECT count(*) FROM sqlite_schema");
     *version = db_integer(db, "PRAGMA user_version");
-    if (!db_check(db, error))
+    bool is_dump = !application && db_integer(db, SQL_LOOKS_LIKE_A_DUMP);
+    if (!db_commit(db, error))
         return false;
     bool is_empty = !application && !entries && !*version;
-    if (!application && db_integer(db, SQL_LOOKS_LIKE_A_DUMP))
+    if (is_dump)
         return error_input(error,
                            "%s seems to be restored from a dump, which leaves out two pragmas; set "
                            "application_id to %d, and user_version to that of the original",

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/footing.h"
 #include "store/format.h"
 
 /* Longer than any pass holds SQLite's write lock. */
@@ -38,7 +39,10 @@ static bool open_file(Store *store, DbAccess access, Error *error) {
 
 bool store_open_for_pass(Store *store, const char *path, Error *error) {
     *store = (Store){.path = path, .lock = -1};
-    if (!take_lock(store, error) || !open_file(store, DB_READ_WRITE, error))
+    if (!take_lock(store, error))
+        return false;
+    footing_clear_remains(path);
+    if (!open_file(store, DB_READ_WRITE, error))
         return false;
     if (store->version == 0) /* so that deleted rows can give their space back; only possible now */
         db_script(store->db, "PRAGMA auto_vacuum = INCREMENTAL");
