@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "http/excerpt.h"
 
 /* An error is of the first kind whose parts its code and its message contain. */
 static const struct {
@@ -21,6 +22,8 @@ static const struct {
     {"", "Specified reservation", "RESERVATION_NOT_FOUND", .also_in_message = "not exist"},
     {"", "does not have available resources for the request", "RESERVATION_CAPACITY_EXCEEDED"},
     {"", "No available resources in specified reservations", "RESERVATION_INCOMPATIBLE"},
+    {"", "no automatic reservation matching", "AUTOMATIC_RESERVATIONS_NOT_AVAILABLE"},
+    {"", "All automatic reservations", "AUTOMATIC_RESERVATIONS_NO_CAPACITY"},
     {"", "reservation", "INVALID_RESERVATION"},
 };
 
@@ -36,8 +39,10 @@ bool errors_check_reply(const HttpResponse *response, Error *error) {
     const char *message =
         text_or(json_text_at(body, "error", "message"),
                 text_or(json_text_at(body, "error_description"), json_text_at(body, "error")));
-    error_set(error, ERROR_FAILED, "HTTP %ld%s%.500s", response->status, message ? ": " : "",
-              text_or(message, ""));
+    Arena scratch = {0};
+    error_set(error, ERROR_FAILED, "HTTP %ld%s%s", response->status, message ? ": " : "",
+              excerpt_of(&scratch, text_or(message, ""), NULL));
+    arena_free(&scratch);
     json_decref(body);
     return false;
 }
@@ -72,7 +77,8 @@ Failure errors_classify(const json_t *errors, Arena *arena) {
         const char *code = text_or(json_text_at(each, "code"), "");
         const char *message = text_or(json_text_at(each, "message"), "");
         recognize(code, message, &failure);
-        buffer_format(&messages, "%s%s", i ? "; " : "", text_or(message, code));
+        buffer_format(&messages, "%s%s", i ? "; " : "",
+                      text_or(excerpt_of(arena, message, NULL), code));
         if (*message && *code && !text_equal(code, failure.code))
             buffer_format(&messages, " [%s]", code);
     }

@@ -1,10 +1,10 @@
-/* What Google says when it refuses, put into a class and kept in its own words. */
+/* What Google says when it refuses, put into a class and kept as far as is safe. */
 #pragma once
 
 #include "base/json.h"
 #include "http/http.h"
 
-/* Returns false with the status and Google's message, unless the status is 200. */
+/* Returns false with the status and an excerpt of Google's message, unless the status is 200. */
 bool errors_check_reply(const HttpResponse *response, Error *error);
 
 /* Compute Engine reports its rate limits as 403. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "http/excerpt.h"
 
 enum {
     STATUS_BAD_REQUEST = 400,
@@ -12,7 +13,6 @@ enum {
     STATUS_EXECUTION_FAILED = 422, /* as when it would load too many samples */
     STATUS_NOT_IMPLEMENTED = 501,
     STATUS_QUERY_TIMED_OUT = 503,
-    QUOTED_BYTES = 300,
 };
 
 static const char *read_text(Arena *arena, const char *path, Error *error) {
@@ -96,15 +96,17 @@ static bool send_call(Prometheus *prometheus, Arena *arena, const Call *call, Er
     return send_call(prometheus, arena, call, error);
 }
 
-static void describe_refusal(const HttpResponse *response, Error *error) {
+static void describe_refusal(const HttpResponse *response, Arena *arena, const char *token,
+                             Error *error) {
     json_t *reply = json_loadb(buffer_text(&response->body), response->body.length, 0, NULL);
-    const char *cause = json_text_at(reply, "error");
+    const char *complaint = json_text_at(reply, "error");
+    const char *cause = complaint ? excerpt_of(arena, complaint, token) : NULL;
     if (!cause && (response->status == HTTP_UNAUTHORIZED || response->status == HTTP_FORBIDDEN))
         cause = "check --prometheus-token-file";
     if (!cause && response->status == HTTP_NOT_FOUND)
         cause = "--prometheus-url should be what comes before /api/v1";
-    error_set(error, ERROR_FAILED, "HTTP %ld%s%.*s", response->status, cause ? ": " : "",
-              QUOTED_BYTES, text_or(cause, ""));
+    error_set(error, ERROR_FAILED, "HTTP %ld%s%s", response->status, cause ? ": " : "",
+              text_or(cause, ""));
     json_decref(reply);
 }
 
@@ -130,7 +132,7 @@ static bool fetch(Prometheus *prometheus, Arena *arena, const Call *call, Error 
         if (was_answered && response->status == HTTP_OK)
             return true;
         if (was_answered)
-            describe_refusal(response, error);
+            describe_refusal(response, arena, call->token, error);
         prometheus->was_too_much = may_be_too_much(response, error);
         bool may_pass =
             was_answered ? http_status_is_transient(response->status) : error->kind != ERROR_INPUT;
@@ -139,14 +141,6 @@ static bool fetch(Prometheus *prometheus, Arena *arena, const Call *call, Error 
             !http_wait_to_retry(attempts, response))
             return false;
     }
-}
-
-/* A proxy may quote the request in its complaint, and the quotation may have been cut short. */
-static void hide_token(const char *token, Error *error) {
-    const size_t telling_length = MIN(strlen(token), 8);
-    char *start = memmem(error->message, strlen(error->message), token, telling_length);
-    if (start)
-        snprintf(start, sizeof error->message - (size_t)(start - error->message), "...");
 }
 
 bool prometheus_query(Prometheus *prometheus, const char *query, QueryTimes times, SeriesSink sink,
@@ -159,10 +153,8 @@ bool prometheus_query(Prometheus *prometheus, const char *query, QueryTimes time
         prometheus->was_too_much = false;
         prometheus->largest_reply =
             MAX(prometheus->largest_reply, prometheus->response.body.length);
-        ok = reply_read(&prometheus->response.body, sink, error);
+        ok = reply_read(&prometheus->response.body, call.token, sink, error);
     }
-    if (!ok && call.token)
-        hide_token(call.token, error);
     arena_free(&scratch);
     return ok;
 }

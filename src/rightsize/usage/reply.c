@@ -8,9 +8,10 @@
 #include "rightsize/usage/reply.h"
 
 #include <math.h>
-#include <yajl/yajl_parse.h>
 
 #include "base/text.h"
+#include "base/yajl.h"
+#include "http/excerpt.h"
 
 enum {
     RESULT_DEPTH = 3,
@@ -21,6 +22,7 @@ enum {
 
 typedef struct {
     SeriesSink sink;
+    const char *token;
     Arena arena;
     int depth;
     Buffer keys[DEEPEST + 1]; /* the last that was seen at each depth */
@@ -64,6 +66,13 @@ static void add_sample(Parser *parser, const char *text) {
               (Sample){parser->sample_time, *text && !*end ? value : NAN});
 }
 
+static void note_complaint(Parser *parser, const char *meaning, const char *text) {
+    Arena *arena = &parser->arena;
+    if (!parser->problem)
+        parser->problem =
+            arena_format(arena, "%s: %s", meaning, excerpt_of(arena, text, parser->token));
+}
+
 static int on_string(void *context, const unsigned char *bytes, size_t length) {
     Parser *parser = context;
     const char *text = terminated(&parser->text, bytes, length);
@@ -74,10 +83,10 @@ static int on_string(void *context, const unsigned char *bytes, size_t length) {
     else if (is_under(parser, 1, "status"))
         parser->is_success = text_equal(text, "success");
     else if (is_under(parser, 1, "error"))
-        parser->problem = arena_format(&parser->arena, "the query failed: %.300s", text);
+        note_complaint(parser, "the query failed", text);
     /* Some versions put remarks on a query's style among the warnings. */
     else if (is_under(parser, 1, "warnings") && !text_starts_with(text, "PromQL info"))
-        parser->problem = arena_format(&parser->arena, "the reply may be partial: %.300s", text);
+        note_complaint(parser, "the reply may be partial", text);
     return true;
 }
 
@@ -114,7 +123,7 @@ static int on_end(void *context) {
     return true;
 }
 
-bool reply_read(const Buffer *body, SeriesSink sink, Error *error) {
+bool reply_read(const Buffer *body, const char *token, SeriesSink sink, Error *error) {
     static const yajl_callbacks CALLBACKS = {
         .yajl_boolean = on_boolean,
         .yajl_number = on_number,
@@ -125,8 +134,8 @@ bool reply_read(const Buffer *body, SeriesSink sink, Error *error) {
         .yajl_start_array = on_start,
         .yajl_end_array = on_end,
     };
-    Parser parser = {sink, .series.labels = json_object()};
-    yajl_handle yajl = memory_require(yajl_alloc(&CALLBACKS, NULL, &parser));
+    Parser parser = {sink, token, .series.labels = json_object()};
+    yajl_handle yajl = yajl_open(&CALLBACKS, &parser);
     if (yajl_parse(yajl, (const unsigned char *)buffer_text(body), body->length) !=
             yajl_status_ok ||
         yajl_complete_parse(yajl) != yajl_status_ok)

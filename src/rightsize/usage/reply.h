@@ -21,5 +21,5 @@ typedef struct {
 } SeriesSink;
 
 /* Fails unless the reply is whole, says "success" and warns of nothing missing. That may show only
- * at its end, so on failure drop all that the sink was given. */
-bool reply_read(const Buffer *body, SeriesSink sink, Error *error);
+ * at its end, so on failure drop all that the sink was given. No error repeats `token`. */
+bool reply_read(const Buffer *body, const char *token, SeriesSink sink, Error *error);
