@@ -1,11 +1,12 @@
 #include "base/memory.h"
 
 #include <openssl/crypto.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/log.h"
+
 void memory_exhausted(void) {
-    fputs("plimsoll: out of memory\n", stderr);
+    log_last_words("out of memory");
     _Exit(1);
 }
 
