@@ -18,8 +18,8 @@ enum {
 /* Where the sentences of Kubernetes, Google and Prometheus have the name of something. */
 #define NAMING_PHRASE                                                                              \
     "^[\\w.-]+ (?:is forbidden|" QUOTED_NAME " (?:is forbidden|is invalid|not found|already))"     \
-    "|fulfilled on [\\w.-]+ " QUOTED_NAME                                                          \
-    "|(?:User|resource|API group|namespace|path|webhook|ValidatingAdmissionPolicy|binding|Quota"   \
+    "|fulfilled on [\\w.-]+ " QUOTED_NAME "|User \"[^\"\n]*\""                                     \
+    "|(?:resource|API group|namespace|path|webhook|ValidatingAdmissionPolicy|binding|Quota"        \
     "|zone|Required|permission for|field|space of|parameter) " QUOTED_NAME                         \
     "|denied the request: \\[[a-z-]+\\]"                                                           \
     "|Post \"https://[\\w.-]+\\.svc:\\d+/[\\w/-]*\\?timeout=\\d+s\""                               \
