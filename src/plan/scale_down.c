@@ -104,12 +104,14 @@ static void keep(Planner *planner, const Node *node, Refusal refusal) {
         (NodeVerdict){"kept", refusal.reason, refusal.detail, .blocker = refusal.pod};
 }
 
-/* Empty nodes first. Nodes of a group that is held come last, or they would keep room and budgets
- * from other groups for as long. Then those that were unneeded before, so that their clocks run on.
- */
+/* Marked Machines first, since no other of their group can go before them, and then empty nodes.
+ * Nodes of a group that is held come last, or they would keep room and budgets from other groups
+ * for as long. Then those that were unneeded before, so that their clocks run on. */
 static int compare_candidates(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
     const Node *x = a->host->node, *y = b->host->node;
+    if (x->instance->is_marked != y->instance->is_marked)
+        return x->instance->is_marked ? -1 : 1;
     if (a->step.removal.had_pods != b->step.removal.had_pods)
         return a->step.removal.had_pods ? 1 : -1;
     if (a->is_held != b->is_held)

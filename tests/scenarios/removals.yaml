@@ -141,6 +141,16 @@
     - workloads: {busy: null}
       scale-down: [marked]
 
+- shows: A marked Machine may move its pods to the empty nodes that it holds back.
+  flags: *at-once
+  groups:
+    a:
+      nodes:
+        a1: {}
+        marked: {machine: {metadata: {annotations: {cluster.x-k8s.io/delete-machine: "yes"}}}}
+  workloads: {web: {running: {marked: 1}}}
+  scale-down: [marked]
+
 - shows: Every kind of group can lose a node that has a Machine.
   flags: *at-once
   groups:
