@@ -1,8 +1,8 @@
 #include "objects.h"
 
-#include <inttypes.h>
 #include <string.h>
 
+#include "../../tests/simulation/template.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/text.h"
@@ -11,26 +11,11 @@
 
 #define MACHINES_API CLUSTER_API_GROUP "/v1beta1"
 #define BOUND CLUSTER_API_GROUP "/cluster-api-autoscaler-node-group-"
-#define NUMBER "%" PRId64
 
 enum {
     RESERVED_MILLICORES = 90,
     RESERVED_MEBIBYTES = 1500
 };
-
-/* JSON in which ' stands for ", so that it can be read here. */
-__attribute__((format(printf, 1, 2))) static json_t *parse(const char *format, ...) {
-    Arena scratch = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = arena_vformat(&scratch, format, arguments);
-    va_end(arguments);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    json_t *value = memory_require(json_loads(text, 0, NULL));
-    arena_free(&scratch);
-    return value;
-}
 
 /* Takes ownership of the patch. */
 static json_t *with(json_t *object, json_t *patch) {
@@ -42,9 +27,9 @@ static json_t *with(json_t *object, json_t *patch) {
 static json_t *named(const char *api, const char *kind, const char *namespace, const char *name) {
     Arena scratch = {0};
     const char *hex = digest_hex(&scratch, digest_of(arena_format(&scratch, "%s/%s", kind, name)));
-    json_t *object = parse("{'apiVersion': '%s', 'kind': '%s', 'metadata': {'name': '%s',"
-                           " 'uid': '%.8s-%.4s-%.4s-%.4s-%.12s'}}",
-                           api, kind, name, hex, hex + 8, hex + 12, hex + 16, hex + 20);
+    json_t *object = template_parse("{'apiVersion': '%s', 'kind': '%s', 'metadata': {'name': '%s',"
+                                    " 'uid': '%.8s-%.4s-%.4s-%.4s-%.12s'}}",
+                                    api, kind, name, hex, hex + 8, hex + 12, hex + 16, hex + 20);
     json_put_text(json_at(object, "metadata"), "namespace", namespace);
     arena_free(&scratch);
     return object;
@@ -61,34 +46,35 @@ static json_t *dated(json_t *object, int64_t created_at, int64_t deleting_at) {
 }
 
 static json_t *owned(json_t *object, const char *kind, const char *name) {
-    return with(object, parse("{'metadata': {'ownerReferences':"
-                              " [{'kind': '%s', 'name': '%s', 'controller': true}]}}",
-                              kind, name));
+    return with(object, template_parse("{'metadata': {'ownerReferences':"
+                                       " [{'kind': '%s', 'name': '%s', 'controller': true}]}}",
+                                       kind, name));
 }
 
 static json_t *quantities_of(Room room) {
-    json_t *quantities =
-        parse("{'cpu': '" NUMBER "m', 'memory': '" NUMBER "Mi'}", room.millicores, room.mebibytes);
-    return room.gpus ? with(quantities, parse("{'nvidia.com/gpu': '" NUMBER "'}", room.gpus))
-                     : quantities;
+    json_t *quantities = template_parse("{'cpu': '" NUMBER "m', 'memory': '" NUMBER "Mi'}",
+                                        room.millicores, room.mebibytes);
+    return room.gpus
+               ? with(quantities, template_parse("{'nvidia.com/gpu': '" NUMBER "'}", room.gpus))
+               : quantities;
 }
 
 static json_t *scaled(const SimGroup *group, const char *kind) {
     return with(named(MACHINES_API, kind, "fleet", group->name),
-                parse("{'spec': {'clusterName': 'prod', 'replicas': " NUMBER "},"
-                      " 'status': {'replicas': " NUMBER "}}",
-                      group->target_size, group->target_size));
+                template_parse("{'spec': {'clusterName': 'prod', 'replicas': " NUMBER "},"
+                               " 'status': {'replicas': " NUMBER "}}",
+                               group->target_size, group->target_size));
 }
 
 json_t *object_of_group(const SimGroup *group) {
     json_t *object =
         with(scaled(group, "MachineDeployment"),
-             parse("{'metadata': {'generation': " NUMBER ", 'annotations': {%s,"
-                   " '" BOUND "min-size': '" NUMBER "', '" BOUND "max-size': '" NUMBER "',"
-                   " 'capacity.cluster-autoscaler.kubernetes.io/labels':"
-                   " 'pool=%s,topology.kubernetes.io/zone=%s'}}}",
-                   group->generation + 1, group->declared, group->min_size, group->max_size,
-                   group->pool, group->zone));
+             template_parse("{'metadata': {'generation': " NUMBER ", 'annotations': {%s,"
+                            " '" BOUND "min-size': '" NUMBER "', '" BOUND "max-size': '" NUMBER "',"
+                            " 'capacity.cluster-autoscaler.kubernetes.io/labels':"
+                            " 'pool=%s,topology.kubernetes.io/zone=%s'}}}",
+                            group->generation + 1, group->declared, group->min_size,
+                            group->max_size, group->pool, group->zone));
     json_put_text(json_at(object, "metadata", "annotations"), DECISION_ANNOTATION,
                   group->last_decision);
     return object;
@@ -100,14 +86,15 @@ json_t *object_of_machine_set(const SimGroup *group) {
 
 json_t *object_of_machine(const SimMachine *machine) {
     json_t *object = with(named(MACHINES_API, "Machine", "fleet", machine->name),
-                          parse("{'spec': {'clusterName': 'prod'}}"));
+                          template_parse("{'spec': {'clusterName': 'prod'}}"));
     if (machine->node)
-        with(object, parse("{'spec': {'providerID': 'example:///%s'},"
-                           " 'status': {'phase': 'Running', 'nodeRef': {'name': '%s'}}}",
-                           machine->name, machine->name));
+        with(object, template_parse("{'spec': {'providerID': 'example:///%s'},"
+                                    " 'status': {'phase': 'Running', 'nodeRef': {'name': '%s'}}}",
+                                    machine->name, machine->name));
     else if (machine->stage == MACHINE_FAILED)
-        with(object, parse("{'status': {'phase': 'Failed',"
-                           " 'failureMessage': 'the zone is out of this type of instance'}}"));
+        with(object,
+             template_parse("{'status': {'phase': 'Failed',"
+                            " 'failureMessage': 'the zone is out of this type of instance'}}"));
     return dated(owned(object, "MachineSet", machine->group->name), machine->created_at,
                  machine->deleting_at);
 }
@@ -119,16 +106,16 @@ Room allocatable_of(const SimGroup *group) {
 
 json_t *object_of_node(const SimMachine *machine, int64_t created_at) {
     const SimGroup *group = machine->group;
-    json_t *node =
-        with(named("v1", "Node", NULL, machine->name),
-             parse("{'metadata': {'annotations': {}, 'labels': {'kubernetes.io/hostname': '%s',"
-                   "  'kubernetes.io/os': 'linux', 'kubernetes.io/arch': 'amd64', 'pool': '%s',"
-                   "  'topology.kubernetes.io/zone': '%s',"
-                   "  'failure-domain.beta.kubernetes.io/zone': '%s'}},"
-                   " 'spec': {'providerID': 'example:///%s'},"
-                   " 'status': {'capacity': {'pods': '110'}, 'allocatable': {'pods': '110'},"
-                   "  'conditions': [{'type': 'Ready', 'status': 'True'}]}}",
-                   machine->name, group->pool, group->zone, group->zone, machine->name));
+    json_t *node = with(
+        named("v1", "Node", NULL, machine->name),
+        template_parse("{'metadata': {'annotations': {}, 'labels': {'kubernetes.io/hostname': '%s',"
+                       "  'kubernetes.io/os': 'linux', 'kubernetes.io/arch': 'amd64', 'pool': '%s',"
+                       "  'topology.kubernetes.io/zone': '%s',"
+                       "  'failure-domain.beta.kubernetes.io/zone': '%s'}},"
+                       " 'spec': {'providerID': 'example:///%s'},"
+                       " 'status': {'capacity': {'pods': '110'}, 'allocatable': {'pods': '110'},"
+                       "  'conditions': [{'type': 'Ready', 'status': 'True'}]}}",
+                       machine->name, group->pool, group->zone, group->zone, machine->name));
     with(json_at(node, "status", "capacity"), quantities_of(group->capacity));
     with(json_at(node, "status", "allocatable"), quantities_of(allocatable_of(group)));
     return dated(node, created_at, 0);
@@ -150,12 +137,12 @@ static json_t *pod_template(const SimWorkload *workload) {
                             workload->name, "spec", "containers", "name", "main", "resources",
                             "requests", quantities_of(workload->requests));
     if (workload->pool)
-        with(pod, parse("{'spec': {'nodeSelector': {'pool': '%s'}}}", workload->pool));
+        with(pod, template_parse("{'spec': {'nodeSelector': {'pool': '%s'}}}", workload->pool));
     if (workload->keeps_local_data)
-        with(pod, parse("{'spec': {'volumes': [{'name': 'data', 'emptyDir': {}}]}}"));
+        with(pod, template_parse("{'spec': {'volumes': [{'name': 'data', 'emptyDir': {}}]}}"));
     if (workload->refuses_eviction)
-        with(pod, parse("{'metadata': {'annotations':"
-                        " {'" AUTOSCALER_DOMAIN "safe-to-evict': 'false'}}}"));
+        with(pod, template_parse("{'metadata': {'annotations':"
+                                 " {'" AUTOSCALER_DOMAIN "safe-to-evict': 'false'}}}"));
     return pod;
 }
 
@@ -171,9 +158,9 @@ json_t *object_of_controller(const SimWorkload *workload) {
 
 json_t *object_of_budget(const SimWorkload *workload) {
     return with(named("policy/v1", "PodDisruptionBudget", workload->namespace, workload->name),
-                parse("{'spec': {'selector': {'matchLabels': {'app': '%s'}}},"
-                      " 'status': {'disruptionsAllowed': 0}}",
-                      workload->name));
+                template_parse("{'spec': {'selector': {'matchLabels': {'app': '%s'}}},"
+                               " 'status': {'disruptionsAllowed': 0}}",
+                               workload->name));
 }
 
 json_t *object_of_pod(const SimPod *pod) {
@@ -187,13 +174,13 @@ json_t *object_of_pod(const SimPod *pod) {
         json_put_text(json_at(object, "metadata", "labels"), "pod-template-hash",
                       strrchr(owner, '-') + 1);
     if (pod->machine)
-        with(object, parse("{'spec': {'nodeName': '%s'}, 'status': {'phase': 'Running',"
-                           " 'conditions': [{'type': 'Ready', 'status': 'True'}]}}",
-                           pod->machine->name));
+        with(object, template_parse("{'spec': {'nodeName': '%s'}, 'status': {'phase': 'Running',"
+                                    " 'conditions': [{'type': 'Ready', 'status': 'True'}]}}",
+                                    pod->machine->name));
     else
-        with(object, parse("{'status': {'phase': 'Pending', 'conditions':"
-                           " [{'type': 'PodScheduled', 'status': 'False',"
-                           " 'reason': 'Unschedulable'}]}}"));
+        with(object, template_parse("{'status': {'phase': 'Pending', 'conditions':"
+                                    " [{'type': 'PodScheduled', 'status': 'False',"
+                                    " 'reason': 'Unschedulable'}]}}"));
     arena_free(&scratch);
     return dated(object, pod->created_at, pod->deleting_at);
 }

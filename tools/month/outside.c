@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "../../tests/simulation/template.h"
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -114,23 +115,12 @@ json_t *kube_get(KubeClient *client, KubeTarget target, Error *error) {
 
 /* Writing ------------------------------------------------------------------------------------ */
 
-static void merge_patch(json_t *object, json_t *patch) {
-    const char *key;
-    json_t *value;
-    json_object_foreach (patch, key, value) {
-        if (json_is_null(value))
-            json_object_del(object, key);
-        else if (json_is_object(value) && json_at(object, key))
-            merge_patch(json_at(object, key), value);
-        else
-            json_object_set(object, key, value);
-    }
-}
-
 json_t *kube_patch(KubeClient *client, KubeTarget target, json_t *patch, Error *error) {
     SimMachine *machine = find_node(client, target, error);
     if (machine) {
-        merge_patch(machine->node, patch);
+        json_t *patched = template_merge(machine->node, patch);
+        json_decref(machine->node);
+        machine->node = patched;
         const json_t *taints = json_at(machine->node, "spec", "taints");
         machine->is_hard_tainted = json_find(taints, "key", HARD_TAINT);
         machine->is_soft_tainted = json_find(taints, "key", SOFT_TAINT);

@@ -1,0 +1,103 @@
+/* What must come true once the faults have stopped. */
+#include "rules.h"
+#include "scheduler.h"
+
+#define SHORTFALL(rule, ...) ((Shortfall){rule, arena_format(&world.arena, __VA_ARGS__)})
+
+static int64_t target_of(const SimGroup *group) {
+    return replicas_of(group->object->json);
+}
+
+static bool may_grow(const SimGroup *group) {
+    int64_t total = 0;
+    FOR_EACH (const SimGroup, each, world.groups)
+        total += target_of(each);
+    return !group->has_bad_bounds && target_of(group) < group->max_size &&
+           (!world.max_nodes || total < world.max_nodes);
+}
+
+static Shortfall find_waiting_pod(Floor *floor) {
+    FOR_EACH (const SimGroup, group, world.groups) {
+        const Seat *seat = floor_add_node(floor, group);
+        for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
+            if (!pod->node && may_grow(group) && floor_fits(floor, seat, pod->workload))
+                return SHORTFALL("pods-run", "%s waits, and a new node of %s would take it",
+                                 pod->name, group->name);
+        floor->count--;
+    }
+    return (Shortfall){0};
+}
+
+/* Another writer's mark would make the controller delete that Machine instead. */
+static bool may_go(const Object *machine) {
+    const SimGroup *group = machine->group;
+    for (Object *other = first_on(&world.machines); other; other = next_after(other))
+        if (other->group == group && other != machine && other->other_mark_version)
+            return false;
+    return fleet_has_machines(group) && !group->has_bad_bounds &&
+           target_of(group) > group->min_size;
+}
+
+static bool is_free_to_move(const SimWorkload *workload) {
+    for (Object *budget = first_on(&world.budgets); budget; budget = next_after(budget))
+        if (budget->workload == workload &&
+            !json_integer_at(budget->json, "status", "disruptionsAllowed"))
+            return false;
+    return workload->budgets < 2 && !workload->tolerates_drains &&
+           !text_equal(workload->safe_to_evict, "false");
+}
+
+/* If one node has room for them all, then no order of placing them can fail. */
+static bool fit_together(Floor floor, size_t from, size_t to) {
+    const Seat leaving = floor.items[from];
+    floor.items[from] = (Seat){leaving.node, leaving.pool};
+    FOR_EACH (const SimWorkload, workload, world.workloads) {
+        for (int64_t i = 0; !workload->is_daemon && i < leaving.pods[workload->index]; i++) {
+            if (floor.items[to].is_closed || !is_free_to_move(workload) ||
+                leaving.node->had_pod_forced || !floor_fits(&floor, &floor.items[to], workload))
+                return false;
+            seat_add_pods(&floor.items[to], workload, 1);
+        }
+    }
+    return true;
+}
+
+static Shortfall find_unneeded_node(Floor *floor) {
+    for (size_t from = 0; from < floor->count; from++) {
+        const Seat *seat = &floor->items[from];
+        const int64_t size = seat->node->group->millicores;
+        if (!may_go(seat->node->owner) ||
+            100 * (size - seat->free_millicores) > world.threshold * size)
+            continue;
+        for (size_t to = 0; to < floor->count; to++)
+            if (fit_together(*floor, from, to))
+                return SHORTFALL("nodes-go", "%s is not needed, and stays", seat->node->name);
+    }
+    return (Shortfall){0};
+}
+
+static Shortfall find_leftover(void) {
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine)) {
+        const json_t *node = machine->node ? machine->node->json : NULL;
+        if (!machine->node && may_go(machine))
+            return SHORTFALL("nodes-go", "%s has no node, and stays", machine->name);
+        if (annotation_of(machine->json, DECISION_KEY) ||
+            (annotation_of(machine->json, DELETE_KEY) && !machine->other_mark_version))
+            return SHORTFALL("no-leftovers", "%s is still marked", machine->name);
+        if (has_taint(node, DELETION_TAINT) || annotation_of(node, DRAIN_KEY) ||
+            annotation_of(node, CORDON_KEY) ||
+            (is_cordoned(node) && !machine->node->has_other_cordon) ||
+            (has_taint(node, CANDIDATE_TAINT) && may_go(machine)))
+            return SHORTFALL("no-leftovers", "%s is still tainted or cordoned", machine->name);
+    }
+    return (Shortfall){0};
+}
+
+Shortfall calm_find_shortfall(void) {
+    Floor floor;
+    floor_read(&floor, world.version, FLOOR_AS_IT_IS);
+    Shortfall shortfall = find_waiting_pod(&floor);
+    if (!shortfall.rule)
+        shortfall = find_unneeded_node(&floor);
+    return shortfall.rule ? shortfall : find_leftover();
+}

@@ -1,0 +1,263 @@
+/* Each mishap returns the name of what it befell, or NULL if it could not happen just now. */
+#include "base/clock.h"
+#include "rules.h"
+#include "scheduler.h"
+
+enum {
+    MOST_NODES_LOST_FOR_GOOD = 2 /* more would make the cluster unhealthy, which stops scaling */
+};
+
+/* What a mishap may befall. The Machine and the node may be NULL. */
+typedef struct {
+    SimGroup *group;
+    Object *machine, *node;
+} Scene;
+
+static int64_t after_a_spell(void) {
+    return world.now + roll_between(30 * SECOND, 8 * MINUTE);
+}
+
+static const char *lag_cache(Scene scene) {
+    Shelf *shelves[] = {&world.pods, &world.nodes, &world.machines, &world.budgets};
+    Shelf *shelf = shelves[roll(COUNT_OF(shelves))];
+    shelf->cached_version = shelf_cached_version(shelf);
+    shelf->lags_until = after_a_spell();
+    return shelf->plural;
+}
+
+static const char *run_out_of_stock(Scene scene) {
+    scene.group->out_of_stock_until = after_a_spell();
+    return scene.group->name;
+}
+
+static const char *stall_controller(Scene scene) {
+    scene.group->stalled_until = after_a_spell();
+    return scene.group->name;
+}
+
+static const char *forbid_writes(Scene scene) {
+    scene.group->forbidden_until = after_a_spell();
+    return scene.group->name;
+}
+
+static const char *spoil_bounds(Scene scene) {
+    scene.group->has_bad_bounds ^= true;
+    fleet_publish_bounds(scene.group);
+    return scene.group->name;
+}
+
+static const char *change_bounds(Scene scene) {
+    scene.group->min_size = roll(3);
+    scene.group->max_size = scene.group->min_size + roll_between(1, 3);
+    fleet_publish_bounds(scene.group);
+    return scene.group->name;
+}
+
+static const char *roll_out(Scene scene) {
+    SimGroup *group = scene.group;
+    if (group->old_set || group->object->shelf != &world.deployments)
+        return NULL;
+    group->is_disturbed = true;
+    fleet_begin_rollout(group);
+    return group->name;
+}
+
+static const char *set_replicas(Scene scene) {
+    SimGroup *group = scene.group;
+    const int64_t replicas = replicas_of(group->object->json) + (one_in(2) ? 1 : -1);
+    if (replicas < 0 || replicas > group->max_size)
+        return NULL;
+    group->is_disturbed = true;
+    object_patch(group->object, "{'spec': {'replicas': " NUMBER "}}", replicas);
+    return arena_format(&world.arena, "%s to " NUMBER, group->name, replicas);
+}
+
+static const char *erase_decision(Scene scene) {
+    if (!annotation_of(scene.group->object->json, DECISION_KEY))
+        return NULL;
+    object_patch(scene.group->object, "{'metadata': {'annotations': {'" DECISION_KEY "': null}}}");
+    return scene.group->name;
+}
+
+static const char *mark_machine(Scene scene) {
+    if (!scene.machine || annotation_of(scene.machine->json, DELETE_KEY))
+        return NULL;
+    scene.group->is_disturbed = true;
+    object_patch(scene.machine, "{'metadata': {'annotations': {'" DELETE_KEY "': 'yes'}}}");
+    scene.machine->other_mark_version = world.version;
+    return scene.machine->name;
+}
+
+static const char *delete_machine(Scene scene) {
+    if (!scene.machine)
+        return NULL;
+    scene.group->is_disturbed = true;
+    fleet_delete_machine(scene.machine);
+    return scene.machine->name;
+}
+
+static const char *close_node(Scene scene) {
+    Object *node = scene.node;
+    if (!node || annotation_of(node->json, DRAIN_KEY))
+        return NULL;
+    if (one_in(2)) {
+        node->has_other_taint = true;
+        node_set_taint(node, DELETION_TAINT, "NoSchedule");
+    } else {
+        node->has_other_cordon = true;
+        object_patch(node, "{'spec': {'unschedulable': true}}");
+    }
+    return node->name;
+}
+
+static void reopen(Object *node) {
+    node->has_other_taint = node->has_other_cordon = false;
+    node_set_taint(node, DELETION_TAINT, NULL);
+    object_patch(node, "{'spec': {'unschedulable': null}}");
+    node->reopened_version = world.version;
+}
+
+static const char *reopen_node(Scene scene) {
+    if (!scene.node || !has_taint(scene.node->json, DELETION_TAINT))
+        return NULL;
+    reopen(scene.node);
+    return scene.node->name;
+}
+
+static void remove_other_cluster(void) {
+    object_delete(world.other_cluster);
+    world.other_cluster = NULL;
+}
+
+static const char *show_other_cluster(Scene scene) {
+    if (world.other_cluster) {
+        remove_other_cluster();
+        return "it goes again";
+    }
+    const SimGroup group = {"yew", "blue", 4000, .max_size = 3};
+    world.other_cluster = fleet_create_group_object(&world.deployments, &group, "staging");
+    return group.name;
+}
+
+static const char *take_lease(Scene scene) {
+    Object *lease = first_on(&world.leases);
+    if (!lease || !rules_lease_has_expired(lease->json, MIN(world_seconds(), clock_now())))
+        return NULL;
+    object_patch(lease,
+                 "{'spec': {'holderIdentity': 'upstream', 'renewTime': '%s',"
+                 " 'leaseDurationSeconds': " NUMBER "}}",
+                 clock_format_time(&world.arena, world_seconds()), roll_between(15, 200));
+    world.leader = NULL;
+    return lease->name;
+}
+
+static bool may_lose_a_node(void) {
+    return world.lost_for_good++ < MOST_NODES_LOST_FOR_GOOD;
+}
+
+static const char *kill_node(Scene scene) {
+    if (!scene.node || !is_ready(scene.node->json))
+        return NULL;
+    fleet_set_ready(scene.node, false);
+    scene.node->due_at = one_in(2) && may_lose_a_node() ? NEVER : after_a_spell();
+    return scene.node->name;
+}
+
+static const char *delete_node(Scene scene) {
+    if (!scene.node || !fleet_has_machines(scene.group) || !may_lose_a_node())
+        return NULL;
+    object_delete(scene.node);
+    return scene.node->name;
+}
+
+static const char *delete_pod(Scene scene) {
+    Object *chosen = NULL;
+    int64_t seen = 0;
+    for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
+        if (is_ready(pod->json) && one_in(++seen))
+            chosen = pod;
+    if (chosen)
+        workloads_end_pod(chosen);
+    return chosen ? chosen->name : NULL;
+}
+
+/* As spec.nodeName does, past any taint. */
+static const char *place_pod(Scene scene) {
+    SimWorkload *workload = &world.workloads.items[roll((int64_t)world.workloads.count)];
+    Floor floor;
+    floor_read(&floor, world.version, FLOOR_AS_IT_IS);
+    Seat *seat = scene.node ? floor_find(&floor, scene.node) : NULL;
+    if (!seat || workload->is_daemon)
+        return NULL;
+    seat->is_closed = false;
+    if (!floor_fits(&floor, seat, workload))
+        return NULL;
+    scene.node->had_pod_forced = true;
+    workloads_scale(workload, workload->replicas + 1);
+    workloads_bind(workloads_create_pod(workload), scene.node);
+    return scene.node->name;
+}
+
+static const struct {
+    Fault fault;
+    const char *(*happen)(Scene scene);
+} MISHAPS[] = {
+    {FAULT_STALE_CACHE, lag_cache},
+    {FAULT_STOCK_OUT, run_out_of_stock},
+    {FAULT_STALLED_CONTROLLER, stall_controller},
+    {FAULT_FORBIDDEN_GROUP, forbid_writes},
+    {FAULT_BAD_BOUNDS, spoil_bounds},
+    {FAULT_NEW_BOUNDS, change_bounds},
+    {FAULT_ROLLOUT, roll_out},
+    {FAULT_OTHER_REPLICAS, set_replicas},
+    {FAULT_OTHER_PUT, erase_decision},
+    {FAULT_OTHER_MARK, mark_machine},
+    {FAULT_OTHER_DELETION, delete_machine},
+    {FAULT_OTHER_TAINT, close_node},
+    {FAULT_TAINT_REMOVED, reopen_node},
+    {FAULT_OTHER_CLUSTER, show_other_cluster},
+    {FAULT_OTHER_LEADER, take_lease},
+    {FAULT_NODE_DIES, kill_node},
+    {FAULT_NODE_VANISHES, delete_node},
+    {FAULT_POD_DIES, delete_pod},
+    {FAULT_POD_PLACED, place_pod},
+};
+
+/* What is being acted on is the likeliest to be hit, since that is where a race does harm. */
+static Scene choose_scene(Object *near) {
+    if (near && near->shelf == &world.pods)
+        near = near->node;
+    if (near && near->shelf == &world.nodes)
+        near = near->owner;
+    Scene scene = {near && near->group ? near->group
+                                       : &world.groups.items[roll((int64_t)world.groups.count)]};
+    const bool hits_it = one_in(2);
+    int64_t seen = 0;
+    for (Object *machine = first_on(scene.group->machines); machine; machine = next_after(machine))
+        if (machine->group == scene.group && !is_deleting(machine->json) &&
+            !(hits_it && near && scene.machine == near) &&
+            (one_in(++seen) || (hits_it && machine == near)))
+            scene.machine = machine;
+    if (scene.machine && scene.machine->node && scene.machine->node->json)
+        scene.node = scene.machine->node;
+    return scene;
+}
+
+void mishaps_happen(Object *near) {
+    for (size_t i = 0; i < COUNT_OF(MISHAPS); i++) {
+        const char *subject =
+            fault_is_due(MISHAPS[i].fault) ? MISHAPS[i].happen(choose_scene(near)) : NULL;
+        if (subject)
+            fault_note(MISHAPS[i].fault, subject);
+    }
+}
+
+/* Spells run out by themselves. Bad annotations, marks, cordons and dead nodes stay. */
+void mishaps_end(void) {
+    if (world.other_cluster)
+        remove_other_cluster();
+    for (Object *node = first_on(&world.nodes); node; node = next_after(node))
+        if (node->has_other_taint && !is_deleting(node->owner->json))
+            reopen(node);
+    world_wake_at(world.now);
+}

@@ -1,0 +1,66 @@
+"""Breaks a copy of the program in each way that mutations.yaml lists, and runs the simulation on it.
+
+    mutate.py FOLDER SEEDS [WORDS]
+
+It fails unless each mutant breaks the rule that it should. WORDS picks mutants by what they do.
+"""
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+MUTATIONS = yaml.safe_load(Path(__file__).with_name("mutations.yaml").read_text())
+PARTS = ["src", "schema", "migrations", "tools", "tests/simulation", "build/generated",
+         "build/release"]
+
+
+def mutated_files(mutation):
+    texts = {}
+    for name, old, new in mutation["edits"]:
+        text = texts.get(name) or (ROOT / name).read_text()
+        assert text.count(old) == 1, f"{name} no longer has exactly one {old!r}"
+        texts[name] = text.replace(old, new)
+    return texts
+
+
+def find_breach(copy, rule, seeds):
+    """Returns the first line in which a seed breaks that rule, or None."""
+    subprocess.run(["make", "--silent", "WARNINGS=-w", "CI=", "build/simulate"], cwd=copy, check=True)
+    with subprocess.Popen([copy / "build/simulate", "1", seeds], stdout=subprocess.PIPE,
+                          text=True) as simulation:
+        breach = next((line for line in simulation.stdout
+                       if re.match(rf"seed \d+ breaks {rule}:", line)), None)
+        simulation.terminate()
+    return breach
+
+
+def main(folder, seeds, words=""):
+    copy = Path(folder).resolve()
+    shutil.rmtree(copy, ignore_errors=True)
+    for part in PARTS:
+        shutil.copytree(ROOT / part, copy / part)
+    shutil.copy2(ROOT / "Makefile", copy)
+    shutil.copy2(ROOT / "build/packages-checked", copy / "build")
+
+    chosen = [(each, mutated_files(each)) for each in MUTATIONS if re.search(words, each["does"])]
+    caught = 0
+    for mutation, texts in chosen:
+        originals = {name: (copy / name).read_text() for name in texts}
+        for name, text in texts.items():
+            (copy / name).write_text(text)
+        breach = find_breach(copy, mutation["breaks"], seeds)
+        caught += breach is not None
+        print(f"A program that {mutation['does']}:\n    {(breach or 'IS NOT CAUGHT').strip()[:160]}",
+              flush=True)
+        for name, text in originals.items():
+            (copy / name).write_text(text)
+    print(f"{caught} of {len(chosen)} mutants were caught")
+    return caught < len(chosen)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

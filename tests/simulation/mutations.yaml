@@ -1,0 +1,145 @@
+# Ways to break the program on purpose. `make mutate` applies each to a copy of the source, and
+# expects the simulation to report the rule named in `breaks`. An edit is [FILE, OLD, NEW].
+
+- does: goes on after a list has failed
+  breaks: whole-reading
+  edits: [[src/observe/reader.c, "return done == added;", "return true;"]]
+
+- does: takes the first page for the whole list
+  breaks: whole-reading
+  edits: [[src/kube/list.c, "if (list->has_next_page || text_is_empty(token))", "if (true)"]]
+
+- does: removes on the word of a cache
+  breaks: fresh-reading
+  edits: [[src/pass/pass.c, "if (pass->run.is_dry || !takes_something_away", "if (true || !takes_something_away"]]
+
+- does: removes a Machine with a nodeRef as unregistered
+  breaks: node-ref
+  edits:
+    - [src/model/cluster.h, " && !instance->had_node)", ")"]
+    - [src/provider/clusterapi/victim.c, "if (marks && !instance->node &&", "if (false &&"]
+
+- does: acts on the groups of two Clusters
+  breaks: one-cluster
+  edits: [[src/pass/guards.c, "return run->is_dry;", "return true;"]]
+
+- does: evicts past a budget
+  breaks: eviction
+  edits: [[src/plan/eviction.c, "(*left)--;", ";"]]
+
+- does: evicts a pod that is under two budgets
+  breaks: eviction
+  edits: [[src/plan/eviction.c, "if (!cover.second || !is_under_budgets(pod))", "if (true)"]]
+
+- does: simulates a drain as if the node had gone
+  breaks: room-elsewhere
+  edits: [[src/plan/drain.c, "*tainted = *node;", "*tainted = *node; tainted->labels.count = 0;"]]
+
+- does: removes a node without listing its pods again
+  breaks: second-look
+  edits: [[src/act/removals.c, "has_paused && drain(actor, *step) &&", "has_paused && (!(*step)->awaited.count || drain(actor, *step)) &&"]]
+
+- does: overlooks a pod that came after the plan
+  breaks: second-look
+  edits: [[src/act/evict.c, "surveyor->survey->has_stranger = true;", ";"]]
+
+- does: patches replicas without a guard
+  breaks: once
+  edits: [[src/provider/clusterapi/resize.c, '"metadata", "resourceVersion", version,', '"metadata", "note", version,']]
+
+- does: adds its increase again after a lost reply
+  breaks: once
+  edits:
+    - - src/provider/clusterapi/resize.c
+      - 'else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))'
+      - 'else if (order->delta > 0 && write->maybe_applied)
+           write->replicas = json_integer_at(now.status, "target_size") + order->delta;
+         else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))'
+
+- does: shrinks during a rollout
+  breaks: rollout
+  edits: [[src/plan/pool.c, "else if (group->old_subgroup)", "else if (false)"]]
+
+- does: lowers replicas without marking the Machine
+  breaks: named-victim
+  edits: [[src/provider/clusterapi/clusterapi.c, ".remove = victim_remove,", ".remove = resize_group,"]]
+
+- does: lowers replicas while another Machine is marked
+  breaks: named-victim
+  edits: [[src/plan/pool.c, "else if (marked)", "else if (false)"]]
+
+- does: undoes a removal whose write may yet land
+  breaks: named-victim
+  edits: [[src/provider/clusterapi/resize.c, "may_still_land |= !status || status == HTTP_GATEWAY_TIMEOUT;", "may_retry = false; continue;"]]
+
+- does: stops at the first group whose write fails
+  breaks: other-groups
+  edits: [[src/act/sizes.c, "if (decision->removal || actor->is_stopped)", "if (decision->removal || actor->failure)"]]
+
+- does: takes the Lease in a dry run
+  breaks: dry-run
+  edits:
+    - [src/pass/pass.c, "(run->is_dry || tenure_take(", "(tenure_take("]
+    - [src/kube/client.c, "(KubeClient){access, read_only, limits}", "(KubeClient){access, false, limits}"]
+
+- does: removes by the clock of dry runs
+  breaks: live-clocks
+  edits: [[schema/80-scale-down.sql, "iif(mode = 'dry-run' AND EXISTS", "iif(EXISTS"]]
+
+- does: takes a Lease that another holds
+  breaks: one-writer
+  edits: [[src/pass/tenure.c, "!lease_is_held(lease, clock_now())", "true"]]
+
+- does: writes without looking at the Lease again
+  breaks: one-writer
+  edits: [[src/pass/pass.c, "tenure->is_wary = true;", ""]]
+
+- does: grows past a group's maximum
+  breaks: bounds
+  edits: [[src/plan/pool.c, "pool->ordered >= group->max_size)", "pool->ordered > group->max_size)"]]
+
+- does: shrinks past a group's minimum
+  breaks: bounds
+  edits: [[src/plan/pool.c, "pool->shrunk > pool->group->min_size)", "pool->shrunk > 0)"]]
+
+- does: grows past --max-nodes-total
+  breaks: bounds
+  edits: [[src/plan/limits.c, "if (policy->max_nodes_total)", "if (false)"]]
+
+- does: acts before the plan is committed
+  breaks: decided-first
+  edits: [[src/pass/pass.c, "record_plan(pass, pass->plan);\n    return db_commit(db, error);", "record_plan(pass, pass->plan);\n    return true;"]]
+
+- does: takes off a cordon that is not its own
+  breaks: own-marks
+  edits: [[src/act/node_marks.c, "if (annotation(edit, CORDON_ANNOTATION))", "if (true)"]]
+
+- does: follows a clock that has gone back
+  breaks: time
+  edits: [[src/pass/guards.c, "run->now = MAX(now, history->last_time);", "run->now = now;"]]
+
+- does: leaves its runs unsealed
+  breaks: verify
+  edits: [[src/store/runs.c, "chain_seal_run(db, run->id);", ""]]
+
+- does: plans with a seed that is not in the record
+  breaks: replay
+  edits: [[src/plan/expander.c, "planner->cluster->seed,", "(int64_t)rand(),"]]
+
+- does: never lets a backoff end
+  breaks: pods-run
+  edits: [[schema/65-health.sql, "FROM backoffs, latest_pass\n    WHERE now_unix <", "FROM backoffs, latest_pass\n    WHERE 1 OR now_unix <"],
+          [schema/80-scale-down.sql, "pass WHERE now_unix < failed_unix + seconds", "pass"]]
+
+- does: removes only empty nodes
+  breaks: nodes-go
+  edits: [[src/plan/scale_down.c, "planner->drains >= policy->max_drains)", "true)"]]
+
+- does: never clears a soft taint
+  breaks: no-leftovers
+  edits: [[src/act/marks.c, "set_soft_taints(actor, plan->soft_taints_to_clear, false);", ""]]
+
+- does: drains nodes whose pods have no room, unseen by the rule against that
+  breaks: no-flapping
+  edits: [[src/plan/drain.c, "fit_slot(planner->layout, shape, (*home)->slot, NULL))\n            return *home;", "true)\n            return *home;"],
+          [tests/simulation/rules.c, "    check_room_elsewhere(node);", ""]]

@@ -1,0 +1,131 @@
+#include "network.h"
+
+#include <string.h>
+
+#include "program.h"
+#include "rules.h"
+
+/* An API server gives up on a request after a minute. */
+#define LATEST_LANDING MINUTE
+
+typedef struct {
+    ApiRequest request;
+    int64_t lands_at; /* NEVER once it has */
+} LateWrite;
+
+static LIST(LateWrite) late_writes;
+
+bool network_has_late_writes(void) {
+    FOR_EACH (const LateWrite, write, late_writes)
+        if (write->lands_at != NEVER)
+            return true;
+    return false;
+}
+
+void network_deliver_late_writes(void) {
+    FOR_EACH (LateWrite, write, late_writes) {
+        if (!world_has_reached(write->lands_at))
+            continue;
+        ApiReply reply = {0};
+        server_answer(&write->request, &reply);
+        trace("the late %s %s arrives: %ld", write->request.method, write->request.path,
+              reply.status);
+        buffer_free(&reply.body);
+        write->lands_at = NEVER;
+    }
+}
+
+static void hold_back(const ApiRequest *request) {
+    LateWrite write = {{request->sender, arena_copy(&world.arena, request->method),
+                        arena_copy(&world.arena, request->path), json_incref(request->body), true},
+                       world.now + roll(one_in(2) ? LATEST_LANDING : 5 * SECOND)};
+    server_parse(&write.request, &world.arena);
+    LIST_PUSH(&world.arena, late_writes, write);
+    world_wake_at(write.lands_at);
+}
+
+/* Either the connection breaks, or something on the way answers in the server's place. */
+static Delivery lose(ApiReply *reply, long status) {
+    server_refuse(reply, status, "the server did not answer");
+    return one_in(2) ? DELIVERY_WHOLE : DELIVERY_NONE;
+}
+
+/* A watch may also end cleanly, with events missing. */
+static Delivery cut(const ApiRequest *request, ApiReply *reply) {
+    Buffer *body = &reply->body;
+    const bool is_clean = request->is_watch && one_in(2);
+    body->length = (size_t)roll((int64_t)body->length);
+    while (is_clean && body->length && body->bytes[body->length - 1] != '\n')
+        body->length--;
+    body->bytes[body->length] = '\0';
+    return is_clean ? DELIVERY_WHOLE : DELIVERY_CUT;
+}
+
+static Delivery carry_read(const ApiRequest *request, ApiReply *reply) {
+    Shelf *shelf = request->shelf;
+    if (shelf && fault_strikes(FAULT_OUTAGE, shelf->plural))
+        shelf->is_down_until = world.now + roll(2 * MINUTE);
+    if ((shelf && world.now < shelf->is_down_until) ||
+        fault_strikes(FAULT_FAILED_READ, request->path))
+        return lose(reply, one_in(2) ? 503 : 429);
+    server_answer(request, reply);
+    if (shelf && fault_strikes(FAULT_SLOW_REPLY, request->path))
+        world_wait(roll(25 * SECOND));
+    if (shelf && reply->body.length && fault_strikes(FAULT_CUT_REPLY, request->path))
+        return cut(request, reply);
+    if (shelf && reply->status == 200)
+        rules_note_read(request, reply);
+    return DELIVERY_WHOLE;
+}
+
+static Delivery carry_write(const ApiRequest *request, ApiReply *reply) {
+    rules_check_write(request);
+    /* Every pass writes the Lease, and most should get past that. */
+    if (request->shelf == &world.leases && !one_in(3)) {
+        server_answer(request, reply);
+        return DELIVERY_WHOLE;
+    }
+    if (fault_strikes(FAULT_LOST_REQUEST, request->path))
+        return lose(reply, 502);
+    if (fault_strikes(FAULT_LATE_WRITE, request->path)) {
+        hold_back(request);
+        return lose(reply, 504);
+    }
+    if (fault_strikes(FAULT_REFUSED_WRITE, request->path)) {
+        server_refuse(reply, one_in(3) ? 403 : one_in(2) ? 429 : 503, "not now");
+        return DELIVERY_WHOLE;
+    }
+    if (request->object && fault_strikes(FAULT_CONFLICT, request->path))
+        object_patch(request->object, "{'status': {'heartbeat': " NUMBER "}}", world.version);
+    server_answer(request, reply);
+    return fault_strikes(FAULT_LOST_REPLY, request->path) ? lose(reply, one_in(2) ? 500 : 504)
+                                                          : DELIVERY_WHOLE;
+}
+
+Delivery network_exchange(const char *method, const char *path, const char *body, ApiReply *reply) {
+    Arena scratch = {0};
+    ApiRequest request = {program, method, path, body ? json_loads(body, 0, NULL) : NULL};
+    const bool is_read = text_equal(method, "GET");
+    server_parse(&request, &scratch);
+    const bool is_act = request.node || (request.object && request.object->shelf != &world.leases &&
+                                         request.object->shelf != &world.namespaces &&
+                                         request.object->shelf != &world.config_maps);
+    Delivery delivery = DELIVERY_NONE;
+    if (program_takes_step(is_act)) {
+        if (is_read && request.shelf)
+            program_may_freeze(is_act);
+        if (is_act && one_in(4))
+            mishaps_happen(request.node ? object_find(&world.nodes, request.node) : request.object);
+        world_wait(is_act ? roll(300) : 2);
+        if (request.object && !request.object->json)
+            request.object = NULL;
+        rules_note_request(&request);
+        delivery = (is_read ? carry_read : carry_write)(&request, reply);
+        if (!is_read && (is_act || delivery != DELIVERY_WHOLE || reply->status / 100 != 2))
+            trace("    %s %s%s%s: %ld", method, path, body && is_act ? " " : "",
+                  body && is_act ? body : "", delivery == DELIVERY_WHOLE ? reply->status : 0);
+    }
+    json_decref(request.body);
+    arena_free(&scratch);
+    return delivery;
+}

@@ -1,0 +1,95 @@
+/* What etcd would hold: every version of every object, so that the past can be served and judged.
+ */
+#pragma once
+
+#include "template.h"
+
+typedef struct Object Object;
+typedef struct SimGroup SimGroup;
+typedef struct SimWorkload SimWorkload;
+
+typedef struct Revision {
+    Object *object;
+    int64_t version;
+    json_t *json; /* never changed; of a deletion, the last state */
+    bool is_deletion;
+    const char *text; /* see revision_text */
+    struct Revision *earlier;
+} Revision;
+
+/* The objects of one kind. */
+typedef struct {
+    const char *plural, *api_version, *kind;
+    Object *first, *last; /* with those that have gone */
+    LIST(Revision *) changes;
+
+    int64_t cached_version, lags_until; /* a watch cache that has stopped at that version */
+    int64_t is_down_until;
+} Shelf;
+
+typedef enum {
+    FATE_SOUND,
+    FATE_FAILS,
+    FATE_LOST,
+} Fate;
+
+struct Object {
+    Shelf *shelf;
+    const char *name;
+    json_t *json; /* NULL once it has gone */
+    Revision *latest;
+    Object *next;
+
+    /* What the world knows of it, and the API does not show. */
+    SimGroup *group;       /* of a group's own object, a MachineSet, a Machine or a node */
+    SimWorkload *workload; /* of a pod or a budget */
+    Object *owner;         /* a Machine's set, or a node's Machine */
+    Object *node;          /* a Machine's, or the one that the scheduler chose for a pod */
+    int64_t due_at;        /* when it takes its next step */
+    int64_t bound_version; /* of a pod */
+    Fate fate;
+    bool is_named;              /* a Machine for which a decision has lowered replicas */
+    int64_t other_mark_version; /* when another writer marked this Machine */
+    bool has_other_taint, has_other_cordon;
+    int64_t reopened_version;              /* when another writer last took this node's taint off */
+    int64_t surveyed_version, surveyed_at; /* when this node's pods were last listed */
+    int64_t idle_since[2];                 /* the earliest that each database may think so of it */
+    bool had_pod_forced;                   /* one was put on this node past its taint */
+};
+
+/* These skip what has gone. Objects may come and go during a walk. */
+Object *first_on(const Shelf *shelf);
+Object *next_after(const Object *object);
+
+Object *object_find(const Shelf *shelf, const char *name);
+
+/* Adds apiVersion, kind and the metadata that a server would. Takes ownership of the body. */
+Object *object_create(Shelf *shelf, const char *namespace, const char *name, json_t *body);
+
+/* Each of these adds a revision, unless nothing changes. The first takes ownership. */
+void object_replace(Object *object, json_t *json);
+void object_merge(Object *object, json_t *patch);
+void object_patch(Object *object, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+void object_begin_deleting(Object *object, int64_t grace_seconds);
+void object_delete(Object *object);
+
+/* NULL if it did not exist at that version. */
+Revision *object_revision_at(const Object *object, int64_t version);
+json_t *object_at(const Object *object, int64_t version);
+
+const char *revision_text(Revision *revision);
+
+/* The version up to which probes and watches see the kind. */
+int64_t shelf_cached_version(const Shelf *shelf);
+
+/* Parts of an object's JSON, which may be NULL. */
+const char *annotation_of(const json_t *object, const char *key);
+int64_t replicas_of(const json_t *object);
+bool is_deleting(const json_t *object);
+bool is_ready(const json_t *node_or_pod);
+bool has_taint(const json_t *node, const char *key);
+bool is_cordoned(const json_t *node);
+
+/* A NULL effect takes the taint off. */
+void node_set_taint(Object *node, const char *key, const char *effect);

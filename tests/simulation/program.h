@@ -1,0 +1,61 @@
+/* Plimsoll itself, with a database in memory: its passes, its crashes, and checks of its record.
+ *
+ * A crash cuts the process off at a request or a commit. From there on nothing that it sends
+ * arrives, and nothing that it writes is committed, so it can unwind and leave no trace of that. */
+#pragma once
+
+#include "store/db.h"
+#include "world.h"
+
+typedef struct {
+    int64_t floor; /* the oldest version of the kind that the pass may have been shown */
+    bool was_read, was_listed, is_half_listed;
+} KindRead;
+
+/* What the rules keep of the pass under way. */
+typedef struct {
+    bool is_dry;
+    int64_t started_at, started_clock, started_version;
+    int64_t earlier_run;  /* the last before it */
+    int64_t read_version; /* when it last read a kind for its plan */
+    int64_t nodes_added;
+    int64_t evictions[MOST_WORKLOADS];
+    bool asked_group[MOST_GROUPS];
+    KindRead readings[16]; /* by the place in SHELVES */
+} Visit;
+
+typedef struct Program {
+    size_t index;
+    const char *name;
+    Db *db;
+    struct sqlite3 *handle;
+    Visit visit;
+
+    bool is_in_pass, has_crashed;
+    int64_t steps_to_crash; /* 0 if it will not */
+    bool counts_only_acts;
+} Program;
+
+/* The one whose turn it is. The other has a database of its own. */
+extern Program *program;
+
+/* Call once, before any fork. It compiles the statements of a pass, so that no seed has to. */
+void program_setup(void);
+
+/* Draws the flags. */
+void program_start(bool verifies_each_pass);
+
+void program_run_pass(bool is_dry);
+
+/* Runs a pass of the other program, which takes over if it gets the Lease and `may_stay`. */
+void program_run_rival(bool may_stay);
+
+/* Traces what the record says of each node and waiting pod. */
+void program_explain(void);
+
+/* Runs `verify` and `replay` on each database, which spoils it, and counts what it holds. */
+void program_finish(void);
+
+/* For the network. The first returns false from the crash on. */
+bool program_takes_step(bool is_act);
+void program_may_freeze(bool is_act);

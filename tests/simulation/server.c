@@ -1,0 +1,252 @@
+#include "server.h"
+
+#include <string.h>
+
+#include "rules.h"
+
+static void parse_parameter(ApiRequest *request, TextPair pair) {
+    static const char BY_NODE[] = "spec.nodeName%3D";
+    if (text_equal(pair.before, "watch"))
+        request->is_watch = true;
+    else if (text_equal(pair.before, "resourceVersion"))
+        text_to_integer(pair.after, &request->version);
+    else if (text_equal(pair.before, "limit"))
+        text_to_integer(pair.after, &request->limit);
+    else if (text_equal(pair.before, "continue"))
+        request->token = pair.after;
+    else if (text_starts_with(text_or(pair.after, ""), BY_NODE))
+        request->node = pair.after + strlen(BY_NODE);
+    else if (text_equal(pair.after, "metadata.name%3D-"))
+        request->is_probe = true;
+}
+
+void server_parse(ApiRequest *request, Arena *arena) {
+    const TextPair url = text_cut(arena, request->path, '?');
+    const Texts query = text_split(arena, text_or(url.after, ""), '&');
+    FOR_EACH (const char *, parameter, query)
+        parse_parameter(request, text_cut(arena, *parameter, '='));
+
+    const Texts parts = text_split(arena, url.before, '/');
+    size_t next = text_equal(parts.items[0], "api") ? 2 : 3;
+    if (parts.count < next)
+        return;
+    request->api_version = texts_join(arena, (Texts){parts.items + 1, next - 1}, "/");
+    if (parts.count > next + 2 && text_equal(parts.items[next], "namespaces")) {
+        request->namespace = parts.items[next + 1];
+        next += 2;
+    }
+    request->plural = parts.count > next ? parts.items[next] : NULL;
+    request->name = parts.count > next + 1 ? parts.items[next + 1] : NULL;
+    request->is_eviction = text_ends_with(url.before, "/eviction");
+    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
+        if (text_equal((*shelf)->plural, request->plural))
+            request->shelf = *shelf;
+    if (request->shelf && request->name)
+        request->object = object_find(request->shelf, request->name);
+}
+
+static void send_text(ApiReply *reply, const char *text) {
+    buffer_append(&reply->body, text, strlen(text));
+}
+
+static void send_object(ApiReply *reply, const Object *object) {
+    send_text(reply, revision_text(object->latest));
+}
+
+void server_refuse(ApiReply *reply, long status, const char *message) {
+    reply->status = status;
+    buffer_clear(&reply->body);
+    buffer_format(&reply->body, "{\"kind\":\"Status\",\"code\":%ld,\"message\":\"%s\"}", status,
+                  message);
+}
+
+/* Reads -------------------------------------------------------------------------------------- */
+
+static void discover(const ApiRequest *request, ApiReply *reply) {
+    if (text_equal(request->path, "/apis/cluster.x-k8s.io")) {
+        send_text(reply, "{\"kind\":\"APIGroup\",\"preferredVersion\":{\"version\":\"v1beta2\"}}");
+    } else if (text_equal(request->api_version, MACHINES_API)) {
+        send_text(reply, "{\"kind\":\"APIResourceList\",\"groupVersion\":\"" MACHINES_API "\","
+                         "\"resources\":[{}");
+        for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
+            if (text_equal((*shelf)->api_version, MACHINES_API))
+                buffer_format(&reply->body, ",{\"name\":\"%s\",\"kind\":\"%s\"}", (*shelf)->plural,
+                              (*shelf)->kind);
+        send_text(reply, "]}");
+    } else {
+        server_refuse(reply, 404, "there is no such API");
+    }
+}
+
+static void open_list(ApiReply *reply) {
+    send_text(reply, "{\"kind\":\"List\",\"apiVersion\":\"v1\",\"items\":[");
+}
+
+/* A token is a version and the number of objects that have been sent of it. */
+static void close_list(ApiReply *reply, int64_t version, int64_t sent_if_more) {
+    buffer_format(&reply->body, "],\"metadata\":{\"resourceVersion\":\"" NUMBER "\"", version);
+    if (sent_if_more)
+        buffer_format(&reply->body, ",\"continue\":\"" NUMBER "." NUMBER "\"", version,
+                      sent_if_more);
+    send_text(reply, "}}");
+}
+
+/* A server may send fewer objects than the limit. In the storm this one does. */
+static void list(const ApiRequest *request, ApiReply *reply) {
+    int64_t version = world.version, skipped = 0, seen = 0;
+    if (request->token) {
+        char *rest;
+        version = strtoll(request->token, &rest, 10);
+        skipped = strtoll(rest + 1, NULL, 10);
+        if (fault_strikes(FAULT_EXPIRED, request->path)) {
+            server_refuse(reply, 410, "the continue parameter is too old");
+            return;
+        }
+    }
+    const int64_t room = world.is_stormy && one_in(4) ? roll_between(1, 6) : INT32_MAX;
+    const int64_t last = skipped + (request->limit ? MIN(request->limit, room) : INT32_MAX);
+    open_list(reply);
+    for (Object *object = request->shelf->first; object && seen <= last; object = object->next) {
+        Revision *revision = object_revision_at(object, version);
+        if (!revision ||
+            (request->node &&
+             !text_equal(json_text_at(revision->json, "spec", "nodeName"), request->node)))
+            continue;
+        if (++seen > skipped && seen <= last) {
+            send_text(reply, seen > skipped + 1 ? "," : "");
+            send_text(reply, revision_text(revision));
+        }
+    }
+    close_list(reply, version, seen > last ? last : 0);
+    reply->is_part_of_list = seen > last;
+    reply->is_whole_list = seen <= last;
+    Object *node = request->node ? object_find(&world.nodes, request->node) : NULL;
+    if (node && reply->is_whole_list) {
+        node->surveyed_version = version;
+        node->surveyed_at = world.now;
+    }
+}
+
+/* A cache stays at the last change of its kind. */
+static void probe(const Shelf *shelf, ApiReply *reply) {
+    size_t known = shelf->changes.count;
+    while (known && shelf->changes.items[known - 1]->version > shelf_cached_version(shelf))
+        known--;
+    open_list(reply);
+    close_list(reply, known ? shelf->changes.items[known - 1]->version : 1, 0);
+}
+
+static void watch(const ApiRequest *request, ApiReply *reply) {
+    if (fault_strikes(FAULT_EXPIRED, request->path)) {
+        send_text(reply, "{\"type\":\"ERROR\",\"object\":{\"kind\":\"Status\",\"code\":410}}\n");
+        return;
+    }
+    FOR_EACH (Revision *, each, request->shelf->changes) {
+        Revision *change = *each;
+        if (change->version > request->version &&
+            change->version <= shelf_cached_version(request->shelf))
+            buffer_format(&reply->body, "{\"type\":\"%s\",\"object\":%s}\n",
+                          change->is_deletion ? "DELETED"
+                          : change->earlier   ? "MODIFIED"
+                                              : "ADDED",
+                          revision_text(change));
+    }
+}
+
+static void answer_read(const ApiRequest *request, ApiReply *reply) {
+    if (!request->plural) {
+        discover(request, reply);
+    } else if (request->object) {
+        send_object(reply, request->object);
+    } else if (request->name) {
+        server_refuse(reply, 404, "not found");
+    } else if (!request->shelf) {
+        open_list(reply);
+        close_list(reply, 1, 0);
+    } else if (request->is_watch) {
+        watch(request, reply);
+    } else if (request->is_probe) {
+        probe(request->shelf, reply);
+    } else {
+        list(request, reply);
+    }
+}
+
+/* Writes ------------------------------------------------------------------------------------- */
+
+/* Returns the status of a refusal, or 0 if the pod may go. */
+static long charge_budget(const Object *pod) {
+    if (is_deleting(pod->json) || text_equal(json_text_at(pod->json, "status", "phase"), "Pending"))
+        return 0;
+    if (pod->workload->budgets > 1)
+        return 500;
+    for (Object *budget = first_on(&world.budgets); budget; budget = next_after(budget)) {
+        const json_t *status = json_at(budget->json, "status");
+        const int64_t desired = json_integer_at(status, "desiredHealthy"),
+                      allowed = json_integer_at(status, "disruptionsAllowed");
+        const bool is_met = desired > 0 && json_integer_at(status, "currentHealthy") >= desired;
+        if (budget->workload != pod->workload || (is_met && !is_ready(pod->json)))
+            continue;
+        if (!allowed)
+            return 429;
+        object_patch(budget, "{'status': {'disruptionsAllowed': " NUMBER "}}", allowed - 1);
+    }
+    return 0;
+}
+
+static void evict(Object *pod, ApiReply *reply) {
+    const long refusal = charge_budget(pod);
+    server_refuse(reply, refusal ? refusal : 201, refusal ? "its budget forbids it" : "evicted");
+    if (!refusal)
+        workloads_end_pod(pod);
+}
+
+static void create(const ApiRequest *request, ApiReply *reply) {
+    const char *name = json_text_at(request->body, "metadata", "name");
+    if (name && object_find(request->shelf, name)) {
+        server_refuse(reply, 409, "it already exists");
+        return;
+    }
+    reply->status = 201;
+    send_object(reply, object_create(request->shelf, request->namespace,
+                                     name ? name : world_new_name("generated"),
+                                     json_incref(request->body)));
+}
+
+static void update(const ApiRequest *request, Object *object, ApiReply *reply) {
+    const char *guard = json_text_at(request->body, "metadata", "resourceVersion");
+    if (object->group && object == object->group->object &&
+        world.now < object->group->forbidden_until) {
+        server_refuse(reply, 403, "an admission webhook denied the request");
+    } else if (guard &&
+               !text_equal(guard, json_text_at(object->json, "metadata", "resourceVersion"))) {
+        server_refuse(reply, 409, "the object has been modified");
+    } else {
+        if (text_equal(request->method, "PUT"))
+            object_replace(object, json_deep_copy(request->body));
+        else
+            object_merge(object, request->body);
+        send_object(reply, object);
+    }
+}
+
+/* The object is looked up again, since the write may have been long on its way. */
+static void answer_write(const ApiRequest *request, ApiReply *reply) {
+    Object *object = request->shelf ? object_find(request->shelf, request->name) : NULL;
+    const json_t *before = object ? object->json : NULL;
+    if (request->shelf && !request->name)
+        create(request, reply);
+    else if (!object)
+        server_refuse(reply, 404, "not found");
+    else if (request->is_eviction)
+        evict(object, reply);
+    else
+        update(request, object, reply);
+    if (reply->status / 100 == 2)
+        rules_check_landed(request, before);
+}
+
+void server_answer(const ApiRequest *request, ApiReply *reply) {
+    reply->status = 200;
+    (text_equal(request->method, "GET") ? answer_read : answer_write)(request, reply);
+}

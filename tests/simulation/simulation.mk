@@ -1,0 +1,29 @@
+# make simulate   runs SEEDS seeds of the simulation, from FIRST
+# make mutate     breaks a copy of the program in each listed way, and expects it to be caught
+
+SEEDS ?= 10000
+FIRST ?= 1
+
+SIMULATION_SOURCES := $(sort $(wildcard tests/simulation/*.c))
+
+TEST_PROGRAMS += build/sanitized/simulate
+
+.PHONY: simulate mutate
+
+# The first definition of a function wins, which is how outside.c stands in for the network.
+build/simulate: $(SIMULATION_SOURCES:%.c=build/release/%.o) $(filter-out %/cli/main.o,$(RELEASE_OBJECTS))
+	$(CC) $(CFLAGS) -Wl,--allow-multiple-definition $(LDFLAGS) -o $@ $^ $(LIBS)
+
+build/sanitized/simulate: $(SIMULATION_SOURCES:%.c=build/sanitized/%.o) \
+                          $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
+	$(CC) $(SANITIZERS) -Wl,--allow-multiple-definition -o $@ $^ $(LIBS)
+
+simulate:
+	@$(MAKE) $(JOBS) --silent build/simulate
+	build/simulate $(FIRST) $(SEEDS)
+
+mutate:
+	@$(MAKE) $(JOBS) --silent build/simulate
+	$(PYTHON) tests/simulation/mutate.py build/mutant $(SEEDS) '$(MUTANTS)'
+
+-include $(SIMULATION_SOURCES:%.c=build/release/%.d)

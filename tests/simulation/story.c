@@ -1,0 +1,146 @@
+#include "story.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "world.h"
+
+static const struct {
+    const char *name;
+    int64_t per_mille;
+} FAULTS[] = {
+#define FAULT(id, name, per_mille) {name, per_mille},
+#include "faults.def"
+#undef FAULT
+};
+
+typedef struct {
+    char heading[16], name[64];
+    int64_t total;
+} Count;
+
+static struct {
+    size_t count;
+    Count items[256];
+} * counts;
+
+static struct {
+    int64_t seed;
+    bool is_traced;
+    unsigned short chance[3];
+    int64_t per_mille[FAULT_KINDS];
+} story;
+
+void story_setup(void) {
+    counts = mmap(NULL, sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (counts == MAP_FAILED)
+        memory_exhausted();
+}
+
+/* Each seed has only some kinds of fault. With all of them at once, few drains would get far. */
+void story_start(int64_t seed, bool is_traced) {
+    story.seed = seed;
+    story.is_traced = is_traced;
+    memcpy(story.chance, digest_of_bytes(&seed, sizeof seed).bytes, sizeof story.chance);
+    const int64_t rarity = roll_between(2, 4);
+    for (Fault fault = 0; fault < FAULT_KINDS; fault++)
+        story.per_mille[fault] = one_in(rarity) ? FAULTS[fault].per_mille * roll_between(1, 3) : 0;
+}
+
+/* POSIX fixes this generator, so a seed means the same everywhere. */
+int64_t roll(int64_t sides) {
+    return (int64_t)(erand48(story.chance) * (double)sides);
+}
+
+int64_t roll_between(int64_t least, int64_t most) {
+    return least + roll(most - least + 1);
+}
+
+bool one_in(int64_t times) {
+    return roll(times) == 0;
+}
+
+bool fault_is_due(Fault fault) {
+    return world.is_stormy && story.per_mille[fault] && roll(1000) < story.per_mille[fault];
+}
+
+void fault_note(Fault fault, const char *subject) {
+    tally("Faults", FAULTS[fault].name, 1);
+    trace("FAULT %s: %s", FAULTS[fault].name, subject);
+}
+
+bool fault_strikes(Fault fault, const char *subject) {
+    const bool is_due = fault_is_due(fault);
+    if (is_due)
+        fault_note(fault, subject);
+    return is_due;
+}
+
+static void print_line(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+
+static void print_line(const char *format, va_list arguments) {
+    vprintf(format, arguments);
+    putchar('\n');
+    fflush(stdout);
+}
+
+bool story_is_traced(void) {
+    return story.is_traced;
+}
+
+void trace(const char *format, ...) {
+    if (!story.is_traced)
+        return;
+    const int64_t seconds = world_seconds() % (24 * HOUR / SECOND);
+    printf("%02" PRId64 ":%02" PRId64 ":%02" PRId64 "  ", seconds / 3600, seconds / 60 % 60,
+           seconds % 60);
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+void story_fail(const char *rule, const char *format, ...) {
+    printf("seed %" PRId64 " breaks %s: ", story.seed, rule);
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+    _exit(1);
+}
+
+void tally(const char *heading, const char *name, int64_t amount) {
+    Count *count = counts->items, *end = count + counts->count;
+    while (count < end && (strcmp(count->name, name) != 0 || strcmp(count->heading, heading) != 0))
+        count++;
+    if (count == end) {
+        REQUIRE(++counts->count < COUNT_OF(counts->items), "the simulation", "too many counts");
+        snprintf(count->heading, sizeof count->heading, "%s", heading);
+        snprintf(count->name, sizeof count->name, "%s", name);
+    }
+    count->total += amount;
+}
+
+static int compare_counts(const void *left, const void *right) {
+    const Count *a = left, *b = right;
+    const int order = strcmp(a->heading, b->heading);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+void tally_print(void) {
+    for (Fault fault = 0; fault < FAULT_KINDS; fault++)
+        tally("Faults", FAULTS[fault].name, 0);
+    LIST_SORT(*counts, compare_counts);
+    for (size_t i = 0; i < counts->count; i++) {
+        const Count *count = &counts->items[i];
+        if (!i || strcmp(count->heading, count[-1].heading) != 0)
+            printf("%s\n", count->heading);
+        printf("%10" PRId64 "  %s\n", count->total, count->name);
+    }
+}
+
+void tally_clear(void) {
+    memset(counts, 0, sizeof *counts);
+}

@@ -1,0 +1,41 @@
+/* The chance that drives a seed, and what is told of it: a trace, counts, and a broken rule. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+#define FAULT(id, name, per_mille) FAULT_##id,
+#include "faults.def"
+#undef FAULT
+    FAULT_KINDS
+} Fault;
+
+/* Call once, before any fork: the counts are shared with every child. */
+void story_setup(void);
+void story_start(int64_t seed, bool is_traced);
+
+int64_t roll(int64_t sides); /* from 0 to `sides` - 1 */
+int64_t roll_between(int64_t least, int64_t most);
+bool one_in(int64_t times);
+
+/* Whether the fault is due at one of its occasions. None is, outside the storm. */
+bool fault_is_due(Fault fault);
+
+/* Counts and traces one that has happened. */
+void fault_note(Fault fault, const char *subject);
+
+/* Both of those. */
+bool fault_strikes(Fault fault, const char *subject);
+
+bool story_is_traced(void);
+void trace(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+void tally(const char *heading, const char *name, int64_t amount);
+void tally_print(void);
+void tally_clear(void);
+
+/* Ends the seed, and its process, unless the condition holds. */
+#define REQUIRE(condition, rule, ...) ((condition) ? (void)0 : story_fail(rule, __VA_ARGS__))
+_Noreturn void story_fail(const char *rule, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,25 @@
+"""The quick form of the seeded simulation, under the sanitizers. See docs/simulation.md."""
+import subprocess
+
+import pytest
+
+from mutate import MUTATIONS, mutated_files
+from support.program import BUILD
+
+
+def simulate(*words):
+    done = subprocess.run([BUILD / "sanitized" / "simulate", *map(str, words)],
+                          capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    return done.stdout
+
+
+def test_seeds_keep_every_rule_and_exercise_the_program():
+    counts = simulate(1, 12)
+    for name in ["scale-up, done", "scale-down, done", "evict", "live, crashed", "passes replayed"]:
+        assert f"  {name}\n" in counts
+
+
+@pytest.mark.parametrize("mutation", MUTATIONS, ids=lambda mutation: mutation["does"])
+def test_each_mutation_still_applies(mutation):
+    assert mutated_files(mutation)

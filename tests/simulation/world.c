@@ -1,0 +1,126 @@
+#include "world.h"
+
+#include "network.h"
+#include "scheduler.h"
+
+#define START (INT64_C(1772409600) * SECOND) /* midnight, 2 March 2026 */
+
+World world;
+
+Shelf *const SHELVES[] = {&world.pods,        &world.nodes,
+                          &world.budgets,     &world.replica_sets,
+                          &world.daemon_sets, &world.namespaces,
+                          &world.machines,    &world.machine_sets,
+                          &world.deployments, &world.pools,
+                          &world.leases,      &world.config_maps,
+                          &world.events,      NULL};
+
+static const char *const POOLS[] = {"blue", "green"};
+
+static void draw_group(const char *name) {
+    SimGroup group = {name};
+    group.pool = POOLS[one_in(4)];
+    group.millicores = one_in(3) ? 8000 : 4000;
+    group.min_size = one_in(3);
+    group.max_size = roll_between(2, 5);
+    LIST_PUSH(&world.arena, world.groups, group);
+}
+
+static void draw_workload(const char *name) {
+    SimWorkload workload = {world.workloads.count, name};
+    workload.pool = one_in(6) ? POOLS[one_in(2)] : NULL;
+    workload.millicores = one_in(16) ? 5000 : one_in(4) ? 2500 : 200 * roll_between(1, 5);
+    workload.most_replicas = roll_between(3, 7);
+    workload.ending_time = one_in(3) ? 0 : roll(GRACE_SECONDS * SECOND);
+    workload.budgets = one_in(20) ? 2 : one_in(2);
+    workload.most_unavailable = one_in(8) ? 0 : roll_between(1, 2);
+    workload.most_skew = one_in(6) ? roll_between(1, 3) : 0;
+    workload.is_solitary = one_in(10);
+    workload.tolerates_drains = one_in(20);
+    workload.safe_to_evict = one_in(20) ? "false" : one_in(4) ? "true" : NULL;
+    LIST_PUSH(&world.arena, world.workloads, workload);
+}
+
+void world_create(void) {
+    static const char *const GROUPS[MOST_GROUPS] = {"ash", "elm", "oak"};
+    static const char *const WORKLOADS[MOST_WORKLOADS - 1] = {"web", "api", "queue", "cache"};
+    world = (World){
+        .now = START,
+        .version = 100,
+        .wake_at = NEVER,
+        .pods = {"pods", "v1", "Pod"},
+        .nodes = {"nodes", "v1", "Node"},
+        .budgets = {"poddisruptionbudgets", "policy/v1", "PodDisruptionBudget"},
+        .replica_sets = {"replicasets", "apps/v1", "ReplicaSet"},
+        .daemon_sets = {"daemonsets", "apps/v1", "DaemonSet"},
+        .namespaces = {"namespaces", "v1", "Namespace"},
+        .machines = {"machines", MACHINES_API, "Machine"},
+        .machine_sets = {"machinesets", MACHINES_API, "MachineSet"},
+        .deployments = {"machinedeployments", MACHINES_API, "MachineDeployment"},
+        .pools = {"machinepools", MACHINES_API, "MachinePool"},
+        .pool_instances = {"instances", "cloud/v1", "Instance"},
+        .leases = {"leases", "coordination.k8s.io/v1", "Lease"},
+        .config_maps = {"configmaps", "v1", "ConfigMap"},
+        .events = {"events", "v1", "Event"},
+    };
+    world.reaction_time = roll_between(100, 1500);
+    world.threshold = 10 * roll_between(5, 8);
+    world.packing = one_in(2) ? -1 : roll(2);
+    world.max_nodes = one_in(5) ? roll_between(3, 7) : 0;
+    object_create(&world.namespaces, NULL, "kube-system", json_object());
+
+    for (int64_t i = 0, count = roll_between(1, MOST_GROUPS); i < count; i++)
+        draw_group(GROUPS[i]);
+    if (one_in(2))
+        LIST_PUSH(&world.arena, world.workloads,
+                  (SimWorkload){0, "agent", .millicores = 200, .is_daemon = true});
+    for (int64_t i = 0, count = roll_between(2, MOST_WORKLOADS - 1); i < count; i++)
+        draw_workload(WORKLOADS[i]);
+    FOR_EACH (SimGroup, group, world.groups)
+        fleet_add_group(group);
+    FOR_EACH (SimWorkload, workload, world.workloads)
+        workloads_add(workload);
+}
+
+static void forget_shelf(const Shelf *shelf) {
+    FOR_EACH (Revision *, change, shelf->changes)
+        json_decref((*change)->json);
+}
+
+void world_forget(void) {
+    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
+        forget_shelf(*shelf);
+    forget_shelf(&world.pool_instances);
+    arena_free(&world.arena);
+}
+
+int64_t world_seconds(void) {
+    return world.now / SECOND;
+}
+
+void world_wake_at(int64_t time) {
+    world.wake_at = MIN(world.wake_at, time);
+}
+
+bool world_has_reached(int64_t time) {
+    if (world.now < time)
+        world_wake_at(time);
+    return world.now >= time;
+}
+
+void world_wait(int64_t duration) {
+    const int64_t end = world.now + duration;
+    while (world.wake_at <= end) {
+        world.now = MAX(world.now, world.wake_at);
+        world.wake_at = NEVER;
+        network_deliver_late_writes();
+        fleet_step();
+        workloads_step();
+        scheduler_step();
+    }
+    world.now = end;
+}
+
+const char *world_new_name(const char *prefix) {
+    return arena_format(&world.arena, "%s-" NUMBER, prefix, ++world.serial);
+}
