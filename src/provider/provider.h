@@ -14,6 +14,7 @@ typedef struct {
     Texts auto_discovery;
     const char *cloud_config;
     bool cloud_config_is_authoritative;
+    const char *default_arch; /* NULL or empty to ask the environment */
 
     /* For GCE. */
     Texts nodes;

@@ -31,10 +31,13 @@ static void close_provider(Provider *base) {
     free(provider);
 }
 
-static const char *default_arch(void) {
+static const char *default_arch(const ProviderOptions *options) {
     static const char *const KNOWN[] = {"amd64", "arm64", "ppc64le", "s390x"};
+    const char *wanted = text_is_empty(options->default_arch)
+                             ? getenv("CAPI_SCALE_ZERO_DEFAULT_ARCH")
+                             : options->default_arch;
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
-        if (text_equal(getenv("CAPI_SCALE_ZERO_DEFAULT_ARCH"), KNOWN[i]))
+        if (text_equal(wanted, KNOWN[i]))
             return KNOWN[i];
     return KNOWN[0];
 }
@@ -42,7 +45,7 @@ static const char *default_arch(void) {
 Provider *clusterapi_open(const ProviderOptions *options, Error *error) {
     ClusterApi *provider = memory_zeroed(sizeof *provider);
     provider->options = options;
-    provider->default_arch = default_arch();
+    provider->default_arch = default_arch(options);
     provider->noted_groups = json_object();
     provider->base = (Provider){
         .settings = json_pack("{ss}", "gpu_label", "cluster-api/accelerator"),
