@@ -100,7 +100,10 @@ void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome) {
     }
 }
 
-bool journal_is_paused(const Actor *actor, const Group *group, int direction) {
-    return db_integer(actor->db, SQL_GROUP_IS_PAUSED, BIND_TEXT(":node_group", group->id),
-                      BIND_INTEGER(":shrinks", direction < 0));
+/* A record that cannot be read may hold a pause. */
+bool journal_is_paused(Actor *actor, const Group *group, int direction) {
+    bool is_paused = db_integer(actor->db, SQL_GROUP_IS_PAUSED, BIND_TEXT(":node_group", group->id),
+                                BIND_INTEGER(":shrinks", direction < 0));
+    check(actor);
+    return is_paused || actor->is_stopped;
 }

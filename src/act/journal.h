@@ -27,4 +27,4 @@ void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcom
 void journal_failure(Actor *actor, const char *message);
 
 /* Whether an operator has paused a change in this direction since the plan was made. */
-bool journal_is_paused(const Actor *actor, const Group *group, int direction);
+bool journal_is_paused(Actor *actor, const Group *group, int direction);

@@ -38,6 +38,8 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
         const Order order = {decision->uid, decision->group, decision->delta,
                              .notebook = journal_notebook(actor, decision->id)};
         outcome = send(actor, decision, &order, outcome);
+        if (actor->is_stopped)
+            break;
         /* The group is not to blame, and must not be backed off. */
         if (outcome.state == OUTCOME_FAILED && *actor->lease_is_lost)
             outcome = (Outcome){OUTCOME_ABANDONED, REASON_LEASE_LOST, outcome.detail};
