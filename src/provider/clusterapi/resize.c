@@ -114,8 +114,10 @@ Outcome resize_group(Provider *base, const Order *order, Arena *arena) {
         if (patch_group(&write, version, &outcome))
             break;
         long status = kube_last_status(write.client);
-        write.maybe_applied |= status / 100 != 4;
-        may_still_land |= !status || status == HTTP_GATEWAY_TIMEOUT;
+        bool first_copy_was_lost =
+            status / 100 == 4 && kube_last_response(write.client)->was_in_doubt;
+        write.maybe_applied |= status / 100 != 4 || first_copy_was_lost;
+        may_still_land |= !status || status == HTTP_GATEWAY_TIMEOUT || first_copy_was_lost;
         may_retry = (!status || status == HTTP_CONFLICT || http_status_is_transient(status)) &&
                     http_wait_to_retry(attempts, kube_last_response(write.client));
     }
