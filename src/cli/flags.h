@@ -38,6 +38,7 @@ typedef struct {
     Texts arguments; /* those that are not flags */
     json_t *config;  /* the flags that bear on decisions, by name, to be stored with a run */
     json_t *given;   /* those of them that are no default */
+    unsigned stray_flag_commands; /* those that have the flag that this command was refused for */
 
     bool help, quiet, lists_nodes;
     const char *db;
@@ -52,6 +53,9 @@ typedef struct {
     const char *out, *head, *reason, *pause_namespace;
     bool prints_head, pauses_scale_down_only;
 } Flags;
+
+/* Acts on --logging-format wherever it stands, so that even a usage error is in that format. */
+void flags_choose_log_format(int count, char **words);
 
 /* Takes the words after the command's name, in upstream's syntax: --name=value or --name value,
  * and --name or --name=false for a switch. Call flags_free even if this fails. */
