@@ -4,6 +4,7 @@
 #include "cli/flags.h"
 
 bool command_reconcile(Flags *flags, Error *error);
+bool command_run(Flags *flags, Error *error);
 bool command_status(Flags *flags, Error *error);
 bool command_history(Flags *flags, Error *error);
 bool command_templates(Flags *flags, Error *error);

@@ -5,6 +5,7 @@
 
 #include "cli/output.h"
 #include "cli/sizing_flags.h"
+#include "loop/monitor.h"
 #include "pass/pass.h"
 
 typedef enum {
@@ -44,6 +45,8 @@ typedef struct {
     const char *db;
     OutputFormat output;
     PassOptions pass;
+    MonitorOptions monitor;
+    bool wakes_for_pods;
     SizingFlags sizing;
     int64_t max_age_seconds, limit;
     const char *group;

@@ -16,6 +16,7 @@ typedef struct {
 static const Command COMMANDS[] = {
     {"reconcile", NULL, "Run one pass: read the cluster, decide, record and act.", FOR_RECONCILE,
      command_reconcile},
+    {"run", NULL, "Run passes in a loop. Flags with no command mean this.", FOR_RUN, command_run},
     {"status", NULL, "Show the last pass: groups, pending pods, nodes and timers.", FOR_STATUS,
      command_status},
     {"history", NULL, "List past decisions, with their reasons and outcomes.", FOR_HISTORY,
@@ -76,11 +77,17 @@ static bool run_command(const Command *command, int count, char **words, Error *
     return ok;
 }
 
+static const Command *find_command(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (text_equal(name, COMMANDS[i].name))
+            return &COMMANDS[i];
+    return NULL;
+}
+
 static bool dispatch(int count, char **words, Error *error) {
     const char *first = count ? words[0] : "";
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        if (text_equal(first, COMMANDS[i].name))
-            return run_command(&COMMANDS[i], count - 1, words + 1, error);
+    if (find_command(first))
+        return run_command(find_command(first), count - 1, words + 1, error);
     if (text_equal(first, "--version")) {
         puts("plimsoll " PLIMSOLL_VERSION);
         return true;
@@ -89,9 +96,11 @@ static bool dispatch(int count, char **words, Error *error) {
         print_usage(stdout);
         return true;
     }
+    if (*first == '-')
+        return run_command(find_command("run"), count, words, error);
     print_usage(stderr);
-    return *first && *first != '-' ? error_input(error, "there is no command \"%s\"", first)
-                                   : error_input(error, "the first word should be a command");
+    return *first ? error_input(error, "there is no command \"%s\"", first)
+                  : error_input(error, "the first word should be a command");
 }
 
 /* A handler and not SIG_IGN, which a credential plugin would inherit. */

@@ -7,6 +7,7 @@
 typedef struct {
     SizingPolicy policy;
     CollectOptions collect;
+    int64_t collect_seconds; /* between collections, in a loop */
     ServerOptions server;
     const char *review, *namespace;
 

@@ -1,3 +1,4 @@
+#include "base/stop.h"
 #include "cli/commands.h"
 
 bool command_webhook(Flags *flags, Error *error) {
@@ -6,8 +7,9 @@ bool command_webhook(Flags *flags, Error *error) {
         return false;
     Server *server = server_open(&sizing->server, error);
     Store store = {.lock = -1};
-    bool ok = server && commands_await_database(flags, &store, error) &&
-              server_run(server, store.db, &sizing->policy, error);
+    bool ok = server && commands_await_database(flags, &store, error);
+    stop_on_signals();
+    ok = ok && server_run(server, store.db, &sizing->policy, error);
     store_close(&store);
     server_close(server);
     return ok;

@@ -69,6 +69,7 @@ Http *http_open(const HttpServer *server, HttpLimits limits, Http *sibling, Erro
     http->loop = sibling ? sibling->loop : &http->own_loop;
     if (!sibling)
         http->own_loop.multi = memory_require(curl_multi_init());
+    http->timeout_seconds = limits.timeout_seconds;
     http->rate_limit = rate_limit_make(limits.requests_per_second, limits.burst, clock_steady_ms());
 
     /* The API server pretty-prints for agents whose name starts with "curl". */
@@ -77,7 +78,6 @@ Http *http_open(const HttpServer *server, HttpLimits limits, Http *sibling, Erro
                      1L); /* so that transfers share one HTTP/2 connection */
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)limits.timeout_seconds);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, server->skip_tls_verification ? 0L : 1L);

@@ -20,6 +20,7 @@ struct Http {
     struct curl_slist *connect_to;
     const char *base_url;
     bool is_private;
+    int64_t timeout_seconds;
     RateLimit rate_limit;
     Loop own_loop, *loop;
 };

@@ -37,6 +37,7 @@ typedef struct {
     const char *body;
     bool is_stream;     /* the caller takes bytes out of the body as they come */
     bool is_repeatable; /* though it is no GET */
+    int64_t extra_seconds; /* beyond the usual timeout, for a stream that is meant to last */
 
     /* Optional, for a server that has more ways than the usual statuses to say "not now". */
     bool (*is_throttled)(const HttpResponse *response);
@@ -73,13 +74,20 @@ typedef struct HttpTransfer HttpTransfer;
  * that this is safe. */
 HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response);
 
-/* Returns once some transfer has ended, or some stream has more bytes, since it last returned. */
+/* Returns once some transfer has ended, or some stream has more bytes, since it last returned.
+ * If stop_is_due, it ends them all unanswered. */
 void http_wait(Http *http);
+
+/* The same, but no later than this time of clock_steady_ms. */
+void http_wait_until(Http *http, int64_t end_ms);
 
 /* Takes in what has come, without waiting, so that the server can go on sending. */
 void http_receive(Http *http);
 
 bool http_has_ended(const HttpTransfer *transfer);
+
+/* Whether the server has said 200, and has not finished. Takes NULL. */
+bool http_is_streaming(const HttpTransfer *transfer);
 
 /* Of one that has ended: whether the server answered, whatever its status. */
 bool http_was_answered(const HttpTransfer *transfer, Error *error);

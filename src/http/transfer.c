@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "http/connection.h"
 
@@ -12,7 +13,6 @@ enum {
     FIRST_BACKOFF_MS = 250,
     MAX_RETRY_AFTER_SECONDS = 30,
     MAX_RESPONSE_MIB = 256,
-    LONGEST_POLL_MS = 1000,
 };
 
 struct HttpTransfer {
@@ -83,9 +83,7 @@ static int64_t retry_delay_ms(int attempts_made, const HttpResponse *response) {
 
 bool http_wait_to_retry(int attempts_made, const HttpResponse *response) {
     int64_t delay_ms = retry_delay_ms(attempts_made, response);
-    if (delay_ms >= 0)
-        clock_sleep_ms(delay_ms);
-    return delay_ms >= 0;
+    return delay_ms >= 0 && stop_or_sleep_ms(delay_ms);
 }
 
 static void schedule(HttpTransfer *transfer, int64_t delay_ms) {
@@ -160,21 +158,33 @@ static void advance(Loop *loop) {
     }
 }
 
-static int poll_timeout_ms(const Loop *loop) {
-    int64_t now_ms = clock_steady_ms(), timeout_ms = LONGEST_POLL_MS;
+static int poll_timeout_ms(const Loop *loop, int64_t end_ms) {
+    int64_t now_ms = clock_steady_ms(), timeout_ms = MIN(STOP_POLL_MS, MAX(0, end_ms - now_ms));
     for (const HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
         if (transfer->state == TRANSFER_WAITING)
             timeout_ms = MIN(timeout_ms, MAX(0, transfer->due_ms - now_ms));
     return (int)timeout_ms;
 }
 
-void http_wait(Http *http) {
+static void abort_all(Loop *loop) {
+    for (HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
+        if (transfer->state != TRANSFER_ENDED)
+            end_attempt(loop, transfer, CURLE_ABORTED_BY_CALLBACK);
+}
+
+void http_wait_until(Http *http, int64_t end_ms) {
     Loop *loop = http->loop;
-    while (!loop->has_news) {
-        require_ok(curl_multi_poll(loop->multi, NULL, 0, poll_timeout_ms(loop), NULL));
+    while (!loop->has_news && !stop_is_due() && clock_steady_ms() < end_ms) {
+        require_ok(curl_multi_poll(loop->multi, NULL, 0, poll_timeout_ms(loop, end_ms), NULL));
         advance(loop);
     }
+    if (stop_is_due())
+        abort_all(loop);
     loop->has_news = false;
+}
+
+void http_wait(Http *http) {
+    http_wait_until(http, INT64_MAX);
 }
 
 void http_receive(Http *http) {
@@ -204,6 +214,8 @@ HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *r
     arena_free(&scratch);
     if (request->body)
         curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, request->body);
+    if (http->timeout_seconds)
+        curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)(http->timeout_seconds + request->extra_seconds));
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->problem);
@@ -221,10 +233,19 @@ bool http_has_ended(const HttpTransfer *transfer) {
     return transfer->state == TRANSFER_ENDED;
 }
 
+bool http_is_streaming(const HttpTransfer *transfer) {
+    long status = 0;
+    if (transfer && transfer->state == TRANSFER_RUNNING)
+        curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
+    return status == HTTP_OK;
+}
+
 bool http_was_answered(const HttpTransfer *transfer, Error *error) {
     switch (transfer->code) {
     case CURLE_OK:
         return true;
+    case CURLE_ABORTED_BY_CALLBACK:
+        return error_failed(error, "the program is stopping");
     case CURLE_WRITE_ERROR:
         return error_failed(error, "the reply is larger than %d MiB", MAX_RESPONSE_MIB);
     case CURLE_SSL_CACERT_BADFILE:

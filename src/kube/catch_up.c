@@ -1,8 +1,7 @@
 #include "kube/catch_up.h"
 
-#include <inttypes.h>
-
 #include "kube/events.h"
+#include "kube/watch.h"
 
 enum {
     /* A server sends a bookmark 2 s before a watch ends, and none at all in a shorter one. */
@@ -21,26 +20,21 @@ static KubeProgress give_up(KubeCatchUp *catch_up, const char *need_to_list) {
 static KubeProgress ask(KubeCatchUp *catch_up, const char *query, Error *error) {
     const KubeFeed *feed = catch_up->feed;
     Arena *arena = &catch_up->arena;
-    bool is_watch = catch_up->stage == CATCH_UP_WATCHING;
     catch_up->exchange.client = feed->client;
     const KubeCall call = {"GET",
                            arena_format(arena, "%s?%s", kube_path(arena, feed->target), query),
-                           kube_action(arena, is_watch ? "watch" : "list", feed->target),
-                           .takes_protobuf = feed->takes_protobuf, .is_stream = is_watch};
+                           kube_action(arena, "list", feed->target),
+                           .takes_protobuf = feed->takes_protobuf};
     return kube_start(&catch_up->exchange, call, error);
 }
 
-/* It has no field selector, which could hide the very event that reaches the goal. */
 static KubeProgress watch(KubeCatchUp *catch_up, Error *error) {
-    int seconds = catch_up->feed->target.namespace ? NAMESPACE_WATCH_SECONDS : WATCH_SECONDS;
+    const KubeFeed *feed = catch_up->feed;
+    int seconds = feed->target.namespace ? NAMESPACE_WATCH_SECONDS : WATCH_SECONDS;
     catch_up->stage = CATCH_UP_WATCHING;
     catch_up->watched_from = catch_up->version;
-    return ask(catch_up,
-               arena_format(
-                   &catch_up->arena,
-                   "watch=true&allowWatchBookmarks=true&timeoutSeconds=%d&resourceVersion=%" PRId64,
-                   seconds, catch_up->version),
-               error);
+    return kube_start(&catch_up->exchange,
+                      kube_watch_call(&catch_up->arena, feed, catch_up->version, seconds), error);
 }
 
 static const Field *no_fields(void *context, const json_t *object, const json_t *list) {

@@ -76,6 +76,10 @@ KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, E
     return open_client((KubeClient){access, sibling->read_only, sibling->limits, sibling}, error);
 }
 
+KubeClient *kube_open_apart(const KubeClient *model, HttpLimits limits, Error *error) {
+    return kube_open(model->access, limits, model->read_only, error);
+}
+
 void kube_close(KubeClient *client) {
     if (!client)
         return;
@@ -124,7 +128,7 @@ static KubeProgress send_call(KubeExchange *exchange, Error *error) {
 
     Arena scratch = {0};
     HttpRequest request = {call->method, call->path, .body = call->body,
-                           .is_stream = call->is_stream, .is_repeatable = call->is_review};
+                           .is_stream = call->is_stream, .extra_seconds = call->extra_seconds, .is_repeatable = call->is_review};
     LIST_PUSH(&scratch, request.headers,
               call->takes_protobuf ? "Accept: application/vnd.kubernetes.protobuf, application/json"
                                    : "Accept: application/json");
@@ -212,6 +216,10 @@ void kube_receive(KubeClient *client) {
 
 void kube_wait(KubeClient *client) {
     http_wait(client->http);
+}
+
+void kube_wait_until(KubeClient *client, int64_t end_ms) {
+    http_wait_until(client->http, end_ms);
 }
 
 void kube_release(KubeExchange *exchange) {

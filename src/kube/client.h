@@ -20,6 +20,9 @@ void kube_close(KubeClient *client);
 /* A client for another server, with the same limits. A wait on either serves the calls of both. */
 KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, Error *error);
 
+/* A client for the same server that shares nothing with this one, for another thread. */
+KubeClient *kube_open_apart(const KubeClient *model, HttpLimits limits, Error *error);
+
 const char *kube_server_url(const KubeClient *client);
 HttpLimits kube_limits(const KubeClient *client);
 
@@ -48,6 +51,7 @@ typedef struct {
     const char *action; /* for errors, such as "list pods" */
     const char *content_type, *body;
     bool takes_protobuf, is_stream;
+    int64_t extra_seconds; /* see HttpRequest */
     bool is_ungated; /* for the gate's own writes */
     bool is_review;  /* a POST that only asks, and so counts as a read */
 } KubeCall;
@@ -76,6 +80,7 @@ KubeProgress kube_poll(KubeExchange *exchange, Error *error);
 
 /* Waits until some exchange has news. Poll every one of them before the next wait. */
 void kube_wait(KubeClient *client);
+void kube_wait_until(KubeClient *client, int64_t end_ms); /* see http_wait_until */
 void kube_receive(KubeClient *client); /* see http_receive */
 
 /* Breaks off its call, and frees its reply. It may be started again. */

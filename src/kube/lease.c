@@ -9,6 +9,10 @@ const char *lease_holder(const json_t *lease) {
     return text_or(json_text_at(lease, "spec", "holderIdentity"), NULL);
 }
 
+const char *lease_annotation(const json_t *lease, const char *key) {
+    return json_text_at(lease, "metadata", "annotations", key);
+}
+
 int64_t lease_renewed_at(const json_t *lease) {
     const char *text = text_or(json_text_at(lease, "spec", "renewTime"),
                                json_text_at(lease, "spec", "acquireTime"));

@@ -7,6 +7,7 @@
 
 /* These borrow from the object, and take NULL. The holder is NULL if there is none. */
 const char *lease_holder(const json_t *lease);
+const char *lease_annotation(const json_t *lease, const char *key);
 int64_t lease_renewed_at(const json_t *lease);
 int64_t lease_expires_at(const json_t *lease);
 bool lease_is_held(const json_t *lease, int64_t now);

@@ -71,6 +71,14 @@ static void read_metadata(const Reading *reading) {
         json_put_integer(out, "delay_seconds", delay);
 }
 
+bool pod_is_unschedulable(const json_t *pod) {
+    const json_t *scheduled =
+        json_find(json_at(pod, "status", "conditions"), "type", "PodScheduled");
+    return text_is_empty(json_text_at(pod, "spec", "nodeName")) &&
+           text_equal(json_text_at(scheduled, "status"), "False") &&
+           text_equal(json_text_at(scheduled, "reason"), "Unschedulable");
+}
+
 static void read_status(const json_t *pod, json_t *out) {
     json_put(out, "node", json_at(pod, "spec", "nodeName"));
     if (json_at(out, "node")) {
@@ -78,13 +86,9 @@ static void read_status(const json_t *pod, json_t *out) {
         json_put_flag(out, "ready", text_equal(object_condition(pod, "Ready"), "True"));
         return;
     }
-    const json_t *scheduled =
-        json_find(json_at(pod, "status", "conditions"), "type", "PodScheduled");
     json_put(out, "nominated", json_at(pod, "status", "nominatedNodeName"));
     json_put_flag(out, "gated", json_at(pod, "spec", "schedulingGates"));
-    json_put_flag(out, "unschedulable",
-                  text_equal(object_condition(pod, "PodScheduled"), "False") &&
-                      text_equal(json_text_at(scheduled, "reason"), "Unschedulable"));
+    json_put_flag(out, "unschedulable", pod_is_unschedulable(pod));
 }
 
 static void read_pod(const Reading *reading) {

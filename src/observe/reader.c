@@ -17,6 +17,8 @@ typedef struct {
     int64_t address, listed_at;
 
     const char *list_reason; /* NULL while a catch-up will do */
+    bool is_on_trust;        /* it is as a held watch has it, which no probe has checked */
+    bool was_watched;
     KubeFeed feed;
     KubeCatchUp catch_up;
     KubeList list;
@@ -27,6 +29,7 @@ typedef struct {
 struct Reader {
     Arena arena;
     Staging *staging;
+    Vigil *vigil; /* or NULL */
     int64_t now, stale_at;
     LIST(Task *) tasks;
 };
@@ -78,6 +81,7 @@ static bool on_change(void *context, json_t *object, bool is_deleted, Error *err
 static void switch_to_list(const Reader *reader, Task *task, const char *reason) {
     staging_forget(task->staging, stock_of(task));
     task->list_reason = reason;
+    task->is_on_trust = false;
     task->listed_at = reader->now;
     task->progress = KUBE_WAITING;
 }
@@ -88,6 +92,21 @@ static int64_t address_of(Reader *reader, const Subject *subject) {
     return digest_short(
         digest_of(arena_format(&reader->arena, "%s%s %s", kube_server_url(subject->client),
                                kube_path(&reader->arena, subject->target), READERS_DIGEST)));
+}
+
+void reader_rely_on(Reader *reader, Vigil *vigil) {
+    reader->vigil = vigil;
+}
+
+/* A catch-up goes on from where a watch ended, or where one that is new has got to. */
+static void take_from_watch(const Reader *reader, Task *task, KubeWatch *watch) {
+    kube_receive(task->subject.client);
+    kube_watch_listen(watch, NULL, NULL);
+    task->was_watched = true;
+    task->is_on_trust = kube_watch_is_level(watch);
+    task->progress = task->is_on_trust ? KUBE_DONE : KUBE_WAITING;
+    if (!kube_watch_deliver(watch, &task->feed, &task->catch_up.version, &task->error))
+        switch_to_list(reader, task, "doubt");
 }
 
 void reader_add(Reader *reader, Subject subject) {
@@ -116,6 +135,10 @@ void reader_add(Reader *reader, Subject subject) {
         switch_to_list(reader, task, "due");
     else
         staging_keep(reader->staging, stock_of(task));
+
+    KubeWatch *watch = reader->vigil ? vigil_find(reader->vigil, task->address) : NULL;
+    if (watch && !task->list_reason)
+        take_from_watch(reader, task, watch);
 }
 
 static void step(const Reader *reader, Task *task) {
@@ -163,7 +186,7 @@ bool reader_finish(Reader *reader, Error *error) {
 }
 
 static bool suits_removals(const Task *task) {
-    return task->list_reason || task->subject.freshness == READ_CHANGES;
+    return task->list_reason || (task->subject.freshness == READ_CHANGES && !task->is_on_trust);
 }
 
 bool reader_suits_removals(const Reader *reader) {
@@ -174,9 +197,18 @@ bool reader_suits_removals(const Reader *reader) {
 }
 
 void reader_add_for_removals(Reader *reader) {
-    FOR_EACH (Task *, task, reader->tasks)
-        if (!suits_removals(*task))
-            switch_to_list(reader, *task, "removal");
+    FOR_EACH (Task *, each, reader->tasks) {
+        Task *task = *each;
+        if (task->is_on_trust)
+            task->progress = KUBE_WAITING;
+        task->is_on_trust = false;
+        if (!suits_removals(task))
+            switch_to_list(reader, task, "removal");
+    }
+}
+
+static int64_t version_of(const Task *task) {
+    return task->list_reason ? task->list.version : task->catch_up.version;
 }
 
 void reader_record(const Reader *reader, int64_t run_id) {
@@ -186,15 +218,25 @@ void reader_record(const Reader *reader, int64_t run_id) {
     FOR_EACH (Task *, each, reader->tasks) {
         const Task *task = *each;
         db_run(db, SQL_ADD_POSITION, BIND_INTEGER(":address", task->address),
-               BIND_INTEGER(":version",
-                            task->list_reason ? task->list.version : task->catch_up.version),
+               BIND_INTEGER(":version", version_of(task)),
                BIND_INTEGER(":listed_at", task->listed_at));
-        const char *reason = text_or(
-            task->list_reason, task->catch_up.stage == CATCH_UP_WATCHING ? "watched" : "unchanged");
+        bool was_watched = task->was_watched || task->catch_up.stage == CATCH_UP_WATCHING;
+        const char *reason = text_or(task->list_reason, was_watched ? "watched" : "unchanged");
         if (!json_at(kinds_by_reason, reason))
             json_object_set_new(kinds_by_reason, reason, json_array());
         json_array_append_new(json_at(kinds_by_reason, reason), json_text(task->subject.kind.name));
     }
     db_run(db, SQL_ADD_READINGS, BIND_INTEGER(":run_id", run_id),
            BIND_INTEGER(":document_id", documents_intern_json(db, kinds_by_reason)));
+}
+
+void reader_hand_over(const Reader *reader) {
+    if (!reader->vigil)
+        return;
+    FOR_EACH (Task *, each, reader->tasks) {
+        const Task *task = *each;
+        if (task->subject.freshness != READ_WHOLE)
+            vigil_watch(reader->vigil, task->address, &task->feed, version_of(task));
+    }
+    vigil_drop_the_rest(reader->vigil);
 }

@@ -4,6 +4,7 @@
 
 #include "kube/client.h"
 #include "observe/kind.h"
+#include "observe/vigil.h"
 
 /* A catch-up comes from a server's cache, which may be a moment behind. A list never is. */
 typedef enum {
@@ -30,6 +31,9 @@ Staging *reader_staging(const Reader *reader);
 int64_t reader_now(const Reader *reader);
 int64_t reader_relist_seconds(const Reader *reader);
 
+/* Before any is added: lets held watches stand in for catch-ups. */
+void reader_rely_on(Reader *reader, Vigil *vigil);
+
 /* The subject's text is borrowed until the reader is closed. */
 void reader_add(Reader *reader, Subject subject);
 
@@ -37,10 +41,13 @@ void reader_add(Reader *reader, Subject subject);
  */
 bool reader_finish(Reader *reader, Error *error);
 
-/* Whether all that removals rest on was listed. If not, the second call adds it to be read again.
+/* Whether all that removals rest on was listed, and the rest proved to be up to date. If not, the second call adds it to be read again.
  */
 bool reader_suits_removals(const Reader *reader);
 void reader_add_for_removals(Reader *reader);
 
 /* Within the pass's transaction: notes how each kind was read, and how far. */
 void reader_record(const Reader *reader, int64_t run_id);
+
+/* Once that is committed: has the vigil, if there is one, go on from there. */
+void reader_hand_over(const Reader *reader);

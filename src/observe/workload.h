@@ -14,6 +14,9 @@ extern const Kind KIND_POD_AUTOSCALER, KIND_LIMIT_RANGE, KIND_QUOTA;
 #define PAUSE_MAP_NAME "plimsoll-pause"
 #define PAUSE_MAP_KEY "pauses"
 
+/* Whether the scheduler has found no node for it. */
+bool pod_is_unschedulable(const json_t *pod);
+
 /* NULL if it is none of them. */
 const Kind *workload_find_kind(const char *api_group, const char *name);
 

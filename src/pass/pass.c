@@ -3,6 +3,7 @@
 #include "act/act.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "observe/prices.h"
 #include "observe/workload.h"
@@ -26,6 +27,7 @@ typedef struct {
     Staging staging;
     Reader *reader; /* NULL for snapshots */
     int64_t started_ms;
+    bool has_acted;
 
     Arena model_arena; /* holds the next two */
     Cluster *cluster;
@@ -45,8 +47,11 @@ static bool finish_run(Pass *pass, bool ok, Error *error) {
     Error unrecorded;
     db_rollback(db);
     db_begin_write(db);
-    runs_finish(db, &pass->run, now, clock_steady_ms() - pass->started_ms,
-                ok ? NULL : error->message);
+    if (!ok && !pass->has_acted && stop_is_due())
+        runs_interrupt(db);
+    else
+        runs_finish(db, &pass->run, now, clock_steady_ms() - pass->started_ms,
+                    ok ? NULL : error->message);
     return db_commit(db, ok ? error : &unrecorded) && ok;
 }
 
@@ -75,14 +80,18 @@ static bool read_snapshots(Pass *pass, Error *error) {
 }
 
 static bool read_cluster(Pass *pass, Error *error) {
-    const Source *source = pass->source;
+    Source *source = pass->source;
     const WorkloadOptions options = {source->options->namespace,
                                      texts_contain(source->options->policy.expanders, "priority"),
                                      db_integer(pass->store->db, SQL_CLUSTER_HOLDS_A_PAUSE)};
     start_staging(pass);
     pass->reader = reader_open(&pass->staging, pass->run.now, stale_at(pass));
+    if (source->options->is_in_loop)
+        reader_rely_on(pass->reader, &source->vigil);
     return workload_observe(source->client, pass->reader, options, error) &&
            source->provider->observe(source->provider, pass->reader, error) &&
+           /* A provider goes on without what it could not read, and must not for this cause. */
+           (!stop_is_due() || error_failed(error, "the program is stopping")) &&
            db_commit(pass->store->db, error);
 }
 
@@ -171,8 +180,10 @@ static bool act(Pass *pass, Error *error) {
     Tenure *tenure = &source->tenure;
     Actor actor = {pass->store->db,  &pass->run,      &source->options->policy,
                    source->provider, source->client,  &pass->arena,
-                   pass->cluster,    &tenure->is_lost};
-    tenure->is_wary = true;
+                   pass->cluster,    &tenure->is_lost, source->options->is_in_loop};
+    /* A write that is broken off is left in doubt, so a signal waits for the end. */
+    const atomic_bool *signal = stop_heed(NULL);
+    pass->has_acted = tenure->is_wary = true;
     bool ok = grow(pass, &actor, error);
     if (ok) {
         act_on_removals(&actor, pass->plan);
@@ -180,6 +191,7 @@ static bool act(Pass *pass, Error *error) {
         pauses_mend_copy(actor.db, source->client, source->options->namespace);
     }
     tenure->is_wary = false;
+    stop_heed(signal);
     if (tenure->is_lost) {
         *error = tenure->loss;
         return error_wrap(error, "stopped before the next write");
@@ -211,6 +223,8 @@ static bool run_on_cluster(Pass *pass, int64_t *run_id, Error *error) {
     *run_id = ok ? run->id : 0;
     if (ok && !run->is_dry)
         ok = act(pass, error);
+    if (*run_id)
+        reader_hand_over(pass->reader);
     return finish_run(pass, ok, error);
 }
 

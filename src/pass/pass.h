@@ -20,6 +20,7 @@ typedef struct {
     const char *namespace;
     const char *prices, *catalogue; /* files, or NULL */
     bool is_dry;
+    bool is_in_loop; /* so another pass follows soon, in this process */
     int64_t now;  /* 0 for the real time */
     int64_t seed; /* negative to draw one */
     Policy policy;
@@ -32,14 +33,19 @@ typedef struct {
     Arena arena;
     Provider *provider;
     json_t *prices; /* NULL without a file */
+    Arena catalogue_arena;
     ClusterAccess access;
     KubeClient *client; /* NULL for snapshots */
     Tenure tenure;
+    Vigil vigil; /* holds watches only in a loop */
 } Source;
 
 /* Checks all that can be checked without the database or a server. Close it even if this fails. */
 bool source_open(Source *source, const PassOptions *options, Error *error);
 void source_close(Source *source);
+
+/* Reads the prices and the catalogue again. */
+bool source_load_files(Source *source, Error *error);
 
 /* `config` is the flags to store. `run_id` is set once the pass is committed, even if it then
  * fails to act; otherwise it is 0. */

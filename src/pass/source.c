@@ -18,19 +18,23 @@ static bool check_snapshots(Texts paths, Error *error) {
     return from_stdin <= 1 || error_input(error, "--from can read standard input only once");
 }
 
-static bool load_files(Source *source, Error *error) {
+bool source_load_files(Source *source, Error *error) {
     const PassOptions *options = source->options;
+    json_decref(source->prices);
+    source->prices = NULL;
+    arena_free(&source->catalogue_arena);
+    source->provider->catalogue = (Catalogue){0};
     if (options->policy.creates_groups && !options->catalogue)
         return error_input(error, "--node-autoprovisioning-enabled needs --machine-catalogue FILE");
     return (!options->prices || (source->prices = prices_load(options->prices, error))) &&
            (!options->catalogue ||
             catalogue_load(options->catalogue, text_equal(options->provider.name, "gce"),
-                           &source->arena, &source->provider->catalogue, error));
+                           &source->catalogue_arena, &source->provider->catalogue, error));
 }
 
 bool source_open(Source *source, const PassOptions *options, Error *error) {
     *source = (Source){options, .provider = provider_open(&options->provider, error)};
-    if (!source->provider || !load_files(source, error) ||
+    if (!source->provider || !source_load_files(source, error) ||
         !tenure_check_options(&options->lease, error))
         return false;
     if (options->snapshots.count)
@@ -44,15 +48,19 @@ bool source_open(Source *source, const PassOptions *options, Error *error) {
     source->tenure = (Tenure){&options->lease,
                               source->client,
                               {options->namespace, options->lease.name},
-                              options->interval_seconds};
+                              options->interval_seconds, options->is_in_loop};
     tenure_guard_writes(&source->tenure);
     return source->provider->connect(source->provider, source->client, error);
 }
 
 void source_close(Source *source) {
+    tenure_close(&source->tenure);
+    vigil_clear(&source->vigil);
     if (source->provider)
         source->provider->close(source->provider);
     kube_close(source->client);
     json_decref(source->prices);
+    arena_free(&source->catalogue_arena);
     arena_free(&source->arena);
+    *source = (Source){0};
 }

@@ -10,18 +10,13 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "kube/lease.h"
 #include "sql.h"
-
-#define IDENTITY_PREFIX "plimsoll-"
-#define CLAIM_ANNOTATION "plimsoll.io/claim"
-#define PLACE_ANNOTATION "plimsoll.io/database"
 
 enum {
     USUAL_SECONDS = 15, /* upstream's */
+    FAREWELL_SECONDS = 2,
     CRON_MINUTE = 60,
-    LONGEST_INTERVAL_SECONDS = 3600,
-    ATTEMPTS = 4
+    LONGEST_INTERVAL_SECONDS = 3600
 };
 
 bool tenure_check_options(const LeaseOptions *options, Error *error) {
@@ -34,74 +29,12 @@ bool tenure_check_options(const LeaseOptions *options, Error *error) {
                        options->seconds ? "retry-period" : "lease-duration");
 }
 
-static const char *annotation(const json_t *lease, const char *key) {
-    return json_text_at(lease, "metadata", "annotations", key);
-}
-
-static bool name_holder(const LeaseClaim *claim, const json_t *lease, Error *error) {
-    const char *holder = lease_holder(lease), *place = annotation(lease, PLACE_ANNOTATION);
-    if (!holder)
-        return error_busy(error, "the Lease %s/%s has been deleted or released", claim->namespace,
-                          claim->name);
-    Arena scratch = {0};
-    bool is_plimsoll = place && text_starts_with(holder, IDENTITY_PREFIX);
-    error_set(error, ERROR_BUSY,
-              "the Lease %s/%s is held by %.200s%s, until %s unless it is renewed",
-              claim->namespace, claim->name, holder,
-              is_plimsoll ? arena_format(&scratch, " with the database %.400s", place) : "",
-              clock_format_time(&scratch, lease_expires_at(lease)));
-    arena_free(&scratch);
-    return false;
-}
-
-static bool bears(const json_t *lease, const LeaseClaim *claim) {
-    return text_equal(lease_holder(lease), claim->identity) &&
-           text_equal(annotation(lease, CLAIM_ANNOTATION), claim->claim);
-}
-
-/* After a conflict or a lost reply, the next look at the Lease tells what came of the write. */
-static bool is_worth_another_look(KubeClient *client, int attempts) {
-    long status = kube_last_status(client);
-    if (status == HTTP_CONFLICT)
-        return attempts < ATTEMPTS;
-    return (!status || http_status_is_transient(status)) &&
-           http_wait_to_retry(attempts, kube_last_response(client));
-}
-
-/* Hands a Lease that still bears the claim to `holder`, unless it was renewed after `fresh_after`.
- */
-static bool pass_on(const LeaseClaim *claim, KubeClient *client, const char *holder,
-                    int64_t fresh_after, Error *error) {
-    for (int attempts = 1;; attempts++) {
-        json_t *lease;
-        if (!lease_fetch(client, claim->namespace, claim->name, &lease, error))
-            return false;
-        bool is_ours = bears(lease, claim) || name_holder(claim, lease, error);
-        bool is_done = is_ours && lease_renewed_at(lease) > fresh_after;
-        if (is_ours && !is_done) {
-            lease_grant(lease, holder, *holder ? claim->seconds : 1);
-            is_done = lease_store(client, lease, error);
-        }
-        json_decref(lease);
-        if (is_done || !is_ours || !is_worth_another_look(client, attempts))
-            return is_done;
-    }
-}
-
-bool claim_renew(const LeaseClaim *claim, KubeClient *client, Error *error) {
-    return pass_on(claim, client, claim->identity, INT64_MAX, error);
-}
-
-bool claim_release(const LeaseClaim *claim, KubeClient *client, Error *error) {
-    return pass_on(claim, client, "", INT64_MAX, error);
-}
-
 /* A server that does not answer takes nothing away until the deadline: nobody else can have the
  * Lease before it expires. */
 static void confirm(Tenure *tenure) {
     const LeaseClaim *claim = &tenure->claim;
     int64_t fresh_after = clock_now() - MIN(tenure->options->retry_seconds + 1, claim->seconds / 3);
-    if (pass_on(claim, tenure->client, claim->identity, fresh_after, &tenure->loss)) {
+    if (claim_renew(claim, tenure->client, fresh_after, &tenure->loss)) {
         tenure->renewed_at = fresh_after + 1;
         return;
     }
@@ -144,12 +77,12 @@ bool tenure_recognizes(Store *store, const json_t *lease) {
     Arena scratch = {0};
     const char *holder = text_or(lease_holder(lease), "");
     bool is_ours = text_starts_with(holder, IDENTITY_PREFIX) &&
-                   text_equal(annotation(lease, PLACE_ANNOTATION), place_of(&scratch, store));
+                   text_equal(lease_annotation(lease, PLACE_ANNOTATION), place_of(&scratch, store));
     for (Query *row = db_query(store->db, SQL_LEASE_HOLDER,
-                               BIND_TEXT(":claim", annotation(lease, CLAIM_ANNOTATION)));
+                               BIND_TEXT(":claim", lease_annotation(lease, CLAIM_ANNOTATION)));
          query_next(row);)
         is_ours |= text_equal(holder, row_text(row, "identity")) &&
-                   (row_integer(row, "made_claim") || !annotation(lease, CLAIM_ANNOTATION));
+                   (row_integer(row, "made_claim") || !lease_annotation(lease, CLAIM_ANNOTATION));
     arena_free(&scratch);
     return is_ours;
 }
@@ -160,7 +93,7 @@ static json_t *fetch_if_open(Tenure *tenure, Store *store, Error *error) {
     json_t *lease;
     if (lease_fetch(tenure->client, claim->namespace, claim->name, &lease, error) &&
         (!lease_is_held(lease, clock_now()) || tenure_recognizes(store, lease) ||
-         name_holder(claim, lease, error)))
+         claim_name_holder(claim, lease, error)))
         return lease;
     json_decref(lease);
     return NULL;
@@ -191,7 +124,7 @@ static bool stake_claim(Tenure *tenure, Store *store, json_t *lease, Error *erro
     claim->seconds = choose_seconds(tenure, store->db);
     const char *identity = arena_format(&scratch, IDENTITY_PREFIX "%s", random_uuid(&scratch));
     for (Query *row = db_query(store->db, SQL_NOTE_CLAIM, BIND_TEXT(":identity", identity),
-                               BIND_TEXT(":claim", annotation(lease, CLAIM_ANNOTATION)),
+                               BIND_TEXT(":claim", lease_annotation(lease, CLAIM_ANNOTATION)),
                                BIND_TEXT(":next_claim", claim->claim));
          query_next(row);)
         snprintf(claim->identity, sizeof claim->identity, "%s", row_text(row, "identity"));
@@ -218,16 +151,39 @@ static bool is_excused(Tenure *tenure, Store *store, const Error *error) {
     return true;
 }
 
+/* Has a connection of its own, so that no pass can make it late. It changes nothing in the tenure:
+ * the pass's own look at the Lease, before each write, is what counts. */
+static void keep_alive(void *context) {
+    const Tenure *tenure = context;
+    const LeaseOptions *options = tenure->options;
+    const int64_t period_ms = MIN(1000 * options->retry_seconds, 1000 * tenure->claim.seconds / 3);
+    Error error = {0};
+    KubeClient *client =
+        kube_open_apart(tenure->client, (HttpLimits){MAX(1, tenure->claim.seconds / 3)}, &error);
+    for (bool was_renewed = true; client && stop_or_sleep_ms(period_ms);) {
+        bool is_renewed = claim_renew(&tenure->claim, client, INT64_MAX, &error);
+        if (!is_renewed && error.kind == ERROR_BUSY)
+            break;
+        if (!is_renewed && was_renewed && !stop_is_due())
+            log_warning("%s", error.message);
+        was_renewed = is_renewed;
+    }
+    kube_close(client);
+}
+
 /* Returns whether the pass may write. */
 static bool acquire(Tenure *tenure, Store *store) {
     Error *error = &tenure->loss;
+    thread_stop(&tenure->renewer);
     for (int attempts = 1;; attempts++) {
         json_t *lease = fetch_if_open(tenure, store, error);
         if (!lease)
             return is_excused(tenure, store, error);
         tenure->is_held = stake_claim(tenure, store, lease, error);
         json_decref(lease);
-        if (tenure->is_held || !is_worth_another_look(tenure->client, attempts))
+        if (tenure->is_held && tenure->is_kept_alive)
+            tenure->is_held = thread_start(&tenure->renewer, keep_alive, tenure, error);
+        if (tenure->is_held || !claim_is_worth_another_look(tenure->client, attempts))
             return tenure->is_held;
     }
 }
@@ -238,4 +194,21 @@ bool tenure_take(Tenure *tenure, Store *store, Error *error) {
     else
         tenure->is_lost = tenure->options->is_on && !acquire(tenure, store);
     return permits_write(tenure, error);
+}
+
+void tenure_close(Tenure *tenure) {
+    thread_stop(&tenure->renewer);
+}
+
+void tenure_release(Tenure *tenure) {
+    tenure_close(tenure);
+    if (!tenure->is_held)
+        return;
+    Error error;
+    KubeClient *client = kube_open_apart(tenure->client, (HttpLimits){FAREWELL_SECONDS}, &error);
+    if ((!client || !claim_release(&tenure->claim, client, &error)) && error.kind != ERROR_BUSY)
+        log_warning("the Lease is left to run out: %s", error.message);
+    kube_close(client);
+    tenure->is_held = false;
+    tenure->is_lost = true;
 }

@@ -6,7 +6,8 @@
  * the holder, at its very place, may go on at once: the two cannot both be there. */
 #pragma once
 
-#include "kube/client.h"
+#include "base/thread.h"
+#include "pass/claim.h"
 #include "store/store.h"
 
 typedef struct {
@@ -16,19 +17,11 @@ typedef struct {
     int64_t renew_deadline_seconds, retry_seconds;
 } LeaseOptions;
 
-/* What it takes to renew or give up a Lease that was taken. Any thread may use a copy. */
-typedef struct {
-    const char *namespace, *name;
-    char identity[128], claim[64];
-    int64_t seconds;
-} LeaseClaim;
-
-/* Set the first two members, and the claim's first two. */
+/* Set the members of the first part, and in the claim which Lease it is. */
 typedef struct {
     const LeaseOptions *options;
     KubeClient *client;
     LeaseClaim claim;
-
     int64_t interval_seconds; /* at which passes are said to come */
     bool is_kept_alive;       /* by a process that stays, so it need not outlast that interval */
 
@@ -36,6 +29,7 @@ typedef struct {
     bool is_lost; /* it is neither held nor done without, so nothing may be written */
     int64_t renewed_at;
     bool is_wary; /* each write waits for a look at the Lease */
+    Thread renewer;
     Error loss;   /* why it is not held */
 } Tenure;
 
@@ -47,12 +41,12 @@ void tenure_guard_writes(Tenure *tenure);
 /* Takes the Lease, or makes sure that it is still held. Another holder is ERROR_BUSY. */
 bool tenure_take(Tenure *tenure, Store *store, Error *error);
 
+/* Stops renewing. The first leaves the Lease to run out, or to the next pass. */
+void tenure_close(Tenure *tenure);
+void tenure_release(Tenure *tenure);
+
 /* Whether tenure_take would find another holder. It writes nothing. */
 bool tenure_is_shut_out(Tenure *tenure, Store *store, Error *error);
 
 /* Whether a fetched Lease is this file's to take, although it is held. */
 bool tenure_recognizes(Store *store, const json_t *lease);
-
-/* These fail with ERROR_BUSY if the Lease has gone to another. */
-bool claim_renew(const LeaseClaim *claim, KubeClient *client, Error *error);
-bool claim_release(const LeaseClaim *claim, KubeClient *client, Error *error);

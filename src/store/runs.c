@@ -14,10 +14,14 @@ bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) 
     return db_check(db, error);
 }
 
-void runs_start(Db *db, Run *run) {
+void runs_interrupt(Db *db) {
     int64_t interrupted = db_integer(db, SQL_END_INTERRUPTED_RUN);
     if (interrupted)
         chain_seal_run(db, interrupted);
+}
+
+void runs_start(Db *db, Run *run) {
+    runs_interrupt(db);
     run->id = db_integer(db, SQL_START_RUN, BIND_INTEGER(":now", run->now),
                          BIND_TEXT(":mode", run->is_dry ? "dry-run" : "live"),
                          BIND_TEXT(":version", PLIMSOLL_VERSION),

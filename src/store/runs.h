@@ -29,3 +29,6 @@ void runs_add_pass(Db *db, const Run *run, bool cluster_changed, int64_t seed);
 /* Seals the run, within the caller's write transaction. `failure` is NULL if all went well. */
 void runs_finish(Db *db, const Run *run, int64_t finished_at, int64_t duration_ms,
                  const char *failure);
+
+/* The same for a run that is given up before its end. */
+void runs_interrupt(Db *db);

@@ -1,15 +1,11 @@
 #include "rightsize/webhook/keeper.h"
 
 #include <inttypes.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "base/digest.h"
 #include "base/log.h"
-#include "base/recycler.h"
 #include "base/text.h"
+#include "base/thread.h"
 #include "rightsize/admission/batch.h"
 #include "sql.h"
 
@@ -28,8 +24,7 @@ typedef struct {
 
 struct Keeper {
     const SizingPolicy *policy;
-    pthread_t thread;
-    atomic_bool is_stopping;
+    Thread thread;
 
     /* The thread holds the lock only to swap these, never while it uses the database. */
     pthread_mutex_t lock;
@@ -131,18 +126,15 @@ static void write_rows(Keeper *keeper) {
     }
 }
 
-static void *keep(void *context) {
+static void keep(void *context) {
     Keeper *keeper = context;
-    while (!keeper->is_stopping) {
+    while (!stop_is_due()) {
         Error error;
         write_rows(keeper);
         if (!read_news(keeper, &error))
             report_trouble(keeper, "answering from what was read before", &error);
         clock_sleep_ms(TICK_MS);
     }
-    recycler_release();
-    digest_release();
-    return NULL;
 }
 
 static void keeper_free(Keeper *keeper) {
@@ -159,18 +151,15 @@ Keeper *keeper_start(Db *db, const SizingPolicy *policy, Error *error) {
     *keeper = (Keeper){policy, .lock = PTHREAD_MUTEX_INITIALIZER, .db = db, .edition = {-1, -1}};
     if (read_news(keeper, error)) {
         db_set_patience(db, PATIENCE_MS);
-        int code = pthread_create(&keeper->thread, NULL, keep, keeper);
-        if (!code)
+        if (thread_start(&keeper->thread, keep, keeper, error))
             return keeper;
-        error_set(error, ERROR_FAILED, "could not start a thread: %s", strerror(code));
     }
     keeper_free(keeper);
     return NULL;
 }
 
 void keeper_stop(Keeper *keeper) {
-    keeper->is_stopping = true;
-    pthread_join(keeper->thread, NULL);
+    thread_stop(&keeper->thread);
     db_set_patience(keeper->db, LAST_PATIENCE_MS);
     write_rows(keeper);
     if (!keeper->writing.rows) /* a batch that had been waiting went first */

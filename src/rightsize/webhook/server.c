@@ -1,24 +1,20 @@
 #include "rightsize/webhook/server.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <microhttpd.h>
-#include <netdb.h>
-#include <signal.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/scheduling.h"
+#include "base/stop.h"
 #include "base/text.h"
+#include "http/listener.h"
 #include "rightsize/webhook/certificate.h"
 #include "rightsize/webhook/keeper.h"
 
 enum {
     MOST_CONNECTIONS = 1000,
     IDLE_SECONDS = 100, /* longer than the API server keeps a connection that it does not use */
-    POLL_MS = 100,
     FAREWELL_MS = 1000, /* for requests under way when it is told to stop */
 
     /* Bodies beyond the size of an ordinary review share a budget, and cannot crowd those out. */
@@ -31,8 +27,7 @@ enum {
 };
 
 struct Server {
-    int listener;
-    char address[NI_MAXHOST], port[NI_MAXSERV];
+    Listener listener;
     Keeper *keeper;
     size_t buffered_bytes, requests_under_way;
     int64_t patched, unchanged, refused;
@@ -44,31 +39,10 @@ typedef struct {
     bool is_shed; /* for lack of room */
 } Upload;
 
-static volatile sig_atomic_t is_stopping;
-
-static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *type,
-                               const char *body) {
-    struct MHD_Response *response = memory_require(
-        MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY));
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
-    MHD_destroy_response(response);
-    return result;
-}
-
-static enum MHD_Result respond_line(struct MHD_Connection *connection, unsigned status,
-                                    const char *line) {
-    Arena scratch = {0};
-    enum MHD_Result result = respond(connection, status, "text/plain; charset=utf-8",
-                                     arena_format(&scratch, "%s\n", line));
-    arena_free(&scratch);
-    return result;
-}
-
 static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection, unsigned status,
                               const char *cause) {
     server->refused++;
-    return respond_line(connection, status, cause);
+    return listener_respond_line(connection, status, cause);
 }
 
 static enum MHD_Result refuse_size(Server *server, struct MHD_Connection *connection) {
@@ -97,7 +71,7 @@ static enum MHD_Result show_metrics(Server *server, struct MHD_Connection *conne
                       text_ends_with(metrics[i].name, "_total") ? "counter" : "gauge",
                       metrics[i].name, metrics[i].value);
     enum MHD_Result result =
-        respond(connection, MHD_HTTP_OK, "text/plain; version=0.0.4", text.bytes);
+        listener_respond(connection, MHD_HTTP_OK, METRICS_CONTENT_TYPE, text.bytes);
     buffer_free(&text);
     return result;
 }
@@ -116,7 +90,7 @@ static enum MHD_Result answer_review(Server *server, struct MHD_Connection *conn
     if (keeper_answer(server->keeper, buffer_text(&upload->body), upload->body.length, &arena,
                       &answer, &error)) {
         ++*(answer.is_patched ? &server->patched : &server->unchanged);
-        result = respond(connection, MHD_HTTP_OK, "application/json", answer.reply);
+        result = listener_respond(connection, MHD_HTTP_OK, "application/json", answer.reply);
     } else {
         result = refuse(server, connection, MHD_HTTP_BAD_REQUEST, error.message);
     }
@@ -169,10 +143,10 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (text_equal(method, MHD_HTTP_METHOD_POST))
         return answer_review(server, connection, *state);
     if (text_equal(path, "/healthz") || text_equal(path, "/readyz"))
-        return respond_line(connection, MHD_HTTP_OK, "ok");
+        return listener_respond_line(connection, MHD_HTTP_OK, "ok");
     if (text_equal(path, "/metrics"))
         return show_metrics(server, connection);
-    return respond_line(connection, MHD_HTTP_NOT_FOUND,
+    return listener_respond_line(connection, MHD_HTTP_NOT_FOUND,
                         "POST an AdmissionReview to /pods, or GET /healthz or /metrics");
 }
 
@@ -187,39 +161,17 @@ static void on_request_end(void *context, struct MHD_Connection *connection, voi
     server->requests_under_way--;
 }
 
-static bool take_port(Server *server, const struct addrinfo *place) {
-    struct sockaddr_storage bound;
-    socklen_t length = sizeof bound;
-    server->listener = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    return server->listener >= 0 &&
-           setsockopt(server->listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-           bind(server->listener, place->ai_addr, place->ai_addrlen) == 0 &&
-           listen(server->listener, SOMAXCONN) == 0 &&
-           getsockname(server->listener, (struct sockaddr *)&bound, &length) == 0 &&
-           getnameinfo((struct sockaddr *)&bound, length, server->address, sizeof server->address,
-                       server->port, sizeof server->port, NI_NUMERICHOST | NI_NUMERICSERV) == 0;
-}
-
 static bool listen_as_told(Server *server, const ServerOptions *options, Error *error) {
-    const struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
-                                   .ai_socktype = SOCK_STREAM};
-    struct addrinfo *place;
     if (options->port > UINT16_MAX)
         return error_input(error, "--port may be at most %d", UINT16_MAX);
-    snprintf(server->port, sizeof server->port, "%" PRId64, options->port);
-    if (getaddrinfo(options->bind_address, server->port, &hints, &place) != 0)
-        return error_input(error, "--bind-address: \"%.100s\" is not an IP address",
-                           options->bind_address);
-    bool ok = take_port(server, place) ||
-              error_failed(error, "could not listen on port %" PRId64 " of %s: %s", options->port,
-                           options->bind_address, strerror(errno));
-    freeaddrinfo(place);
-    return ok;
+    if (listener_open(&server->listener, options->bind_address, (uint16_t)options->port, error))
+        return true;
+    return error->kind == ERROR_INPUT && error_wrap(error, "--bind-address");
 }
 
 Server *server_open(const ServerOptions *options, Error *error) {
     Server *server = memory_zeroed(sizeof *server);
-    server->listener = -1;
+    server->listener.socket = -1;
     if ((!text_is_empty(options->certificate_folder) ||
          error_input(error,
                      "webhook needs --serving-cert-dir, a folder with tls.crt and tls.key")) &&
@@ -233,45 +185,37 @@ Server *server_open(const ServerOptions *options, Error *error) {
 void server_close(Server *server) {
     if (!server)
         return;
-    if (server->listener >= 0)
-        close(server->listener);
+    listener_close(&server->listener);
     certificate_close();
     free(server);
-}
-
-static void stop(int signal_number) {
-    is_stopping = true;
 }
 
 static bool serve(Server *server, Error *error) {
     struct MHD_Daemon *daemon = MHD_start_daemon(
         MHD_USE_TLS | MHD_USE_EPOLL, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET,
-        server->listener, MHD_OPTION_HTTPS_CERT_CALLBACK, certificate_for_handshake,
+        server->listener.socket, MHD_OPTION_HTTPS_CERT_CALLBACK, certificate_for_handshake,
         MHD_OPTION_HTTPS_PRIORITIES, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2",
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, server,
         MHD_OPTION_END);
     if (!daemon) {
-        server->listener = -1; /* it may have closed it */
+        server->listener.socket = -1; /* it may have closed it */
         return error_failed(error, "libmicrohttpd could not start; was it built with TLS?");
     }
-    printf("Listening on %s port %s\n", server->address, server->port);
+    printf("Listening on %s port %s\n", server->listener.address, server->listener.port);
     fflush(stdout);
-    while (!is_stopping)
-        MHD_run_wait(daemon, POLL_MS);
+    while (!stop_is_due())
+        MHD_run_wait(daemon, STOP_POLL_MS);
 
     MHD_quiesce_daemon(daemon);
     for (int64_t end_ms = clock_steady_ms() + FAREWELL_MS;
          server->requests_under_way && clock_steady_ms() < end_ms;)
-        MHD_run_wait(daemon, POLL_MS);
+        MHD_run_wait(daemon, STOP_POLL_MS);
     MHD_stop_daemon(daemon);
     return true;
 }
 
 bool server_run(Server *server, Db *db, const SizingPolicy *policy, Error *error) {
-    const struct sigaction stopping = {.sa_handler = stop};
-    sigaction(SIGTERM, &stopping, NULL);
-    sigaction(SIGINT, &stopping, NULL);
     server->keeper = keeper_start(db, policy, error);
     if (!server->keeper)
         return false;

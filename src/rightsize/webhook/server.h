@@ -14,5 +14,5 @@ typedef struct Server Server;
 Server *server_open(const ServerOptions *options, Error *error);
 void server_close(Server *server); /* takes NULL */
 
-/* Serves until SIGTERM or SIGINT. */
+/* Serves until stop_is_due. */
 bool server_run(Server *server, Db *db, const SizingPolicy *policy, Error *error);

@@ -1,0 +1,31 @@
+#include "base/thread.h"
+
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/recycler.h"
+
+static void *live(void *context) {
+    Thread *thread = context;
+    stop_heed(&thread->is_stopping);
+    thread->work(thread->context);
+    recycler_release();
+    digest_release();
+    return NULL;
+}
+
+bool thread_start(Thread *thread, void (*work)(void *context), void *context, Error *error) {
+    *thread = (Thread){work, context};
+    int code = pthread_create(&thread->id, NULL, live, thread);
+    if (code)
+        thread->work = NULL;
+    return !code || error_failed(error, "could not start a thread: %s", strerror(code));
+}
+
+void thread_stop(Thread *thread) {
+    if (!thread->work)
+        return;
+    thread->is_stopping = true;
+    pthread_join(thread->id, NULL);
+    thread->work = NULL;
+}

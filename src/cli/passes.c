@@ -1,0 +1,59 @@
+#include "cli/passes.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "base/stop.h"
+#include "store/prune.h"
+
+bool passes_check_flags(Flags *flags, Error *error) {
+    PassOptions *options = &flags->pass;
+    if (options->now && !options->snapshots.count)
+        return error_input(error, "--now goes with --from: a live pass uses the real time");
+    if (options->policy.balancing_labels.count && options->policy.balancing_ignored_labels.count)
+        return error_input(error,
+                           "--balancing-label and --balancing-ignore-label exclude each other");
+    options->is_dry |= options->snapshots.count > 0;
+    return true;
+}
+
+/* The pass has done its work, so trouble here does not fail it. */
+static void prune_if_due(Db *db, int64_t retain_seconds) {
+    Error error;
+    if (prune_is_due(db, retain_seconds) &&
+        !prune_run(db, (PruneOptions){retain_seconds, "--retain"}, &(Pruned){0}, &error))
+        log_warning("could not prune: %s", error.message);
+}
+
+bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, int64_t *run_id,
+                Error *error) {
+    Arena scratch = {0};
+    json_put(flags->config, "provider", source->provider->settings);
+    json_put_flag(flags->config, "clock_is_given", flags->pass.now);
+    bool ok = pass_run(store, source, json_canonical(&scratch, flags->config), run_id, error);
+    arena_free(&scratch);
+    if (*run_id && !flags->quiet)
+        tell(flags, store->db, *run_id);
+    ok = ok && db_check(store->db, error);
+    if (stop_is_due()) /* The next pass makes up for both. */
+        return ok;
+    KubeClient *writer = source->tenure.is_lost ? NULL : source->client;
+    telemetry_publish(&flags->pass.telemetry,
+                      (PassEnd){store->db, store->path, writer, ok ? NULL : error});
+    if (*run_id)
+        prune_if_due(store->db, flags->retain_seconds);
+    return ok && db_check(store->db, error);
+}
+
+const char *passes_describe_decision(Arena *arena, const json_t *row, int64_t run_id) {
+    int64_t before = json_integer_at(row, "target_before"), delta = json_integer_at(row, "delta"),
+            decided_in = json_integer_at(row, "run_id");
+    const char *node = json_text_at(row, "node"), *group = json_text_at(row, "node_group");
+    const char *change =
+        node    ? arena_format(arena, "%s of %s", node, group)
+        : delta ? arena_format(arena, "%s from %" PRId64 " to %" PRId64, group, before, before + delta)
+                : group;
+    return arena_format(
+        arena, "%s %s: %s%s", json_text_at(row, "kind"), change, json_text_at(row, "outcome"),
+        decided_in != run_id ? arena_format(arena, " (decided in run %" PRId64 ")", decided_in) : "");
+}

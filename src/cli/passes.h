@@ -1,0 +1,17 @@
+/* What reconcile and run share: the checks of their flags, and what goes with each pass. */
+#pragma once
+
+#include "cli/flags.h"
+
+bool passes_check_flags(Flags *flags, Error *error);
+
+/* Tells the user of a pass that was committed. */
+typedef void PassTeller(const Flags *flags, Db *db, int64_t run_id);
+
+/* Like pass_run. It then tells of the pass unless --quiet, publishes it, and prunes if that is due.
+ */
+bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, int64_t *run_id,
+                Error *error);
+
+/* Such as "scale-up GROUP from 1 to 3: done", for a row of SQL_DECISIONS_OF_PASS. */
+const char *passes_describe_decision(Arena *arena, const json_t *row, int64_t run_id);

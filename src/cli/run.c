@@ -1,0 +1,74 @@
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "base/version.h"
+#include "cli/commands.h"
+#include "cli/passes.h"
+#include "loop/loop.h"
+#include "loop/sizers.h"
+#include "sql.h"
+
+typedef struct {
+    Flags *flags;
+    Source source;
+    Store store;
+} Runner;
+
+/* Only news: a decision that this pass made or settled. */
+static void log_decisions(const Flags *flags, Db *db, int64_t run_id) {
+    Arena scratch = {0};
+    json_t *rows = db_rows(db, SQL_DECISIONS_OF_PASS, BIND_INTEGER(":run_id", run_id)), *row;
+    size_t i;
+    json_array_foreach (rows, i, row) {
+        bool is_new = json_integer_at(row, "run_id") == run_id;
+        if (is_new || json_text_at(row, "outcome_detail"))
+            log_info("run %" PRId64 ": %s: %s", run_id,
+                     passes_describe_decision(&scratch, row, run_id),
+                     json_text_at(row, is_new ? "detail" : "outcome_detail"));
+    }
+    json_decref(rows);
+    arena_free(&scratch);
+}
+
+static bool run_pass(void *context, int64_t *run_id, Error *error) {
+    Runner *runner = context;
+    return passes_run(runner->flags, &runner->source, &runner->store, log_decisions, run_id, error);
+}
+
+static bool serve_and_loop(Runner *runner, Sizers *sizers, Error *error) {
+    Flags *flags = runner->flags;
+    const char *path = runner->store.path;
+    log_info("plimsoll " PLIMSOLL_VERSION " runs %s, with the database %s",
+             flags->pass.is_dry ? "dry" : "live", path);
+    const PassLoop loop = {&runner->store,
+                           &runner->source,
+                           monitor_start(&flags->monitor, &flags->pass.telemetry, path, error),
+                           flags->wakes_for_pods,
+                           run_pass,
+                           runner};
+    bool ok = loop.monitor && sizers_start(sizers, path, error) && loop_run(&loop, error);
+    monitor_stop(loop.monitor);
+    if (ok)
+        log_info("stopped");
+    return ok;
+}
+
+bool command_run(Flags *flags, Error *error) {
+    SizingFlags *sizing = &flags->sizing;
+    flags->pass.is_in_loop = true;
+    sizing->policy.is_dry = flags->pass.is_dry;
+    log_enable_timestamps();
+    log_enable_progress(false);
+    stop_on_signals();
+
+    Runner runner = {flags, .store = {.lock = -1}};
+    Sizers sizers = {&sizing->policy, &sizing->collect, sizing->collect_seconds, &sizing->server};
+    bool ok = passes_check_flags(flags, error) && sizing_flags_settle(sizing, &flags->arena, error) &&
+              source_open(&runner.source, &flags->pass, error) && sizers_open(&sizers, error) &&
+              commands_open_for_pass(flags, &runner.store, error) &&
+              serve_and_loop(&runner, &sizers, error);
+    sizers_close(&sizers);
+    source_close(&runner.source);
+    store_close(&runner.store);
+    return ok;
+}

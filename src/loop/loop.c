@@ -1,0 +1,86 @@
+#include "loop/loop.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/stop.h"
+#include "sql.h"
+
+/* The longest wait with a drain open, or after a failure, however long the interval is. */
+enum {
+    DRAIN_SECONDS = 5,
+    FAILURE_SECONDS = 10
+};
+
+static bool is_shut_out(const Source *source) {
+    return source->tenure.is_lost && source->tenure.loss.kind == ERROR_BUSY;
+}
+
+/* The pass that was shut out is on record, and the asking that follows adds nothing to that. */
+static void stand_by(const PassLoop *loop, const Error *cause) {
+    Tenure *tenure = &loop->source->tenure;
+    log_info("standing by: %s", cause->message);
+    vigil_clear(&loop->source->vigil);
+    do
+        monitor_note_turn(loop->monitor, true);
+    while (stop_or_sleep_ms(1000 * tenure->options->retry_seconds) &&
+           tenure_is_shut_out(tenure, loop->store, &(Error){0}));
+}
+
+static void await_next_pass(const PassLoop *loop) {
+    Source *source = loop->source;
+    Db *db = loop->store->db;
+    int64_t seconds = source->options->interval_seconds;
+    if (!source->options->is_dry && db_integer(db, SQL_REMOVAL_IS_UNDER_WAY))
+        seconds = MIN(seconds, DRAIN_SECONDS);
+    vigil_wait(&source->vigil, source->client, loop->wakes_for_pods ? db : NULL,
+               clock_steady_ms() + 1000 * seconds);
+    db_rollback(db); /* An error here only woke it early, and is not the next pass's. */
+}
+
+/* Whatever was wrong may be mended by reading the kubeconfig again, or by a new connection. */
+static void start_afresh(const PassLoop *loop, const PassOptions *options) {
+    Source *source = loop->source;
+    vigil_clear(&source->vigil);
+    while (stop_or_sleep_ms(1000 * MAX(1, MIN(options->interval_seconds, FAILURE_SECONDS)))) {
+        Error error;
+        source_close(source);
+        if (source_open(source, options, &error))
+            return;
+        log_error(error.message);
+        monitor_note_turn(loop->monitor, false);
+    }
+}
+
+static bool go_round(const PassLoop *loop, Error *error) {
+    Source *source = loop->source;
+    const PassOptions *options = source->options;
+    for (bool is_first = true; !stop_is_due(); is_first = false) {
+        if (!store_is_in_place(loop->store, error))
+            return false;
+        int64_t run_id = 0;
+        bool ok = (is_first || source_load_files(source, error)) &&
+                  loop->run_pass(loop->context, &run_id, error);
+        if (!ok && is_first && error->kind == ERROR_INPUT)
+            return false;
+        if (!ok && is_shut_out(source)) {
+            stand_by(loop, error);
+            continue;
+        }
+        if (!ok && (run_id || !stop_is_due()))
+            log_error(error->message);
+        monitor_note_turn(loop->monitor, ok);
+        if (run_id)
+            await_next_pass(loop);
+        else
+            start_afresh(loop, options);
+    }
+    return true;
+}
+
+bool loop_run(const PassLoop *loop, Error *error) {
+    bool ok = go_round(loop, error);
+    const atomic_bool *signal = stop_heed(NULL);
+    tenure_release(&loop->source->tenure);
+    stop_heed(signal);
+    return ok;
+}

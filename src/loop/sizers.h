@@ -1,0 +1,25 @@
+/* Right-sizing beside a loop: `collect` at intervals, and the webhook. Each has its own thread and
+ * its own connection to the file, as it would as a process, so neither waits for a pass. */
+#pragma once
+
+#include "base/thread.h"
+#include "rightsize/usage/collect.h"
+#include "rightsize/webhook/server.h"
+#include "store/store.h"
+
+/* Set the first part, which is borrowed, and zero the rest. */
+typedef struct {
+    const SizingPolicy *policy;
+    const CollectOptions *collect; /* nothing is collected without a URL */
+    int64_t collect_seconds;
+    const ServerOptions *webhook; /* nor served without a certificate */
+
+    Server *server;
+    Db *collector_db, *webhook_db;
+    Thread collector, admitter;
+} Sizers;
+
+/* The first checks the options and takes the port. Close them even if either fails. */
+bool sizers_open(Sizers *sizers, Error *error);
+bool sizers_start(Sizers *sizers, const char *db_path, Error *error);
+void sizers_close(Sizers *sizers);
