@@ -10,7 +10,12 @@ LIBRARIES := sqlite3 libcurl jansson yajl yaml-0.1 libpcre2-8 libcrypto inih lib
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
             -Wmissing-prototypes -Wvla -Wno-missing-field-initializers -Wno-unused-parameter $(if $(CI),-Werror)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Ibuild/generated $(shell pkg-config --cflags $(LIBRARIES))
-HARDENING := -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection
+CONTROL_FLOW_x86_64 := -fcf-protection
+CONTROL_FLOW_aarch64 := -mbranch-protection=standard
+HARDENING = -fPIE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong \
+            -fstack-clash-protection -Werror=format-security \
+            $(CONTROL_FLOW_$(firstword $(subst -, ,$(shell $(CC) -dumpmachine))))
+LINK_HARDENING := -pie -Wl,-z,relro,-z,now,-z,noexecstack
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lprotobuf-nanopb -lcsv -lm -pthread
 
@@ -39,7 +44,7 @@ all: build/plimsoll
 include $(sort $(wildcard src/*/*.mk tools/*/*.mk tests/*/*.mk))
 
 build/plimsoll: $(RELEASE_OBJECTS)
-	$(CC) $(CFLAGS) -Wl,-z,relro,-z,now $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 build/release/%.o: %.c Makefile | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
@@ -89,7 +94,7 @@ demo:
 	@tools/demo/run build/plimsoll build/demo
 
 test:
-	@tools/install-packages build test
+	@tools/install-packages build test deb completions
 	@tools/install-servers build/servers
 	@$(MAKE) $(JOBS) --silent $(TEST_PROGRAMS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
