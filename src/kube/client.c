@@ -1,9 +1,8 @@
 #include "kube/client.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/text.h"
+#include "http/excerpt.h"
 #include "kube/kubeconfig_entry.h"
 #include "kube/rbac.h"
 
@@ -175,15 +174,16 @@ static void name_missing_rule(const json_t *status, Error *error) {
 static void describe_refusal(const KubeExchange *exchange, Error *error) {
     const HttpResponse *response = &exchange->response;
     json_t *status = decode_single(buffer_text(&response->body), response->body.length, error);
-    const char *message = json_text_at(status, "message"),
-               *token = exchange->client->credential.token;
-    if (message && text_equal(json_text_at(status, "kind"), "Status") &&
-        !(token && strstr(message, token)))
-        error_set(error, ERROR_FAILED, "HTTP %ld: %.500s", response->status, message);
+    const char *message = json_text_at(status, "message");
+    Arena scratch = {0};
+    if (message && text_equal(json_text_at(status, "kind"), "Status"))
+        error_set(error, ERROR_FAILED, "HTTP %ld: %s", response->status,
+                  excerpt_of(&scratch, message, exchange->client->credential.token));
     else
         error_set(error, ERROR_FAILED, "HTTP %ld", response->status);
     if (response->status == HTTP_FORBIDDEN)
         name_missing_rule(status, error);
+    arena_free(&scratch);
     json_decref(status);
 }
 
