@@ -96,12 +96,6 @@ static bool replace(Arena *arena, const char *path, mode_t mode, const Html *pag
     return false;
 }
 
-static mode_t mode_of_new_file(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return DEFFILEMODE & ~mask;
-}
-
 bool destination_write(const char *path, const Html *page, Error *error) {
     if (text_equal(path, "-"))
         return write_all(STDOUT_FILENO, page) ||
@@ -113,7 +107,7 @@ bool destination_write(const char *path, const Html *page, Error *error) {
     bool ok = exists && !S_ISREG(old.st_mode)
                   ? write_in_place(path, page)
                   : replace(&arena, resolve(&arena, path),
-                            exists ? old.st_mode & ACCESSPERMS : mode_of_new_file(), page);
+                            exists ? old.st_mode & ACCESSPERMS : S_IRUSR | S_IWUSR, page);
     if (!ok) {
         bool is_bad_path = errno == ENOENT || errno == ENOTDIR || errno == EISDIR;
         error_set(error, is_bad_path ? ERROR_INPUT : ERROR_FAILED, "could not write %s: %s", path,
