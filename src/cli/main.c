@@ -113,6 +113,7 @@ int main(int argc, char **argv) {
     const struct sigaction harmless = {.sa_handler = carry_on};
     sigaction(SIGPIPE, &harmless, NULL);
     sigaction(SIGXFSZ, &harmless, NULL);
+    memory_setup();
     json_setup();
 
     Error error;

@@ -2,6 +2,7 @@
 #include "http/connection.h"
 
 #include <arpa/inet.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -63,7 +64,23 @@ static bool set_address(Http *http, const HttpServer *server, CURLU *url, Error 
     return true;
 }
 
+static char *copy_for_curl(const char *text) {
+    return memory_require(strdup(text));
+}
+
+static void *zeroed_for_curl(size_t count, size_t size) {
+    return memory_require(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+/* An option that there was no memory to set would send another request than the one meant. */
+static void start_curl(void) {
+    curl_global_init_mem(CURL_GLOBAL_DEFAULT, memory_take, free, memory_resize, copy_for_curl,
+                         zeroed_for_curl);
+}
+
 Http *http_open(const HttpServer *server, HttpLimits limits, Http *sibling, Error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_curl);
     Http *http = memory_zeroed(sizeof *http);
     CURL *curl = http->settings = memory_require(curl_easy_init());
     http->loop = sibling ? sibling->loop : &http->own_loop;
