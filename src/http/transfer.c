@@ -30,6 +30,7 @@ struct HttpTransfer {
     } state;
     int64_t due_ms;
     int attempts, timeouts;
+    bool was_sent; /* in this attempt */
     CURLcode code;
     char problem[CURL_ERROR_SIZE];
     HttpTransfer *prev, *next;
@@ -48,6 +49,15 @@ static size_t collect_body(char *bytes, size_t size, size_t count, void *context
         transfer->http->loop->has_news = true;
     }
     return size * count;
+}
+
+/* When a connection that it has used before dies without an answer, libcurl sends the request again
+ * by itself, whatever its method. The answer is then the second copy's. */
+static int note_sending(void *context, char *address, char *own_address, int port, int own_port) {
+    HttpTransfer *transfer = context;
+    transfer->response->was_in_doubt |= transfer->was_sent;
+    transfer->was_sent = true;
+    return CURL_PREREQFUNC_OK;
 }
 
 static bool is_transient_failure(CURLcode code) {
@@ -90,6 +100,7 @@ static void schedule(HttpTransfer *transfer, int64_t delay_ms) {
     int64_t now_ms = clock_steady_ms(),
             turn_ms = rate_limit_take(&transfer->http->rate_limit, now_ms);
     transfer->state = TRANSFER_WAITING;
+    transfer->was_sent = false;
     transfer->due_ms = now_ms + MAX(delay_ms, turn_ms);
     transfer->response->status = 0;
     buffer_clear(&transfer->response->body);
@@ -221,6 +232,8 @@ HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *r
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->problem);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, note_sending);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_PRIVATE, transfer);
 
     DL_APPEND(http->loop->transfers, transfer);
@@ -241,6 +254,9 @@ bool http_is_streaming(const HttpTransfer *transfer) {
 }
 
 bool http_was_answered(const HttpTransfer *transfer, Error *error) {
+    /* libcurl quotes a proxy's URL that it cannot use, password and all. */
+    if (text_starts_with(transfer->problem, "Unsupported proxy"))
+        return error_input(error, "the proxy's URL is not valid; check proxy-url and $HTTPS_PROXY");
     switch (transfer->code) {
     case CURLE_OK:
         return true;

@@ -105,7 +105,8 @@ json_t *kube_get(KubeClient *client, KubeTarget target, Error *error);
 
 #define KUBE_FIELD_MANAGER "plimsoll"
 
-/* A JSON merge patch, sent once. With a resourceVersion in it, it applies to that version only.
+/* A JSON merge patch. It goes twice only if a connection dies under it, and is then in doubt.
+ * With a resourceVersion in it, it applies to that version only.
  * Takes ownership of the patch, and returns the patched object, owned. */
 json_t *kube_patch(KubeClient *client, KubeTarget target, json_t *patch, Error *error);
 
