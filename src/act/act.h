@@ -15,7 +15,7 @@ typedef struct {
     Arena *arena;
     Cluster *cluster; /* its groups follow each write, so that the next is guarded by the last */
     const bool *lease_is_lost; /* from then on the client withholds every write */
-    bool is_in_loop; /* which must stay awake, so every wait is left to the next pass */
+    bool is_in_loop;           /* which must stay awake, so every wait is left to the next pass */
 
     const char *failure; /* the first write that failed; later ones are logged */
     bool is_stopped;     /* the record cannot be written, so nothing more is done */

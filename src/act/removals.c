@@ -125,7 +125,8 @@ static void pause_after_taints(const Actor *actor, int64_t last_tainted_at) {
     int64_t delay = actor->policy->taint_delay_seconds;
     int64_t left =
         last_tainted_at >= actor->run->now ? delay : last_tainted_at + delay - journal_now(actor);
-    if (left > 0 && left <= LONGEST_PAUSE_SECONDS && !actor->is_in_loop && !journal_is_halted(actor))
+    if (left > 0 && left <= LONGEST_PAUSE_SECONDS && !actor->is_in_loop &&
+        !journal_is_halted(actor))
         clock_sleep_ms(1000 * left);
 }
 

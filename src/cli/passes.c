@@ -49,11 +49,12 @@ const char *passes_describe_decision(Arena *arena, const json_t *row, int64_t ru
     int64_t before = json_integer_at(row, "target_before"), delta = json_integer_at(row, "delta"),
             decided_in = json_integer_at(row, "run_id");
     const char *node = json_text_at(row, "node"), *group = json_text_at(row, "node_group");
-    const char *change =
-        node    ? arena_format(arena, "%s of %s", node, group)
-        : delta ? arena_format(arena, "%s from %" PRId64 " to %" PRId64, group, before, before + delta)
-                : group;
+    const char *change = node    ? arena_format(arena, "%s of %s", node, group)
+                         : delta ? arena_format(arena, "%s from %" PRId64 " to %" PRId64, group,
+                                                before, before + delta)
+                                 : group;
     return arena_format(
         arena, "%s %s: %s%s", json_text_at(row, "kind"), change, json_text_at(row, "outcome"),
-        decided_in != run_id ? arena_format(arena, " (decided in run %" PRId64 ")", decided_in) : "");
+        decided_in != run_id ? arena_format(arena, " (decided in run %" PRId64 ")", decided_in)
+                             : "");
 }

@@ -63,7 +63,8 @@ bool command_run(Flags *flags, Error *error) {
 
     Runner runner = {flags, .store = {.lock = -1}};
     Sizers sizers = {&sizing->policy, &sizing->collect, sizing->collect_seconds, &sizing->server};
-    bool ok = passes_check_flags(flags, error) && sizing_flags_settle(sizing, &flags->arena, error) &&
+    bool ok = passes_check_flags(flags, error) &&
+              sizing_flags_settle(sizing, &flags->arena, error) &&
               source_open(&runner.source, &flags->pass, error) && sizers_open(&sizers, error) &&
               commands_open_for_pass(flags, &runner.store, error) &&
               serve_and_loop(&runner, &sizers, error);

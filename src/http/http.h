@@ -35,8 +35,8 @@ typedef struct {
     const char *path; /* with its query, already escaped */
     Texts headers;
     const char *body;
-    bool is_stream;     /* the caller takes bytes out of the body as they come */
-    bool is_repeatable; /* though it is no GET */
+    bool is_stream;        /* the caller takes bytes out of the body as they come */
+    bool is_repeatable;    /* though it is no GET */
     int64_t extra_seconds; /* beyond the usual timeout, for a stream that is meant to last */
 
     /* Optional, for a server that has more ways than the usual statuses to say "not now". */

@@ -29,8 +29,9 @@ bool listener_open(Listener *listener, const char *host, uint16_t port, Error *e
     if (getaddrinfo(text_equal(host, "localhost") ? "127.0.0.1" : host, listener->port, &hints,
                     &place) != 0)
         return error_input(error, "\"%.100s\" is not an IP address", host);
-    bool ok = take_port(listener, place) || error_failed(error, "could not listen on port %u of %s: %s",
-                                                         port, host, strerror(errno));
+    bool ok =
+        take_port(listener, place) ||
+        error_failed(error, "could not listen on port %u of %s: %s", port, host, strerror(errno));
     freeaddrinfo(place);
     if (!ok)
         listener_close(listener);

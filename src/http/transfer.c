@@ -226,7 +226,8 @@ HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *r
     if (request->body)
         curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, request->body);
     if (http->timeout_seconds)
-        curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)(http->timeout_seconds + request->extra_seconds));
+        curl_easy_setopt(curl, CURLOPT_TIMEOUT,
+                         (long)(http->timeout_seconds + request->extra_seconds));
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->problem);

@@ -21,10 +21,9 @@ static KubeProgress ask(KubeCatchUp *catch_up, const char *query, Error *error) 
     const KubeFeed *feed = catch_up->feed;
     Arena *arena = &catch_up->arena;
     catch_up->exchange.client = feed->client;
-    const KubeCall call = {"GET",
-                           arena_format(arena, "%s?%s", kube_path(arena, feed->target), query),
-                           kube_action(arena, "list", feed->target),
-                           .takes_protobuf = feed->takes_protobuf};
+    const KubeCall call = {
+        "GET", arena_format(arena, "%s?%s", kube_path(arena, feed->target), query),
+        kube_action(arena, "list", feed->target), .takes_protobuf = feed->takes_protobuf};
     return kube_start(&catch_up->exchange, call, error);
 }
 

@@ -126,8 +126,12 @@ static KubeProgress send_call(KubeExchange *exchange, Error *error) {
         return fail(exchange, error);
 
     Arena scratch = {0};
-    HttpRequest request = {call->method, call->path, .body = call->body,
-                           .is_stream = call->is_stream, .extra_seconds = call->extra_seconds, .is_repeatable = call->is_review};
+    HttpRequest request = {call->method,
+                           call->path,
+                           .body = call->body,
+                           .is_stream = call->is_stream,
+                           .extra_seconds = call->extra_seconds,
+                           .is_repeatable = call->is_review};
     LIST_PUSH(&scratch, request.headers,
               call->takes_protobuf ? "Accept: application/vnd.kubernetes.protobuf, application/json"
                                    : "Accept: application/json");

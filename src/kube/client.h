@@ -52,8 +52,8 @@ typedef struct {
     const char *content_type, *body;
     bool takes_protobuf, is_stream;
     int64_t extra_seconds; /* see HttpRequest */
-    bool is_ungated; /* for the gate's own writes */
-    bool is_review;  /* a POST that only asks, and so counts as a read */
+    bool is_ungated;       /* for the gate's own writes */
+    bool is_review;        /* a POST that only asks, and so counts as a read */
 } KubeCall;
 
 typedef enum {
@@ -81,7 +81,7 @@ KubeProgress kube_poll(KubeExchange *exchange, Error *error);
 /* Waits until some exchange has news. Poll every one of them before the next wait. */
 void kube_wait(KubeClient *client);
 void kube_wait_until(KubeClient *client, int64_t end_ms); /* see http_wait_until */
-void kube_receive(KubeClient *client); /* see http_receive */
+void kube_receive(KubeClient *client);                    /* see http_receive */
 
 /* Breaks off its call, and frees its reply. It may be started again. */
 void kube_release(KubeExchange *exchange);

@@ -6,7 +6,8 @@
 #include "kube/events.h"
 
 enum {
-    /* The server ends it on time, or the timeout does, so a stream that has died is soon noticed. */
+    /* The server ends it on time, or the timeout does, so a stream that has died is soon noticed.
+     */
     WATCH_SECONDS = 60,
     SETTLING_MS = 1000,
     MOST_KEPT = 10000
@@ -27,7 +28,8 @@ KubeCall kube_watch_call(Arena *arena, const KubeFeed *feed, int64_t version, in
     return (KubeCall){
         "GET",
         arena_format(
-            arena, "%s?watch=true&allowWatchBookmarks=true&timeoutSeconds=%d&resourceVersion=%" PRId64,
+            arena,
+            "%s?watch=true&allowWatchBookmarks=true&timeoutSeconds=%d&resourceVersion=%" PRId64,
             kube_path(arena, feed->target), seconds, version),
         kube_action(arena, "watch", feed->target), .takes_protobuf = feed->takes_protobuf,
         .is_stream = true};
@@ -35,7 +37,8 @@ KubeCall kube_watch_call(Arena *arena, const KubeFeed *feed, int64_t version, in
 
 static void start(KubeWatch *watch) {
     arena_free(&watch->call_arena);
-    KubeCall call = kube_watch_call(&watch->call_arena, &watch->feed, watch->version, WATCH_SECONDS);
+    KubeCall call =
+        kube_watch_call(&watch->call_arena, &watch->feed, watch->version, WATCH_SECONDS);
     call.extra_seconds = WATCH_SECONDS;
     watch->opened_ms = clock_steady_ms();
     watch->streaming_ms = 0;

@@ -55,12 +55,10 @@ static bool go_round(const PassLoop *loop, Error *error) {
     Source *source = loop->source;
     const PassOptions *options = source->options;
     for (bool is_first = true; !stop_is_due(); is_first = false) {
-        if (!store_is_in_place(loop->store, error))
-            return false;
         int64_t run_id = 0;
         bool ok = (is_first || source_load_files(source, error)) &&
                   loop->run_pass(loop->context, &run_id, error);
-        if (!ok && is_first && error->kind == ERROR_INPUT)
+        if (!ok && (db_is_lost(loop->store->db) || (is_first && error->kind == ERROR_INPUT)))
             return false;
         if (!ok && is_shut_out(source)) {
             stand_by(loop, error);

@@ -126,8 +126,12 @@ static bool start_serving(Monitor *monitor, const char *db_path, Error *error) {
 Monitor *monitor_start(const MonitorOptions *options, const TelemetryOptions *telemetry,
                        const char *db_path, Error *error) {
     Monitor *monitor = memory_zeroed(sizeof *monitor);
-    *monitor = (Monitor){options, telemetry, {.lock = -1}, {.socket = -1},
-                         .turned_ms = clock_steady_ms(), .succeeded_ms = clock_steady_ms()};
+    *monitor = (Monitor){options,
+                         telemetry,
+                         {.lock = -1},
+                         {.socket = -1},
+                         .turned_ms = clock_steady_ms(),
+                         .succeeded_ms = clock_steady_ms()};
     if (!*options->address || start_serving(monitor, db_path, error))
         return monitor;
     monitor_stop(monitor);

@@ -41,7 +41,8 @@ void reader_add(Reader *reader, Subject subject);
  */
 bool reader_finish(Reader *reader, Error *error);
 
-/* Whether all that removals rest on was listed, and the rest proved to be up to date. If not, the second call adds it to be read again.
+/* Whether all that removals rest on was listed, and the rest proved to be up to date. If not, the
+ * second call adds it to be read again.
  */
 bool reader_suits_removals(const Reader *reader);
 void reader_add_for_removals(Reader *reader);

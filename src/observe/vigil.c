@@ -31,7 +31,8 @@ KubeWatch *vigil_find(const Vigil *vigil, int64_t address) {
 
 void vigil_watch(Vigil *vigil, int64_t address, const KubeFeed *feed, int64_t version) {
     if (!find_post(vigil, address))
-        LIST_PUSH(&vigil->arena, vigil->posts, (Post){address, NULL, feed->fields == KIND_POD.fields});
+        LIST_PUSH(&vigil->arena, vigil->posts,
+                  (Post){address, NULL, feed->fields == KIND_POD.fields});
     Post *post = find_post(vigil, address);
     post->is_wanted = true;
     if (post->watch && kube_watch_is_open(post->watch)) {

@@ -21,8 +21,8 @@ typedef struct {
     const char *prices, *catalogue; /* files, or NULL */
     bool is_dry;
     bool is_in_loop; /* so another pass follows soon, in this process */
-    int64_t now;  /* 0 for the real time */
-    int64_t seed; /* negative to draw one */
+    int64_t now;     /* 0 for the real time */
+    int64_t seed;    /* negative to draw one */
     Policy policy;
     TelemetryOptions telemetry;
 } PassOptions;

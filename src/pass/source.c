@@ -48,7 +48,8 @@ bool source_open(Source *source, const PassOptions *options, Error *error) {
     source->tenure = (Tenure){&options->lease,
                               source->client,
                               {options->namespace, options->lease.name},
-                              options->interval_seconds, options->is_in_loop};
+                              options->interval_seconds,
+                              options->is_in_loop};
     tenure_guard_writes(&source->tenure);
     return source->provider->connect(source->provider, source->client, error);
 }

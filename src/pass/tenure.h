@@ -30,7 +30,7 @@ typedef struct {
     int64_t renewed_at;
     bool is_wary; /* each write waits for a look at the Lease */
     Thread renewer;
-    Error loss;   /* why it is not held */
+    Error loss; /* why it is not held */
 } Tenure;
 
 bool tenure_check_options(const LeaseOptions *options, Error *error);

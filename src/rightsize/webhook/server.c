@@ -147,7 +147,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (text_equal(path, "/metrics"))
         return show_metrics(server, connection);
     return listener_respond_line(connection, MHD_HTTP_NOT_FOUND,
-                        "POST an AdmissionReview to /pods, or GET /healthz or /metrics");
+                                 "POST an AdmissionReview to /pods, or GET /healthz or /metrics");
 }
 
 static void on_request_end(void *context, struct MHD_Connection *connection, void **state,
