@@ -10,33 +10,54 @@ enum {
     EDIT = 16,              /* what one wrong letter costs */
 };
 
-/* Letters before or after what was typed cost a sixteenth of an edit, so that "checkout" is near to
- * "shop/checkout-5f7d-x2x". */
-static size_t distance(const char *typed, const char *name) {
-    size_t length = strnlen(typed, LONGEST_COMPARED), costs[LONGEST_COMPARED + 1];
+/* What a letter before or after the typed word costs, and what two letters in the wrong order do.
+ */
+typedef struct {
+    size_t margin, swap;
+} Costs;
+
+/* By the first, "checkout" is near to "shop/checkout-5f7d-x2x". */
+static const Costs AS_PART = {1, 2 * (size_t)EDIT}, AS_WHOLE = {EDIT, EDIT};
+
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+static size_t distance(const char *typed, const char *name, Costs costs) {
+    size_t length = strnlen(typed, LONGEST_COMPARED), rows[3][LONGEST_COMPARED + 1], at = 0;
     for (size_t i = 0; i <= length; i++)
-        costs[i] = i * EDIT;
-    for (size_t at = 0; name[at] && at < LONGEST_COMPARED; at++) {
-        size_t diagonal = costs[0]++;
-        int letter = tolower((unsigned char)name[at]);
+        rows[0][i] = i * EDIT;
+    for (; name[at] && at < LONGEST_COMPARED; at++) {
+        const size_t *older = rows[(at + 2) % 3], *last = rows[at % 3];
+        size_t *row = rows[(at + 1) % 3];
+        row[0] = last[0] + costs.margin;
         for (size_t i = 1; i <= length; i++) {
-            size_t replaced =
-                diagonal + (tolower((unsigned char)typed[i - 1]) == letter ? 0 : EDIT);
-            size_t skipped = costs[i] + (i == length ? 1 : EDIT);
-            diagonal = costs[i];
-            costs[i] = MIN(MIN(replaced, skipped), costs[i - 1] + EDIT);
+            size_t replaced = last[i - 1] + (same_letter(typed[i - 1], name[at]) ? 0 : EDIT);
+            size_t skipped = last[i] + (i == length ? costs.margin : EDIT);
+            row[i] = MIN(MIN(replaced, skipped), row[i - 1] + EDIT);
+            if (at && i > 1 && same_letter(typed[i - 1], name[at - 1]) &&
+                same_letter(typed[i - 2], name[at]))
+                row[i] = MIN(row[i], older[i - 2] + costs.swap);
         }
     }
-    return costs[length];
+    return rows[at % 3][length];
 }
 
 bool nearest_is_slip(const char *typed, const char *name) {
     return strlen(name) > 4 &&
-           MAX(distance(typed, name), distance(name, typed)) <= 2 * (size_t)EDIT;
+           MAX(distance(typed, name, AS_PART), distance(name, typed, AS_PART)) <= 2 * (size_t)EDIT;
+}
+
+static size_t cost_of(const Nearest *nearest, const char *name) {
+    size_t as_part = distance(nearest->typed, name, AS_PART);
+    if (!nearest->favours_slips)
+        return as_part;
+    size_t as_whole = distance(nearest->typed, name, AS_WHOLE);
+    return MIN(as_whole, as_part + EDIT);
 }
 
 void nearest_offer(Nearest *nearest, const char *name) {
-    size_t cost = distance(nearest->typed, name), place = 0;
+    size_t cost = cost_of(nearest, name), place = 0;
     for (; place < nearest->count && nearest->best[place].distance <= cost; place++)
         if (text_equal(nearest->best[place].name, name))
             return;

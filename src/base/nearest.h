@@ -9,10 +9,11 @@ enum {
     NEAREST_KEPT = 3
 };
 
-/* Set the first two members, and zero the rest. */
+/* Set the first two or three members, and zero the rest. */
 typedef struct {
     Arena *arena;
     const char *typed;
+    bool favours_slips; /* "form" is then nearer to "from" than to "logging-format" */
     size_t count;
     struct {
         const char *name;

@@ -1,30 +1,12 @@
 #include "cli/flags.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/log.h"
-#include "base/moment.h"
+#include "base/nearest.h"
 #include "base/text.h"
-#include "plan/expander.h"
-
-typedef enum {
-    TYPE_SWITCH,     /* bool */
-    TYPE_TEXT,       /* const char * */
-    TYPE_TEXTS,      /* Texts; the flag may be repeated */
-    TYPE_INTEGER,    /* int64_t, like the next five */
-    TYPE_COUNT,      /* not negative */
-    TYPE_DURATION,   /* in seconds */
-    TYPE_TIME,       /* in Unix seconds */
-    TYPE_SPAN,       /* a duration as people type it */
-    TYPE_MOMENT,     /* a time as people type it */
-    TYPE_REAL,       /* double */
-    TYPE_FORMAT,     /* OutputFormat */
-    TYPE_EXPANDERS,  /* Texts */
-    TYPE_SHARE,      /* double, not negative */
-    TYPE_RANGE,      /* Range */
-    TYPE_GPU_RANGES, /* Ranges; the flag may be repeated */
-} FlagType;
+#include "cli/flag_value.h"
+#include "cli/upstream.h"
 
 /* In the order that reads best in flags.def. */
 typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
@@ -51,153 +33,178 @@ static const Flag FLAGS[] = {
 #include "cli/flags.def"
 };
 
-typedef union {
-    bool truth;
-    const char *text;
-    Texts texts;
-    int64_t integer;
-    double real;
-    OutputFormat format;
-    Range range;
-    Ranges ranges;
-} Value;
-
 static bool is_repeatable(const Flag *flag) {
     return flag->type == TYPE_TEXTS || flag->type == TYPE_GPU_RANGES;
 }
 
-static bool parse_switch(const char *text, bool *truth) {
-    static const char *const SPELLINGS[] = {"0", "1", "f", "t", "false", "true"};
-    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
-        *truth = i % 2;
-        if (strcasecmp(text, SPELLINGS[i]) == 0)
-            return true;
-    }
-    return false;
+/* What is kept while one command line is read. */
+typedef struct {
+    Flags *flags;
+    Arena *arena;
+    CommandBit command;
+    FlagValue *values; /* by the index in FLAGS, like the next */
+    bool *was_given;
+    UpstreamFlags *upstream; /* NULL for a command that runs no pass */
+    char **words, **end;     /* those still to be read */
+} Parser;
+
+/* A word such as --name, --name=value, -n, -n=value or -nvalue. */
+typedef struct {
+    const char *shown; /* as typed, without its value */
+    const char *name;  /* without dashes before it, and with dashes for underscores */
+    const char *value; /* NULL if the word has none */
+    bool is_long;
+} Word;
+
+static Word read_word(Arena *arena, const char *text) {
+    const char *equals = strchrnul(text, '=');
+    const char *shown = arena_copy_part(arena, text, (size_t)(equals - text));
+    bool is_long = text_starts_with(text, "--");
+    char *name = arena_copy(arena, shown + 1 + is_long);
+    for (char *c = name; (c = strchr(c, '_'));)
+        *c = '-';
+    return (Word){shown, name, *equals ? arena_copy(arena, equals + 1) : NULL, is_long};
 }
 
-static bool parse_range(Arena *arena, const char *text, Range *range) {
-    TextPair bounds = text_cut(arena, text_or(text, ""), ':');
-    return bounds.after && text_to_integer(bounds.before, &range->min) &&
-           text_to_integer(bounds.after, &range->max) && 0 <= range->min &&
-           range->min <= range->max;
+static bool is_flag(const char *word) {
+    return word[0] == '-' && word[1];
 }
 
-static bool parse_gpu_range(Arena *arena, const char *text, Ranges *ranges) {
-    TextPair parts = text_cut(arena, text, ':');
-    Range range = {parts.before};
-    if (!*parts.before || !parse_range(arena, parts.after, &range))
-        return false;
-    LIST_PUSH(arena, *ranges, range);
-    return true;
+static unsigned commands_of(const Flag *flag) {
+    return flag->commands | (flag->is_stored ? FOR_REPLAY : 0);
 }
 
-static bool expect(bool parsed, const char *text, const char *wanted, Error *error) {
-    return parsed || error_input(error, "\"%s\" is not %s", text, wanted);
-}
-
-static bool parse_value(Arena *arena, FlagType type, const char *text, Value *value, Error *error) {
-    switch (type) {
-    case TYPE_SWITCH:
-        return expect(parse_switch(text, &value->truth), text, "true or false", error);
-    case TYPE_TEXT:
-        value->text = text;
-        return true;
-    case TYPE_TEXTS:
-        LIST_PUSH(arena, value->texts, text);
-        return *text || error_input(error, "the value is empty");
-    case TYPE_INTEGER:
-        return expect(text_to_integer(text, &value->integer), text, "a whole number", error);
-    case TYPE_COUNT:
-        return expect(text_to_integer(text, &value->integer) && value->integer >= 0, text,
-                      "a whole number from 0 up", error);
-    case TYPE_DURATION:
-        return expect(clock_parse_duration(text, &value->integer), text,
-                      "a duration such as 90s, 10m or 1h30m", error);
-    case TYPE_TIME:
-        return expect(clock_parse_time(text, &value->integer) && value->integer > 0, text,
-                      "an RFC 3339 time such as 2026-03-01T09:30:00Z", error);
-    case TYPE_SPAN:
-        return expect(moment_parse_span(text, &value->integer), text,
-                      "a length of time such as 90m, 12h or 30d", error);
-    case TYPE_MOMENT:
-        return moment_parse(text, clock_now(), &value->integer, error);
-    case TYPE_REAL:
-        return expect(text_to_real(text, &value->real), text, "a number", error);
-    case TYPE_SHARE:
-        return expect(text_to_real(text, &value->real) && value->real >= 0, text,
-                      "a number from 0 up", error);
-    case TYPE_RANGE:
-        return expect(parse_range(arena, text, &value->range), text, "MIN:MAX with 0 <= MIN <= MAX",
-                      error);
-    case TYPE_GPU_RANGES:
-        return expect(parse_gpu_range(arena, text, &value->ranges), text,
-                      "TYPE:MIN:MAX with 0 <= MIN <= MAX", error);
-    case TYPE_FORMAT:
-        return expect(output_parse_format(text, &value->format), text, "table, json or csv", error);
-    case TYPE_EXPANDERS:
-        return expanders_parse(arena, text, &value->texts, error);
-    }
-    return false;
-}
-
-static json_t *range_to_json(const Range *range) {
-    json_t *object =
-        json_pack("{sI sI}", "min", (json_int_t)range->min, "max", (json_int_t)range->max);
-    json_put_text(object, "type", range->gpu_type);
-    return object;
-}
-
-static json_t *value_to_json(FlagType type, const Value *value) {
-    json_t *list;
-    switch (type) {
-    case TYPE_SWITCH:
-        return json_boolean(value->truth);
-    case TYPE_TEXT:
-        return json_text(value->text);
-    case TYPE_REAL:
-    case TYPE_SHARE:
-        return json_real(value->real);
-    case TYPE_RANGE:
-        return range_to_json(&value->range);
-    case TYPE_GPU_RANGES:
-        list = json_array();
-        FOR_EACH (const Range, range, value->ranges)
-            json_array_append_new(list, range_to_json(range));
-        return list;
-    case TYPE_TEXTS:
-    case TYPE_EXPANDERS:
-        list = json_array();
-        FOR_EACH (const char *, text, value->texts)
-            json_array_append_new(list, json_text(*text));
-        return list;
-    default:
-        return json_integer(value->integer);
-    }
-}
-
-static bool set_flag(Flags *flags, const Flag *flag, Value *values, const char *text,
-                     Error *error) {
-    Value *value = &values[flag - FLAGS];
-    if (!parse_value(&flags->arena, flag->type, text, value, error))
-        return error_wrap(error, "--%s", flag->name);
-    memcpy((char *)flags + flag->offset, value, flag->size);
-    if (flag->is_stored)
-        json_put_new(flags->config, flag->name, value_to_json(flag->type, value));
-    return true;
-}
-
-static const Flag *find_flag(CommandBit command, const char *word, size_t length, Error *error) {
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
-        bool is_named = word[1] == '-' ? length == 2 + strlen(flag->name) &&
-                                             text_starts_with(word + 2, flag->name)
-                                       : length == 2 && word[1] == flag->letter;
-        if (is_named && ((flag->commands & command) || (command == FOR_REPLAY && flag->is_stored)))
+static const Flag *find_flag(unsigned commands, const char *name) {
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+        if (commands_of(flag) & commands && text_equal(flag->name, name))
             return flag;
-    }
-    error_set(error, ERROR_INPUT, "this command has no flag %.*s; --help lists its flags",
-              (int)length, word);
     return NULL;
+}
+
+static const char *name_of_letter(char letter) {
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+        if (letter && flag->letter == letter)
+            return flag->name;
+    return letter == 'v' ? "v" : NULL;
+}
+
+/* Leaves -output and -vmodule as they are: those lack a dash, and are not -o and -v with values. */
+static Word spell_out(Word word) {
+    const char *name = word.is_long ? NULL : name_of_letter(*word.name);
+    if (name && !word.name[1])
+        return (Word){word.shown, name, word.value, true};
+    if (name && !word.value && !find_flag(FOR_ALL, word.name) && !upstream_find(word.name))
+        return (Word){word.shown, name, word.shown + 2, true};
+    return word;
+}
+
+static bool set_flag(Parser *parser, const Flag *flag, const char *text, Error *error) {
+    FlagValue *value = &parser->values[flag - FLAGS];
+    if (!flag_value_parse(parser->arena, flag->type, text, value, error))
+        return false;
+    memcpy((char *)parser->flags + flag->offset, value, flag->size);
+    if (flag->is_stored)
+        json_put_new(parser->flags->config, flag->name, flag_value_to_json(flag->type, value));
+    return true;
+}
+
+static bool give_flag(Parser *parser, const Flag *flag, const char *text, Error *error) {
+    if (!set_flag(parser, flag, text, error))
+        return false;
+    json_put(parser->flags->given, flag->name, json_at(parser->flags->config, flag->name));
+    return true;
+}
+
+static bool give_by_alias(Parser *parser, const Flag *flag, const UpstreamFlag *alias,
+                          const char *text, Error *error) {
+    if (!is_repeatable(flag) && parser->was_given[flag - FLAGS])
+        return flag_value_parse(parser->arena, flag->type, text, &(FlagValue){0}, error);
+    return give_flag(parser, flag,
+                     *text ? arena_format(parser->arena, "%s%s", text, alias->suffix) : text,
+                     error);
+}
+
+static bool take_value(Parser *parser, Word *word, FlagType type, Error *error) {
+    if (word->value)
+        return true;
+    if (type == TYPE_SWITCH || type == TYPE_ANYTHING) {
+        word->value = "true";
+        return true;
+    }
+    /* In `--db --dry-run`, taking the second for a file name would make the pass live. */
+    if (parser->words == parser->end || text_starts_with(*parser->words, "--"))
+        return error_input(error, "--%s needs a value", word->name);
+    word->value = arena_copy(parser->arena, *parser->words++);
+    return true;
+}
+
+static unsigned commands_with(const char *name) {
+    const UpstreamFlag *upstream = upstream_find(name);
+    unsigned commands = !upstream          ? 0
+                        : upstream->target ? commands_of(find_flag(FOR_ALL, upstream->target))
+                                           : FOR_PASSES;
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+        if (text_equal(flag->name, name))
+            commands |= commands_of(flag);
+    return commands;
+}
+
+static bool refuse_unknown(Parser *parser, Word word, Error *error) {
+    unsigned commands = commands_with(word.name);
+    if (commands && !(commands & parser->command)) {
+        parser->flags->stray_flag_commands = commands;
+        return error_input(error, "this command has no flag %.100s", word.shown);
+    }
+    if (strlen(word.name) < 2)
+        return error_input(error, "this command has no flag %s; --help lists its flags",
+                           word.shown);
+    Nearest nearest = {parser->arena, word.name, .favours_slips = true};
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+        if (commands_of(flag) & parser->command)
+            nearest_offer(&nearest, flag->name);
+    if (parser->upstream)
+        upstream_offer_names(&nearest);
+    return error_input(error, "this command has no flag %.100s; the nearest is --%s", word.shown,
+                       nearest.best[0].name);
+}
+
+static bool read_flag(Parser *parser, Word word, Error *error) {
+    if (!word.is_long || !(commands_with(word.name) & parser->command))
+        return refuse_unknown(parser, word, error);
+    const UpstreamFlag *upstream = upstream_find(word.name);
+    const Flag *flag = find_flag(parser->command, upstream ? upstream->target : word.name);
+    if (!take_value(parser, &word, flag ? flag->type : upstream->type, error))
+        return false;
+    if (!upstream)
+        parser->was_given[flag - FLAGS] = true;
+    bool ok = !upstream ? give_flag(parser, flag, word.value, error)
+              : flag    ? give_by_alias(parser, flag, upstream, word.value, error)
+                        : upstream_set(parser->upstream, upstream, word.value, error);
+    return ok || error_wrap(error, "--%.100s", word.name);
+}
+
+static bool read_words(Parser *parser, Error *error) {
+    for (bool flags_are_over = false; parser->words < parser->end;) {
+        const char *word = *parser->words++;
+        if (flags_are_over || !is_flag(word))
+            LIST_PUSH(parser->arena, parser->flags->arguments, word);
+        else if (text_equal(word, "--"))
+            flags_are_over = true;
+        else if (!read_flag(parser, spell_out(read_word(parser->arena, word)), error))
+            return false;
+    }
+    return true;
+}
+
+void flags_choose_log_format(int count, char **words) {
+    Arena scratch = {0};
+    for (int i = 0; i < count && !text_equal(words[i], "--"); i++) {
+        Word word = is_flag(words[i]) ? read_word(&scratch, words[i]) : (Word){0};
+        if (word.is_long && text_equal(word.name, "logging-format"))
+            log_enable_json(
+                text_equal(word.value || i + 1 == count ? word.value : words[i + 1], "json"));
+    }
+    arena_free(&scratch);
 }
 
 bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error) {
@@ -209,48 +216,23 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
                      .run_id = -1,
                      .retain_seconds = -1,
                      .pause_seconds = -1};
-    Value *values = ARENA_ARRAY(&flags->arena, Value, COUNT_OF(FLAGS));
+    Arena *arena = &flags->arena;
+    Parser parser = {flags,
+                     arena,
+                     command,
+                     ARENA_ARRAY(arena, FlagValue, COUNT_OF(FLAGS)),
+                     ARENA_ARRAY(arena, bool, COUNT_OF(FLAGS)),
+                     command & FOR_PASSES ? upstream_open(arena) : NULL,
+                     words,
+                     count ? words + count : words};
     for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
-        if (flag->default_text && !set_flag(flags, flag, values, flag->default_text, error))
-            return false;
-
-    for (int i = 0; i < count; i++) {
-        const char *word = words[i], *equals = strchrnul(word, '=');
-        if (word[0] != '-' || !word[1]) {
-            LIST_PUSH(&flags->arena, flags->arguments, word);
-            continue;
-        }
-        const Flag *flag = find_flag(command, word, (size_t)(equals - word), error);
-        if (!flag)
-            return false;
-        bool takes_next = !*equals && flag->type != TYPE_SWITCH;
-        /* In `--db --dry-run`, taking the second for a file name would make the pass live. */
-        if (takes_next && (i + 1 == count || text_starts_with(words[i + 1], "--")))
-            return error_input(error, "--%s needs a value", flag->name);
-        const char *text = arena_copy(&flags->arena, takes_next ? words[++i]
-                                                     : *equals  ? equals + 1
-                                                                : "true");
-        if (!set_flag(flags, flag, values, text, error))
-            return false;
-        json_put(flags->given, flag->name, json_at(flags->config, flag->name));
-    }
+        if (flag->default_text && !set_flag(&parser, flag, flag->default_text, error))
+            return error_wrap(error, "the default of --%s", flag->name);
+    if (!read_words(&parser, error))
+        return false;
     if (flags->quiet)
         log_be_quiet(true);
-    return true;
-}
-
-/* The reverse of value_to_json, for one word of a command line. */
-static const char *json_to_text(Arena *arena, FlagType type, const json_t *value) {
-    if (json_is_object(value))
-        return arena_format(arena, "%s%s%" PRId64 ":%" PRId64,
-                            text_or(json_text_at(value, "type"), ""),
-                            json_at(value, "type") ? ":" : "", json_integer_at(value, "min"),
-                            json_integer_at(value, "max"));
-    if (json_is_array(value))
-        return texts_join(arena, json_to_texts(arena, value), ",");
-    return json_is_string(value) ? json_string_value(value)
-                                 : arena_format(arena, "%s%s", json_canonical(arena, value),
-                                                type == TYPE_DURATION ? "s" : "");
+    return !parser.upstream || upstream_settle(parser.upstream, flags->config, error);
 }
 
 bool flags_restore(Flags *flags, const json_t *config, Error *error) {
@@ -260,11 +242,11 @@ bool flags_restore(Flags *flags, const json_t *config, Error *error) {
         const json_t *value = flag->is_stored ? json_at(config, flag->name) : NULL;
         size_t count = is_repeatable(flag) ? json_array_size(value) : value != NULL;
         for (size_t i = 0; i < count; i++)
-            LIST_PUSH(
-                &arena, words,
-                arena_format(&arena, "--%s=%s", flag->name,
-                             json_to_text(&arena, flag->type,
-                                          is_repeatable(flag) ? json_array_get(value, i) : value)));
+            LIST_PUSH(&arena, words,
+                      arena_format(&arena, "--%s=%s", flag->name,
+                                   flag_value_from_json(
+                                       &arena, flag->type,
+                                       is_repeatable(flag) ? json_array_get(value, i) : value)));
     }
     bool ok = flags_parse(flags, FOR_RECONCILE, (int)words.count, words.items, error);
     arena_free(&arena);

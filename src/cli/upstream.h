@@ -1,0 +1,34 @@
+/* The flags of Cluster Autoscaler that are not Plimsoll's own. upstream_flags.def lists them. */
+#pragma once
+
+#include "base/nearest.h"
+#include "cli/flag_value.h"
+
+typedef struct {
+    enum {
+        UPSTREAM_REASON, /* no flag: its name is the reason for the rows after it */
+        UPSTREAM_ALIAS,
+        UPSTREAM_IGNORED,
+        UPSTREAM_REFUSED,
+        UPSTREAM_GATE,
+    } kind;
+    FlagType type;
+    const char *name;
+    const char *in_effect;       /* the one value that is not refused */
+    const char *target, *suffix; /* of an alias */
+} UpstreamFlag;
+
+/* NULL for a flag of Plimsoll's own, and for one that upstream lacks. */
+const UpstreamFlag *upstream_find(const char *name);
+void upstream_offer_names(Nearest *nearest);
+
+/* Those that one command line gives. They live in the arena. */
+typedef struct UpstreamFlags UpstreamFlags;
+UpstreamFlags *upstream_open(Arena *arena);
+
+/* Checks the value's type. It borrows `text`. */
+bool upstream_set(UpstreamFlags *given, const UpstreamFlag *flag, const char *text, Error *error);
+
+/* Judges each flag by its last value. Fails if any is refused, and otherwise notes those that are
+ * ignored in `config`, so that the record has them and the first pass with them can warn. */
+bool upstream_settle(UpstreamFlags *given, json_t *config, Error *error);
