@@ -1,14 +1,15 @@
 #include "base/random.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "base/log.h"
 
 static uint64_t random_bits(int count) {
     uint64_t bits;
     if (getentropy(&bits, sizeof bits) != 0) {
-        perror("plimsoll: could not get random bytes");
+        log_last_words("could not get random bytes");
         _Exit(1);
     }
     return bits >> (64 - count);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/nearest.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/commands.h"
@@ -58,6 +59,27 @@ static void print_usage(FILE *out) {
           out);
 }
 
+static void name_commands_with_stray_flag(Flags *flags, Error *error) {
+    Texts names = {0};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (COMMANDS[i].bit & flags->stray_flag_commands)
+            LIST_PUSH(&flags->arena, names, COMMANDS[i].name);
+    error_set(error, ERROR_INPUT, "%s; it is a flag of %s", error->message,
+              texts_join(&flags->arena, names, ", "));
+}
+
+static bool refuse_command(const char *typed, Error *error) {
+    Arena scratch = {0};
+    Nearest nearest = {&scratch, typed, .favours_slips = true};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        nearest_offer(&nearest, COMMANDS[i].name);
+    error_set(error, ERROR_INPUT,
+              "there is no command \"%.100s\"; the nearest is %s, and --help lists them all", typed,
+              nearest.best[0].name);
+    arena_free(&scratch);
+    return false;
+}
+
 static bool run_command(const Command *command, int count, char **words, Error *error) {
     Flags flags;
     bool ok = flags_parse(&flags, command->bit, count, words, error);
@@ -72,6 +94,8 @@ static bool run_command(const Command *command, int count, char **words, Error *
     } else if (ok) {
         log_enable_progress(!flags.quiet);
         ok = command->run(&flags, error);
+    } else if (flags.stray_flag_commands) {
+        name_commands_with_stray_flag(&flags, error);
     }
     flags_free(&flags);
     return ok;
@@ -98,9 +122,10 @@ static bool dispatch(int count, char **words, Error *error) {
     }
     if (*first == '-')
         return run_command(find_command("run"), count, words, error);
+    if (count)
+        return refuse_command(first, error);
     print_usage(stderr);
-    return *first ? error_input(error, "there is no command \"%s\"", first)
-                  : error_input(error, "the first word should be a command");
+    return error_input(error, "the first word should be a command");
 }
 
 /* A handler and not SIG_IGN, which a credential plugin would inherit. */
@@ -115,6 +140,7 @@ int main(int argc, char **argv) {
     sigaction(SIGXFSZ, &harmless, NULL);
     memory_setup();
     json_setup();
+    flags_choose_log_format(argc - 1, argv + 1);
 
     Error error;
     bool ok = dispatch(argc - 1, argv + 1, &error);

@@ -6,17 +6,20 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "decode/decode.h"
 #include "kube/access.h"
 
 enum {
     TIMEOUT_SECONDS = 60,
-    MAX_OUTPUT_BYTES = 1024 * 1024
+    MAX_OUTPUT_BYTES = 1024 * 1024,
+    MAX_RELAYED_BYTES = 16 * 1024
 };
 
 static const Field CREDENTIAL_FIELDS[] = {
@@ -35,7 +38,7 @@ static void add_unless_set(Arena *arena, Texts *environment, const char *variabl
     LIST_PUSH(arena, *environment, variable);
 }
 
-static int spawn(const ExecPlugin *plugin, int output, pid_t *child) {
+static int spawn(const ExecPlugin *plugin, int output, int remarks, pid_t *child) {
     Arena scratch = {0};
     Texts arguments = {0}, environment = {0};
     LIST_PUSH(&scratch, arguments, plugin->command);
@@ -55,6 +58,8 @@ static int spawn(const ExecPlugin *plugin, int output, pid_t *child) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (remarks >= 0)
+        posix_spawn_file_actions_adddup2(&actions, remarks, STDERR_FILENO);
     int failure = posix_spawnp(child, plugin->command, &actions, NULL, (char **)arguments.items,
                                (char **)environment.items);
     posix_spawn_file_actions_destroy(&actions);
@@ -89,17 +94,30 @@ static bool await_exit(pid_t child, int64_t deadline_ms, int *status, Error *err
     return true;
 }
 
+/* Logs what the plugin wrote on standard error, which would otherwise break a log of JSON. */
+static void relay_remarks(const ExecPlugin *plugin, int remarks) {
+    Arena scratch = {0};
+    char *text = arena_alloc(&scratch, MAX_RELAYED_BYTES + 1, 1);
+    if (pread(remarks, text, MAX_RELAYED_BYTES, 0) > 0)
+        log_warning("exec plugin %s: %s", plugin->command, text_trim(&scratch, text));
+    arena_free(&scratch);
+    close(remarks);
+}
+
 static bool capture(const ExecPlugin *plugin, Buffer *output, Error *error) {
     int ends[2], status = 0;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_failed(error, "could not make a pipe: %s", strerror(errno));
     pid_t child;
-    int failure = spawn(plugin, ends[1], &child);
+    int remarks = log_is_json() ? memfd_create("remarks", MFD_CLOEXEC) : -1;
+    int failure = spawn(plugin, ends[1], remarks, &child);
     close(ends[1]);
     int64_t deadline_ms = clock_steady_ms() + INT64_C(1000) * TIMEOUT_SECONDS;
     bool finished = !failure && read_output(ends[0], deadline_ms, output, error) &&
                     await_exit(child, deadline_ms, &status, error);
     close(ends[0]);
+    if (remarks >= 0)
+        relay_remarks(plugin, remarks);
 
     if (failure)
         return error_input(error, "could not start it: %s%s%s", strerror(failure),

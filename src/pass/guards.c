@@ -64,3 +64,7 @@ void guard_warn(Db *db, bool is_snapshot) {
         log_warnings(db_query(db, SQL_MISSING_KIND_WARNINGS));
     log_warnings(db_query(db, SQL_GROUP_WARNINGS));
 }
+
+void guard_warn_of_ignored_flags(Db *db, const Run *run) {
+    log_warnings(db_query(db, SQL_IGNORED_FLAGS_WARNING, BIND_INTEGER(":run_id", run->id)));
+}

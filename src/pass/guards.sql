@@ -64,3 +64,13 @@ SELECT format('%s: ignoring "%s" in %s: not a duration or a number', node_group,
 FROM node_groups, json_each(spec, '$.ignored_options')
 WHERE EXISTS (SELECT 1 FROM observation_log
               WHERE run_id = (SELECT run_id FROM latest_pass) AND object_id = node_groups.object_id);
+
+-- The search for an earlier run goes backwards, and so nearly always ends at its first row.
+-- name: ignored_flags_warning
+SELECT 'ignoring flags of Cluster Autoscaler that change no decision here: '
+       || (SELECT group_concat('--' || key, ', ') FROM json_each(body, '$.ignored_flags')) AS warning
+FROM run_log AS run JOIN document_log ON document_id = run.config_id
+WHERE run.run_id = :run_id
+  AND CASE WHEN body -> 'ignored_flags' IS NOT NULL
+           THEN (SELECT run_id FROM run_log WHERE run_id < :run_id AND config_id = run.config_id
+                 ORDER BY run_id DESC LIMIT 1) IS NULL END;

@@ -37,6 +37,7 @@ typedef struct {
 static bool start_run(Pass *pass, Error *error) {
     db_begin_write(pass->store->db);
     runs_start(pass->store->db, &pass->run);
+    guard_warn_of_ignored_flags(pass->store->db, &pass->run);
     return db_commit(pass->store->db, error);
 }
 
