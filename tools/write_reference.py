@@ -3,11 +3,14 @@
 import re
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 REASONS = [ROOT / "src" / folder / "reasons.def" for folder in ("model", "rightsize")]
 REMEDIES = ROOT / "src" / "explain" / "remedies.def"
+UPSTREAM_FLAGS = ROOT / "src" / "cli" / "upstream_flags.def"
 NOTICE = "<!-- Written by `make docs`. Edit {} instead. -->\n\n"
 
 
@@ -58,9 +61,82 @@ def views_page() -> str:
     return page
 
 
+class UpstreamRow(NamedTuple):
+    name: str
+    rest: list[str]  # the row's other arguments
+    reason: str
+
+
+def upstream_rows(kind: str) -> list[UpstreamRow]:
+    rows, reason = [], ""
+    for macro, first, rest in re.findall(r'^([A-Z]+)\("([^"]*)"(.*)\)$', UPSTREAM_FLAGS.read_text(),
+                                         re.MULTILINE):
+        if macro == "BECAUSE":
+            reason = first[0].upper() + first[1:]
+        elif macro == kind:
+            rows.append(UpstreamRow(first, [part.strip('"') for part in rest.split(", ")[1:]],
+                                    reason))
+    return rows
+
+
+UPSTREAM_PAGE = """\
+# The flags of Cluster Autoscaler
+
+These are all that it has had from 1.13 to 1.36, with those of OpenShift's builds. `run`, `reconcile`
+and `doctor` know each one. [Upstream](upstream.md) has the syntax, and what else differs.
+
+## Refused
+
+Ignoring one of these would change decisions, so any value but the one shown exits 2.
+
+|Flag|Accepted as|Why|
+|-|-|-|
+{refused}
+
+So it is with these keys of `--feature-gates`. Other keys are ignored.
+
+|Gate|Accepted as|Why|
+|-|-|-|
+{gates}
+
+## Ignored
+
+Their values are checked, and the first pass with them warns.
+
+|Flags|Why that is harmless|
+|-|-|
+{ignored}
+
+## Implemented
+
+[Commands](commands.md#reconcile) describes them.
+
+{implemented}
+
+|Flag|Sets|Why|
+|-|-|-|
+{aliases}
+"""
+
+
+def upstream_page() -> str:
+    def refusals(kind: str, dashes: str) -> str:
+        return "\n".join(f"|`{dashes}{row.name}`|{f'`{row.rest[-1]}`' if row.rest[-1] else 'empty'}"
+                         f"|{row.reason}|" for row in upstream_rows(kind))
+
+    return NOTICE.format("src/cli/upstream_flags.def") + UPSTREAM_PAGE.format(
+        refused=refusals("REFUSED", "--"), gates=refusals("GATE", ""),
+        ignored="\n".join(f"|{', '.join(f'`--{row.name}`' for row in rows)}|{reason}|" for reason, rows
+                          in groupby(upstream_rows("IGNORED"), lambda row: row.reason)),
+        implemented=",\n".join(f"`--{row.name}`" for row in upstream_rows("IMPLEMENTED")),
+        aliases="\n".join(f"|`--{row.name}=X`|`--{row.rest[0]}=X{row.rest[1]}`|{row.reason}|"
+                          for row in upstream_rows("ALIAS")))
+
+
 def main(program: str, folder: str) -> None:
     Path(folder, "commands.md").write_text(commands_page(program))
     Path(folder, "reasons.md").write_text(reasons_page())
+    Path(folder, "upstream-flags.md").write_text(upstream_page())
     Path(folder, "views.md").write_text(views_page())
 
 
