@@ -36,6 +36,12 @@ COMMANDS = ["reconcile", "status", "history", "templates"]
     ("--dry-run false", "--name=false"),
     ("--expand=random", "no flag --expand"),
     ("--max-age=5m", "no flag --max-age"),
+    ("-x", "no flag -x; --help"),
+    ("--=1", "no flag --; --help"),
+    ("-v", "--v needs a value"),
+    ("--startup-taint-prefix=", "--startup-taint-prefix: the value is empty"),
+    ("--max-scale-down-parallelism=2 --max-empty-bulk-delete=x", "--max-empty-bulk-delete"),
+    ("--scale-up-from-zero-default-arch=x86", "amd64"),
 ])
 def test_a_bad_flag_exits_2_before_any_work(plimsoll, flag, cause):
     result = plimsoll.run("reconcile", "--from=-", *flag.split(), status=2)
@@ -79,8 +85,45 @@ def test_each_command_has_help(plimsoll, command):
     assert list(plimsoll.folder.iterdir()) == []
 
 
-def test_an_unknown_command_is_named(plimsoll):
-    assert '"reconsile"' in plimsoll.run("reconsile", status=2).stderr
+@pytest.mark.parametrize("typed, meant", [
+    ("reconsile", "reconcile"), ("stats", "status"), ("pasue", "pause"), ("temp", "templates"),
+    ("Why", "why"), ("recomend", "recommend"), ("rnu", "run")])
+def test_a_mistyped_command_gets_the_nearest(plimsoll, typed, meant):
+    assert f'"{typed}"; the nearest is {meant},' in plimsoll.run(typed, status=2).stderr
+
+
+@pytest.mark.parametrize("command, typed, meant", [
+    ("reconcile", "--dryrun", "--dry-run"),
+    ("reconcile", "--form", "--from"),
+    ("reconcile", "--unneeded-time", "--scale-down-unneeded-time"),
+    ("reconcile", "--scale-down-unready-tiem", "--scale-down-unready-time"),
+    ("reconcile", "--stderrtreshold", "--stderrthreshold"),
+    ("reconcile", "-logtostderr", "--logtostderr"),
+    ("reconcile", "-vmodule", "--vmodule"),
+    ("replay", "--expanders", "--expander"),
+    ("status", "-output", "--output"),
+    ("status", "--max-ages", "--max-age"),
+])
+def test_a_mistyped_flag_gets_the_nearest(plimsoll, command, typed, meant):
+    assert plimsoll.run(command, f"{typed}=1", status=2).stderr.endswith(
+        f"no flag {typed}; the nearest is {meant}\n")
+
+
+@pytest.mark.parametrize("command, flag, owners", [
+    ("reconcile", "--max-age", {"status"}),
+    ("status", "--group", {"history", "pause", "resume"}),
+    ("status", "-v", {"reconcile", "run", "doctor"}),
+    ("why", "--ignore-taint", {"reconcile", "run", "doctor", "replay"}),
+])
+def test_a_flag_of_other_commands_names_them(plimsoll, command, flag, owners):
+    message = plimsoll.run(command, flag, "1", status=2).stderr.strip()
+    named = set(message.partition(f"no flag {flag}; it is a flag of ")[2].split(", "))
+    assert owners <= named and command not in named
+
+
+def test_words_after_two_dashes_are_no_flags(used):
+    used.run("backup", "--", "--copy.db")
+    assert (used.folder / "--copy.db").exists()
 
 
 def test_the_version_is_the_one_stored_with_a_run(used):
