@@ -219,7 +219,7 @@ def test_removal_rests_on_lists_of_nodes_and_machines(follower, proxy):
     proxy.on("GET", "/nodes", protect, times=1, when=lambda request: request.is_probe)
     follower.reconcile(kubeconfig=proxy.kubeconfig)
     assert {outcome for _, outcome, _ in follower.outcomes()} == {"planned"}
-    assert proxy.seen("PATCH") == []
+    assert proxy.seen("PATCH") == proxy.seen("PATCH", "/cluster-autoscaler-status")
 
     follower.edit_node(idle, {DISABLED: None})
     await_caches(follower.api)

@@ -53,7 +53,7 @@ def test_pause_after_the_taint_can_span_passes(drain):
 def test_short_pause_after_the_taint_is_sat_out(drain, proxy):
     drain.reconcile("--node-delete-delay-after-taint=1s", "--cordon-node-before-terminating=false",
                     kubeconfig=proxy.kubeconfig)
-    (taint,), (eviction,) = proxy.seen("PATCH"), proxy.seen("POST")
+    (taint,), (eviction,) = proxy.seen("PATCH", drain.idle), proxy.seen("POST", "/eviction")
     assert eviction.at - taint.at >= 1
     assert drain.marks() == {drain.idle: {HARD_TAINT, "plimsoll.io/drain"}}
 

@@ -57,7 +57,7 @@ def test_budget_that_runs_out_after_the_plan_is_respected(drain, proxy):
 
     drain.reconcile_until(has_ended(drain), "--max-pod-eviction-time=0s",
                           kubeconfig=proxy.kubeconfig)
-    assert len(proxy.seen("POST")) == 1, "no eviction is sent that the budget would refuse"
+    assert len(proxy.seen("POST", "/eviction")) == 1, "none is sent that the budget would refuse"
     assert "deletionTimestamp" not in drain.api.get(drain.web)["metadata"]
     assert_undone(drain, "failed", "eviction-timeout")
     assert_cools_down(drain)
@@ -69,7 +69,7 @@ def test_evictions_refused_until_the_timeout_and_other_marks_are_kept(drain, pro
     proxy.on("POST", "/eviction", refusal(429))
     for attempts in (1, 2):
         drain.reconcile("--max-pod-eviction-time=1h", kubeconfig=proxy.kubeconfig)
-        assert len(proxy.seen("POST")) == attempts
+        assert len(proxy.seen("POST", "/eviction")) == attempts
     drain.reconcile_until(has_ended(drain), "--max-pod-eviction-time=0s",
                           kubeconfig=proxy.kubeconfig)
     assert_undone(drain, "failed", "eviction-timeout", {drain.idle: {"cordon", "maintenance"}})
@@ -83,7 +83,7 @@ def test_blocking_pod_lands_between_plan_and_drain(drain, proxy, already_empty):
     proxy.before("GET", "/pods", lambda: drain.run_pod("bare", drain.idle, owner=None),
                  when=is_survey)
     drain.reconcile(kubeconfig=proxy.kubeconfig)
-    assert proxy.seen("POST") == [] and drain.marked_machines() == []
+    assert proxy.seen("POST", "/eviction") == [] and drain.marked_machines() == []
     drain.reconcile()
     assert_undone(drain, "abandoned", "not-replicated")
 
@@ -92,7 +92,7 @@ def test_pod_forbids_its_eviction_between_plan_and_drain(drain, proxy):
     edit = {"metadata": {"annotations": {AUTOSCALER + "safe-to-evict": "false"}}}
     proxy.before("PATCH", f"/nodes/{drain.idle}", lambda: drain.api.patch(drain.web, edit))
     drain.reconcile(kubeconfig=proxy.kubeconfig)
-    assert proxy.seen("POST") == []
+    assert proxy.seen("POST", "/eviction") == []
     drain.reconcile()
     assert_undone(drain, "abandoned", "not-safe-to-evict")
 

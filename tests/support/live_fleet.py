@@ -16,11 +16,17 @@ SOFT_TAINT = "DeletionCandidateOfClusterAutoscaler"
 READS = {"get", "list", "watch"}
 
 
+def is_routine(target):
+    """Whether any live pass may write it: the Lease, an Event or the status ConfigMap."""
+    return (target["resource"] in ("leases", "events")
+            or target.get("name") == "cluster-autoscaler-status")
+
+
 def writes(events):
-    """The (verb, resource, name) of each audit event that changes more than the Lease."""
+    """The (verb, resource, name) of each audit event that does more than `is_routine`."""
     return [(event["verb"], event["objectRef"].get("subresource", event["objectRef"]["resource"]),
              event["objectRef"].get("name")) for event in events
-            if event["verb"] not in READS and event["objectRef"]["resource"] != "leases"]
+            if event["verb"] not in READS and not is_routine(event["objectRef"])]
 
 
 class Fleet(LiveCluster):

@@ -1,0 +1,14 @@
+/* Cluster Autoscaler's Events. They are queued in the database, and sent as far as a pass has time.
+ *
+ * A deed, such as a scale-up, is announced once. A condition, such as a pod that no group can help,
+ * is announced again when its message changes, and before the cluster lets its Event expire. */
+#pragma once
+
+#include "telemetry/telemetry.h"
+
+/* Both within the transaction that moves telemetry_progress on. */
+void events_queue_deeds(Db *db);
+void events_queue_conditions(Db *db, const TelemetryOptions *options);
+
+/* Events about the status ConfigMap wait while `status_map`, the reference to it, is NULL. */
+bool events_send(Db *db, KubeClient *client, json_t *status_map, Error *error);

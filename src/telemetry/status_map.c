@@ -1,0 +1,139 @@
+#include "telemetry/status_map.h"
+
+#include <string.h>
+#include <yaml.h>
+
+#include "base/clock.h"
+#include "sql.h"
+#include "telemetry/courier.h"
+
+#define UPDATED_ANNOTATION "cluster-autoscaler.kubernetes.io/last-updated"
+
+/* Given valid UTF-8, libyaml fails only for lack of memory. */
+static int require(int result) {
+    if (!result)
+        memory_exhausted();
+    return result;
+}
+
+static int add_scalar(yaml_document_t *document, const char *text, yaml_scalar_style_t style) {
+    return require(yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, -1, style));
+}
+
+/* Scripts grep for "status: Healthy", so text is quoted only where it could be read as something
+ * else. libyaml sees to the syntax, but not to text that looks like a number, a time or `true`. */
+static bool needs_quotes(const char *key, const char *text) {
+    return !strcmp(key, "errorMessage") || (strcmp(key, "time") && *text < 'A');
+}
+
+static int add_value(yaml_document_t *document, Arena *arena, const char *key, json_t *value) {
+    if (json_is_string(value))
+        return add_scalar(document, json_string_value(value),
+                          needs_quotes(key, json_string_value(value))
+                              ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
+                              : YAML_ANY_SCALAR_STYLE);
+    if (json_is_integer(value))
+        return add_scalar(document,
+                          arena_format(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value)),
+                          YAML_ANY_SCALAR_STYLE);
+    if (json_is_array(value)) {
+        int list = require(yaml_document_add_sequence(document, NULL, YAML_BLOCK_SEQUENCE_STYLE));
+        for (size_t i = 0; i < json_array_size(value); i++)
+            require(yaml_document_append_sequence_item(
+                document, list, add_value(document, arena, key, json_array_get(value, i))));
+        return list;
+    }
+    int map = require(yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE));
+    json_t *member;
+    json_object_foreach (value, key, member) {
+        int name = add_scalar(document, key, YAML_ANY_SCALAR_STYLE);
+        require(yaml_document_append_mapping_pair(document, map, name,
+                                                  add_value(document, arena, key, member)));
+    }
+    return map;
+}
+
+static int collect(void *buffer, unsigned char *bytes, size_t length) {
+    buffer_append(buffer, bytes, length);
+    return 1;
+}
+
+static const char *to_yaml(Arena *arena, json_t *status) {
+    Buffer text = {0};
+    yaml_document_t document;
+    yaml_emitter_t emitter;
+    require(yaml_document_initialize(&document, NULL, NULL, NULL, 1, 1));
+    add_value(&document, arena, "", status);
+    require(yaml_emitter_initialize(&emitter));
+    yaml_emitter_set_output(&emitter, collect, &text);
+    yaml_emitter_set_width(&emitter, -1);
+    require(yaml_emitter_dump(&emitter, &document)); /* which frees the document */
+    yaml_emitter_delete(&emitter);
+    const char *copy = arena_copy(arena, buffer_text(&text));
+    buffer_free(&text);
+    return copy;
+}
+
+/* Returns NULL if the database has failed. */
+static const char *describe(Db *db, Arena *arena, const char *name, KubeTarget *target) {
+    const char *body = NULL;
+    for (Query *row = db_query(db, SQL_CLUSTER_STATUS, BIND_INTEGER(":now", clock_now()));
+         query_next(row);) {
+        /* By way of json_text, since a provider's message may have been cut within a character. */
+        json_t *text = json_text(row_text(row, "status"));
+        json_t *status = memory_require(json_loads(json_string_value(text), 0, NULL));
+        json_t *map =
+            json_pack("{ss ss s{so s{sO}} s{ss}}", "apiVersion", "v1", "kind", "ConfigMap",
+                      "metadata", "name", json_text(name), "annotations", UPDATED_ANNOTATION,
+                      json_at(status, "time"), "data", "status", to_yaml(arena, status));
+        *target = (KubeTarget){"v1", "configmaps", row_copy(row, "namespace", arena), name};
+        body = json_canonical(arena, map);
+        json_decref(map);
+        json_decref(status);
+        json_decref(text);
+    }
+    return body;
+}
+
+static void deliver(Courier *courier, KubeClient *client, Arena *arena, KubeTarget target,
+                    const char *body) {
+    const char *path =
+        arena_format(arena, "%s?fieldManager=" KUBE_FIELD_MANAGER, kube_path(arena, target));
+    courier_start(courier, client,
+                  target.name ? (KubeCall){"PATCH", path, kube_action(arena, "patch", target),
+                                           "application/merge-patch+json", body}
+                              : (KubeCall){"POST", path, kube_action(arena, "create", target),
+                                           "application/json", body});
+    while (!courier_poll(courier))
+        courier_pause(client);
+}
+
+static json_t *reference_from(const Buffer *reply, KubeTarget target, Error *error) {
+    json_t *map = decode_single(buffer_text(reply), reply->length, error);
+    json_t *reference = json_pack("{ss ss so so sO*}", "apiVersion", "v1", "kind", "ConfigMap",
+                                  "namespace", json_text(target.namespace), "name",
+                                  json_text(target.name), "uid", json_at(map, "metadata", "uid"));
+    json_decref(map);
+    return reference;
+}
+
+json_t *status_map_write(Db *db, KubeClient *client, const char *name, Error *error) {
+    Arena scratch = {0};
+    Courier courier = {0};
+    KubeTarget target = {0};
+    json_t *reference = NULL;
+    const char *body = describe(db, &scratch, name, &target);
+    if (db_check(db, error)) {
+        deliver(&courier, client, &scratch, target, body);
+        if (courier.exchange.response.status == HTTP_NOT_FOUND)
+            deliver(&courier, client, &scratch,
+                    (KubeTarget){target.api_version, target.plural, target.namespace}, body);
+        if (courier.progress == KUBE_DONE)
+            reference = reference_from(&courier.exchange.response.body, target, error);
+        else
+            *error = courier.error;
+    }
+    kube_release(&courier.exchange);
+    arena_free(&scratch);
+    return reference;
+}
