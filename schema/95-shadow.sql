@@ -130,7 +130,8 @@ changes AS MATERIALIZED (
     WHERE topic = 'outside-change'),
 -- Of two nodes that cannot both go, each side may pick another. Plimsoll's then stops being unneeded.
 spared AS MATERIALIZED (
-    SELECT run_id, object_id, (SELECT name FROM object_log WHERE object_id = turned.object_id) AS spared_node,
+    SELECT CAST(run_id AS INTEGER) AS run_id, object_id,
+           (SELECT name FROM object_log WHERE object_id = turned.object_id) AS spared_node,
            row_number() OVER (PARTITION BY run_id ORDER BY object_id) AS pair
     FROM (SELECT last_run + 1 AS run_id, object_id FROM findings
           WHERE topic = 'dry-idle' AND last_run + 1 IN (SELECT run_id FROM changes)
@@ -149,7 +150,7 @@ swaps AS MATERIALIZED (
 explained_changes AS MATERIALIZED (
     SELECT change.*, spared_node, since_unix, intent.finding ->> 'delta' AS intended,
            CASE WHEN change.finding ->> 'writer' = 'other' THEN 'other-writer'
-                WHEN change.kind = 'scale-up' THEN 'unknown-writer'
+                WHEN change.kind = 'scale-up' THEN coalesce(cause, 'unknown-writer')
                 WHEN change.kind = 'scale-down' AND node IS NULL THEN 'no-node-seen'
                 WHEN intent.finding ->> 'delta' <> change.finding ->> 'delta' THEN 'repair-count'
                 WHEN previous_unix - since_unix > 45 THEN 'peer-later'
@@ -227,6 +228,7 @@ judged (first_run, last_run, kind, class, reason, node_group, node, seen_delta, 
            iif(reason = 'either-node', spared_node, NULL), finding ->> 'writer', finding ->> 'evidence',
            CASE WHEN reason = 'other-writer' THEN 'that is not the peer'
                 WHEN reason = 'unknown-writer' THEN 'the peer''s Events account only for the rest'
+                WHEN reason = 'no-node-group' THEN 'Plimsoll knows no such group, so check its discovery flags'
                 WHEN reason = 'no-node-seen' THEN 'no node was seen to go with that'
                 WHEN reason = 'repair-count' THEN format('Plimsoll would have lowered it by %d', -intended)
                 WHEN since_unix IS NOT NULL

@@ -10,6 +10,7 @@ bool command_history(Flags *flags, Error *error);
 bool command_templates(Flags *flags, Error *error);
 bool command_why(Flags *flags, Error *error);
 bool command_replay(Flags *flags, Error *error);
+bool command_compare(Flags *flags, Error *error);
 bool command_report(Flags *flags, Error *error);
 bool command_verify(Flags *flags, Error *error);
 bool command_pause(Flags *flags, Error *error);

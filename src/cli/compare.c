@@ -132,8 +132,9 @@ static void print_json(Arena *arena, const Comparison *comparison) {
 
 static void print_summary(Arena *arena, const Comparison *comparison) {
     const int64_t *totals = comparison->totals;
-    output_line("%" PRId64 " dry run%s from %s to %s, at most %s apart.", comparison->passes,
-                text_plural(comparison->passes), clock_format_time(arena, comparison->first_time),
+    output_line("%" PRId64 " dry run%s from %s to %s; the longest wait for one was %s.",
+                comparison->passes, text_plural(comparison->passes),
+                clock_format_time(arena, comparison->first_time),
                 clock_format_time(arena, comparison->last_time),
                 clock_format_duration(arena, comparison->longest_wait));
     if (comparison->configurations > 1)

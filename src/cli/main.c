@@ -28,6 +28,8 @@ static const Command COMMANDS[] = {
      FOR_WHY, command_why},
     {"replay", NULL, "Plan stored runs again, with any flag changed; exit 1 if they differ.",
      FOR_REPLAY, command_replay},
+    {"compare", NULL, "Set what dry runs planned beside what the running autoscaler did.",
+     FOR_COMPARE, command_compare},
     {"report", NULL, "Write charts and tables for a period, as one HTML file.", FOR_REPORT,
      command_report},
     {"verify", NULL, "Check the file and its hash chain; exit 1 on damage.", FOR_VERIFY,

@@ -38,6 +38,7 @@ static void read_order(Arena *scratch, const char *message, json_t *out) {
     json_put_text(out, "node_group", word_after(scratch, message, " group "));
     json_put_integer(out, "target_before", before);
     json_put_integer(out, "target_after", after);
+    json_put_flag(out, "is_done", strstr(message, " size set to "));
 }
 
 static void read_event(const Reading *reading) {
@@ -88,9 +89,10 @@ static bool list_events(KubeClient *client, Staging *staging, const char *namesp
 void peer_events_observe(KubeClient *client, Staging *staging, const char *namespace) {
     Arena scratch = {0};
     json_t *pods = db_rows(staging->db, SQL_PODS_THAT_THE_PEER_LEAVES), *pod;
-    bool is_read = (json_array_size(pods) || db_integer(staging->db, SQL_A_TARGET_HAS_CHANGED)) &&
-                   list_events(client, staging, namespace,
-                               "source=" PEER_COMPONENT ",involvedObject.kind=ConfigMap");
+    bool is_read =
+        (json_array_size(pods) || db_integer(staging->db, SQL_A_GROUP_MAY_HAVE_CHANGED)) &&
+        list_events(client, staging, namespace,
+                    "source=" PEER_COMPONENT ",involvedObject.kind=ConfigMap");
     for (size_t i = 0; is_read && (pod = json_array_get(pods, i)); i++)
         list_events(client, staging, json_text_at(pod, "namespace"),
                     arena_format(&scratch, "reason=NotTriggerScaleUp,involvedObject.name=%s",

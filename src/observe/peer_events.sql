@@ -1,9 +1,16 @@
--- name: a_target_has_changed
+-- name: a_group_may_have_changed
+-- A new Node may be all that shows of a group that the flags leave out.
 SELECT 1
-FROM node_groups AS known
+FROM objects AS known
 CROSS JOIN staged_objects AS seen USING (api_group, kind, namespace, name)
 CROSS JOIN staged_documents ON staged_id = seen.status
-WHERE body ->> 'target_size' <> known.target_size
+WHERE known.role = 'group' AND body ->> 'target_size' <> known.status ->> 'target_size'
+UNION ALL
+SELECT 1
+FROM latest_pass CROSS JOIN staged_objects AS seen
+WHERE (api_group, kind, role) = ('', 'Node', 'node')
+  AND NOT EXISTS (SELECT 1 FROM current_objects
+                  WHERE (role, api_group, kind, namespace, name) = ('node', '', 'Node', '', seen.name))
 LIMIT 1;
 
 -- name: pods_that_the_peer_leaves

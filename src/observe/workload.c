@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "observe/ingest.h"
+#include "observe/peer_events.h"
 
 static const struct {
     const Kind *kind;
@@ -48,6 +49,8 @@ const Kind *workload_find_kind(const char *api_group, const char *name) {
     for (size_t i = 0; i < COUNT_OF(OPTIONAL_LISTS); i++)
         if (is_kind(OPTIONAL_LISTS[i].kind, api_group, name))
             return OPTIONAL_LISTS[i].kind;
+    if (is_kind(&KIND_PEER_EVENT, api_group, name))
+        return &KIND_PEER_EVENT;
     return is_kind(&KIND_CONFIG_MAP, api_group, name) ? &KIND_CONFIG_MAP : NULL;
 }
 

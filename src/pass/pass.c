@@ -5,10 +5,12 @@
 #include "base/log.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "observe/peer_events.h"
 #include "observe/prices.h"
 #include "observe/workload.h"
 #include "pass/guards.h"
 #include "pass/pauses.h"
+#include "pass/shadow.h"
 #include "plan/planner.h"
 #include "rightsize/classes.h"
 #include "rightsize/declared.h"
@@ -89,10 +91,13 @@ static bool read_cluster(Pass *pass, Error *error) {
     pass->reader = reader_open(&pass->staging, pass->run.now, stale_at(pass));
     if (source->options->is_in_loop)
         reader_rely_on(pass->reader, &source->vigil);
-    return workload_observe(source->client, pass->reader, options, error) &&
-           source->provider->observe(source->provider, pass->reader, error) &&
-           /* A provider goes on without what it could not read, and must not for this cause. */
-           (!stop_is_due() || error_failed(error, "the program is stopping")) &&
+    if (!workload_observe(source->client, pass->reader, options, error) ||
+        !source->provider->observe(source->provider, pass->reader, error))
+        return false;
+    if (pass->run.is_dry)
+        peer_events_observe(source->client, &pass->staging, options.namespace);
+    /* A provider goes on without what it could not read, and must not for this cause. */
+    return (!stop_is_due() || error_failed(error, "the program is stopping")) &&
            db_commit(pass->store->db, error);
 }
 
@@ -117,6 +122,7 @@ static bool merge_and_plan(Pass *pass, Error *error) {
     runs_add_pass(db, run, staging_compare(&pass->staging), pass->source->options->seed);
     staging_merge(&pass->staging, run->id);
     act_settle(db, run);
+    shadow_note_changes(db, run, &pass->source->options->policy);
     findings_derive_all(db, run->id);
     replacements_record(db, run->id);
     if (pass->staging.keeps_details)
@@ -159,6 +165,7 @@ static bool record_and_plan(Pass *pass, Error *error) {
         reader_record(pass->reader, pass->run.id);
     guard_warn(db, !pass->reader);
     record_plan(pass, pass->plan);
+    shadow_note_intents(db, &pass->run);
     return db_commit(db, error);
 }
 

@@ -6,7 +6,7 @@ FROM latest_pass AS pass
 CROSS JOIN run_log AS previous ON previous.run_id = previous_run AND previous.mode = 'dry-run'
 CROSS JOIN observation_log AS seen ON seen.run_id = pass.run_id
 CROSS JOIN object_log USING (object_id)
-WHERE role IN ('group', 'machine', 'node')
+WHERE role IN ('group', 'machine', 'node', 'peer-event')
 LIMIT 1;
 
 -- name: start_shadow
@@ -129,7 +129,18 @@ changes (object_id, finding) AS (
                'writer', iif(resizes.writer = 'other', 'other', 'unknown'),
                'evidence', iif(resizes.writer = 'other', resizes.evidence, NULL))
     FROM resizes LEFT JOIN orders USING (object_id)
-    WHERE target_after - target_before > coalesce(nodes, 0))
+    WHERE target_after - target_before > coalesce(nodes, 0)
+    UNION ALL
+    -- An order for a group that Plimsoll does not know, neither before this pass nor now.
+    SELECT object_id, json_object(
+               'kind', 'scale-up', 'node_group', spec ->> 'node_group',
+               'delta', (spec ->> 'target_after') - (spec ->> 'target_before'),
+               'writer', 'peer', 'evidence', 'event', 'reason', 'no-node-group')
+    FROM objects CROSS JOIN observation_log USING (object_id)
+    WHERE role = 'peer-event' AND run_id = (SELECT run_id FROM latest_pass) AND spec ->> 'is_done'
+      AND status ->> 'at' >= (SELECT unixepoch(first_at) FROM coverage)
+      AND spec ->> 'node_group' NOT IN (SELECT node_group FROM scaled
+                                        UNION ALL SELECT spec ->> 'id' FROM discovered_groups))
 SELECT object_id, json_set(finding, '$.run_id', (SELECT run_id FROM latest_pass)) AS finding FROM changes;
 
 -- name: resume_last_trial
