@@ -40,6 +40,8 @@ static const Command COMMANDS[] = {
     {"backup", "FILE", "Copy the database to a new file, even during a pass.", FOR_BACKUP,
      command_backup},
     {"prune", NULL, "Drop old cluster state, and give its space back.", FOR_PRUNE, command_prune},
+    {"doctor", NULL, "Check all that a pass with these flags needs, and say how to mend it.",
+     FOR_DOCTOR, command_doctor},
     {"collect", NULL, "Pull containers' usage from Prometheus.", FOR_COLLECT, command_collect},
     {"recommend", NULL, "Compare declared resources with those that usage calls for.",
      FOR_RECOMMEND, command_recommend},

@@ -2,11 +2,11 @@
 import pytest
 
 from support import live
+from support.live_accounts import AccountsProxy
 from support.live_fleet import Drain, Fleet
 from support.live_objects import pods
 from support.server import (CLUSTER_API, CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE, OPENSHIFT,
                             ControlPlane)
-from support.server_http import FaultyProxy
 
 
 @pytest.fixture(scope="package")
@@ -71,6 +71,5 @@ def waiting(plane, five_waiting_pods, plimsoll):
 
 @pytest.fixture
 def proxy(plane, tmp_path):
-    with FaultyProxy(plane.api) as started:
-        started.kubeconfig = live.write_kubeconfig(tmp_path / "proxy", {"server": started.url}, {})
+    with AccountsProxy(plane, tmp_path / "proxy") as started:
         yield started

@@ -1,14 +1,10 @@
 """Who the program is to a real server, and what it asks of it."""
-import shlex
-import shutil
-import subprocess
-from urllib.parse import urlsplit
-
 from support.live_objects import group, group_id, machine_template
 
 READ = ["get", "list", "watch"]
 READ_EVERYTHING = (["*"], ["*"], READ)
 RESIZE = (["cluster.x-k8s.io"], ["machinedeployments"], ["patch"])
+LEASE = (["coordination.k8s.io"], ["leases"], ["get", "create", "update"])
 
 
 def read_all_but(waiting, denied_group):
@@ -25,6 +21,7 @@ def test_dry_run_sends_only_reads_and_orders_nothing(waiting):
     requests = waiting.plane.audit()
     waiting.reconcile("--dry-run")
     assert "list" in {event["verb"] for event in requests()} <= set(READ)
+    assert users(requests()) == {"system:serviceaccount:plimsoll:plimsoll-shadow"}
     assert waiting.api.get(workers) == workers
 
     waiting.reconcile()
@@ -37,7 +34,7 @@ def test_dry_run_sends_only_reads_and_orders_nothing(waiting):
 def test_client_certificate(waiting):
     workers = waiting.create(group("workers"))
     requests = waiting.plane.audit()
-    waiting.reconcile("--context=certificate")
+    waiting.reconcile("--context=certificate", kubeconfig=waiting.plane.kubeconfig)
     assert users(requests()) == {"certified-admin"}
     assert waiting.replicas(workers) == 3
 
@@ -52,7 +49,8 @@ def test_refused_list_adds_a_failed_run_and_nothing_else(waiting):
     waiting.reconcile()
     before = waiting.plimsoll.dump()
     workers = waiting.create(group("workers"))
-    token = waiting.service_account("blind", read_all_but(waiting, "cluster.x-k8s.io"), RESIZE)
+    token = waiting.service_account("blind", read_all_but(waiting, "cluster.x-k8s.io"), RESIZE,
+                                    LEASE)
 
     result = waiting.reconcile(kubeconfig=waiting.kubeconfig_for(token), status=1)
     assert "list machines.cluster.x-k8s.io" in result.stderr and "403" in result.stderr
@@ -66,7 +64,7 @@ def test_refused_list_adds_a_failed_run_and_nothing_else(waiting):
 
 def test_refused_patch_is_a_failed_decision(waiting):
     workers = waiting.create(group("workers"))
-    kubeconfig = waiting.kubeconfig_for(waiting.service_account("reader", READ_EVERYTHING))
+    kubeconfig = waiting.kubeconfig_for(waiting.service_account("reader", READ_EVERYTHING, LEASE))
     waiting.reconcile("--dry-run", kubeconfig=kubeconfig)
     result = waiting.reconcile(kubeconfig=kubeconfig, status=1)
     assert "patch machinedeployments.cluster.x-k8s.io workers" in result.stderr
@@ -78,35 +76,7 @@ def test_unreadable_infrastructure_template_leaves_the_annotations(waiting):
     waiting.create(machine_template("workers", capacity={"cpu": "64"}))
     workers = waiting.create(group("workers"))
     token = waiting.service_account(
-        "no-templates", read_all_but(waiting, "infrastructure.cluster.x-k8s.io"), RESIZE)
+        "no-templates", read_all_but(waiting, "infrastructure.cluster.x-k8s.io"), RESIZE, LEASE)
     result = waiting.reconcile(kubeconfig=waiting.kubeconfig_for(token))
     assert "examplemachinetemplates" in result.stderr and "403" in result.stderr
-    assert waiting.replicas(workers) == 3
-
-
-def can_unshare():
-    probe = ["unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", "/var/run"]
-    return shutil.which("unshare") and subprocess.run(probe, capture_output=True).returncode == 0
-
-
-def test_service_account_of_a_pod(waiting):
-    """Where a private mount cannot be had, the same files are reached through a kubeconfig."""
-    workers = waiting.create(group("workers"))
-    plimsoll, address = waiting.plimsoll, urlsplit(waiting.api.url)
-    token = waiting.service_account("plimsoll", READ_EVERYTHING, RESIZE)
-    requests = waiting.plane.audit()
-
-    if can_unshare():
-        (plimsoll.folder / "token").write_text(token)
-        shutil.copy(waiting.plane.folder / "ca.crt", plimsoll.folder)
-        mount = "/var/run/secrets/kubernetes.io/serviceaccount"
-        script = (f"mount -t tmpfs tmpfs /var/run && mkdir -p {mount} && cp token ca.crt {mount} "
-                  f"&& exec {shlex.quote(str(plimsoll.program))} reconcile")
-        subprocess.run(["unshare", "-rm", "sh", "-c", script], cwd=plimsoll.folder, check=True,
-                       env=plimsoll.env | {"KUBERNETES_SERVICE_HOST": address.hostname,
-                                           "KUBERNETES_SERVICE_PORT": str(address.port)})
-    else:
-        waiting.reconcile(kubeconfig=waiting.kubeconfig_for(token))
-
-    assert users(requests()) == {"system:serviceaccount:default:plimsoll"}
     assert waiting.replicas(workers) == 3

@@ -15,7 +15,8 @@ def test_capi_group_names_another_api_group(waiting):
         for name in ("machines.yaml", "machinesets.yaml")])
     ours = waiting.create(group("ours", "MachineSet", "machines.example.org/v1beta2"))
     waiting.create(group("theirs"))
-    waiting.reconcile(env={"CAPI_GROUP": "machines.example.org"})
+    waiting.reconcile(env={"CAPI_GROUP": "machines.example.org"},
+                      kubeconfig=waiting.plane.kubeconfig)  # No shipped role knows that group.
     assert node_groups(waiting) == [group_id(ours)]
     assert waiting.replicas(ours) == 3
 

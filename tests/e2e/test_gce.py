@@ -33,7 +33,7 @@ def cloud():
 @pytest.fixture
 def fleet(plane, plimsoll, cloud):
     yield GceFleet(plane, plimsoll, cloud)
-    plane.clear(("v1", "Node"))
+    live.clear_groups(plane)
 
 
 @pytest.fixture
@@ -241,7 +241,7 @@ class TestGrowing:
             return HANG_UP
         sent = threading.Event()
         cloud.on("POST", "/createInstances", answer, times=1)
-        process = fleet.plimsoll.start("reconcile", f"--kubeconfig={fleet.plane.kubeconfig}",
+        process = fleet.plimsoll.start("reconcile", f"--kubeconfig={fleet.accounts.kubeconfig}",
                                        *fleet.flags)
         try:
             wait_for(sent.is_set, "the write")

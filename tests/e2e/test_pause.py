@@ -7,7 +7,7 @@ COPY = "/api/v1/namespaces/kube-system/configmaps/plimsoll-pause"
 
 
 def command(fleet, *words):
-    return fleet.plimsoll.run(*words, f"--kubeconfig={fleet.plane.kubeconfig}")
+    return fleet.plimsoll.run(*words, f"--kubeconfig={fleet.accounts.kubeconfig}")
 
 
 def reasons_in_cluster(fleet):

@@ -1,6 +1,7 @@
 """The whole way: the real scheduler refuses pods, a pass orders nodes, and the pods are bound."""
 from stand_in import Cue, StandIn
 from support.live import LiveCluster, add_waiting_pods, wait_until_running
+from support.live_accounts import accounts_of
 from support.live_objects import (CAPACITY, V1BETA1, group, group_id, machine_template,
                                   openshift_group, pod, pods)
 
@@ -81,7 +82,8 @@ def test_separate_management_cluster(cluster, v1beta1_plane):
     workers = v1beta1_plane.create(group("workers", api_version=V1BETA1))
     decoy = cluster.create(group("decoy"))
     add_waiting_pods(cluster.plane, pods(5))
-    grow_and_fill(cluster, [(workers, 3)], f"--cloud-config={v1beta1_plane.kubeconfig}",
+    grow_and_fill(cluster, [(workers, 3)],
+                  f"--cloud-config={accounts_of(v1beta1_plane).kubeconfig}",
                   management=v1beta1_plane)
     assert cluster.replicas(decoy) == 0
 

@@ -1,8 +1,9 @@
 """A cluster under test: a control plane, and the program pointed at it."""
-import json
 import time
 from contextlib import contextmanager
 
+from support.live_accounts import (Kubeconfigs, accounts_of, await_grant, token_of,
+                                   write_kubeconfig)
 from support.live_objects import PRIORITIES
 from support.server import wait_for
 
@@ -51,14 +52,6 @@ def clear_everything(plane):
     clear_groups(plane)
 
 
-def write_kubeconfig(path, cluster, user):
-    path.write_text(json.dumps({
-        "current-context": "test", "clusters": [{"name": "test", "cluster": cluster}],
-        "users": [{"name": "test", "user": user}],
-        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
-    return path
-
-
 class LiveCluster:
     flags = ()  # of every pass
 
@@ -67,17 +60,30 @@ class LiveCluster:
         self.api = plane.api
         self.plimsoll = plimsoll
         self.create = plane.create
+        self.accounts = accounts_of(plane)
+
+    def words(self, command, *flags, kubeconfig=None):
+        """A command line that runs under the least of the shipped roles that its flags call for."""
+        flags = (*self.flags, *flags)
+        for flag in map(str, flags):
+            if flag.startswith("--namespace="):
+                self.accounts.extend_to(flag.removeprefix("--namespace="))
+        kubeconfig = kubeconfig or self.accounts.kubeconfig
+        if isinstance(kubeconfig, Kubeconfigs):
+            kubeconfig = kubeconfig.least_for(flags)
+        return command, f"--kubeconfig={kubeconfig}", *flags
 
     def reconcile(self, *flags, kubeconfig=None, **options):
-        return self.plimsoll.run("reconcile", f"--kubeconfig={kubeconfig or self.plane.kubeconfig}",
-                                 *self.flags, *flags, **options)
+        result = self.plimsoll.run(*self.words("reconcile", *flags, kubeconfig=kubeconfig),
+                                   **options)
+        assert 'User "system:serviceaccount:plimsoll:' not in result.stderr, "a role falls short"
+        return result
 
     @contextmanager
     def pass_held_at(self, proxy, method, path_end, *flags, **options):
         """Starts a pass and gives that request of it, not passed on. Kills the pass at the end."""
         held = proxy.hold(method, path_end, **options)
-        process = self.plimsoll.start("reconcile", f"--kubeconfig={proxy.kubeconfig}", *self.flags,
-                                      *flags)
+        process = self.plimsoll.start(*self.words("reconcile", *flags, kubeconfig=proxy.kubeconfig))
         try:
             wait_for(lambda: not held.empty() or process.poll() is not None, "the request")
             assert not held.empty(), f"the pass ended first: {process.communicate()}"
@@ -120,12 +126,8 @@ class LiveCluster:
                      "roleRef": {"apiGroup": rbac, "kind": "ClusterRole", "name": name},
                      "subjects": [{"kind": "ServiceAccount", "name": name,
                                    "namespace": "default"}]})
-        review = {"spec": {"user": f"system:serviceaccount:default:{name}", "resourceAttributes":
-                           {"verb": "get", "resource": "namespaces"}}}
-        wait_for(lambda: self.api.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews",
-                                       review)["status"]["allowed"], "the role to take effect")
-        path = f"/api/v1/namespaces/default/serviceaccounts/{name}/token"
-        return self.api.call("POST", path, {"spec": {}})["status"]["token"]
+        await_grant(self.api, f"default:{name}", ("", "", "namespaces", "kube-system", "get"))
+        return token_of(self.api, "default", name)
 
     def kubeconfig_for(self, token):
         cluster = {"server": self.api.url,

@@ -1,0 +1,10 @@
+"""The variants of the manifests."""
+VARIANTS = [("shadow",), ("live",), ("cronjob",), ("toolbox",),
+            ("live", "webhook", "groups-on-demand", "openshift"), ("cronjob", "openshift"),
+            ("toolbox", "openshift")]
+
+
+def pod_spec(objects):
+    [spec] = [each["spec"] for each in objects if each["kind"] in ("Deployment", "CronJob", "Pod")]
+    spec = spec.get("jobTemplate", {}).get("spec", spec)
+    return spec.get("template", {}).get("spec", spec)

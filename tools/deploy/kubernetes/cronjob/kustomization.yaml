@@ -1,0 +1,8 @@
+# `plimsoll reconcile` each minute, acting on the cluster. See docs/deploying.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- ../roles/live
+- ../parts/priority
+- ../parts/volume
+- cronjob.yaml

@@ -1,0 +1,6 @@
+# Lets live passes create and delete groups. They also need the flags of docs/on-demand.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+- machines.yaml
+- binding.yaml
