@@ -1,9 +1,9 @@
 /* Builds objects from yajl's events, and never builds a field that the sink does not want. */
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/yajl.h"
 #include "decode/input.h"
 
 typedef struct {
@@ -240,7 +240,7 @@ bool decode_json(Input *input, const ObjectSink *sink, Error *error) {
         .yajl_end_array = on_end,
     };
     Decoder decoder = {.sink = sink, .error = error, .input = input, .line = 1};
-    decoder.parser = memory_require(yajl_alloc(&CALLBACKS, NULL, &decoder));
+    decoder.parser = yajl_open(&CALLBACKS, &decoder);
     yajl_config(decoder.parser, yajl_allow_multiple_values, true);
     yajl_config(decoder.parser, yajl_allow_comments, true);
     yajl_config(decoder.parser, yajl_dont_validate_strings, true);
