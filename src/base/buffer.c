@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,10 +43,17 @@ const char *buffer_text(const Buffer *buffer) {
     return buffer->length ? buffer->bytes : "";
 }
 
+const char *buffer_path_to_show(const char *path) {
+    return strchr(path, '\n') || strlen(path) > NAME_MAX
+               ? "(what looks like a file's contents, and not its name)"
+               : path;
+}
+
 bool buffer_read_file(Buffer *buffer, const char *path, Error *error) {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return error_input(error, "could not open %s: %s", path, strerror(errno));
+        return error_input(error, "could not open %s: %s", buffer_path_to_show(path),
+                           strerror(errno));
     const size_t limit = buffer->length + ((size_t)SMALL_FILE_MIB << 20);
     char chunk[4096];
     for (size_t got; buffer->length <= limit && (got = fread(chunk, 1, sizeof chunk, file));)

@@ -24,3 +24,6 @@ bool buffer_read_file(Buffer *buffer, const char *path, Error *error);
 void buffer_drop_front(Buffer *buffer, size_t length);
 void buffer_clear(Buffer *buffer);
 void buffer_free(Buffer *buffer);
+
+/* For an error about a file that is not there. A key may have been given in place of its path. */
+const char *buffer_path_to_show(const char *path);

@@ -123,7 +123,8 @@ static bool load(Merged *merged, const char *path, const char *context, ClusterA
         return resolve(merged, context, access, error);
     /* A pod that was pointed at another cluster must not act on its own instead. */
     if (!text_is_empty(getenv("KUBECONFIG")))
-        return error_input(error, "no file in $KUBECONFIG exists: %s", getenv("KUBECONFIG"));
+        return error_input(error, "no file in $KUBECONFIG exists: %s",
+                           buffer_path_to_show(getenv("KUBECONFIG")));
     if (text_is_empty(getenv("KUBERNETES_SERVICE_HOST")) || !text_is_empty(context))
         return error_input(error, "found no kubeconfig: give --kubeconfig, set $KUBECONFIG or "
                                   "write ~/.kube/config, or read a snapshot with --from");
