@@ -58,8 +58,8 @@ static void print_usage(FILE *out) {
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
     fputs("\n`plimsoll COMMAND --help` lists a command's flags, and `plimsoll --version` the "
-          "version.\nExit status: 0 done, 1 failed, 2 bad usage or input, 75 another pass is "
-          "running.\n",
+          "version.\nExit status: 0 done, 1 failed, 2 bad usage or input, 75 another pass "
+          "holds the database,\nor another autoscaler the Lease.\n",
           out);
 }
 

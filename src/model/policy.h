@@ -16,6 +16,7 @@ typedef LIST(Range) Ranges;
 typedef struct {
     Texts expanders;
     int64_t max_nodes_per_scale_up, max_nodes_total; /* 0 for no limit */
+    int64_t burst_seconds;
     Range cores_total, memory_total_gib;
     Ranges gpu_totals;
     bool enforces_min_size, creates_groups;

@@ -12,7 +12,6 @@
 #include "plan/pool.h"
 
 enum {
-    BURST_SECONDS = 2,
     GPU_BURST_SECONDS = 30, /* GPU nodes are dear, so a wrong first guess costs more */
     MAX_REPACKS = 5,
     FUTURE_SECONDS = 60, /* a pod from further ahead than this shows a wrong clock, not a burst */
@@ -33,11 +32,11 @@ static void match_groups(Planner *planner) {
 /* Returns why to wait for the rest of a burst that has only just begun, or NULL. */
 static const char *find_burst(const Planner *planner, bool of_gpu_pods) {
     int64_t now = planner->cluster->now, oldest = INT64_MAX;
-    int64_t seconds = of_gpu_pods ? GPU_BURST_SECONDS : BURST_SECONDS;
+    int64_t seconds = of_gpu_pods ? GPU_BURST_SECONDS : planner->policy->burst_seconds;
     FOR_EACH (const Demand, demand, planner->demands)
         if (demand_waiting(demand) && (!of_gpu_pods || demand->pods->shape->needs->wants_gpu))
             oldest = MIN(oldest, demand->pods->created_at);
-    if (oldest <= now - seconds || oldest > now + FUTURE_SECONDS)
+    if (!seconds || oldest <= now - seconds || oldest > now + FUTURE_SECONDS)
         return NULL;
     return arena_format(planner->arena,
                         "the oldest waiting %spod is under %s old, and more may follow",
