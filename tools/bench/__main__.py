@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench import control_plane, growth, nodes
+from bench import control_plane, growth, loop, nodes
 from bench.cluster import PODS_PER_NODE, Cluster
 from bench.control_plane import BenchError
 from bench.peer import PeerProgram
@@ -19,9 +19,10 @@ from bench.workloads import Workloads
 from stand_in_api import ApiError
 
 TIMED = {"cold": Workloads.cold, "changed": Workloads.changed, "relist": Workloads.relist,
-         "burst": Workloads.burst, "spread": Workloads.spread, "idle": Workloads.idle,
-         "large": Workloads.large}
-NAMES = ["growth", *TIMED]  # in the order that they run
+         "wake": Workloads.wake, "burst": Workloads.burst, "spread": Workloads.spread,
+         "idle": Workloads.idle, "large": Workloads.large}
+UNTIMED = {"growth": growth.measure, "memory": loop.measure_memory}
+NAMES = [*UNTIMED, *TIMED]  # in the order that they run
 STARTED = time.monotonic()
 
 
@@ -84,10 +85,10 @@ def empty_cluster(plimsoll: Path) -> Iterator[tuple[Cluster, Plimsoll, Path]]:
 
 
 def run(arguments: argparse.Namespace, report: Report) -> None:
-    if "growth" in arguments.only:
-        announce("growth")
+    for name in [name for name in UNTIMED if name in arguments.only]:
+        announce(name)
         with empty_cluster(arguments.plimsoll) as (cluster, plimsoll, _):
-            growth.measure(cluster, plimsoll, report)
+            UNTIMED[name](cluster, plimsoll, report)
 
     timed = [name for name in TIMED if name in arguments.only]
     if timed:

@@ -5,6 +5,7 @@ or scheduler would, so it has real defaults and two managers' managedFields. The
 of its stored bytes with their own name, UID, node, addresses and token volume, put straight into
 etcd, which is many times faster. The server reads, caches and serves them like any others.
 """
+import json
 import time
 import uuid
 from collections.abc import Callable, Iterable
@@ -185,10 +186,28 @@ class Cluster:
         return str(self._controllers.create(pods.replica_set(workload))["metadata"]["uid"])
 
     def add_pod(self, workload: Workload, owner_uid: str, who: Identity) -> Object:
-        pod = self._controllers.call("POST", _pod_path(), pods.pod(workload, owner_uid, who))
+        pod = self._create_pod(workload, owner_uid, who)
         if who.node_name:
             return self._kubelet.patch_status(pod, pods.running_status(workload, who))
         return self._scheduler.patch_status(pod, pods.unschedulable_status())
+
+    def time_to_order(self, workload: Workload, owner_uid: str, who: Identity) -> float:
+        """From before a new pod is marked unschedulable until a watch shows a group's new size."""
+        watcher, path = Api(self.kubeconfig), path_to(nodes.CLUSTER_API, "MachineDeployment")
+        groups = watcher.call("GET", path)
+        sizes = {group["metadata"]["uid"]: group["spec"]["replicas"] for group in groups["items"]}
+        version = groups["metadata"]["resourceVersion"]
+        with watcher.send("GET", f"{path}?watch=1&resourceVersion={version}") as events:
+            pod = self._create_pod(workload, owner_uid, who)
+            start = time.perf_counter()
+            self._scheduler.patch_status(pod, pods.unschedulable_status())
+            for group in (json.loads(line)["object"] for line in events):
+                if group["spec"]["replicas"] > sizes[group["metadata"]["uid"]]:
+                    return time.perf_counter() - start
+        raise BenchError("no node was ordered for a waiting pod")
+
+    def _create_pod(self, workload: Workload, owner_uid: str, who: Identity) -> Object:
+        return self._controllers.call("POST", _pod_path(), pods.pod(workload, owner_uid, who))
 
     def bind_pod(self, who: Identity) -> None:
         self._scheduler.call("POST", f"{_pod_path(who.name)}/binding", {
@@ -201,7 +220,8 @@ class Cluster:
                            "application/merge-patch+json")
 
     def delete_pod(self, who: Identity) -> None:
-        self._kubelet.call("DELETE", _pod_path(who.name), {"gracePeriodSeconds": 0})
+        self._kubelet.delete({"apiVersion": "v1", "kind": "Pod",
+                              "metadata": {"namespace": pods.NAMESPACE, "name": who.name}})
 
     # Copies
 

@@ -12,7 +12,6 @@ while a loop whose end is awaited is under way.
 import http.client
 import os
 import re
-import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +21,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from bench.control_plane import BenchError
+from bench.process import free_address, status_kib
 from bench.sample import Sample
 
 POLL_SECONDS = 0.5
@@ -42,8 +42,7 @@ class Peer:
     """One running process. A wait that outlasts `limit_seconds` gives a sample cut short."""
 
     def __init__(self, command: list[str], folder: Path, limit_seconds: float) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._address = f"127.0.0.1:{probe.getsockname()[1]}"
+        self._address = free_address()
         self._limit_seconds = limit_seconds
         self._log = folder / "peer.log"
         self._log_offset = 0
@@ -64,7 +63,7 @@ class Peer:
         if not self._wait(lambda: self._has_finished(1), self._started_at):
             return self._cut_short(0)
         ended_at = self._loops[0].started_at + self._seconds_in("main")
-        return Sample(ended_at - self._started_at, self._cpu_seconds(), self._peak_mib(),
+        return Sample(ended_at - self._started_at, self._cpu_seconds(), self.peak_mib(),
                       idle_seconds=self._seconds_in("loopWait"))
 
     def loop_after(self, change: Callable[[], None]) -> Sample:
@@ -81,7 +80,7 @@ class Peer:
         if not self._wait(lambda: self._has_finished(finished + 1), time.time()):
             return self._cut_short(cpu_before)
         return Sample(self._seconds_in("main") - seconds_before, self._cpu_seconds() - cpu_before,
-                      self._peak_mib())
+                      self.peak_mib())
 
     def scale_up(self) -> Sample:
         """From the start of its first loop to its last order, for pods that it has already read.
@@ -102,14 +101,14 @@ class Peer:
             remark += ", left pods without a node"
         # Even when cut short: the loop under way might have ordered nothing.
         return Sample(orders_at[-1] - self._loops[0].started_at, self._cpu_seconds() - cpu_before,
-                      self._peak_mib(), cut_short=not settled, remark=remark)
+                      self.peak_mib(), cut_short=not settled, remark=remark)
 
     def find_unneeded(self) -> Sample:
         """Its first loop, over a cluster that it has already read."""
         cpu_before = self._await_first_loop()
         if not self._wait(lambda: self._has_finished(1), self._loops[0].started_at):
             return self._cut_short(cpu_before)
-        return Sample(self._seconds_in("main"), self._cpu_seconds() - cpu_before, self._peak_mib(),
+        return Sample(self._seconds_in("main"), self._cpu_seconds() - cpu_before, self.peak_mib(),
                       nodes=int(self._metrics["cluster_autoscaler_unneeded_nodes_count"]))
 
     # Waiting
@@ -133,7 +132,7 @@ class Peer:
         return self._cpu_seconds()
 
     def _cut_short(self, cpu_before: float) -> Sample:
-        return Sample(self._limit_seconds, self._cpu_seconds() - cpu_before, self._peak_mib(),
+        return Sample(self._limit_seconds, self._cpu_seconds() - cpu_before, self.peak_mib(),
                       cut_short=True)
 
     # Its log
@@ -196,9 +195,8 @@ class Peer:
         user_ticks, system_ticks = int(fields[11]), int(fields[12])
         return (user_ticks + system_ticks) / os.sysconf("SC_CLK_TCK")
 
-    def _peak_mib(self) -> float:
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    def peak_mib(self) -> float:
+        return status_kib(self._process.pid, "VmHWM") / 1024
 
 
 @dataclass(frozen=True)

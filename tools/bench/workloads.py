@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench import pods
+from bench import loop, pods
 from bench.cluster import PODS_PER_NODE, Cluster
 from bench.control_plane import BenchError
 from bench.peer import Peer, PeerProgram
@@ -15,6 +15,7 @@ from bench.sample import Sample
 
 CHANGED_SHARE = 0.01
 IDLE_PODS_PER_NODE = 10  # 31% of its CPU
+WAKES_PER_REPEAT = 3
 LARGE_FACTOR, LARGE_TIME_FACTOR = 5, 6
 PEER_SECONDS_PER_WORKLOAD = 150  # It starts no repeat that would end after this, but the first.
 
@@ -53,6 +54,23 @@ class Workloads:
         self.report.compare("1% changed, and listed again",
                             self._our_changed_passes("--relist-interval=0s"), [],
                             {TIME: None, CPU: None, MEMORY: None})
+
+    def wake(self) -> None:
+        """From a new pod's being marked unschedulable to the patch, for a loop that is at rest."""
+        self.cluster.reset()
+        self.plimsoll.forget()
+        with self.plimsoll.looping() as running:
+            ours = loop.wakes(self.cluster, WAKES_PER_REPEAT * self.repeats, running.peak_mib)
+        self.cluster.reset()
+        theirs = []
+        if self.peer:
+            with self.peer.running(self.cluster.kubeconfig, self.folder) as peer:
+                peer.cold_start()
+                theirs = loop.wakes(self.cluster, len(ours), peer.peak_mib)
+            self.cluster.reset()
+        self.report.compare("`run`: from a waiting pod to the patch", ours, theirs,
+                            {TIME: under(1, "under 1 s"), MEMORY: fraction(10)})
+        self.report.note(f"The slowest of {len(ours)} wakes took {max(map(TIME.of, ours)):.2f} s.")
 
     def burst(self) -> None:
         """5,000 pending pods of 50 sizes, from the start of the pass until all nodes are ordered.
