@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/passes.h"
 
 static int64_t count_with_status(const json_t *remarks, const char *status) {
     int64_t count = 0;
@@ -32,6 +33,8 @@ static void print_remarks(const json_t *remarks) {
 }
 
 bool command_doctor(Flags *flags, Error *error) {
+    if (!passes_check_flags(flags, error))
+        return false;
     const DoctorOptions options = {
         .pass = flags->pass,
         .config = flags->config,

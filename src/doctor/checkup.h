@@ -32,6 +32,7 @@ typedef struct {
     Source source;
     ClusterApi *machines; /* the source's provider, or NULL on GCE */
     MachineKinds machine_kinds, template_kinds;
+    const KubeClient *silent; /* one that has failed to answer a review, and is not asked again */
 
     Store store; /* a private copy of the file, or an empty one if a pass could not use that */
     RunHistory history;

@@ -72,7 +72,6 @@ typedef struct {
     Checkup *checkup;
     int asked, refused;
     bool is_unreadable;
-    KubeClient *silent; /* one that has failed to answer, and is not asked again */
 } Inquiry;
 
 static bool is_used(const PassOptions *options, User user) {
@@ -105,7 +104,7 @@ static const char *resolve(const PassOptions *options, Name name) {
 static bool is_refused(Inquiry *inquiry, KubeClient *client, const RbacRule *rule,
                        const char *resource, const char *verb) {
     const KubeTarget reviews = {"authorization.k8s.io/v1", "selfsubjectaccessreviews"};
-    if (client == inquiry->silent)
+    if (client == inquiry->checkup->silent)
         return false;
     log_progress("Asking about permissions: %d so far", inquiry->asked);
     TextPair parts = text_cut(&inquiry->checkup->arena, resource, '/');
@@ -123,7 +122,7 @@ static bool is_refused(Inquiry *inquiry, KubeClient *client, const RbacRule *rul
                                               "resourceAttributes", attributes),
                                     &error);
     if (!answer) {
-        inquiry->silent = client;
+        inquiry->checkup->silent = client;
         checkup_say(inquiry->checkup, CHECK, STATUS_UNCHECKED, kube_server_url(client),
                     error.message);
         return false;
@@ -224,7 +223,7 @@ bool check_permissions(Checkup *checkup) {
                                  .namespace = each->place == CLUSTER ? NULL : pass->namespace});
     }
     log_progress_end();
-    if (!inquiry.refused && !inquiry.silent)
+    if (!inquiry.refused && !checkup->silent)
         checkup_say(checkup, CHECK, STATUS_OK, NULL,
                     checkup_text(checkup, "all %d that a %s uses are granted", inquiry.asked,
                                  pass->is_dry ? "dry run" : "live pass"));

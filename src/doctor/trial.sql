@@ -78,7 +78,11 @@ sorts (sort, status, what, mend) AS (VALUES
     ('orphaned', 'problem', 'nodes that name a Machine that was not found',
      'check --cloud-config and the namespace of --node-group-auto-discovery; delete a node whose Machine is gone'),
     ('unmanaged', 'warning', 'nodes that match no Machine, and so are never removed',
-     'nothing, if they were set up by hand; otherwise give them the provider IDs of their Machines')),
+     'nothing, if they were set up by hand; otherwise give them the provider IDs of their Machines'),
+    ('half-drained', 'warning', 'nodes that another autoscaler has tainted for deletion, which passes leave alone',
+     'once it has stopped: kubectl taint node NAME ToBeDeletedByClusterAutoscaler- && kubectl uncordon NAME'),
+    ('shunned', 'warning', 'nodes that another autoscaler has tainted as unneeded, which passes do not undo',
+     'once it has stopped: kubectl taint node NAME DeletionCandidateOfClusterAutoscaler-')),
 cases (node_group, sort, example) AS (
     SELECT members.node_group,
            CASE WHEN state = 'failed' THEN 'failed' WHEN NOT had_node THEN 'late'
@@ -102,7 +106,13 @@ cases (node_group, sort, example) AS (
       AND coalesce(provider_key NOT IN (SELECT provider_key FROM machines WHERE provider_key IS NOT NULL), 1)
       AND coalesce(reference NOT IN (SELECT reference FROM machines), 1)
       -- On GCE only the instances of groups are read, so any other node would be named here.
-      AND (SELECT config ->> 'cloud-provider' FROM latest_pass) <> 'gce'),
+      AND (SELECT config ->> 'cloud-provider' FROM latest_pass) <> 'gce'
+    UNION ALL
+    SELECT NULL, iif(spec ->> 'hard_tainted', 'half-drained', 'shunned'), CAST(node AS TEXT)
+    FROM nodes
+    WHERE (spec ->> 'hard_tainted' AND metadata ->> 'drain' IS NULL
+           OR spec ->> 'soft_tainted' AND metadata ->> 'candidate' IS NULL)
+      AND node NOT IN (SELECT node FROM members WHERE state = 'deleting' AND node IS NOT NULL)),
 troubles AS MATERIALIZED (
     SELECT status, node_group AS subject,
            format('%s: %s%s', what, group_concat(example, ', ') FILTER (WHERE place <= 5),

@@ -242,6 +242,20 @@ def test_nodes_and_machines_that_do_not_match(fleet):
                    for each, detail in found), what
 
 
+def test_taints_that_another_autoscaler_left(fleet):
+    hard, soft, ours = fleet.add_instances(group("workers", replicas=3), Cue(), Cue(), Cue())
+    for name, key in ((hard, "ToBeDeletedByClusterAutoscaler"),
+                      (soft, "DeletionCandidateOfClusterAutoscaler"),
+                      (ours, "DeletionCandidateOfClusterAutoscaler")):
+        mark = {"plimsoll.io/candidate": "true"} if name == ours else {}
+        fleet.api.patch(fleet.nodes()[name], {
+            "metadata": {"annotations": mark},
+            "spec": {"taints": [{"key": key, "effect": "PreferNoSchedule"}]}})
+    drained, shunned = (each for each in doctor(fleet) if each["check"] == "nodes")
+    assert drained["detail"].endswith(f"leave alone: {hard}") and "uncordon" in drained["mend"]
+    assert shunned["detail"].endswith(f"do not undo: {soft}")
+
+
 def test_leases_of_other_autoscalers(cluster):
     def elsewhere(namespace, name, holder, **options):
         cluster.create(lease(holder, **options) | {"metadata": {"namespace": namespace,
