@@ -85,7 +85,7 @@ def on_the_demo(words, head):
         name, equals, _ = word.partition("=")
         changed.append(stand_ins[before] if before in stand_ins
                        else f"{name}={stand_ins[name]}" if equals and name in stand_ins
-                       else word if word.startswith("-") or before.startswith("-") and "=" not in before
+                       else word if word.startswith("-") or re.fullmatch("-[^=]*", before)
                        else SUBJECTS[before] if command == "why" and before in SUBJECTS
                        else SUBJECTS["group"] if command in ("templates", "forget")
                        else "copy.db" if command == "backup" else word)
@@ -172,7 +172,7 @@ def test_the_readme_shows_a_real_answer(plimsoll):
 
 def test_flags_that_the_manual_names_exist():
     """Those in blocks of code are parsed, or are another program's."""
-    of_other_programs = " --field-selector --format --zone --zones --kube-reserved "
+    of_other_programs = " --field-selector --format --zone --zones --kube-reserved --trace "
     known = "".join((DOCS / name).read_text() for name in ("commands.md", "upstream-flags.md"))
     known += of_other_programs
     for page in manual.PAGES:

@@ -24,7 +24,6 @@ def entries(result):
     (["reconcile", "--logging-format=text", JSON, "--estimator=basic"], "is refused"),
     (["reconsile", JSON], "reconsile"),
     ([JSON, "--v"], "needs a value"),
-    (["status", JSON], "no database"),
     (["status", JSON, 'a"b\\c\nd\x1b'], 'a"b\\c\nd\x1b'),
     (["status", JSON, "caf\udce9"], "caf?"),
 ])

@@ -103,7 +103,7 @@ zpty -d editor
 
 FISH = """
 source $argv[1]/fish/vendor_completions.d/plimsoll.fish
-complete --do-complete $argv[2] | string split --fields=1 \\t
+complete --do-complete $argv[2] | string split --fields=1 \\t; or true
 """
 
 

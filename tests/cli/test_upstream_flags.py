@@ -59,7 +59,7 @@ def test_each_configuration_warns_once_in_a_database(quick):
               (["--v=4", "--max-nodes-total=9"], True), (["--logtostderr=true", "-v=4"], False),
               (["--v=4", "--db=another.db"], True)]
     for second, (flags, warns) in enumerate(passes):
-        result = quick.reconcile_snapshot(sample(), "--quiet", *flags, now=time_at(second))
+        result = quick.reconcile_snapshot(sample(), "--quiet", *flags, now=time_at(f"{second}s"))
         assert (result.stdout, result.stderr.count("\n")) == ("", warns), flags
 
 

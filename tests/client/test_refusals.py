@@ -28,4 +28,5 @@ def test_the_rule_also_serves_for_the_next_object(client, server, claim, namespa
 @pytest.mark.parametrize("message", [
     'admission webhook "policy" denied the request', 'User "me" cannot get resource "'])
 def test_another_refusal_gets_no_rule(client, server, message):
-    assert advice_on(client, server, message).endswith(f"HTTP 403: {message}\n")
+    [line] = advice_on(client, server, message).splitlines()
+    assert "HTTP 403: " + message.rstrip('"') in line

@@ -57,7 +57,7 @@ def test_refused_list_adds_a_failed_run_and_nothing_else(waiting):
     assert waiting.run_statuses() == ["ok", "failed"]
     after = waiting.plimsoll.dump()
     assert {table for table in after if after[table] != before[table]} == {
-        "run_log", "run_end_log", "seal_log", "seal_tags", "chain_head",
+        "run_log", "run_end_log", "seal_log", "seal_tags", "chain_head", "lease_holder",
         "telemetry_progress", "metric_samples", "pass_durations"}
     assert waiting.replicas(workers) == 0
 

@@ -16,7 +16,7 @@ from support.server import CLUSTER_API, ControlPlane, wait_for
 from support.server_http import HANG_UP, Reply, refusal
 
 OBJECTS = ("SELECT role, api_group, kind, namespace, name, uid, created_unix, deleting_unix, "
-           "metadata, spec, status FROM objects")
+           "metadata, spec, status FROM objects WHERE role <> 'peer-event'")
 VERDICTS = [f"SELECT {subject}, verdict, node_group, reason FROM {subject}_verdicts "
             "WHERE last_run IS NULL" for subject in ("pod", "node")]
 DISABLED = AUTOSCALER + "scale-down-disabled"

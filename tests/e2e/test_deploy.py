@@ -45,6 +45,7 @@ def test_every_variant_is_valid_and_its_pod_is_restricted(cluster):
         return status == 403 and b'violates PodSecurity \\"restricted' in reply
     wait_for(lambda: is_refused(pod_spec(render("live")) | {"securityContext": {}}),
              "the level to be enforced")
+    cluster.accounts.extend_to("openshift-machine-api")
     for each in objects:
         try_out(api, each)
     for variant in VARIANTS:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from support.live_objects import V1BETA1, V1BETA2, group, openshift_group
+from support.live_objects import V1BETA1, V1BETA2, group, openshift_group, priorities
 from support.server import wait_for
 
 ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
@@ -100,6 +100,7 @@ def check_it_scales(plimsoll, lead_in, arguments, is_scaled, env):
 def test_openshift_operator(waiting, operator):
     arguments, env = OPERATORS[operator]
     workers = waiting.create(openshift_group("workers"))
+    waiting.create(priorities("1: [.*]", namespace="openshift-machine-api"))
     check_it_scales(waiting.plimsoll, [], [*OPERATOR_ALWAYS, *arguments,
                                            f"--kubeconfig={waiting.plane.kubeconfig}"],
                     lambda: waiting.replicas(workers) == 3,

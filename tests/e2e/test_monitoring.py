@@ -4,11 +4,9 @@ The words and the keys are those that Cluster Autoscaler wrote in the same situa
 """
 import subprocess
 
-import pytest
 import yaml
 
 from stand_in import Cue
-from stand_in_api import path_to
 from support import live
 from support.live_objects import CAPACITY, group, group_id, pod, pods
 from support.metrics import Metrics
@@ -16,16 +14,20 @@ from support.server import find_program
 from support.server_http import refusal
 
 WORKERS = "MachineDeployment/fleet/workers"
+STATUS = "cluster-autoscaler-status"
+STATUS_MAP = {"apiVersion": "v1", "kind": "ConfigMap",
+              "metadata": {"namespace": "kube-system", "name": STATUS}}
 
 
 class Watcher:
-    """Each test has a status ConfigMap of its own, and sees only the Events that came during it."""
+    """Each test starts with no status ConfigMap, and sees only the Events that came during it."""
 
-    def __init__(self, cluster, name):
-        self.cluster, self.name = cluster, name
+    def __init__(self, cluster):
+        self.cluster = cluster
+        cluster.api.delete(STATUS_MAP)
         self.known = set()
         self.news()
-        cluster.flags += (f"--status-config-map-name={name}", "--metrics-file=plimsoll.prom")
+        cluster.flags += ("--metrics-file=plimsoll.prom",)
 
     def news(self):
         """The (object, type, reason, message) of each since the last call, sorted."""
@@ -33,14 +35,14 @@ class Watcher:
                   if each["source"].get("component") == "cluster-autoscaler"
                   and each["metadata"]["uid"] not in self.known]
         self.known |= {each["metadata"]["uid"] for each in events}
-        return sorted(("map" if (name := each["involvedObject"]["name"]) == self.name else name,
+        return sorted(("map" if (name := each["involvedObject"]["name"]) == STATUS else name,
                        each["type"], each["reason"], each["message"]) for each in events)
 
     def reasons(self):
         return [(name, reason) for name, _, reason, _ in self.news()]
 
     def status(self):
-        found = self.cluster.api.call("GET", path_to("v1", "ConfigMap", "kube-system", self.name))
+        found = self.cluster.api.get(STATUS_MAP)
         status = yaml.safe_load(found["data"]["status"])
         assert found["metadata"]["annotations"] == {
             "cluster-autoscaler.kubernetes.io/last-updated": status["time"]}
@@ -56,13 +58,8 @@ class Watcher:
             check=True, capture_output=True, text=True).stdout
 
 
-@pytest.fixture
-def watch(tmp_path):
-    return lambda cluster: Watcher(cluster, tmp_path.name.replace("_", "-"))
-
-
-def test_a_scale_up(fleet, watch):
-    watcher = watch(fleet)
+def test_a_scale_up(fleet):
+    watcher = Watcher(fleet)
     fleet.add_group(group("workers", annotations={CAPACITY + "gpu-count": "1",
                                                   CAPACITY + "gpu-type": "nvidia.com/gpu"}))
     live.add_waiting_pods(fleet.plane, [*pods(3), pod("huge", "64")])
@@ -78,7 +75,7 @@ def test_a_scale_up(fleet, watch):
         *((f"web-{i}", "Normal", "TriggeredScaleUp",
            f"pod triggered scale-up: [{{{WORKERS} 0->2 (max: 10)}}]") for i in range(3))]
     assert "TriggeredScaleUp" in watcher.described("pod", "web-0")
-    assert "ScaledUpGroup" in watcher.described("-n", "kube-system", "configmap", watcher.name)
+    assert "ScaledUpGroup" in watcher.described("-n", "kube-system", "configmap", STATUS)
 
     first = watcher.status()
     at = first["clusterWide"]["health"]["lastProbeTime"]
@@ -105,8 +102,8 @@ def test_a_scale_up(fleet, watch):
         assert watcher.metrics()(name, gpu_resource_name="nvidia.com/gpu", gpu_name="generic") == 2
 
 
-def test_a_drain(drain, watch):
-    watcher, idle = watch(drain), drain.idle
+def test_a_drain(drain):
+    watcher, idle = Watcher(drain), drain.idle
     drain.reconcile("--scale-down-unneeded-time=1h")
     assert watcher.status()["nodeGroups"][0]["scaleDown"].items() >= {
         "status": "CandidatesPresent", "candidates": 1}.items()
@@ -135,8 +132,8 @@ def test_a_drain(drain, watch):
     assert metrics.by("evicted_pods_total", "eviction_result") == {"succeeded": 1}
 
 
-def test_a_drain_that_is_given_up(drain, proxy, watch):
-    watcher = watch(drain)
+def test_a_drain_that_is_given_up(drain, proxy):
+    watcher = Watcher(drain)
     proxy.on("POST", "/eviction", refusal(429))
     drain.reconcile(kubeconfig=proxy.kubeconfig)
     watcher.news()
@@ -148,8 +145,8 @@ def test_a_drain_that_is_given_up(drain, proxy, watch):
     assert (metrics("scale_down_in_cooldown"), metrics("scaled_down_nodes_total")) == (1, 0)
 
 
-def test_increases_that_fail(fleet, proxy, watch):
-    watcher = watch(fleet)
+def test_increases_that_fail(fleet, proxy):
+    watcher = Watcher(fleet)
     refused = fleet.create(group("refused", minimum=3))
     fleet.add_group(group("empty-handed", replicas=2), Cue(fail_to_create=True))
     proxy.on("PATCH", "/refused", refusal(403, "over quota"))
@@ -178,8 +175,8 @@ def test_increases_that_fail(fleet, proxy, watch):
         "cloudProviderError": 3, "ProvisioningFailed": 2}
 
 
-def test_an_instance_that_never_becomes_a_node(fleet, watch):
-    watcher = watch(fleet)
+def test_an_instance_that_never_becomes_a_node(fleet):
+    watcher = Watcher(fleet)
     fleet.add_group(group("workers", replicas=1), Cue(never_register=True))
     fleet.reconcile()
     fleet.reconcile_until(fleet.outcomes, "--max-node-provision-time=1s")

@@ -1,4 +1,5 @@
 """The loop: the same passes, woken by pods, with the Lease kept alive."""
+import re
 import socket
 
 from support.live import LEASES
@@ -19,14 +20,14 @@ def holder(cluster):
 
 def test_a_pod_wakes_it_and_sigterm_frees_the_lease(cluster):
     workers = cluster.create(group("workers"))
-    with Loop(cluster, NEVER, command=()) as loop:
+    with Loop(cluster, NEVER, names_command=False) as loop:
         first_pass(loop)
         assert loop.get("/health-check") == (200, "OK")
         assert loop.get("/")[0] == 404
         web = cluster.create(pod("web"))
         loop.await_log(r"scale-up MachineDeployment/fleet/workers from 0 to 1: done")
-        loop.until(lambda: "\ncluster_autoscaler_scaled_up_nodes_total 1\n"
-                   in loop.get("/metrics")[1], "the counter")
+        loop.until(lambda: re.search(r"\ncluster_autoscaler_scaled_up_nodes_total\S* 1\n",
+                                     loop.get("/metrics")[1]), "the counter")
         assert "another pass holds" in cluster.reconcile(status=75).stderr
 
         # A change to a pod that is known to wait wakes nothing; the next new pod does.
@@ -51,7 +52,7 @@ def test_held_watches_stand_in_for_probes_and_lists(cluster, proxy):
         web = cluster.create(pod("web", nodeName="elsewhere"))
         seen = "SELECT name FROM pods"
         loop.until(lambda: cluster.plimsoll.rows(seen) == [("web",)], "the pod")
-        cluster.api.delete(web, grace=0)
+        cluster.api.delete(web)
         loop.until(lambda: not cluster.plimsoll.rows(seen), "the pod to go")
     assert cluster.plimsoll.rows("SELECT reason FROM readings WHERE kind = 'Pod' "
                                  "AND method = 'list'") == [("first",)]
@@ -112,8 +113,8 @@ def test_it_ends_when_its_file_is_deleted(cluster):
 
 def test_bad_addresses(cluster):
     def run(address, status):
-        return cluster.plimsoll.run("run", f"--kubeconfig={cluster.kubeconfig}",
-                                    f"--address={address}", status=status).stderr
+        return cluster.plimsoll.run(*cluster.words("run", f"--address={address}"),
+                                    status=status).stderr
     assert "is not HOST:PORT" in run("8085", 2)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Address already in use" in run(f"127.0.0.1:{taken.getsockname()[1]}", 1)

@@ -10,13 +10,13 @@ from support.server import wait_for
 class Loop:
     """Stops it with SIGTERM at the end, and expects it to go cleanly."""
 
-    def __init__(self, cluster, *flags, kubeconfig=None, command=("run",)):
+    def __init__(self, cluster, *flags, kubeconfig=None, names_command=True):
+        words = cluster.words("run", "--address=127.0.0.1:0", *flags, kubeconfig=kubeconfig)
         self._plimsoll = cluster.plimsoll
         self._log = cluster.plimsoll.folder / "loop.log"
         with self._log.open("w") as log:
             self.process = cluster.plimsoll.start(
-                *command, f"--kubeconfig={kubeconfig or cluster.kubeconfig}",
-                "--address=127.0.0.1:0", *cluster.flags, *flags, stdout=log, stderr=log)
+                *words[0 if names_command else 1:], stdout=log, stderr=log)
 
     def __enter__(self):
         try:

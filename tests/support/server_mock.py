@@ -1,5 +1,6 @@
 """A mock API server with an empty cluster, the certificates for it, and proxies to reach it by."""
 import base64
+import json
 import select
 import socket
 import ssl
@@ -31,12 +32,18 @@ class MockApiServer(ScriptedServer):
     def __init__(self, tls, *tokens):
         super().__init__(tls)
         self.tokens = set(tokens)
+        self.lease = None
 
     def usual_answer(self, request):
         if request.token not in self.tokens and not request.client_name:
             return refusal(401, "Unauthorized")
         if request.path in DOCUMENTS:
             return Reply(200, DOCUMENTS[request.path])
+        if "/leases" in request.path:
+            self.lease = json.loads(request.body) if request.body else self.lease
+            return Reply(200, self.lease) if self.lease else refusal(404, "not found")
+        if request.method != "GET":  # an Event, or the status
+            return Reply(200, request.body)
         is_list = "limit" in request.query or request.is_probe
         return listing() if is_list else refusal(404, "not found")
 

@@ -32,7 +32,7 @@ install: build/plimsoll $(GENERATED_HELP)
 	install -Dm644 -t "$(SHARE)/plimsoll/reports" schema/reports/*.sql
 	install -Dm644 -t "$(SHARE)/plimsoll/examples" tools/examples/*
 	install -Dm644 -t "$(SHARE)/plimsoll/demo" tools/demo/cluster.yaml
-	for file in $$(cd tools && find deploy -type f); do \
+	for file in $$(cd tools && find -L deploy -type f); do \
 	    install -Dm644 "tools/$$file" "$(SHARE)/plimsoll/$$file" || exit; done
 	install -Dm644 -t "$(SHARE)/doc/plimsoll" README.md LICENSE
 	install -Dm644 -t "$(SHARE)/doc/plimsoll/docs" docs/*
