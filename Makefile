@@ -136,6 +136,7 @@ format:
 
 docs: build/plimsoll
 	$(PYTHON) tools/write_reference.py build/plimsoll docs
+	$(PYTHON) tools/pin_interface.py build/plimsoll tests/releases/interface.txt
 
 clean:
 	rm -rf build

@@ -116,6 +116,8 @@ def test_each_command_parses_and_runs(copy_of_demo, example):
 @pytest.mark.parametrize("example", manual.commands("sqlite3"), ids=str)
 def test_each_use_of_the_sqlite_shell_runs(copy_of_demo, example):
     words = [re.sub(r"^\S*/(?=[\w-]+\.db$)|^file:\S*/", "", word) for word in example.words]
+    words = [re.sub(r"(?<=:group )\S+", SUBJECTS["group"], re.sub(
+        r"(?<=:since )\S+", "2026-03-01T09:00", word)) for word in words]
     for name in set(re.findall(r"[\w-]+\.db\b", " ".join(words))) - {"plimsoll.db"}:
         copy_of_demo.run("backup", name)
     report = example.input and re.sub(r".*/reports/", "", example.input)
@@ -172,9 +174,9 @@ def test_the_readme_shows_a_real_answer(plimsoll):
 
 def test_flags_that_the_manual_names_exist():
     """Those in blocks of code are parsed, or are another program's."""
-    of_other_programs = " --field-selector --format --zone --zones --kube-reserved --trace "
+    of_other_programs = " --field-selector --format --zone --zones --kube-reserved "
     known = "".join((DOCS / name).read_text() for name in ("commands.md", "upstream-flags.md"))
-    known += of_other_programs
+    known += of_other_programs + (ROOT / "tests/simulation/main.c").read_text()
     for page in manual.PAGES:
         for flag in re.findall(r"(?<![\w-])--[a-z][a-z0-9-]+", manual.prose_of(page.read_text())):
             assert re.search(rf"{flag}(?![a-z-])", known), f"{flag} in {page.name}"

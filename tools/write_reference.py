@@ -82,8 +82,9 @@ def upstream_rows(kind: str) -> list[UpstreamRow]:
 UPSTREAM_PAGE = """\
 # The flags of Cluster Autoscaler
 
-These are all that it has had from 1.13 to 1.36, with those of OpenShift's builds. `run`, `reconcile`
-and `doctor` know each one. [Upstream](upstream.md) has the syntax, and what else differs.
+These are all that it has had from 1.13 to 1.36, with those of OpenShift's builds. `run`,
+`reconcile` and `doctor` know each one. [Upstream](upstream.md) has the syntax, and what else
+differs.
 
 ## Refused
 
@@ -126,7 +127,8 @@ def upstream_page() -> str:
 
     return NOTICE.format("src/cli/upstream_flags.def") + UPSTREAM_PAGE.format(
         refused=refusals("REFUSED", "--"), gates=refusals("GATE", ""),
-        ignored="\n".join(f"|{', '.join(f'`--{row.name}`' for row in rows)}|{reason}|" for reason, rows
+        ignored="\n".join(f"|{', '.join(f'`--{row.name}`' for row in rows)}|{reason}|"
+                          for reason, rows
                           in groupby(upstream_rows("IGNORED"), lambda row: row.reason)),
         implemented=",\n".join(f"`--{row.name}`" for row in upstream_rows("IMPLEMENTED")),
         aliases="\n".join(f"|`--{row.name}=X`|`--{row.rest[0]}=X{row.rest[1]}`|{row.reason}|"

@@ -121,7 +121,8 @@ def test_completions(prefix, plimsoll, shell):
 
 def test_the_debian_package(version, tmp_path):
     make("deb")
-    package = ROOT / f"build/plimsoll_{version}_{output('dpkg', '--print-architecture').strip()}.deb"
+    architecture = output("dpkg", "--print-architecture").strip()
+    package = ROOT / f"build/plimsoll_{version}_{architecture}.deb"
     depends = output("dpkg-deb", "--field", package, "Depends")
     assert "libsqlite3-0 (>= " in depends and "libcurl4" in depends
 

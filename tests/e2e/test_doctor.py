@@ -272,8 +272,9 @@ def test_leases_of_other_autoscalers(cluster):
     assert "same-7d9f" in same["detail"] and "exit 75" in same["detail"]
     assert "elsewhere-1" in other["detail"] and "both act" in other["detail"]
     assert "--namespace=other" in other["mend"]
-    assert "both act" in doctor(cluster, "--leader-elect=false", kubeconfig=cluster.plane.kubeconfig,
-                                status=1).troubles()[0]["detail"]
+    unelected = doctor(cluster, "--leader-elect=false", kubeconfig=cluster.plane.kubeconfig,
+                       status=1)
+    assert "both act" in unelected.troubles()[0]["detail"]
     assert "same-7d9f" in doctor(cluster, "--dry-run").one("ok", "lease")
 
 

@@ -21,7 +21,8 @@ OPERATOR_ALWAYS = [
 # From a ClusterAutoscaler resource with every field set.
 OPERATOR_OPTIONS = [
     "--startup-taint=example.org/starting", "--max-graceful-termination-sec=300",
-    "--max-node-provision-time=30m", "--expendable-pods-priority-cutoff=-10", "--max-nodes-total=24",
+    "--max-node-provision-time=30m", "--expendable-pods-priority-cutoff=-10",
+    "--max-nodes-total=24",
     "--cores-total=8:128", "--memory-total=4:256", "--gpu-total=nvidia.com/gpu:0:16",
     "--scale-down-enabled=true", "--scale-down-delay-after-add=10m",
     "--scale-down-delay-after-delete=5m", "--scale-down-delay-after-failure=30s",
@@ -51,7 +52,8 @@ CHART_MODES = {
     "incluster-incluster": ("workload", "workload", []),
     "incluster-kubeconfig": ("workload", "management", ["--cloud-config={management}"]),
     "kubeconfig-incluster": ("management", "management",
-                             ["--kubeconfig={workload}", "--clusterapi-cloud-config-authoritative"]),
+                             ["--kubeconfig={workload}",
+                              "--clusterapi-cloud-config-authoritative"]),
     "kubeconfig-kubeconfig": (None, "management",
                               ["--kubeconfig={workload}", "--cloud-config={management}"]),
     "single-kubeconfig": ("management", "workload", ["--kubeconfig={workload}"]),
@@ -68,7 +70,8 @@ def as_a_pod(plimsoll, plane):
     address = urlsplit(plane.api.url)
     return ["unshare", "-rm", "sh", "-c", f"mount -t tmpfs tmpfs /var/run && mkdir -p {ACCOUNT} && "
             f'cp token ca.crt {ACCOUNT} && exec env "$@"', "sh",
-            f"KUBERNETES_SERVICE_HOST={address.hostname}", f"KUBERNETES_SERVICE_PORT={address.port}"]
+            f"KUBERNETES_SERVICE_HOST={address.hostname}",
+            f"KUBERNETES_SERVICE_PORT={address.port}"]
 
 
 @contextmanager
@@ -121,7 +124,8 @@ def test_helm_chart(waiting, v1beta1_plane, mode):
     paths = {name: plane.kubeconfig for name, plane in planes.items()}
 
     def sizes():
-        return {name: planes[name].api.get(each)["spec"]["replicas"] for name, each in groups.items()}
+        return {name: planes[name].api.get(each)["spec"]["replicas"]
+                for name, each in groups.items()}
 
     check_it_scales(waiting.plimsoll, as_a_pod(waiting.plimsoll, planes[home]) if home else [],
                     CHART_ALWAYS + [flag.format(**paths) for flag in flags],

@@ -10,6 +10,7 @@ from support.gce_fake import NEVER, TOKEN_BODY, ZONES, FakeGce, refusal
 from support.gce_fleet import GceFleet
 from support.live_fleet import HARD_TAINT
 from support.live_objects import pod, priorities
+from support.loop import Loop
 from support.objects import gce
 from support.program import RELEASE
 from support.server import wait_for
@@ -301,6 +302,15 @@ class TestGrowing:
 
 
 class TestShrinking:
+    def test_a_loop_grows_and_shrinks_a_group(self, cleared, cloud):
+        fleet, mig = cleared, cleared.add_mig("pool-a")
+        with Loop(fleet, "--scan-interval=1s") as loop:
+            live.add_waiting_pods(fleet.plane, [pod("first", "600m")])
+            loop.until(lambda: fleet.step() or fleet.nodes(), "a node")
+            fleet.plane.clear(("v1", "Pod"))
+            loop.until(lambda: fleet.step() or not fleet.nodes(), "the node to go")
+        assert ([delta for _, delta, _ in fleet.decisions()], mig.size) == ([1, -1], 0)
+
     def test_from_zero_and_back(self, cleared, cloud):
         fleet, mig = cleared, cleared.add_mig("pool-a")
         live.add_waiting_pods(fleet.plane, [pod("first", "600m"), pod("second", "600m")])

@@ -182,3 +182,10 @@ def test_an_instance_that_never_becomes_a_node(fleet):
     fleet.reconcile_until(fleet.outcomes, "--max-node-provision-time=1s")
     assert ("map", "DeleteUnregistered") in watcher.reasons()
     assert watcher.metrics()("old_unregistered_nodes_removed_count") == 1
+
+
+def test_the_status_map_takes_another_name(cluster):
+    renamed = STATUS_MAP | {"metadata": {"namespace": "kube-system", "name": "renamed"}}
+    cluster.reconcile("--status-config-map-name=renamed", kubeconfig=cluster.plane.kubeconfig)
+    assert "autoscalerStatus: Running" in cluster.api.get(renamed)["data"]["status"]
+    cluster.api.delete(renamed)

@@ -5,11 +5,14 @@ from contextlib import contextmanager
 import pytest
 import yaml
 
+from support.live_objects import group, pod
+from support.loop import Loop
 from support.program import ROOT
 from support.server import wait_for
 from support.server_mock import Certificates
 from support.server_prometheus import GIB, Metrics, Prometheus
-from support.server_webhook import Webhook, container, pod_of, sizes
+from support.server_webhook import (Webhook, WebhookClient, certificates_for_serving, container,
+                                    pod_of, sizes)
 
 MUTATE = "--mutate-resource-limits"
 RESTRAINTS = [("v1", "LimitRange"), ("v1", "ResourceQuota"),
@@ -70,8 +73,8 @@ def serving(cluster, prometheus, certificates):
     cluster.plane.clear(*RESTRAINTS)
 
 
-def stored(cluster, pod):
-    return cluster.api.get(cluster.api.create(pod))
+def stored(cluster, submitted):
+    return cluster.api.get(cluster.api.create(submitted))
 
 
 @pytest.mark.parametrize("flags, limit, rows", [
@@ -152,3 +155,20 @@ def test_a_role_from_before_right_sizing_keeps_passing(cluster, prometheus):
     warnings = cluster.reconcile("--dry-run", kubeconfig=kubeconfig).stderr
     assert "list horizontalpodautoscalers" in warnings and "list limitranges" in warnings
     assert cluster.run_statuses() == ["ok", "ok"]
+
+
+def test_one_loop_scales_collects_and_admits(cluster, prometheus, certificates):
+    workers = cluster.create(group("workers"))
+    folder = certificates_for_serving(cluster.plimsoll, certificates)
+    with Loop(cluster, f"--prometheus-url={prometheus.url}", "--max-data-age=2h", "--port=0",
+              "--bind-address=127.0.0.1", f"--serving-cert-dir={folder}") as loop:
+        webhook = WebhookClient(loop.await_log(r"Listening on 127.0.0.1 port (\d+)")[1],
+                                certificates)
+        loop.await_log(r"collected [1-9]\d* samples")
+        loop.until(lambda: sizes(webhook.admit(web(("10m", None))), "cpu") == ("1200m", None),
+                   "a request that follows the usage")
+        cluster.create(pod("waiting"))
+        loop.await_log("from 0 to 1: done")
+    assert cluster.replicas(workers) == 1
+    assert cluster.plimsoll.rows("SELECT DISTINCT workload FROM admissions") == [
+        ("sized/Deployment/web",)]

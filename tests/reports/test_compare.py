@@ -143,7 +143,8 @@ def test_orders_that_leave_nothing_wanting_are_judged_apart(empty):
     (2, ["--max-nodes-total=1"], "other-count cluster-limit a 2 1 peer", "for pod default/web-"),
     (2, ["--new-pod-scale-up-delay=2h"], "only-peer new-pod-delay a 2 0 peer", "scale-up delay")])
 def test_another_count_comes_with_its_cause(empty, ordered, flags, expected, words):
-    empty.at("1m 2m" if ordered < 2 else "1m", *flags, groups={"a": resized(ordered)}, workloads=FOUR_PODS)
+    empty.at("1m 2m" if ordered < 2 else "1m", *flags, groups={"a": resized(ordered)},
+             workloads=FOUR_PODS)
     assert empty.verdicts() == [expected]
     assert words in empty.only("detail")
 
@@ -470,14 +471,16 @@ def repeat_history(db, times):
     db.executescript(f"""
         DROP TRIGGER finding_starts;
         CREATE TEMP TABLE copies AS
-        WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < {times})
+        WITH RECURSIVE counted (n) AS (
+            SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < {times})
         SELECT n, 1000 * n AS shift FROM counted;
         INSERT INTO run_log SELECT run_id + shift, started_at + 3600 * n, mode, version, config_id
         FROM run_log, copies;
         INSERT INTO pass_log SELECT run_id + shift, seed FROM pass_log, copies;
         INSERT INTO dry_plan_log SELECT run_id + shift, digest FROM dry_plan_log, copies;
         INSERT INTO document_log
-        SELECT document_id + shift, 0, json_replace(body, '$.since_run', (body ->> 'since_run') + shift)
+        SELECT document_id + shift, 0,
+               json_replace(body, '$.since_run', (body ->> 'since_run') + shift)
         FROM document_log, copies;
         INSERT INTO finding_log
         SELECT finding_id + shift, first_run + shift, topic, object_id, document_id + shift
@@ -511,7 +514,8 @@ def test_the_cost_of_the_view_is_in_proportion_to_the_history(shadow):
 
 def test_the_manual_explains_every_class_and_reason():
     view = (ROOT / "schema" / "95-shadow.sql").read_text().partition("CREATE VIEW comparisons")[2]
-    codes = set(re.findall(r"'([a-z]+(?:-[a-z]+)+|same|unclear|gap|tie|split|packing|brief)'", view))
+    codes = set(re.findall(r"'([a-z]+(?:-[a-z]+)+|same|unclear|gap|tie|split|packing|brief)'",
+                           view))
     known = (ROOT / "docs" / "shadow.md").read_text() + (ROOT / "docs" / "reasons.md").read_text()
     kinds_and_topics = {"scale-up", "scale-down", "dry-idle", "outside-change"}
     assert {code for code in codes if f"`{code}`" not in known} == kinds_and_topics

@@ -11,6 +11,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CODE = re.compile(r"^ *```(?P<language>\w*)\n(?P<fenced>(?s:.*?))^ *```$"
                   r"|(?<=\n\n)(?P<indented>(?: {4}(?! *```).*\n)+)", re.MULTILINE)
 SHELLS = {"", "sh", "bash", "console", "cron", "crontab"}
+SEPARATORS = {"|", "||", "&&", "&", ";", "(", ")"}
 
 # What may stand before a program's name: a schedule, with or without its user; sudo; variables.
 LEAD_IN = re.compile(r"(.* -- |([\d*/,-]+ ){5}(\w+ )?)?(sudo (-u \S+ )?|exec |do |env |\w+=\S* )*")
@@ -62,8 +63,7 @@ def simple_commands(line):
     """The words of each command in a pipeline or a list. Optional [--flags] count as given."""
     words = shlex.shlex(re.sub(r"\[(-[^]]*)\]", r"\1", line), posix=True, punctuation_chars=True)
     words.whitespace_split = True
-    return [list(part) for ends, part in groupby(words, {"|", "||", "&&", "&", ";", "(", ")"}.__contains__)
-            if not ends]
+    return [list(part) for ends, part in groupby(words, SEPARATORS.__contains__) if not ends]
 
 
 def arguments_of(program, words):
@@ -87,4 +87,5 @@ def commands_in(name, page, program):
 
 
 def commands(program):
-    return [example for page in PAGES for example in commands_in(page.name, page.read_text(), program)]
+    return [example for page in PAGES
+            for example in commands_in(page.name, page.read_text(), program)]

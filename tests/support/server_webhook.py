@@ -8,6 +8,7 @@ import shutil
 import ssl
 import uuid
 from contextlib import closing
+from functools import partial
 
 
 def container(name="app", cpu=(None, None), memory=(None, None), **fields):
@@ -62,31 +63,18 @@ def sizes(pod, resource, index=0, among="containers"):
     return tuple(resources.get(field, {}).get(resource) for field in ("requests", "limits"))
 
 
-class Webhook:
-    def __init__(self, plimsoll, certificates, *flags, **options):
-        self.folder = plimsoll.folder / "serving"
-        self.folder.mkdir(exist_ok=True)
-        self.certificates = certificates
-        self.install("server.crt", "server.key")
-        self.process = plimsoll.start("webhook", "--bind-address=127.0.0.1", "--port=0",
-                                      f"--serving-cert-dir={self.folder}", *flags, **options)
-        greeting = re.fullmatch(r"Listening on 127.0.0.1 port (\d+)\n",
-                                self.process.stdout.readline())
-        assert greeting, self.process.communicate()
-        self.port = int(greeting[1])
+def certificates_for_serving(plimsoll, certificates, certificate="server.crt", key="server.key"):
+    folder = plimsoll.folder / "serving"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(certificates.folder / certificate, folder / "tls.crt")
+    shutil.copy(certificates.folder / key, folder / "tls.key")
+    return folder
+
+
+class WebhookClient:
+    def __init__(self, port, certificates):
+        self.port = int(port)
         self.tls = ssl.create_default_context(cafile=certificates.folder / "ca.crt")
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.terminate()
-        self.stderr = self.process.communicate(timeout=60)[1]
-        assert self.process.returncode == 0, self.stderr
-
-    def install(self, certificate, key):
-        shutil.copy(self.certificates.folder / certificate, self.folder / "tls.crt")
-        shutil.copy(self.certificates.folder / key, self.folder / "tls.key")
 
     def connect(self):
         return closing(http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls,
@@ -107,3 +95,24 @@ class Webhook:
     def metric(self, name):
         return int(re.search(rf"^plimsoll_admission_{name} (\d+)$", self.send("GET", "/metrics")[1],
                              re.MULTILINE)[1])
+
+
+class Webhook(WebhookClient):
+    def __init__(self, plimsoll, certificates, *flags, **options):
+        self.install = partial(certificates_for_serving, plimsoll, certificates)
+        self.certificates = certificates
+        self.folder = self.install()
+        self.process = plimsoll.start("webhook", "--bind-address=127.0.0.1", "--port=0",
+                                      f"--serving-cert-dir={self.folder}", *flags, **options)
+        greeting = re.fullmatch(r"Listening on 127.0.0.1 port (\d+)\n",
+                                self.process.stdout.readline())
+        assert greeting, self.process.communicate()
+        super().__init__(greeting[1], certificates)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.stderr = self.process.communicate(timeout=60)[1]
+        assert self.process.returncode == 0, self.stderr

@@ -4,7 +4,8 @@ import subprocess
 from dataclasses import dataclass, field
 
 FLAG = re.compile(r"^(?:(?P<section>\S.*):\n)?"
-                  r"  (?:-(?P<letter>\w), )?--(?P<name>\S+)(?: (?P<value>\S+))?(?:  (?P<notes>.*))?\n"
+                  r"  (?:-(?P<letter>\w), )?--(?P<name>\S+)(?: (?P<value>\S+))?"
+                  r"(?:  (?P<notes>.*))?\n"
                   r"      (?P<help>.*)$", re.MULTILINE)
 
 
