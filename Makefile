@@ -121,11 +121,15 @@ bench-webhook:
 	@$(MAKE) $(JOBS) --silent build/plimsoll build/admission_load
 	PYTHONPATH=tools:tests $(PYTHON) -m bench.admission build/plimsoll build/admission_load $(BENCH_FLAGS)
 
+# For each function. Clang's own limit, 225000, makes the analysis take ten times as long.
+ANALYZER_STEPS ?= 25000
+
 lint: $(GENERATED_HEADERS)
 	@tools/install-packages build test lint
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I{} \
-	    clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics
+	    clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics \
+	    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 	tools/check-includes
 	shellcheck $$(grep -rlE '^#!/usr/bin/env bash' .ci tools)
 	$(PYTHON) -m flake8 tools tests
