@@ -19,7 +19,8 @@ static int64_t time_of(const Answer *answer, int64_t run_id) {
     return db_integer(answer->db, SQL_TIME_OF_RUN, BIND_INTEGER(":run_id", run_id));
 }
 
-const char *answer_name_run(Answer *answer, int64_t run_id) {
+/* "run 12 (2026-03-02T03:10:00Z)" */
+static const char *name_run(Answer *answer, int64_t run_id) {
     return arena_format(&answer->arena, "run %" PRId64 " (%s)", run_id,
                         clock_format_time(&answer->arena, time_of(answer, run_id)));
 }
@@ -53,7 +54,8 @@ bool answer_add(Answer *answer, Query *lines) {
     return i > 0;
 }
 
-void answer_look_at(Answer *answer, int64_t run_id) {
+/* Makes the queries see what held after another pass. */
+static void look_at(Answer *answer, int64_t run_id) {
     answer->run_id = run_id;
     db_run(answer->db, SQL_LOOK_AT_PASS, BIND_INTEGER(":run_id", run_id));
     db_script(answer->db, SQL_FIND_GROUPS_THEN);
@@ -84,7 +86,7 @@ static void describe_basis(Answer *answer, Coverage coverage, int64_t asked_time
     json_object_update(answer->object, pass);
     json_put_text(answer->object, "asked_at", clock_format_time(arena, asked_time));
     json_put_integer(answer->object, "age_seconds", age);
-    answer_say(answer, "pass", "%s, %s, %s%s", answer_name_run(answer, answer->run_id),
+    answer_say(answer, "pass", "%s, %s, %s%s", name_run(answer, answer->run_id),
                json_text_at(pass, "mode"),
                question->run_id == answer->run_id ? "" : moment_format_span(arena, age),
                question->run_id == answer->run_id
@@ -94,13 +96,13 @@ static void describe_basis(Answer *answer, Coverage coverage, int64_t asked_time
                             : arena_format(arena, " before %s", moment));
     json_decref(rows);
     if (age > NEAR_SECONDS)
-        answer_say(
-            answer, "warning", "no pass ran in the %s before %s, so much may have changed; %s",
-            moment_format_span(arena, age), moment,
-            answer->run_id == coverage.last_run
-                ? coverage_describe(arena, coverage)
-                : arena_format(arena, "the next was %s",
-                               answer_name_run(answer, db_integer(answer->db, SQL_NEXT_PASS))));
+        answer_say(answer, "warning",
+                   "no pass ran in the %s before %s, so much may have changed; %s",
+                   moment_format_span(arena, age), moment,
+                   answer->run_id == coverage.last_run
+                       ? coverage_describe(arena, coverage)
+                       : arena_format(arena, "the next was %s",
+                                      name_run(answer, db_integer(answer->db, SQL_NEXT_PASS))));
     answer_add(answer,
                db_query(answer->db, SQL_EXPLAIN_FAILED_RUNS, BIND_INTEGER(":time", asked_time),
                         BIND_INTEGER_IF(":last_run", question->run_id >= 0, question->run_id)));
@@ -115,7 +117,7 @@ bool answer_open(Answer *answer, Db *db, const char *kind, Question question, Er
     if (!find_pass(answer, coverage, &asked_time, error))
         return false;
     db_script(db, SQL_CREATE_QUESTION);
-    answer_look_at(answer, answer->run_id);
+    look_at(answer, answer->run_id);
     describe_basis(answer, coverage, asked_time);
     return true;
 }
@@ -164,8 +166,8 @@ void answer_turn_to_last_sight(Answer *answer, int64_t gone_run) {
     int64_t last_sight = coverage_pass_up_to(answer->db, gone_run - 1);
     json_put_integer(answer->object, "gone_run", gone_run);
     answer_say(answer, "gone", "since %s; the rest is as of %s, the last to see it",
-               answer_name_run(answer, gone_run), answer_name_run(answer, last_sight));
-    answer_look_at(answer, last_sight);
+               name_run(answer, gone_run), name_run(answer, last_sight));
+    look_at(answer, last_sight);
 }
 
 bool answer_refuse_name(Answer *answer, Query *names, Error *error) {
@@ -179,8 +181,8 @@ bool answer_refuse_name(Answer *answer, Query *names, Error *error) {
 
 bool answer_refuse_too_early(Answer *answer, int64_t first_run, Error *error) {
     return error_input(error, "the %s %s was not there in %s: the first to see it was %s",
-                       answer->kind, answer->question.name, answer_name_run(answer, answer->run_id),
-                       answer_name_run(answer, first_run));
+                       answer->kind, answer->question.name, name_run(answer, answer->run_id),
+                       name_run(answer, first_run));
 }
 
 Sighting answer_find_sighting(Answer *answer, int64_t object_id) {

@@ -19,9 +19,6 @@ bool answer_open(Answer *answer, Db *db, const char *kind, Question question, Er
 /* Adds the remedies, and returns the object if `ok`. */
 json_t *answer_close(Answer *answer, bool ok, Error *error);
 
-/* Makes the queries see what held after another pass. */
-void answer_look_at(Answer *answer, int64_t run_id);
-
 void answer_say(Answer *answer, const char *part, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
@@ -40,9 +37,6 @@ void answer_turn_to_last_sight(Answer *answer, int64_t gone_run);
 /* Each fails. The first takes a query of the names that there are. */
 bool answer_refuse_name(Answer *answer, Query *names, Error *error);
 bool answer_refuse_too_early(Answer *answer, int64_t first_run, Error *error);
-
-/* "run 12 (2026-03-02T03:10:00Z)" */
-const char *answer_name_run(Answer *answer, int64_t run_id);
 
 /* An object's life, as far as the pass that is being looked at. */
 typedef struct {

@@ -63,7 +63,8 @@ static const json_t *facts_or(json_t *map, const char *path, json_t *fallback) {
     return json_at(map, path);
 }
 
-Blueprint inventory_blueprint(Inventory *inventory, const Mig *mig) {
+/* What a new node of the group follows from. It borrows from the inventory. */
+static Blueprint blueprint_of(Inventory *inventory, const Mig *mig) {
     Arena *arena = &inventory->arena;
     const char *type = machine_type_name(inventory, mig);
     json_t *custom = type ? machine_type_from_name(type) : NULL;
@@ -136,7 +137,7 @@ static bool stage_group(Inventory *inventory, const Holding *group, Staging *sta
     const Mig *mig = &group->mig;
     if (group->unreadable && !group->is_missing && stage_as_before(group, staging, arena))
         return true;
-    const Blueprint blueprint = inventory_blueprint(inventory, mig);
+    const Blueprint blueprint = blueprint_of(inventory, mig);
     Observation seen = mig_observe(mig, group->unreadable ? NULL : &blueprint, arena);
     if (!group->unreadable) {
         json_put_integer(seen.status, "target_size", mig_target_size(mig));

@@ -34,8 +34,5 @@ Holding *inventory_add(Inventory *inventory, Mig mig);
 /* The machine type that a group's template names. Its name is NULL if there is none to look up. */
 ResourceName inventory_machine_type(Inventory *inventory, const Mig *mig);
 
-/* What a new node of the group follows from. It borrows from the inventory. */
-Blueprint inventory_blueprint(Inventory *inventory, const Mig *mig);
-
 /* Stages the groups whose maximum is above 0, with their instances and the facts that they use. */
 bool inventory_stage(Inventory *inventory, Staging *staging, int64_t now, Error *error);

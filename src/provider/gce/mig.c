@@ -146,7 +146,7 @@ static void read_failure(const json_t *object, Arena *arena, ManagedInstance *in
     }
 }
 
-bool managed_instance_read(json_t *object, Arena *arena, ManagedInstance *instance, Error *error) {
+static bool read_instance(json_t *object, Arena *arena, ManagedInstance *instance, Error *error) {
     if (!fields_check(object, INSTANCE_FIELDS, error))
         return false;
     const char *action = json_text_at(object, "currentAction");
@@ -171,7 +171,7 @@ bool managed_instances_read(json_t *array, Arena *arena, ManagedInstances *insta
     json_t *object;
     json_array_foreach (array, i, object) {
         ManagedInstance instance;
-        if (!managed_instance_read(object, arena, &instance, error))
+        if (!read_instance(object, arena, &instance, error))
             return false;
         LIST_PUSH(arena, *instances, instance);
     }

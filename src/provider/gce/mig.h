@@ -38,10 +38,7 @@ typedef struct {
 } ManagedInstance;
 typedef LIST(ManagedInstance) ManagedInstances;
 
-/* Edits `object`, and copies from it. */
-bool managed_instance_read(json_t *object, Arena *arena, ManagedInstance *instance, Error *error);
-
-/* The same for the whole of a reply. */
+/* Edits the objects of a reply, and copies from them. */
 bool managed_instances_read(json_t *array, Arena *arena, ManagedInstances *instances, Error *error);
 
 int64_t managed_instances_count_staying(ManagedInstances instances);
