@@ -9,11 +9,11 @@ static int64_t target_of(const SimGroup *group) {
 }
 
 static bool may_grow(const SimGroup *group) {
-    int64_t total = 0;
+    Extent total = {0};
     FOR_EACH (const SimGroup, each, world.groups)
-        total += target_of(each);
+        extent_add(&total, each, target_of(each) + (each == group));
     return !group->has_bad_bounds && target_of(group) < group->max_size &&
-           (!world.max_nodes || total < world.max_nodes);
+           extent_is_within_bounds(total);
 }
 
 static Shortfall find_waiting_pod(Floor *floor) {
@@ -67,7 +67,7 @@ static Shortfall find_unneeded_node(Floor *floor) {
         const Seat *seat = &floor->items[from];
         const int64_t size = seat->node->group->millicores;
         if (!may_go(seat->node->owner) ||
-            100 * (size - seat->free_millicores) > world.threshold * size)
+            100 * (size - seat->free_millicores) > world.bounds.threshold * size)
             continue;
         for (size_t to = 0; to < floor->count; to++)
             if (fit_together(*floor, from, to))

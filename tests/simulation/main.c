@@ -1,6 +1,6 @@
 /* Runs Plimsoll against a simulated cluster, a process for each seed. See docs/simulation.md.
  *
- *     simulate [--trace] [--verify-each-pass] FIRST [SEEDS]
+ *     simulate [--trace] [--audit-each-pass | --no-audit] FIRST [SEEDS]
  */
 #include <stdio.h>
 #include <sys/resource.h>
@@ -17,7 +17,8 @@ enum {
 };
 
 typedef struct {
-    bool is_traced, verifies_each_pass;
+    bool is_traced;
+    Audits audits;
     int64_t first, seeds;
 } Options;
 
@@ -27,12 +28,12 @@ static void change_demand(void) {
             workloads_scale(workload, one_in(3) ? 1 : roll(workload->most_replicas + 1));
 }
 
-static void wait_for_next_pass(int64_t interval) {
-    const int64_t before = roll(interval);
+static void wait_for_next_pass(void) {
+    const int64_t before = roll(world.interval);
     world_wait(before);
     change_demand();
     mishaps_happen(NULL);
-    world_wait(interval - before);
+    world_wait(world.interval - before);
     if (fault_strikes(FAULT_MISSED_PASSES, program->name))
         world_wait(roll(12 * MINUTE));
     if (fault_is_due(FAULT_CLOCK_JUMP)) {
@@ -43,10 +44,9 @@ static void wait_for_next_pass(int64_t interval) {
 }
 
 static void run_storm(void) {
-    const int64_t interval = roll_between(20 * SECOND, 100 * SECOND);
     world.is_stormy = true;
     for (int64_t passes = 0, dry_passes = 0; passes < STORM_PASSES; passes++) {
-        wait_for_next_pass(interval);
+        wait_for_next_pass();
         if (!dry_passes && fault_strikes(FAULT_DRY_RUNS, program->name))
             dry_passes = roll_between(1, 4);
         if (fault_strikes(FAULT_RIVAL, program->name))
@@ -63,6 +63,7 @@ static void run_calm(void) {
     trace("THE FAULTS STOP");
     world.is_stormy = false;
     world.clock_error = 0;
+    world.calm_since = world_seconds();
     mishaps_end();
     size_t quiet = 0;
     Shortfall shortfall = {0};
@@ -87,7 +88,7 @@ static void run_seed(const Options *options, int64_t seed) {
     setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_CPU_SECONDS, MOST_CPU_SECONDS});
     story_start(seed, options->is_traced);
     world_create();
-    program_start(options->verifies_each_pass);
+    program_start(options->audits);
     world_wait(3 * MINUTE);
     run_storm();
     run_calm();
@@ -113,8 +114,10 @@ static bool parse_options(char **words, Options *options) {
     for (; *words && text_starts_with(*words, "--"); words++) {
         if (text_equal(*words, "--trace"))
             options->is_traced = true;
-        else if (text_equal(*words, "--verify-each-pass"))
-            options->verifies_each_pass = true;
+        else if (text_equal(*words, "--audit-each-pass"))
+            options->audits = AUDIT_EACH_PASS;
+        else if (text_equal(*words, "--no-audit"))
+            options->audits = AUDIT_NEVER;
         else
             return false;
     }
@@ -125,7 +128,7 @@ static bool parse_options(char **words, Options *options) {
 int main(int argc, char **argv) {
     Options options = {.seeds = 1};
     if (!parse_options(argv + 1, &options)) {
-        fputs("usage: simulate [--trace] [--verify-each-pass] FIRST [SEEDS]\n", stderr);
+        fputs("usage: simulate [--trace] [--audit-each-pass | --no-audit] FIRST [SEEDS]\n", stderr);
         return 2;
     }
     json_setup();

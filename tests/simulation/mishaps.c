@@ -14,7 +14,7 @@ typedef struct {
 } Scene;
 
 static int64_t after_a_spell(void) {
-    return world.now + roll_between(30 * SECOND, 8 * MINUTE);
+    return world.now + roll_between(30 * SECOND, LONGEST_SPELL);
 }
 
 static const char *lag_cache(Scene scene) {
@@ -148,6 +148,7 @@ static const char *take_lease(Scene scene) {
                  " 'leaseDurationSeconds': " NUMBER "}}",
                  clock_format_time(&world.arena, world_seconds()), roll_between(15, 200));
     world.leader = NULL;
+    world.lease_changes++;
     return lease->name;
 }
 

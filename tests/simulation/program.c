@@ -4,10 +4,9 @@
 #include <sqlite3.h>
 
 #include "cli/flags.h"
-#include "pass/replay.h"
+#include "heap.h"
 #include "rules.h"
 #include "store/format.h"
-#include "store/verify.h"
 
 static const char DECISIONS_OF_RUN[] =
     "SELECT format('%s %s %s %+d: %s (%s)', uid, kind, coalesce(node, node_group), delta, outcome,"
@@ -29,16 +28,19 @@ static const char COUNTS[] =
     "SELECT 'Outcomes', reason, count(*) FROM outcome_log GROUP BY 2 UNION ALL "
     "SELECT 'Actions', action, count(*) FROM action_log GROUP BY 2";
 
+static const char *const ENDINGS[] = {[ENDING_OK] = "ok",
+                                      [ENDING_FAILED] = "failed",
+                                      [ENDING_SHUT_OUT] = "shut out",
+                                      [ENDING_CRASHED] = "crashed"};
+
 static Program programs[2] = {{0, "the first database"}, {1, "the second database"}};
 Program *program = programs;
 
 static struct {
     Flags flags;
     const char *config;
-    bool verifies_each_pass;
+    Audits audits;
 } settings;
-
-#define REQUIRE_OK(rule, call, error) REQUIRE(call, rule, "%s", (error).message)
 
 /* Crashes ------------------------------------------------------------------------------------ */
 
@@ -87,7 +89,7 @@ static void add_switch(Texts *words, const char *name, bool is_on) {
 }
 
 /* The clocks are short, so that few passes see many of them run out. */
-void program_start(bool verifies_each_pass) {
+void program_start(Audits audits) {
     static const char *const EXPANDERS[] = {"--expander=least-waste", "--expander=random",
                                             "--expander=most-pods", "--expander=least-nodes"};
     Texts words = text_split(&world.arena,
@@ -100,9 +102,15 @@ void program_start(bool verifies_each_pass) {
                              ' ');
     LIST_PUSH(&world.arena, words, EXPANDERS[roll(COUNT_OF(EXPANDERS))]);
     add_flag(&words, "scale-down-unneeded-time", UNNEEDED_SECONDS, "s");
-    add_flag(&words, "scale-down-utilization-threshold", world.threshold, "e-2");
-    add_flag(&words, "max-nodes-total", world.max_nodes, "");
-    add_flag(&words, "max-drain-parallelism", roll_between(1, 3), "");
+    add_flag(&words, "scale-down-utilization-threshold", world.bounds.threshold, "e-2");
+    add_flag(&words, "max-nodes-total", world.bounds.nodes, "");
+    add_flag(&words, "max-drain-parallelism", world.bounds.drains, "");
+    add_flag(&words, "max-scale-down-parallelism", world.bounds.removals, "");
+    if (world.bounds.step)
+        add_flag(&words, "max-nodes-per-scaleup", world.bounds.step, "");
+    if (world.bounds.cores)
+        LIST_PUSH(&world.arena, words,
+                  arena_format(&world.arena, "--cores-total=0:" NUMBER, world.bounds.cores));
     add_flag(&words, "node-delete-delay-after-taint", one_in(4) ? 20 : 5, "s");
     add_flag(&words, "relist-interval", one_in(6) ? 0 : 1, "h");
     add_switch(&words, "cordon-node-before-terminating", !one_in(4));
@@ -114,29 +122,15 @@ void program_start(bool verifies_each_pass) {
     Error error;
     flags_free(&settings.flags);
     settings.config = NULL;
-    settings.verifies_each_pass = verifies_each_pass;
+    settings.audits = audits;
     REQUIRE_OK(
         "the simulation",
         flags_parse(&settings.flags, FOR_RECONCILE, (int)words.count, (char **)words.items, &error),
         error);
 }
 
-/* On a copy, since it adds views to the connection. */
-static void verify_copy(void) {
-    Error error;
-    Db *copy = db_open_copy(program->db, &error);
-    REQUIRE_OK("verify", copy && verify_file(copy, NULL, &(Verification){0}, &error), error);
-    db_close(copy);
-    tally("Checks", "verify", 1);
-}
-
-static void verify_chain(void) {
-    int64_t ends[STREAM_COUNT];
-    for (size_t i = 0; i < COUNT_OF(ends); i++)
-        ends[i] = INT64_MAX;
-    Error error;
-    REQUIRE_OK("verify", verify_before_pruning(program->db, ends, &error), error);
-    tally("Checks", "verify, of the chain alone", 1);
+static ReplayFlags flags_to_replay(void) {
+    return (ReplayFlags){&settings.flags.pass.policy, settings.config};
 }
 
 /* As `plimsoll reconcile` does. */
@@ -170,22 +164,23 @@ void program_run_pass(bool is_dry) {
     program->is_in_pass = program->has_crashed = false;
     world.is_in_pass = other_program()->is_in_pass;
 
-    const char *ending = has_crashed                ? "crashed"
-                         : ok                       ? "ok"
-                         : error.kind == ERROR_BUSY ? "shut out"
-                                                    : "failed";
-    tally("Passes", arena_format(&world.arena, "%s, %s", is_dry ? "dry" : "live", ending), 1);
+    const Ending ending = has_crashed                ? ENDING_CRASHED
+                          : ok                       ? ENDING_OK
+                          : error.kind == ERROR_BUSY ? ENDING_SHUT_OUT
+                                                     : ENDING_FAILED;
+    tally("Passes", arena_format(&world.arena, "%s, %s", is_dry ? "dry" : "live", ENDINGS[ending]),
+          1);
     if (story_is_traced())
         for (Query *row = db_query(program->db, DECISIONS_OF_RUN, BIND_INTEGER(":run_id", run_id));
              query_next(row);)
             trace("    decision %s", row_text(row, "line"));
     if (!ok)
-        trace("    %s: %s", ending, has_crashed ? "the rest is lost" : error.message);
-    rules_end_pass(run_id, !has_crashed && (ok || error.kind != ERROR_BUSY));
-    if (settings.verifies_each_pass)
-        verify_copy();
-    else if (has_crashed)
-        verify_chain();
+        trace("    %s: %s", ENDINGS[ending], has_crashed ? "the rest is lost" : error.message);
+    rules_end_pass(run_id, ending);
+    if (settings.audits == AUDIT_EACH_PASS)
+        audit_last_pass(program->db, run_id, flags_to_replay());
+    else if (settings.audits == AUDIT_AT_END && has_crashed)
+        audit_chain(program->db);
 }
 
 void program_run_rival(bool may_stay) {
@@ -202,23 +197,6 @@ void program_explain(void) {
         trace("    verdict on %s", row_text(row, "line"));
 }
 
-static bool choose_same_flags(void *context, const char *stored, ReplayFlags *flags, Error *error) {
-    *flags = (ReplayFlags){&settings.flags.pass.policy, settings.config};
-    return true;
-}
-
-static void replay(Db *db) {
-    const ReplayOptions options = {1, INT32_MAX, .seed = -1, .choose_flags = choose_same_flags};
-    Replayed result;
-    Error error;
-    REQUIRE_OK("replay", replay_run(db, &options, &result, &error), error);
-    REQUIRE(!result.differing_passes && !result.reworded, "replay",
-            NUMBER " decisions are reworded, and these differ: %s", result.reworded,
-            json_canonical(&world.arena, result.differences));
-    json_decref(result.differences);
-    tally("Checks", "passes replayed", result.passes);
-}
-
 void program_finish(void) {
     for (Program *each = programs; each < programs + COUNT_OF(programs); each++) {
         Db *db = each->db;
@@ -226,12 +204,8 @@ void program_finish(void) {
             continue;
         for (Query *row = db_query(db, COUNTS); query_next(row);)
             tally(row_text(row, "heading"), row_text(row, "name"), row_integer(row, "total"));
-        Error error;
-        db_begin_read(db);
-        REQUIRE_OK("verify", verify_file(db, NULL, &(Verification){0}, &error), error);
-        db_rollback(db);
-        tally("Checks", "verify", 1);
-        replay(db);
+        if (settings.audits != AUDIT_NEVER)
+            audit_whole_record(db, flags_to_replay());
     }
 }
 
@@ -274,6 +248,7 @@ static void compile_statements(Program *each) {
 
 void program_setup(void) {
     /* For speed alone. */
+    heap_install();
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
@@ -286,7 +261,7 @@ void program_setup(void) {
         sqlite3 *blank = newest_handle;
         story_start(0, false);
         world_create();
-        program_start(false);
+        program_start(AUDIT_NEVER);
         for (int passes = 0; passes < 3; passes++) {
             world_wait(MINUTE);
             program_run_pass(false);

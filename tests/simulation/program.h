@@ -4,7 +4,7 @@
  * arrives, and nothing that it writes is committed, so it can unwind and leave no trace of that. */
 #pragma once
 
-#include "store/db.h"
+#include "audit.h"
 #include "world.h"
 
 typedef struct {
@@ -18,7 +18,9 @@ typedef struct {
     int64_t started_at, started_clock, started_version;
     int64_t earlier_run;  /* the last before it */
     int64_t read_version; /* when it last read a kind for its plan */
-    int64_t nodes_added;
+    Extent added;
+    Texts surveyed, drained; /* the nodes that it is removing, and those that it is emptying */
+    int64_t lease_changes;   /* the world's at the start, or -1 if another held the Lease */
     int64_t evictions[MOST_WORKLOADS];
     bool asked_group[MOST_GROUPS];
     KindRead readings[16]; /* by the place in SHELVES */
@@ -31,6 +33,7 @@ typedef struct Program {
     struct sqlite3 *handle;
     Visit visit;
 
+    bool was_dry; /* the last pass that made a plan */
     bool is_in_pass, has_crashed;
     int64_t steps_to_crash; /* 0 if it will not */
     bool counts_only_acts;
@@ -43,7 +46,7 @@ extern Program *program;
 void program_setup(void);
 
 /* Draws the flags. */
-void program_start(bool verifies_each_pass);
+void program_start(Audits audits);
 
 void program_run_pass(bool is_dry);
 
@@ -53,7 +56,7 @@ void program_run_rival(bool may_stay);
 /* Traces what the record says of each node and waiting pod. */
 void program_explain(void);
 
-/* Runs `verify` and `replay` on each database, which spoils it, and counts what it holds. */
+/* Counts what each database holds, and audits it, which spoils it. */
 void program_finish(void);
 
 /* For the network. The first returns false from the crash on. */

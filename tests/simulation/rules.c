@@ -11,11 +11,12 @@ typedef struct {
     const char *kind, *group;
     Object *machine; /* of a removal */
     int64_t delta, decided_at;
-    bool is_new; /* made by this pass */
+    bool is_new;   /* made by this pass */
+    bool had_pods; /* of a removal */
 } Decided;
 
 static const char OPEN_DECISION[] =
-    "SELECT kind, node_group, node, delta, run_id, started_at "
+    "SELECT kind, node_group, node, delta, reason, run_id, started_at "
     "FROM decision_log JOIN run_log USING (run_id) "
     "WHERE (uid = :uid OR (:uid IS NULL AND node = :node AND uid IS NOT NULL))"
     "  AND decision_id NOT IN (SELECT decision_id FROM outcome_log)";
@@ -61,7 +62,8 @@ static Decided find_decision(const char *uid, const char *node, const char *writ
                              find_machine(row_text(row, "node")),
                              row_integer(row, "delta"),
                              row_integer(row, "started_at"),
-                             row_integer(row, "run_id") > program->visit.earlier_run};
+                             row_integer(row, "run_id") > program->visit.earlier_run,
+                             text_equal(row_text(row, "reason"), "pods-fit-elsewhere")};
     query_end(row);
     REQUIRE(!node || (decided.machine && text_equal(decided.machine->name, node)), "decided-first",
             "%s bears the ID of a decision about something else", write);
@@ -70,8 +72,17 @@ static Decided find_decision(const char *uid, const char *node, const char *writ
 
 /* Reading ------------------------------------------------------------------------------------ */
 
+static void require_turn(Texts *nodes, const char *node, int64_t most, const char *flag) {
+    if (!texts_contain(*nodes, node))
+        LIST_PUSH(&world.arena, *nodes, arena_copy(&world.arena, node));
+    REQUIRE((int64_t)nodes->count <= most, "bounds", "%s is one more than %s allows", node, flag);
+}
+
 void rules_note_request(const ApiRequest *request) {
     Visit *visit = &program->visit;
+    if (request->node)
+        require_turn(&visit->surveyed, request->node, world.bounds.removals,
+                     "--max-scale-down-parallelism");
     REQUIRE(world.now < visit->started_at + 3 * HOUR, "progress", "a pass does not end");
     if (request->object && is_group(request->shelf) && request->object->group)
         visit->asked_group[request->object->group - world.groups.items] = true;
@@ -204,9 +215,16 @@ static void require_survey(const Object *node) {
 static void check_eviction(const ApiRequest *request) {
     const Object *pod = request->object;
     const SimWorkload *workload = pod->workload;
-    find_decision(NULL, pod->node->name, request->path);
+    if (find_decision(NULL, pod->node->name, request->path).had_pods && !workload->is_daemon)
+        require_turn(&program->visit.drained, pod->node->name, world.bounds.drains,
+                     "--max-drain-parallelism");
     require_fresh_reading(pod->name);
     require_survey(pod->node);
+    REQUIRE(text_equal(json_text_at(request->body, "deleteOptions", "preconditions", "uid"),
+                       json_text_at(pod->json, "metadata", "uid")),
+            "once", "the eviction of %s has no UID to guard it", pod->name);
+    REQUIRE(!is_deleting(object_at(pod, pod->node->surveyed_version)), "once",
+            "%s was seen to be ending, and is evicted again", pod->name);
     REQUIRE(!text_equal(workload->safe_to_evict, "false"), "eviction", "%s is not safe to evict",
             pod->name);
     if (!workload->budgets || !is_ready(pod->json) ||
@@ -243,15 +261,20 @@ static int64_t bound_of(const json_t *group, const char *key) {
     return bound;
 }
 
-static void check_growth(const json_t *after, int64_t delta) {
+static void check_growth(const SimGroup *group, const json_t *after, int64_t delta) {
     REQUIRE(replicas_of(after) <= bound_of(after, MAX_SIZE_KEY), "bounds",
             "a group is raised above its maximum");
-    int64_t total = 0;
+    REQUIRE(!world.bounds.step || delta <= world.bounds.step, "bounds",
+            "%s is raised by more than --max-nodes-per-scaleup", group->name);
+    Extent total = program->visit.added;
+    extent_add(&total, group, delta);
     for (Object *node = first_on(&world.nodes); node; node = next_after(node))
-        total +=
-            object_at(node, reading_of(&world.nodes)->floor) && !is_deleting(node->owner->json);
-    REQUIRE(!world.max_nodes || total + program->visit.nodes_added + delta <= world.max_nodes,
-            "bounds", "the groups are raised above --max-nodes-total");
+        if (object_at(node, reading_of(&world.nodes)->floor) && !is_deleting(node->owner->json))
+            extent_add(&total, node->group, 1);
+    REQUIRE(extent_is_within_bounds(total), "bounds",
+            "the groups are raised above --max-nodes-total or --cores-total");
+    REQUIRE(!group->spare_node, "no-flapping", "%s grows again after %s went as unneeded",
+            group->name, group->spare_node);
 }
 
 static void require_no_other_mark(const Object *victim) {
@@ -282,8 +305,11 @@ static void check_shrinking(const SimGroup *group, const json_t *after, Decided 
     REQUIRE(!machine->json || annotation_of(machine->json, DELETE_KEY), "named-victim",
             "%s is lowered, and %s is not marked", group->name, machine->name);
     require_no_other_mark(machine);
-    if (text_equal(decided.kind, "scale-down"))
-        require_empty(machine->node);
+    if (!text_equal(decided.kind, "scale-down"))
+        return;
+    require_empty(machine->node);
+    if (world.calm_since && decided.decided_at > world.calm_since && is_ready(machine->node->json))
+        machine->group->spare_node = machine->name;
 }
 
 static void check_group_patch(const ApiRequest *request, const json_t *before,
@@ -303,7 +329,7 @@ static void check_group_patch(const ApiRequest *request, const json_t *before,
             "%s is changed by " NUMBER ", but the decision was " NUMBER " for %s", group->name,
             delta, decided.delta, decided.group);
     if (delta > 0)
-        check_growth(after, delta);
+        check_growth(group, after, delta);
     else
         check_shrinking(group, after, decided);
 }
@@ -369,7 +395,7 @@ static void note_resize(const ApiRequest *request, int64_t delta) {
     for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
         machine->is_named |= text_equal(annotation_of(machine->json, DECISION_KEY), uid);
     if (delta > 0 && !request->is_late)
-        program->visit.nodes_added += delta;
+        extent_add(&program->visit.added, request->object->group, delta);
 }
 
 void rules_check_landed(const ApiRequest *request, const json_t *before) {
@@ -378,6 +404,10 @@ void rules_check_landed(const ApiRequest *request, const json_t *before) {
         REQUIRE(!before || world.leader == request->sender || request->is_late ||
                     rules_lease_has_expired(before, clock_now()),
                 "one-writer", "%s took a Lease that was held", request->sender->name);
+        REQUIRE(SECOND * json_integer_at(request->body, "spec", "leaseDurationSeconds") >
+                    world.interval,
+                "lease", "the Lease ends before the next pass");
+        world.lease_changes += world.leader != request->sender;
         world.leader = request->sender;
     }
     if (!is_part_of_cluster(request->shelf))
@@ -419,6 +449,7 @@ void rules_check_victim(const Object *machine) {
 void rules_begin_pass(bool is_dry) {
     program->visit = (Visit){is_dry, world.now, clock_now(), world.version,
                              db_integer(program->db, "SELECT max(run_id) FROM run_log")};
+    program->visit.lease_changes = world.leader == program ? world.lease_changes : -1;
     for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
         reading_of(*shelf)->floor = shelf_cached_version(*shelf);
 }
@@ -427,30 +458,16 @@ static bool was_surely_busy(const Object *node) {
     int64_t millicores = 0;
     for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
         millicores += was_surely_on(pod, node) ? pod->workload->millicores : 0;
-    return 100 * millicores > world.threshold * node->group->millicores;
+    return 100 * millicores > world.bounds.threshold * node->group->millicores;
 }
 
-static void require_every_group_tried(int64_t run_id) {
-    FOR_EACH (const SimGroup, group, world.groups)
-        REQUIRE(program->visit.asked_group[group - world.groups.items] ||
-                    !db_integer(program->db,
-                                "SELECT 1 FROM decision_log WHERE run_id = :run_id AND delta > 0"
-                                " AND node_group LIKE '%/' || :name",
-                                BIND_INTEGER(":run_id", run_id), BIND_TEXT(":name", group->name)),
-                "other-groups", "the increase of %s was never tried", group->name);
-}
-
-void rules_end_pass(int64_t run_id, bool ran_to_its_end) {
+void rules_end_pass(int64_t run_id, Ending ending) {
     const Visit *visit = &program->visit;
-    REQUIRE(!db_integer(program->db, "SELECT (SELECT started_at FROM run_log ORDER BY run_id DESC)"
-                                     "     < (SELECT max(started_at) FROM run_log)"),
-            "time", "the time of the record has run backwards");
+    aftermath_check(run_id, ending);
     if (visit->is_dry || !run_id)
         return;
     for (Object *node = first_on(&world.nodes); node; node = next_after(node)) {
         int64_t *since = &node->idle_since[program->index];
         *since = was_surely_busy(node) ? 0 : *since ? *since : visit->started_clock;
     }
-    if (ran_to_its_end)
-        require_every_group_tried(run_id);
 }

@@ -6,10 +6,17 @@
 
 #include "server.h"
 
+typedef enum {
+    ENDING_OK,
+    ENDING_FAILED,
+    ENDING_SHUT_OUT,
+    ENDING_CRASHED,
+} Ending;
+
 void rules_begin_pass(bool is_dry);
 
 /* `run_id` is 0 unless it made a plan. */
-void rules_end_pass(int64_t run_id, bool ran_to_its_end);
+void rules_end_pass(int64_t run_id, Ending ending);
 
 void rules_note_request(const ApiRequest *request);
 void rules_note_read(const ApiRequest *request, const ApiReply *reply);
@@ -22,6 +29,9 @@ void rules_check_landed(const ApiRequest *request, const json_t *before);
 void rules_check_victim(const Object *machine);
 
 bool rules_lease_has_expired(const json_t *lease, int64_t seconds);
+
+/* aftermath.c: what must hold of a pass as a whole. */
+void aftermath_check(int64_t run_id, Ending ending);
 
 /* calm.c: what is still to be done once the faults have stopped, or NULL. */
 typedef struct {

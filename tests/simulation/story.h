@@ -37,5 +37,6 @@ void tally_clear(void);
 
 /* Ends the seed, and its process, unless the condition holds. */
 #define REQUIRE(condition, rule, ...) ((condition) ? (void)0 : story_fail(rule, __VA_ARGS__))
+#define REQUIRE_OK(rule, call, error) REQUIRE(call, rule, "%s", (error).message)
 _Noreturn void story_fail(const char *rule, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

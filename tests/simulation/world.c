@@ -41,6 +41,15 @@ static void draw_workload(const char *name) {
     LIST_PUSH(&world.arena, world.workloads, workload);
 }
 
+static void draw_bounds(Bounds *bounds) {
+    bounds->nodes = one_in(6) ? roll_between(3, 7) : 0;
+    bounds->cores = one_in(6) ? 4 * roll_between(3, 9) : 0;
+    bounds->step = one_in(6) ? roll_between(1, 2) : 0;
+    bounds->removals = one_in(4) ? roll_between(1, 2) : 10;
+    bounds->drains = roll_between(1, 3);
+    bounds->threshold = 10 * roll_between(5, 8);
+}
+
 void world_create(void) {
     static const char *const GROUPS[MOST_GROUPS] = {"ash", "elm", "oak"};
     static const char *const WORKLOADS[MOST_WORKLOADS - 1] = {"web", "api", "queue", "cache"};
@@ -64,9 +73,9 @@ void world_create(void) {
         .events = {"events", "v1", "Event"},
     };
     world.reaction_time = roll_between(100, 1500);
-    world.threshold = 10 * roll_between(5, 8);
+    world.interval = roll_between(20 * SECOND, 100 * SECOND);
     world.packing = one_in(2) ? -1 : roll(2);
-    world.max_nodes = one_in(5) ? roll_between(3, 7) : 0;
+    draw_bounds(&world.bounds);
     object_create(&world.namespaces, NULL, "kube-system", json_object());
 
     for (int64_t i = 0, count = roll_between(1, MOST_GROUPS); i < count; i++)
@@ -123,4 +132,14 @@ void world_wait(int64_t duration) {
 
 const char *world_new_name(const char *prefix) {
     return arena_format(&world.arena, "%s-" NUMBER, prefix, ++world.serial);
+}
+
+void extent_add(Extent *extent, const SimGroup *group, int64_t nodes) {
+    extent->nodes += nodes;
+    extent->millicores += nodes * group->millicores;
+}
+
+bool extent_is_within_bounds(Extent extent) {
+    return (!world.bounds.nodes || extent.nodes <= world.bounds.nodes) &&
+           (!world.bounds.cores || extent.millicores <= 1000 * world.bounds.cores);
 }

@@ -12,6 +12,7 @@
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
 #define NEVER INT64_MAX
+#define LONGEST_SPELL (8 * MINUTE) /* of a fault that ends by itself */
 
 #define MACHINES_API "cluster.x-k8s.io/v1beta2"
 #define MIN_SIZE_KEY "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
@@ -41,6 +42,8 @@ struct SimGroup {
     int64_t revision, rollout_version;
     int64_t out_of_stock_until, stalled_until, forbidden_until;
     bool has_bad_bounds;
+    const char
+        *spare_node;   /* one that was judged unneeded, and removed, after the faults stopped */
     bool is_disturbed; /* another writer has changed it, and it has not come to rest since */
 };
 
@@ -56,6 +59,17 @@ struct SimWorkload {
     Object *controller;
 };
 
+/* The flags that the rules hold the program to. */
+typedef struct {
+    int64_t nodes, cores, step; /* for the whole cluster, and for one increase; 0 for no limit */
+    int64_t removals, drains;   /* at one time */
+    int64_t threshold;          /* of utilization, in percent */
+} Bounds;
+
+typedef struct {
+    int64_t nodes, millicores;
+} Extent;
+
 typedef struct {
     Arena arena;
     int64_t now, version, serial;
@@ -63,15 +77,17 @@ typedef struct {
     bool is_stormy;
     bool is_in_pass;
     int64_t lost_for_good; /* nodes */
-    int64_t max_nodes;     /* --max-nodes-total */
-    int64_t threshold;     /* --scale-down-utilization-threshold, in percent */
-    int64_t clock_error;   /* of the program's machine, in seconds */
-    int64_t packing;       /* the scheduler prefers full nodes (1), empty ones (-1) or neither */
+    int64_t interval;      /* between the passes of the storm */
+    int64_t calm_since;    /* in seconds; 0 until the faults stop */
+    Bounds bounds;
+    int64_t clock_error; /* of the program's machine, in seconds */
+    int64_t packing;     /* the scheduler prefers full nodes (1), empty ones (-1) or neither */
 
     Shelf pods, nodes, budgets, replica_sets, daemon_sets, namespaces;
     Shelf machines, machine_sets, deployments, pools, pool_instances;
     Shelf leases, config_maps, events;
     const struct Program *leader; /* the one that last wrote the Lease */
+    int64_t lease_changes;        /* of its holder */
     Object *other_cluster;        /* a group that belongs to one */
 
     int64_t changes; /* that the program has made to groups, Machines, nodes and pods */
@@ -98,6 +114,9 @@ void world_wake_at(int64_t time);
 bool world_has_reached(int64_t time);
 
 const char *world_new_name(const char *prefix);
+
+void extent_add(Extent *extent, const SimGroup *group, int64_t nodes);
+bool extent_is_within_bounds(Extent extent);
 
 /* fleet.c: the controllers of Cluster API, the cloud, and each node's health. */
 void fleet_add_group(SimGroup *group);

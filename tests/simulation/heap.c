@@ -1,0 +1,67 @@
+#include "heap.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum {
+    GRAIN = 32,
+    CLASSES = 2048 /* larger blocks come from malloc */
+};
+
+typedef union Block {
+    size_t grains;     /* while it is taken */
+    union Block *next; /* while it waits */
+} Block;
+
+static Block *waiting[CLASSES];
+
+static int round_up(int size) {
+    return (size + GRAIN - 1) / GRAIN * GRAIN;
+}
+
+static void *take(int size) {
+    const size_t grains = (size_t)round_up(size) / GRAIN;
+    Block *block = grains < CLASSES ? waiting[grains] : NULL;
+    if (block)
+        waiting[grains] = block->next;
+    else
+        block = memory_require(malloc(sizeof *block + grains * GRAIN));
+    block->grains = grains;
+    return block + 1;
+}
+
+static void give_back(void *bytes) {
+    Block *block = (Block *)bytes - 1;
+    const size_t grains = block->grains;
+    if (grains >= CLASSES) {
+        free(block);
+        return;
+    }
+    block->next = waiting[grains];
+    waiting[grains] = block;
+}
+
+static int size_of(void *bytes) {
+    return (int)((Block *)bytes)[-1].grains * GRAIN;
+}
+
+static void *resize(void *bytes, int size) {
+    void *moved = take(size);
+    memcpy(moved, bytes, (size_t)MIN(size, size_of(bytes)));
+    give_back(bytes);
+    return moved;
+}
+
+static int start(void *context) {
+    return SQLITE_OK;
+}
+
+void heap_install(void) {
+#ifndef __SANITIZE_ADDRESS__
+    sqlite3_config(SQLITE_CONFIG_MALLOC,
+                   &(sqlite3_mem_methods){take, give_back, resize, size_of, round_up, start});
+#endif
+}
