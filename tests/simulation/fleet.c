@@ -17,7 +17,7 @@ Object *fleet_create_group_object(Shelf *shelf, const SimGroup *group, const cha
                        "  '" CAPACITY_KEY "memory': '16Gi', '" CAPACITY_KEY "labels': 'pool=%s'}},"
                        " 'spec': {'clusterName': '%s', 'replicas': " NUMBER "}}",
                        group->min_size, group->max_size, group->millicores, group->pool, cluster,
-                       roll_between(group->min_size, group->max_size)));
+                       roll_between(group->min_size, one_in(2) ? 2 : group->max_size)));
 }
 
 void fleet_publish_bounds(SimGroup *group) {

@@ -11,7 +11,7 @@
 #include "rules.h"
 
 enum {
-    STORM_PASSES = 24,
+    STORM_PASSES = 20,
     MOST_CALM_PASSES = 80,
     MOST_CPU_SECONDS = 60,
 };
@@ -24,7 +24,7 @@ typedef struct {
 
 static void change_demand(void) {
     FOR_EACH (SimWorkload, workload, world.workloads)
-        if (!workload->is_daemon && one_in(workload->millicores > 2000 ? 6 : 12))
+        if (!workload->is_daemon && one_in(workload->millicores > 2000 ? 4 : 8))
             workloads_scale(workload, one_in(3) ? 1 : roll(workload->most_replicas + 1));
 }
 

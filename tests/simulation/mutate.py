@@ -29,8 +29,10 @@ def mutated_files(mutation):
 
 def find_breach(copy, rule, seeds):
     """Returns the first line in which a seed breaks that rule, or None."""
-    subprocess.run(["make", "--silent", "WARNINGS=-w", "CI=", "build/simulate"], cwd=copy, check=True)
-    with subprocess.Popen([copy / "build/simulate", "1", seeds], stdout=subprocess.PIPE,
+    subprocess.run(["make", "--silent", "WARNINGS=-w", "CI=", "CFLAGS=-O1", "build/simulate"],
+                   cwd=copy, check=True)
+    audit = [] if rule in ("verify", "replay") else ["--no-audit"]
+    with subprocess.Popen([copy / "build/simulate", *audit, "1", seeds], stdout=subprocess.PIPE,
                           text=True) as simulation:
         breach = next((line for line in simulation.stdout
                        if re.match(rf"seed \d+ breaks {rule}:", line)), None)

@@ -27,6 +27,13 @@
   breaks: eviction
   edits: [[src/plan/eviction.c, "(*left)--;", ";"]]
 
+- does: lets safe-to-evict beat a budget
+  breaks: eviction
+  edits:
+    - - src/plan/eviction.c
+      - 'if (!budget || !is_under_budgets(pod) ||'
+      - 'if (!budget || pod->shape->safe_to_evict == EVICTION_ALLOWED || !is_under_budgets(pod) ||'
+
 - does: evicts a pod that is under two budgets
   breaks: eviction
   edits: [[src/plan/eviction.c, "if (!cover.second || !is_under_budgets(pod))", "if (true)"]]
@@ -34,6 +41,16 @@
 - does: simulates a drain as if the node had gone
   breaks: room-elsewhere
   edits: [[src/plan/drain.c, "*tainted = *node;", "*tainted = *node; tainted->labels.count = 0;"]]
+
+- does: evicts without listing the pods again
+  breaks: second-look
+  edits:
+    - - src/act/removals.c
+      - 'if (!evict_survey(actor, node, &survey) || survey.has_stranger)'
+      - 'survey = (Survey){0};
+         FOR_EACH (const Pod *, pod, step->evictions)
+             LIST_PUSH(actor->arena, survey.residents, (Resident){(*pod)->object_id});
+         if (!step->evictions.count && (!evict_survey(actor, node, &survey) || survey.has_stranger))'
 
 - does: removes a node without listing its pods again
   breaks: second-look
@@ -56,6 +73,19 @@
            write->replicas = json_integer_at(now.status, "target_size") + order->delta;
          else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))'
 
+- does: evicts a pod that is already ending
+  breaks: once
+  edits:
+    - [src/act/evict.c, " || resident->is_terminating", ""]
+    - [src/plan/drain.c, "!(*pod)->deleting_at && budgets_allow", "budgets_allow"]
+
+- does: shrinks a MachinePool that has no Machines
+  breaks: named-victim
+  edits:
+    - [src/plan/repair.c, "MIN(group->unfilled, group->target_size - floor);", "has_unnamed_instance(group) && group->target_size > group->min_size;"]
+    - [src/plan/repair.c, " || has_unnamed_instance(group))", ")"]
+    - [src/provider/clusterapi/resize.c, "if (write->order->delta < 0 && !write->order->instance &&", "if (false &&"]
+
 - does: shrinks during a rollout
   breaks: rollout
   edits: [[src/plan/pool.c, "else if (group->old_subgroup)", "else if (false)"]]
@@ -76,6 +106,29 @@
   breaks: other-groups
   edits: [[src/act/sizes.c, "if (decision->removal || actor->is_stopped)", "if (decision->removal || actor->failure)"]]
 
+- does: grows no group while one has a bad annotation
+  breaks: pods-run
+  edits:
+    - - src/plan/scale_up.c
+      - 'if (!pool_may_grow(planner, pool, NULL))'
+      - 'if (!pool_may_grow(planner, pool, NULL) || planner->pools.items[0].group->fault_reason)'
+
+- does: counts the nodes of a dry plan as upcoming
+  breaks: dry-plans
+  edits:
+    - - schema/65-health.sql
+      - ' AS upcoming,'
+      - ' + (SELECT count(*) FROM decision_log AS planned
+             WHERE uid IS NULL AND delta > 0 AND planned.node_group = counts.node_group) AS upcoming,'
+
+- does: starts a cooldown with a dry plan
+  breaks: dry-plans
+  edits:
+    - - schema/80-scale-down.sql
+      - "SELECT node_group, acted_at, 'failure'"
+      - "SELECT node_group, started_at, 'add' FROM decision_log JOIN run_log USING (run_id)
+         WHERE delta > 0 AND mode = 'dry-run' UNION ALL SELECT node_group, acted_at, 'failure'"
+
 - does: takes the Lease in a dry run
   breaks: dry-run
   edits:
@@ -89,6 +142,14 @@
 - does: takes a Lease that another holds
   breaks: one-writer
   edits: [[src/pass/tenure.c, "!lease_is_held(lease, clock_now())", "true"]]
+
+- does: holds the Lease as a process, and not as a database
+  breaks: lease
+  edits: [[src/pass/tenure.c, " || tenure_recognizes(store, lease) ||", " ||"]]
+
+- does: lets the Lease end between passes
+  breaks: lease
+  edits: [[src/pass/tenure.c, "return MAX(given, MAX(seen, said) * 5 / 2);", "return USUAL_SECONDS;"]]
 
 - does: writes without looking at the Lease again
   breaks: one-writer
@@ -106,9 +167,25 @@
   breaks: bounds
   edits: [[src/plan/limits.c, "if (policy->max_nodes_total)", "if (false)"]]
 
+- does: grows past --cores-total
+  breaks: bounds
+  edits: [[src/plan/limits.c, "LIST_PUSH(planner->arena, limits->all, (Limit){COUNTS_CORES, policy->cores_total});", ""]]
+
+- does: grows by more than --max-nodes-per-scaleup
+  breaks: bounds
+  edits: [[src/plan/pool.c, "else if (step && ", "else if (false && "]]
+
+- does: removes more nodes at once than it may
+  breaks: bounds
+  edits: [[src/plan/scale_down.c, "planner->removals >= policy->max_removals", "false"]]
+
+- does: drains more nodes at once than it may
+  breaks: bounds
+  edits: [[src/plan/scale_down.c, "planner->drains >= policy->max_drains)", "false)"]]
+
 - does: acts before the plan is committed
   breaks: decided-first
-  edits: [[src/pass/pass.c, "record_plan(pass, pass->plan);\n    return db_commit(db, error);", "record_plan(pass, pass->plan);\n    return true;"]]
+  edits: [[src/pass/pass.c, "shadow_note_intents(db, &pass->run);\n    return db_commit(db, error);", "return true;"]]
 
 - does: takes off a cordon that is not its own
   breaks: own-marks

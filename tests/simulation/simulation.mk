@@ -1,4 +1,4 @@
-# make simulate   runs SEEDS seeds of the simulation, from FIRST
+# make simulate   runs SEEDS seeds of the simulation, from FIRST, and audits each pass of a few
 # make mutate     breaks a copy of the program in each listed way, and expects it to be caught
 
 SEEDS ?= 10000
@@ -21,6 +21,7 @@ build/sanitized/simulate: $(SIMULATION_SOURCES:%.c=build/sanitized/%.o) \
 simulate:
 	@$(MAKE) $(JOBS) --silent build/simulate
 	build/simulate $(FIRST) $(SEEDS)
+	build/simulate --audit-each-pass $(FIRST) $$((($(SEEDS) + 199) / 200))
 
 mutate:
 	@$(MAKE) $(JOBS) --silent build/simulate

@@ -20,6 +20,11 @@ def test_seeds_keep_every_rule_and_exercise_the_program():
         assert f"  {name}\n" in counts
 
 
+def test_a_seed_tells_the_same_story_twice():
+    story = simulate("--trace", "--no-audit", 2)
+    assert "FAULT" in story and simulate("--trace", "--no-audit", 2) == story
+
+
 @pytest.mark.parametrize("mutation", MUTATIONS, ids=lambda mutation: mutation["does"])
 def test_each_mutation_still_applies(mutation):
     assert mutated_files(mutation)

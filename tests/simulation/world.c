@@ -22,14 +22,14 @@ static void draw_group(const char *name) {
     group.pool = POOLS[one_in(4)];
     group.millicores = one_in(3) ? 8000 : 4000;
     group.min_size = one_in(3);
-    group.max_size = roll_between(2, 5);
+    group.max_size = roll_between(2, 6);
     LIST_PUSH(&world.arena, world.groups, group);
 }
 
 static void draw_workload(const char *name) {
     SimWorkload workload = {world.workloads.count, name};
     workload.pool = one_in(6) ? POOLS[one_in(2)] : NULL;
-    workload.millicores = one_in(16) ? 5000 : one_in(4) ? 2500 : 200 * roll_between(1, 5);
+    workload.millicores = one_in(16) ? 5000 : one_in(4) ? 2500 : 300 * roll_between(1, 4);
     workload.most_replicas = roll_between(3, 7);
     workload.ending_time = one_in(3) ? 0 : roll(GRACE_SECONDS * SECOND);
     workload.budgets = one_in(20) ? 2 : one_in(2);
