@@ -100,7 +100,7 @@
 
 - does: undoes a removal whose write may yet land
   breaks: named-victim
-  edits: [[src/provider/clusterapi/resize.c, "may_still_land |= !status || status == HTTP_GATEWAY_TIMEOUT;", "may_retry = false; continue;"]]
+  edits: [[src/provider/clusterapi/resize.c, "return give_up(&write, may_still_land);", "return give_up(&write, false);"]]
 
 - does: stops at the first group whose write fails
   breaks: other-groups

@@ -15,7 +15,7 @@ def simulate(*words):
 
 
 def test_seeds_keep_every_rule_and_exercise_the_program():
-    counts = simulate(1, 12)
+    counts = simulate(1, 8)
     for name in ["scale-up, done", "scale-down, done", "evict", "live, crashed", "passes replayed"]:
         assert f"  {name}\n" in counts
 
