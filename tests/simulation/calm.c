@@ -86,7 +86,7 @@ static Shortfall find_leftover(void) {
             return SHORTFALL("no-leftovers", "%s is still marked", machine->name);
         if (has_taint(node, DELETION_TAINT) || annotation_of(node, DRAIN_KEY) ||
             annotation_of(node, CORDON_KEY) ||
-            (is_cordoned(node) && !machine->node->has_other_cordon) ||
+            (node && is_cordoned(node) && !machine->node->has_other_cordon) ||
             (has_taint(node, CANDIDATE_TAINT) && may_go(machine)))
             return SHORTFALL("no-leftovers", "%s is still tainted or cordoned", machine->name);
     }

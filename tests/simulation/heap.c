@@ -6,6 +6,12 @@
 
 #include "base/memory.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#define IS_SANITIZED 1
+#else
+#define IS_SANITIZED 0
+#endif
+
 enum {
     GRAIN = 32,
     CLASSES = 2048 /* larger blocks come from malloc */
@@ -60,8 +66,7 @@ static int start(void *context) {
 }
 
 void heap_install(void) {
-#ifndef __SANITIZE_ADDRESS__
-    sqlite3_config(SQLITE_CONFIG_MALLOC,
-                   &(sqlite3_mem_methods){take, give_back, resize, size_of, round_up, start});
-#endif
+    if (!IS_SANITIZED)
+        sqlite3_config(SQLITE_CONFIG_MALLOC,
+                       &(sqlite3_mem_methods){take, give_back, resize, size_of, round_up, start});
 }

@@ -1,4 +1,4 @@
-"""Breaks a copy of the program in each way that mutations.yaml lists, and runs the simulation on it.
+"""Breaks a copy of the program in each way that mutations.yaml lists, and simulates with it.
 
     mutate.py FOLDER SEEDS [WORDS]
 
@@ -56,8 +56,8 @@ def main(folder, seeds, words=""):
             (copy / name).write_text(text)
         breach = find_breach(copy, mutation["breaks"], seeds)
         caught += breach is not None
-        print(f"A program that {mutation['does']}:\n    {(breach or 'IS NOT CAUGHT').strip()[:160]}",
-              flush=True)
+        print(f"A program that {mutation['does']}:")
+        print("   ", (breach or "IS NOT CAUGHT").strip()[:160], flush=True)
         for name, text in originals.items():
             (copy / name).write_text(text)
     print(f"{caught} of {len(chosen)} mutants were caught")

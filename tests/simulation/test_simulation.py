@@ -20,6 +20,10 @@ def test_seeds_keep_every_rule_and_exercise_the_program():
         assert f"  {name}\n" in counts
 
 
+def test_the_record_is_sound_after_each_pass():
+    assert "0 failed" in simulate("--audit-each-pass", 3)
+
+
 def test_a_seed_tells_the_same_story_twice():
     story = simulate("--trace", "--no-audit", 2)
     assert "FAULT" in story and simulate("--trace", "--no-audit", 2) == story

@@ -52,7 +52,7 @@ static void draw_bounds(Bounds *bounds) {
 
 void world_create(void) {
     static const char *const GROUPS[MOST_GROUPS] = {"ash", "elm", "oak"};
-    static const char *const WORKLOADS[MOST_WORKLOADS - 1] = {"web", "api", "queue", "cache"};
+    static const char *const WORKLOADS[MOST_SERVICES] = {"web", "api", "queue", "cache"};
     world = (World){
         .now = START,
         .version = 100,
@@ -78,12 +78,12 @@ void world_create(void) {
     draw_bounds(&world.bounds);
     object_create(&world.namespaces, NULL, "kube-system", json_object());
 
-    for (int64_t i = 0, count = roll_between(1, MOST_GROUPS); i < count; i++)
+    for (int64_t i = 0, last = roll(MOST_GROUPS); i < MOST_GROUPS && i <= last; i++)
         draw_group(GROUPS[i]);
     if (one_in(2))
         LIST_PUSH(&world.arena, world.workloads,
                   (SimWorkload){0, "agent", .millicores = 200, .is_daemon = true});
-    for (int64_t i = 0, count = roll_between(2, MOST_WORKLOADS - 1); i < count; i++)
+    for (int64_t i = 0, count = roll_between(2, MOST_SERVICES); i < MOST_SERVICES && i < count; i++)
         draw_workload(WORKLOADS[i]);
     FOR_EACH (SimGroup, group, world.groups)
         fleet_add_group(group);

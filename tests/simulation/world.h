@@ -27,7 +27,8 @@
 
 enum {
     MOST_GROUPS = 3,
-    MOST_WORKLOADS = 5,
+    MOST_SERVICES = 4,
+    MOST_WORKLOADS = MOST_SERVICES + 1, /* with the DaemonSet */
     GRACE_SECONDS = 30,
     UNNEEDED_SECONDS = 120,
 };
