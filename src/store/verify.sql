@@ -59,7 +59,8 @@ SELECT type, name, sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' AND nam
 SELECT min(schema_digest <> :digest) FROM installed_views;
 
 -- name: schema_faults
-SELECT format('the %s %s %s', value ->> 'type', value ->> 'name', iif(sql IS NULL, 'is missing', 'was altered'))
-       AS fault
-FROM json_each(:entries) LEFT JOIN sqlite_schema ON name = value ->> 'name'
-WHERE sql IS NOT value ->> 'sql' AND NOT (:skips_views AND value ->> 'type' = 'view');
+WITH due AS MATERIALIZED (
+    SELECT value ->> 'type' AS type, value ->> 'name' AS name, value ->> 'sql' AS sql FROM json_each(:entries))
+SELECT format('the %s %s %s', due.type, name, iif(found.sql IS NULL, 'is missing', 'was altered')) AS fault
+FROM due LEFT JOIN sqlite_schema AS found USING (name)
+WHERE found.sql IS NOT due.sql AND NOT (:skips_views AND due.type = 'view');

@@ -1,8 +1,12 @@
 /* What must come true once the faults have stopped. */
+#include "program.h"
 #include "rules.h"
 #include "scheduler.h"
 
 #define SHORTFALL(rule, ...) ((Shortfall){rule, arena_format(&world.arena, __VA_ARGS__)})
+
+static const char HAS_OPEN_FAULT[] =
+    "SELECT 1 FROM open_faults WHERE node_group LIKE '%/' || :name";
 
 static int64_t target_of(const SimGroup *group) {
     return replicas_of(group->object->json);
@@ -93,11 +97,22 @@ static Shortfall find_leftover(void) {
     return (Shortfall){0};
 }
 
+static Shortfall find_misplaced_fault(void) {
+    FOR_EACH (const SimGroup, group, world.groups)
+        if (db_integer(program->db, HAS_OPEN_FAULT, BIND_TEXT(":name", group->name)) !=
+            group->has_bad_bounds)
+            return SHORTFALL("fault-recorded", "the record is wrong on whether %s has a fault",
+                             group->name);
+    return (Shortfall){0};
+}
+
 Shortfall calm_find_shortfall(void) {
     Floor floor;
     floor_read(&floor, world.version, FLOOR_AS_IT_IS);
     Shortfall shortfall = find_waiting_pod(&floor);
     if (!shortfall.rule)
         shortfall = find_unneeded_node(&floor);
-    return shortfall.rule ? shortfall : find_leftover();
+    if (!shortfall.rule)
+        shortfall = find_leftover();
+    return shortfall.rule ? shortfall : find_misplaced_fault();
 }

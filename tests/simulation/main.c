@@ -1,113 +1,101 @@
-/* Runs Plimsoll against a simulated cluster, a process for each seed. See docs/simulation.md.
- *
- *     simulate [--trace] [--audit-each-pass | --no-audit] FIRST [SEEDS]
- */
+/* Runs Plimsoll against a simulated cluster, a process for each seed. See docs/simulation.md. */
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "program.h"
-#include "rules.h"
+#include "seed.h"
+
+#define USAGE                                                                                      \
+    "usage: simulate [--trace] [--audit-each-pass | --no-audit] [--jobs=N] FIRST [SEEDS]\n"
 
 enum {
-    STORM_PASSES = 20,
-    MOST_CALM_PASSES = 80,
     MOST_CPU_SECONDS = 60,
+    MOST_JOBS = 1024,
+    SEEDS_PER_PROGRESS_LINE = 500,
 };
 
 typedef struct {
     bool is_traced;
     Audits audits;
-    int64_t first, seeds;
+    int64_t jobs, first, seeds;
 } Options;
 
-static void change_demand(void) {
-    FOR_EACH (SimWorkload, workload, world.workloads)
-        if (!workload->is_daemon && one_in(workload->millicores > 2000 ? 4 : 8))
-            workloads_scale(workload, one_in(3) ? 1 : roll(workload->most_replicas + 1));
+typedef struct {
+    pid_t process; /* 0 while it is idle */
+    int64_t seed;
+} Job;
+
+static Job jobs[MOST_JOBS];
+static volatile sig_atomic_t is_stopping;
+
+static void on_signal(int number) {
+    is_stopping = true;
 }
 
-static void wait_for_next_pass(void) {
-    const int64_t before = roll(world.interval);
-    world_wait(before);
-    change_demand();
-    mishaps_happen(NULL);
-    world_wait(world.interval - before);
-    if (fault_strikes(FAULT_MISSED_PASSES, program->name))
-        world_wait(roll(12 * MINUTE));
-    if (fault_is_due(FAULT_CLOCK_JUMP)) {
-        world.clock_error = world.clock_error ? 0 : roll_between(-200, 400);
-        fault_note(FAULT_CLOCK_JUMP,
-                   arena_format(&world.arena, "it is off by " NUMBER " s", world.clock_error));
-    }
+static Job *find_job(pid_t process) {
+    Job *job = jobs;
+    while (job->process != process)
+        job++;
+    return job;
 }
 
-static void run_storm(void) {
-    world.is_stormy = true;
-    for (int64_t passes = 0, dry_passes = 0; passes < STORM_PASSES; passes++) {
-        wait_for_next_pass();
-        if (!dry_passes && fault_strikes(FAULT_DRY_RUNS, program->name))
-            dry_passes = roll_between(1, 4);
-        if (fault_strikes(FAULT_RIVAL, program->name))
-            program_run_rival(one_in(2));
-        program_run_pass(dry_passes > 0);
-        dry_passes -= dry_passes > 0;
-    }
-}
-
-/* The cluster is at rest when nothing falls short, and passes change nothing for longer than any
- * clock runs. The waits grow meanwhile, since a pass in which nothing is due proves little. */
-static void run_calm(void) {
-    static const int64_t WAITS[] = {MINUTE, 150 * SECOND, 5 * MINUTE, 10 * MINUTE, 25 * MINUTE};
-    trace("THE FAULTS STOP");
-    world.is_stormy = false;
-    world.clock_error = 0;
-    world.calm_since = world_seconds();
-    mishaps_end();
-    size_t quiet = 0;
-    Shortfall shortfall = {0};
-    for (int passes = 0; passes < MOST_CALM_PASSES; passes++) {
-        const int64_t changes = world.changes;
-        world_wait(WAITS[MIN(quiet, COUNT_OF(WAITS) - 1)]);
-        program_run_pass(false);
-        quiet = world.changes == changes ? quiet + 1 : 0;
-        shortfall = calm_find_shortfall();
-        if (quiet >= COUNT_OF(WAITS) && !shortfall.rule)
-            return;
-        if (quiet == 2 * COUNT_OF(WAITS))
-            break;
-    }
-    program_explain();
-    REQUIRE(quiet < 2 * COUNT_OF(WAITS), shortfall.rule, "%s", shortfall.detail);
-    story_fail("no-flapping", "the cluster is still being changed after %d passes",
-               MOST_CALM_PASSES);
-}
-
-static void run_seed(const Options *options, int64_t seed) {
-    setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_CPU_SECONDS, MOST_CPU_SECONDS});
-    story_start(seed, options->is_traced);
-    world_create();
-    program_start(options->audits);
-    world_wait(3 * MINUTE);
-    run_storm();
-    run_calm();
-    program_finish();
-}
-
-static bool passes_seed(const Options *options, int64_t seed) {
+static void start_seed(const Options *options, int64_t seed) {
     fflush(stdout);
     const pid_t child = fork();
+    if (child < 0) {
+        perror("simulate: fork");
+        exit(1);
+    }
     if (child == 0) {
-        run_seed(options, seed);
+        setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_CPU_SECONDS, MOST_CPU_SECONDS});
+        seed_run(seed, options->audits, options->is_traced);
+        tally_publish();
         exit(0);
     }
-    int status = -1;
-    if (child > 0 && waitpid(child, &status, 0) == child && status == 0)
-        return true;
+    *find_job(0) = (Job){child, seed};
+}
+
+/* Returns whether the next seed to end has kept every rule. */
+static bool await_seed(void) {
+    int status;
+    Job *job = find_job(wait(&status));
+    job->process = 0;
     if (WIFSIGNALED(status))
-        printf("seed " NUMBER " ends with signal %d\n", seed, WTERMSIG(status));
-    return false;
+        printf("seed " NUMBER " ends with signal %d\n", job->seed, WTERMSIG(status));
+    return status == 0;
+}
+
+static void print_score(const Options *options, int64_t ended, int64_t failures) {
+    printf(NUMBER " seed%s from " NUMBER ": " NUMBER " failed\n", ended, text_plural(ended),
+           options->first, failures);
+}
+
+/* After a signal, the seeds under way are finished and counted, so that a later run can go on. */
+static bool run_seeds(const Options *options) {
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
+    int64_t started = 0, ended = 0, failures = 0;
+    for (;;) {
+        while (!is_stopping && started < options->seeds && started - ended < options->jobs)
+            start_seed(options, options->first + started++);
+        if (ended == started)
+            break;
+        if (ended && ended % SEEDS_PER_PROGRESS_LINE == 0)
+            print_score(options, ended, failures);
+        failures += !await_seed();
+        ended++;
+    }
+    if (ended > 1)
+        tally_print_totals();
+    print_score(options, ended, failures);
+    if (failures && !options->is_traced)
+        printf("To see what led to it: %s --trace SEED\n", program_invocation_name);
+    return !failures && ended == options->seeds;
 }
 
 static bool parse_options(char **words, Options *options) {
@@ -118,30 +106,23 @@ static bool parse_options(char **words, Options *options) {
             options->audits = AUDIT_EACH_PASS;
         else if (text_equal(*words, "--no-audit"))
             options->audits = AUDIT_NEVER;
-        else
+        else if (!text_starts_with(*words, "--jobs=") ||
+                 !text_to_integer(*words + strlen("--jobs="), &options->jobs))
             return false;
     }
-    return words[0] && text_to_integer(words[0], &options->first) &&
+    return options->jobs >= 1 && options->jobs <= MOST_JOBS && words[0] &&
+           text_to_integer(words[0], &options->first) &&
            (!words[1] || (text_to_integer(words[1], &options->seeds) && !words[2]));
 }
 
 int main(int argc, char **argv) {
-    Options options = {.seeds = 1};
+    Options options = {.jobs = 1, .seeds = 1};
     if (!parse_options(argv + 1, &options)) {
-        fputs("usage: simulate [--trace] [--audit-each-pass | --no-audit] FIRST [SEEDS]\n", stderr);
+        fputs(USAGE, stderr);
         return 2;
     }
     json_setup();
-    story_setup();
     program_setup();
-    int64_t failures = 0;
-    for (int64_t i = 0; i < options.seeds; i++)
-        failures += !passes_seed(&options, options.first + i);
-    if (options.seeds > 1)
-        tally_print();
-    printf(NUMBER " seed%s from " NUMBER ": " NUMBER " failed\n", options.seeds,
-           text_plural(options.seeds), options.first, failures);
-    if (failures && !options.is_traced)
-        printf("To see what led to it: %s --trace SEED\n", argv[0]);
-    return failures > 0;
+    tally_setup();
+    return !run_seeds(&options);
 }

@@ -113,6 +113,13 @@
       - 'if (!pool_may_grow(planner, pool, NULL))'
       - 'if (!pool_may_grow(planner, pool, NULL) || planner->pools.items[0].group->fault_reason)'
 
+- does: blames a bad annotation on no group
+  breaks: fault-recorded
+  edits:
+    - - schema/60-faults.sql
+      - "FROM open_findings\nWHERE topic = 'fault';"
+      - "FROM open_findings\nWHERE topic = 'fault' AND finding ->> 'reason' <> 'invalid-bounds';"
+
 - does: counts the nodes of a dry plan as upcoming
   breaks: dry-plans
   edits:

@@ -274,5 +274,4 @@ void program_setup(void) {
     }
     db_close(empty);
     program = programs;
-    tally_clear();
 }

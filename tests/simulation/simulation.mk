@@ -1,12 +1,13 @@
-# make simulate   runs SEEDS seeds of the simulation, from FIRST, and audits each pass of a few
+# make simulate   runs SEEDS seeds of the simulation, from FIRST, and a few more closely
 # make mutate     breaks a copy of the program in each listed way, and expects it to be caught
 
 SEEDS ?= 10000
 FIRST ?= 1
+CORES ?= $(shell nproc)
 
 SIMULATION_SOURCES := $(sort $(wildcard tests/simulation/*.c))
 
-TEST_PROGRAMS += build/sanitized/simulate
+TEST_PROGRAMS += build/simulate
 
 .PHONY: simulate mutate
 
@@ -19,9 +20,10 @@ build/sanitized/simulate: $(SIMULATION_SOURCES:%.c=build/sanitized/%.o) \
 	$(CC) $(SANITIZERS) -Wl,--allow-multiple-definition -o $@ $^ $(LIBS)
 
 simulate:
-	@$(MAKE) $(JOBS) --silent build/simulate
-	build/simulate $(FIRST) $(SEEDS)
-	build/simulate --audit-each-pass $(FIRST) $$((($(SEEDS) + 199) / 200))
+	@$(MAKE) $(JOBS) --silent build/simulate build/sanitized/simulate
+	build/simulate --jobs=$(CORES) $(FIRST) $(SEEDS)
+	build/simulate --jobs=$(CORES) --audit-each-pass $(FIRST) $$((($(SEEDS) + 499) / 500))
+	build/sanitized/simulate --jobs=$(CORES) $(FIRST) $$((($(SEEDS) + 499) / 500))
 
 mutate:
 	@$(MAKE) $(JOBS) --silent build/simulate

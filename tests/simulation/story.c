@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "world.h"
@@ -16,16 +15,6 @@ static const struct {
 #undef FAULT
 };
 
-typedef struct {
-    char heading[16], name[64];
-    int64_t total;
-} Count;
-
-static struct {
-    size_t count;
-    Count items[256];
-} * counts;
-
 static struct {
     int64_t seed;
     bool is_traced;
@@ -33,20 +22,16 @@ static struct {
     int64_t per_mille[FAULT_KINDS];
 } story;
 
-void story_setup(void) {
-    counts = mmap(NULL, sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (counts == MAP_FAILED)
-        memory_exhausted();
-}
-
 /* Each seed has only some kinds of fault. With all of them at once, few drains would get far. */
 void story_start(int64_t seed, bool is_traced) {
     story.seed = seed;
     story.is_traced = is_traced;
     memcpy(story.chance, digest_of_bytes(&seed, sizeof seed).bytes, sizeof story.chance);
     const int64_t rarity = roll_between(2, 4);
-    for (Fault fault = 0; fault < FAULT_KINDS; fault++)
+    for (Fault fault = 0; fault < FAULT_KINDS; fault++) {
         story.per_mille[fault] = one_in(rarity) ? FAULTS[fault].per_mille * roll_between(1, 3) : 0;
+        tally("Faults", FAULTS[fault].name, 0);
+    }
 }
 
 /* POSIX fixes this generator, so a seed means the same everywhere. */
@@ -109,38 +94,4 @@ void story_fail(const char *rule, const char *format, ...) {
     print_line(format, arguments);
     va_end(arguments);
     _exit(1);
-}
-
-void tally(const char *heading, const char *name, int64_t amount) {
-    Count *count = counts->items, *end = count + counts->count;
-    while (count < end && (strcmp(count->name, name) != 0 || strcmp(count->heading, heading) != 0))
-        count++;
-    if (count == end) {
-        REQUIRE(++counts->count < COUNT_OF(counts->items), "the simulation", "too many counts");
-        snprintf(count->heading, sizeof count->heading, "%s", heading);
-        snprintf(count->name, sizeof count->name, "%s", name);
-    }
-    count->total += amount;
-}
-
-static int compare_counts(const void *left, const void *right) {
-    const Count *a = left, *b = right;
-    const int order = strcmp(a->heading, b->heading);
-    return order ? order : strcmp(a->name, b->name);
-}
-
-void tally_print(void) {
-    for (Fault fault = 0; fault < FAULT_KINDS; fault++)
-        tally("Faults", FAULTS[fault].name, 0);
-    LIST_SORT(*counts, compare_counts);
-    for (size_t i = 0; i < counts->count; i++) {
-        const Count *count = &counts->items[i];
-        if (!i || strcmp(count->heading, count[-1].heading) != 0)
-            printf("%s\n", count->heading);
-        printf("%10" PRId64 "  %s\n", count->total, count->name);
-    }
-}
-
-void tally_clear(void) {
-    memset(counts, 0, sizeof *counts);
 }

@@ -1,4 +1,4 @@
-/* The chance that drives a seed, and what is told of it: a trace, counts, and a broken rule. */
+/* The chance that drives a seed, and what is told of it: a trace, and a broken rule. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,8 +11,6 @@ typedef enum {
     FAULT_KINDS
 } Fault;
 
-/* Call once, before any fork: the counts are shared with every child. */
-void story_setup(void);
 void story_start(int64_t seed, bool is_traced);
 
 int64_t roll(int64_t sides); /* from 0 to `sides` - 1 */
@@ -30,10 +28,6 @@ bool fault_strikes(Fault fault, const char *subject);
 
 bool story_is_traced(void);
 void trace(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-void tally(const char *heading, const char *name, int64_t amount);
-void tally_print(void);
-void tally_clear(void);
 
 /* Ends the seed, and its process, unless the condition holds. */
 #define REQUIRE(condition, rule, ...) ((condition) ? (void)0 : story_fail(rule, __VA_ARGS__))

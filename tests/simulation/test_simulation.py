@@ -1,4 +1,4 @@
-"""The quick form of the seeded simulation, under the sanitizers. See docs/simulation.md."""
+"""The quick form of the seeded simulation. See docs/simulation.md."""
 import subprocess
 
 import pytest
@@ -8,14 +8,15 @@ from support.program import BUILD
 
 
 def simulate(*words):
-    done = subprocess.run([BUILD / "sanitized" / "simulate", *map(str, words)],
+    done = subprocess.run([BUILD / "simulate", *map(str, words)],
                           capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
     return done.stdout
 
 
 def test_seeds_keep_every_rule_and_exercise_the_program():
-    counts = simulate(1, 8)
+    counts = simulate("--jobs=2", 1, 12)
+    assert "12 seeds from 1: 0 failed" in counts
     for name in ["scale-up, done", "scale-down, done", "evict", "live, crashed", "passes replayed"]:
         assert f"  {name}\n" in counts
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "objects.h"
 #include "story.h"
+#include "tally.h"
 
 /* The world's times are milliseconds since the epoch. */
 #define SECOND INT64_C(1000)

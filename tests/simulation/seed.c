@@ -1,0 +1,81 @@
+#include "seed.h"
+
+#include "program.h"
+#include "rules.h"
+
+enum {
+    STORM_PASSES = 20,
+    MOST_CALM_PASSES = 80,
+};
+
+static void change_demand(void) {
+    FOR_EACH (SimWorkload, workload, world.workloads)
+        if (!workload->is_daemon && one_in(workload->millicores > 2000 ? 4 : 8))
+            workloads_scale(workload, one_in(3) ? 1 : roll(workload->most_replicas + 1));
+}
+
+static void wait_for_next_pass(void) {
+    const int64_t before = roll(world.interval);
+    world_wait(before);
+    change_demand();
+    mishaps_happen(NULL);
+    world_wait(world.interval - before);
+    if (fault_strikes(FAULT_MISSED_PASSES, program->name))
+        world_wait(roll(12 * MINUTE));
+    if (fault_is_due(FAULT_CLOCK_JUMP)) {
+        world.clock_error = world.clock_error ? 0 : roll_between(-200, 400);
+        fault_note(FAULT_CLOCK_JUMP,
+                   arena_format(&world.arena, "it is off by " NUMBER " s", world.clock_error));
+    }
+}
+
+static void run_storm(void) {
+    world.is_stormy = true;
+    for (int64_t passes = 0, dry_passes = 0; passes < STORM_PASSES; passes++) {
+        wait_for_next_pass();
+        if (!dry_passes && fault_strikes(FAULT_DRY_RUNS, program->name))
+            dry_passes = roll_between(1, 4);
+        if (fault_strikes(FAULT_RIVAL, program->name))
+            program_run_rival(one_in(2));
+        program_run_pass(dry_passes > 0);
+        dry_passes -= dry_passes > 0;
+    }
+}
+
+/* The cluster is at rest when nothing falls short, and passes change nothing for longer than any
+ * clock runs. The waits grow meanwhile, since a pass in which nothing is due proves little. */
+static void run_calm(void) {
+    static const int64_t WAITS[] = {MINUTE, 150 * SECOND, 5 * MINUTE, 10 * MINUTE, 25 * MINUTE};
+    trace("THE FAULTS STOP");
+    world.is_stormy = false;
+    world.clock_error = 0;
+    world.calm_since = world_seconds();
+    mishaps_end();
+    size_t quiet = 0;
+    Shortfall shortfall = {0};
+    for (int passes = 0; passes < MOST_CALM_PASSES; passes++) {
+        const int64_t changes = world.changes;
+        world_wait(WAITS[MIN(quiet, COUNT_OF(WAITS) - 1)]);
+        program_run_pass(false);
+        quiet = world.changes == changes ? quiet + 1 : 0;
+        shortfall = calm_find_shortfall();
+        if (quiet >= COUNT_OF(WAITS) && !shortfall.rule)
+            return;
+        if (quiet == 2 * COUNT_OF(WAITS))
+            break;
+    }
+    program_explain();
+    REQUIRE(quiet < 2 * COUNT_OF(WAITS), shortfall.rule, "%s", shortfall.detail);
+    story_fail("no-flapping", "the cluster is still being changed after %d passes",
+               MOST_CALM_PASSES);
+}
+
+void seed_run(int64_t seed, Audits audits, bool is_traced) {
+    story_start(seed, is_traced);
+    world_create();
+    program_start(audits);
+    world_wait(3 * MINUTE);
+    run_storm();
+    run_calm();
+    program_finish();
+}
