@@ -91,7 +91,7 @@ static void keep_ratio(Draft *draft, const Subject *subject) {
 
 static void pair_request_with_limit(Draft *draft, const Subject *subject) {
     const Amounts *now = subject->amounts;
-    if (now->limit > 0 && now->request > now->limit)
+    if (now->limit != UNSET && now->request > now->limit)
         set(draft, subject, REQUEST, now->limit,
             (Bound){now->limit, ADMISSION_ABOVE_LIMIT, "the limit is"});
     if (draft->pod->is_guaranteed)

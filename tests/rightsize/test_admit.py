@@ -53,6 +53,7 @@ def test_the_decrease_sees_the_configured_cpu_limit(collected, flags, limit, row
     ("web", "cpu", (None, None), [], ("1200m", None)),
     ("web", "cpu", (2, 4), [], ("2", "4")),
     ("web", "cpu", ("100m", "500m"), [], ("500m", "500m")),
+    ("web", "cpu", (0, 0), [], ("0", "0")),
     ("web", "cpu", (1, None), ["--percentile=100", "--recommendation-buffer-percent=50"],
      ("1500m", None)),
     ("web", "memory", ("2Gi", "3Gi"), [MUTATE], ("2Gi", "4Gi")),
