@@ -1,13 +1,14 @@
 #include "store/db.h"
 
 #include <assert.h>
-#include <endian.h>
+#include <errno.h>
 #include <pthread.h>
 #include <sqlite3.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "store/checkpoint.h"
 #include "store/footing.h"
 
 enum {
@@ -40,30 +41,30 @@ static const char *statement_name(Arena *arena, const char *sql) {
     return arena_copy_part(arena, start, MIN(strcspn(start, "\n"), 60));
 }
 
-/* Read with SQLite's own descriptor, since to close another would drop its locks. */
-static int64_t stated_bytes(void *context) {
-    const Db *db = context;
-    struct {
-        char magic[16];
-        uint16_t page_bytes;
-        char others[10];
-        uint32_t pages;
-    } header;
-    sqlite3_file *file;
-    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    if (file->pMethods->xRead(file, &header, sizeof header, 0) != SQLITE_OK)
-        return INT64_MAX;
-    return (int64_t)be16toh(header.page_bytes) * be32toh(header.pages);
-}
-
 static void check_footing(Db *db) {
     if (db->footing.path && !db->failed)
-        db->failed = !footing_check(&db->footing, stated_bytes, db, &db->failure);
+        db->failed = !footing_check(&db->footing, db->handle, &db->failure);
 }
 
 static void check_footing_between_transactions(Db *db) {
     if (db->footing.path && sqlite3_get_autocommit(db->handle))
         check_footing(db);
+}
+
+static int last_code_of_file(sqlite3 *handle, int which) {
+    int code = 0;
+    sqlite3_file *file = footing_file(handle, which);
+    if (file)
+        file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &code);
+    return code;
+}
+
+/* After a failed commit or read, only the files still know. */
+static int system_code_of(sqlite3 *handle) {
+    int code = sqlite3_system_errno(handle);
+    if (!code)
+        code = last_code_of_file(handle, SQLITE_FCNTL_JOURNAL_POINTER);
+    return code ? code : last_code_of_file(handle, SQLITE_FCNTL_FILE_POINTER);
 }
 
 static bool succeeded(Db *db, int code, const char *sql) {
@@ -74,11 +75,14 @@ static bool succeeded(Db *db, int code, const char *sql) {
         return false;
     db->failed = true;
     const char *cause = sqlite3_errmsg(db->handle);
-    int system_code = sqlite3_system_errno(db->handle);
+    int system_code = system_code_of(db->handle);
     if (code == SQLITE_BUSY)
         return error_busy(&db->failure, "another program is writing to %s", db->path);
     if (code == SQLITE_NOTADB)
         return error_input(&db->failure, "%s is not a Plimsoll database: %s", db->path, cause);
+    /* SQLite calls a file malformed when the disk fails to read it, though it may be sound. */
+    if (code == SQLITE_CORRUPT && system_code == EIO)
+        return error_failed(&db->failure, "%s could not be read: %s", db->path, strerror(EIO));
     if (code == SQLITE_CORRUPT)
         return error_failed(&db->failure,
                             "%s is damaged: %s; restore a backup, or move it away with its -wal "
@@ -185,6 +189,7 @@ void db_adopt(Db *db) {
                   "PRAGMA foreign_keys = ON;"
                   "PRAGMA temp_store = MEMORY;"
                   "PRAGMA cache_size = -8192;");
+    checkpoint_take_over(db->handle);
     db->footing.path = sqlite3_db_filename(db->handle, "main");
     check_footing(db);
 }

@@ -1,7 +1,10 @@
 #include "store/footing.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <signal.h>
+#include <sqlite3.h>
+#include <stdint.h>
 #include <unistd.h>
 
 #include "base/arena.h"
@@ -35,8 +38,61 @@ static void note_loss(Footing *footing, const char *path, const char *what, bool
     footing->is_foreign |= is_foreign;
 }
 
-bool footing_check(Footing *footing, int64_t (*stated_bytes)(void *context), void *context,
-                   Error *error) {
+sqlite3_file *footing_file(sqlite3 *handle, int which) {
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(handle, "main", which, (void *)&file);
+    return file && file->pMethods ? file : NULL;
+}
+
+static bool is_shorter(sqlite3_file *file, int64_t bytes) {
+    sqlite3_int64 length;
+    return file->pMethods->xFileSize(file, &length) == SQLITE_OK && length < bytes;
+}
+
+/* The headers that follow are those of SQLite's documents on its file formats. */
+static bool lacks_pages(sqlite3_file *database) {
+    struct {
+        char magic[16];
+        uint16_t page_bytes;
+        char others[10];
+        uint32_t pages;
+    } header;
+    return database->pMethods->xRead(database, &header, sizeof header, 0) != SQLITE_OK ||
+           is_shorter(database, (int64_t)be16toh(header.page_bytes) * be32toh(header.pages));
+}
+
+/* Whoever starts the log over empties the index before the file, so a count of frames that stood
+ * while the file was measured is one that the file should hold. */
+static bool lacks_frames(sqlite3_file *database, sqlite3_file *log) {
+    enum {
+        INDEX_BLOCK_BYTES = 32768,
+        LOG_HEADER_BYTES = 32,
+        FRAME_HEADER_BYTES = 24
+    };
+    void volatile *block = NULL;
+    if (!log || database->pMethods->xShmMap(database, 0, INDEX_BLOCK_BYTES, false, &block) ||
+        !block)
+        return false;
+    const volatile struct {
+        char others[14];
+        uint16_t page_bytes;
+        uint32_t frames, pages, checksum[2], salt;
+    } *header = block;
+    uint32_t salt = header->salt, frames = header->frames;
+    int64_t frame_bytes = FRAME_HEADER_BYTES + header->page_bytes;
+    return frames && is_shorter(log, LOG_HEADER_BYTES + frames * frame_bytes) &&
+           frames == header->frames && salt == header->salt;
+}
+
+/* Of a file that has shrunk. The log does when it starts over, and the database after a prune. */
+static bool was_cut(sqlite3 *handle, size_t which) {
+    sqlite3_file *database = footing_file(handle, SQLITE_FCNTL_FILE_POINTER);
+    if (which == LOG)
+        return lacks_frames(database, footing_file(handle, SQLITE_FCNTL_JOURNAL_POINTER));
+    return which == LOG_INDEX || lacks_pages(database);
+}
+
+bool footing_check(Footing *footing, sqlite3 *handle, Error *error) {
     if (!footing->seen[DATABASE].st_nlink)
         signal(SIGBUS, exit_on_lost_mapping);
     Arena scratch = {0};
@@ -48,9 +104,7 @@ bool footing_check(Footing *footing, int64_t (*stated_bytes)(void *context), voi
                 note_loss(footing, path, "deleted", false);
         } else if (seen->st_nlink && (now.st_dev != seen->st_dev || now.st_ino != seen->st_ino)) {
             note_loss(footing, path, "replaced", true);
-        } else if (i != LOG && now.st_size < seen->st_size &&
-                   (i == LOG_INDEX || now.st_size < stated_bytes(context))) {
-            /* The log shrinks whenever it starts over, and the database after a prune. */
+        } else if (now.st_size < seen->st_size && was_cut(handle, i)) {
             note_loss(footing, path, "cut short", true);
         } else {
             *seen = now;

@@ -2,10 +2,12 @@
  * SQLite does not: it goes on committing to files that nobody will read again. */
 #pragma once
 
-#include <stdint.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
+
+typedef struct sqlite3 sqlite3;
+typedef struct sqlite3_file sqlite3_file;
 
 /* Set `path` and zero the rest. */
 typedef struct {
@@ -16,9 +18,12 @@ typedef struct {
     Error loss;
 } Footing;
 
-/* `stated_bytes` gives the length that the database's header claims. Once false, always false. */
-bool footing_check(Footing *footing, int64_t (*stated_bytes)(void *context), void *context,
-                   Error *error);
+/* `handle` has the files open. Once false, always false. */
+bool footing_check(Footing *footing, sqlite3 *handle, Error *error);
+
+/* The open file that SQLITE_FCNTL_FILE_POINTER or SQLITE_FCNTL_JOURNAL_POINTER names, or NULL.
+ * SQLite's own descriptors must serve, since to close another would drop its locks. */
+sqlite3_file *footing_file(sqlite3 *handle, int which);
 
 /* Call with the file locked, before it is opened. If it is empty, removes the -wal and -shm of the
  * database that was there before, which a program that still runs may be using. */
