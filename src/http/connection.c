@@ -33,6 +33,18 @@ static void set_pem(Http *http, CURLoption option, const char *pem) {
     curl_easy_setopt(http->settings, option, pem ? &blob : NULL);
 }
 
+/* Takes them out of the URL, which may be shown. */
+static void move_user_and_password(Http *http, CURLU *url) {
+    const char *user = url_part(&http->arena, url, CURLUPART_USER, CURLU_URLDECODE);
+    const char *password = url_part(&http->arena, url, CURLUPART_PASSWORD, CURLU_URLDECODE);
+    if (*user || *password) {
+        curl_easy_setopt(http->settings, CURLOPT_USERNAME, user);
+        curl_easy_setopt(http->settings, CURLOPT_PASSWORD, password);
+    }
+    curl_url_set(url, CURLUPART_USER, NULL, 0);
+    curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
+}
+
 static bool set_address(Http *http, const HttpServer *server, CURLU *url, Error *error) {
     Arena *arena = &http->arena;
     CURLUcode code = curl_url_set(url, CURLUPART_URL, server->base_url, CURLU_DEFAULT_SCHEME);
@@ -59,6 +71,7 @@ static bool set_address(Http *http, const HttpServer *server, CURLU *url, Error 
         if (curl_url_set(url, CURLUPART_HOST, server->tls_server_name, 0) != CURLUE_OK)
             return error_input(error, "the TLS server name is not a host name");
     }
+    move_user_and_password(http, url);
     const char *whole = url_part(arena, url, CURLUPART_URL, 0);
     http->base_url = arena_copy_part(arena, whole, strlen(whole) - text_ends_with(whole, "/"));
     return true;

@@ -151,6 +151,16 @@ static void require_ok(CURLMcode code) {
         memory_exhausted();
 }
 
+/* libcurl goes on using an HTTP/2 connection that has fallen silent, and cannot be told to close
+ * only that one. What else was under way is broken off, and repeated if it may be. */
+static void drop_connections(Loop *loop) {
+    for (HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
+        if (transfer->state == TRANSFER_RUNNING)
+            end_attempt(loop, transfer, CURLE_RECV_ERROR);
+    curl_multi_cleanup(loop->multi);
+    loop->multi = memory_require(curl_multi_init());
+}
+
 /* Does all that needs no waiting. */
 static void advance(Loop *loop) {
     int64_t now_ms = clock_steady_ms();
@@ -162,11 +172,15 @@ static void advance(Loop *loop) {
     }
     int count;
     require_ok(curl_multi_perform(loop->multi, &count));
+    bool has_timed_out = false;
     for (CURLMsg *done; (done = curl_multi_info_read(loop->multi, &count));) {
         void *transfer;
+        has_timed_out |= done->data.result == CURLE_OPERATION_TIMEDOUT;
         curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &transfer);
         end_attempt(loop, transfer, done->data.result);
     }
+    if (has_timed_out)
+        drop_connections(loop);
 }
 
 static int poll_timeout_ms(const Loop *loop, int64_t end_ms) {
