@@ -43,9 +43,23 @@ static bool fetch_credential(KubeClient *client, Error *error) {
     return true;
 }
 
+/* The kubelet replaces a pod's token long before the server would refuse the old one, and a cluster
+ * may raise an alarm over each stale one that it sees. A file that is being written is no news. */
+static bool has_new_token(const KubeClient *client) {
+    Arena scratch = {0};
+    const char *path = client->access->token_file, *text;
+    const char *token = path && kubeconfig_read_file(&scratch, path, &text, &(Error){0})
+                            ? text_trim(&scratch, text)
+                            : "";
+    bool is_new = *token && !text_equal(token, client->credential.token);
+    arena_free(&scratch);
+    return is_new;
+}
+
 static bool ensure_credential(KubeClient *client, Error *error) {
     int64_t expires_at = client->credential.expires_at;
-    if (!client->has_credential || (expires_at && expires_at <= clock_now()))
+    if (!client->has_credential || (expires_at && expires_at <= clock_now()) ||
+        has_new_token(client))
         client->has_credential = fetch_credential(client, error);
     return client->has_credential || error_wrap(error, "%s", client->access->origin);
 }
