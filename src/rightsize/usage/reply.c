@@ -97,6 +97,13 @@ static int on_boolean(void *context, int value) {
     return true;
 }
 
+/* Google's frontend, and old versions of Thanos and Cortex, give null for no series. */
+static int on_null(void *context) {
+    Parser *parser = context;
+    parser->has_result |= parser->depth == RESULT_DEPTH - 1 && is_in_result(parser);
+    return true;
+}
+
 static int on_key(void *context, const unsigned char *bytes, size_t length) {
     Parser *parser = context;
     terminated(&parser->keys[parser->depth], bytes, length);
@@ -125,6 +132,7 @@ static int on_end(void *context) {
 
 bool reply_read(const Buffer *body, const char *token, SeriesSink sink, Error *error) {
     static const yajl_callbacks CALLBACKS = {
+        .yajl_null = on_null,
         .yajl_boolean = on_boolean,
         .yajl_number = on_number,
         .yajl_string = on_string,
