@@ -1,0 +1,28 @@
+# make failures   fails allocations, SQLite calls and disk calls in turn, in each command
+# make crashes    kills and hinders passes on a real control plane, and kills migrations and prunes
+#
+# These are the long forms of what `make test` samples. SEED chooses another sample.
+
+FAILURES ?= 150
+KILLS ?= 500
+SEED ?= 1
+
+TEST_PROGRAMS += build/saboteur.so
+
+.PHONY: failures crashes faults-programs
+
+build/saboteur.so: tests/faults/saboteur.c Makefile | build/packages-checked
+	$(CC) $(LANGUAGE) $(WARNINGS) -O1 -g -shared -fPIC -o $@ $<
+
+faults-programs:
+	@tools/install-packages build test
+	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/saboteur.so
+
+failures: faults-programs
+	PLIMSOLL_FAULTS=$(FAILURES) PLIMSOLL_SEED=$(SEED) \
+	    $(PYTHON) -m pytest -s tests/faults/test_failing_calls.py $(PYTEST_FLAGS)
+
+crashes: faults-programs
+	@tools/install-servers build/servers
+	PLIMSOLL_FAULTS=$(KILLS) PLIMSOLL_SEED=$(SEED) \
+	    $(PYTHON) -m pytest -s tests/faults/test_kills.py tests/faults/test_live.py $(PYTEST_FLAGS)

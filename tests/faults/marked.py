@@ -1,0 +1,68 @@
+"""Values that must stay secret. Each bears one mark, and a name that tells where it was planted."""
+import base64
+import json
+
+MARK = "hush42"
+
+
+def secret(place):
+    return f"{MARK}-{place}"
+
+
+def assert_kept_secret(name, content):
+    """Base64 is no hiding place, wherever in a text the mark falls."""
+    data = content if isinstance(content, bytes) else content.encode()
+    for form in [MARK.encode(), *(base64.b64encode(bytes(shift) + MARK.encode())[4:8]
+                                  for shift in range(3))]:
+        at = data.find(form)
+        assert at < 0, f"{name} has {data[max(0, at - 200):at + 50]}"
+
+
+def echoes(place):
+    """Complaints that repeat a value, as webhooks, validation and proxies do."""
+    value = secret(place)
+    return [f'admission webhook "policy.test" denied the request: {json.dumps({"env": value})}',
+            f'Node "a" is invalid: metadata.annotations: Invalid value: "{value}": too long',
+            f"no entry for Bearer {value}", f"{value} is not allowed"]
+
+
+def plant_in_pod(pod):
+    pod["spec"]["containers"][0] |= {
+        "env": [{"name": "PASSWORD", "value": secret("variable")}],
+        "image": f"registry.example/{secret('image')}",
+        "command": [secret("command")], "args": [f"--key={secret('argument')}"],
+        "readinessProbe": {"httpGet": {"port": 80, "httpHeaders": [
+            {"name": "Authorization", "value": secret("probe")}]}}}
+    pod["metadata"]["annotations"] = planted_annotations(pod)
+    return pod
+
+
+def planted_annotations(item):
+    return {"kubectl.kubernetes.io/last-applied-configuration":
+            json.dumps(item | {"note": secret("last-applied")}),
+            "example.test/note": secret("annotation")}
+
+
+class Witness:
+    """Runs commands, and checks all that they print and all the files that they make."""
+
+    def __init__(self, plimsoll):
+        self._plimsoll = plimsoll
+        self.seen = b""
+
+    def look_at(self, name, content):
+        assert_kept_secret(name, content)
+        self.seen += content if isinstance(content, bytes) else content.encode()
+
+    def run(self, *words, **options):
+        process = self._plimsoll.start(*words, **options)
+        self.look_at(f"the output of {words[0]}", "".join(process.communicate(timeout=120)))
+        for pattern in "plimsoll.db*", "out.*":
+            for path in self._plimsoll.folder.glob(pattern):
+                self.look_at(path.name, path.read_bytes())
+        return process.returncode
+
+    def run_readers(self):
+        for words in (["status"], ["history"], ["templates"], ["replay"], ["recommend"],
+                      ["report", "--out=out.html"], ["backup", "out.db"]):
+            assert self.run(*words) == 0, words

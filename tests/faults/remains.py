@@ -1,0 +1,32 @@
+"""Reads what a command has left of a database, which may be nothing."""
+import shutil
+import sqlite3
+from contextlib import closing
+
+from support.program import RELEASE, Plimsoll
+
+LASTING = {"run_log", "run_end_log", "decision_log", "outcome_log", "action_log", "command_log"}
+
+
+def tables(plimsoll):
+    if not plimsoll.db.exists() or not plimsoll.db.stat().st_size:
+        return set()
+    return {name for name, in plimsoll.rows("SELECT name FROM sqlite_schema WHERE type = 'table'")}
+
+
+def lasting_rows(plimsoll):
+    """Those that not even a prune may take."""
+    return {(table, row) for table in tables(plimsoll) & LASTING
+            for row in plimsoll.rows(f"SELECT * FROM {table}")}
+
+
+def mended_copy(plimsoll):
+    """To open the file itself would replay its journal, which is the next command's work."""
+    copy = Plimsoll(plimsoll.folder / "copy", RELEASE)
+    shutil.rmtree(copy.folder, ignore_errors=True)
+    copy.folder.mkdir()
+    for path in plimsoll.folder.glob("plimsoll.db*"):
+        shutil.copyfile(path, copy.folder / path.name)
+    with closing(sqlite3.connect(copy.db)) as db:
+        assert db.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+    return copy

@@ -1,0 +1,32 @@
+"""Gathers the tests of live/, so that one worker runs them all on one control plane."""
+import pytest
+
+from faults.live.disk import TestDisk
+from faults.live.kills import TestKills
+from faults.live.network import TestNetwork
+from faults.live.scene import Scene, add_waiting_pods
+from faults.live.secrets import TestSecrets
+from support.live_accounts import AccountsProxy
+from support.server import CLUSTER_API, ControlPlane
+
+__all__ = ["TestDisk", "TestKills", "TestNetwork", "TestSecrets"]
+
+
+@pytest.fixture(scope="module")
+def plane(tmp_path_factory):
+    with ControlPlane(tmp_path_factory.mktemp("plane"), "audit", crds=[CLUSTER_API],
+                      suite="the suite of faults") as started:
+        add_waiting_pods(started)
+        yield started
+
+
+@pytest.fixture
+def scene(plane):
+    with Scene(plane) as built:
+        yield built
+
+
+@pytest.fixture
+def proxy(plane, scene):
+    with AccountsProxy(plane, scene.plimsoll.folder / "proxy") as started:
+        yield started
