@@ -10,34 +10,33 @@
 #include "base/text.h"
 
 enum {
-    MAX_WRITTEN_DIGITS = 100,
+    /* No result turns on more digits than this: 19 before the point, and 63 after it for Ei in
+     * thousandths. Of further ones it only matters whether all are 0. */
+    SIGNIFICANT_DIGITS = 90,
     BINARY_SUFFIX_DIGITS = 19, /* Ei, the largest, is 1152921504606846976 */
-    MAX_EXPONENT = 1000,       /* beyond it, every quantity rounds or saturates alike */
 };
 
 typedef struct {
-    unsigned char digits[MAX_WRITTEN_DIGITS + BINARY_SUFFIX_DIGITS]; /* least significant first */
+    unsigned char digits[SIGNIFICANT_DIGITS + BINARY_SUFFIX_DIGITS]; /* least significant first */
     int count;
-    int exponent;
+    int64_t exponent;
 } Decimal;
 
 static const char BINARY_PREFIXES[] = "KMGTPE";
 
-/* Returns the suffix, or NULL if there is no number. */
+/* Returns the suffix, or NULL if there is no number. The API server takes any number of digits. */
 static const char *read_number(const char *text, Decimal *number) {
-    const char *point = text + strspn(text, "0123456789"), *end = point;
-    if (*point == '.') {
-        end = point + 1 + strspn(point + 1, "0123456789");
-        number->exponent = -(int)MIN(end - point - 1, MAX_WRITTEN_DIGITS);
-    }
-    for (ptrdiff_t i = end - text - 1; i >= 0; i--) {
-        if (text[i] == '.')
-            continue;
-        if (number->count == MAX_WRITTEN_DIGITS)
-            return NULL;
-        number->digits[number->count++] = (unsigned char)(text[i] - '0');
-    }
-    return number->count ? end : NULL;
+    const char *point = text + strspn(text, "0123456789");
+    const char *end = *point == '.' ? point + 1 + strspn(point + 1, "0123456789") : point;
+    const char *first = MIN(text + strspn(text, "0."), end);
+    const char *cut = first + MIN(end - first, SIGNIFICANT_DIGITS);
+    for (ptrdiff_t i = cut - first - 1; i >= 0; i--)
+        if (first[i] != '.')
+            number->digits[number->count++] = (unsigned char)(first[i] - '0');
+    if (cut + strspn(cut, "0.") < end)
+        number->digits[0] |= 1;
+    number->exponent = point - cut + (cut > point);
+    return end - text > (*point == '.') ? end : NULL;
 }
 
 static void multiply_by_1024(Decimal *number) {
@@ -56,7 +55,7 @@ static bool apply_suffix(const char *suffix, Decimal *number) {
         return true;
     const char *decimal = strchr(DECIMAL_PREFIXES, *suffix);
     if (decimal && *decimal != ' ' && !suffix[1]) {
-        number->exponent += 3 * (int)(decimal - DECIMAL_PREFIXES) - 9;
+        number->exponent += 3 * (decimal - DECIMAL_PREFIXES) - 9;
         return true;
     }
     const char *binary = strchr(BINARY_PREFIXES, *suffix);
@@ -68,14 +67,14 @@ static bool apply_suffix(const char *suffix, Decimal *number) {
     int64_t exponent;
     if (tolower((unsigned char)*suffix) != 'e' || !text_to_integer(suffix + 1, &exponent))
         return false;
-    number->exponent += (int)MAX(-MAX_EXPONENT, MIN(exponent, MAX_EXPONENT));
+    number->exponent += MAX(INT32_MIN, MIN(exponent, INT32_MAX));
     return true;
 }
 
 static int64_t round_up(const Decimal *number) {
     int64_t whole = 0;
     bool has_fraction = false;
-    for (int i = number->count - 1; i >= MIN(0, -number->exponent); i--) {
+    for (int64_t i = number->count - 1; number->count && i >= MIN(0, -number->exponent); i--) {
         int digit = i >= 0 ? number->digits[i] : 0;
         if (i + number->exponent < 0)
             has_fraction |= digit != 0;
@@ -93,7 +92,7 @@ bool quantity_parse(const char *text, QuantityScale scale, int64_t *value) {
     const char *suffix = read_number(text + (negative || *text == '+'), &number);
     if (!suffix || !apply_suffix(suffix, &number))
         return false;
-    number.exponent += (int)scale;
+    number.exponent += scale;
     *value = negative ? -round_up(&number) : round_up(&number);
     return true;
 }

@@ -57,11 +57,19 @@ static void overflow_stops_at_the_largest_value(void **state) {
     assert_int_equal(quantity_add(INT64_MAX - 1, 2), INT64_MAX);
 }
 
+static void a_number_may_have_any_length(void **state) {
+    (void)state;
+    const char *zeros = repeat("0", 2000);
+    assert_units(repeat("1", 500), INT64_MAX);
+    assert_units(arena_format(test_arena, "%s7", zeros), 7);
+    assert_units(arena_format(test_arena, "7.%s1", zeros), 8);
+    assert_units(arena_format(test_arena, "7%se-2000", zeros), 7);
+}
+
 static void other_spellings_are_refused(void **state) {
     (void)state;
-    const char *texts[] = {"",   "Gi",    "1K",    "1ki",           "1GB", "1 Gi",
-                           " 1", "1 ",    "1,5",   "1.2.3",         "--1", "0x10",
-                           "1e", "1e1.5", "1e3Mi", repeat("1", 500)};
+    const char *texts[] = {"",    "Gi",    "1K",  "1ki",  "1GB", "1 Gi",  " 1",   "1 ",
+                           "1,5", "1.2.3", "--1", "0x10", "1e",  "1e1.5", "1e3Mi"};
     int64_t value;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (quantity_parse(texts[i], QUANTITY_UNITS, &value))
@@ -83,6 +91,7 @@ int main(void) {
         cmocka_unit_test(no_digit_is_lost_to_floating_point),
         cmocka_unit_test(fractions_round_away_from_zero),
         cmocka_unit_test(overflow_stops_at_the_largest_value),
+        cmocka_unit_test(a_number_may_have_any_length),
         cmocka_unit_test(other_spellings_are_refused),
         cmocka_unit_test(amounts_are_written_exactly),
     };
