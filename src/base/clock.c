@@ -54,7 +54,7 @@ const char *clock_format_time(Arena *arena, int64_t time) {
     return arena_copy(arena, text);
 }
 
-static const char *read_unit(const char *text, double *nanoseconds) {
+static const char *read_unit(const char *text, long double *nanoseconds) {
     static const struct {
         const char *name;
         double nanoseconds;
@@ -73,20 +73,21 @@ bool clock_parse_duration(const char *text, int64_t *seconds) {
     text += *text == '+';
     if (!*text)
         return false;
-    double nanoseconds = 0;
+    long double nanoseconds = 0; /* a double is exact only up to 104 days */
     for (const char *rest = text_equal(text, "0") ? "" : text; *rest;) {
         char *end;
-        double unit, amount = strtod(rest, &end);
+        long double unit, amount = strtold(rest, &end);
         if (end == rest || end != rest + strspn(rest, "0123456789."))
             return false;
         rest = read_unit(end, &unit);
         if (!rest)
             return false;
-        nanoseconds += amount * unit;
+        nanoseconds += roundl(amount * unit);
     }
-    if (nanoseconds > (double)INT64_MAX)
+    const long double rounded = ceill(nanoseconds / 1e9L);
+    if (rounded * 1e9L > INT64_MAX)
         return false;
-    *seconds = (int64_t)ceil(round(nanoseconds / 1e3) / 1e6);
+    *seconds = (int64_t)rounded;
     return true;
 }
 

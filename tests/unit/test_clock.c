@@ -43,6 +43,8 @@ static void durations_are_written_as_in_go(void **state) {
     assert_int_equal(duration_of("1h30m5s"), 5405);
     assert_int_equal(duration_of("1.1h"), 3960);
     assert_int_equal(duration_of("1001ms"), 2);
+    assert_int_equal(duration_of("1ns"), 1);
+    assert_int_equal(duration_of("2562047h47m16s"), 9223372036);
     assert_string_equal(clock_format_duration(test_arena, 3605), "1h5s");
     assert_string_equal(clock_format_duration(test_arena, 0), "0s");
 }
