@@ -85,9 +85,22 @@ Bytes protobuf_member(Bytes message, uint32_t tag) {
     return find_member(message, tag).bytes;
 }
 
-/* Each of these three adds to a container, and returns false if the bytes make no sense. */
+/* The server stores whatever bytes a client sends as protobuf, though they be no UTF-8. */
+static json_t *text_of(Bytes bytes) {
+    json_t *text = json_stringn(bytes.start, bytes.length);
+    if (text)
+        return text;
+    char *copy = memory_require(strndup(bytes.start, bytes.length));
+    text = json_text(copy);
+    free(copy);
+    return text;
+}
 
-static bool add_members(json_t *object, Bytes message, const Field *table, uint32_t within);
+/* Each of these adds to a container, and counts the members that it reads in `values`. It returns
+ * false if the bytes make no sense, or hold too many. */
+
+static bool add_members(json_t *object, Bytes message, const Field *table, uint32_t within,
+                        size_t *values);
 
 static bool add_entry(json_t *map, Bytes entry, FieldType type) {
     Bytes key = {""}, value = {""};
@@ -100,14 +113,16 @@ static bool add_entry(json_t *map, Bytes entry, FieldType type) {
         return false;
     if (type == FIELD_QUANTITIES)
         value = protobuf_member(value, QUANTITY_TEXT);
-    return json_object_setn_new(map, key.start, key.length,
-                                json_stringn(value.start, value.length)) == 0;
+    json_t *name = text_of(key);
+    json_object_set_new_nocheck(map, json_string_value(name), text_of(value));
+    json_decref(name);
+    return true;
 }
 
-static bool add_item(json_t *list, Bytes bytes, const Field *members) {
-    json_t *item = members ? json_object() : json_stringn(bytes.start, bytes.length);
+static bool add_item(json_t *list, Bytes bytes, const Field *members, size_t *values) {
+    json_t *item = members ? json_object() : text_of(bytes);
     return json_array_append_new(list, item) == 0 &&
-           (!members || add_members(item, bytes, members, 0));
+           (!members || add_members(item, bytes, members, 0, values));
 }
 
 /* A repeated field comes an item at a time, so its container may be there already. */
@@ -132,11 +147,11 @@ static bool set(json_t *object, const Field *field, json_t *value) {
 }
 
 /* Empty text and false are sent, and mean that the field is unset. */
-static bool add_member(json_t *object, const Field *field, const Cursor *member) {
+static bool add_member(json_t *object, const Field *field, const Cursor *member, size_t *values) {
     Bytes bytes = member->bytes;
     switch (field->type) {
     case FIELD_TEXT:
-        return !bytes.length || set(object, field, json_stringn(bytes.start, bytes.length));
+        return !bytes.length || set(object, field, text_of(bytes));
     case FIELD_INTEGER:
         return set(object, field, json_integer(member->number));
     case FIELD_BOOLEAN:
@@ -150,16 +165,18 @@ static bool add_member(json_t *object, const Field *field, const Cursor *member)
         return add_entry(container_of(object, field, json_object), bytes, field->type);
     case FIELD_TEXT_LIST:
     case FIELD_LIST:
-        return add_item(container_of(object, field, json_array), bytes, field->members);
+        return add_item(container_of(object, field, json_array), bytes, field->members, values);
     case FIELD_OBJECT:
-        return add_members(container_of(object, field, json_object), bytes, field->members, 0);
+        return add_members(container_of(object, field, json_object), bytes, field->members, 0,
+                           values);
     case FIELD_ANY:
         break;
     }
     return false;
 }
 
-static bool add_members(json_t *object, Bytes message, const Field *table, uint32_t within) {
+static bool add_members(json_t *object, Bytes message, const Field *table, uint32_t within,
+                        size_t *values) {
     Cursor member = cursor_at(message);
     while (cursor_next(&member) && member.tag) {
         const Field *field = table;
@@ -167,9 +184,12 @@ static bool add_members(json_t *object, Bytes message, const Field *table, uint3
                                              : within                ? 0
                                                                      : field->within))
             field++;
-        if (field->name &&
-            !(field->within == within ? add_member(object, field, &member)
-                                      : add_members(object, member.bytes, table, member.tag)))
+        if (!field->name)
+            continue;
+        if (++*values > DECODE_MAX_VALUES ||
+            !(field->within == within
+                  ? add_member(object, field, &member, values)
+                  : add_members(object, member.bytes, table, member.tag, values)))
             return false;
     }
     return member.is_whole;
@@ -184,13 +204,16 @@ static bool send_object(json_t *object, Bytes message, const json_t *list, const
     const Field *table = text_equal(json_text_at(object, "kind"), "Status") ? STATUS_FIELDS
                          : sink->fields_for ? sink->fields_for(sink->context, object, list)
                                             : NULL;
-    return input_check_size(message.length, 0, error) &&
-           ((table && add_members(object, message, table, 0)) || report_nonsense(error)) &&
-           sink->on_object(sink->context, object, list, error);
+    size_t values = 0;
+    if (!input_check_size(message.length, 0, error))
+        return false;
+    if (!table || !add_members(object, message, table, 0, &values))
+        return input_check_size(0, values, error) && report_nonsense(error);
+    return sink->on_object(sink->context, object, list, error);
 }
 
 static bool send_list(json_t *list, Bytes message, const ObjectSink *sink, Error *error) {
-    bool ok = add_members(list, message, LIST_FIELDS, 0) || report_nonsense(error);
+    bool ok = add_members(list, message, LIST_FIELDS, 0, &(size_t){0}) || report_nonsense(error);
     for (Cursor member = cursor_at(message); ok && cursor_next(&member);) {
         if (member.tag != LIST_ITEM)
             continue;
@@ -209,8 +232,8 @@ bool protobuf_decode(Bytes bytes, const ObjectSink *sink, Error *error) {
     const Bytes envelope = {bytes.start + sizeof MAGIC, bytes.length - sizeof MAGIC};
     const Cursor content = find_member(envelope, ENVELOPE_CONTENT);
     json_t *top = json_object();
-    bool ok =
-        content.tag && add_members(top, protobuf_member(envelope, ENVELOPE_TYPE), TYPE_FIELDS, 0);
+    bool ok = content.tag && add_members(top, protobuf_member(envelope, ENVELOPE_TYPE), TYPE_FIELDS,
+                                         0, &(size_t){0});
     if (!ok)
         report_nonsense(error);
     else if (text_ends_with(text_or(json_text_at(top, "kind"), ""), "List"))
