@@ -6,6 +6,9 @@
 
 #include "base/list.h"
 
+#define BYTE_ORDER_MARK "\ufeff"
+#define NO_BREAK_SPACE "\u00a0"
+
 static inline bool text_is_empty(const char *text) {
     return !text || !*text;
 }

@@ -1,43 +1,40 @@
 #include "decode/decode.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <string.h>
 
 #include "decode/input.h"
 #include "decode/protobuf.h"
 
-bool input_advance(Input *input, Error *error) {
-    input->length = fread(input->chunk, 1, sizeof input->chunk, input->stream);
-    return !ferror(input->stream) || error_input(error, "could not read: %s", strerror(errno));
-}
-
-bool input_check_size(size_t bytes, size_t values, Error *error) {
-    if (bytes > (size_t)DECODE_MAX_OBJECT_MIB << 20)
-        return error_input(error, "an object is larger than %d MiB", DECODE_MAX_OBJECT_MIB);
-    return values <= DECODE_MAX_VALUES ||
-           error_input(error, "an object holds more than %d values", DECODE_MAX_VALUES);
+/* Returns the last byte of the comment that starts here, or NULL if there is none. */
+static const char *end_of_comment(const char *at, const char *end) {
+    if (end - at < 2 || at[0] != '/' || (at[1] != '/' && at[1] != '*'))
+        return NULL;
+    const char *closing = at[1] == '/' ? "\n" : "*/";
+    const char *found = memmem(at + 2, (size_t)(end - at - 2), closing, strlen(closing));
+    return found ? found + strlen(closing) - 1 : NULL;
 }
 
 /* JSON opens with brackets and then a quoted key. YAML's flow style need not quote its keys. */
 static bool is_plain_json(const Input *input) {
     bool opened = false;
-    for (size_t i = 0; i < input->length; i++) {
-        unsigned char c = input->chunk[i];
-        if (c == '{' || c == '[')
+    for (const char *at = input->chunk, *end = at + input->length; at < end; at++) {
+        const char *comment_end = end_of_comment(at, end);
+        if (comment_end)
+            at = comment_end;
+        else if (*at == '{' || *at == '[')
             opened = true;
-        else if (!isspace(c))
-            return opened && (c == '"' || c == '}' || c == ']');
+        else if (!isspace((unsigned char)*at))
+            return opened && (*at == '"' || *at == '}' || *at == ']');
     }
     return opened;
 }
 
 bool decode_stream(FILE *stream, const ObjectSink *sink, Error *error) {
-    Input *input = memory_zeroed(sizeof *input);
-    input->stream = stream;
-    bool ok = input_advance(input, error) &&
-              (is_plain_json(input) ? decode_json : decode_yaml)(input, sink, error);
-    free(input);
+    Input input = {stream};
+    bool ok = input_advance(&input, INPUT_CHUNK_BYTES, error) &&
+              (is_plain_json(&input) ? decode_json : decode_yaml)(&input, sink, error);
+    free(input.chunk);
     return ok;
 }
 

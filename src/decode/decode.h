@@ -13,6 +13,13 @@ enum {
     DECODE_MAX_DEPTH = 100,
     DECODE_MAX_OBJECT_MIB = 16,  /* the API server stores no object above 1.5 MiB */
     DECODE_MAX_VALUES = 1000000, /* in one object, with YAML aliases expanded */
+
+    /* What aliases may add to a whole stream, so that a small file cannot cost hours. */
+    DECODE_MAX_ALIASED_VALUES = 20 * DECODE_MAX_VALUES,
+    DECODE_MAX_ALIASED_MIB = 1024,
+
+    /* Values under an anchor stay in memory until their document ends. */
+    DECODE_MAX_ANCHORED_VALUES = 2 * DECODE_MAX_VALUES,
 };
 
 /* Every json_t is borrowed for the call. `list` is what came before "items", or NULL. */

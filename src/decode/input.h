@@ -1,16 +1,26 @@
-/* What the two decoders share. */
+/* What the decoders share. */
 #pragma once
 
 #include "decode/decode.h"
 
+enum {
+    INPUT_CHUNK_BYTES = 64 << 10
+};
+
 /* A stream with its current chunk, so that a look at its start consumes nothing. */
 typedef struct {
     FILE *stream;
-    unsigned char chunk[64 * 1024];
-    size_t length; /* of the chunk; 0 at the end of the stream */
+    char *chunk;
+    size_t length;                     /* of the chunk; 0 at the end of the stream */
+    size_t bytes_before, lines_before; /* the chunk */
+    size_t lines, counted_to;          /* within the chunk */
 } Input;
 
-bool input_advance(Input *input, Error *error);
+/* Replaces the chunk with the next, of at most `size` bytes. */
+bool input_advance(Input *input, size_t size, Error *error);
+
+/* The line, from 1, of an offset in the chunk. Offsets may not go back. */
+size_t input_line_at(Input *input, size_t offset);
 
 /* Returns false with the cause if an object of this size must be refused. */
 bool input_check_size(size_t bytes, size_t values, Error *error);

@@ -4,7 +4,12 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/yajl.h"
-#include "decode/input.h"
+#include "decode/slips.h"
+
+/* yajl reads a token again from its start for each chunk that it spans, so chunks grow with it. */
+enum {
+    LARGEST_CHUNK_BYTES = 4 << 20
+};
 
 typedef struct {
     json_t *container;   /* owned if `is_object`; NULL for an array whose items go to the sink */
@@ -18,7 +23,7 @@ typedef struct {
     const ObjectSink *sink;
     Error *error;
     yajl_handle parser;
-    const Input *input;
+    Input *input;
 
     Frame frames[DECODE_MAX_DEPTH];
     int depth;
@@ -27,21 +32,15 @@ typedef struct {
     bool skip_value;         /* that value is not wanted */
     int skipped_depth;       /* containers open inside an unwanted value */
 
-    size_t line, line_counted_to; /* the second is an offset in the chunk */
-    size_t bytes_read, object_start, values;
+    size_t object_start, values;
 } Decoder;
 
-static size_t line_at(Decoder *decoder, size_t offset) {
-    const unsigned char *at = decoder->input->chunk + decoder->line_counted_to;
-    const unsigned char *end = decoder->input->chunk + MIN(offset, decoder->input->length);
-    for (; at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        decoder->line++;
-    decoder->line_counted_to = MAX(offset, decoder->line_counted_to);
-    return decoder->line;
+static size_t current_line(Decoder *decoder) {
+    return input_line_at(decoder->input, yajl_get_bytes_consumed(decoder->parser));
 }
 
-static size_t current_line(Decoder *decoder) {
-    return line_at(decoder, yajl_get_bytes_consumed(decoder->parser));
+static size_t current_offset(const Decoder *decoder) {
+    return decoder->input->bytes_before + yajl_get_bytes_consumed(decoder->parser);
 }
 
 static bool fail_here(Decoder *decoder) {
@@ -68,10 +67,17 @@ static bool attach(Decoder *decoder, json_t *value) {
         return fail_here(decoder);
     }
     json_t *parent = top(decoder)->container;
-    if (json_is_array(parent))
+    if (json_is_array(parent)) {
         json_array_append_new(parent, value);
-    else
-        json_object_set_new_nocheck(parent, buffer_text(&decoder->key), value);
+    } else {
+        const char *key = buffer_text(&decoder->key);
+        size_t members = json_object_size(parent);
+        json_object_set_new_nocheck(parent, key, value);
+        if (json_object_size(parent) == members) {
+            error_set(decoder->error, ERROR_INPUT, "the key \"%.60s\" appears twice", key);
+            return fail_here(decoder);
+        }
+    }
     return input_check_size(0, ++decoder->values, decoder->error) || fail_here(decoder);
 }
 
@@ -155,7 +161,7 @@ static bool open_container(Decoder *decoder, bool is_map) {
     Frame *parent = top(decoder), frame = {0};
     if (is_map && expects_object(decoder)) {
         frame = (Frame){json_object(), .is_object = true, .line = current_line(decoder)};
-        decoder->object_start = decoder->bytes_read;
+        decoder->object_start = current_offset(decoder);
         decoder->values = 0;
     } else if (!is_map && decoder->depth == 1 && parent->is_object &&
                text_equal(buffer_text(&decoder->key), "items")) {
@@ -190,12 +196,15 @@ static int on_end(void *context) {
     if (!frame.is_object)
         return true;
     const ObjectSink *sink = decoder->sink;
-    bool ok = frame.is_list
-                  ? !sink->on_list || sink->on_list(sink->context, frame.container, decoder->error)
-                  : sink->on_object(sink->context, frame.container, enclosing_list(decoder),
-                                    decoder->error);
+    Error *error = decoder->error;
+    bool ok =
+        frame.is_list
+            ? !sink->on_list || sink->on_list(sink->context, frame.container, error)
+            : input_check_size(current_offset(decoder) - decoder->object_start, 0, error) &&
+                  sink->on_object(sink->context, frame.container, enclosing_list(decoder), error);
+    decoder->object_start = current_offset(decoder);
     json_decref(frame.container);
-    return ok || error_wrap(decoder->error, "line %zu", frame.line);
+    return ok || error_wrap(error, "line %zu", frame.line);
 }
 
 static bool check_status(Decoder *decoder, yajl_status status) {
@@ -208,19 +217,20 @@ static bool check_status(Decoder *decoder, yajl_status status) {
     else
         error_set(decoder->error, ERROR_INPUT, "the JSON is cut short");
     yajl_free_error(decoder->parser, problem);
+    slips_explain(decoder->input, current_line(decoder), SLIPS_IN_JSON, decoder->error);
     return fail_here(decoder);
 }
 
 static bool parse_chunks(Decoder *decoder, Input *input) {
     while (input->length) {
-        if (!check_status(decoder, yajl_parse(decoder->parser, input->chunk, input->length)))
+        const unsigned char *chunk = (const unsigned char *)input->chunk;
+        if (!check_status(decoder, yajl_parse(decoder->parser, chunk, input->length)))
             return false;
-        decoder->bytes_read += input->length;
-        if (!input_check_size(decoder->bytes_read - decoder->object_start, 0, decoder->error))
+        size_t open_bytes = input->bytes_before + input->length - decoder->object_start;
+        if (!input_check_size(open_bytes, 0, decoder->error))
             return fail_here(decoder);
-        line_at(decoder, input->length);
-        decoder->line_counted_to = 0;
-        if (!input_advance(input, decoder->error))
+        size_t size = MAX(INPUT_CHUNK_BYTES, MIN(open_bytes, LARGEST_CHUNK_BYTES));
+        if (!input_advance(input, size, decoder->error))
             return false;
     }
     return check_status(decoder, yajl_complete_parse(decoder->parser)) &&
@@ -239,7 +249,7 @@ bool decode_json(Input *input, const ObjectSink *sink, Error *error) {
         .yajl_start_array = on_array_start,
         .yajl_end_array = on_end,
     };
-    Decoder decoder = {.sink = sink, .error = error, .input = input, .line = 1};
+    Decoder decoder = {.sink = sink, .error = error, .input = input};
     decoder.parser = yajl_open(&CALLBACKS, &decoder);
     yajl_config(decoder.parser, yajl_allow_multiple_values, true);
     yajl_config(decoder.parser, yajl_allow_comments, true);

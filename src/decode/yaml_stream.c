@@ -1,13 +1,13 @@
-/* Builds objects from libyaml's events, with anchors, aliases and merge keys. */
+/* Builds objects from libyaml's events, with anchors, aliases and merge keys. An alias shares the
+ * value of its anchor, so an object is measured in full before anything is copied. */
 #include <string.h>
 #include <yaml.h>
 
 #include "base/text.h"
-#include "decode/input.h"
+#include "decode/slips.h"
 
-/* What aliases may add to a whole stream, so that a small file cannot cost hours. */
 enum {
-    MAX_ALIASED_VALUES = 20 * DECODE_MAX_VALUES
+    MOST_DIRECTIVES = 100 /* libyaml compares each %TAG with all before it */
 };
 
 typedef struct {
@@ -23,8 +23,11 @@ typedef struct {
 
     size_t bytes_read, object_start; /* of the input */
     size_t values, aliased_bytes;    /* of this object */
-    size_t aliased_values;           /* of the stream */
-    int deepest;
+    size_t anchored_values;          /* of this document */
+    struct {
+        size_t values, bytes;
+    } aliased; /* in the whole stream */
+    int deepest, open_anchors;
 } Decoder;
 
 static size_t object_bytes(const Decoder *decoder) {
@@ -36,8 +39,12 @@ static int read_input(void *context, unsigned char *bytes, size_t size, size_t *
     Input *input = decoder->input;
     if (decoder->input_offset == input->length && input->length) {
         decoder->input_offset = 0;
-        decoder->input_failed = !input_advance(input, decoder->error) ||
-                                !input_check_size(object_bytes(decoder), 0, decoder->error);
+        const yaml_parser_t *parser = &decoder->parser;
+        decoder->input_failed =
+            !input_advance(input, INPUT_CHUNK_BYTES, decoder->error) ||
+            !input_check_size(object_bytes(decoder), 0, decoder->error) ||
+            !(parser->tag_directives.top - parser->tag_directives.start <= MOST_DIRECTIVES ||
+              error_input(decoder->error, "there are more than %d directives", MOST_DIRECTIVES));
     }
     *length = MIN(size, input->length - decoder->input_offset);
     memcpy(bytes, input->chunk + decoder->input_offset, *length);
@@ -59,6 +66,13 @@ static bool refuse(Decoder *decoder, const char *problem) {
     return fail_here(decoder);
 }
 
+/* JSON comes here if it has a byte-order mark, as UTF-16 does. Two things in it are not YAML. */
+static const char *advice_for(const char *problem) {
+    return strstr(problem, "<document start>") || strstr(problem, "Unicode character escape")
+               ? "; if this is JSON, save it as UTF-8 without a byte-order mark"
+               : "";
+}
+
 static bool next_event(Decoder *decoder) {
     const yaml_parser_t *parser = &decoder->parser;
     yaml_event_delete(&decoder->event);
@@ -71,9 +85,11 @@ static bool next_event(Decoder *decoder) {
     if (parser->error == YAML_READER_ERROR)
         return error_input(decoder->error, "byte %zu: not UTF-8 or UTF-16 text: %s",
                            parser->problem_offset + 1, parser->problem);
-    return error_input(decoder->error, "line %zu: not valid YAML: %s%s%s",
-                       parser->problem_mark.line + 1, parser->problem, parser->context ? " " : "",
-                       text_or(parser->context, ""));
+    size_t line = parser->problem_mark.line + 1;
+    error_set(decoder->error, ERROR_INPUT, "line %zu: not valid YAML: %s%s%s%s", line,
+              parser->problem, parser->context ? " " : "", text_or(parser->context, ""),
+              advice_for(parser->problem));
+    return slips_explain(decoder->input, line, SLIPS_IN_YAML, decoder->error);
 }
 
 /* Only spellings that print back unchanged get a type, so "007" and "True" stay text. */
@@ -103,7 +119,20 @@ static bool count_values(Decoder *decoder, size_t values, int depth) {
            fail_here(decoder);
 }
 
-/* A copy, because whoever receives the object edits it in place. */
+static bool check_aliases(Decoder *decoder) {
+    Error *error = decoder->error;
+    if (decoder->aliased.values > DECODE_MAX_ALIASED_VALUES)
+        error_set(error, ERROR_INPUT, "aliases add more than %d values", DECODE_MAX_ALIASED_VALUES);
+    else if (decoder->aliased.bytes > (size_t)DECODE_MAX_ALIASED_MIB << 20)
+        error_set(error, ERROR_INPUT, "aliases add more than %d MiB", DECODE_MAX_ALIASED_MIB);
+    else if (decoder->anchored_values > DECODE_MAX_ANCHORED_VALUES)
+        error_set(error, ERROR_INPUT, "anchors hold more than %d values",
+                  DECODE_MAX_ANCHORED_VALUES);
+    else
+        return true;
+    return fail_here(decoder);
+}
+
 static json_t *read_alias(Decoder *decoder, int depth) {
     json_t *value;
     json_int_t values, height, bytes;
@@ -113,15 +142,11 @@ static json_t *read_alias(Decoder *decoder, int depth) {
         return NULL;
     }
     decoder->aliased_bytes += (size_t)bytes;
-    decoder->aliased_values += (size_t)values;
-    if (decoder->aliased_values > MAX_ALIASED_VALUES) {
-        error_set(decoder->error, ERROR_INPUT, "aliases add more than %d values",
-                  MAX_ALIASED_VALUES);
-        fail_here(decoder);
-        return NULL;
-    }
-    return count_values(decoder, (size_t)values, depth + (int)height) ? json_deep_copy(value)
-                                                                      : NULL;
+    decoder->aliased.bytes += (size_t)bytes;
+    decoder->aliased.values += (size_t)values;
+    return count_values(decoder, (size_t)values, depth + (int)height) && check_aliases(decoder)
+               ? json_incref(value)
+               : NULL;
 }
 
 static json_t *read_value(Decoder *decoder, int depth);
@@ -150,17 +175,38 @@ static bool merge(Decoder *decoder, json_t *map, json_t *sources) {
     return true;
 }
 
-/* At depth 1, the "items" of the map go to the sink, and leave a null behind. */
-static bool read_member(Decoder *decoder, json_t *map, int depth, bool *is_list) {
-    if (decoder->event.type != YAML_SCALAR_EVENT)
+static bool apply_merge_key(Decoder *decoder, json_t *map) {
+    json_t *sources = json_incref(json_object_get(map, "<<"));
+    json_object_del(map, "<<");
+    bool ok = merge(decoder, map, sources);
+    json_decref(sources);
+    return ok;
+}
+
+static bool is_plain(const yaml_event_t *event) {
+    return event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+}
+
+static bool check_key(Decoder *decoder, const json_t *map, int depth) {
+    const yaml_event_t *event = &decoder->event;
+    if (event->type != YAML_SCALAR_EVENT)
         return refuse(decoder, "a key should be text");
-    const char *name = (const char *)decoder->event.data.scalar.value;
-    if (json_object_get(map, name)) {
+    const char *name = (const char *)event->data.scalar.value;
+    /* What is indented with these is no longer within its map, and would be dropped unseen. */
+    const char *invisible = is_plain(event) ? slips_name_invisible(name, strlen(name)) : NULL;
+    if (invisible)
+        error_set(decoder->error, ERROR_INPUT, "a key starts with %s", invisible);
+    else if (json_object_get(map, name))
         error_set(decoder->error, ERROR_INPUT, "the key \"%.60s\" appears twice%s", name,
                   depth == 1 ? "; separate documents with a line of ---" : "");
-        return fail_here(decoder);
-    }
-    char *key = memory_require(strdup(name));
+    else
+        return true;
+    return fail_here(decoder);
+}
+
+/* At depth 1, the "items" of the map go to the sink, and leave a null behind. */
+static bool read_member(Decoder *decoder, json_t *map, int depth, bool *is_list) {
+    char *key = memory_require(strdup((const char *)decoder->event.data.scalar.value));
     bool ok = next_event(decoder);
     if (ok && is_list && text_equal(key, "items") &&
         decoder->event.type == YAML_SEQUENCE_START_EVENT) {
@@ -174,14 +220,14 @@ static bool read_member(Decoder *decoder, json_t *map, int depth, bool *is_list)
 }
 
 static bool read_mapping(Decoder *decoder, json_t *map, int depth, bool *is_list) {
+    bool merges = false;
     while (next_event(decoder)) {
-        if (decoder->event.type == YAML_MAPPING_END_EVENT) {
-            json_t *sources = json_incref(json_object_get(map, "<<"));
-            json_object_del(map, "<<");
-            bool ok = !sources || merge(decoder, map, sources);
-            json_decref(sources);
-            return ok;
-        }
+        const yaml_event_t *event = &decoder->event;
+        if (event->type == YAML_MAPPING_END_EVENT)
+            return !merges || apply_merge_key(decoder, map);
+        if (!check_key(decoder, map, depth))
+            return false;
+        merges |= is_plain(event) && text_equal((const char *)event->data.scalar.value, "<<");
         if (!read_member(decoder, map, depth, is_list))
             return false;
     }
@@ -189,7 +235,8 @@ static bool read_mapping(Decoder *decoder, json_t *map, int depth, bool *is_list
 }
 
 static json_t *read_node(Decoder *decoder, int depth) {
-    if (!count_values(decoder, 1, depth))
+    decoder->anchored_values += decoder->open_anchors > 0;
+    if (!count_values(decoder, 1, depth) || !check_aliases(decoder))
         return NULL;
     if (decoder->event.type == YAML_SCALAR_EVENT)
         return scalar_value(&decoder->event);
@@ -220,11 +267,13 @@ static json_t *read_value(Decoder *decoder, int depth) {
     size_t bytes_before = decoder->event.start_mark.index + decoder->aliased_bytes;
     int deepest_before = decoder->deepest;
     decoder->deepest = depth;
+    decoder->open_anchors++;
     json_t *value = read_node(decoder, depth);
+    decoder->open_anchors--;
     if (value) {
         size_t bytes = decoder->event.end_mark.index + decoder->aliased_bytes - bytes_before;
         json_object_set_new(decoder->anchors, name,
-                            json_pack("[oIII]", json_deep_copy(value),
+                            json_pack("[OIII]", value,
                                       (json_int_t)(decoder->values - values_before),
                                       (json_int_t)(decoder->deepest - depth), (json_int_t)bytes));
     }
@@ -239,12 +288,21 @@ static void start_object(Decoder *decoder) {
 }
 
 /* The text is not shown, since it may be a whole kubeconfig with its token. */
-static bool refuse_as_object(Decoder *decoder, const json_t *item) {
-    if (json_is_string(item))
-        return error_input(decoder->error,
-                           "there should be a map here, but this reads as plain text: a key needs "
-                           "a colon and an ordinary space after it, and a comment starts with #");
-    return error_input(decoder->error, "there should be a map here");
+static bool refuse_as_object(Decoder *decoder, const json_t *item, size_t line) {
+    if (!json_is_string(item))
+        return error_input(decoder->error, "there should be a map here");
+    error_set(decoder->error, ERROR_INPUT,
+              "there should be a map here, but this reads as plain text: a key needs a colon and "
+              "an ordinary space after it, and a comment starts with #");
+    return slips_explain(decoder->input, line, SLIPS_IN_YAML, decoder->error);
+}
+
+/* Whoever receives an object edits it in place, and so may share none of it with an anchor. */
+static bool send_object(Decoder *decoder, json_t *object, const json_t *list) {
+    json_t *own = json_object_size(decoder->anchors) ? json_deep_copy(object) : json_incref(object);
+    bool ok = decoder->sink->on_object(decoder->sink->context, own, list, decoder->error);
+    json_decref(own);
+    return ok;
 }
 
 static bool read_item(Decoder *decoder, const json_t *list) {
@@ -253,9 +311,8 @@ static bool read_item(Decoder *decoder, const json_t *list) {
     json_t *item = read_value(decoder, 2);
     if (!item)
         return false;
-    bool ok = json_is_object(item)
-                  ? decoder->sink->on_object(decoder->sink->context, item, list, decoder->error)
-                  : json_is_null(item) || refuse_as_object(decoder, item);
+    bool ok = json_is_object(item) ? send_object(decoder, item, list)
+                                   : json_is_null(item) || refuse_as_object(decoder, item, line);
     json_decref(item);
     return ok || error_wrap(decoder->error, "line %zu", line);
 }
@@ -271,7 +328,10 @@ static bool read_items(Decoder *decoder, const json_t *list) {
 }
 
 static bool read_document(Decoder *decoder) {
-    json_object_clear(decoder->anchors);
+    /* To clear a map costs as much as it has ever held. */
+    json_decref(decoder->anchors);
+    decoder->anchors = json_object();
+    decoder->anchored_values = 0;
     if (!next_event(decoder))
         return false;
     if (decoder->event.type == YAML_SEQUENCE_START_EVENT) {
@@ -289,14 +349,14 @@ static bool read_document(Decoder *decoder) {
     start_object(decoder);
     bool ok = read_mapping(decoder, map, 1, &is_list);
     if (ok && !(is_list ? !sink->on_list || sink->on_list(sink->context, map, decoder->error)
-                        : sink->on_object(sink->context, map, NULL, decoder->error)))
+                        : send_object(decoder, map, NULL)))
         ok = error_wrap(decoder->error, "line %zu", line);
     json_decref(map);
     return ok;
 }
 
 bool decode_yaml(Input *input, const ObjectSink *sink, Error *error) {
-    Decoder decoder = {.sink = sink, .error = error, .input = input, .anchors = json_object()};
+    Decoder decoder = {.sink = sink, .error = error, .input = input};
     if (!yaml_parser_initialize(&decoder.parser))
         memory_exhausted();
     yaml_parser_set_input(&decoder.parser, read_input, &decoder);

@@ -28,7 +28,7 @@ static bool comma_is_ambiguous(const char *number, const char *comma) {
 }
 
 bool prices_parse_amount(Arena *arena, const char *text, double *amount) {
-    static const char *const SIGNS[] = {"$", "€", "£", "¥", "\u00a0"};
+    static const char *const SIGNS[] = {"$", "€", "£", "¥", NO_BREAK_SPACE};
     char *number = arena_copy(arena, text);
     for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
         char *sign = strstr(number, SIGNS[i]);

@@ -54,7 +54,7 @@ static void a_chunk_may_end_anywhere(void **state) {
     const char *tails[] = {"'key': ['é\\u00e9', 12345]}", "key: ['é\\u00e9', 12345]"};
     for (size_t i = 0; i < COUNT_OF(heads); i++) {
         for (size_t cut = 0; cut <= strlen(tails[i]); cut++) {
-            size_t lines = sizeof((Input *)0)->chunk - strlen(heads[i]) - cut;
+            size_t lines = INPUT_CHUNK_BYTES - strlen(heads[i]) - cut;
             assert_json(decoded(arena_format(test_arena, "%s%s%s", heads[i], repeat("\n", lines),
                                              tails[i])),
                         "[{'a': 1, 'key': ['éé', 12345]}]");

@@ -1,0 +1,127 @@
+#include <csv.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "decode/sheet_reader.h"
+
+typedef struct {
+    size_t line;
+    Texts cells; /* up to the last that is not empty */
+} Record;
+
+typedef struct {
+    Arena *arena;
+    LIST(Record) records;
+    Record open;
+    size_t last_whole_line;
+    bool has_open_quote; /* which has swallowed all that follows that line */
+} Parser;
+
+static void on_cell(void *bytes, size_t length, void *context) {
+    Parser *parser = context;
+    LIST_PUSH(parser->arena, parser->open.cells,
+              sheet_trim_cell(parser->arena,
+                              length ? arena_copy_part(parser->arena, bytes, length) : ""));
+}
+
+static void on_record(int terminator, void *context) {
+    Parser *parser = context;
+    Texts *cells = &parser->open.cells;
+    while (cells->count && !*cells->items[cells->count - 1])
+        cells->count--;
+    if (cells->count && *cells->items[0] != '#')
+        LIST_PUSH(parser->arena, parser->records, parser->open);
+    parser->open.cells = (Texts){0};
+    parser->last_whole_line = parser->open.line;
+}
+
+/* libcsv counts no lines, so it is fed one at a time. */
+static Parser parse_csv(Arena *arena, const char *text, char separator) {
+    Parser parser = {arena};
+    struct csv_parser csv;
+    csv_init(&csv, CSV_REPALL_NL);
+    csv_set_delim(&csv, (unsigned char)separator);
+    for (size_t length; *text; text += length) {
+        length = strcspn(text, "\r\n");
+        length += text_starts_with(text + length, "\r\n") ? 2 : text[length] != '\0';
+        parser.open.line++;
+        if (csv_parse(&csv, text, length, on_cell, on_record, &parser) != length)
+            memory_exhausted();
+    }
+    csv_set_opts(&csv, CSV_STRICT | CSV_STRICT_FINI);
+    parser.has_open_quote = csv_fini(&csv, on_cell, on_record, &parser) != 0;
+    csv_free(&csv);
+    return parser;
+}
+
+static bool is_header(const Sheet *sheet, const Record *record) {
+    size_t known = 0;
+    bool has_key = false;
+    FOR_EACH (const char *, cell, record->cells) {
+        const SheetColumn *column = strchr(*cell, ':') ? NULL : sheet_find_column(sheet, *cell);
+        known += column != NULL;
+        has_key |= column && column == sheet->columns;
+    }
+    return has_key && known > 1;
+}
+
+/* Sets each heading to the name of its column, or to NULL. */
+static bool read_header(SheetReader *reader, Texts headings, Error *error) {
+    FOR_EACH (const char *, heading, headings) {
+        const SheetColumn *column = sheet_find_column(reader->sheet, *heading);
+        if (!column && **heading &&
+            (!reader->sheet->skips_other_columns || sheet_is_mistyped(reader, *heading)))
+            return sheet_refuse_column(reader, *heading, error);
+        if (column && !sheet_check_unit(*heading, error))
+            return false;
+        if (column && texts_contain((Texts){headings.items, (size_t)(heading - headings.items)},
+                                    column->name))
+            return error_input(error, "two columns give the %s", column->name);
+        *heading = column ? column->name : NULL;
+    }
+    return true;
+}
+
+static bool read_record(SheetReader *reader, Texts names, Texts cells, Error *error) {
+    if (cells.count > names.count)
+        return error_input(error,
+                           "it has %zu cells, and the header has %zu; a cell with the separator "
+                           "in it needs quotes",
+                           cells.count, names.count);
+    json_t *row = json_object();
+    for (size_t i = 0; i < cells.count; i++)
+        if (names.items[i])
+            json_put_text(row, names.items[i], cells.items[i]);
+    return sheet_deliver(reader, row, error);
+}
+
+static bool read_records(SheetReader *reader, const Record *header, const Record *end,
+                         Error *error) {
+    for (const Record *record = header; record < end; record++)
+        if (!(record == header ? read_header(reader, header->cells, error)
+                               : read_record(reader, header->cells, record->cells, error)))
+            return error_wrap(error, "line %zu", record->line);
+    return true;
+}
+
+bool sheet_read_csv(SheetReader *reader, const char *text, bool *has_header, Error *error) {
+    text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    bool ok = true;
+    for (const char *separator = ",;\t"; *separator && !*has_header; separator++) {
+        Arena scratch = {0};
+        const Parser parser = parse_csv(&scratch, text, *separator);
+        FOR_EACH (const Record, record, parser.records) {
+            *has_header = is_header(reader->sheet, record);
+            if (!*has_header)
+                continue;
+            ok = parser.has_open_quote
+                     ? error_input(error, "line %zu: a quote is never closed",
+                                   parser.last_whole_line + 1)
+                     : read_records(reader, record, parser.records.items + parser.records.count,
+                                    error);
+            break;
+        }
+        arena_free(&scratch);
+    }
+    return ok;
+}
