@@ -1,6 +1,7 @@
 #include "kube/events.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -29,7 +30,8 @@ static const Field *fields_once_typed(void *context, const json_t *event, const 
 
 static bool on_object(void *context, json_t *object, const json_t *list, Error *error) {
     Catch *caught = context;
-    json_decref(caught->object);
+    if (caught->object)
+        return error_failed(error, "a line holds more than one event");
     caught->object = json_incref(object);
     return true;
 }
@@ -70,6 +72,8 @@ static bool classify(const json_t *whole, Event *event, Error *error) {
                  {"DELETED", EVENT_DELETION},
                  {"BOOKMARK", EVENT_BOOKMARK},
                  {"ERROR", EVENT_ERROR}};
+    if (!json_is_object(json_at(whole, "object")))
+        return error_failed(error, "an event has no object");
     for (size_t i = 0; i < COUNT_OF(TYPES); i++) {
         if (text_equal(json_text_at(whole, "type"), TYPES[i].name)) {
             *event = (Event){TYPES[i].type, json_incref(json_at(whole, "object"))};
@@ -94,6 +98,9 @@ static size_t first_length(Bytes stream, bool is_json) {
 
 bool events_take(Bytes *stream, const Field *fields, Event *event, Error *error) {
     *event = (Event){EVENT_INCOMPLETE};
+    /* JSON may have empty lines between its events. No length that is allowed starts like one. */
+    while (stream->length && isspace((unsigned char)*stream->start))
+        *stream = (Bytes){stream->start + 1, stream->length - 1};
     bool is_json = stream->length && *stream->start == '{';
     size_t length = first_length(*stream, is_json), prefix = is_json ? 0 : sizeof(uint32_t);
     if (!input_check_size(length, 0, error))
