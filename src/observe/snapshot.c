@@ -3,13 +3,15 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "observe/ingest.h"
 #include "observe/workload.h"
 
 enum {
-    OBJECTS_PER_PROGRESS_LINE = 2000
+    OBJECTS_PER_PROGRESS_LINE = 2000,
+    MOST_WAITING_MIB = 256,
 };
 
 static const Field UNUSED_KIND_FIELDS[] = {{"apiVersion", FIELD_TEXT}, {"kind", FIELD_TEXT}, {0}};
@@ -19,6 +21,7 @@ typedef struct {
     KindFinder provider_kinds;
     Staging *staging;
     size_t objects, lists;
+    Buffer waiting; /* items that came before the kind of their list: JSON, each with a NUL */
 } Snapshot;
 
 typedef struct {
@@ -89,12 +92,45 @@ static bool read_object(Snapshot *snapshot, Arena *scratch, json_t *object, cons
            ingest_object(snapshot->staging, &kind, object, error);
 }
 
+/* A tool that sorts keys puts the items of a PodList before all that says what they are. */
+static bool must_wait(Arena *scratch, const json_t *object, const json_t *list) {
+    const Type type = type_of(scratch, object, list);
+    return list && !json_at(object, "kind") && !is_from_gcloud(object) &&
+           !(json_at(list, "kind") && (!type.kind || type.api_version));
+}
+
+static bool put_aside(Snapshot *snapshot, Arena *scratch, const json_t *object, Error *error) {
+    const char *text = json_canonical(scratch, object);
+    buffer_append(&snapshot->waiting, text, strlen(text) + 1);
+    return snapshot->waiting.length <= (size_t)MOST_WAITING_MIB << 20 ||
+           error_input(error,
+                       "more than %d MiB of items have no kind; put the list's apiVersion and "
+                       "kind before them",
+                       MOST_WAITING_MIB);
+}
+
+static bool read_waiting(Snapshot *snapshot, const json_t *list, Error *error) {
+    const Buffer *waiting = &snapshot->waiting;
+    bool ok = true;
+    for (size_t at = 0; ok && at < waiting->length; at += strlen(waiting->bytes + at) + 1) {
+        Arena scratch = {0};
+        json_t *object = memory_require(json_loads(waiting->bytes + at, JSON_ALLOW_NUL, NULL));
+        ok = read_object(snapshot, &scratch, object, list, error);
+        json_decref(object);
+        arena_free(&scratch);
+    }
+    buffer_free(&snapshot->waiting);
+    return ok;
+}
+
 static bool on_object(void *context, json_t *object, const json_t *list, Error *error) {
     Snapshot *snapshot = context;
     if (++snapshot->objects % OBJECTS_PER_PROGRESS_LINE == 0)
         log_progress("Reading %.40s: %zu objects so far", snapshot->name, snapshot->objects);
     Arena scratch = {0};
-    bool ok = read_object(snapshot, &scratch, object, list, error);
+    bool ok = must_wait(&scratch, object, list)
+                  ? put_aside(snapshot, &scratch, object, error)
+                  : read_object(snapshot, &scratch, object, list, error);
     arena_free(&scratch);
     return ok;
 }
@@ -106,8 +142,9 @@ static bool on_list(void *context, const json_t *list, Error *error) {
         return error_input(error, "the list that starts here has no kind, so it was cut short");
     if (!text_is_empty(json_text_at(list, "nextPageToken")))
         return error_input(error, "this is only one page of a list: it has nextPageToken");
-    return text_is_empty(json_text_at(list, "metadata", "continue")) ||
-           error_input(error, "this is only one page of a list: it has metadata.continue");
+    if (!text_is_empty(json_text_at(list, "metadata", "continue")))
+        return error_input(error, "this is only one page of a list: it has metadata.continue");
+    return read_waiting(context, list, error);
 }
 
 /* gcloud prints [] for a list with nothing in it. kubectl never does. */
@@ -128,6 +165,7 @@ bool snapshot_read(const char *path, KindFinder provider_kinds, Staging *staging
         ok = error_input(error, "it is empty; did the command that wrote it fail?");
     if (!is_stdin)
         fclose(stream);
+    buffer_free(&snapshot.waiting);
     log_progress_end();
     return ok || error_wrap(error, "%s", snapshot.name);
 }
