@@ -1,11 +1,14 @@
 #include "provider/gce/config.h"
 
 #include <ini.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/buffer.h"
 #include "base/json.h"
 #include "base/text.h"
+
+#define COMMENT_SIGNS ";#"
 
 enum {
     LONGEST_LINE = 16 * 1024
@@ -16,14 +19,16 @@ typedef struct {
     CloudConfig *config;
 } Parse;
 
-/* A value in double quotes has JSON's escapes, as a token-body needs. NULL if they are wrong. */
+/* A value in double quotes has JSON's escapes, as a token-body needs. Outside them, ; or # starts a
+ * comment even without a space before it. NULL if the quotes are wrong. */
 static const char *unquote(Arena *arena, const char *value) {
     if (*value != '"')
-        return arena_copy(arena, value);
-    json_t *string = json_loads(value, JSON_DECODE_ANY, NULL);
+        return text_trim(arena, arena_copy_part(arena, value, strcspn(value, COMMENT_SIGNS)));
+    json_error_t end;
+    json_t *string = json_loads(value, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &end);
     const char *text = arena_copy(arena, json_string_value(string));
     json_decref(string);
-    return text;
+    return text && strchr(COMMENT_SIGNS, *text_trim(arena, value + end.position)) ? text : NULL;
 }
 
 static int on_value(void *context, const char *section, const char *key, const char *value) {
@@ -51,11 +56,13 @@ bool cloud_config_load(const char *path, Arena *arena, CloudConfig *config, Erro
     /* An indented line is a line of its own in this format, and a bare key is a switch. */
     ini_allow_multiline = false;
     ini_allow_no_value = true;
-    ini_inline_comment_prefixes = ";#";
+    ini_allow_inline_comments = false;
     ini_max_line = LONGEST_LINE;
 
     Buffer text = {0};
-    bool ok = buffer_read_file(&text, path, error);
+    bool ok = buffer_read_file(&text, path, error) &&
+              (strlen(buffer_text(&text)) == text.length ||
+               error_input(error, "%s holds zero bytes, as UTF-16 does; save it as UTF-8", path));
     int bad_line = ok ? ini_parse_string(buffer_text(&text), on_value, &(Parse){arena, config}) : 0;
     buffer_free(&text);
     /* Kubernetes spells "no token URL" so. */

@@ -7,6 +7,13 @@
 
 #define RESERVE_FLAG "--kube-reserved="
 
+/* Compute Engine allows a value 256 KB. libyaml takes time in the square of the other two. */
+enum {
+    LARGEST_KIB = 512,
+    MOST_DEPTH = 100,
+    MOST_MARKS = 100, /* anchors, aliases and directives */
+};
+
 static const char *const NAMES[] = {
     "node_labels",
     "node_taints",
@@ -29,6 +36,7 @@ typedef struct {
     Arena scratch;
     json_t *vars, *old;
     const char *vars_problem;
+    size_t bytes_read;   /* of the variables that are used, with aliases expanded */
     const char *overrun; /* a name whose value has swallowed other variables */
 } Settings;
 
@@ -79,8 +87,10 @@ static void read_vars(Settings *settings, const char *text) {
 static void read_kubelet_flags(Settings *settings, const char *text) {
     for (const char *at = text; (at = strstr(at, RESERVE_FLAG));) {
         at += strlen(RESERVE_FLAG);
+        size_t length = strcspn(at, " \t\r\n");
         add_value(settings, settings->old, "kube_reserved",
-                  arena_copy_part(&settings->scratch, at, strcspn(at, " \t\r\n")));
+                  arena_copy_part(&settings->scratch, at, length));
+        at += length;
     }
 }
 
@@ -90,6 +100,10 @@ static const char *scalar_text(const yaml_node_t *node) {
         return NULL;
     const char *text = (const char *)node->data.scalar.value;
     return text_equal(text, "null") || text_equal(text, "~") ? "" : text;
+}
+
+static const char *too_large(Settings *settings) {
+    return arena_format(&settings->scratch, "it is larger than %d KiB", LARGEST_KIB);
 }
 
 /* Returns a problem, or NULL. Unlike a snapshot, a kube-env may repeat a key. */
@@ -111,6 +125,9 @@ static const char *read_variables(Settings *settings, yaml_document_t *document)
             continue;
         if (!value)
             return arena_format(&settings->scratch, "its %s should be text", key);
+        settings->bytes_read += strlen(value);
+        if (settings->bytes_read > (size_t)LARGEST_KIB << 10)
+            return too_large(settings);
         if (!name)
             read_vars(settings, value);
         else if (text_equal(name, "kube_reserved"))
@@ -125,13 +142,41 @@ static const char *read_variables(Settings *settings, yaml_document_t *document)
     return NULL;
 }
 
+static void start_parser(yaml_parser_t *parser, const char *text) {
+    if (!yaml_parser_initialize(parser))
+        memory_exhausted();
+    yaml_parser_set_input_string(parser, (const unsigned char *)text, strlen(text));
+}
+
+/* Returns the limit that the text is past, or NULL. Bad syntax is left for the loader to name. */
+static const char *check_limits(Settings *settings, const char *text) {
+    if (strlen(text) > (size_t)LARGEST_KIB << 10)
+        return too_large(settings);
+    yaml_parser_t parser;
+    start_parser(&parser, text);
+    int marks = 0;
+    bool is_too_deep = false;
+    for (yaml_token_t token; !is_too_deep && yaml_parser_scan(&parser, &token) && token.type;) {
+        marks += token.type == YAML_ANCHOR_TOKEN || token.type == YAML_ALIAS_TOKEN ||
+                 token.type == YAML_TAG_DIRECTIVE_TOKEN;
+        is_too_deep = parser.flow_level > MOST_DEPTH;
+        yaml_token_delete(&token);
+    }
+    yaml_parser_delete(&parser);
+    if (is_too_deep)
+        return arena_format(&settings->scratch, "it is nested more than %d deep", MOST_DEPTH);
+    return marks > MOST_MARKS ? arena_format(&settings->scratch,
+                                             "it has more than %d anchors and aliases", MOST_MARKS)
+                              : NULL;
+}
+
 static const char *read_yaml(Settings *settings, const char *text) {
+    const char *problem = check_limits(settings, text);
+    if (problem)
+        return problem;
     yaml_parser_t parser;
     yaml_document_t document;
-    const char *problem;
-    if (!yaml_parser_initialize(&parser))
-        memory_exhausted();
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+    start_parser(&parser, text);
     if (yaml_parser_load(&parser, &document)) {
         problem = read_variables(settings, &document);
         yaml_document_delete(&document);
