@@ -19,7 +19,8 @@ enum {
     DECODE_MAX_ALIASED_MIB = 1024,
 
     /* Values under an anchor stay in memory until their document ends. */
-    DECODE_MAX_ANCHORED_VALUES = 2 * DECODE_MAX_VALUES,
+    DECODE_MAX_ANCHORED_VALUES = DECODE_MAX_VALUES,
+    DECODE_MAX_ANCHORED_MIB = 64,
 };
 
 /* Every json_t is borrowed for the call. `list` is what came before "items", or NULL. */

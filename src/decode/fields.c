@@ -89,10 +89,11 @@ static json_t *check_time(json_t *value, const Path *path, Error *error) {
                                          : wrong_text(path, text, wanted, error);
 }
 
-static json_t *check_quantity(json_t *value, const Path *path, Error *error) {
+static json_t *check_quantity(json_t *value, FieldType type, const Path *path, Error *error) {
     json_t *text = check_text(value, path, error);
     int64_t amount;
-    if (!text || (quantity_parse(json_string_value(text), QUANTITY_UNITS, &amount) && amount >= 0))
+    if (!text || (quantity_parse(json_string_value(text), QUANTITY_UNITS, &amount) &&
+                  (amount >= 0 || type == FIELD_SIGNED_QUANTITIES)))
         return text;
     wrong_text(path, json_string_value(text), "a quantity such as 500m or 2Gi", error);
     json_decref(text);
@@ -106,8 +107,8 @@ static json_t *check_map(json_t *map, FieldType type, const Path *path, Error *e
     json_t *value;
     json_object_foreach (map, key, value) {
         const Path here = {path, key, 0};
-        json_t *checked = type == FIELD_QUANTITIES ? check_quantity(value, &here, error)
-                                                   : check_text(value, &here, error);
+        json_t *checked = type == FIELD_TEXT_MAP ? check_text(value, &here, error)
+                                                 : check_quantity(value, type, &here, error);
         if (!checked)
             return NULL;
         json_object_iter_set_new(map, json_object_key_to_iter(key), checked);
@@ -145,6 +146,7 @@ static json_t *check_field(json_t *value, const Field *field, const Path *path, 
         return check_time(value, path, error);
     case FIELD_TEXT_MAP:
     case FIELD_QUANTITIES:
+    case FIELD_SIGNED_QUANTITIES:
         return check_map(value, field->type, path, error);
     case FIELD_TEXT_LIST:
     case FIELD_LIST:

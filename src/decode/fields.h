@@ -17,9 +17,10 @@ typedef enum {
     FIELD_TEXT_LIST,  /* a list of FIELD_TEXT */
     FIELD_TEXT_MAP,   /* a map of FIELD_TEXT; empty text is kept */
     FIELD_QUANTITIES, /* a map of text that quantity_parse accepts and that is not negative */
-    FIELD_OBJECT,     /* has `members` */
-    FIELD_LIST,       /* a list of objects that have `members` */
-    FIELD_ANY,        /* kept whole and unchecked */
+    FIELD_SIGNED_QUANTITIES, /* the same, where the API server lets a negative one through */
+    FIELD_OBJECT,            /* has `members` */
+    FIELD_LIST,              /* a list of objects that have `members` */
+    FIELD_ANY,               /* kept whole and unchecked */
 } FieldType;
 
 /* A table ends with a row whose name is NULL. */

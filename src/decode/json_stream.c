@@ -47,6 +47,12 @@ static bool fail_here(Decoder *decoder) {
     return error_wrap(decoder->error, "line %zu", current_line(decoder));
 }
 
+static bool refuse_repeated_key(Decoder *decoder) {
+    error_set(decoder->error, ERROR_INPUT, "the key \"%.60s\" appears twice",
+              buffer_text(&decoder->key));
+    return fail_here(decoder);
+}
+
 static Frame *top(Decoder *decoder) {
     return decoder->depth ? &decoder->frames[decoder->depth - 1] : NULL;
 }
@@ -73,10 +79,8 @@ static bool attach(Decoder *decoder, json_t *value) {
         const char *key = buffer_text(&decoder->key);
         size_t members = json_object_size(parent);
         json_object_set_new_nocheck(parent, key, value);
-        if (json_object_size(parent) == members) {
-            error_set(decoder->error, ERROR_INPUT, "the key \"%.60s\" appears twice", key);
-            return fail_here(decoder);
-        }
+        if (json_object_size(parent) == members)
+            return refuse_repeated_key(decoder);
     }
     return input_check_size(0, ++decoder->values, decoder->error) || fail_here(decoder);
 }
@@ -165,6 +169,8 @@ static bool open_container(Decoder *decoder, bool is_map) {
         decoder->values = 0;
     } else if (!is_map && decoder->depth == 1 && parent->is_object &&
                text_equal(buffer_text(&decoder->key), "items")) {
+        if (parent->is_list)
+            return refuse_repeated_key(decoder);
         parent->is_list = true;
     } else if (parent) {
         frame.fields = json_is_array(parent->container) ? parent->fields : decoder->key_fields;

@@ -109,9 +109,9 @@ static bool add_entry(json_t *map, Bytes entry, FieldType type) {
         key = member.tag == ENTRY_KEY ? member.bytes : key;
         value = member.tag == ENTRY_VALUE ? member.bytes : value;
     }
-    if (!member.is_whole || (type == FIELD_QUANTITIES && !is_whole(value)))
+    if (!member.is_whole || (type != FIELD_TEXT_MAP && !is_whole(value)))
         return false;
-    if (type == FIELD_QUANTITIES)
+    if (type != FIELD_TEXT_MAP)
         value = protobuf_member(value, QUANTITY_TEXT);
     json_t *name = text_of(key);
     json_object_set_new_nocheck(map, json_string_value(name), text_of(value));
@@ -162,6 +162,7 @@ static bool add_member(json_t *object, const Field *field, const Cursor *member,
                 set(object, field, time_text(find_member(bytes, TIME_SECONDS).number)));
     case FIELD_TEXT_MAP:
     case FIELD_QUANTITIES:
+    case FIELD_SIGNED_QUANTITIES:
         return add_entry(container_of(object, field, json_object), bytes, field->type);
     case FIELD_TEXT_LIST:
     case FIELD_LIST:

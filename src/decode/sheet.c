@@ -56,6 +56,7 @@ bool sheet_check_unit(const char *heading, Error *error) {
 const char *sheet_trim_cell(Arena *arena, const char *text) {
     char *copy = arena_copy(arena, text), *end = copy;
     while (*text) {
+        text += text_starts_with(text, "\r\n");
         bool is_no_break = text_starts_with(text, NO_BREAK_SPACE);
         *end++ = (char)(is_no_break ? ' ' : *text);
         text += is_no_break ? strlen(NO_BREAK_SPACE) : 1;
@@ -64,11 +65,18 @@ const char *sheet_trim_cell(Arena *arena, const char *text) {
     return text_trim(arena, copy);
 }
 
+static bool check_key(const char *column, const char *key, Error *error) {
+    if (!key)
+        return error_input(error, "a row has no %s", column);
+    return !strpbrk(key, "\r\n") ||
+           error_input(error, "a %s runs over several lines; is a quote out of place?", column);
+}
+
 bool sheet_deliver(SheetReader *reader, json_t *row, Error *error) {
     const Sheet *sheet = reader->sheet;
     const char *key = json_text_at(row, sheet->columns->name);
-    bool ok = key ? sheet->on_row(sheet->context, row, error) || error_wrap(error, "%.80s", key)
-                  : error_input(error, "a row has no %s", sheet->columns->name);
+    bool ok = check_key(sheet->columns->name, key, error) &&
+              (sheet->on_row(sheet->context, row, error) || error_wrap(error, "%.80s", key));
     reader->rows++;
     json_decref(row);
     return ok;

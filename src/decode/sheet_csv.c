@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "decode/sheet_reader.h"
 
+enum {
+    MOST_COLUMNS = 1000
+};
+
 typedef struct {
     size_t line;
     Texts cells; /* up to the last that is not empty */
@@ -57,8 +61,9 @@ static Parser parse_csv(Arena *arena, const char *text, char separator) {
 static bool is_header(const Sheet *sheet, const Record *record) {
     size_t known = 0;
     bool has_key = false;
-    FOR_EACH (const char *, cell, record->cells) {
-        const SheetColumn *column = strchr(*cell, ':') ? NULL : sheet_find_column(sheet, *cell);
+    for (size_t i = 0; i < MIN(record->cells.count, MOST_COLUMNS); i++) {
+        const char *cell = record->cells.items[i];
+        const SheetColumn *column = strchr(cell, ':') ? NULL : sheet_find_column(sheet, cell);
         known += column != NULL;
         has_key |= column && column == sheet->columns;
     }
@@ -67,6 +72,8 @@ static bool is_header(const Sheet *sheet, const Record *record) {
 
 /* Sets each heading to the name of its column, or to NULL. */
 static bool read_header(SheetReader *reader, Texts headings, Error *error) {
+    if (headings.count > MOST_COLUMNS)
+        return error_input(error, "it has more than %d columns", MOST_COLUMNS);
     FOR_EACH (const char *, heading, headings) {
         const SheetColumn *column = sheet_find_column(reader->sheet, *heading);
         if (!column && **heading &&

@@ -23,10 +23,10 @@ typedef struct {
 
     size_t bytes_read, object_start; /* of the input */
     size_t values, aliased_bytes;    /* of this object */
-    size_t anchored_values;          /* of this document */
     struct {
         size_t values, bytes;
-    } aliased; /* in the whole stream */
+    } anchored,  /* in this document */
+        aliased; /* in the whole stream */
     int deepest, open_anchors;
 } Decoder;
 
@@ -110,6 +110,7 @@ static json_t *scalar_value(const yaml_event_t *event) {
 
 static bool count_values(Decoder *decoder, size_t values, int depth) {
     decoder->values += values;
+    decoder->anchored.values += decoder->open_anchors ? values : 0;
     decoder->deepest = MAX(decoder->deepest, depth);
     if (depth > DECODE_MAX_DEPTH) {
         error_set(decoder->error, ERROR_INPUT, "nested more than %d deep", DECODE_MAX_DEPTH);
@@ -125,9 +126,11 @@ static bool check_aliases(Decoder *decoder) {
         error_set(error, ERROR_INPUT, "aliases add more than %d values", DECODE_MAX_ALIASED_VALUES);
     else if (decoder->aliased.bytes > (size_t)DECODE_MAX_ALIASED_MIB << 20)
         error_set(error, ERROR_INPUT, "aliases add more than %d MiB", DECODE_MAX_ALIASED_MIB);
-    else if (decoder->anchored_values > DECODE_MAX_ANCHORED_VALUES)
+    else if (decoder->anchored.values > DECODE_MAX_ANCHORED_VALUES)
         error_set(error, ERROR_INPUT, "anchors hold more than %d values",
                   DECODE_MAX_ANCHORED_VALUES);
+    else if (decoder->anchored.bytes > (size_t)DECODE_MAX_ANCHORED_MIB << 20)
+        error_set(error, ERROR_INPUT, "anchors hold more than %d MiB", DECODE_MAX_ANCHORED_MIB);
     else
         return true;
     return fail_here(decoder);
@@ -235,7 +238,6 @@ static bool read_mapping(Decoder *decoder, json_t *map, int depth, bool *is_list
 }
 
 static json_t *read_node(Decoder *decoder, int depth) {
-    decoder->anchored_values += decoder->open_anchors > 0;
     if (!count_values(decoder, 1, depth) || !check_aliases(decoder))
         return NULL;
     if (decoder->event.type == YAML_SCALAR_EVENT)
@@ -264,14 +266,16 @@ static json_t *read_value(Decoder *decoder, int depth) {
 
     char *name = memory_require(strdup((const char *)event_anchor(&decoder->event)));
     size_t values_before = decoder->values;
-    size_t bytes_before = decoder->event.start_mark.index + decoder->aliased_bytes;
+    size_t start = decoder->event.start_mark.index, aliased_before = decoder->aliased_bytes;
     int deepest_before = decoder->deepest;
     decoder->deepest = depth;
     decoder->open_anchors++;
     json_t *value = read_node(decoder, depth);
     decoder->open_anchors--;
     if (value) {
-        size_t bytes = decoder->event.end_mark.index + decoder->aliased_bytes - bytes_before;
+        size_t written = decoder->event.end_mark.index - start;
+        size_t bytes = written + decoder->aliased_bytes - aliased_before;
+        decoder->anchored.bytes += decoder->open_anchors ? 0 : written;
         json_object_set_new(decoder->anchors, name,
                             json_pack("[OIII]", value,
                                       (json_int_t)(decoder->values - values_before),
@@ -331,7 +335,7 @@ static bool read_document(Decoder *decoder) {
     /* To clear a map costs as much as it has ever held. */
     json_decref(decoder->anchors);
     decoder->anchors = json_object();
-    decoder->anchored_values = 0;
+    decoder->anchored.values = decoder->anchored.bytes = 0;
     if (!next_event(decoder))
         return false;
     if (decoder->event.type == YAML_SEQUENCE_START_EVENT) {
@@ -349,8 +353,11 @@ static bool read_document(Decoder *decoder) {
     start_object(decoder);
     bool ok = read_mapping(decoder, map, 1, &is_list);
     if (ok && !(is_list ? !sink->on_list || sink->on_list(sink->context, map, decoder->error)
-                        : send_object(decoder, map, NULL)))
+                        : send_object(decoder, map, NULL))) {
+        /* A mark at the start of a later document indents its first key, and so ends it there. */
+        slips_explain(decoder->input, line, SLIPS_IN_YAML, decoder->error);
         ok = error_wrap(decoder->error, "line %zu", line);
+    }
     json_decref(map);
     return ok;
 }

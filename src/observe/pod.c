@@ -32,8 +32,12 @@ static const char *annotation(const json_t *pod, const char *key) {
 
 /* The first volume whose data is on the node, and that the pod has not said it can lose. */
 static const char *local_volume_of(Arena *scratch, const json_t *pod) {
-    Texts disposable =
+    const Texts names =
         text_split(scratch, annotation(pod, AUTOSCALER_DOMAIN "safe-to-evict-local-volumes"), ',');
+    json_t *disposable = json_object();
+    FOR_EACH (const char *, name, names)
+        json_put_flag(disposable, *name, true);
+    const char *found = NULL;
     size_t i;
     const json_t *volume;
     json_array_foreach (json_at(pod, "spec", "volumes"), i, volume) {
@@ -41,10 +45,11 @@ static const char *local_volume_of(Arena *scratch, const json_t *pod) {
         bool is_local = json_at(volume, "hostPath") ||
                         (json_at(volume, "emptyDir") &&
                          !text_equal(json_text_at(volume, "emptyDir", "medium"), "Memory"));
-        if (is_local && !texts_contain(disposable, name))
-            return name;
+        if (!found && is_local && !json_at(disposable, name))
+            found = name;
     }
-    return NULL;
+    json_decref(disposable);
+    return found;
 }
 
 static void read_wish(const json_t *pod, const char *key, json_t *out, const char *name) {
@@ -75,7 +80,7 @@ bool pod_is_unschedulable(const json_t *pod) {
     const json_t *scheduled =
         json_find(json_at(pod, "status", "conditions"), "type", "PodScheduled");
     return text_is_empty(json_text_at(pod, "spec", "nodeName")) &&
-           text_equal(json_text_at(scheduled, "status"), "False") &&
+           text_equal(object_condition(pod, "PodScheduled"), "False") &&
            text_equal(json_text_at(scheduled, "reason"), "Unschedulable");
 }
 

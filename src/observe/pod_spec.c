@@ -122,19 +122,24 @@ static json_t *host_ports_of(const json_t *spec) {
 /* Narrows a term's selector to the pod's own value of each key, unless the API server has. */
 static void apply_label_keys(json_t *term, const char *field, const char *comparison,
                              const json_t *labels) {
-    json_t *selector = json_at(term, "labelSelector"), *key;
+    if (!json_at(term, field))
+        return;
+    json_t *selector = json_at(term, "labelSelector"), *narrowed = json_object(), *key, *expression;
     size_t i;
+    json_array_foreach (json_at(selector, "matchExpressions"), i, expression)
+        json_put_flag(narrowed, text_or(json_text_at(expression, "key"), ""), true);
     json_array_foreach (json_at(term, field), i, key) {
         json_t *value = json_at(labels, json_string_value(key));
-        if (!selector || !value ||
-            json_find(json_at(selector, "matchExpressions"), "key", json_string_value(key)))
+        if (!selector || !value || json_at(narrowed, json_string_value(key)))
             continue;
+        json_put_flag(narrowed, json_string_value(key), true);
         if (!json_at(selector, "matchExpressions"))
             json_object_set_new(selector, "matchExpressions", json_array());
         json_array_append_new(
             json_at(selector, "matchExpressions"),
             json_pack("{sO ss s[O]}", "key", key, "operator", comparison, "values", value));
     }
+    json_decref(narrowed);
     json_object_del(term, field);
 }
 

@@ -40,15 +40,26 @@ static void raise_to(json_t *peaks, json_t *amounts) {
             json_put(peaks, resource, amount);
 }
 
+/* Of other resources it needs what the sidecars do, which is never more than the pod will. */
+static void add_init_container(json_t *peaks, const json_t *sidecars, const json_t *container) {
+    json_t *needs = json_object(), *amount;
+    const char *resource;
+    add_container(needs, container);
+    json_object_foreach (needs, resource, amount)
+        json_integer_set(
+            amount, quantity_add(json_integer_value(amount), json_integer_at(sidecars, resource)));
+    raise_to(peaks, needs);
+    json_decref(needs);
+}
+
 static json_t *peak_of_containers(const json_t *spec) {
     json_t *peaks = json_object(), *running = json_object(), *container;
     size_t i;
     json_array_foreach (json_at(spec, "initContainers"), i, container) {
-        bool is_sidecar = text_equal(json_text_at(container, "restartPolicy"), "Always");
-        json_t *now = is_sidecar ? json_incref(running) : json_copy(running);
-        add_container(now, container);
-        raise_to(peaks, now);
-        json_decref(now);
+        if (text_equal(json_text_at(container, "restartPolicy"), "Always"))
+            add_container(running, container);
+        else
+            add_init_container(peaks, running, container);
     }
     json_array_foreach (json_at(spec, "containers"), i, container)
         add_container(running, container);

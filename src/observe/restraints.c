@@ -27,8 +27,9 @@ static const Field LIMIT_RANGE_FIELDS[] = {
     OBJECT_FIELDS({0}),
     {"spec", FIELD_OBJECT,
      MEMBERS({"limits", FIELD_LIST,
-              MEMBERS({"type", FIELD_TEXT}, {"min", FIELD_QUANTITIES}, {"max", FIELD_QUANTITIES},
-                      {"default", FIELD_QUANTITIES}, {"maxLimitRequestRatio", FIELD_QUANTITIES})})},
+              MEMBERS({"type", FIELD_TEXT}, {"min", FIELD_SIGNED_QUANTITIES},
+                      {"max", FIELD_SIGNED_QUANTITIES}, {"default", FIELD_SIGNED_QUANTITIES},
+                      {"maxLimitRequestRatio", FIELD_SIGNED_QUANTITIES})})},
     {0},
 };
 
@@ -64,7 +65,7 @@ static void read_scaler(const Reading *reading) {
 
 static void put_quantity(json_t *out, const char *key, const char *text, QuantityScale scale) {
     int64_t amount;
-    if (text && quantity_parse(text, scale, &amount))
+    if (text && quantity_parse(text, scale, &amount) && amount >= 0)
         json_put_integer(out, key, amount);
 }
 

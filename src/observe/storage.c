@@ -23,7 +23,7 @@ static const Field CLAIM_FIELDS[] = {
                   {"ownerReferences", FIELD_LIST, CLAIM_OWNER_FIELDS}),
     {"spec", FIELD_OBJECT,
      MEMBERS(TERMS_FIELDS, {"volumeName", FIELD_TEXT}, {"selector", FIELD_OBJECT, SELECTOR_FIELDS},
-             {"resources", FIELD_OBJECT, MEMBERS({"requests", FIELD_QUANTITIES})})},
+             {"resources", FIELD_OBJECT, MEMBERS({"requests", FIELD_SIGNED_QUANTITIES})})},
     {"status", FIELD_OBJECT, MEMBERS({"phase", FIELD_TEXT})},
     {0},
 };

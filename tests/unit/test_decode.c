@@ -31,6 +31,13 @@ static void documents_arrays_and_lists_all_give_objects(void **state) {
     assert_json(decoded("a: 1\n---\n- b: 2\n---\nitems:\n- c: {items: [3]}\n---\n"), expected);
 }
 
+static void no_key_may_appear_twice(void **state) {
+    (void)state;
+    assert_refused("{'a': 1, 'a': 1}", "appears twice");
+    assert_refused("{'items': [], 'items': []}", "appears twice");
+    assert_refused("items: []\nitems: []", "appears twice");
+}
+
 static void only_plain_integers_become_numbers(void **state) {
     (void)state;
     assert_json(decoded("{'a': [0.10, 1e3, -7, 99999999999999999999]}"),
@@ -97,6 +104,7 @@ static void text_must_be_utf8(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(documents_arrays_and_lists_all_give_objects),
+        cmocka_unit_test(no_key_may_appear_twice),
         cmocka_unit_test(only_plain_integers_become_numbers),
         cmocka_unit_test(own_keys_beat_merged_ones_and_the_earlier_source_the_later),
         cmocka_unit_test(a_chunk_may_end_anywhere),
