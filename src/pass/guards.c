@@ -59,10 +59,14 @@ static void log_warnings(Query *row) {
         log_warning("%s", row_text(row, "warning"));
 }
 
-void guard_warn(Db *db, bool is_snapshot) {
+void guard_warn(Db *db, const Provider *provider, bool is_snapshot) {
+    const ProviderWording *wording = &provider->wording;
     if (is_snapshot)
-        log_warnings(db_query(db, SQL_MISSING_KIND_WARNINGS));
-    log_warnings(db_query(db, SQL_GROUP_WARNINGS));
+        log_warnings(
+            db_query(db, SQL_MISSING_KIND_WARNINGS, BIND_TEXT(":instances", wording->instances)));
+    log_warnings(db_query(db, SQL_GROUP_WARNINGS, BIND_TEXT(":bounds", wording->bounds)));
+    if (wording->warnings)
+        log_warnings(db_query(db, wording->warnings));
 }
 
 void guard_warn_of_ignored_flags(Db *db, const Run *run) {

@@ -16,7 +16,7 @@ bool guard_source(const Store *store, const RunHistory *history, bool is_snapsho
 bool guard_one_cluster(Db *db, const Run *run, Error *error);
 
 /* Warns of a snapshot that seems to lack a kind, and of groups that are set up wrongly. */
-void guard_warn(Db *db, bool is_snapshot);
+void guard_warn(Db *db, const Provider *provider, bool is_snapshot);
 
 /* Only the first run with its configuration does, so that cron mails it once. */
 void guard_warn_of_ignored_flags(Db *db, const Run *run);

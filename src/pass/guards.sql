@@ -15,8 +15,7 @@ missing (kinds) AS (
         AND EXISTS (SELECT 1 FROM objects
                     WHERE role IN ('pod', 'machine') AND status ->> 'node' IS NOT NULL)
     UNION ALL
-    SELECT iif((SELECT config ->> 'cloud-provider' FROM latest_pass) = 'gce',
-               'managed instances', 'Machines')
+    SELECT :instances
     WHERE 'machine' NOT IN present AND 'node' IN present
         AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind <> 'MachinePool')
     UNION ALL
@@ -34,18 +33,11 @@ FROM missing;
 
 -- name: group_warnings
 SELECT 'found no node group: check --cloud-provider, --node-group-auto-discovery and '
-       || iif((SELECT config ->> 'cloud-provider' FROM latest_pass) = 'gce', '--nodes',
-              'the groups'' min-size and max-size annotations') AS warning
+       || :bounds AS warning
 WHERE NOT EXISTS (SELECT 1 FROM node_groups)
 UNION ALL
 SELECT format('%s is skipped: %s', node_group, detail)
 FROM open_faults WHERE reason NOT IN ('group-paused', 'group-deleting', 'operation-pending')
-UNION ALL
-SELECT 'no running instance of any group is a node of this cluster, so those that Plimsoll did not '
-       || 'see start are kept; check the kubeconfig'
-WHERE EXISTS (SELECT 1 FROM objects AS machine CROSS JOIN instances USING (object_id)
-              WHERE (role, api_group) = ('machine', 'compute.googleapis.com') AND had_node
-                AND machine.status ->> 'power' = 'running')
 UNION ALL
 SELECT format('the catalogue''s %s is not offered: discovery would not find it', spec ->> 'id')
 FROM objects, latest_pass

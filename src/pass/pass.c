@@ -163,7 +163,7 @@ static bool record_and_plan(Pass *pass, Error *error) {
         return false;
     if (pass->reader)
         reader_record(pass->reader, pass->run.id);
-    guard_warn(db, !pass->reader);
+    guard_warn(db, pass->source->provider, !pass->reader);
     record_plan(pass, pass->plan);
     shadow_note_intents(db, &pass->run);
     return db_commit(db, error);

@@ -54,12 +54,20 @@ typedef struct {
     const GroupObject *created; /* a group that now exists; NULL if it could not be read back */
 } Outcome;
 
+/* What a pass needs to warn of a wrong set-up in the provider's own terms. */
+typedef struct {
+    const char *instances; /* what they are called */
+    const char *bounds;    /* where a group's minimum and maximum are set */
+    const char *warnings;  /* a query with a column `warning`, or NULL */
+} ProviderWording;
+
 typedef struct Provider Provider;
 
 struct Provider {
     json_t *settings;    /* stored with the run's flags, for the views */
     KindFinder kinds;    /* for snapshots */
     Catalogue catalogue; /* set before it reads anything; borrowed */
+    ProviderWording wording;
 
     /* Readies the provider for a live cluster, without sending anything. */
     bool (*connect)(Provider *provider, KubeClient *workload, Error *error);

@@ -50,6 +50,7 @@ Provider *clusterapi_open(const ProviderOptions *options, Error *error) {
     provider->base = (Provider){
         .settings = json_pack("{ss}", "gpu_label", "cluster-api/accelerator"),
         .kinds = {provider, kinds_find, .collector = provider, .finish = on_demand_offer_groups},
+        .wording = {"Machines", "the groups' min-size and max-size annotations"},
         .connect = connect_provider,
         .observe = machines_observe,
         .resize = resize_group,

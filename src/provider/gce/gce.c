@@ -1,6 +1,7 @@
 #include "provider/gce/gce.h"
 
 #include "base/text.h"
+#include "sql.h"
 
 static bool connect_provider(Provider *base, KubeClient *workload, Error *error) {
     Gce *gce = (Gce *)base;
@@ -43,6 +44,7 @@ Provider *gce_open(const ProviderOptions *options, Error *error) {
         .settings = json_pack("{ss s[{ss}]}", "gpu_label", "cloud.google.com/gke-accelerator",
                               "scopes", "api_group", COMPUTE_API_GROUP),
         .kinds = {.collector = gce, .collect = gce_collect, .finish = gce_finish_snapshot},
+        .wording = {"managed instances", "--nodes", SQL_GCE_WARNINGS},
         .connect = connect_provider,
         .observe = gce_observe,
         .resize = gce_resize,

@@ -63,3 +63,11 @@ SELECT body ->> '$.machines.gce' AS instance
 FROM staged_objects CROSS JOIN staged_documents ON staged_id = metadata
 WHERE (api_group, kind) = ('', 'Node') AND instance IS NOT NULL
 ORDER BY 1;
+
+-- name: gce_warnings
+-- Unlike the rest, this runs once the pass has been merged.
+SELECT 'no running instance of any group is a node of this cluster, so those that Plimsoll did not '
+       || 'see start are kept; check the kubeconfig' AS warning
+WHERE EXISTS (SELECT 1 FROM objects AS machine CROSS JOIN instances USING (object_id)
+              WHERE (role, api_group) = ('machine', 'compute.googleapis.com') AND had_node
+                AND machine.status ->> 'power' = 'running');
