@@ -1,4 +1,4 @@
-# make fuzz   runs libFuzzer on each target in turn. See docs/fuzzing.md.
+# make fuzz   runs libFuzzer on each target in turn. See docs/faults.md.
 
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/inputs/*))
 FUZZ_SECONDS ?= 600
