@@ -57,8 +57,8 @@ def list_of(item, length):
 
 
 def doubling(first, level):
-    return chain([f"a0: &a0 {first}\n"], (f"a{n + 1}: &a{n + 1} {level.replace('@', f'*a{n}')}\n"
-                                         for n in count()))
+    levels = (f"a{n + 1}: &a{n + 1} {level.replace('@', f'*a{n}')}\n" for n in count())
+    return chain([f"a0: &a0 {first}\n"], levels)
 
 
 def shared_by_all(value):
@@ -155,8 +155,8 @@ def test_a_priority_map_stops_no_pass(tmp_path, text, cause):
 def test_a_kube_env_stops_no_pass(tmp_path, text, cause):
     objects = [gce.manager("a", 0), gce.instance_template("a", "n1-standard-4", text),
                gce.machine_type("n1-standard-4")]
-    assert cause in over_sample(tmp_path, "--cloud-provider=gce", f"--nodes=0:5:{gce.group_url('a')}",
-                                objects=objects, status=0)
+    assert cause in over_sample(tmp_path, "--cloud-provider=gce",
+                                f"--nodes=0:5:{gce.group_url('a')}", objects=objects, status=0)
 
 
 def varint(number):

@@ -17,10 +17,10 @@ DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.
 build/package/plimsoll.1: build/plimsoll $(wildcard tools/package/*.py) tools/package/plimsoll.1.in
 	@tools/install-packages install
 	@mkdir -p $(@D)
-	$(PYTHON) -B tools/package/write_man_page.py $< >$@
+	PYTHONPATH=tools $(PYTHON) -B -m package.write_man_page $< >$@
 
 build/package/completions.%: build/plimsoll $(wildcard tools/package/*.py) | build/package/plimsoll.1
-	$(PYTHON) -B tools/package/write_completions.py $< $* >$@
+	PYTHONPATH=tools $(PYTHON) -B -m package.write_completions $< $* >$@
 
 # The links `schema` and `tools` make the manual's paths lead where they do in a checkout.
 install: build/plimsoll $(GENERATED_HELP)

@@ -1,10 +1,12 @@
-#!/usr/bin/env python3
-"""write_completions.py PROGRAM bash|zsh|fish: prints that shell's completions for the program."""
+"""Prints the completions of a shell for the program.
+
+    python3 -m package.write_completions PROGRAM bash|zsh|fish
+"""
 import re
 import sys
 from shlex import quote
 
-from help_text import Command, Flag, read_commands
+from package.help_text import Command, Flag, read_commands
 
 # Flags with no command are this one's.
 IMPLIED_COMMAND = "run"

@@ -1,11 +1,13 @@
-#!/usr/bin/env python3
-"""write_man_page.py PROGRAM: prints plimsoll.1, with the commands and flags of that program."""
+"""Prints plimsoll.1, with the commands and flags of the program.
+
+    python3 -m package.write_man_page PROGRAM
+"""
 import re
 import sys
 from itertools import groupby
 from pathlib import Path
 
-from help_text import Command, Flag, output_of, read_commands
+from package.help_text import Command, Flag, output_of, read_commands
 
 TEMPLATE = Path(__file__).with_name("plimsoll.1.in")
 

@@ -1,0 +1,1 @@
+"""Writes the manual page and the completions from the program's own help."""
