@@ -95,7 +95,8 @@ def check_it_scales(plimsoll, lead_in, arguments, is_scaled, env):
     [warning] = [entry["message"] for entry in log if entry["level"] != "info"]
     assert "--logtostderr" in warning and "--v" in warning
 
-    with started(plimsoll, [*program, "reconcile", "--quiet", *arguments], env) as one_pass:
+    same_configuration = [*program, "reconcile", "--quiet", "--burst-wait=0s", *arguments]
+    with started(plimsoll, same_configuration, env) as one_pass:
         assert (one_pass.communicate(timeout=120), one_pass.returncode) == (("", ""), 0)
 
 

@@ -198,13 +198,13 @@ class TestGrowing:
 
     @pytest.fixture(scope="class", autouse=True)
     def waiting_pod(self, plane):
-        plane.create(priorities("{30: [pool-a], 20: [pool-b], 10: [pool-c]}"))
         live.add_waiting_pods(plane, [pod("web", "600m")])
         yield
         live.clear_everything(plane)
 
     @pytest.fixture
     def migs(self, fleet):
+        fleet.create(priorities("{30: [pool-a], 20: [pool-b], 10: [pool-c]}"))
         fleet.flags += ("--expander=priority",)
         return [fleet.add_mig(f"pool-{letter}") for letter in "abc"]
 
