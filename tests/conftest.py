@@ -2,9 +2,9 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.program import Plimsoll  # noqa: E402
+from support.program import Plimsoll, program_for  # noqa: E402
 
 
 @pytest.fixture
-def plimsoll(tmp_path):
-    return Plimsoll(tmp_path)
+def plimsoll(tmp_path, request):
+    return Plimsoll(tmp_path, program_for(request.node.nodeid))

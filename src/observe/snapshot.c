@@ -86,7 +86,7 @@ static bool read_object(Snapshot *snapshot, Arena *scratch, json_t *object, cons
     const json_t *items = json_at(object, "items");
     if (text_ends_with(type.kind, "List") && items && !json_is_null(items))
         return error_input(error, list ? "a list inside a list is not supported"
-                                       : "items should be a list");
+                                       : "items should be a list, and no alias of one");
     Kind kind;
     return !find_kind(snapshot, scratch, type, &kind) ||
            ingest_object(snapshot->staging, &kind, object, error);

@@ -99,7 +99,8 @@ def test_a_lost_reply_and_a_lost_file_make_no_second_group(wanting, proxy):
     ("POST", True, ["done", "abandoned", "done"]),
     ("PATCH", True, ["done", "done"])])
 def test_a_crash_at_any_step_ends_in_one_group_of_one_node(wanting, proxy, method, lands, outcomes):
-    with wanting.pass_held_at(proxy, method, "") as request:
+    path_end = "/machinedeployments" if method == "POST" else ""
+    with wanting.pass_held_at(proxy, method, path_end) as request:
         if lands:
             proxy.forward(request)
     wanting.reconcile()

@@ -170,5 +170,5 @@ def test_one_loop_scales_collects_and_admits(cluster, prometheus, certificates):
         cluster.create(pod("waiting"))
         loop.await_log("from 0 to 1: done")
     assert cluster.replicas(workers) == 1
-    assert cluster.plimsoll.rows("SELECT DISTINCT workload FROM admissions") == [
-        ("sized/Deployment/web",)]
+    assert cluster.plimsoll.rows("SELECT DISTINCT namespace, workload FROM admissions") == [
+        ("sized", "Deployment/web")]

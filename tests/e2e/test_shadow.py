@@ -29,7 +29,8 @@ def order(cluster):
 
 @pytest.fixture
 def shadowed(waiting):
-    """One dry run has planned three nodes."""
+    """One dry run has planned three nodes. The Events of other tests would pass for the peer's."""
+    waiting.plane.clear(("v1", "Event"))
     waiting.create(WORKERS)
     waiting.reconcile("--dry-run")
     yield waiting

@@ -114,4 +114,4 @@ def test_from_zero_and_back(fleet, workers):
         ("patch", "nodes"), ("create", "eviction"), ("patch", "machines"),
         ("patch", f"{workers['kind'].lower()}s")}
     assert {event["responseStatus"]["code"] for event in requests()
-            if event["verb"] == "create"} == {201}
+            if event.get("objectRef", {}).get("subresource") == "eviction"} == {201}

@@ -25,6 +25,11 @@ class Unanchored(yaml.SafeDumper):
         return True
 
 
+class OneLineTexts(Unanchored):
+    def choose_scalar_style(self):
+        return '"' if "\n" in self.event.value else super().choose_scalar_style()
+
+
 class Anchored(yaml.SafeDumper):
     """Whatever comes a second time is an alias."""
 
@@ -74,8 +79,15 @@ def unquoted(text):
     return re.sub(r"""(['"])(\d[\d.e]*)\1""", r"\2", text)
 
 
+def commented(content):
+    return "# ours\n" + as_yaml(content, OneLineTexts, width=9999).replace(
+        "\n", "  # it's: {so}\n\n# next\n")
+
+
 def merged(content):
-    """The first map takes all of its keys from another."""
+    """The first map, or the first item of a List, takes all of its keys from another."""
+    if isinstance(content, dict) and "items" in content:
+        return f"apiVersion: v1\nkind: List\nitems:\n{merged(content['items'])}"
     if isinstance(content, list):
         return f"- <<: {json.dumps(content[0])}\n{as_yaml(content[1:])}"
     return f"<<: {json.dumps(content)}\n"
@@ -84,8 +96,7 @@ def merged(content):
 FORMS = {
     "crlf": lambda content: crlf(as_yaml(content)),
     "mark": lambda content: "\ufeff" + as_yaml(content),
-    "comments": lambda content: "# ours\n" + as_yaml(content, width=9999).replace(
-        "\n", "  # it's: {so}\n\n# next\n"),
+    "comments": commented,
     "empty-documents": lambda content: f"---\n# none\n---\n{as_yaml(content)}...\n---\n",
     "anchors": lambda content: as_yaml(content, Anchored),
     "merge-key": merged,
@@ -138,7 +149,11 @@ def reconcile(plimsoll, ending="", status=0, **files):
 
 
 def observed(plimsoll):
-    return plimsoll.rows("SELECT role, name, metadata, spec, status FROM objects ORDER BY 1, 2")
+    """The rules of a priority map are kept as they were written, and their order means nothing."""
+    return plimsoll.rows("""
+        SELECT role, name, metadata, coalesce(value, spec), status
+        FROM objects LEFT JOIN json_each(iif(role = 'priorities', spec, NULL), '$.rules')
+        ORDER BY 1, 2, 4""")
 
 
 @pytest.fixture

@@ -56,9 +56,10 @@ class History:
         with closing(sqlite3.connect(self.db)) as db, db:
             run, now = db.execute("SELECT max(run_id), started_at FROM run_log").fetchone()
             decision = db.execute(
-                """INSERT INTO decision_log (run_id, kind, node_group, target_before, delta, reason,
-                                             detail)
-                   VALUES (?, ?, ?, 0, ?, 'pending-pods', 'pods wait')""",
+                """INSERT INTO decision_log (run_id, kind, node_group, group_id, target_before,
+                                             delta, reason, detail)
+                   VALUES (?1, ?2, ?3, (SELECT object_id FROM node_groups WHERE node_group = ?3), 0,
+                           ?4, 'pending-pods', 'pods wait')""",
                 (run, kind or ("scale-up" if delta > 0 else "scale-down"),
                  f"MachineDeployment/fleet/{group}", delta)).lastrowid
             db.execute("INSERT INTO outcome_log VALUES (?, ?, ?, ?, ?, 'so it went')",

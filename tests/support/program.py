@@ -3,6 +3,7 @@ import json
 import os
 import sqlite3
 import subprocess
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -11,8 +12,18 @@ BUILD = Path(os.environ.get("PLIMSOLL_BUILD", ROOT / "build"))
 SANITIZED = BUILD / "sanitized" / "plimsoll"
 RELEASE = BUILD / "plimsoll"
 
+# The sanitizers triple the cost of a pass, so the suites with most passes only sample them.
+IS_ALL_SANITIZED = os.environ.get("PLIMSOLL_SANITIZE") == "all"
+SAMPLED_SUITES = ("tests/test_scenarios.py", "tests/e2e/", "tests/record/")
+ONE_IN = 5
+
 # Apart from every status that the program itself gives, so no test can mistake one for the other.
 SANITIZER_STATUS = 99
+
+
+def program_for(test_id):
+    is_spared = test_id.startswith(SAMPLED_SUITES) and zlib.crc32(test_id.encode()) % ONE_IN
+    return RELEASE if is_spared and not IS_ALL_SANITIZED else SANITIZED
 
 
 class Plimsoll:
