@@ -1,6 +1,8 @@
 /* Carries out a plan that has been recorded, and records what came of each part. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "model/plan.h"
 #include "model/policy.h"
 #include "provider/provider.h"
@@ -16,6 +18,7 @@ typedef struct {
     Cluster *cluster; /* its groups follow each write, so that the next is guarded by the last */
     const bool *lease_is_lost; /* from then on the client withholds every write */
     bool is_in_loop;           /* which must stay awake, so every wait is left to the next pass */
+    const atomic_bool *signal; /* that asks the loop to stop; may be NULL */
 
     const char *failure; /* the first write that failed; later ones are logged */
     bool is_stopped;     /* the record cannot be written, so nothing more is done */

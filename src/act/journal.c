@@ -7,7 +7,7 @@
 #include "sql.h"
 
 bool journal_is_halted(const Actor *actor) {
-    return actor->is_stopped || *actor->lease_is_lost;
+    return actor->is_stopped || *actor->lease_is_lost || (actor->signal && *actor->signal);
 }
 
 int64_t journal_now(const Actor *actor) {

@@ -207,11 +207,16 @@ void flags_choose_log_format(int count, char **words) {
     arena_free(&scratch);
 }
 
-/* A loop that hears each pod as it comes waits for a lull, which takes far less time. */
-static bool settle_burst_wait(Parser *parser, Error *error) {
-    const Flag *flag = find_flag(FOR_RUN, "burst-wait");
-    return parser->command != FOR_RUN || !parser->flags->wakes_for_pods ||
-           parser->was_given[flag - FLAGS] || set_flag(parser, flag, "0s", error);
+static bool default_to_no_wait(Parser *parser, const char *name, Error *error) {
+    const Flag *flag = find_flag(FOR_RUN, name);
+    return parser->was_given[flag - FLAGS] || set_flag(parser, flag, "0s", error);
+}
+
+/* A loop must stay awake. One that hears each pod as it comes waits for a lull instead. */
+static bool settle_waits_of_loop(Parser *parser, Error *error) {
+    return parser->command != FOR_RUN ||
+           (default_to_no_wait(parser, "gce-operation-wait", error) &&
+            (!parser->flags->wakes_for_pods || default_to_no_wait(parser, "burst-wait", error)));
 }
 
 bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error) {
@@ -235,7 +240,7 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
     for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
         if (flag->default_text && !set_flag(&parser, flag, flag->default_text, error))
             return error_wrap(error, "the default of --%s", flag->name);
-    if (!read_words(&parser, error) || !settle_burst_wait(&parser, error))
+    if (!read_words(&parser, error) || !settle_waits_of_loop(&parser, error))
         return false;
     if (flags->quiet)
         log_be_quiet(true);

@@ -112,6 +112,15 @@ static const Command *find_command(const char *name) {
     return NULL;
 }
 
+static bool run_unnamed(int count, char **words, Error *error) {
+    if (run_command(find_command("run"), count, words, error))
+        return true;
+    for (int i = 0; i < count && error->kind == ERROR_INPUT; i++)
+        if (find_command(words[i]))
+            return error_wrap(error, "if %s is the command, put it first", words[i]);
+    return false;
+}
+
 static bool dispatch(int count, char **words, Error *error) {
     const char *first = count ? words[0] : "";
     if (find_command(first))
@@ -125,7 +134,7 @@ static bool dispatch(int count, char **words, Error *error) {
         return true;
     }
     if (*first == '-')
-        return run_command(find_command("run"), count, words, error);
+        return run_unnamed(count, words, error);
     if (count)
         return refuse_command(first, error);
     print_usage(stderr);

@@ -11,8 +11,10 @@ enum {
     FAILURE_SECONDS = 10
 };
 
-static bool is_shut_out(const Source *source) {
-    return source->tenure.is_lost && source->tenure.loss.kind == ERROR_BUSY;
+/* A pass may fail before it looks at the Lease, and the tenure then still has the last one's loss.
+ */
+static bool is_shut_out(const Source *source, const Error *failure) {
+    return source->tenure.is_lost && failure->kind == ERROR_BUSY;
 }
 
 /* The pass that was shut out is on record, and the asking that follows adds nothing to that. */
@@ -60,7 +62,7 @@ static bool go_round(const PassLoop *loop, Error *error) {
                   loop->run_pass(loop->context, &run_id, error);
         if (!ok && (db_is_lost(loop->store->db) || (is_first && error->kind == ERROR_INPUT)))
             return false;
-        if (!ok && is_shut_out(source)) {
+        if (!ok && is_shut_out(source, error)) {
             stand_by(loop, error);
             continue;
         }

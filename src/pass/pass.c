@@ -186,11 +186,18 @@ static bool grow(Pass *pass, Actor *actor, Error *error) {
 static bool act(Pass *pass, Error *error) {
     Source *source = pass->source;
     Tenure *tenure = &source->tenure;
-    Actor actor = {pass->store->db,  &pass->run,       &source->options->policy,
-                   source->provider, source->client,   &pass->arena,
-                   pass->cluster,    &tenure->is_lost, source->options->is_in_loop};
-    /* A write that is broken off is left in doubt, so a signal waits for the end. */
+    /* A write that is broken off is left in doubt, so a signal is heeded only between steps. */
     const atomic_bool *signal = stop_heed(NULL);
+    Actor actor = {pass->store->db,
+                   &pass->run,
+                   &source->options->policy,
+                   source->provider,
+                   source->client,
+                   &pass->arena,
+                   pass->cluster,
+                   &tenure->is_lost,
+                   source->options->is_in_loop,
+                   signal};
     pass->has_acted = tenure->is_wary = true;
     bool ok = grow(pass, &actor, error);
     if (ok) {

@@ -136,7 +136,10 @@ static bool stake_claim(Tenure *tenure, Store *store, json_t *lease, Error *erro
     arena_free(&scratch);
     tenure->renewed_at = clock_now();
     lease_grant(lease, claim->identity, claim->seconds);
-    return db_check(store->db, error) && lease_store(tenure->client, lease, error);
+    if (!db_check(store->db, error) || !lease_store(tenure->client, lease, error))
+        return false;
+    db_run(store->db, SQL_END_LEASE_EXCUSE);
+    return true;
 }
 
 /* An upgrade must not stop an autoscaler whose role is as old as its database. */
@@ -184,7 +187,7 @@ static bool acquire(Tenure *tenure, Store *store) {
         if (tenure->is_held && tenure->is_kept_alive)
             tenure->is_held = thread_start(&tenure->renewer, keep_alive, tenure, error);
         if (tenure->is_held || !claim_is_worth_another_look(tenure->client, attempts))
-            return tenure->is_held;
+            return tenure->is_held || is_excused(tenure, store, error);
     }
 }
 

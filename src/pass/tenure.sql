@@ -4,9 +4,11 @@ SELECT identity, predates_lease, :claim IN (claim, next_claim) AS made_claim FRO
 -- name: note_claim
 -- Before the write, so that after a crash the Lease bears one of the two.
 UPDATE lease_holder
-SET identity = coalesce(identity, :identity), claim = :claim, next_claim = :next_claim,
-    predates_lease = 0
+SET identity = coalesce(identity, :identity), claim = :claim, next_claim = :next_claim
 RETURNING identity;
+
+-- name: end_lease_excuse
+UPDATE lease_holder SET predates_lease = 0 WHERE predates_lease;
 
 -- name: interval_of_live_runs
 -- The shorter of the last two gaps, so that one outage does not pass for the schedule.

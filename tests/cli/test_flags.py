@@ -92,6 +92,11 @@ def test_a_mistyped_command_gets_the_nearest(plimsoll, typed, meant):
     assert f'"{typed}"; the nearest is {meant},' in plimsoll.run(typed, status=2).stderr
 
 
+def test_a_command_after_its_flags_is_pointed_out(plimsoll):
+    assert "if status is the command, put it first" in plimsoll.run(
+        "--db", "a.db", "status", status=2).stderr
+
+
 @pytest.mark.parametrize("command, typed, meant", [
     ("reconcile", "--dryrun", "--dry-run"),
     ("reconcile", "--form", "--from"),

@@ -128,8 +128,10 @@ def test_a_drain_stops_with_the_lease_and_goes_on_with_it(drain, proxy):
     assert drain.outcomes() == [("scale-down", "done", "accepted")]
 
 
-def test_only_a_database_from_before_the_lease_acts_without_the_permission(cluster, proxy):
-    proxy.on("GET", LEASE, refusal(403))
+@pytest.mark.parametrize("method, path", [("GET", LEASE), ("POST", "/leases")])
+def test_only_a_database_from_before_the_lease_acts_without_the_permission(cluster, proxy, method,
+                                                                           path):
+    proxy.on(method, path, refusal(403))
     cluster.reconcile(kubeconfig=proxy.kubeconfig, status=1)
     with closing(sqlite3.connect(cluster.plimsoll.db)) as db, db:
         db.execute("UPDATE lease_holder SET predates_lease = 1")

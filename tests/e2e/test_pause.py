@@ -38,7 +38,7 @@ def test_a_pass_mends_the_copy_when_the_command_could_not(drain):
     drain.reconcile("--dry-run", "--scale-down-enabled=false")
     assert "until the next live pass" in drain.plimsoll.run("pause", "--reason=r").stderr
     assert drain.writes_of_pass("--dry-run") == []
-    assert drain.writes_of_pass() == [("create", "configmaps", None)]
+    assert drain.writes_of_pass() == [("create", "configmaps", "plimsoll-pause")]
     assert drain.writes_of_pass() == []
     drain.plimsoll.run("resume")
     drain.begin()

@@ -84,6 +84,28 @@ def test_it_stands_by_while_another_has_the_lease(cluster):
     assert cluster.run_statuses().count("failed") == 2
 
 
+def test_a_failure_after_a_stand_by_is_no_stand_by(cluster, proxy):
+    cluster.create(lease("rival"))
+    with Loop(cluster, "--scan-interval=1s", "--leader-elect-retry-period=1s",
+              "--max-failing-time=1s", kubeconfig=proxy.kubeconfig) as loop:
+        loop.await_log("standing by")
+        assert "\nplimsoll_shut_out 1\n" in loop.get("/metrics")[1]
+        proxy.on("GET", "", refusal(400))
+        loop.until(lambda: loop.get("/health-check")[0] == 500, "ill health")
+        assert "\nplimsoll_shut_out 0\n" in loop.get("/metrics")[1]
+
+
+def test_sigterm_starts_no_further_step_of_a_drain(drain, proxy):
+    loop = Loop(drain, "--scan-interval=1s", kubeconfig=proxy.kubeconfig)
+    proxy.before("GET", "/pods", loop.process.terminate,
+                 when=lambda request: "nodeName" in request.target)
+    with loop:
+        assert loop.process.wait(60) == 0
+    assert drain.actions() == [("taint", drain.idle)]
+    drain.reconcile_until(lambda: drain.stand_in.removed)
+    assert drain.outcomes() == [("scale-down", "done", "accepted")]
+
+
 def test_it_outlives_failures_and_its_health_shows_them(cluster, proxy):
     with Loop(cluster, "--scan-interval=1s", "--max-failing-time=1s",
               kubeconfig=proxy.kubeconfig) as loop:
