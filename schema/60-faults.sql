@@ -35,7 +35,9 @@ faults (node_group, gravity, reason, detail) AS (
     SELECT node_group, 7, 'group-deleting', 'the group is being deleted'
     FROM scaled WHERE deleting_unix IS NOT NULL
     UNION ALL
-    SELECT node_group, 6, 'group-paused', 'the annotation cluster.x-k8s.io/paused is set'
+    SELECT node_group, 6, 'group-paused',
+           iif(spec ->> 'paused_from_above', 'its controller reports the condition Paused',
+               'the annotation cluster.x-k8s.io/paused is set')
     FROM scaled WHERE paused
     UNION ALL
     SELECT node_group, 5, 'invalid-bounds', spec ->> 'bounds_problem'

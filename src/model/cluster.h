@@ -139,6 +139,7 @@ struct Group {
 
     const char *fault_reason, *fault_detail; /* NULL unless it cannot grow */
     bool is_frozen;                          /* the fault rules out every other change too */
+    bool ignores_marks;                      /* when it shrinks, its cloud chooses the instance */
     bool is_healthy, is_contested;           /* contested: another writer resets its size */
     const char *old_subgroup;                /* NULL unless it is in a rollout */
     Hold backoff, cooldown;

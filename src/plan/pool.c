@@ -59,6 +59,13 @@ static const Instance *find_foreign_mark(const Group *group, const Instance *run
     return NULL;
 }
 
+bool pool_heeds_marks(const Pool *pool, Refusal *refusal) {
+    if (pool->group->ignores_marks)
+        REFUSE(refusal, REASON_NO_MACHINE,
+               "its group ignores which Machine is named, so another node might go in its place");
+    return !pool->group->ignores_marks;
+}
+
 /* A controller with too few instances would only stop making one, and one with too many is about
  * to delete some of its own choosing. */
 bool pool_may_shrink(const Pool *pool, const Instance *running, Refusal *refusal) {
@@ -72,7 +79,7 @@ bool pool_may_shrink(const Pool *pool, const Instance *running, Refusal *refusal
     else if (group->old_subgroup)
         REFUSE(refusal, REASON_ROLLOUT, "the group is in a rollout: %s still has Machines",
                group->old_subgroup);
-    else if (pool_is_contested(pool, refusal))
+    else if (!pool_heeds_marks(pool, refusal) || pool_is_contested(pool, refusal))
         return false;
     else if (group->members != places)
         REFUSE(refusal, REASON_GROUP_RESIZING,

@@ -3,13 +3,14 @@
 
 #include "plan/state.h"
 
-/* `refusal` may be NULL in all four. */
+/* `refusal` may be NULL in all five. */
 bool pool_is_contested(const Pool *pool, Refusal *refusal); /* backed off from another writer */
 bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal);
 
 /* Whether lowering its target would remove the instance that Plimsoll picks, and no other.
  * `running` is that instance, or NULL for one that never became a node. */
 bool pool_may_shrink(const Pool *pool, const Instance *running, Refusal *refusal);
+bool pool_heeds_marks(const Pool *pool, Refusal *refusal);
 bool pool_is_above_minimum(const Pool *pool, Refusal *refusal);
 
 /* Counts nodes as ordered, or takes them back if `nodes` is negative. */

@@ -58,7 +58,8 @@ static bool is_eligible(const Planner *planner, const Node *node, Refusal *refus
         REFUSE(refusal, REASON_SCALE_DOWN_DISABLED,
                "it is unready, and --scale-down-unready-enabled is false");
     else
-        return pool_is_above_minimum(planner_pool(planner, node->group), refusal) &&
+        return pool_heeds_marks(planner_pool(planner, node->group), refusal) &&
+               pool_is_above_minimum(planner_pool(planner, node->group), refusal) &&
                is_little_used(node, refusal);
     return false;
 }

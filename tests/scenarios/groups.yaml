@@ -73,6 +73,17 @@
     - groups: {paused: {annotations: null}}
       scale-up: {paused: 1}
 
+- shows: A group whose Cluster is paused does not grow.
+  groups:
+    a: {raw: {status: {conditions: &paused [{type: Paused, status: "True"}]}}}
+    older: {api: cluster.x-k8s.io/v1beta1, raw: {status: {v1beta2: {conditions: *paused}}}}
+  workloads: {web: {pending: 1}}
+  scale-up: {}
+  faults: {a: group-paused, older: group-paused}
+  then:
+    - groups: {a: {raw: {status: {conditions: [{type: Paused, status: "False"}]}}}}
+      scale-up: {a: 1}
+
 - shows: The parts of a discovery spec must all hold, and any one spec is enough.
   groups:
     a: {labels: {team: x}}

@@ -151,6 +151,16 @@
   workloads: {web: {running: {marked: 1}}}
   scale-down: [marked]
 
+- shows: An AWSMachinePool keeps its nodes, since its cloud would choose which goes.
+  flags: *at-once
+  groups:
+    pool:
+      kind: MachinePool
+      raw: {spec: {template: {spec: {infrastructureRef: {kind: AWSMachinePool, name: pool}}}}}
+      nodes: {p1: {}, p2: {}}
+  plan: []
+  node-verdicts: {p1: kept no-machine}
+
 - shows: Every kind of group can lose a node that has a Machine.
   flags: *at-once
   groups:

@@ -32,7 +32,9 @@ static const Field MANAGER_FIELDS[] = {
 const Field GROUP_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS},
                   {"generation", FIELD_INTEGER}, {"managedFields", FIELD_LIST, MANAGER_FIELDS}),
-    {"status", FIELD_OBJECT, MEMBERS({"replicas", FIELD_INTEGER})},
+    {"status", FIELD_OBJECT,
+     MEMBERS({"replicas", FIELD_INTEGER}, {"conditions", FIELD_LIST, CONDITION_FIELDS},
+             {"v1beta2", FIELD_OBJECT, MEMBERS({"conditions", FIELD_LIST, CONDITION_FIELDS})})},
     {"spec", FIELD_OBJECT,
      MEMBERS({"replicas", FIELD_INTEGER}, {"clusterName", FIELD_TEXT},
              {"authoritativeAPI", FIELD_TEXT}, {"providerIDList", FIELD_TEXT_LIST},
@@ -126,12 +128,25 @@ static void read_machine_spec(const Reading *reading) {
                      json_pack("{ss ss ss}", "api_group", text_cut(scratch, api_group, '/').before,
                                "kind", kind, "name", name));
         json_put_text(out, "machine_spec", arena_format(scratch, "%s/%s", kind, name));
+        /* Its Machines only mirror an Auto Scaling group, which picks what to terminate. */
+        json_put_flag(out, "ignores_marks", text_equal(kind, "AWSMachinePool"));
     } else if (json_at(machine, "providerSpec")) {
         const char *text = json_canonical(scratch, json_at(machine, "providerSpec"));
         json_put_text(out, "machine_spec", digest_hex(scratch, digest_of(text)));
         json_put_text(out, "instance_type",
                       instance_type_of(json_at(machine, "providerSpec", "value")));
     }
+}
+
+/* A paused Cluster, and on OpenShift a migration between APIs, show only in this condition. */
+static void read_pause(const Reading *reading, bool is_machine_api) {
+    const json_t *status = json_at(reading->object, "status");
+    const json_t *newest = json_at(status, "v1beta2") ? json_at(status, "v1beta2") : status;
+    bool is_annotated = !is_machine_api && annotation(reading, CLUSTER_API_GROUP "/paused");
+    bool has_condition = text_equal(
+        json_text_at(json_find(json_at(newest, "conditions"), "type", "Paused"), "status"), "True");
+    json_put_flag(reading->out->spec, "paused", is_annotated || has_condition);
+    json_put_flag(reading->out->spec, "paused_from_above", !is_annotated && has_condition);
 }
 
 /* NULL if only Plimsoll, or nobody, is on record as having set replicas. */
@@ -194,8 +209,7 @@ void group_read(const Reading *reading) {
     json_put_text(out->spec, "id",
                   arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace, out->name));
     json_put_text(out->spec, "cluster", cluster_name_of(reading));
-    json_put_flag(out->spec, "paused",
-                  !is_machine_api && annotation(reading, CLUSTER_API_GROUP "/paused"));
+    read_pause(reading, is_machine_api);
     if (!json_at(spec, "selector", "matchExpressions"))
         json_put(out->spec, "selector", json_at(spec, "selector", "matchLabels"));
     json_put_new(out->spec, "declared",

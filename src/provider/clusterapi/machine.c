@@ -13,7 +13,7 @@ const Field MACHINE_FIELDS[] = {
     {0},
 };
 
-/* v1beta2 has no phase Failed, and keeps the message among its deprecated fields. */
+/* v1beta2 keeps the message among its deprecated fields, whatever the phase. */
 static const char *failure_of(const json_t *status) {
     if (!text_equal(json_text_at(status, "phase"), "Failed"))
         return json_text_at(status, "deprecated", "v1beta1", "failureMessage");

@@ -31,6 +31,7 @@ static Group read_group(Loader *loader, Query *row) {
         .max_size = row_integer(row, "max_size"),
         .target_size = row_integer(row, "target_size"),
         .is_ours = row_integer(row, "is_ours"),
+        .ignores_marks = row_integer(row, "ignores_marks"),
         .is_candidate = row_integer(row, "candidate"),
         .price = row_is_null(row, "price") ? NAN : row_real(row, "price"),
         .members = row_integer(row, "members"),

@@ -68,7 +68,7 @@ WITH recent AS (
 increases AS (SELECT node_group, max(decision_id) AS last_increase FROM recent GROUP BY node_group)
 SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' AS provider_size,
        members, upcoming, unfilled, missing, coalesce(healthy, 1) AS healthy, last_increase, old_subgroup,
-       spec ->> 'ours' AS is_ours,
+       spec ->> 'ours' AS is_ours, spec ->> 'ignores_marks' AS ignores_marks,
        (SELECT finding ->> 'price' FROM open_findings
         WHERE topic = 'price' AND object_id = scaled.object_id) AS price,
        fault.reason AS fault_reason, fault.detail AS fault_detail, freezes,
