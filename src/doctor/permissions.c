@@ -59,7 +59,6 @@ typedef struct {
 #define STATUS_NAME {NAME_OF_STATUS}
 /* clang-format on */
 #define NO_PAUSE_COPY "a pause does not outlive the database"
-#define NO_COMPARISON "the comparison with another autoscaler knows less"
 #define NO_LEASE "a live pass cannot take the Lease"
 
 static const Permission PERMISSIONS[] = {

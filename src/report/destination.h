@@ -3,7 +3,6 @@
 
 #include "report/html.h"
 
-/* Refuses the database, the files that SQLite keeps beside it, and any other SQLite file. */
 bool destination_check(const char *path, const char *database, Error *error);
 
 bool destination_write(const char *path, const Html *page, Error *error);

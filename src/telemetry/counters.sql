@@ -18,6 +18,10 @@ SELECT 'errors_total', json_object('type', CASE WHEN status = 'interrupted' THEN
 FROM new_runs WHERE status IN ('failed', 'interrupted')
 ON CONFLICT DO UPDATE SET value = value + excluded.value;
 
+-- name: note_shut_out
+-- A loop that stands by makes no pass, so no counter shows that it still does.
+REPLACE INTO metric_samples VALUES ('shut_out', '{}', :is_shut_out, 1);
+
 -- name: note_activities
 WITH new_runs AS (
     SELECT * FROM run_log JOIN run_end_log USING (run_id)

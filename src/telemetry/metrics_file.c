@@ -1,14 +1,10 @@
 #include "telemetry/metrics_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/text.h"
+#include "store/outfile.h"
 #include "store/store.h"
 #include "telemetry/metrics.h"
 
@@ -33,45 +29,19 @@ static bool gather(const TelemetryOptions *options, PassEnd end, Buffer *text, E
     return metrics_write_after(end, options, text, error);
 }
 
-/* Follows links, so that a rename replaces the file and not a link to it. */
-static const char *resolve(Arena *arena, const char *path) {
-    char real[PATH_MAX];
-    return realpath(path, real) ? arena_copy(arena, real) : path;
-}
-
-static bool check_destination(Arena *arena, const char *path, const char *db_path, Error *error) {
-    static const char *const ENDINGS[] = {"", "-wal", "-shm"};
+static bool is_replaceable(const char *path, Error *error) {
     struct stat old;
-    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
-        return error_input(error, "it is not a regular file");
-    for (size_t i = 0; db_path && i < COUNT_OF(ENDINGS); i++)
-        if (text_equal(path, arena_format(arena, "%s%s", resolve(arena, db_path), ENDINGS[i])))
-            return error_input(error, "it is part of the database");
-    return true;
-}
-
-/* The draft's name does not end in .prom, so node_exporter passes over it. */
-static bool replace(Arena *arena, const char *path, const Buffer *text, Error *error) {
-    char *draft = arena_format(arena, "%s.XXXXXX", path);
-    int descriptor = mkostemp(draft, O_CLOEXEC);
-    if (descriptor < 0)
-        return error_failed(error, "%s", strerror(errno));
-    FILE *file = memory_require(fdopen(descriptor, "w"));
-    bool ok = fchmod(descriptor, READABLE_BY_ALL) == 0 && fputs(buffer_text(text), file) != EOF;
-    if (fclose(file) == 0 && ok && rename(draft, path) == 0)
-        return true;
-    error_set(error, ERROR_FAILED, "%s", strerror(errno));
-    unlink(draft);
-    return false;
+    return stat(path, &old) != 0 || S_ISREG(old.st_mode) ||
+           error_input(error, "it is not a regular file");
 }
 
 bool metrics_file_write(const TelemetryOptions *options, PassEnd end, Error *error) {
-    Arena scratch = {0};
     Buffer text = {0};
-    const char *path = resolve(&scratch, options->metrics_file);
-    bool ok = check_destination(&scratch, path, end.db_path, error) &&
-              gather(options, end, &text, error) && replace(&scratch, path, &text, error);
+    const char *path = options->metrics_file;
+    bool ok = is_replaceable(path, error) && outfile_check(path, end.db_path, error) &&
+              gather(options, end, &text, error) &&
+              (outfile_replace(path, READABLE_BY_ALL, text.bytes, text.length) ||
+               error_failed(error, "%s", strerror(errno)));
     buffer_free(&text);
-    arena_free(&scratch);
-    return ok || error_wrap(error, "could not write the metrics to %s", options->metrics_file);
+    return ok || error_wrap(error, "could not write the metrics to %s", path);
 }

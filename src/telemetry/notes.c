@@ -41,6 +41,7 @@ bool notes_update(const TelemetryOptions *options, PassEnd end, bool *may_send, 
     bool is_shut_out = end.failure && end.failure->kind == ERROR_BUSY;
     db_run(db, SQL_COUNT_RUNS,
            BIND_TEXT(":shut_out_by", is_shut_out ? end.failure->message : NULL));
+    db_run(db, SQL_NOTE_SHUT_OUT, BIND_INTEGER(":is_shut_out", is_shut_out));
     db_run(db, SQL_NOTE_ACTIVITIES);
     durations_count(db);
     if (news.has_deeds) {

@@ -22,7 +22,7 @@ STORIES = {
     "PlimsollMetricsAbsent": ({GOOD: "0+60x20"}, 30, 45),
     "PlimsollPassesFailing": (
         {passes("ok"): "0+5x40 200+1x60", passes("failed"): "0+1x101"}, 40, 90),
-    "PlimsollShutOut": ({passes("shut-out"): "0+1x5 5x30 5+1x50"}, 35, 80),
+    "PlimsollShutOut": ({"plimsoll_shut_out": "1x20 0x20 1x50"}, 60, 80),
     "PlimsollDiskNearlyFull": (
         {"plimsoll_database_size_bytes": "4000000000x60",
          "plimsoll_database_free_bytes": "2000000000x30 900000000x30"}, 30, 50),

@@ -151,6 +151,14 @@ def test_an_attempt_that_makes_no_run_still_writes_the_file(plimsoll):
     assert (metrics("passes_total"), metrics("last_good_pass_timestamp_seconds")) == (1, unix(0))
 
 
+def test_a_backup_is_not_replaced(plimsoll):
+    plimsoll.reconcile_snapshot(expand(SMALL), now=time_at(0))
+    plimsoll.run("backup", "copy.db")
+    assert "copy.db is a database" in plimsoll.reconcile_snapshot(
+        expand(SMALL), "--metrics-file=copy.db", now=time_at("1m")).stderr
+    plimsoll.run("verify", "--db=copy.db")
+
+
 @pytest.mark.parametrize("path, cause", [
     ("missing/plimsoll.prom", "No such file"), (".", "not a regular file"),
     ("./plimsoll.db", "part of the database"), ("plimsoll.db-wal", "part of the database")])

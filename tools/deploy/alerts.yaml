@@ -28,7 +28,7 @@ groups:
           summary: More than a quarter of the passes fail.
           description: The view `runs` has the error of each.
       - alert: PlimsollShutOut
-        expr: increase(plimsoll_passes_total{status="shut-out"}[10m]) > 0
+        expr: plimsoll_shut_out == 1
         for: 30m
         labels: {severity: warning}
         annotations:

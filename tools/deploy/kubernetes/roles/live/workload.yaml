@@ -12,7 +12,7 @@ rules:
   verbs: [create]
 - apiGroups: [""]
   resources: [events]
-  verbs: [create, patch]
+  verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -22,11 +22,7 @@ metadata:
 rules:
 - apiGroups: [""]
   resources: [configmaps]
-  resourceNames: [cluster-autoscaler-status]
-  verbs: [get, patch]
-- apiGroups: [""]
-  resources: [configmaps]
-  resourceNames: [plimsoll-pause]
+  resourceNames: [cluster-autoscaler-status, plimsoll-pause]
   verbs: [patch]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]

@@ -55,10 +55,6 @@ metadata:
   name: plimsoll-compare
   namespace: kube-system
 rules:
-- apiGroups: [""]
-  resources: [configmaps]
-  resourceNames: [cluster-autoscaler-status]
-  verbs: [get]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [cluster-autoscaler]
