@@ -228,7 +228,7 @@ def minute_after(time):
 
 def load_scenarios():
     for path in sorted(FOLDER.glob("*.yaml")):
-        for scenario in yaml.safe_load(path.read_text()):
+        for scenario in yaml.load(path.read_text(), yaml.CSafeLoader):
             name = re.sub(r"\W+", "-", scenario.pop("shows").lower()).strip("-")
             later = scenario.pop("then", [])
             yield pytest.param([scenario, *later], id=f"{path.stem}:{name}")
@@ -252,10 +252,11 @@ def test_scenario(plimsoll, passes):
             env=objects.texts(given.get("env")), status=step.get("exit", 0))
         print(result.stdout + result.stderr)
 
-        for key in step:
-            if key in CHECKS:
-                CHECKS[key](plimsoll, step[key])
         if "warnings" in step:
             check_warnings(result.stderr, step["warnings"])
-        check_findings_are_settled(plimsoll)
+        with plimsoll.reading():
+            for key in step:
+                if key in CHECKS:
+                    CHECKS[key](plimsoll, step[key])
+            check_findings_are_settled(plimsoll)
     plimsoll.check_record()

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 import yaml
 
-from faults.remains import lasting_rows, tables
+from faults.remains import lasting_rows
 from record.days import START, cluster_at
 from support.objects import expand, time_at
 from support.program import RELEASE, Plimsoll
@@ -88,7 +88,7 @@ class Errand(Plimsoll):
 
     def effect(self):
         """What it has done, without the times and IDs that differ from one try to the next."""
-        counts = {table: self.rows(f"SELECT count(*) FROM {table}") for table in tables(self)}
+        counts = {table: len(rows) for table, rows in self.dump().items()}
         return counts, sorted(path.name for path in self.folder.glob("out.*"))
 
     def check_recovery(self):

@@ -8,16 +8,12 @@ from support.program import RELEASE, Plimsoll
 LASTING = {"run_log", "run_end_log", "decision_log", "outcome_log", "action_log", "command_log"}
 
 
-def tables(plimsoll):
-    if not plimsoll.db.exists() or not plimsoll.db.stat().st_size:
-        return set()
-    return {name for name, in plimsoll.rows("SELECT name FROM sqlite_schema WHERE type = 'table'")}
-
-
 def lasting_rows(plimsoll):
     """Those that not even a prune may take."""
-    return {(table, row) for table in tables(plimsoll) & LASTING
-            for row in plimsoll.rows(f"SELECT * FROM {table}")}
+    if not plimsoll.db.exists() or not plimsoll.db.stat().st_size:
+        return set()
+    return {(table, row) for table, rows in plimsoll.dump().items() if table in LASTING
+            for row in rows}
 
 
 def mended_copy(plimsoll):

@@ -179,7 +179,7 @@ def test_an_upgrade_keeps_every_row_and_seals_it(first_format):
     head = first_format.run("verify", "--print-head").stdout.strip()
     first_format.run("prune")
     assert first_format.rows("PRAGMA user_version") > [(1,)]
-    assert {table: first_format.dump()[table] for table in logs} == logs
+    assert logs.items() <= first_format.dump().items()
     first_format.run("verify", f"--head={head}")
     first_format.check_record()
     tamper(first_format.db, "UPDATE action_log SET subject = 'other' WHERE action = 'evict'")

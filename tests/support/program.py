@@ -4,7 +4,7 @@ import os
 import sqlite3
 import subprocess
 import zlib
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,6 +31,7 @@ class Plimsoll:
         self.folder = folder
         self.program = program
         self.db = folder / "plimsoll.db"
+        self._connection = None
         # Nothing of the caller's: no kubeconfig or proxy of theirs can lead a test to a cluster.
         self.env = {
             "PATH": os.environ["PATH"],
@@ -66,11 +67,24 @@ class Plimsoll:
             quick.run("verify")
             assert json.loads(quick.run("replay", "--output=json").stdout)["reworded"] == 0
 
+    @contextmanager
+    def reading(self):
+        """Queries within share a connection. To open one costs far more than most queries."""
+        if self._connection:
+            yield self._connection
+            return
+        with closing(sqlite3.connect(f"file:{self.db}?mode=ro", uri=True)) as self._connection:
+            try:
+                yield self._connection
+            finally:
+                self._connection = None
+
     def rows(self, sql, *parameters):
-        with closing(sqlite3.connect(f"file:{self.db}?mode=ro", uri=True)) as db:
+        with self.reading() as db:
             return db.execute(sql, parameters).fetchall()
 
     def dump(self):
         """Every row of every table, by table."""
-        tables = self.rows("SELECT name FROM sqlite_schema WHERE type = 'table'")
-        return {name: self.rows(f"SELECT * FROM {name}") for (name,) in tables}
+        with self.reading():
+            tables = self.rows("SELECT name FROM sqlite_schema WHERE type = 'table'")
+            return {name: self.rows(f"SELECT * FROM {name}") for (name,) in tables}
