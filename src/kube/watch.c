@@ -97,7 +97,8 @@ static void keep(KubeWatch *watch, Event event, void (*on_news)(void *, const js
 /* One that ends before its time may have met a server that was restored, and is not resumed. */
 static void resume_if_timed_out(KubeWatch *watch) {
     KubeProgress progress = kube_poll(&watch->exchange, &(Error){0});
-    if (progress == KUBE_DONE && clock_steady_ms() >= watch->opened_ms + 1000 * (WATCH_SECONDS - 1))
+    if (progress == KUBE_DONE &&
+        clock_steady_ms() >= watch->opened_ms + 1000L * (WATCH_SECONDS - 1))
         start(watch);
     else
         watch->has_ended = progress != KUBE_WAITING;

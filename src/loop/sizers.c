@@ -39,7 +39,7 @@ static void admit(void *context) {
     Error error;
     while (!server_run(sizers->server, sizers->webhook_db, sizers->policy, &error)) {
         log_warning("the webhook could not start: %s", error.message);
-        if (!stop_or_sleep_ms(1000 * RETRY_SECONDS))
+        if (!stop_or_sleep_ms(1000L * RETRY_SECONDS))
             break;
     }
 }

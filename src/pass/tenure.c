@@ -120,14 +120,15 @@ static int64_t choose_seconds(const Tenure *tenure, Db *db) {
 static bool stake_claim(Tenure *tenure, Store *store, json_t *lease, Error *error) {
     LeaseClaim *claim = &tenure->claim;
     Arena scratch = {0};
-    snprintf(claim->claim, sizeof claim->claim, "%s", random_uuid(&scratch));
     claim->seconds = choose_seconds(tenure, store->db);
     const char *identity = arena_format(&scratch, IDENTITY_PREFIX "%s", random_uuid(&scratch));
     for (Query *row = db_query(store->db, SQL_NOTE_CLAIM, BIND_TEXT(":identity", identity),
                                BIND_TEXT(":claim", lease_annotation(lease, CLAIM_ANNOTATION)),
-                               BIND_TEXT(":next_claim", claim->claim));
-         query_next(row);)
+                               BIND_TEXT(":next_claim", random_uuid(&scratch)));
+         query_next(row);) {
         snprintf(claim->identity, sizeof claim->identity, "%s", row_text(row, "identity"));
+        snprintf(claim->claim, sizeof claim->claim, "%s", row_text(row, "next_claim"));
+    }
 
     json_t *ours = json_pack("{s{s{ss ss}}}", "metadata", "annotations", CLAIM_ANNOTATION,
                              claim->claim, PLACE_ANNOTATION, place_of(&scratch, store));

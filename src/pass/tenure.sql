@@ -2,10 +2,12 @@
 SELECT identity, predates_lease, :claim IN (claim, next_claim) AS made_claim FROM lease_holder;
 
 -- name: note_claim
--- Before the write, so that after a crash the Lease bears one of the two.
+-- Before the write, so that after a crash the Lease bears one of the two. A claim that has not landed
+-- is made again, since its write may yet arrive.
 UPDATE lease_holder
-SET identity = coalesce(identity, :identity), claim = :claim, next_claim = :next_claim
-RETURNING identity;
+SET identity = coalesce(identity, :identity), claim = :claim,
+    next_claim = coalesce(iif(claim IS :claim, next_claim, NULL), :next_claim)
+RETURNING identity, next_claim;
 
 -- name: end_lease_excuse
 UPDATE lease_holder SET predates_lease = 0 WHERE predates_lease;

@@ -13,12 +13,12 @@ typedef struct {
     const char *name;
     Texts auto_discovery;
     const char *cloud_config;
-    bool cloud_config_is_authoritative;
     const char *default_arch; /* NULL or empty to ask the environment */
+    bool cloud_config_is_authoritative;
 
     /* For GCE. */
-    Texts nodes;
     bool is_regional;
+    Texts nodes;
     const char *gce_endpoint;
     int64_t gce_operation_wait_seconds;
 } ProviderOptions;

@@ -4,6 +4,7 @@
 #include <yaml.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "sql.h"
 #include "telemetry/courier.h"
 
@@ -23,7 +24,7 @@ static int add_scalar(yaml_document_t *document, const char *text, yaml_scalar_s
 /* Scripts grep for "status: Healthy", so text is quoted only where it could be read as something
  * else. libyaml sees to the syntax, but not to text that looks like a number, a time or `true`. */
 static bool needs_quotes(const char *key, const char *text) {
-    return !strcmp(key, "errorMessage") || (strcmp(key, "time") && *text < 'A');
+    return text_equal(key, "errorMessage") || (!text_equal(key, "time") && *text < 'A');
 }
 
 static int add_value(yaml_document_t *document, Arena *arena, const char *key, json_t *value) {

@@ -96,6 +96,18 @@ def test_the_loser_of_a_race_is_shut_out(cluster, proxy, method, path):
     assert "held by rival" in cluster.reconcile(kubeconfig=proxy.kubeconfig, status=75).stderr
 
 
+def test_a_claim_that_lands_late_is_still_ours(cluster, proxy):
+    cluster.reconcile()
+    with cluster.pass_held_at(proxy, "PUT", LEASE) as late:
+        pass
+    proxy.forget_rules()
+    proxy.on("PUT", LEASE, refusal(403))
+    cluster.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    assert proxy.forward(late).status == 200
+    shutil.copy(cluster.plimsoll.db, cluster.plimsoll.folder / "moved.db")
+    cluster.reconcile("--db=moved.db")
+
+
 def test_a_lost_reply_does_not_lose_the_lease(cluster, proxy):
     proxy.lose_replies("POST", "/leases", times=1)
     cluster.reconcile(kubeconfig=proxy.kubeconfig)

@@ -179,7 +179,7 @@ static void set_count(Object *object, const char *part, int64_t count) {
 static int64_t step_set(Object *set) {
     const int64_t wanted = replicas_of(set->json);
     Members members = members_of(set);
-    for (; members.staying > wanted; members = members_of(set)) {
+    for (; members.first_to_go && members.staying > wanted; members = members_of(set)) {
         rules_check_victim(members.first_to_go);
         fleet_delete_machine(members.first_to_go);
     }

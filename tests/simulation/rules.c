@@ -308,7 +308,9 @@ static void check_shrinking(const SimGroup *group, const json_t *after, Decided 
     if (!text_equal(decided.kind, "scale-down"))
         return;
     require_empty(machine->node);
-    if (world.calm_since && decided.decided_at > world.calm_since && is_ready(machine->node->json))
+    const Object *node = machine->node;
+    bool was_usable = is_ready(node->json) && !node->has_other_taint && !node->has_other_cordon;
+    if (world.calm_since && decided.decided_at > world.calm_since && was_usable)
         machine->group->spare_node = machine->name;
 }
 

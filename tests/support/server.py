@@ -196,7 +196,8 @@ class ControlPlane:
         return path
 
     def _script(self, verb, *words):
+        # Memory is cheaper here than the time that Go's collector takes.
+        env = os.environ | {"PLIMSOLL_SERVERS": str(SERVERS), "GOGC": "400"}
         result = subprocess.run([ROOT / "tools" / "control-plane", verb, self.folder, *words],
-                                env=os.environ | {"PLIMSOLL_SERVERS": str(SERVERS)},
-                                capture_output=True, text=True)
+                                env=env, capture_output=True, text=True)
         assert result.returncode == 0, result.stderr

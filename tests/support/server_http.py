@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from http.client import IncompleteRead
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
 from urllib.parse import parse_qsl, urlsplit
@@ -111,7 +112,7 @@ class Listener(ThreadingHTTPServer):
                 connection = self.owner.tls.wrap_socket(connection, server_side=True)
             with connection:
                 super().finish_request(connection, address)
-        except OSError:
+        except (OSError, IncompleteRead):
             pass  # Clients here refuse certificates, time out and are killed, all on purpose.
 
 
