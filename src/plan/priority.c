@@ -51,6 +51,8 @@ const double *priority_of_groups(Planner *planner) {
     for (size_t i = 0; i < cluster->priority_rules.count && !problem; i++) {
         const PriorityRule *rule = &cluster->priority_rules.items[i];
         int code = apply_rule(cluster, rule, priorities);
+        if (code == PCRE2_ERROR_HEAP_FAILED || code == PCRE2_ERROR_NOMEMORY)
+            memory_exhausted();
         if (code) {
             PCRE2_UCHAR cause[120];
             pcre2_get_error_message(code, cause, sizeof cause);

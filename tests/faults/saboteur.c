@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
@@ -38,7 +39,7 @@ enum {
 static const char *kind, *means;
 static uint64_t fatal_call, syncs_to_await, tally_length;
 static _Atomic uint64_t *tally, syncs;
-static _Thread_local bool is_error_ours;
+static _Thread_local bool is_error_ours, is_spared;
 static _Thread_local int sqlite_depth;
 
 static const char *order(const char *name) {
@@ -63,7 +64,7 @@ __attribute__((constructor)) static void read_orders(void) {
 }
 
 static bool fails(const char *its_kind, uint64_t origin, int cause) {
-    if (!kind || strcmp(kind, its_kind) != 0 || syncs < syncs_to_await)
+    if (!kind || strcmp(kind, its_kind) != 0 || syncs < syncs_to_await || is_spared)
         return false;
     uint64_t number = ++tally[0];
     if (number < tally_length)
@@ -90,6 +91,14 @@ void *calloc(size_t count, size_t size) {
 
 void *realloc(void *pointer, size_t size) {
     return fails("allocation", CALLER, ENOMEM) ? NULL : REAL(realloc, pointer, size);
+}
+
+/* glibc itself crashes if an allocation fails while it reads nsswitch.conf. */
+struct passwd *getpwuid(uid_t uid) {
+    is_spared = true;
+    struct passwd *user = REAL(getpwuid, uid);
+    is_spared = false;
+    return user;
 }
 
 ssize_t pwrite64(int file, const void *bytes, size_t count, off64_t offset) {

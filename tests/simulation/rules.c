@@ -277,6 +277,14 @@ static void check_growth(const SimGroup *group, const json_t *after, int64_t del
             group->name, group->spare_node);
 }
 
+/* If a limit holds a pod back, then to trade a little-used node for an empty one is progress. */
+static bool is_spare(const Object *node) {
+    for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
+        if (!pod->node)
+            return false;
+    return is_ready(node->json) && !node->has_other_taint && !node->has_other_cordon;
+}
+
 static void require_no_other_mark(const Object *victim) {
     for (Object *other = first_on(&world.machines); other; other = next_after(other))
         REQUIRE(other->group != victim->group || other == victim || is_deleting(other->json) ||
@@ -308,9 +316,7 @@ static void check_shrinking(const SimGroup *group, const json_t *after, Decided 
     if (!text_equal(decided.kind, "scale-down"))
         return;
     require_empty(machine->node);
-    const Object *node = machine->node;
-    bool was_usable = is_ready(node->json) && !node->has_other_taint && !node->has_other_cordon;
-    if (world.calm_since && decided.decided_at > world.calm_since && was_usable)
+    if (world.calm_since && decided.decided_at > world.calm_since && is_spare(machine->node))
         machine->group->spare_node = machine->name;
 }
 

@@ -101,6 +101,13 @@ void workloads_end_pod(Object *pod) {
         pod->due_at += roll(10 * MINUTE);
 }
 
+/* Its successor is new demand, for which a group may grow again. */
+static void give_up_on(Object *pod) {
+    FOR_EACH (SimGroup, group, world.groups)
+        group->spare_node = is_deleting(pod->json) ? group->spare_node : NULL;
+    workloads_end_pod(pod);
+}
+
 static void step_kubelet(Object *pod) {
     if (!pod->node->json) {
         object_delete(pod);
@@ -110,7 +117,7 @@ static void step_kubelet(Object *pod) {
             pod->due_at = world.now;
         }
         if (!pod->workload->is_daemon && world_has_reached(pod->due_at + UNREADY_TOLERATION))
-            workloads_end_pod(pod);
+            give_up_on(pod);
     } else if (is_deleting(pod->json)) {
         if (world_has_reached(pod->due_at))
             object_delete(pod);
