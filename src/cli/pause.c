@@ -23,6 +23,8 @@ static bool open_for_pause(Flags *flags, Store *store, Error *error) {
     if (coverage_read(store->db).last_run)
         return !flags->group || commands_resolve_group(store->db, SQL_GROUPS_EVER, &flags->arena,
                                                        &flags->group, error);
+    if (!db_check(store->db, error))
+        return false;
     if (!flags->pass.kubeconfig)
         log_warning("no pass has run in %s; if passes use another file, name it with --db",
                     store->path);

@@ -54,7 +54,7 @@ static void check_footing_between_transactions(Db *db) {
 static int last_code_of_file(sqlite3 *handle, int which) {
     int code = 0;
     sqlite3_file *file = footing_file(handle, which);
-    if (file)
+    if (file && file->pMethods->xFileControl) /* A journal in memory has none. */
         file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &code);
     return code;
 }
@@ -70,7 +70,8 @@ static int system_code_of(sqlite3 *handle) {
 static bool succeeded(Db *db, int code, const char *sql) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return true;
-    check_footing(db); /* which would be the cause */
+    const bool read_failed = errno == EIO; /* perhaps of a file that has been closed since */
+    check_footing(db);                     /* which would be the cause */
     if (db->failed)
         return false;
     db->failed = true;
@@ -81,13 +82,18 @@ static bool succeeded(Db *db, int code, const char *sql) {
     if (code == SQLITE_NOTADB)
         return error_input(&db->failure, "%s is not a Plimsoll database: %s", db->path, cause);
     /* SQLite calls a file malformed when the disk fails to read it, though it may be sound. */
-    if (code == SQLITE_CORRUPT && system_code == EIO)
+    if (code == SQLITE_CORRUPT && (read_failed || system_code == EIO))
         return error_failed(&db->failure, "%s could not be read: %s", db->path, strerror(EIO));
     if (code == SQLITE_CORRUPT)
         return error_failed(&db->failure,
                             "%s is damaged: %s; restore a backup, or move it away with its -wal "
                             "and -shm to start a new record",
                             db->path, cause);
+    if (sqlite3_extended_errcode(db->handle) == SQLITE_READONLY_ROLLBACK)
+        return error_failed(&db->failure,
+                            "%s: a write was broken off; the next pass takes it back, and needs "
+                            "the -journal for that",
+                            db->path);
     if (code == SQLITE_READONLY)
         return error_failed(&db->failure,
                             "%s: %s; this user needs to write it, its -wal and its -shm, and its "
@@ -228,6 +234,11 @@ bool db_check(Db *db, Error *error) {
 
 bool db_has_failed(const Db *db) {
     return db->failed;
+}
+
+void db_note_failed_read(Db *db) {
+    if (system_code_of(db->handle) == EIO)
+        succeeded(db, SQLITE_CORRUPT, "read");
 }
 
 bool db_is_lost(const Db *db) {

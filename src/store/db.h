@@ -40,6 +40,9 @@ void db_lift_guards(Db *db, bool are_lifted);
 bool db_check(Db *db, Error *error);
 bool db_has_failed(const Db *db);
 
+/* Fails it if the disk has refused a read, which an integrity check reports as mere damage. */
+void db_note_failed_read(Db *db);
+
 void db_begin_read(Db *db); /* may also write temporary tables */
 void db_begin_write(Db *db);
 bool db_commit(Db *db, Error *error);

@@ -33,6 +33,8 @@ static bool check_pages(Db *db, Error *error) {
     bool ok = !query_next(row) || text_equal(row_text(row, "integrity_check"), "ok") ||
               error_failed(error, "SQLite finds: %s", row_text(row, "integrity_check"));
     query_end(row);
+    if (!ok)
+        db_note_failed_read(db);
     return ok;
 }
 

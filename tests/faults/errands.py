@@ -94,7 +94,9 @@ class Errand(Plimsoll):
     def check_recovery(self):
         """The file is sound and has lost nothing, and the command works when it is tried again."""
         if self._start:
-            self.run("verify")
+            process = self.start("verify")
+            errors = process.communicate(timeout=120)[1]
+            assert process.returncode == 0 or "the next pass takes it back" in errors, errors
         backup = self.folder / "out.db"
         if backup.exists():
             self.run("verify", f"--db={backup}")

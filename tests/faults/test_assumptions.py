@@ -59,3 +59,13 @@ def test_nobody_writes_during_a_checkpoint(plimsoll):
         process.communicate(timeout=120)
     assert process.returncode == 0
     plimsoll.run("verify")
+
+
+def test_an_error_in_a_copy_whose_journal_is_in_memory_is_named(plimsoll):
+    """Such a journal lacks the method by which a file is asked for its last error."""
+    plimsoll.program = RELEASE
+    plimsoll.reconcile_snapshot(sample(), now=NOW)
+    census = Sabotage(plimsoll, "sqlite")
+    plimsoll.run("replay", env=census.env)
+    sabotage = Sabotage(plimsoll, "sqlite", census.count() // 2)
+    assert "disk I/O error" in plimsoll.run("replay", env=sabotage.env, status=1).stderr

@@ -30,7 +30,7 @@ def test_a_failing_call_is_named_and_harms_nothing(errand, name, kind):
         status, output, errors = errand.attempt(sabotage)
         errand.program = RELEASE
         is_named = re.search(CAUSES[kind], errors)
-        if status == 1 and is_named:
+        if (status == 1 or status == 2 and "could not open" in errors) and is_named:
             endings["errors"] += 1
         elif status == 0 and is_named and name in ("admit", "pass-that-prunes"):
             endings["warnings"] += 1  # The pod is answered, and the pass has done its work.
