@@ -41,7 +41,7 @@ typedef struct {
     bool was_witnessed;  /* by an earlier pass that this one may rely on */
     bool had_pod_return; /* to its tainted node, which undid a drain in the last day */
     bool is_marked;      /* to be the next that its group deletes */
-    bool is_marked_by_us;
+    bool is_marked_by_us, is_marked_by_other; /* and it may be by both */
 } Instance;
 
 /* False if its Machine has had a node, since the kubeconfig may point at the wrong cluster. */

@@ -65,10 +65,14 @@ Limits *limits_open(const Planner *planner) {
     FOR_EACH (const Range, range, policy->gpu_totals)
         LIST_PUSH(planner->arena, limits->all, (Limit){COUNTS_GPUS, *range});
 
-    /* A node that is starting is one of its group's upcoming nodes, and is counted as that. */
-    FOR_EACH (Slot *, slot, planner->layout->slots)
-        if (!node_is_starting((*slot)->node))
-            limits_count(limits, (*slot)->node, 1);
+    /* A node that is starting is one of its group's upcoming nodes, and is counted as that. Only
+     * the surge of a rollout is not. */
+    int64_t *starting = ARENA_ARRAY(planner->arena, int64_t, planner->cluster->groups.count);
+    FOR_EACH (Slot *, slot, planner->layout->slots) {
+        const Node *node = (*slot)->node;
+        if (!node_is_starting(node) || ++starting[node->group->index] > node->group->upcoming)
+            limits_count(limits, node, 1);
+    }
     return limits;
 }
 

@@ -52,8 +52,7 @@ bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
 /* Among instances that never became nodes, it does not matter which goes first. */
 static const Instance *find_foreign_mark(const Group *group, const Instance *running) {
     FOR_EACH (const Instance, instance, group->instances)
-        if (instance->is_marked && !instance->is_marked_by_us &&
-            instance->state != INSTANCE_DELETING &&
+        if (instance->is_marked_by_other && instance->state != INSTANCE_DELETING &&
             (running ? instance != running : !instance_never_started(instance)))
             return instance;
     return NULL;

@@ -17,6 +17,7 @@ typedef struct {
     Host *host;
     RemovalStep step; /* as it would be, if its removal started now */
     bool is_held;     /* its group cannot shrink just now */
+    bool is_stuck;    /* nor will it, until someone takes a mark off another Machine */
 } Candidate;
 typedef LIST(Candidate) Candidates;
 
@@ -106,11 +107,14 @@ static void keep(Planner *planner, const Node *node, Refusal refusal) {
 }
 
 /* Marked Machines first, since no other of their group can go before them, and then empty nodes.
- * Nodes of a group that is held come last, or they would keep room and budgets from other groups
- * for as long. Then those that were unneeded before, so that their clocks run on. */
+ * Nodes that are stuck, and among the rest those that are held, come last, or they would keep room
+ * and budgets from other groups for as long. Then those that were unneeded before, so that their
+ * clocks run on. */
 static int compare_candidates(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
     const Node *x = a->host->node, *y = b->host->node;
+    if (a->is_stuck != b->is_stuck)
+        return a->is_stuck ? 1 : -1;
     if (x->instance->is_marked != y->instance->is_marked)
         return x->instance->is_marked ? -1 : 1;
     if (a->step.removal.had_pods != b->step.removal.had_pods)
@@ -135,7 +139,8 @@ static Candidates find_candidates(Planner *planner) {
             expects_no_pod(candidate.host, &refusal) &&
             budgets_allow_drain(planner, &candidate, &refusal)) {
             candidate.is_held =
-                !pool_may_shrink(planner_pool(planner, node->group), node->instance, NULL);
+                !pool_may_shrink(planner_pool(planner, node->group), node->instance, &refusal);
+            candidate.is_stuck = text_equal(refusal.reason, REASON_OTHER_MACHINE_MARKED);
             LIST_PUSH(planner->arena, candidates, candidate);
         } else {
             keep(planner, node, refusal);

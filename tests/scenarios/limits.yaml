@@ -14,6 +14,12 @@
   workloads: {web: {pending: 5, cpu: 4}}
   scale-up: {a: 1}
 
+- shows: A node that is starting counts, though it is a surge beyond the target.
+  flags: [--max-nodes-total=2]
+  groups: {a: {replicas: 1, nodes: {a1: {}, a2: {created: -1m, ready: false}}}}
+  workloads: {web: {pending: 5, cpu: 4}}
+  scale-up: {}
+
 - shows: The groups of one pass share the limit.
   flags: [--max-nodes-total=3, --expander=priority]
   priorities: {2: [/a$], 1: [/b$]}

@@ -151,6 +151,30 @@
   workloads: {web: {running: {marked: 1}}}
   scale-down: [marked]
 
+- shows: Someone else's mark holds the group, though the Machine also bears a decision of Plimsoll's.
+  flags: *at-once
+  groups:
+    a:
+      nodes:
+        a1: {}
+        marked:
+          machine:
+            metadata: {annotations: {cluster.x-k8s.io/delete-machine: "yes", plimsoll.io/decision: old}}
+  workloads: {busy: {running: {marked: 3}}}
+  plan: []
+  node-verdicts: {a1: unneeded other-machine-marked}
+
+- shows: A node that a mark holds for good takes the pods of one that can go.
+  flags: *at-once
+  groups:
+    a:
+      nodes:
+        a1: {}
+        marked: {machine: {metadata: {annotations: {cluster.x-k8s.io/delete-machine: "yes"}}}}
+    b: {nodes: {b1: {}}}
+  workloads: {busy: {running: {marked: 4}}, web: {running: {b1: 1}}}
+  scale-down: [b1]
+
 - shows: An AWSMachinePool keeps its nodes, since its cloud would choose which goes.
   flags: *at-once
   groups:

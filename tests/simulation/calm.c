@@ -57,9 +57,8 @@ static bool fit_together(Floor floor, size_t from, size_t to) {
     floor.items[from] = (Seat){leaving.node, leaving.pool};
     FOR_EACH (const SimWorkload, workload, world.workloads) {
         for (int64_t i = 0; !workload->is_daemon && i < leaving.pods[workload->index]; i++) {
-            if (floor.items[to].is_closed || floor.items[to].node->owner->other_mark_version ||
-                !is_free_to_move(workload) || leaving.node->had_pod_forced ||
-                !floor_fits(&floor, &floor.items[to], workload))
+            if (floor.items[to].is_closed || !is_free_to_move(workload) ||
+                leaving.node->had_pod_forced || !floor_fits(&floor, &floor.items[to], workload))
                 return false;
             seat_add_pods(&floor.items[to], workload, 1);
         }

@@ -52,6 +52,7 @@ bool scopes_locate(ClusterApi *provider, const Group *group, const char *kind, c
 
 /* The annotations that ask a controller to delete this Machine before any other. */
 Texts victim_annotations(Arena *arena, const char *api_group);
+#define OUR_MARK "plimsoll" /* their value, where Plimsoll has set them */
 
 /* The kinds. Each reader takes the ClusterApi as its context. */
 extern const Field GROUP_FIELDS[], MACHINE_FIELDS[], INFRASTRUCTURE_FIELDS[];

@@ -39,8 +39,13 @@ void machine_read(const Reading *reading) {
                   provider_key(json_text_at(machine, "spec", "providerID")));
     const json_t *annotations = json_at(machine, "metadata", "annotations");
     Texts marks = victim_annotations(reading->scratch, out->api_group);
-    FOR_EACH (const char *, mark, marks)
-        json_put_flag(out->status, "marked", json_at(annotations, *mark));
+    FOR_EACH (const char *, key, marks) {
+        const json_t *mark = json_at(annotations, *key);
+        json_put_flag(out->status, "marked", mark);
+        json_put_flag(out->status, "also_marked",
+                      mark && json_at(annotations, DECISION_ANNOTATION) &&
+                          !text_equal(json_string_value(mark), OUR_MARK));
+    }
     json_put(out->status, "marked_for", json_at(annotations, DECISION_ANNOTATION));
     json_put(out->status, "node", json_at(status, "nodeRef", "name"));
     json_put_text(out->status, "failure",

@@ -4,8 +4,6 @@
 #include "model/reasons.h"
 #include "provider/clusterapi/clusterapi.h"
 
-static const char OUR_MARK[] = "plimsoll";
-
 typedef enum {
     VICTIM_WRITTEN,
     VICTIM_CHANGED, /* it is not the Machine that was planned on; the error says how */

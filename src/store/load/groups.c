@@ -191,6 +191,7 @@ void load_instances(Loader *loader) {
             .had_pod_return = row_integer(row, "had_pod_return"),
             .is_marked = row_integer(row, "marked"),
             .is_marked_by_us = row_integer(row, "marked_by_us"),
+            .is_marked_by_other = row_integer(row, "marked_by_other"),
         };
         if (group)
             LIST_PUSH(loader->arena, group->instances, instance);

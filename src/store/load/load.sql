@@ -119,7 +119,8 @@ SELECT instances.*, born.uid,
        born.object_id IN (SELECT instance_id FROM outcome_log CROSS JOIN decision_log USING (decision_id)
                      WHERE settled_at > (SELECT now_unix FROM latest_pass) - 86400
                        AND outcome_log.reason = 'pod-returned') AS had_pod_return,
-       status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us
+       status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us,
+       status ->> iif(status ->> 'marked_for' IS NULL, 'marked', 'also_marked') AS marked_by_other
 FROM instances
 CROSS JOIN object_log AS born USING (object_id)
 CROSS JOIN objects USING (role, api_group, kind, namespace, name)
