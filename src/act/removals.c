@@ -17,7 +17,8 @@ enum {
 
 static void undo(Actor *actor, const Removal *removal, bool may_be_marked) {
     const Instance *instance = removal->instance;
-    if (instance && (may_be_marked || instance->is_marked_by_us))
+    if (instance &&
+        (may_be_marked || (instance->is_marked_by_us && !instance_needs_its_mark(instance))))
         marks_spare_instance(actor, removal->decision_id, instance);
     if (instance && instance->node)
         marks_release_node(actor, removal->decision_id, instance->node);

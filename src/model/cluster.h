@@ -155,6 +155,12 @@ struct Group {
     Daemons remembered_daemons; /* of the last such node, once it has gone */
 };
 
+/* If a target was lowered by a record that is lost, or by another, only the mark keeps the
+ * controller from deleting some other instance. */
+static inline bool instance_needs_its_mark(const Instance *instance) {
+    return instance->is_marked && instance->group->members > instance->group->target_size;
+}
+
 /* Waiting pods of one shape. */
 typedef struct {
     const Shape *shape;

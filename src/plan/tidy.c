@@ -10,12 +10,8 @@ static bool has_a_step(const Plan *plan, const Instance *instance) {
     return false;
 }
 
-/* If the record of a removal was lost after its target was lowered, only the mark keeps the
- * controller from deleting another instance. */
 static bool is_about_to_go(const Instance *instance) {
-    return instance &&
-           (instance->state == INSTANCE_DELETING ||
-            (instance->is_marked && instance->group->members > instance->group->target_size));
+    return instance && (instance->state == INSTANCE_DELETING || instance_needs_its_mark(instance));
 }
 
 static bool is_left_over(const Plan *plan, const Instance *instance) {

@@ -140,6 +140,24 @@ def test_mark_left_on_a_busy_machine_does_not_cost_it_its_life(drain, proxy, can
     assert marked == ([[drain.idle]] if can_be_cleared else [])
 
 
+def test_mark_that_gets_no_reply_cannot_land_later(drain, proxy):
+    method, path = approach(drain, "mark")
+    proxy.on(method, path, refusal(504), times=1)
+    proxy.on("PATCH", WORKERS, refusal(403))
+    drain.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    assert proxy.forward(proxy.seen(method, path)[0]).status == 409
+    assert not drain.marked_machines()
+
+
+def test_undo_keeps_the_mark_if_another_has_lowered_the_group(drain, proxy):
+    with drain.pass_held_at(proxy, *approach(drain, "lower")):
+        pass
+    drain.set_replicas(drain.workers, drain.replicas(drain.workers) - 1, "someone")
+    drain.reconcile()
+    drain.step()
+    assert drain.stand_in.removed == [drain.idle]
+
+
 def test_undo_that_fails_is_finished_by_the_next_pass(drain, proxy):
     drain.empty()
     proxy.on("PATCH", WORKERS, refusal(403))

@@ -287,8 +287,8 @@ static bool is_spare(const Object *node) {
 
 static void require_no_other_mark(const Object *victim) {
     for (Object *other = first_on(&world.machines); other; other = next_after(other))
-        REQUIRE(other->group != victim->group || other == victim || is_deleting(other->json) ||
-                    !other->other_mark_version ||
+        REQUIRE(other->group != victim->group || other == victim || other->is_named ||
+                    is_deleting(other->json) || !other->other_mark_version ||
                     other->other_mark_version > program->visit.started_version ||
                     !(victim->node || json_at(object_at(other, program->visit.started_version),
                                               "status", "nodeRef")),

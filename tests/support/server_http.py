@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from http.client import IncompleteRead
+from http.client import HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
 from urllib.parse import parse_qsl, urlsplit
@@ -112,7 +112,7 @@ class Listener(ThreadingHTTPServer):
                 connection = self.owner.tls.wrap_socket(connection, server_side=True)
             with connection:
                 super().finish_request(connection, address)
-        except (OSError, IncompleteRead):
+        except (OSError, HTTPException):
             pass  # Clients here refuse certificates, time out and are killed, all on purpose.
 
 

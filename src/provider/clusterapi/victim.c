@@ -8,6 +8,7 @@ typedef enum {
     VICTIM_WRITTEN,
     VICTIM_CHANGED, /* it is not the Machine that was planned on; the error says how */
     VICTIM_FAILED,
+    VICTIM_IN_DOUBT, /* the mark may yet land */
 } VictimResult;
 
 Texts victim_annotations(Arena *arena, const char *api_group) {
@@ -60,9 +61,14 @@ static VictimResult annotate_once(KubeClient *client, KubeTarget target, const I
     }
     json_t *patched = patch ? kube_patch(client, target, patch, error) : json_null();
     json_decref(patched);
+    const long status = kube_last_status(client);
+    if (!patched && decision_uid && (!status || http_status_is_transient(status)))
+        return VICTIM_IN_DOUBT;
     return patched ? VICTIM_WRITTEN : VICTIM_FAILED;
 }
 
+/* A mark in doubt is written again. Both writes have one guard, so once the second has landed, the
+ * first cannot arrive after the removal has been undone. */
 static VictimResult annotate(ClusterApi *provider, const Instance *instance,
                              const char *decision_uid, Error *error) {
     KubeClient *client = provider->discovery.client;
@@ -73,7 +79,8 @@ static VictimResult annotate(ClusterApi *provider, const Instance *instance,
     int attempts = 0;
     do
         result = annotate_once(client, target, instance, decision_uid, error);
-    while (result == VICTIM_FAILED && kube_last_status(client) == HTTP_CONFLICT &&
+    while ((result == VICTIM_IN_DOUBT ||
+            (result == VICTIM_FAILED && kube_last_status(client) == HTTP_CONFLICT)) &&
            http_wait_to_retry(++attempts, kube_last_response(client)));
     return result;
 }
@@ -87,6 +94,7 @@ Outcome victim_remove(Provider *provider, const Order *order, Arena *arena) {
         return (Outcome){OUTCOME_ABANDONED, REASON_INSTANCE_CHANGED,
                          arena_copy(arena, error.message)};
     case VICTIM_FAILED:
+    case VICTIM_IN_DOUBT:
         break;
     }
     return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, arena_copy(arena, error.message)};

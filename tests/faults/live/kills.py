@@ -44,5 +44,6 @@ class TestKills:
                     if dice.random() < 0.5:
                         scene.step()
                 scene.finish()
-                assert [each[1] for each in scene.outcomes()] == ["done"] * 3
+                outcomes = [each[1] for each in scene.outcomes() if each[2] != "not-applied"]
+                assert outcomes == ["done"] * 3
         print(f"\n{landings.total()} kills in {scenes} scenes: {dict(landings)}")
