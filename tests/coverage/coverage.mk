@@ -1,6 +1,7 @@
 # make coverage   prints the line coverage of each folder of src, under the suites that need no server
 
-COVERAGE_SUITES ?= tests/test_scenarios.py tests/test_cases.py tests/record tests/cli
+COVERAGE_SUITES ?= tests/test_scenarios.py tests/test_cases.py tests/record tests/cli \
+                   --ignore=tests/cli/test_package.py
 COVERAGE_SEEDS ?= 150
 
 COVERED_OBJECTS := $(SOURCES:%.c=build/coverage/%.o)
