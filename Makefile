@@ -98,7 +98,7 @@ test:
 	@tools/install-servers build/servers
 	@$(MAKE) $(JOBS) --silent $(TEST_PROGRAMS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
-	$(PYTHON) -m pytest tests --numprocesses=2 --dist=loadfile $(PYTEST_FLAGS)
+	$(PYTHON) -m pytest tests --numprocesses=3 --dist=loadfile $(PYTEST_FLAGS)
 
 # The long form of tests/agreement: 5,000 pods against the real scheduler.
 agreement:

@@ -219,7 +219,17 @@ void http_receive(Http *http) {
     } while (http->loop->is_receiving);
 }
 
+/* With libcurl 7.88, a request can stall for as long as a lasting stream, if it shares that
+ * stream's HTTP/2 connection or waits to. A process with such streams lives to reuse many
+ * connections. */
+static void stop_sharing_connections(Http *http) {
+    curl_easy_setopt(http->settings, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(http->settings, CURLOPT_PIPEWAIT, 0L);
+}
+
 HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response) {
+    if (request->is_stream && request->extra_seconds)
+        stop_sharing_connections(http);
     HttpTransfer *transfer = memory_zeroed(sizeof *transfer);
     CURL *curl = memory_require(curl_easy_duphandle(http->settings));
     *transfer = (HttpTransfer){http,
