@@ -174,7 +174,7 @@ class Cluster:
 
     def remove(self, workloads: list[Workload]) -> None:
         def remove_one(workload: Workload) -> int:
-            self._controllers.delete(pods.replica_set(workload))
+            self.delete_owner(workload)
             return max(self._etcd.delete(_pod_key(workload.pod_name(index)))
                        for index in range(PODS_PER_WORKLOAD))
 
@@ -184,6 +184,9 @@ class Cluster:
 
     def add_owner(self, workload: Workload) -> str:
         return str(self._controllers.create(pods.replica_set(workload))["metadata"]["uid"])
+
+    def delete_owner(self, workload: Workload) -> None:
+        self._controllers.delete(pods.replica_set(workload))
 
     def add_pod(self, workload: Workload, owner_uid: str, who: Identity) -> Object:
         pod = self._create_pod(workload, owner_uid, who)

@@ -25,7 +25,9 @@ def wakes(cluster: Cluster, repeats: int, peak_mib: Callable[[], float]) -> list
         time.sleep(REST_SECONDS)
         seconds = cluster.time_to_order(workload, owner_uid, pods.identity(workload, index))
         samples.append(Sample(seconds, 0, peak_mib()))
-    cluster.remove([workload])
+    for index in range(repeats):
+        cluster.delete_pod(pods.identity(workload, index))
+    cluster.delete_owner(workload)
     return samples
 
 
