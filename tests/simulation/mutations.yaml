@@ -160,7 +160,7 @@
 
 - does: writes without looking at the Lease again
   breaks: one-writer
-  edits: [[src/pass/pass.c, "tenure->is_wary = true;", ""]]
+  edits: [[src/pass/pass.c, "tenure->is_wary = true;", "true;"]]
 
 - does: grows past a group's maximum
   breaks: bounds
