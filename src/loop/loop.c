@@ -34,7 +34,7 @@ static void await_next_pass(const PassLoop *loop) {
     int64_t seconds = source->options->interval_seconds;
     if (!source->options->is_dry && db_integer(db, SQL_REMOVAL_IS_UNDER_WAY))
         seconds = MIN(seconds, DRAIN_SECONDS);
-    /* Or the pages that passes append would pile up in the cache, and none of them is read again. */
+    /* Or the pages that passes append, and never read again, would pile up in the cache. */
     db_script(db, "PRAGMA shrink_memory");
     vigil_wait(&source->vigil, source->client, loop->wakes_for_pods ? db : NULL,
                clock_steady_ms() + 1000 * seconds);
