@@ -84,6 +84,46 @@ WHERE topic = (SELECT iif(mode = 'dry-run' AND EXISTS (SELECT 1 FROM current_fin
                           'dry-idle', 'idle')
                FROM latest_pass);
 
+-- Topic 'displaced': the workloads that a drain is about to move, or is moving, on its node.
+CREATE VIEW derive_displaced AS
+WITH drained AS MATERIALIZED (
+    SELECT node AS name, (SELECT object_id FROM nodes WHERE node = removals.node) AS node_id
+    FROM removals WHERE reason = 'pods-fit-elsewhere' AND NOT lowered)
+SELECT DISTINCT node_id AS object_id,
+       json_object('node', node, 'namespace', namespace, 'owner', metadata -> 'owner') AS finding
+FROM (SELECT 1 FROM drained LIMIT 1) CROSS JOIN pods CROSS JOIN drained ON drained.name = node
+WHERE node_id IS NOT NULL AND metadata ->> 'owner' IS NOT NULL AND metadata ->> 'daemon' IS NULL;
+
+-- Topic 'stranded': for a day, each pod that took the place of a displaced one and found no node.
+-- It reads 'displaced' as the pass before left it, since the evicted pod may have gone by now.
+CREATE VIEW derive_stranded AS
+WITH known AS MATERIALIZED (
+    SELECT object_id, finding FROM open_findings WHERE topic = 'stranded'),
+displaced AS MATERIALIZED (
+    SELECT finding ->> 'node' AS drained, finding ->> 'namespace' AS namespace,
+           finding ->> 'owner' AS owner, first_run
+    FROM open_findings WHERE topic = 'displaced')
+SELECT object_id, finding FROM known
+WHERE object_id IN (SELECT object_id FROM stranded_pods)
+UNION ALL
+SELECT object_id, json_object('drained', min(drained), 'until_unix', now_unix + 86400)
+FROM (SELECT now_unix FROM latest_pass WHERE EXISTS (SELECT 1 FROM displaced))
+CROSS JOIN pods
+CROSS JOIN object_log AS born USING (object_id)
+JOIN displaced ON (displaced.namespace, owner) = (pods.namespace, metadata ->> 'owner')
+WHERE node IS NULL AND status ->> 'unschedulable' AND born.run_id > first_run
+  AND object_id NOT IN (SELECT object_id FROM known)
+GROUP BY object_id;
+
+-- Those that are still there, within their day.
+CREATE VIEW stranded_pods AS
+SELECT object_id, pod, node, first_run,
+       finding ->> 'drained' AS drained, finding ->> 'until_unix' AS until_unix
+FROM open_findings
+CROSS JOIN (SELECT object_id, namespace, name FROM object_log) USING (object_id)
+CROSS JOIN pods USING (namespace, name, object_id)
+WHERE topic = 'stranded' AND until_unix > (SELECT now_unix FROM latest_pass);
+
 -- Every clock that is running, or has run out on something that is still there.
 CREATE VIEW running_timers AS
 WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),

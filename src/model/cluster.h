@@ -55,6 +55,12 @@ typedef struct {
     int64_t volumes;
 } AttachLimit;
 
+/* Something that is in force until a time. */
+typedef struct {
+    const char *cause; /* NULL if there is none */
+    int64_t until;
+} Hold;
+
 /* A real node, or a group's template. */
 struct Node {
     int64_t object_id;  /* 0 for a template */
@@ -78,6 +84,7 @@ struct Node {
     double utilization;
     const char *fullest_resource; /* the one that gives its utilization */
     int64_t idle_since;           /* 0 unless the pass before found it unneeded */
+    Hold refuge;                  /* it was added for a pod that a drain left without a node */
 };
 
 static inline bool pod_is_expendable(const Pod *pod) {
@@ -104,12 +111,6 @@ typedef struct {
     bool has_daemonset; /* then it counts only for as long as that DaemonSet is there */
 } Daemon;
 typedef LIST(Daemon) Daemons;
-
-/* Something that is in force until a time. */
-typedef struct {
-    const char *cause; /* NULL if there is none */
-    int64_t until;
-} Hold;
 
 /* The object that a provider scales, as it was planned on. */
 typedef struct {

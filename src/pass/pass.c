@@ -165,6 +165,8 @@ static bool record_and_plan(Pass *pass, Error *error) {
         reader_record(pass->reader, pass->run.id);
     guard_warn(db, pass->source->provider, !pass->reader);
     record_plan(pass, pass->plan);
+    if (!pass->run.is_dry)
+        findings_follow_drains(db, pass->run.id);
     shadow_note_intents(db, &pass->run);
     return db_commit(db, error);
 }

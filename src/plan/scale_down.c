@@ -90,6 +90,17 @@ static bool list_pods(Planner *planner, Candidate *candidate, Refusal *refusal) 
     return true;
 }
 
+/* The scheduler has just placed these workloads otherwise than a simulated drain did. It would
+ * again, and each drain would bring another node like this one. */
+static bool is_no_refuge(const Candidate *candidate, Refusal *refusal) {
+    const Hold refuge = candidate->host->node->refuge;
+    if (!refuge.cause || !candidate->step.removal.had_pods)
+        return true;
+    REFUSE(refusal, REASON_STRANDED_POD, "%s, so it is not drained until %s", refuge.cause,
+           clock_format_time(refusal->arena, refuge.until));
+    return false;
+}
+
 static bool budgets_allow_drain(const Planner *planner, const Candidate *candidate,
                                 Refusal *refusal) {
     FOR_EACH (const Pod *, pod, candidate->step.awaited) {
@@ -136,7 +147,7 @@ static Candidates find_candidates(Planner *planner) {
         if (planner_verdict(planner, node)->verdict)
             continue;
         if (is_eligible(planner, node, &refusal) && list_pods(planner, &candidate, &refusal) &&
-            expects_no_pod(candidate.host, &refusal) &&
+            expects_no_pod(candidate.host, &refusal) && is_no_refuge(&candidate, &refusal) &&
             budgets_allow_drain(planner, &candidate, &refusal)) {
             candidate.is_held =
                 !pool_may_shrink(planner_pool(planner, node->group), node->instance, &refusal);

@@ -21,6 +21,12 @@ static const Derivation DERIVATIONS[] = {
     {"pause", "SELECT * FROM derive_pauses"},
 };
 
+/* The first reads what the second was in the pass before. */
+static const Derivation DRAIN_DERIVATIONS[] = {
+    {"stranded", "SELECT * FROM derive_stranded"},
+    {"displaced", "SELECT * FROM derive_displaced"},
+};
+
 static void derive(Db *db, const Derivation *derivation, int64_t run_id) {
     findings_start(db);
     for (Query *row = db_query(db, derivation->sql); query_next(row);)
@@ -40,6 +46,11 @@ void findings_derive(Db *db, const char *topic, int64_t run_id) {
     for (size_t i = 0; i < COUNT_OF(DERIVATIONS); i++)
         if (text_equal(topic, DERIVATIONS[i].topic))
             derive(db, &DERIVATIONS[i], run_id);
+}
+
+void findings_follow_drains(Db *db, int64_t run_id) {
+    for (size_t i = 0; i < COUNT_OF(DRAIN_DERIVATIONS); i++)
+        derive(db, &DRAIN_DERIVATIONS[i], run_id);
 }
 
 void findings_start(Db *db) {

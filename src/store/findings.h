@@ -8,6 +8,9 @@
 void findings_derive_all(Db *db, int64_t run_id);
 void findings_derive(Db *db, const char *topic, int64_t run_id);
 
+/* Records which pods the drains move, and which of them find no node. It follows a live plan. */
+void findings_follow_drains(Db *db, int64_t run_id);
+
 /* For findings that are made in C: state each one, and then close the topic. */
 void findings_start(Db *db);
 void findings_state(Db *db, int64_t object_id, int64_t document_id);

@@ -26,7 +26,7 @@ unremovable AS MATERIALIZED (
                 WHEN reason = 'min-size' THEN 6
                 WHEN reason = 'cluster-limit' THEN 9
                 WHEN reason = 'utilization' THEN 11
-                WHEN reason = 'no-room-elsewhere' THEN 14
+                WHEN reason IN ('no-room-elsewhere', 'stranded-pod') THEN 14
                 WHEN pod IS NOT NULL THEN 15
                 WHEN verdict = 'kept' THEN 12 END AS code,
            sum(number) AS number

@@ -271,3 +271,29 @@ def test_unready_node_has_its_own_timer(drain):
     assert drain.decisions() == []
     drain.reconcile_until(lambda: drain.stand_in.removed, started, "--scale-down-unready-time=0s")
     drain.assert_only_idle_went()
+
+
+@pytest.mark.parametrize("owner, verdict", [("ReplicaSet", ("kept", "stranded-pod")),
+                                            ("StatefulSet", ("unneeded", "pods-fit-elsewhere"))])
+def test_node_added_for_the_replacement_of_an_evicted_pod_is_not_drained_next(drain, owner, verdict):
+    drain.empty()
+    filler = drain.run_pod("filler", drain.busy, "1400m")
+    add_waiting_pods(drain.plane, [drain.owned_pod("web-again", owner=owner)])
+    drain.reconcile_until(lambda: drain.nodes().keys() - {drain.busy, drain.idle}
+                          and drain.idle not in drain.nodes(), NOT_YET)
+    (added,) = drain.nodes().keys() - {drain.busy}
+    again = drain.owned_pod("web-again", owner=owner)
+    drain.reconcile_until(lambda: drain.api.get(again)["spec"].get("nodeName") == added, NOT_YET)
+
+    drain.api.delete(filler)
+    drain.step()
+    drain.reconcile(NOT_YET)
+    assert drain.verdict(added) == verdict
+    if owner == "ReplicaSet":
+        assert (f"added for pod default/web-again, which the drain of {drain.idle} left without a node"
+                in drain.plimsoll.run("why", "node", added).stdout.replace("\n", " "))
+        drain.api.delete(again)
+        drain.step()
+        drain.run_pod("other", added)
+        drain.reconcile(NOT_YET)
+        assert drain.verdict(added) == ("unneeded", "pods-fit-elsewhere")

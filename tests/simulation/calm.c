@@ -8,6 +8,9 @@
 static const char HAS_OPEN_FAULT[] =
     "SELECT 1 FROM open_faults WHERE node_group LIKE '%/' || :name";
 
+static const char HOLDS_STRANDED_POD[] = "SELECT 1 FROM node_verdicts WHERE node = :name AND "
+                                         "reason = 'stranded-pod' AND last_run IS NULL";
+
 static int64_t target_of(const SimGroup *group) {
     return replicas_of(group->object->json);
 }
@@ -66,11 +69,17 @@ static bool fit_together(Floor floor, size_t from, size_t to) {
     return true;
 }
 
+/* Which waiting pod took the place of an evicted one depends on when a pass looked. */
+static bool is_refuge(const Object *node) {
+    return node->took_waiting_pod &&
+           db_integer(program->db, HOLDS_STRANDED_POD, BIND_TEXT(":name", node->name));
+}
+
 static Shortfall find_unneeded_node(Floor *floor) {
     for (size_t from = 0; from < floor->count; from++) {
         const Seat *seat = &floor->items[from];
         const int64_t size = seat->node->group->millicores;
-        if (!may_go(seat->node->owner) ||
+        if (!may_go(seat->node->owner) || is_refuge(seat->node) ||
             100 * (size - seat->free_millicores) > world.bounds.threshold * size)
             continue;
         for (size_t to = 0; to < floor->count; to++)

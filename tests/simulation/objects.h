@@ -55,6 +55,7 @@ struct Object {
     int64_t surveyed_version, surveyed_at; /* when this node's pods were last listed */
     int64_t idle_since[2];                 /* the earliest that each database may think so of it */
     bool had_pod_forced;                   /* one was put on this node past its taint */
+    bool took_waiting_pod;                 /* of a workload that has had an eviction */
 };
 
 /* These skip what has gone. Objects may come and go during a walk. */

@@ -93,6 +93,8 @@ static void schedule(Floor *floor, Object *pod) {
     if (best) {
         seat_add_pods(best, pod->workload, 1);
         pod->node = best->node;
+        pod->node->took_waiting_pod |=
+            pod->workload->had_eviction && json_at(pod->json, "status", "conditions");
         pod->due_at = world.now + (one_in(4) ? roll(LONGEST_BINDING_TIME) : 0);
     } else if (!json_at(pod->json, "status", "conditions")) {
         trace("%s is unschedulable", pod->name);

@@ -195,6 +195,7 @@ static long charge_budget(const Object *pod) {
 }
 
 static void evict(Object *pod, ApiReply *reply) {
+    pod->workload->had_eviction = true;
     const long refusal = charge_budget(pod);
     server_refuse(reply, refusal ? refusal : 201, refusal ? "its budget forbids it" : "evicted");
     if (!refusal)

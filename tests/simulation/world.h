@@ -59,6 +59,7 @@ struct SimWorkload {
     bool is_daemon, is_solitary, tolerates_drains;
     const char *safe_to_evict;
     Object *controller;
+    bool had_eviction;
 };
 
 /* The flags that the rules hold the program to. */

@@ -62,8 +62,13 @@ class Fleet(LiveCluster):
         return names
 
     def run_pod(self, name, node, cpu="500m", owner="ReplicaSet", annotations=None, **spec):
+        created = self.create(self.owned_pod(name, cpu, owner, annotations, nodeName=node, **spec))
+        self.stand_in.step_pods()
+        return created
+
+    def owned_pod(self, name, cpu="500m", owner="ReplicaSet", annotations=None, **spec):
         """Its owner is only an object: no controller makes the pod again."""
-        item = pod(name, cpu, labels={"app": name}, nodeName=node, **spec)
+        item = pod(name, cpu, labels={"app": name}, **spec)
         item["metadata"]["annotations"] = annotations or {}
         if owner:
             if owner not in self._owners:
@@ -71,9 +76,7 @@ class Fleet(LiveCluster):
             item["metadata"]["ownerReferences"] = [{
                 "apiVersion": "apps/v1", "kind": owner, "name": "owner", "controller": True,
                 "uid": self._owners[owner]["metadata"]["uid"]}]
-        created = self.create(item)
-        self.stand_in.step_pods()
-        return created
+        return item
 
     def begin_rollout(self, deployment):
         """Gives it a new, empty MachineSet. Returns the old one, which keeps its Machines."""

@@ -105,6 +105,15 @@ SELECT object_id, node, uid, ready, leaving, metadata, spec, status, utilization
 FROM nodes LEFT JOIN usage USING (node) LEFT JOIN idle USING (object_id)
 ORDER BY node;
 
+-- name: load_refuges
+-- The nodes that came after a stranded pod began to wait, and took it.
+SELECT node, until_unix,
+       format('it was added for pod %s, which the drain of %s left without a node', pod, drained) AS cause
+FROM stranded_pods
+WHERE first_run < (SELECT run_id FROM nodes CROSS JOIN object_log USING (object_id)
+                   WHERE nodes.node = stranded_pods.node)
+ORDER BY until_unix, pod DESC;
+
 -- name: load_templates
 SELECT node_group, field, value,
        iif(source = 'live-node' AND field = 'allocatable:cpu', source_key, NULL) AS model_node

@@ -64,6 +64,12 @@ static void read_attach_limits(Loader *loader, Node *node, json_t *limits) {
                   (AttachLimit){loader_symbol(loader, driver), json_integer_value(volumes)});
 }
 
+static void load_refuges(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_REFUGES); query_next(row);)
+        loader_node(loader, row_text(row, "node"))->refuge =
+            (Hold){row_copy(row, "cause", loader->arena), row_integer(row, "until_unix")};
+}
+
 void load_nodes(Loader *loader) {
     static const struct {
         const char *column;
@@ -89,4 +95,5 @@ void load_nodes(Loader *loader) {
         }
         LIST_PUSH(loader->arena, loader->cluster->nodes, node);
     }
+    load_refuges(loader);
 }
