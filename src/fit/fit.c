@@ -9,7 +9,7 @@ static NeighborRule *const NEIGHBOR_RULES[] = {rule_exclusive_claims, rule_sprea
 
 static bool domain_is_unknown(TopologyTerms terms, const Node *node) {
     FOR_EACH (const TopologyTerm *, term, terms)
-        if (labels_count_values(node->labels, (*term)->topology_key) > 1)
+        if (labels_with_key(node->labels, (*term)->topology_key).count > 1)
             return true;
     return false;
 }

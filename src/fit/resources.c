@@ -30,17 +30,16 @@ static const char *explain(Arena *arena, const Slot *slot, const Request *reques
 }
 
 bool rule_resources(const Shape *shape, const Slot *slot, Refusal *refusal) {
-    const char *shortfalls = NULL;
+    Texts shortfalls = {0};
     FOR_EACH (const Request, request, shape->needs->requests) {
         if ((uint64_t)request->amount <= room_for(slot, request))
             continue;
         if (!refusal)
             return false;
-        const char *shortfall = explain(refusal->arena, slot, request);
-        shortfalls = shortfalls ? arena_format(refusal->arena, "%s, and %s", shortfalls, shortfall)
-                                : shortfall;
+        LIST_PUSH(refusal->arena, shortfalls, explain(refusal->arena, slot, request));
     }
-    if (shortfalls)
-        REFUSE(refusal, REASON_INSUFFICIENT_RESOURCE, "%s", shortfalls);
-    return !shortfalls;
+    if (shortfalls.count)
+        REFUSE(refusal, REASON_INSUFFICIENT_RESOURCE, "%s",
+               texts_join(refusal->arena, shortfalls, ", and "));
+    return !shortfalls.count;
 }

@@ -1,9 +1,43 @@
 #include "model/labels.h"
 
+#include <string.h>
+
 #include "base/text.h"
 
 static const char *const OPERATOR_NAMES[] = {
     "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "(unknown operator)"};
+
+/* Stored labels come in order, so this seldom moves any. */
+void labels_add(Arena *arena, Labels *labels, Label label) {
+    LIST_PUSH(arena, *labels, label);
+    size_t place = labels->count - 1;
+    for (; place && strcmp(labels->items[place - 1].key->text, label.key->text) > 0; place--)
+        labels->items[place] = labels->items[place - 1];
+    labels->items[place] = label;
+}
+
+/* Among the few labels that most objects have, comparing addresses beats comparing texts. */
+Labels labels_with_key(Labels labels, const Symbol *key) {
+    enum {
+        FEW_LABELS = 32
+    };
+    size_t first = 0, latest = labels.count;
+    while (key && latest - first > FEW_LABELS) {
+        const size_t middle = first + (latest - first) / 2;
+        *(strcmp(labels.items[middle].key->text, key->text) < 0 ? &first : &latest) = middle;
+    }
+    while (first < latest && labels.items[first].key != key)
+        first++;
+    size_t end = first;
+    while (end < labels.count && labels.items[end].key == key)
+        end++;
+    return end > first ? (Labels){&labels.items[first], end - first} : (Labels){0};
+}
+
+const Symbol *labels_find(Labels labels, const Symbol *key) {
+    const Labels found = labels_with_key(labels, key);
+    return found.count ? found.items[0].value : NULL;
+}
 
 Labels labels_from_json(Symbols *symbols, json_t *map) {
     Labels labels = {ARENA_ARRAY(symbols->arena, Label, json_object_size(map)),
@@ -11,8 +45,9 @@ Labels labels_from_json(Symbols *symbols, json_t *map) {
     const char *key;
     json_t *value;
     json_object_foreach (map, key, value)
-        labels.items[labels.count++] = (Label){symbols_intern(symbols, key),
-                                               symbols_intern(symbols, json_string_value(value))};
+        labels_add(symbols->arena, &labels,
+                   (Label){symbols_intern(symbols, key),
+                           symbols_intern(symbols, json_string_value(value))});
     return labels;
 }
 
@@ -76,16 +111,13 @@ static bool accepts(const Requirement *requirement, const Symbol *value) {
 }
 
 static Match requirement_match(const Requirement *requirement, Labels labels) {
-    size_t values = 0, accepted = 0;
-    FOR_EACH (const Label, label, labels) {
-        if (label->key == requirement->key) {
-            values++;
-            accepted += accepts(requirement, label->value);
-        }
-    }
-    if (!values)
+    const Labels values = labels_with_key(labels, requirement->key);
+    if (!values.count)
         return accepts(requirement, NULL) ? MATCH_YES : MATCH_NO;
-    return accepted == values ? MATCH_YES : accepted ? MATCH_MAYBE : MATCH_NO;
+    size_t accepted = 0;
+    FOR_EACH (const Label, label, values)
+        accepted += accepts(requirement, label->value);
+    return accepted == values.count ? MATCH_YES : accepted ? MATCH_MAYBE : MATCH_NO;
 }
 
 Match requirements_match(Requirements requirements, Labels labels, const Requirement **unmet) {
@@ -114,20 +146,6 @@ bool selector_selects(Selector selector, Labels labels) {
     return selector.is_set && requirements_match(selector.requirements, labels, NULL) != MATCH_NO;
 }
 
-const Symbol *labels_find(Labels labels, const Symbol *key) {
-    FOR_EACH (const Label, label, labels)
-        if (label->key == key)
-            return label->value;
-    return NULL;
-}
-
-size_t labels_count_values(Labels labels, const Symbol *key) {
-    size_t count = 0;
-    FOR_EACH (const Label, label, labels)
-        count += label->key == key;
-    return count;
-}
-
 static const char *join(Arena *arena, const char *list, const char *separator, const char *item) {
     return list ? arena_format(arena, "%s%s%s", list, separator, item) : item;
 }
@@ -140,9 +158,9 @@ const char *requirement_explain(Arena *arena, const Requirement *unmet, Labels l
     for (size_t i = 0; i < MIN(unmet->values.count, MOST_VALUES_SHOWN + 1); i++)
         wanted =
             join(arena, wanted, ", ", i < MOST_VALUES_SHOWN ? unmet->values.items[i]->text : "...");
-    FOR_EACH (const Label, label, labels)
-        if (label->key == unmet->key)
-            actual = join(arena, actual, " or ", label->value->text);
+    const Labels values = labels_with_key(labels, unmet->key);
+    FOR_EACH (const Label, label, values)
+        actual = join(arena, actual, " or ", label->value->text);
 
     const char *need =
         unmet->comparison == OPERATOR_IN && unmet->values.count == 1

@@ -8,8 +8,8 @@ typedef struct {
     const Symbol *key, *value;
 } Label;
 
-/* A key that appears more than once has one of those values, and nobody knows which: the zone of
- * a new node in a group that spans zones. */
+/* In the order of their keys. A key that appears more than once has one of those values, and nobody
+ * knows which: the zone of a new node in a group that spans zones. */
 typedef LIST(Label) Labels;
 
 /* In this order, "and" is MIN and "or" is MAX. */
@@ -47,10 +47,13 @@ typedef struct {
 Selector selector_from_json(Symbols *symbols, json_t *json);
 bool selector_selects(Selector selector, Labels labels);
 
+/* The part of the list that has this key, which may be NULL. */
+Labels labels_with_key(Labels labels, const Symbol *key);
+
 /* The first value of a key, or NULL. */
 const Symbol *labels_find(Labels labels, const Symbol *key);
-size_t labels_count_values(Labels labels, const Symbol *key);
 
+void labels_add(Arena *arena, Labels *labels, Label label);
 Labels labels_from_json(Symbols *symbols, json_t *map);
 
 /* Each pair of a map such as nodeSelector or matchLabels. */

@@ -55,8 +55,8 @@ static void check_matching(Arena *arena, const json_t *input) {
     const char *key = text_at(json_at(input, "or"), "key");
     const char *value = text_at(json_at(input, "or"), "value");
     if (written && json_at(map, key)) {
-        LIST_PUSH(arena, labels,
-                  (Label){symbols_intern(&symbols, key), symbols_intern(&symbols, value)});
+        labels_add(arena, &labels,
+                   (Label){symbols_intern(&symbols, key), symbols_intern(&symbols, value)});
         json_object_set_new(map, key, json_string(value));
         bool second = selects(arena, written, map);
         const Requirement *unmet = NULL;

@@ -84,7 +84,7 @@ static Labels any_labels(Symbols *symbols) {
     Labels labels = {0};
     for (int64_t count = below(5); count; count--) {
         const Symbol *key = any_symbol(symbols);
-        LIST_PUSH(test_arena, labels, (Label){key, any_symbol(symbols)});
+        labels_add(test_arena, &labels, (Label){key, any_symbol(symbols)});
     }
     return labels;
 }
@@ -96,7 +96,7 @@ static Labels settled(Labels labels) {
     for (size_t i = 0; i < labels.count; i++) {
         const Label label = labels.items[(start + i) % labels.count];
         if (!labels_find(one, label.key))
-            LIST_PUSH(test_arena, one, label);
+            labels_add(test_arena, &one, label);
     }
     return one;
 }

@@ -4,22 +4,16 @@
 #include "model/shape.h"
 
 Origin origin_with(Origin origin, const char *source, const char *source_key, const char *note) {
-    return (Origin){origin.scratch, origin.candidates, source, source_key, note};
+    return (Origin){origin.scratch, origin.candidates, origin.leaders, source, source_key, note};
 }
 
 /* Taints of one key compete only if they have the same effect. */
-static json_t *find_leader(Origin origin, const char *field, const char *effect) {
-    size_t i;
-    json_t *each;
-    json_array_foreach (origin.candidates, i, each)
-        if (text_equal(json_text_at(each, "field"), field) && json_at(each, "value") &&
-            text_equal(json_text_at(each, "effect"), effect) && !json_at(each, "unused"))
-            return each;
-    return NULL;
+static const char *slot_of(Origin origin, const char *field, const char *effect) {
+    return effect ? arena_format(origin.scratch, "%s:%s", field, effect) : field;
 }
 
 const json_t *candidates_value(Origin origin, const char *field) {
-    return json_at(find_leader(origin, field, NULL), "value");
+    return json_at(origin.leaders, field, "value");
 }
 
 static json_t *append(Origin origin, const char *field, const char *raw_value) {
@@ -36,9 +30,13 @@ static json_t *append(Origin origin, const char *field, const char *raw_value) {
 /* Takes ownership of `value`. */
 static json_t *add(Origin origin, const char *field, const char *effect, json_t *value,
                    const char *raw_value) {
-    json_t *beaten = origin.is_unused ? NULL : find_leader(origin, field, effect);
-    json_put_flag(beaten, "unused", beaten);
     json_t *candidate = append(origin, field, raw_value);
+    if (!origin.is_unused) {
+        const char *slot = slot_of(origin, field, effect);
+        json_t *beaten = json_at(origin.leaders, slot);
+        json_put_flag(beaten, "unused", beaten);
+        json_put(origin.leaders, slot, candidate);
+    }
     json_put_new(candidate, "value", value);
     json_put_text(candidate, "effect", effect);
     json_put_text(candidate, "note", origin.note);

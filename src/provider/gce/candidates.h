@@ -8,6 +8,7 @@
 typedef struct {
     Arena *scratch;
     json_t *candidates;
+    json_t *leaders; /* the candidate that leads so far, for each field and effect */
     const char *source, *source_key;
     const char *note; /* may be NULL */
     bool is_unused;   /* they have lost already, and are only recorded */

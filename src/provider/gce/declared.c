@@ -124,7 +124,7 @@ static void read_options(Origin origin, const json_t *kube_env, json_t *spec) {
 
 void blueprint_declare(const Blueprint *blueprint, json_t *spec) {
     Arena scratch = {0};
-    const Origin origin = {&scratch, json_array(), "default"};
+    const Origin origin = {&scratch, json_array(), json_object(), "default"};
     const json_t *kube_env = json_at(blueprint->template, "kube_env");
     const char *problem = json_text_at(blueprint->template, "problem");
     if (problem) {
@@ -140,5 +140,6 @@ void blueprint_declare(const Blueprint *blueprint, json_t *spec) {
     }
     add_cloud_labels(origin, blueprint);
     json_put_new(spec, "declared", origin.candidates);
+    json_decref(origin.leaders);
     arena_free(&scratch);
 }

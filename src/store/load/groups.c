@@ -88,9 +88,9 @@ void load_groups(Loader *loader) {
 static void apply_field(Loader *loader, Node *template, Query *row) {
     TextPair field = text_cut(&loader->scratch, row_text(row, "field"), ':');
     if (text_equal(field.before, "label")) {
-        LIST_PUSH(loader->arena, template->labels,
-                  (Label){loader_symbol(loader, field.after),
-                          loader_symbol(loader, row_text(row, "value"))});
+        labels_add(loader->arena, &template->labels,
+                   (Label){loader_symbol(loader, field.after),
+                           loader_symbol(loader, row_text(row, "value"))});
     } else if (text_equal(field.before, "taint")) {
         TextPair value = text_cut(&loader->scratch, row_text(row, "value"), ':');
         LIST_PUSH(loader->arena, template->taints,
@@ -116,12 +116,12 @@ static void make_variants(Loader *loader, Group *group) {
     const Labels labels = group->template.labels;
     size_t zones = 1;
     FOR_EACH (const Label, label, labels)
-        zones = MAX(zones, labels_count_values(labels, label->key));
+        zones = MAX(zones, labels_with_key(labels, label->key).count);
     for (size_t zone = 0; zone < zones; zone++) {
         Node variant = group->template;
         variant.labels = (Labels){0};
         for (size_t i = 0, values; i < labels.count; i += values) {
-            values = labels_count_values(labels, labels.items[i].key);
+            values = labels_with_key(labels, labels.items[i].key).count;
             LIST_PUSH(loader->arena, variant.labels, labels.items[i + zone % values]);
         }
         LIST_PUSH(loader->arena, group->variants, variant);
@@ -139,8 +139,8 @@ void load_templates(Loader *loader) {
     }
     FOR_EACH (Group, group, loader->cluster->groups) {
         group->template.group = group;
-        LIST_PUSH(loader->arena, group->template.labels,
-                  (Label){loader->cluster->hostname_label, group->template.name});
+        labels_add(loader->arena, &group->template.labels,
+                   (Label){loader->cluster->hostname_label, group->template.name});
         make_variants(loader, group);
     }
 }
