@@ -95,34 +95,58 @@ FROM (SELECT 1 FROM drained LIMIT 1) CROSS JOIN pods CROSS JOIN drained ON drain
 WHERE node_id IS NOT NULL AND metadata ->> 'owner' IS NOT NULL AND metadata ->> 'daemon' IS NULL;
 
 -- Topic 'stranded': for a day, each pod that took the place of a displaced one and found no node.
--- It reads 'displaced' as the pass before left it, since the evicted pod may have gone by now.
+-- It may come late, as after a Job's backoff, so a displacement counts for two minutes after the
+-- pass that sees it end. That pass reads it as the one before left it.
 CREATE VIEW derive_stranded AS
-WITH known AS MATERIALIZED (
-    SELECT object_id, finding FROM open_findings WHERE topic = 'stranded'),
-displaced AS MATERIALIZED (
+WITH displaced AS MATERIALIZED (
     SELECT finding ->> 'node' AS drained, finding ->> 'namespace' AS namespace,
            finding ->> 'owner' AS owner, first_run
-    FROM open_findings WHERE topic = 'displaced')
-SELECT object_id, finding FROM known
-WHERE object_id IN (SELECT object_id FROM stranded_pods)
+    FROM (SELECT finding, first_run FROM open_findings WHERE topic = 'displaced'
+          UNION ALL
+          SELECT body, first_run
+          FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
+          CROSS JOIN document_log USING (document_id)
+          WHERE topic = 'displaced' AND ending_run - 1 >= coalesce((
+              SELECT run_id FROM run_log WHERE started_at < (SELECT now_unix FROM latest_pass) - 120
+              ORDER BY run_id DESC), 0)))
+SELECT object_id, finding FROM stranded_pods
 UNION ALL
-SELECT object_id, json_object('drained', min(drained), 'until_unix', now_unix + 86400)
-FROM (SELECT now_unix FROM latest_pass WHERE EXISTS (SELECT 1 FROM displaced))
+SELECT object_id, json_object('drained', min(drained), 'until_unix', now_unix + drain_hold_seconds)
+FROM (SELECT * FROM latest_pass, drain_hold_length WHERE EXISTS (SELECT 1 FROM displaced))
 CROSS JOIN pods
 CROSS JOIN object_log AS born USING (object_id)
 JOIN displaced ON (displaced.namespace, owner) = (pods.namespace, metadata ->> 'owner')
 WHERE node IS NULL AND status ->> 'unschedulable' AND born.run_id > first_run
-  AND object_id NOT IN (SELECT object_id FROM known)
+  AND object_id NOT IN (SELECT object_id FROM current_findings WHERE topic = 'stranded')
 GROUP BY object_id;
 
 -- Those that are still there, within their day.
 CREATE VIEW stranded_pods AS
-SELECT object_id, pod, node, first_run,
-       finding ->> 'drained' AS drained, finding ->> 'until_unix' AS until_unix
+SELECT object_id, pod, node, first_run, finding
 FROM open_findings
 CROSS JOIN (SELECT object_id, namespace, name FROM object_log) USING (object_id)
 CROSS JOIN pods USING (namespace, name, object_id)
-WHERE topic = 'stranded' AND until_unix > (SELECT now_unix FROM latest_pass);
+WHERE topic = 'stranded' AND finding ->> 'until_unix' > (SELECT now_unix FROM latest_pass);
+
+CREATE VIEW drain_hold_length AS SELECT 86400 AS drain_hold_seconds;
+
+-- The nodes whose drain would likely go as an earlier one did, and evict the same pods at every turn.
+CREATE VIEW drain_holds AS
+-- A pod that tolerates the taint, or names its node, may be put back.
+SELECT node, 'pod-returned' AS reason, 'a pod came back to it during a drain' AS cause,
+       settled_at + drain_hold_seconds AS until_unix, NULL AS pod_id
+FROM drain_hold_length CROSS JOIN outcome_log CROSS JOIN decision_log USING (decision_id)
+WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
+  AND outcome_log.reason = 'pod-returned'
+  AND instance_id IN (SELECT object_id FROM current_objects WHERE role = 'machine')
+UNION ALL
+-- The scheduler may place pods otherwise than the simulated drain did, and so need a new node.
+SELECT node, 'stranded-pod',
+       format('it came when the drain of %s had left pod %s without a node', finding ->> 'drained', pod),
+       finding ->> 'until_unix', object_id
+FROM stranded_pods
+WHERE first_run < (SELECT run_id FROM nodes CROSS JOIN object_log USING (object_id)
+                   WHERE nodes.node = stranded_pods.node);
 
 -- Every clock that is running, or has run out on something that is still there.
 CREATE VIEW running_timers AS
@@ -172,7 +196,8 @@ FROM events JOIN delays USING (cause), pass
 WHERE seconds > 0 AND now_unix < at + seconds
 GROUP BY 2, cause;
 
--- Public: Every clock that runs, as of the last pass, and every pause.
+-- Public: The clocks that run, as of the last pass, and every pause. A node that is kept for a day
+-- after a drain has that time in its verdict.
 --   kind: `unneeded`, `unready`, `provision`, `backoff`, `cooldown` or `pause`.
 --   node_group: NULL if it holds for all.
 --   node: The node or instance, if it has one.

@@ -38,9 +38,8 @@ typedef struct {
     const char *failure;
     int64_t since;
     bool had_node;
-    bool was_witnessed;  /* by an earlier pass that this one may rely on */
-    bool had_pod_return; /* to its tainted node, which undid a drain in the last day */
-    bool is_marked;      /* to be the next that its group deletes */
+    bool was_witnessed;                       /* by an earlier pass that this one may rely on */
+    bool is_marked;                           /* to be the next that its group deletes */
     bool is_marked_by_us, is_marked_by_other; /* and it may be by both */
 } Instance;
 
@@ -55,11 +54,12 @@ typedef struct {
     int64_t volumes;
 } AttachLimit;
 
-/* Something that is in force until a time. */
+/* A row of the view drain_holds. */
 typedef struct {
-    const char *cause; /* NULL if there is none */
+    const char *reason, *cause; /* NULL if there is none */
     int64_t until;
-} Hold;
+    int64_t pod_id; /* 0 unless it is for one of the node's pods */
+} DrainHold;
 
 /* A real node, or a group's template. */
 struct Node {
@@ -84,7 +84,7 @@ struct Node {
     double utilization;
     const char *fullest_resource; /* the one that gives its utilization */
     int64_t idle_since;           /* 0 unless the pass before found it unneeded */
-    Hold refuge;                  /* it was added for a pod that a drain left without a node */
+    DrainHold drain_hold;
 };
 
 static inline bool pod_is_expendable(const Pod *pod) {
@@ -111,6 +111,12 @@ typedef struct {
     bool has_daemonset; /* then it counts only for as long as that DaemonSet is there */
 } Daemon;
 typedef LIST(Daemon) Daemons;
+
+/* Something that is in force until a time. */
+typedef struct {
+    const char *cause; /* NULL if there is none */
+    int64_t until;
+} Hold;
 
 /* The object that a provider scales, as it was planned on. */
 typedef struct {

@@ -56,13 +56,6 @@ static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refus
 }
 
 bool drain_simulate(Planner *planner, Host *host, Pods pods, Refusal *refusal) {
-    /* A pod that tolerates the taint, or names its node, may be put back. Then the node has had its
-     * one try, so that the pod is not evicted at every turn. */
-    if (pods.count && host->node->instance->had_pod_return) {
-        REFUSE(refusal, REASON_POD_RETURNED,
-               "a pod came back to it during a drain in the last day");
-        return false;
-    }
     Layout *layout = planner->layout;
     size_t mark = layout_mark(layout);
     Host **homes = ARENA_ARRAY(planner->arena, Host *, pods.count);

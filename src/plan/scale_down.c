@@ -90,14 +90,15 @@ static bool list_pods(Planner *planner, Candidate *candidate, Refusal *refusal) 
     return true;
 }
 
-/* The scheduler has just placed these workloads otherwise than a simulated drain did. It would
- * again, and each drain would bring another node like this one. */
-static bool is_no_refuge(const Candidate *candidate, Refusal *refusal) {
-    const Hold refuge = candidate->host->node->refuge;
-    if (!refuge.cause || !candidate->step.removal.had_pods)
+static bool has_no_drain_hold(const Candidate *candidate, Refusal *refusal) {
+    const DrainHold hold = candidate->host->node->drain_hold;
+    if (!hold.reason || !candidate->step.removal.had_pods)
         return true;
-    REFUSE(refusal, REASON_STRANDED_POD, "%s, so it is not drained until %s", refuge.cause,
-           clock_format_time(refusal->arena, refuge.until));
+    REFUSE(refusal, hold.reason, "%s, so it is not drained until %s", hold.cause,
+           clock_format_time(refusal->arena, hold.until));
+    FOR_EACH (const Pod *, pod, candidate->step.awaited)
+        if ((*pod)->object_id == hold.pod_id)
+            refusal->pod = *pod;
     return false;
 }
 
@@ -147,7 +148,7 @@ static Candidates find_candidates(Planner *planner) {
         if (planner_verdict(planner, node)->verdict)
             continue;
         if (is_eligible(planner, node, &refusal) && list_pods(planner, &candidate, &refusal) &&
-            expects_no_pod(candidate.host, &refusal) && is_no_refuge(&candidate, &refusal) &&
+            expects_no_pod(candidate.host, &refusal) && has_no_drain_hold(&candidate, &refusal) &&
             budgets_allow_drain(planner, &candidate, &refusal)) {
             candidate.is_held =
                 !pool_may_shrink(planner_pool(planner, node->group), node->instance, &refusal);

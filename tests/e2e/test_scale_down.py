@@ -273,25 +273,29 @@ def test_unready_node_has_its_own_timer(drain):
     drain.assert_only_idle_went()
 
 
-@pytest.mark.parametrize("owner, verdict", [("ReplicaSet", ("kept", "stranded-pod")),
-                                            ("StatefulSet", ("unneeded", "pods-fit-elsewhere"))])
-def test_node_added_for_the_replacement_of_an_evicted_pod_is_not_drained_next(drain, owner, verdict):
+@pytest.mark.parametrize("owner, passes_between, verdict", [
+    ("ReplicaSet", 0, ("kept", "stranded-pod")),
+    ("ReplicaSet", 2, ("kept", "stranded-pod")),
+    ("StatefulSet", 0, ("unneeded", "pods-fit-elsewhere"))])
+def test_node_for_the_replacement_of_an_evicted_pod_stays(drain, owner, passes_between, verdict):
     drain.empty()
     filler = drain.run_pod("filler", drain.busy, "1400m")
-    add_waiting_pods(drain.plane, [drain.owned_pod("web-again", owner=owner)])
-    drain.reconcile_until(lambda: drain.nodes().keys() - {drain.busy, drain.idle}
-                          and drain.idle not in drain.nodes(), NOT_YET)
-    (added,) = drain.nodes().keys() - {drain.busy}
+    for _ in range(passes_between):
+        drain.reconcile()
+        drain.step()
     again = drain.owned_pod("web-again", owner=owner)
-    drain.reconcile_until(lambda: drain.api.get(again)["spec"].get("nodeName") == added, NOT_YET)
+    add_waiting_pods(drain.plane, [again])
+    drain.reconcile_until(lambda: drain.api.get(again)["spec"].get("nodeName"), NOT_YET)
+    added = drain.api.get(again)["spec"]["nodeName"]
 
     drain.api.delete(filler)
     drain.step()
     drain.reconcile(NOT_YET)
     assert drain.verdict(added) == verdict
     if owner == "ReplicaSet":
-        assert (f"added for pod default/web-again, which the drain of {drain.idle} left without a node"
-                in drain.plimsoll.run("why", "node", added).stdout.replace("\n", " "))
+        assert drain.plimsoll.rows(
+            "SELECT pod FROM node_verdicts WHERE reason = 'stranded-pod' AND instr(detail, ?)",
+            drain.idle) == [("default/web-again",)]
         drain.api.delete(again)
         drain.step()
         drain.run_pod("other", added)

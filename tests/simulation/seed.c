@@ -70,6 +70,19 @@ static void run_calm(void) {
                MOST_CALM_PASSES);
 }
 
+/* A node that is kept for what a drain did is kept for a day only. */
+static void outlast_drain_holds(void) {
+    static const char IS_HELD[] =
+        "SELECT 1 FROM node_verdicts WHERE last_run IS NULL"
+        " AND verdict = 'kept' AND reason IN ('stranded-pod', 'pod-returned')";
+    if (!db_integer(program->db, IS_HELD))
+        return;
+    tally("Passes", "a day after a drain that came to nothing", 1);
+    world_wait(25 * HOUR);
+    program_run_pass(false);
+    REQUIRE(!db_integer(program->db, IS_HELD), "nodes-go", "a node is kept for more than a day");
+}
+
 void seed_run(int64_t seed, Audits audits, bool is_traced) {
     story_start(seed, is_traced);
     world_create();
@@ -77,5 +90,6 @@ void seed_run(int64_t seed, Audits audits, bool is_traced) {
     world_wait(3 * MINUTE);
     run_storm();
     run_calm();
+    outlast_drain_holds();
     program_finish();
 }

@@ -22,7 +22,6 @@
 #define DECISION_KEY "plimsoll.io/decision"
 #define DRAIN_KEY "plimsoll.io/drain"
 #define CORDON_KEY "plimsoll.io/cordoned"
-#define CANDIDATE_KEY "plimsoll.io/candidate"
 #define DELETION_TAINT "ToBeDeletedByClusterAutoscaler"
 #define CANDIDATE_TAINT "DeletionCandidateOfClusterAutoscaler"
 

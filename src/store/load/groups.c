@@ -188,7 +188,6 @@ void load_instances(Loader *loader) {
             .since = row_integer(row, "since_unix"),
             .had_node = row_integer(row, "had_node"),
             .was_witnessed = row_integer(row, "witnessed"),
-            .had_pod_return = row_integer(row, "had_pod_return"),
             .is_marked = row_integer(row, "marked"),
             .is_marked_by_us = row_integer(row, "marked_by_us"),
             .is_marked_by_other = row_integer(row, "marked_by_other"),

@@ -105,14 +105,8 @@ SELECT object_id, node, uid, ready, leaving, metadata, spec, status, utilization
 FROM nodes LEFT JOIN usage USING (node) LEFT JOIN idle USING (object_id)
 ORDER BY node;
 
--- name: load_refuges
--- The nodes that came after a stranded pod began to wait, and took it.
-SELECT node, until_unix,
-       format('it was added for pod %s, which the drain of %s left without a node', pod, drained) AS cause
-FROM stranded_pods
-WHERE first_run < (SELECT run_id FROM nodes CROSS JOIN object_log USING (object_id)
-                   WHERE nodes.node = stranded_pods.node)
-ORDER BY until_unix, pod DESC;
+-- name: load_drain_holds
+SELECT * FROM drain_holds ORDER BY until_unix, cause DESC;
 
 -- name: load_templates
 SELECT node_group, field, value,
@@ -125,9 +119,6 @@ ORDER BY node_group, field GLOB 'allocatable:*', field, value;
 -- name: load_instances
 SELECT instances.*, born.uid,
        born.run_id <= (SELECT witness_run FROM latest_pass) AS witnessed,
-       born.object_id IN (SELECT instance_id FROM outcome_log CROSS JOIN decision_log USING (decision_id)
-                     WHERE settled_at > (SELECT now_unix FROM latest_pass) - 86400
-                       AND outcome_log.reason = 'pod-returned') AS had_pod_return,
        status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us,
        status ->> iif(status ->> 'marked_for' IS NULL, 'marked', 'also_marked') AS marked_by_other
 FROM instances

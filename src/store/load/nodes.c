@@ -64,10 +64,14 @@ static void read_attach_limits(Loader *loader, Node *node, json_t *limits) {
                   (AttachLimit){loader_symbol(loader, driver), json_integer_value(volumes)});
 }
 
-static void load_refuges(Loader *loader) {
-    for (Query *row = db_query(loader->db, SQL_LOAD_REFUGES); query_next(row);)
-        loader_node(loader, row_text(row, "node"))->refuge =
-            (Hold){row_copy(row, "cause", loader->arena), row_integer(row, "until_unix")};
+static void load_drain_holds(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_DRAIN_HOLDS); query_next(row);) {
+        Node *node = loader_node(loader, row_text(row, "node"));
+        if (node)
+            node->drain_hold = (DrainHold){
+                row_copy(row, "reason", loader->arena), row_copy(row, "cause", loader->arena),
+                row_integer(row, "until_unix"), row_integer(row, "pod_id")};
+    }
 }
 
 void load_nodes(Loader *loader) {
@@ -95,5 +99,5 @@ void load_nodes(Loader *loader) {
         }
         LIST_PUSH(loader->arena, loader->cluster->nodes, node);
     }
-    load_refuges(loader);
+    load_drain_holds(loader);
 }
