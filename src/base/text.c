@@ -99,6 +99,14 @@ char *text_for_terminal(Arena *arena, const char *text) {
     return copy;
 }
 
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void texts_sort(Texts texts) {
+    LIST_SORT(texts, compare_texts);
+}
+
 const char *texts_join(Arena *arena, Texts texts, const char *separator) {
     Buffer joined = {0};
     for (size_t i = 0; i < texts.count; i++)

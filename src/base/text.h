@@ -20,6 +20,7 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 bool text_has_control_characters(const char *text);
 bool texts_contain(Texts texts, const char *text);
+void texts_sort(Texts texts);
 
 /* "" for one, "s" otherwise. */
 const char *text_plural(int64_t count);

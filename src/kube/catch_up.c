@@ -2,6 +2,7 @@
 
 #include "kube/events.h"
 #include "kube/watch.h"
+#include <string.h>
 
 enum {
     /* A server sends a bookmark 2 s before a watch ends, and none at all in a shorter one. */
@@ -110,6 +111,12 @@ static KubeProgress follow_watch(KubeCatchUp *catch_up, Error *error) {
                                                                   : "doubt");
 }
 
+/* While a server fills its cache it refuses a probe, and still serves a plain list from storage. */
+static bool cache_is_unready(const HttpResponse *response) {
+    return response->status == HTTP_TOO_MANY_REQUESTS &&
+           strstr(buffer_text(&response->body), "storage is (re)initializing");
+}
+
 KubeProgress kube_catch_up_step(KubeCatchUp *catch_up, Error *error) {
     if (catch_up->stage == CATCH_UP_NEW) {
         catch_up->stage = CATCH_UP_PROBING;
@@ -119,6 +126,8 @@ KubeProgress kube_catch_up_step(KubeCatchUp *catch_up, Error *error) {
     if (catch_up->stage == CATCH_UP_WATCHING)
         return follow_watch(catch_up, error);
     KubeProgress progress = kube_poll(&catch_up->exchange, error);
+    if (progress == KUBE_FAILED && cache_is_unready(&catch_up->exchange.response))
+        return give_up(catch_up, "doubt");
     return progress == KUBE_DONE ? read_version(catch_up, error) : progress;
 }
 

@@ -34,7 +34,13 @@ static const Field LIMIT_RANGE_FIELDS[] = {
 };
 
 static const Field QUOTA_FIELDS[] = {
-    OBJECT_FIELDS({0}), {"spec", FIELD_OBJECT, MEMBERS({"hard", FIELD_QUANTITIES})}, {0}};
+    OBJECT_FIELDS({0}),
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"hard", FIELD_QUANTITIES}, {"scopes", FIELD_TEXT_LIST},
+             {"scopeSelector", FIELD_OBJECT,
+              MEMBERS({"matchExpressions", FIELD_LIST, MEMBERS({"scopeName", FIELD_TEXT})})})},
+    {0},
+};
 
 /* Only a target that is a share of the request moves when the request does. */
 static void add_utilization(json_t *list, const json_t *source) {
@@ -95,10 +101,19 @@ static void read_limit_range(const Reading *reading) {
     json_put_new(reading->out->spec, "bounds", list);
 }
 
-/* Under a quota on CPU limits, the API server refuses a container that has none. */
+/* The API server refuses a container that does not state what a quota counts. So a CPU limit must
+ * stay, and a first request must not bring a pod under a quota that it was outside. */
 static void read_quota(const Reading *reading) {
-    if (json_at(reading->object, "spec", "hard", "limits.cpu"))
+    static const char SCOPE[] = "NotBestEffort";
+    const json_t *spec = json_at(reading->object, "spec");
+    const bool spares_best_effort =
+        texts_contain(json_to_texts(reading->scratch, json_at(spec, "scopes")), SCOPE) ||
+        json_find(json_at(spec, "scopeSelector", "matchExpressions"), "scopeName", SCOPE);
+    if (json_at(spec, "hard", "limits.cpu"))
         reading->out->role = "cpu-limit-quota";
+    else if (spares_best_effort)
+        reading->out->role = "scoped-quota";
+    json_put_flag(reading->out->spec, "spares_best_effort", spares_best_effort);
 }
 
 const Kind KIND_POD_AUTOSCALER = {"autoscaling", "HorizontalPodAutoscaler", true, SCALER_FIELDS,

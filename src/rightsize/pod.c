@@ -83,6 +83,7 @@ static void read_containers(SizedPod *pod, Arena *arena, bool are_init, const js
                 declared_amounts(found, json_at(notes, container.name, resource_name(resource)));
             container.declared[resource] = container.sized[resource] = declared;
             pod->is_guaranteed &= declared.limit > 0 && declared.request == declared.limit;
+            pod->is_best_effort &= MAX(declared.request, declared.limit) <= 0;
         }
         LIST_PUSH(arena, pod->containers, container);
     }
@@ -99,7 +100,7 @@ static bool read_opt_out(SizedPod *pod, const char *wish, Error *error) {
 
 bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *annotations,
               Error *error) {
-    *pod = (SizedPod){pod->identity, spec, .is_guaranteed = true};
+    *pod = (SizedPod){pod->identity, spec, .is_guaranteed = true, .is_best_effort = true};
     if (json_array_size(json_at(spec, "containers")) +
             json_array_size(json_at(spec, "initContainers")) >
         MOST_CONTAINERS)
@@ -115,6 +116,7 @@ bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *ann
             return error_input(error, "a container's name is too long");
     FOR_EACH_RESOURCE (resource) {
         const Amounts whole = pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
+        pod->is_best_effort &= MAX(whole.request, whole.limit) <= 0;
         pod->within[resource] =
             (Amounts){rounded_down(json_at(spec, "resources", "requests"), resource, whole.request),
                       rounded_down(json_at(spec, "resources", "limits"), resource, whole.limit)};

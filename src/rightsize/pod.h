@@ -22,7 +22,7 @@ typedef struct {
     Amounts whole[RESOURCES];   /* spec.resources */
     Amounts within[RESOURCES];  /* the same rounded down, as bounds for the containers */
     int64_t overhead[RESOURCES];
-    bool is_guaranteed, was_sized, has_opted_out;
+    bool is_guaranteed, is_best_effort, was_sized, has_opted_out;
 } SizedPod;
 
 /* Takes a spec and annotations whose types have been checked. Fails for a pod to leave alone. */

@@ -25,8 +25,11 @@ static void load_namespaces(Restraints *restraints, Db *db) {
             lesser_bound(bounds->ratio_thousandths, row_integer(row, "ratio"));
         bounds->has_default_limit |= !row_is_null(row, "default_limit");
     }
-    for (Query *row = db_query(db, SQL_LOAD_CPU_LIMIT_QUOTAS); query_next(row);)
-        rules_for(restraints, row)->has_cpu_limit_quota = true;
+    for (Query *row = db_query(db, SQL_LOAD_QUOTAS); query_next(row);) {
+        NamespaceRules *rules = rules_for(restraints, row);
+        rules->has_cpu_limit_quota |= row_integer(row, "counts_cpu_limits") != 0;
+        rules->quota_spares_best_effort |= row_integer(row, "spares_best_effort") != 0;
+    }
 }
 
 static void load_scalers(Restraints *restraints, Db *db) {

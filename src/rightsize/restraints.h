@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Bounds container[RESOURCES], pod[RESOURCES];
-    bool has_cpu_limit_quota;
+    bool has_cpu_limit_quota, quota_spares_best_effort;
 } NamespaceRules;
 
 typedef struct {

@@ -5,8 +5,10 @@ SELECT namespace, value ->> 'type' = 'Pod' AS is_for_pod, value ->> 'resource' A
 FROM objects, json_each(spec, '$.bounds')
 WHERE role = 'limit-range' AND value ->> 'type' IN ('Pod', 'Container');
 
--- name: load_cpu_limit_quotas
-SELECT namespace FROM objects WHERE role = 'cpu-limit-quota';
+-- name: load_quotas
+SELECT namespace, role = 'cpu-limit-quota' AS counts_cpu_limits,
+       spec ->> 'spares_best_effort' AS spares_best_effort
+FROM objects WHERE role IN ('cpu-limit-quota', 'scoped-quota');
 
 -- name: load_scalers
 SELECT namespace, coalesce(spec ->> '$.target.kind', '') AS kind,

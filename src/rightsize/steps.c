@@ -26,10 +26,14 @@ static const char *describe_usage(const Draft *draft, const Subject *subject, bo
 
 static void raise_request(Draft *draft, const Subject *subject) {
     int64_t wanted = policy_recommend(draft->policy, subject->advice->usage);
-    if (wanted > MAX(subject->amounts->request, 0))
-        draft_propose(draft, subject,
-                      (Proposal){STEP_RAISE_REQUEST, REQUEST, wanted, ADMISSION_BELOW_USAGE,
-                                 describe_usage(draft, subject, false)});
+    if (wanted <= MAX(subject->amounts->request, 0))
+        return;
+    Proposal proposal = {STEP_RAISE_REQUEST, REQUEST, wanted, ADMISSION_BELOW_USAGE,
+                         describe_usage(draft, subject, false)};
+    if (draft->pod->is_best_effort && draft->rules->quota_spares_best_effort)
+        proposal = held(proposal, ADMISSION_RESOURCE_QUOTA,
+                        "a request would bring the pod under a NotBestEffort ResourceQuota");
+    draft_propose(draft, subject, proposal);
 }
 
 static void raise_memory_limit(Draft *draft, const Subject *subject) {

@@ -21,10 +21,6 @@ enum {
 
 static const Owner NO_OWNER = {"", ""};
 
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool consists_of(const char *text, const char *characters, size_t least, size_t most) {
     size_t length = strspn(text, characters);
     return !text[length] && least <= length && length <= most;
@@ -42,7 +38,7 @@ bool keying_parse(Arena *arena, Texts labels, Keying *keying, Error *error) {
         if (!texts_contain(keying->labels, *label))
             LIST_PUSH(arena, keying->labels, *label);
     }
-    LIST_SORT(keying->labels, compare_texts);
+    texts_sort(keying->labels);
     keying->text = texts_join(arena, keying->labels, ",");
     return true;
 }

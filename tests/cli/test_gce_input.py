@@ -125,6 +125,8 @@ def test_gcloud_output_asks_for_its_provider(plimsoll):
 @pytest.mark.parametrize("key, flag, cause", [
     ("secret", "--dry-run", "key.json: it is not a JSON object"),
     ({"type": "authorized_user"}, "--dry-run", 'its type should be "service_account"'),
+    ({"type": "service_account", "universe_domain": "example.test"}, "--dry-run",
+     "universe_domain"),
     ({"type": "service_account", "client_email": "a", "private_key": "secret"}, "--dry-run",
      "not an RSA key"),
     ({}, "--gce-endpoint=http://compute.invalid", "credentials go only over https://"),

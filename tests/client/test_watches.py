@@ -76,6 +76,12 @@ def test_busy_server_is_asked_again(catch_up):
     assert catch_up(refusal(429), stream(FIRST, SECOND, LAST)) == ("watch", None)
 
 
+def test_server_that_is_filling_its_cache_is_asked_for_a_list(catch_up, server):
+    server.on("GET", "/nodes", refusal(429, "storage is (re)initializing", Retry_After=60),
+              when=lambda request: request.is_probe)
+    assert catch_up() == ("list", "doubt")
+
+
 GHOST = event("ADDED", node("ghost", 11))
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 import yaml
 
+from stand_in_api import ApiError
 from support.live_objects import group, pod
 from support.loop import Loop
 from support.program import ROOT
@@ -121,6 +122,29 @@ def test_the_api_server_takes_what_the_restraints_leave(cluster, serving):
         assert sizes(stored(cluster, whole), "cpu") == ("800m", "1")
     # In floating point, 4014 / 2000 is a hair above that ratio.
     assert (sizes(pod, "cpu"), sizes(pod, "memory")) == (("2001m", "4014m"), ("64Mi", "128Mi"))
+
+
+@pytest.mark.parametrize("scope", [
+    {"scopes": ["NotBestEffort"]},
+    {"scopeSelector": {"matchExpressions": [
+        {"scopeName": "NotBestEffort", "operator": "Exists"}]}}])
+def test_a_best_effort_pod_stays_outside_a_quota_that_would_refuse_it(cluster, serving, scope):
+    hard, bare = {"limits.memory": "100Gi"}, web((None, None))
+    with serving():
+        cluster.create(in_namespace("v1", "ResourceQuota", hard=hard, **scope)
+                       | {"status": {"hard": hard, "used": {"limits.memory": "0"}}})
+
+        def is_refused():
+            try:
+                cluster.api.call("POST", "/api/v1/namespaces/sized/pods?dryRun=All", bare)
+            except ApiError as refusal:
+                return "must specify limits.memory" in str(refusal)
+        wait_for(is_refused, "the quota to refuse a pod that has been given requests")
+
+        cluster.reconcile("--dry-run")
+        wait_for(lambda: not is_refused(), "the webhook to learn of the quota")
+        assert stored(cluster, bare)["status"]["qosClass"] == "BestEffort"
+        assert sizes(stored(cluster, web(("100m", None), ("1Gi", "2Gi"))), "cpu") == ("1200m", None)
 
 
 def test_a_bound_that_is_no_whole_number_of_bytes_is_not_exceeded(cluster, serving):

@@ -7,10 +7,8 @@ import pytest
 
 from support.program import Plimsoll
 from support.server_mock import Certificates
-from support.server_prometheus import GIB, MIB, Metrics, Prometheus, PrometheusProxy
+from support.server_prometheus import GIB, MIB, OOM_REASON, Metrics, Prometheus, PrometheusProxy
 from support.server_webhook import patched, review_of
-
-OOM_REASON = "kube_pod_container_status_last_terminated_reason"
 
 
 def add_owners(metrics):

@@ -8,7 +8,7 @@ import pytest
 
 from support.objects import expand, time_at
 from support.server_http import HANG_UP, Reply
-from support.server_prometheus import GIB, MIB, Metrics, Prometheus, PrometheusProxy
+from support.server_prometheus import GIB, MIB, OOM_REASON, Metrics, Prometheus, PrometheusProxy
 from support.server_webhook import container, pod_of, sizes
 
 RANGE = "/api/v1/query_range"
@@ -176,6 +176,24 @@ def test_a_server_that_takes_no_post_is_asked_by_get(plimsoll, proxy):
     assert_counted_once(plimsoll)
 
 
+def test_a_server_that_refuses_the_options_for_thanos_is_asked_without(plimsoll, proxy):
+    proxy.on("POST", "", Reply(400, {"error": {"message": 'Unknown name "dedup": Cannot bind'}}),
+             when=lambda request: "dedup" in form(request))
+    plimsoll.collect(proxy)
+    assert sum("dedup" in form(request) for request in proxy.seen("POST")) == 1
+    assert_counted_once(plimsoll)
+
+
+def test_a_range_older_than_any_store_of_thanos_is_empty(plimsoll, proxy):
+    proxy.on("POST", RANGE, Reply(200, {"status": "success", "data": {"result": []},
+                                        "warnings": ["No StoreAPIs matched for this query"]}),
+             when=lambda request: int(form(request)["end"]) < time.time() - 12 * 3600)
+    plimsoll.collect(proxy, "--max-data-age=48h")
+    assert any(int(form(request)["end"]) < time.time() - 12 * 3600
+               for request in proxy.seen("POST", RANGE))
+    assert_counted_once(plimsoll)
+
+
 def test_two_collections_at_once_count_once(plimsoll, prometheus):
     both = [plimsoll.start("collect", f"--prometheus-url={prometheus.url}", "--max-data-age=12h")
             for _ in range(2)]
@@ -233,9 +251,14 @@ def test_trouble_raises_a_level_once_however_often_it_is_collected(collected, pr
 
 def test_a_level_rises_once_it_has_been_tried_and_falls_in_quiet(plimsoll, tmp_path_factory):
     metrics = Metrics(minutes=720)
+    # Its one kill is reported anew by a kube-state-metrics that has moved.
+    moved = metrics.deployment("moved", memory=GIB, until=500) | {"reason": "OOMKilled"}
+    metrics.gauge(OOM_REASON, moved | {"instance": "old"}, 1, since=700, until=530)
+    metrics.gauge(OOM_REASON, moved | {"instance": "new"}, 1, since=520, until=500)
     for name in "tried", "untried":
         metrics.gauge("container_oom_events_total", metrics.deployment(name, memory=GIB, until=500),
                       lambda age: (720 - age) // 30, until=500)
+    for name in "moved", "tried", "untried":
         metrics.container(f"{name}-66bb77cc8-x2v4b", memory=GIB, since=500)
 
     def levels(ignored):
@@ -243,10 +266,11 @@ def test_a_level_rises_once_it_has_been_tried_and_falls_in_quiet(plimsoll, tmp_p
         return [level for (level,) in plimsoll.rows(
             "SELECT escalation_level FROM recommendations ORDER BY workload")]
     with Prometheus(tmp_path_factory.mktemp("kills"), metrics) as server:
-        assert levels(670) == [1, 1]
-        plimsoll.admit(pod_of("tried", container(memory=("2Gi", "2Gi"))))
+        assert levels(670) == [1, 1, 1]
+        for name in "moved", "tried":
+            plimsoll.admit(pod_of(name, container(memory=("2Gi", "2Gi"))))
         assert [levels(ignored) for ignored in (620, 490, 450, 300, 100)] == [
-            [1, 1], [2, 1], [2, 1], [1, 0], [0, 0]]
+            [1, 1, 1], [1, 2, 1], [1, 2, 1], [0, 1, 0], [0, 0, 0]]
 
 
 @pytest.mark.parametrize("words, cause", [

@@ -13,6 +13,7 @@ from support.server_http import Reply, ScriptedServer
 MIB = 1 << 20
 GIB = 1 << 30
 SCRAPE_SECONDS = 30
+OOM_REASON = "kube_pod_container_status_last_terminated_reason"
 
 
 class Metrics:

@@ -33,6 +33,10 @@ static bool read_account(const json_t *file, ServiceAccount *account, Error *err
         return error_input(error, "it is not a JSON object");
     if (!text_equal(json_text_at(file, "type"), "service_account"))
         return error_input(error, "its type should be \"service_account\"");
+    if (!text_equal(text_or(json_text_at(file, "universe_domain"), "googleapis.com"),
+                    "googleapis.com"))
+        return error_input(error,
+                           "its universe_domain is not googleapis.com, the only one supported");
     account->email = arena_copy(arena, json_text_at(file, "client_email"));
     account->key_id = arena_copy(arena, json_text_at(file, "private_key_id"));
     account->token_url = arena_copy(

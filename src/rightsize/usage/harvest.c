@@ -257,13 +257,16 @@ static bool ask_owners(Gathering *gathering, Error *error) {
 
 static bool ask_labels(Gathering *gathering, Error *error) {
     const Texts keys = gathering->harvester->keying->labels;
-    const char *labels = "pod";
+    Texts labels = {0};
+    LIST_PUSH(gathering->arena, labels, "pod");
     FOR_EACH (const char *, key, keys) {
         const Texts names = query_label_names(gathering->arena, *key);
         FOR_EACH (const char *, name, names)
-            labels = arena_format(gathering->arena, "%s, %s", labels, *name);
+            LIST_PUSH(gathering->arena, labels, *name);
     }
-    return !keys.count || ask_facts(gathering, "kube_pod_labels", labels, take_pod_labels, error);
+    return !keys.count ||
+           ask_facts(gathering, "kube_pod_labels", texts_join(gathering->arena, labels, ", "),
+                     take_pod_labels, error);
 }
 
 static void complete_from_record(const Gathering *gathering, SampledPod *pod) {

@@ -15,6 +15,10 @@ enum {
     STATUS_QUERY_TIMED_OUT = 503,
 };
 
+/* Thanos is to fail rather than leave a store out. Prometheus ignores them, and Google's service
+ * refuses them. */
+static const char THANOS_OPTIONS[] = "&dedup=true&partial_response=false";
+
 static const char *read_text(Arena *arena, const char *path, Error *error) {
     Buffer file = {0};
     const char *text =
@@ -62,22 +66,37 @@ typedef struct {
     const char *path, *form, *token;
 } Call;
 
-/* Thanos is told to fail rather than leave a store out. Prometheus ignores those two parameters. */
 static Call make_call(Arena *arena, const char *query, QueryTimes times) {
     const char *when = times.step
                            ? arena_format(arena, "start=%" PRId64 "&end=%" PRId64 "&step=%" PRId64,
                                           times.first, times.last, times.step)
                            : arena_format(arena, "time=%" PRId64, times.last);
     return (Call){times.step ? "/api/v1/query_range" : "/api/v1/query",
-                  arena_format(arena, "query=%s&%s&dedup=true&partial_response=false",
-                               http_escape(arena, query), when)};
+                  arena_format(arena, "query=%s&%s", http_escape(arena, query), when)};
+}
+
+/* Returns whether it has learned that the server wants to be asked in another way. */
+static bool adapt_to_refusal(Prometheus *prometheus) {
+    const long status = prometheus->response.status;
+    const char *complaint = buffer_text(&prometheus->response.body);
+    if (!prometheus->takes_only_get &&
+        (status == STATUS_METHOD_NOT_ALLOWED || status == STATUS_NOT_IMPLEMENTED))
+        prometheus->takes_only_get = true;
+    else if (!prometheus->takes_no_options && status == STATUS_BAD_REQUEST &&
+             (strstr(complaint, "dedup") || strstr(complaint, "partial_response")))
+        prometheus->takes_no_options = true;
+    else
+        return false;
+    return true;
 }
 
 /* A POST, because the HTTP layer would repeat a GET that has just timed the server out. */
 static bool send_call(Prometheus *prometheus, Arena *arena, const Call *call, Error *error) {
-    HttpRequest request = {"POST", call->path, .body = call->form};
+    const char *form =
+        arena_format(arena, "%s%s", call->form, prometheus->takes_no_options ? "" : THANOS_OPTIONS);
+    HttpRequest request = {"POST", call->path, .body = form};
     if (prometheus->takes_only_get)
-        request = (HttpRequest){"GET", arena_format(arena, "%s?%s", call->path, call->form)};
+        request = (HttpRequest){"GET", arena_format(arena, "%s?%s", call->path, form)};
     LIST_PUSH(arena, request.headers, "Expect:");
     if (call->token)
         LIST_PUSH(arena, request.headers,
@@ -87,19 +106,14 @@ static bool send_call(Prometheus *prometheus, Arena *arena, const Call *call, Er
         http_wait(prometheus->http);
     bool was_answered = http_was_answered(transfer, error);
     http_release(transfer);
-
-    long status = prometheus->response.status;
-    if (prometheus->takes_only_get ||
-        (status != STATUS_METHOD_NOT_ALLOWED && status != STATUS_NOT_IMPLEMENTED))
-        return was_answered;
-    prometheus->takes_only_get = true;
-    return send_call(prometheus, arena, call, error);
+    return adapt_to_refusal(prometheus) ? send_call(prometheus, arena, call, error) : was_answered;
 }
 
 static void describe_refusal(const HttpResponse *response, Arena *arena, const char *token,
                              Error *error) {
     json_t *reply = json_loadb(buffer_text(&response->body), response->body.length, 0, NULL);
-    const char *complaint = json_text_at(reply, "error");
+    const char *complaint =
+        text_or(json_text_at(reply, "error"), json_text_at(reply, "error", "message"));
     const char *cause = complaint ? excerpt_of(arena, complaint, token) : NULL;
     if (!cause && (response->status == HTTP_UNAUTHORIZED || response->status == HTTP_FORBIDDEN))
         cause = "check --prometheus-token-file";

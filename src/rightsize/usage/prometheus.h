@@ -15,7 +15,7 @@ typedef struct {
     const PrometheusOptions *options;
     Http *http;
     HttpResponse response;
-    bool takes_only_get;
+    bool takes_only_get, takes_no_options;
 
     bool is_patient;      /* if set, what may be a refusal for size is tried again as it is */
     bool was_too_much;    /* the last query failed in a way that a shorter range might not */

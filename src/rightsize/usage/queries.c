@@ -65,12 +65,15 @@ const char *query_throttling(QueryScope scope, double threshold) {
                         of_containers(scope, "container_cpu_cfs_periods_total"), threshold);
 }
 
-/* The reason stays for the life of the pod. A kill is when it appears, or a restart under it. */
+/* The reason stays for the life of the pod. A kill is when it appears, or a restart under it. It
+ * has not appeared if a scrape was missed, or kube-state-metrics has moved and so changed its
+ * labels. */
 const char *query_kills(QueryScope scope) {
     const char *reason = last_ended_by_oom(scope);
     return arena_format(
         scope.arena,
-        PER_CONTAINER "((%s > 0 unless %s offset 1m > 0)"
+        PER_CONTAINER "((%s > 0 unless on (namespace, pod, container)"
+                      " max_over_time(%s[1h] offset 1m) > 0)"
                       " or (%s > 0 and on (namespace, pod, container) increase(%s[3m]) > 0)"
                       " or increase(%s[3m]) > 0)",
         reason, reason, reason, of_containers(scope, "kube_pod_container_status_restarts_total"),

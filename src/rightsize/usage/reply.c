@@ -73,6 +73,12 @@ static void note_complaint(Parser *parser, const char *meaning, const char *text
             arena_format(arena, "%s: %s", meaning, excerpt_of(arena, text, parser->token));
 }
 
+/* On a query's style, or from an old Thanos that has nothing as old as the range. */
+static bool is_mere_remark(const char *warning) {
+    return text_starts_with(warning, "PromQL info") ||
+           text_equal(warning, "No StoreAPIs matched for this query");
+}
+
 static int on_string(void *context, const unsigned char *bytes, size_t length) {
     Parser *parser = context;
     const char *text = terminated(&parser->text, bytes, length);
@@ -84,8 +90,7 @@ static int on_string(void *context, const unsigned char *bytes, size_t length) {
         parser->is_success = text_equal(text, "success");
     else if (is_under(parser, 1, "error"))
         note_complaint(parser, "the query failed", text);
-    /* Some versions put remarks on a query's style among the warnings. */
-    else if (is_under(parser, 1, "warnings") && !text_starts_with(text, "PromQL info"))
+    else if (is_under(parser, 1, "warnings") && !is_mere_remark(text))
         note_complaint(parser, "the reply may be partial", text);
     return true;
 }
