@@ -1,11 +1,24 @@
 #include "model/labels.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
 
 static const char *const OPERATOR_NAMES[] = {
     "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "(unknown operator)"};
+
+bool label_value_is_valid(const char *text) {
+    enum {
+        LONGEST_VALUE = 63
+    };
+    size_t length = strlen(text);
+    for (size_t i = 0; i < length; i++)
+        if (!isalnum((unsigned char)text[i]) &&
+            (i == 0 || i == length - 1 || !strchr("-_.", text[i])))
+            return false;
+    return length <= LONGEST_VALUE;
+}
 
 /* Stored labels come in order, so this seldom moves any. */
 void labels_add(Arena *arena, Labels *labels, Label label) {
@@ -24,7 +37,10 @@ Labels labels_with_key(Labels labels, const Symbol *key) {
     size_t first = 0, latest = labels.count;
     while (key && latest - first > FEW_LABELS) {
         const size_t middle = first + (latest - first) / 2;
-        *(strcmp(labels.items[middle].key->text, key->text) < 0 ? &first : &latest) = middle;
+        if (strcmp(labels.items[middle].key->text, key->text) < 0)
+            first = middle;
+        else
+            latest = middle;
     }
     while (first < latest && labels.items[first].key != key)
         first++;
@@ -146,27 +162,24 @@ bool selector_selects(Selector selector, Labels labels) {
     return selector.is_set && requirements_match(selector.requirements, labels, NULL) != MATCH_NO;
 }
 
-static const char *join(Arena *arena, const char *list, const char *separator, const char *item) {
-    return list ? arena_format(arena, "%s%s%s", list, separator, item) : item;
-}
-
 const char *requirement_explain(Arena *arena, const Requirement *unmet, Labels labels) {
     enum {
         MOST_VALUES_SHOWN = 5
     };
-    const char *key = unmet->key->text, *wanted = NULL, *actual = NULL;
+    const Labels present = labels_with_key(labels, unmet->key);
+    Texts wanted = {0}, actual = {0};
     for (size_t i = 0; i < MIN(unmet->values.count, MOST_VALUES_SHOWN + 1); i++)
-        wanted =
-            join(arena, wanted, ", ", i < MOST_VALUES_SHOWN ? unmet->values.items[i]->text : "...");
-    const Labels values = labels_with_key(labels, unmet->key);
-    FOR_EACH (const Label, label, values)
-        actual = join(arena, actual, " or ", label->value->text);
+        LIST_PUSH(arena, wanted, i < MOST_VALUES_SHOWN ? unmet->values.items[i]->text : "...");
+    FOR_EACH (const Label, label, present)
+        LIST_PUSH(arena, actual, label->value->text);
 
+    const char *key = unmet->key->text, *values = texts_join(arena, wanted, ", ");
     const char *need =
         unmet->comparison == OPERATOR_IN && unmet->values.count == 1
-            ? arena_format(arena, "%s=%s", key, wanted)
+            ? arena_format(arena, "%s=%s", key, values)
             : arena_format(arena, "%s %s%s%s%s", key, OPERATOR_NAMES[unmet->comparison],
-                           wanted ? " (" : "", text_or(wanted, ""), wanted ? ")" : "");
-    return actual ? arena_format(arena, "needs %s; a node has %s=%s", need, key, actual)
-                  : arena_format(arena, "needs %s; a node has no such label", need);
+                           wanted.count ? " (" : "", values, wanted.count ? ")" : "");
+    return actual.count ? arena_format(arena, "needs %s; a node has %s=%s", need, key,
+                                       texts_join(arena, actual, " or "))
+                        : arena_format(arena, "needs %s; a node has no such label", need);
 }

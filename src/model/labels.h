@@ -47,12 +47,16 @@ typedef struct {
 Selector selector_from_json(Symbols *symbols, json_t *json);
 bool selector_selects(Selector selector, Labels labels);
 
-/* The part of the list that has this key, which may be NULL. */
+/* Up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end. */
+bool label_value_is_valid(const char *text);
+
+/* The labels with this key; none if `key` is NULL. */
 Labels labels_with_key(Labels labels, const Symbol *key);
 
 /* The first value of a key, or NULL. */
 const Symbol *labels_find(Labels labels, const Symbol *key);
 
+/* Keeps the order that look-ups rely on. */
 void labels_add(Arena *arena, Labels *labels, Label label);
 Labels labels_from_json(Symbols *symbols, json_t *map);
 

@@ -91,9 +91,10 @@ static const Expander *find_expander(const char *name) {
 }
 
 static bool refuse_name(Arena *arena, const char *name, Error *error) {
-    const char *known = EXPANDERS[0].name;
-    for (size_t i = 1; i < COUNT_OF(EXPANDERS); i++)
-        known = arena_format(arena, "%s, %s", known, EXPANDERS[i].name);
+    Texts names = {0};
+    for (size_t i = 0; i < COUNT_OF(EXPANDERS); i++)
+        LIST_PUSH(arena, names, EXPANDERS[i].name);
+    const char *known = texts_join(arena, names, ", ");
     if (text_equal(name, "grpc"))
         return error_input(error, "the %s expander is not supported; choose from %s", name, known);
     return error_input(error, "there is no expander \"%s\"; choose from %s", name, known);

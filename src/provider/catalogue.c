@@ -8,11 +8,11 @@
 #include "base/text.h"
 #include "decode/decode.h"
 #include "decode/sheet.h"
+#include "model/labels.h"
 
 enum {
     DEFAULT_MAX_SIZE = 100,
     MOST_OFFERS = 500,
-    LONGEST_TYPE = 63,
     TYPE_IN_NAME = 28,     /* leaves room for the suffixes of Machines and instances */
     LEAST_MEMORY = 1 << 24 /* below this, a unit was surely left out */
 };
@@ -46,15 +46,6 @@ static const char *name_group(Arena *arena, const Offer *offer) {
         arena_format(arena, "%s %s %s", offer->type, text_or(offer->copy, offer->template),
                      text_or(offer->zone, ""));
     return arena_format(arena, "plimsoll-%s-%.6s", type, digest_hex(arena, digest_of(identity)));
-}
-
-static bool is_type(const char *text) {
-    size_t length = strlen(text);
-    for (size_t i = 0; i < length; i++)
-        if (!isalnum((unsigned char)text[i]) &&
-            (i == 0 || i == length - 1 || !strchr("-_.", text[i])))
-            return false;
-    return length <= LONGEST_TYPE;
 }
 
 static bool check_amount(const char *column, const char *text, int64_t least, const char *example,
@@ -114,7 +105,7 @@ static bool on_row(void *context, json_t *row, Error *error) {
                    .memory = arena_copy(arena, json_text_at(row, "memory")),
                    .gpus = arena_copy(arena, json_text_at(row, "gpus")),
                    .zone = arena_copy(arena, json_text_at(row, "zone"))};
-    if (!is_type(offer.type))
+    if (!label_value_is_valid(offer.type))
         return error_input(error, "a type may hold only letters, digits, '-', '_' and '.'");
     if (!check_amount("cpu", offer.cpu, 1, "4 or 500m", error) ||
         !check_amount("memory", offer.memory, LEAST_MEMORY, "16Gi, with its unit", error) ||

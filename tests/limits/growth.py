@@ -83,7 +83,7 @@ WAYS = {
         sample(groups={"a": {"max": 5000}}, workloads={"web": {"pending": n}}))),
     "groups": (30, lambda n: snapshot(sample(groups=dict.fromkeys(names(n), {})))),
     "one text": (500_000, lambda n: with_pod(annotations={"a": "x" * n})),
-    "digits of a quantity": (100_000, lambda n: with_pod(cpu="0." + "1" * n)),
+    "digits of a quantity": (500_000, lambda n: with_pod(cpu="0." + "1" * n)),
     "labels of a pod": (1000, lambda n: with_pod(labels=dict.fromkeys(names(n), "a"))),
     "tolerations": (1000, lambda n: with_pod(tolerations=names(n))),
     "values of a selector": (1000, lambda n: with_pod(affinity=[[" ".join(["a In", *names(n)])]])),

@@ -123,27 +123,17 @@ static void add_capacity(Origin origin, const json_t *annotations, bool is_machi
     }
 }
 
-/* Up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end. */
-static bool is_label_value(const char *text) {
-    size_t length = strlen(text);
-    for (size_t i = 0; i < length; i++)
-        if (!isalnum((unsigned char)text[i]) &&
-            (i == 0 || i == length - 1 || !strchr("-_.", text[i])))
-            return false;
-    return length <= 63;
-}
-
 static bool is_label_key(const char *key) {
     const char *slash = strchr(key, '/'), *name = slash ? slash + 1 : key;
     size_t prefix_length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789.-");
-    return *name && is_label_value(name) &&
+    return *name && label_value_is_valid(name) &&
            (!slash || (prefix_length && key + prefix_length == slash));
 }
 
 static const char *check_mark(const char *key, const char *value) {
     if (!is_label_key(key))
         return "not a valid key";
-    return is_label_value(value) ? NULL : "not a valid value";
+    return label_value_is_valid(value) ? NULL : "not a valid value";
 }
 
 static void add_label(Origin origin, const char *key, const char *value, const char *raw_value) {
@@ -181,16 +171,12 @@ static bool reaches_node(Arena *scratch, const char *key) {
            text_ends_with(domain, ".node.cluster.x-k8s.io");
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Sorted, so that the stored document does not depend on how a file was written. */
 static Texts sorted_keys(Arena *arena, json_t *map) {
     Texts keys = {0};
     for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
         LIST_PUSH(arena, keys, json_object_iter_key(at));
-    LIST_SORT(keys, compare_texts);
+    texts_sort(keys);
     return keys;
 }
 
