@@ -51,9 +51,10 @@ static json_t *read_machine_references(Arena *scratch, json_t *annotations) {
     json_t *references = json_object(), *value;
     const char *key;
     json_object_foreach (annotations, key, value) {
-        if (!text_ends_with(key, "/machine"))
+        const size_t group_length = strcspn(key, "/");
+        if (!text_equal(key + group_length, "/machine"))
             continue;
-        const char *api_group = text_cut(scratch, key, '/').before,
+        const char *api_group = arena_copy_part(scratch, key, group_length),
                    *name = json_string_value(value);
         const char *namespace =
             json_text_at(annotations, arena_format(scratch, "%s/cluster-namespace", api_group));
