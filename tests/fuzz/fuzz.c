@@ -13,7 +13,12 @@ static const struct {
     {"settings", fuzz_settings},       {"snapshots", fuzz_snapshots}, {"watches", fuzz_watches},
 };
 
+/* What printf makes of a NULL. A message may also quote it, since the fuzzer learns it from here.
+ */
+static const char PRINTED_NULL[] = "(null)";
+
 static void (*target)(Sample sample);
+static bool input_has_printed_null;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     for (size_t i = 0; i < COUNT_OF(TARGETS); i++)
@@ -27,6 +32,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     Arena arena = {0};
     const char *start = (const char *)bytes;
+    input_has_printed_null = memmem(start, length, PRINTED_NULL, strlen(PRINTED_NULL));
     target((Sample){{start, length}, arena_copy_part(&arena, start, length), &arena});
     arena_free(&arena);
     return 0;
@@ -74,7 +80,8 @@ const char *observe(Arena *arena, const Kind *kind, const json_t *object) {
 }
 
 void assert_blames_input(const Error *error) {
-    assert(error->kind == ERROR_INPUT && *error->message && !strstr(error->message, ": (null)"));
+    assert(error->kind == ERROR_INPUT && *error->message);
+    assert(input_has_printed_null || !strstr(error->message, PRINTED_NULL));
 }
 
 const char *with_crlf(Arena *arena, const char *text) {
