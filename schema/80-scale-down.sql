@@ -197,7 +197,7 @@ WHERE seconds > 0 AND now_unix < at + seconds
 GROUP BY 2, cause;
 
 -- Public: The clocks that run, as of the last pass, and every pause. A node that is kept for a day
--- after a drain has that time in its verdict.
+--     after a drain has that time in its verdict.
 --   kind: `unneeded`, `unready`, `provision`, `backoff`, `cooldown` or `pause`.
 --   node_group: NULL if it holds for all.
 --   node: The node or instance, if it has one.
