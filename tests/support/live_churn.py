@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 from threading import Event
 
-from stand_in_api import path_of
+from stand_in_api import ApiError, path_of
 from stand_in_objects import new_machine, new_node, provider_id, running_pod_status, running_status
 from support.live_objects import V1BETA2, budget, group, pod, workload
 from support.server import wait_for
@@ -21,8 +21,17 @@ def await_caches(api, kinds=CHURNED):
     def versions(kind, **query):
         return {each["metadata"]["resourceVersion"]
                 for each in api.items(kinds[kind], kind, **query)}
+
+    def has_caught_up(kind):
+        try:
+            return versions(kind, resourceVersion="0") == versions(kind)
+        except ApiError as error:
+            if error.status != 429:  # What a cache answers while it is being filled.
+                raise
+            return False
+
     for kind in kinds:
-        wait_for(lambda: versions(kind, resourceVersion="0") == versions(kind), f"{kind}s' cache")
+        wait_for(lambda: has_caught_up(kind), f"{kind}s' cache")
 
 
 class Churn:
