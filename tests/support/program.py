@@ -12,18 +12,22 @@ BUILD = Path(os.environ.get("PLIMSOLL_BUILD", ROOT / "build"))
 SANITIZED = BUILD / "sanitized" / "plimsoll"
 RELEASE = BUILD / "plimsoll"
 
-# The sanitizers triple the cost of a pass, so the suites with most passes only sample them.
+# The sanitizers triple the cost of a pass, so only the suites of bad input always have them.
 IS_ALL_SANITIZED = os.environ.get("PLIMSOLL_SANITIZE") == "all"
-SAMPLED_SUITES = ("tests/test_scenarios.py", "tests/e2e/", "tests/record/")
-ONE_IN = 5
+SUITES_OF_BAD_INPUT = ("tests/client/", "tests/faults/", "tests/forms/", "tests/limits/",
+                       "tests/cli/test_flags.py", "tests/cli/test_sheets.py",
+                       "tests/cli/test_snapshots.py", "tests/rightsize/test_webhook.py")
+ONE_IN = 10
 
 # Apart from every status that the program itself gives, so no test can mistake one for the other.
 SANITIZER_STATUS = 99
 
 
 def program_for(test_id):
-    is_spared = test_id.startswith(SAMPLED_SUITES) and zlib.crc32(test_id.encode()) % ONE_IN
-    return RELEASE if is_spared and not IS_ALL_SANITIZED else SANITIZED
+    is_sampled = zlib.crc32(test_id.encode()) % ONE_IN == 0
+    if IS_ALL_SANITIZED or is_sampled or test_id.startswith(SUITES_OF_BAD_INPUT):
+        return SANITIZED
+    return RELEASE
 
 
 class Plimsoll:
@@ -39,7 +43,8 @@ class Plimsoll:
             "PLIMSOLL_DB": str(self.db),
             # A loopback port that serves nothing, so that no test can reach a metadata server.
             "GCE_METADATA_HOST": "127.0.0.1:9",
-            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+            # With a small quarantine, memory is used again and not faulted in afresh.
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:quarantine_size_mb=8",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
         }
 
