@@ -6,8 +6,7 @@
 #include "cli/commands.h"
 #include "store/coverage.h"
 
-static void print_result(Flags *flags, Db *db, const Pruned *pruned) {
-    const Coverage coverage = coverage_read(db);
+static void print_result(Flags *flags, Coverage coverage, const Pruned *pruned) {
     if (output_object_as_data(flags->output,
                               json_pack("{sI sI sI sI}", "rows", (json_int_t)pruned->rows,
                                         "pruned_through", (json_int_t)coverage.pruned_through,
@@ -29,8 +28,12 @@ bool command_prune(Flags *flags, Error *error) {
     bool ok =
         commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
         prune_run(store.db, (PruneOptions){flags->retain_seconds, flags->reason}, &pruned, error);
-    if (ok)
-        print_result(flags, store.db, &pruned);
+    if (ok) {
+        const Coverage coverage = coverage_read(store.db);
+        ok = db_check(store.db, error);
+        if (ok)
+            print_result(flags, coverage, &pruned);
+    }
     store_close(&store);
     return ok;
 }

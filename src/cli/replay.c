@@ -160,8 +160,8 @@ static bool replay(Flags *flags, Db *copy, Error *error) {
                              .choose_flags = choose_flags,
                              .context = &chooser};
     Replayed result = {0};
-    bool ok =
-        choose_runs(flags, copy, &options, error) && replay_run(copy, &options, &result, error);
+    bool has_runs = choose_runs(flags, copy, &options, error);
+    bool ok = db_check(copy, error) && has_runs && replay_run(copy, &options, &result, error);
     if (ok)
         print_result(flags, &options, &result);
     json_decref(result.differences);

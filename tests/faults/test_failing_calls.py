@@ -42,3 +42,12 @@ def test_a_failing_call_is_named_and_harms_nothing(errand, name, kind):
         errand.check_recovery()
     print(f"\n{name}: {endings.total()} of {calls} {kind} calls: {dict(endings)}")
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("name, calls", [("replay", slice(50)), ("prune", slice(-8, None))])
+def test_a_failed_read_is_not_taken_for_an_empty_record(errand, name, calls):
+    census = Sabotage(errand, "sqlite")
+    errand.attempt(census)
+    for number in range(1, census.count() + 1)[calls]:
+        _, output, errors = errand.attempt(Sabotage(errand, "sqlite", number))
+        assert "covers nothing" not in output + errors, number
