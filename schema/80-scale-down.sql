@@ -84,39 +84,45 @@ WHERE topic = (SELECT iif(mode = 'dry-run' AND EXISTS (SELECT 1 FROM current_fin
                           'dry-idle', 'idle')
                FROM latest_pass);
 
--- Topic 'displaced': the workloads that a drain is about to move, or is moving, on its node.
+-- Topic 'displaced': the pods that a drain is about to move, or is moving, on its node.
 CREATE VIEW derive_displaced AS
 WITH drained AS MATERIALIZED (
-    SELECT node AS name, (SELECT object_id FROM nodes WHERE node = removals.node) AS node_id
+    SELECT decision_id, node AS name,
+           (SELECT object_id FROM nodes WHERE node = removals.node) AS node_id
     FROM removals WHERE reason = 'pods-fit-elsewhere' AND NOT lowered)
-SELECT DISTINCT node_id AS object_id,
-       json_object('node', node, 'namespace', namespace, 'owner', metadata -> 'owner') AS finding
+SELECT node_id AS object_id,
+       json_object('decision_id', decision_id, 'node', node, 'pod', pod,
+                   'namespace', namespace, 'owner', metadata -> 'owner') AS finding
 FROM (SELECT 1 FROM drained LIMIT 1) CROSS JOIN pods CROSS JOIN drained ON drained.name = node
 WHERE node_id IS NOT NULL AND metadata ->> 'owner' IS NOT NULL AND metadata ->> 'daemon' IS NULL;
 
--- Topic 'stranded': for a day, each pod that took the place of a displaced one and found no node.
+-- Topic 'stranded': for a day, each pod that took the place of an evicted one and found no node.
 -- It may come late, as after a Job's backoff, so a displacement counts for two minutes after the
 -- pass that sees it end. That pass reads it as the one before left it.
 CREATE VIEW derive_stranded AS
-WITH displaced AS MATERIALIZED (
+WITH displaced AS (
+    SELECT finding FROM open_findings WHERE topic = 'displaced'
+    UNION ALL
+    SELECT body
+    FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
+    CROSS JOIN document_log USING (document_id)
+    WHERE topic = 'displaced' AND ending_run - 1 >= coalesce((
+        SELECT run_id FROM run_log WHERE started_at < (SELECT now_unix FROM latest_pass) - 120
+        ORDER BY run_id DESC), 0)),
+evicted AS MATERIALIZED (
     SELECT finding ->> 'node' AS drained, finding ->> 'namespace' AS namespace,
-           finding ->> 'owner' AS owner, first_run
-    FROM (SELECT finding, first_run FROM open_findings WHERE topic = 'displaced'
-          UNION ALL
-          SELECT body, first_run
-          FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
-          CROSS JOIN document_log USING (document_id)
-          WHERE topic = 'displaced' AND ending_run - 1 >= coalesce((
-              SELECT run_id FROM run_log WHERE started_at < (SELECT now_unix FROM latest_pass) - 120
-              ORDER BY run_id DESC), 0)))
+           finding ->> 'owner' AS owner, min(run_id) AS evicted_run
+    FROM displaced CROSS JOIN action_log ON decision_id = finding ->> 'decision_id'
+    WHERE action = 'evict' AND subject = finding ->> 'pod'
+    GROUP BY 1, 2, 3)
 SELECT object_id, finding FROM stranded_pods
 UNION ALL
 SELECT object_id, json_object('drained', min(drained), 'until_unix', now_unix + drain_hold_seconds)
-FROM (SELECT * FROM latest_pass, drain_hold_length WHERE EXISTS (SELECT 1 FROM displaced))
+FROM (SELECT * FROM latest_pass, drain_hold_length WHERE EXISTS (SELECT 1 FROM evicted))
 CROSS JOIN pods
 CROSS JOIN object_log AS born USING (object_id)
-JOIN displaced ON (displaced.namespace, owner) = (pods.namespace, metadata ->> 'owner')
-WHERE node IS NULL AND status ->> 'unschedulable' AND born.run_id > first_run
+JOIN evicted ON (evicted.namespace, owner) = (pods.namespace, metadata ->> 'owner')
+WHERE node IS NULL AND status ->> 'unschedulable' AND born.run_id > evicted_run
   AND object_id NOT IN (SELECT object_id FROM current_findings WHERE topic = 'stranded')
 GROUP BY object_id;
 

@@ -301,3 +301,21 @@ def test_node_for_the_replacement_of_an_evicted_pod_stays(drain, owner, passes_b
         drain.run_pod("other", added)
         drain.reconcile(NOT_YET)
         assert drain.verdict(added) == ("unneeded", "pods-fit-elsewhere")
+
+
+def test_drain_that_evicted_nothing_is_not_blamed_for_a_waiting_pod(drain):
+    slow = "--node-delete-delay-after-taint=1h"
+    drain.begin(slow)
+    filler = drain.run_pod("filler", drain.busy, "1400m")
+    again = drain.owned_pod("web-again")
+    drain.api.patch(drain.nodes()[drain.idle], {"spec": {"taints": [
+        *drain.nodes()[drain.idle]["spec"]["taints"], {"key": "full", "effect": "NoSchedule"}]}})
+    add_waiting_pods(drain.plane, [again])
+    drain.reconcile_until(lambda: drain.api.get(again)["spec"].get("nodeName"), slow, NOT_YET)
+
+    drain.api.delete(filler)
+    drain.step()
+    drain.reconcile(slow, NOT_YET)
+    assert "deletionTimestamp" not in drain.api.get(drain.web)["metadata"]
+    assert drain.verdict(drain.api.get(again)["spec"]["nodeName"]) == (
+        "unneeded", "pods-fit-elsewhere")
