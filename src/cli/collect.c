@@ -46,8 +46,7 @@ bool command_collect(Flags *flags, Error *error) {
               collection_run(&collection, store.db, &policy->keying, policy->max_level, error);
     if (ok)
         print_outcome(flags, store.db, &collection);
-    ok = ok && db_check(store.db, error);
-    store_close(&store);
+    ok = commands_close(&store, error) && ok;
     collection_close(&collection);
     return ok;
 }

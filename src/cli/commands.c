@@ -78,6 +78,12 @@ bool commands_open_for_reading(Flags *flags, Store *store, Error *error) {
     return path && store_open_for_reading(store, path, error);
 }
 
+bool commands_close(Store *store, Error *error) {
+    const bool ok = !store->db || !db_has_failed(store->db) || db_check(store->db, error);
+    store_close(store);
+    return ok;
+}
+
 bool commands_resolve_group(Db *db, const char *ids, Arena *arena, const char **group,
                             Error *error) {
     const char *ending = arena_format(arena, "/%s", *group);

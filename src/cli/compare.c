@@ -99,8 +99,7 @@ static bool read_comparison(Flags *flags, Db *db, Comparison *comparison, Error 
                                    row_integer(row, "last_unix"), row_integer(row, "longest_wait"),
                                    row_integer(row, "configurations")};
     if (!comparison->passes)
-        return db_check(db, error) &&
-               error_input(error, "there is no dry run to compare%s: %s",
+        return error_input(error, "there is no dry run to compare%s: %s",
                            flags->since || flags->until ? " in that period" : "",
                            coverage_describe(&flags->arena, coverage));
     Query *query = db_query(db, SQL_COMPARED_CHANGES, first, last);
@@ -202,6 +201,5 @@ bool command_compare(Flags *flags, Error *error) {
         print_comparison(flags, &comparison);
     json_decref(comparison.rows);
     json_decref(comparison.tally);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }

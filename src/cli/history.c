@@ -23,6 +23,5 @@ bool command_history(Flags *flags, Error *error) {
     Store store;
     bool ok =
         commands_open_for_reading(flags, &store, error) && show_history(flags, store.db, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }

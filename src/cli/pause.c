@@ -57,8 +57,7 @@ bool command_pause(Flags *flags, Error *error) {
     const PauseOptions options = options_of(flags);
     ok = ok && pauses_add(&store, &options, &is_published, error) &&
          show_pauses(flags, store.db, "Paused.", is_published, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }
 
 bool command_resume(Flags *flags, Error *error) {
@@ -72,8 +71,7 @@ bool command_resume(Flags *flags, Error *error) {
         : flags->group ? "That group has no pause of its own."
                        : "Nothing is paused.";
     ok = ok && show_pauses(flags, store.db, news, is_published, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }
 
 static bool forget(Flags *flags, Db *db, Error *error) {
@@ -99,6 +97,5 @@ bool command_forget(Flags *flags, Error *error) {
     Store store;
     bool ok = commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
               forget(flags, store.db, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }

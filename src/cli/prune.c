@@ -28,12 +28,9 @@ bool command_prune(Flags *flags, Error *error) {
     bool ok =
         commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
         prune_run(store.db, (PruneOptions){flags->retain_seconds, flags->reason}, &pruned, error);
-    if (ok) {
-        const Coverage coverage = coverage_read(store.db);
-        ok = db_check(store.db, error);
-        if (ok)
-            print_result(flags, coverage, &pruned);
-    }
-    store_close(&store);
-    return ok;
+    const Coverage coverage = ok ? coverage_read(store.db) : (Coverage){0};
+    if (!commands_close(&store, error) || !ok)
+        return false;
+    print_result(flags, coverage, &pruned);
+    return true;
 }

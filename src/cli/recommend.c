@@ -102,6 +102,5 @@ bool command_recommend(Flags *flags, Error *error) {
     bool ok = sizing_flags_settle(&flags->sizing, &flags->arena, error) &&
               commands_open_for_reading(flags, &store, error) &&
               show_recommendations(flags, store.db, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }

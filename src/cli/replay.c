@@ -160,8 +160,8 @@ static bool replay(Flags *flags, Db *copy, Error *error) {
                              .choose_flags = choose_flags,
                              .context = &chooser};
     Replayed result = {0};
-    bool has_runs = choose_runs(flags, copy, &options, error);
-    bool ok = db_check(copy, error) && has_runs && replay_run(copy, &options, &result, error);
+    bool ok = choose_runs(flags, copy, &options, error) && db_check(copy, error) &&
+              replay_run(copy, &options, &result, error);
     if (ok)
         print_result(flags, &options, &result);
     json_decref(result.differences);
@@ -180,6 +180,5 @@ bool command_replay(Flags *flags, Error *error) {
     Store store = {.lock = -1};
     const char *path = commands_database_path(flags, error);
     bool ok = path && store_open_copy(&store, path, error) && replay(flags, store.db, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }

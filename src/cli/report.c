@@ -16,8 +16,7 @@ bool command_report(Flags *flags, Error *error) {
         destination_check(flags->out, store.path, error) &&
         report_write(&page, store.db, basename(store.path), flags->since, flags->until, error);
     /* First, so that a slow pipe does not keep a checkpoint waiting. */
-    store_close(&store);
-    ok = ok && destination_write(flags->out, &page, error);
+    ok = commands_close(&store, error) && ok && destination_write(flags->out, &page, error);
     html_free(&page);
     return ok;
 }

@@ -95,6 +95,5 @@ bool command_status(Flags *flags, Error *error) {
     Store store;
     bool ok =
         commands_open_for_reading(flags, &store, error) && show_status(flags, store.db, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }

@@ -79,6 +79,5 @@ bool command_why(Flags *flags, Error *error) {
     Store store;
     bool ok = commands_open_for_reading(flags, &store, error) &&
               explain(flags, store.db, explainer, error);
-    store_close(&store);
-    return ok;
+    return commands_close(&store, error) && ok;
 }

@@ -125,8 +125,6 @@ static bool find_runs(Period *period, Db *db, int64_t since, int64_t until) {
 
 static bool refuse_period(Db *db, Arena *arena, int64_t since, int64_t until, Error *error) {
     const char *covered = coverage_describe(arena, coverage_read(db));
-    if (!db_check(db, error))
-        return false;
     if (!since && !until)
         return error_input(error, "%s", covered);
     return error_input(error, "no pass ran%s%s%s%s: %s", since ? " from " : "",
