@@ -7,14 +7,14 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "model/shape.h"
+#include "provider/candidate.h"
 
 #define UPSTREAM "capacity.cluster-autoscaler.kubernetes.io/"
 #define OPENSHIFT "machine.openshift.io/"
 #define NVIDIA_GPU "nvidia.com/gpu"
 
 enum {
-    DEFAULT_MAX_PODS = 110,
-    LONGEST_RAW_VALUE = 300
+    DEFAULT_MAX_PODS = 110
 };
 
 typedef enum {
@@ -54,15 +54,9 @@ typedef struct {
 
 /* Of two from one source for the same field, the later wins. Takes ownership of `value`. */
 static json_t *add(Origin origin, const char *field, json_t *value, const char *raw_value) {
-    json_t *candidate = json_object();
-    json_put_text(candidate, "field", field);
+    json_t *candidate = candidate_append(origin.scratch, origin.candidates, field, origin.source,
+                                         origin.source_key, raw_value);
     json_put_new(candidate, "value", value);
-    json_put_text(candidate, "source", origin.source);
-    json_put_text(candidate, "source_key", origin.source_key);
-    json_put_text(
-        candidate, "raw_value",
-        arena_copy_part(origin.scratch, raw_value, strnlen(raw_value, LONGEST_RAW_VALUE)));
-    json_array_append_new(origin.candidates, candidate);
     return candidate;
 }
 

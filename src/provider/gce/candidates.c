@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/shape.h"
+#include "provider/candidate.h"
 
 Origin origin_with(Origin origin, const char *source, const char *source_key, const char *note) {
     return (Origin){origin.scratch, origin.candidates, origin.leaders, source, source_key, note};
@@ -17,14 +18,8 @@ const json_t *candidates_value(Origin origin, const char *field) {
 }
 
 static json_t *append(Origin origin, const char *field, const char *raw_value) {
-    json_t *candidate = json_object();
-    json_put_text(candidate, "field", arena_format(origin.scratch, "%.330s", field));
-    json_put_text(candidate, "source", origin.source);
-    json_put_text(candidate, "source_key", origin.source_key);
-    json_put_text(candidate, "raw_value",
-                  arena_format(origin.scratch, "%.300s", text_or(raw_value, "")));
-    json_array_append_new(origin.candidates, candidate);
-    return candidate;
+    return candidate_append(origin.scratch, origin.candidates, field, origin.source,
+                            origin.source_key, raw_value);
 }
 
 /* Takes ownership of `value`. */
