@@ -81,30 +81,33 @@ static bool send_eviction(Actor *actor, const Pod *pod, const char *uid, Error *
         kube_action(actor->arena, "evict", target), "application/json",
         json_canonical(actor->arena, eviction)};
     json_decref(eviction);
-    return kube_call(actor->client, &call, error) ||
-           kube_last_status(actor->client) == HTTP_NOT_FOUND;
+    return kube_call(actor->client, &call, error);
 }
 
 bool evict_pods(Actor *actor, int64_t decision_id, const Survey *survey, Pods pods) {
-    bool evicted = false;
+    bool any_went = false;
     FOR_EACH (const Pod *, pod, pods) {
         const Resident *resident = evict_find(survey, *pod);
         if (!resident || resident->is_terminating || journal_is_halted(actor))
             continue;
-        const char *name =
-            arena_format(actor->arena, "%s/%s", (*pod)->shape->namespace->text, (*pod)->name);
+        const char *name = pod_full_name(actor->arena, *pod);
         Error error;
         if (send_eviction(actor, *pod, resident->uid, &error)) {
             journal_action(actor, decision_id, "evict", name, "the API accepted its eviction");
-            evicted = true;
+            any_went = true;
             continue;
         }
         if (journal_is_halted(actor))
             break;
+        if (kube_last_status(actor->client) == HTTP_NOT_FOUND) {
+            /* The pod went by itself. */
+            any_went = true;
+            continue;
+        }
         journal_action(actor, decision_id, "refusal", name, error.message);
         /* A budget that says "not now" is the API working as it should. */
         if (kube_last_status(actor->client) != HTTP_TOO_MANY_REQUESTS)
             log_warning("%s", error.message);
     }
-    return evicted;
+    return any_went;
 }

@@ -87,6 +87,10 @@ struct Node {
     DrainHold drain_hold;
 };
 
+static inline const char *pod_full_name(Arena *arena, const Pod *pod) {
+    return arena_format(arena, "%s/%s", pod->shape->namespace->text, pod->name);
+}
+
 static inline bool pod_is_expendable(const Pod *pod) {
     return pod->shape->needs->is_expendable;
 }

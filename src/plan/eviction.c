@@ -16,10 +16,6 @@ struct Budgets {
     int64_t *left; /* by budget */
 };
 
-const char *pod_full_name(Arena *arena, const Pod *pod) {
-    return arena_format(arena, "%s/%s", pod->shape->namespace->text, pod->name);
-}
-
 Budgets *budgets_open(const Planner *planner) {
     const Cluster *cluster = planner->cluster;
     Budgets *budgets = ARENA_NEW(planner->arena, Budgets);

@@ -14,5 +14,3 @@ bool budgets_allow(const Planner *planner, const Pod *pod, Refusal *refusal);
 
 /* Counts its eviction, even if that overdraws the budget. */
 void budgets_spend(const Planner *planner, const Pod *pod);
-
-const char *pod_full_name(Arena *arena, const Pod *pod);

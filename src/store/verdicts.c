@@ -115,8 +115,9 @@ static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster,
         json_put_text(finding, "verdict", verdict->verdict);
         const Pod *pod = verdict->blocker;
         if (pod) {
-            json_put_new(finding, "pod",
-                         json_sprintf("%s/%s", pod->shape->namespace->text, pod->name));
+            Arena scratch = {0};
+            json_put_text(finding, "pod", pod_full_name(&scratch, pod));
+            arena_free(&scratch);
             json_put_new(finding, "workload", workload_of(cluster, pod));
         }
         findings_state(db, node->object_id, documents_intern_json(db, finding));

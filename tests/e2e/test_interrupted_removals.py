@@ -1,6 +1,7 @@
 """A removal lowers replicas once and takes the right node, wherever it is cut off."""
 import pytest
 
+from stand_in_api import path_of
 from support.live_objects import group
 from support.server_http import HANG_UP, refusal
 
@@ -62,6 +63,16 @@ def test_reply_is_lost(drain, proxy, write):
                          *drain.flags).communicate()
     finish(drain, "--scale-down-delay-after-failure=0s")
     assert [outcome for _, outcome, _ in drain.outcomes()].count("done") == 1
+
+
+def test_pod_that_goes_by_itself_is_not_on_record_as_evicted(drain, proxy):
+    def end_pod(request):
+        drain.api.call("DELETE", f"{path_of(drain.web)}?gracePeriodSeconds=0")
+        return proxy.forward(request)
+    proxy.on(*approach(drain, "evict"), end_pod, times=1)
+    drain.reconcile(kubeconfig=proxy.kubeconfig)
+    assert ("evict", "default/web") not in drain.actions()
+    assert drain.outcomes() == [("scale-down", "done", "accepted")]
 
 
 def test_reply_is_lost_and_the_group_cannot_be_read_again(drain, proxy):
