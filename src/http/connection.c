@@ -156,3 +156,7 @@ const char *http_escape(Arena *arena, const char *text) {
     curl_free(escaped);
     return copy;
 }
+
+const char *http_segment(Arena *arena, const char *prefix, const char *name) {
+    return name ? arena_format(arena, "%s/%s", prefix, http_escape(arena, name)) : "";
+}

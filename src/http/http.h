@@ -104,3 +104,6 @@ bool http_wait_to_retry(int attempts_made, const HttpResponse *response);
 
 /* Escapes text for a path segment or a query value. */
 const char *http_escape(Arena *arena, const char *text);
+
+/* "PREFIX/NAME" with the name escaped, or "" if there is no name. */
+const char *http_segment(Arena *arena, const char *prefix, const char *name);

@@ -22,7 +22,7 @@ typedef struct {
     const char *origin; /* for messages, such as "kubeconfig ~/.kube/config" */
     HttpServer server;
     Credential credential;
-    const char *token_file; /* read again when the server refuses the token, since it rotates */
+    const char *token_file; /* read again before each call, since the token rotates */
     ExecPlugin plugin;      /* used if it has a command */
     Texts impersonation_headers;
 } ClusterAccess;

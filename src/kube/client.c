@@ -268,16 +268,13 @@ json_t *kube_call_for_object(KubeClient *client, const KubeCall *call, Error *er
     return NULL;
 }
 
-static const char *segment(Arena *arena, const char *prefix, const char *name) {
-    return name ? arena_format(arena, "%s/%s", prefix, http_escape(arena, name)) : "";
-}
-
 const char *kube_path(Arena *arena, KubeTarget target) {
     TextPair version = text_cut(arena, target.api_version, '/');
     return arena_format(
-        arena, "%s%s%s%s%s", segment(arena, version.after ? "/apis" : "/api", version.before),
-        segment(arena, "", version.after), segment(arena, "/namespaces", target.namespace),
-        segment(arena, "", target.plural), segment(arena, "", target.name));
+        arena, "%s%s%s%s%s", http_segment(arena, version.after ? "/apis" : "/api", version.before),
+        http_segment(arena, "", version.after),
+        http_segment(arena, "/namespaces", target.namespace),
+        http_segment(arena, "", target.plural), http_segment(arena, "", target.name));
 }
 
 const char *kube_action(Arena *arena, const char *verb, KubeTarget target) {

@@ -26,16 +26,13 @@ ResourceName name_parse(Arena *arena, const char *text) {
     return name;
 }
 
-static const char *segment(Arena *arena, const char *before, const char *text) {
-    return text ? arena_format(arena, "%s/%s", before, http_escape(arena, text)) : "";
-}
-
 const char *name_path(Arena *arena, ResourceName name) {
-    const char *place = name.zone     ? segment(arena, "/zones", name.zone)
-                        : name.region ? segment(arena, "/regions", name.region)
+    const char *place = name.zone     ? http_segment(arena, "/zones", name.zone)
+                        : name.region ? http_segment(arena, "/regions", name.region)
                                       : "/global";
-    return arena_format(arena, "%s%s%s%s", segment(arena, "/projects", name.project), place,
-                        segment(arena, "", name.collection), segment(arena, "", name.name));
+    return arena_format(arena, "%s%s%s%s", http_segment(arena, "/projects", name.project), place,
+                        http_segment(arena, "", name.collection),
+                        http_segment(arena, "", name.name));
 }
 
 ResourceName name_beside(ResourceName sibling, const char *collection, const char *name) {
