@@ -14,7 +14,7 @@ static void print_outcome(Flags *flags, Db *db, const Collection *collection) {
     json_t *rows = query_all_rows(query), *row = json_array_get(rows, 0);
     int64_t workloads = json_integer_at(row, "workloads"),
             guessed = json_integer_at(row, "guessed_workloads");
-    if (!workloads)
+    if (row && !workloads)
         log_warning("Prometheus has no container_cpu_usage_seconds_total or "
                     "container_memory_working_set_bytes for those times");
     if (flags->sizing.labels.count && workloads && !json_integer_at(row, "labelled_workloads"))

@@ -36,7 +36,7 @@ bool commands_open_for_reading(Flags *flags, Store *store, Error *error);
  */
 bool commands_await_database(Flags *flags, Store *store, Error *error);
 
-/* A query that fails yields no rows. Its error therefore replaces whatever was made of them. */
+/* Closes it. A query that failed gave no rows, so its error replaces whatever was made of them. */
 bool commands_close(Store *store, Error *error);
 
 /* Replaces what the user typed with a group's ID. `ids` is a query with the column node_group. */

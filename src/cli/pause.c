@@ -38,13 +38,14 @@ static bool show_pauses(const Flags *flags, Db *db, const char *news, bool is_pu
                         Error *error) {
     Query *query = db_query(db, SQL_PAUSES_NOW, BIND_INTEGER(":now", commands_now(db)));
     json_t *rows = query_all_rows(query);
-    if (!output_as_data(flags->output, rows, query_columns(query))) {
+    bool ok = db_check(db, error);
+    if (ok && !output_as_data(flags->output, rows, query_columns(query))) {
         output_line("%s%s", news, is_published ? " The cluster's copy is up to date." : "");
         if (json_array_size(rows))
             output_table(rows, "paused node_group since until user reason");
     }
     json_decref(rows);
-    return db_check(db, error);
+    return ok;
 }
 
 bool command_pause(Flags *flags, Error *error) {

@@ -94,7 +94,7 @@ static bool show_recommendations(Flags *flags, Db *db, Error *error) {
     }
     json_decref(rows);
     advice_free(book);
-    return ok && db_check(db, error);
+    return ok;
 }
 
 bool command_recommend(Flags *flags, Error *error) {

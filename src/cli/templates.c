@@ -55,7 +55,7 @@ static bool show_templates(Flags *flags, Db *db, Error *error) {
     if (ok && !output_as_data(flags->output, rows, query_columns(query)))
         print_by_group(db, &flags->arena, rows);
     json_decref(rows);
-    return ok && db_check(db, error);
+    return ok;
 }
 
 bool command_templates(Flags *flags, Error *error) {

@@ -36,7 +36,7 @@ WRITERS = {
 }
 READERS = {words[0]: ("days", words) for words in (
     ["status"], ["history"], ["templates"], ["why", "node", "s2", "--run=6"], ["replay"],
-    ["verify"], ["recommend"])}
+    ["verify"], ["recommend"], ["compare"])}
 
 
 class SteadyUsage(ScriptedServer):
