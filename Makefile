@@ -1,6 +1,6 @@
 # make         builds build/plimsoll
 # make demo    runs it over an example cluster
-# make test    runs every test
+# make test    runs the quick form of the tests, and `make test-all` every one
 # make lint    runs the formatter's check, the linters and the type checker
 
 PYTHON ?= /usr/bin/python3
@@ -16,7 +16,7 @@ HARDENING = -fPIE -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong
             -fstack-clash-protection -Werror=format-security \
             $(CONTROL_FLOW_$(firstword $(subst -, ,$(shell $(CC) -dumpmachine))))
 LINK_HARDENING := -pie -Wl,-z,relro,-z,now,-z,noexecstack
-SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZERS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lprotobuf-nanopb -lcsv -lm -pthread
 
 SOURCES := $(sort $(shell find src -name '*.c')) build/generated/sql.c
@@ -35,7 +35,7 @@ TEST_PROGRAMS := build/plimsoll build/sanitized/plimsoll build/sanitized/list_fi
 
 JOBS := -j$(shell nproc) --no-print-directory
 
-.PHONY: all demo test agreement bench bench-webhook lint format docs clean
+.PHONY: all demo test test-all servers agreement bench bench-webhook lint format docs clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -93,32 +93,32 @@ demo:
 	@$(MAKE) $(JOBS) --silent build/plimsoll
 	@tools/demo/run build/plimsoll build/demo
 
-test:
-	@tools/install-packages build test deb completions
-	@tools/install-servers build/servers
-	@$(MAKE) $(JOBS) --silent $(TEST_PROGRAMS)
+test: FORM := --quick
+test test-all:
+	@tools/install-packages build test deb completions limits
+	@$(MAKE) $(JOBS) --silent servers $(TEST_PROGRAMS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
-	$(PYTHON) -m pytest tests --numprocesses=3 --dist=loadfile $(PYTEST_FLAGS)
+	$(PYTHON) -m pytest tests --numprocesses=3 --dist=loadfile $(FORM) $(PYTEST_FLAGS)
+
+servers:
+	@tools/install-servers build/servers
 
 # The long form of tests/agreement: 5,000 pods against the real scheduler.
 agreement:
 	@tools/install-packages build test
-	@tools/install-servers build/servers
-	@$(MAKE) $(JOBS) --silent build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits
+	@$(MAKE) $(JOBS) --silent servers build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits
 	PLIMSOLL_AGREEMENT_PODS=5000 $(PYTHON) -m pytest tests/agreement -s $(PYTEST_FLAGS)
 
 # PEER=path/to/cluster-autoscaler runs upstream beside Plimsoll. See docs/performance.md.
 bench:
 	@tools/install-packages build test bench
-	@tools/install-servers build/servers
-	@$(MAKE) $(JOBS) --silent build/plimsoll
+	@$(MAKE) $(JOBS) --silent servers build/plimsoll
 	PYTHONPATH=tools $(PYTHON) -m bench build/plimsoll $(if $(PEER),--peer $(PEER)) $(BENCH_FLAGS)
 
 # The webhook under load. See docs/right-sizing.md.
 bench-webhook:
 	@tools/install-packages build test
-	@tools/install-servers build/servers
-	@$(MAKE) $(JOBS) --silent build/plimsoll build/admission_load
+	@$(MAKE) $(JOBS) --silent servers build/plimsoll build/admission_load
 	PYTHONPATH=tools:tests $(PYTHON) -m bench.admission build/plimsoll build/admission_load $(BENCH_FLAGS)
 
 # For each function. Clang's own limit, 225000, makes the analysis take ten times as long.
@@ -128,8 +128,8 @@ lint: $(GENERATED_HEADERS)
 	@tools/install-packages build test lint
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I{} \
-	    clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS) -Werror -fno-caret-diagnostics \
-	    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
+	    clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS) -Wreserved-identifier -Werror \
+	    -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 	tools/check-includes
 	shellcheck $$(grep -rlE '^#!/usr/bin/env bash' .ci tools)
 	$(PYTHON) -m flake8 tools tests

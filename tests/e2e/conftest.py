@@ -32,11 +32,12 @@ def v1beta1_plane(started_v1beta1_plane):
 
 
 @pytest.fixture
-def cluster(plane, plimsoll):
+def cluster(plane, plimsoll, is_audited):
     """An empty cluster."""
     yield live.LiveCluster(plane, plimsoll)
     live.clear_everything(plane)
-    plimsoll.check_record()
+    if is_audited:
+        plimsoll.check_record()
 
 
 @pytest.fixture
@@ -59,14 +60,15 @@ def five_waiting_pods(plane):
 
 
 @pytest.fixture
-def waiting(plane, five_waiting_pods, plimsoll):
+def waiting(plane, five_waiting_pods, plimsoll, is_audited):
     """A cluster with no groups, whose five pods need three default nodes.
 
     A module's tests share the pods, so it may not add nodes, nor use `cluster` as well.
     """
     yield live.LiveCluster(plane, plimsoll)
     live.clear_groups(plane)
-    plimsoll.check_record()
+    if is_audited:
+        plimsoll.check_record()
 
 
 @pytest.fixture

@@ -85,6 +85,7 @@ def test_churn_between_passes(follower, seed):
         follower.assert_up_to_date()
 
 
+@pytest.mark.long
 def test_churn_during_passes(follower, churn):
     with churn.in_background():
         for _ in range(5):
@@ -259,6 +260,7 @@ def test_storage_is_compacted_between_passes(follower, churn):
     follower.assert_up_to_date()
 
 
+@pytest.mark.long
 def test_restart_and_then_restore_from_a_backup(follower, churn, tmp_path):
     follower.read()
     churn.run(20)

@@ -133,6 +133,7 @@ def test_target_that_another_manager_puts_back_is_not_lowered_again(fleet):
         assert fleet.writes_of_pass(OVERDUE) == []
 
 
+@pytest.mark.long
 def test_third_priority_is_tried_when_two_never_deliver(fleet):
     groups = {name: group(name) for name in ("first", "second", "third")}
     for name, cue in zip(groups, [LOST, Cue(no_machines=True), Cue()]):

@@ -22,7 +22,6 @@ failures: faults-programs
 	PLIMSOLL_FAULTS=$(FAILURES) PLIMSOLL_SEED=$(SEED) \
 	    $(PYTHON) -m pytest -s tests/faults/test_failing_calls.py $(PYTEST_FLAGS)
 
-crashes: faults-programs
-	@tools/install-servers build/servers
+crashes: faults-programs servers
 	PLIMSOLL_FAULTS=$(KILLS) PLIMSOLL_SEED=$(SEED) \
 	    $(PYTHON) -m pytest -s tests/faults/test_kills.py tests/faults/test_live.py $(PYTEST_FLAGS)

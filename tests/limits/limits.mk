@@ -5,4 +5,4 @@
 limits:
 	@tools/install-packages build test limits
 	@$(MAKE) $(JOBS) --silent build/plimsoll
-	PLIMSOLL_LIMITS=full $(PYTHON) -m pytest tests/limits/*.py -s $(PYTEST_FLAGS)
+	PLIMSOLL_LIMITS=full $(PYTHON) -m pytest tests/limits -s $(PYTEST_FLAGS)

@@ -23,9 +23,12 @@ ONE_IN = 10
 SANITIZER_STATUS = 99
 
 
+def is_sampled(test_id):
+    return zlib.crc32(test_id.encode()) % ONE_IN == 0
+
+
 def program_for(test_id):
-    is_sampled = zlib.crc32(test_id.encode()) % ONE_IN == 0
-    if IS_ALL_SANITIZED or is_sampled or test_id.startswith(SUITES_OF_BAD_INPUT):
+    if IS_ALL_SANITIZED or is_sampled(test_id) or test_id.startswith(SUITES_OF_BAD_INPUT):
         return SANITIZED
     return RELEASE
 
