@@ -95,7 +95,7 @@ demo:
 
 test: FORM := --quick
 test test-all:
-	@tools/install-packages build test deb completions limits
+	@tools/install-packages build test deb completions $(if $(FORM),,limits)
 	@$(MAKE) $(JOBS) --silent servers $(TEST_PROGRAMS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
 	$(PYTHON) -m pytest tests --numprocesses=3 --dist=loadfile $(FORM) $(PYTEST_FLAGS)
@@ -121,8 +121,8 @@ bench-webhook:
 	@$(MAKE) $(JOBS) --silent servers build/plimsoll build/admission_load
 	PYTHONPATH=tools:tests $(PYTHON) -m bench.admission build/plimsoll build/admission_load $(BENCH_FLAGS)
 
-# For each function. Clang's own limit, 225000, makes the analysis take ten times as long.
-ANALYZER_STEPS ?= 25000
+# For each function. Clang's own limit, 225000, makes the analysis take far longer.
+ANALYZER_STEPS ?= 10000
 
 lint: $(GENERATED_HEADERS)
 	@tools/install-packages build test lint

@@ -28,7 +28,7 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture
 def plimsoll(tmp_path, request):
-    return Plimsoll(tmp_path, program_for(request.node.nodeid))
+    return Plimsoll(tmp_path, program_for(request.node.nodeid, request.config.getoption("quick")))
 
 
 @pytest.fixture

@@ -18,7 +18,8 @@ def output(*words, **options):
 
 def make(*words, folder=ROOT):
     """It never rebuilds the program, which other tests are running."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    env = {name: value for name, value in os.environ.items()
+           if not name.startswith(("MAKE", "PREFIX"))}
     return output("make", "--silent", "--old-file=build/plimsoll", *words, cwd=folder, env=env)
 
 

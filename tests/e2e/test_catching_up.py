@@ -113,6 +113,7 @@ def test_unchanged_kind_is_only_probed(follower, churn, proxy):
     follower.assert_up_to_date()
 
 
+@pytest.mark.long
 def test_relist_interval_counts_from_the_last_list(follower, churn):
     follower.read()
     time.sleep(2)
@@ -172,6 +173,7 @@ def test_failed_pass_loses_no_change(follower, churn, proxy):
     follower.assert_up_to_date()
 
 
+@pytest.mark.long
 def test_flags_that_change_what_is_read(follower, churn):
     edge = follower.create(group("edge", "MachineSet", namespace="other", cluster="edge"))
     follower.create(priorities("10: ['.*']\n"))
@@ -251,6 +253,7 @@ def test_version_that_has_expired(follower, churn):
     follower.assert_up_to_date()
 
 
+@pytest.mark.long
 def test_storage_is_compacted_between_passes(follower, churn):
     follower.read()
     churn.run(40)

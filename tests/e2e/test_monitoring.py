@@ -4,6 +4,7 @@ The words and the keys are those that Cluster Autoscaler wrote in the same situa
 """
 import subprocess
 
+import pytest
 import yaml
 
 from stand_in import Cue
@@ -132,6 +133,7 @@ def test_a_drain(drain):
     assert metrics.by("evicted_pods_total", "eviction_result") == {"succeeded": 1}
 
 
+@pytest.mark.long
 def test_a_drain_that_is_given_up(drain, proxy):
     watcher = Watcher(drain)
     proxy.on("POST", "/eviction", refusal(429))

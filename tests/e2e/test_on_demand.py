@@ -153,6 +153,7 @@ def test_openshift_takes_a_provider_spec(cluster):
         "value": {"size": "large", "placement": {"zone": "b"}}}
 
 
+@pytest.mark.long
 def test_v1beta1(v1beta1_plane, plimsoll):
     cluster = live.LiveCluster(v1beta1_plane, plimsoll)
     offer(cluster, "type,copy,template,cpu,memory\nxl,base,xl,16,64Gi\n")

@@ -72,6 +72,7 @@ def test_unregistered_instance_at_the_minimum_goes_once_the_group_has_grown(flee
     assert lost not in fleet.machines() and len(fleet.nodes()) == fleet.replicas(workers) == 2
 
 
+@pytest.mark.long
 def test_group_back_at_its_minimum_is_backed_off_when_the_ordered_instance_is_lost_too(fleet):
     workers = group("workers", replicas=1, minimum=1)
     fleet.add_group(workers, LOST)
@@ -85,10 +86,10 @@ def test_group_back_at_its_minimum_is_backed_off_when_the_ordered_instance_is_lo
 
 
 @pytest.mark.parametrize("dialect", ["v1beta2", "v1beta1", "openshift"])
-def test_failed_instances_are_removed_once(fleet, v1beta1_plane, dialect):
+def test_failed_instances_are_removed_once(fleet, request, dialect):
     workers = group("workers", replicas=6)
     if dialect == "v1beta1":
-        fleet = Fleet(v1beta1_plane, fleet.plimsoll)
+        fleet = Fleet(request.getfixturevalue("v1beta1_plane"), fleet.plimsoll)
         workers = group("workers", replicas=6, api_version=V1BETA1)
     elif dialect == "openshift":
         workers = openshift_group("workers", replicas=6)

@@ -262,6 +262,7 @@ def test_pool_without_machines_never_shrinks(fleet):
     assert [fleet.verdict(node) for node in fleet.nodes()] == [("kept", "no-machine")] * 2
 
 
+@pytest.mark.long
 def test_unready_node_has_its_own_timer(drain):
     drain.api.patch_status(drain.nodes()[drain.idle],
                            {"conditions": [{"type": "Ready", "status": "Unknown"}]})

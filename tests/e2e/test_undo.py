@@ -4,26 +4,13 @@ import time
 import pytest
 
 from stand_in import Cue
-from support import live
-from support.live_fleet import AUTOSCALER, HARD_TAINT, Drain
-from support.live_objects import V1BETA1, bounds, budget, group
-from support.program import Plimsoll
+from support.live_fleet import AUTOSCALER, HARD_TAINT
+from support.live_objects import bounds, budget, group
 from support.server_http import refusal
 
 WORKERS = "/machinedeployments/workers"
 DISABLED = {AUTOSCALER + "scale-down-disabled": "true"}
 NO_GRACE = "--max-graceful-termination-sec=1"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def stuck(started_v1beta1_plane, tmp_path_factory):
-    """A drain whose pod never ends. No flag shortens the 30 s that a kubelet is given, so they
-    pass on the other cluster while the rest of this module runs."""
-    drain = Drain(started_v1beta1_plane, Plimsoll(tmp_path_factory.mktemp("stuck")),
-                  api_version=V1BETA1)
-    drain.begin(NO_GRACE)
-    yield drain
-    live.clear_everything(started_v1beta1_plane)
 
 
 def assert_undone(drain, outcome, reason, leaving=None):
@@ -235,7 +222,11 @@ def test_replicas_are_put_back_before_the_machine_goes(drain):
     assert (drain.verdict(drain.idle), len(drain.decisions())) == (("unneeded", "backoff"), 1)
 
 
-def test_pod_never_ends(stuck):
-    stuck.reconcile_until(has_ended(stuck), NO_GRACE, step=False)
-    assert_undone(stuck, "failed", "termination-timeout")
-    assert_cools_down(stuck)
+@pytest.mark.long
+def test_pod_never_ends(drain):
+    """No flag shortens the 30 s that a kubelet is given."""
+    drain.begin(NO_GRACE)
+    time.sleep(25)
+    drain.reconcile_until(has_ended(drain), NO_GRACE, step=False)
+    assert_undone(drain, "failed", "termination-timeout")
+    assert_cools_down(drain)

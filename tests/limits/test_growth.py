@@ -117,8 +117,8 @@ def instructions(folder, files):
     return int(re.search(r"I\s+refs:\s+([\d,]+)", result.stderr)[1].replace(",", ""))
 
 
-@pytest.mark.parametrize("way", [
-    pytest.param(way, marks=[] if way == "labels of a node" else pytest.mark.long) for way in WAYS])
+@pytest.mark.long
+@pytest.mark.parametrize("way", WAYS)
 def test_cost_grows_in_proportion(tmp_path_factory, way):
     size, make_files = WAYS[way]
     base, small, large = (instructions(tmp_path_factory.mktemp("size"), make_files(count))
