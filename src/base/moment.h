@@ -4,8 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-/* A duration that may also count days and weeks, or spell out its unit: "30d", "1d12h", "2 hours".
- */
+/* A duration that may count days and weeks, or spell out its unit: "30d", "1d12h", "2 hours". */
 bool moment_parse_span(const char *text, int64_t *seconds);
 
 /* RFC 3339; a date, a time of day, or both in either order ("2026-03-02 03:10", "2 Mar 2026",

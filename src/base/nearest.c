@@ -10,8 +10,7 @@ enum {
     EDIT = 16,              /* what one wrong letter costs */
 };
 
-/* What a letter before or after the typed word costs, and what two letters in the wrong order do.
- */
+/* What a letter before or after the typed word costs, and what two swapped letters do. */
 typedef struct {
     size_t margin, swap;
 } Costs;

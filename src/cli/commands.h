@@ -32,8 +32,7 @@ bool commands_open_for_pass(Flags *flags, Store *store, Error *error);
 bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_absent, Error *error);
 bool commands_open_for_reading(Flags *flags, Store *store, Error *error);
 
-/* The second of those, but it creates the file, or waits for whoever is creating or upgrading it.
- */
+/* The second of those, but it creates the file, or waits for whoever creates or upgrades it. */
 bool commands_await_database(Flags *flags, Store *store, Error *error);
 
 /* Closes it. A query that failed gave no rows, so its error replaces whatever was made of them. */

@@ -8,8 +8,7 @@ bool passes_check_flags(Flags *flags, Error *error);
 /* Tells the user of a pass that was committed. */
 typedef void PassTeller(const Flags *flags, Db *db, int64_t run_id);
 
-/* Like pass_run. It then tells of the pass unless --quiet, publishes it, and prunes if that is due.
- */
+/* Like pass_run. It then tells of the pass unless --quiet, publishes it, and prunes if due. */
 bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, int64_t *run_id,
                 Error *error);
 

@@ -26,7 +26,6 @@ typedef struct {
     int64_t goal, watched_from;
 } KubeCatchUp;
 
-/* Does what it can without waiting. Call it again after kube_wait, while it returns KUBE_WAITING.
- */
+/* Does what it can without waiting. Call again after kube_wait, while it returns KUBE_WAITING. */
 KubeProgress kube_catch_up_step(KubeCatchUp *catch_up, Error *error);
 void kube_catch_up_free(KubeCatchUp *catch_up);

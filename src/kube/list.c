@@ -54,8 +54,7 @@ static bool on_object(void *context, json_t *object, const json_t *page, Error *
     KubeList *list = context;
     if (!page)
         return error_failed(error, "the reply is not a list");
-    /* The next page is larger than a socket holds, so the server would stall until this one ends.
-     */
+    /* The next page is more than a socket holds, so the server would stall until this one ends. */
     if (++list->objects % OBJECTS_BETWEEN_RECEIVES == 0)
         kube_receive(list->feed->client);
     return follow_token(list, page, error) &&

@@ -16,8 +16,7 @@ typedef struct {
     size_t objects, bytes;
 } KubeList;
 
-/* Does what it can without waiting. Call it again after kube_wait, while it returns KUBE_WAITING.
- */
+/* Does what it can without waiting. Call again after kube_wait, while it returns KUBE_WAITING. */
 KubeProgress kube_list_step(KubeList *list, Error *error);
 void kube_list_free(KubeList *list);
 

@@ -6,8 +6,7 @@
 #include "kube/events.h"
 
 enum {
-    /* The server ends it on time, or the timeout does, so a stream that has died is soon noticed.
-     */
+    /* The server ends it on time, or the timeout does, so a dead stream is soon noticed. */
     WATCH_SECONDS = 60,
     SETTLING_MS = 1000,
     MOST_KEPT = 10000

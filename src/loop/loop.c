@@ -11,8 +11,7 @@ enum {
     FAILURE_SECONDS = 10
 };
 
-/* A pass may fail before it looks at the Lease, and the tenure then still has the last one's loss.
- */
+/* A pass may fail before it looks at the Lease, and the tenure then has the last one's loss. */
 static bool is_shut_out(const Source *source, const Error *failure) {
     return source->tenure.is_lost && failure->kind == ERROR_BUSY;
 }

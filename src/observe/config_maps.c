@@ -1,5 +1,4 @@
-/* The two ConfigMaps that are read: the priority expander's, and the cluster's copy of the pauses.
- */
+/* The ConfigMaps that are read: the priority expander's, and the cluster's copy of the pauses. */
 #include <string.h>
 
 #include "base/digest.h"

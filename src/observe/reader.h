@@ -37,8 +37,7 @@ void reader_rely_on(Reader *reader, Vigil *vigil);
 /* The subject's text is borrowed until the reader is closed. */
 void reader_add(Reader *reader, Subject subject);
 
-/* Reads what has been added since the last call. Of several failures, it reports the first added.
- */
+/* Reads what was added since the last call. Of several failures, it reports the first added. */
 bool reader_finish(Reader *reader, Error *error);
 
 /* Whether all that removals rest on was listed, and the rest proved to be up to date. If not, the

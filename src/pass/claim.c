@@ -36,8 +36,7 @@ bool claim_is_worth_another_look(KubeClient *client, int attempts) {
            http_wait_to_retry(attempts, kube_last_response(client));
 }
 
-/* Hands a Lease that still bears the claim to `holder`, unless it was renewed after `fresh_after`.
- */
+/* Hands a Lease that bears the claim to `holder`, unless it was renewed after `fresh_after`. */
 static bool pass_on(const LeaseClaim *claim, KubeClient *client, const char *holder,
                     int64_t fresh_after, Error *error) {
     for (int attempts = 1;; attempts++) {

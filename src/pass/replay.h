@@ -17,8 +17,7 @@ typedef struct {
     int64_t seed;       /* negative for each pass's own */
     const char *prices; /* a file to use in place of each pass's own prices, or NULL */
 
-    /* Turns the flags that a run stored into those to try. They are borrowed until the next call.
-     */
+    /* Turns a run's stored flags into those to try. They are borrowed until the next call. */
     bool (*choose_flags)(void *context, const char *stored, ReplayFlags *flags, Error *error);
     void *context;
 } ReplayOptions;

@@ -19,8 +19,7 @@ void pool_order(Planner *planner, Pool *pool, int64_t nodes);
 /* Makes an ordered node one of the pool's coming nodes. */
 void pool_keep_node(Planner *planner, Pool *pool, Slot *slot);
 
-/* The detail of a decision, with what so many more or fewer nodes cost, if the group has a price.
- */
+/* A decision's detail, with what so many more or fewer nodes cost, if the group has a price. */
 const char *pool_add_cost(const Planner *planner, const Pool *pool, const char *detail,
                           int64_t nodes);
 

@@ -42,8 +42,7 @@ static int64_t stage_document(Staging *staging, const json_t *value) {
     return document->staged_id;
 }
 
-/* A list has the pods of a workload one after another, and a comparison is cheaper than a digest.
- */
+/* A list has the pods of a workload in a row, and a comparison is cheaper than a digest. */
 static int64_t stage_unless_recent(Staging *staging, RecentDocument *recent, json_t *value) {
     if (!json_equal(recent->value, value)) {
         json_decref(recent->value);

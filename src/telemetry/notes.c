@@ -28,8 +28,7 @@ bool notes_update(const TelemetryOptions *options, PassEnd end, bool *may_send, 
     Db *db = end.db;
     const News news = read_news(end);
     *may_send = false;
-    /* Only a file can show a snapshot's metrics. The first pass that is asked for one catches up.
-     */
+    /* Only a file can show a snapshot's metrics. The first pass asked for one catches up. */
     if (!news.is_new || (news.is_snapshot && !options->metrics_file))
         return db_check(db, error);
 

@@ -92,7 +92,9 @@ def test_a_failure_after_a_stand_by_is_no_stand_by(cluster, proxy):
         assert "\nplimsoll_shut_out 1\n" in loop.get("/metrics")[1]
         proxy.on("GET", "", refusal(400))
         loop.until(lambda: loop.get("/health-check")[0] == 500, "ill health")
-        assert "\nplimsoll_shut_out 0\n" in loop.get("/metrics")[1]
+        loop.until(lambda: "\nplimsoll_shut_out 0\n" in loop.get("/metrics")[1], "the gauge")
+        loop.await_log("refused by the test")
+        assert loop.log().count("standing by") == 1
 
 
 def test_sigterm_starts_no_further_step_of_a_drain(drain, proxy):

@@ -13,8 +13,7 @@ static const struct {
     {"settings", fuzz_settings},       {"snapshots", fuzz_snapshots}, {"watches", fuzz_watches},
 };
 
-/* What printf makes of a NULL. A message may also quote it, since the fuzzer learns it from here.
- */
+/* What printf makes of a NULL. A message may also quote it, as the fuzzer learns it from here. */
 static const char PRINTED_NULL[] = "(null)";
 
 static void (*target)(Sample sample);

@@ -1,5 +1,4 @@
-/* What etcd would hold: every version of every object, so that the past can be served and judged.
- */
+/* What etcd would hold: every version of every object, so the past can be served and judged. */
 #pragma once
 
 #include "template.h"

@@ -138,7 +138,6 @@ Object *workloads_create_pod(SimWorkload *workload);
 void workloads_bind(Object *pod, Object *node);
 void workloads_end_pod(Object *pod);
 
-/* mishaps.c: what else happens to a cluster. `near` is an object that is being acted on, or NULL.
- */
+/* mishaps.c: what else happens to a cluster. `near` is the object being acted on, or NULL. */
 void mishaps_happen(Object *near);
 void mishaps_end(void);

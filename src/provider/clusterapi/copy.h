@@ -9,6 +9,5 @@
 /* Sets its Machines apart from those of the original. */
 #define CREATED_LABEL "plimsoll.io/group"
 
-/* Returns the new object, owned, with no replicas; or NULL if the offer does not suit the original.
- */
+/* The new object, owned, with no replicas; or NULL if the offer does not suit the original. */
 json_t *copy_group(const json_t *original, const Offer *offer, Error *error);

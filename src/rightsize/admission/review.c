@@ -39,8 +39,7 @@ static const Field POD_FIELDS[] = {
     {0},
 };
 
-/* The pod is cut down as it is decoded, and checked apart: a fault in it is none of the review's.
- */
+/* The pod is cut down as it is decoded, and checked apart: its fault is not the review's. */
 static const Field REVIEW_FIELDS[] = {
     {"apiVersion", FIELD_TEXT},
     {"kind", FIELD_TEXT},

@@ -20,8 +20,7 @@ typedef struct {
     int64_t seconds, samples, splits; /* collected so far, and how often a range was refused */
 } Collection;
 
-/* Checks all that can be checked without the database or the server. Close it even if this fails.
- */
+/* Checks all that it can without the database or the server. Close it even if this fails. */
 bool collection_open(Collection *collection, const CollectOptions *options, Error *error);
 void collection_close(Collection *collection);
 

@@ -11,6 +11,5 @@
 bool certificate_open(const char *folder, Error *error);
 void certificate_close(void);
 
-/* While the files are not a usable pair, as in the middle of a renewal, it gives the last good one.
- */
+/* While the files are not a usable pair, as in mid-renewal, it gives the last good one. */
 gnutls_certificate_retrieve_function2 certificate_for_handshake;

@@ -6,8 +6,7 @@
 
 typedef struct Keeper Keeper;
 
-/* Reads what answers need, and starts the thread. The database is the keeper's until keeper_stop.
- */
+/* Reads what answers need, and starts the thread. The keeper has the database until keeper_stop. */
 Keeper *keeper_start(Db *db, const SizingPolicy *policy, Error *error);
 
 /* Makes a last try to write what is queued, and warns of what was lost. */

@@ -127,8 +127,7 @@ static TopologyTerms read_terms(Loader *loader, const Symbol *namespace, json_t 
     return terms;
 }
 
-/* The smallest first. Equal ones keep the pod's order, in which the scheduler finds them volumes.
- */
+/* Smallest first. Equal ones keep the pod's order, in which the scheduler finds them volumes. */
 static void insert_claim(Loader *loader, Needs *needs, const Claim *claim) {
     LIST_PUSH(loader->arena, needs->claims, claim);
     const Claim **claims = needs->claims.items;
