@@ -195,6 +195,7 @@ def test_flags_that_change_what_is_read(follower, churn):
         follower.assert_up_to_date(*flags)
 
 
+@pytest.mark.long
 def test_one_namespace_is_listed_when_the_last_change_was_in_another(follower, churn, proxy):
     edge = follower.create(group("edge", "MachineSet", namespace="other", cluster="edge"))
     flags = discover("namespace=fleet")
@@ -233,6 +234,7 @@ def test_removal_rests_on_lists_of_nodes_and_machines(follower, proxy):
             (3, "Machine"), (3, "Node"), (4, "Machine"), (4, "Node")]
 
 
+@pytest.mark.long
 def test_version_that_has_expired(follower, churn):
     """An edit to a CRD's spec starts the cache of its kind anew."""
     follower.read()

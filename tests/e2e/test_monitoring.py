@@ -147,6 +147,7 @@ def test_a_drain_that_is_given_up(drain, proxy):
     assert (metrics("scale_down_in_cooldown"), metrics("scaled_down_nodes_total")) == (1, 0)
 
 
+@pytest.mark.long
 def test_increases_that_fail(fleet, proxy):
     watcher = Watcher(fleet)
     refused = fleet.create(group("refused", minimum=3))

@@ -127,6 +127,7 @@ def test_a_group_that_someone_grows_meanwhile_is_not_deleted(fleet, proxy):
     assert fleet.replicas(ours) == 1
 
 
+@pytest.mark.long
 def test_a_pause_stops_a_pass_between_the_steps_and_covers_copies(wanting, proxy):
     wanting.reconcile("--dry-run")
     wanting.plimsoll.run("pause", "--reason=r", "--group=base")

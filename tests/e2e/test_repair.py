@@ -55,6 +55,7 @@ def test_instance_that_registers_at_the_last_moment_is_spared(fleet, proxy):
     assert (fleet.replicas(workers), fleet.marks()) == (1, {})
 
 
+@pytest.mark.long
 def test_unregistered_instance_at_the_minimum_goes_once_the_group_has_grown(fleet):
     workers = group("workers", replicas=2, minimum=2, cpu="1")
     running, lost = fleet.add_instances(workers, Cue(), LOST)
@@ -169,6 +170,7 @@ def test_refused_increase_is_backed_off_and_the_next_group_grows_in_the_same_run
     assert fleet.writes_of_pass() == []
 
 
+@pytest.mark.long
 def test_manager_that_resets_replicas_is_named_and_not_fought(fleet):
     preferred, fallback = preferred_and_fallback(fleet)
     fleet.reconcile()
