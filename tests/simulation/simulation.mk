@@ -1,4 +1,4 @@
-# make simulate   runs SEEDS seeds of the simulation, from FIRST, and a few more closely
+# make simulate   runs SEEDS seeds of the simulation, from FIRST, and some of them more closely
 # make mutate     breaks a copy of the program in each listed way, and expects it to be caught
 
 SEEDS ?= 10000
@@ -22,7 +22,7 @@ build/sanitized/simulate: $(SIMULATION_SOURCES:%.c=build/sanitized/%.o) \
 simulate:
 	@$(MAKE) $(JOBS) --silent build/simulate build/sanitized/simulate
 	build/simulate --jobs=$(CORES) $(FIRST) $(SEEDS)
-	build/simulate --jobs=$(CORES) --audit-each-pass $(FIRST) $$((($(SEEDS) + 499) / 500))
+	build/simulate --jobs=$(CORES) --audit-each-pass $(FIRST) $$((($(SEEDS) + 9) / 10))
 	build/sanitized/simulate --jobs=$(CORES) $(FIRST) $$((($(SEEDS) + 499) / 500))
 
 mutate:
