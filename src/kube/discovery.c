@@ -8,9 +8,8 @@
 static json_t *fetch(Discovery *discovery, const char *api_group, const char *version,
                      Error *error) {
     Arena scratch = {0};
-    const char *path =
-        arena_format(&scratch, "/apis/%s%s%s", http_escape(&scratch, api_group), version ? "/" : "",
-                     http_escape(&scratch, text_or(version, "")));
+    const char *path = arena_format(&scratch, "%s%s", http_segment(&scratch, "/apis", api_group),
+                                    http_segment(&scratch, "", version));
     if (!discovery->replies)
         discovery->replies = json_object();
     json_t *reply = json_at(discovery->replies, path);

@@ -1,4 +1,4 @@
-/* Deletes the groups of Plimsoll's own, once they are empty. Creating one is part of scale-up. */
+/* Deletes Plimsoll's own groups once they are empty. Creating one is part of scale-up. */
 #include "base/text.h"
 #include "plan/growth.h"
 

@@ -1,4 +1,4 @@
-/* Decides a pod's requests and limits. With no I/O, so a pass can ask what the webhook will do. */
+/* Decides a pod's requests and limits. It does no I/O, so a pass can foresee the webhook. */
 #pragma once
 
 #include "rightsize/advice.h"
