@@ -4,8 +4,8 @@ import time
 import pytest
 
 from stand_in import Cue
-from support.live_fleet import AUTOSCALER, HARD_TAINT
-from support.live_objects import bounds, budget, group
+from support.live_fleet import AUTOSCALER, HARD_TAINT, Drain
+from support.live_objects import V1BETA1, bounds, budget, group
 from support.server_http import refusal
 
 WORKERS = "/machinedeployments/workers"
@@ -223,8 +223,9 @@ def test_replicas_are_put_back_before_the_machine_goes(drain):
 
 
 @pytest.mark.long
-def test_pod_never_ends(drain):
+def test_pod_never_ends(v1beta1_plane, plimsoll):
     """No flag shortens the 30 s that a kubelet is given."""
+    drain = Drain(v1beta1_plane, plimsoll, api_version=V1BETA1)
     drain.begin(NO_GRACE)
     time.sleep(25)
     drain.reconcile_until(has_ended(drain), NO_GRACE, step=False)
