@@ -1,0 +1,53 @@
+-- How full each node is.
+
+-- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of
+-- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs.
+-- Public: How full each node is, as of the last pass.
+--   node: Its name.
+--   node_group: NULL if it is in none.
+--   cpu, memory: Requests as a share of allocatable, from 0 to 1.
+--   gpu: The same, or NULL on a node without GPUs.
+--   utilization: The share that it is judged by.
+CREATE VIEW node_utilization AS
+WITH flags AS MATERIALIZED (
+    SELECT config ->> 'ignore-daemonsets-utilization' AS ignore_daemons,
+           config ->> 'ignore-mirror-pods-utilization' AS ignore_mirrors
+    FROM latest_pass),
+offers AS (
+    SELECT name AS node,
+           status ->> '$.allocatable.cpu[0]' AS cpu,
+           status ->> '$.allocatable.memory[0]' AS memory,
+           status ->> format('$.allocatable."%s"[0]', status ->> 'gpu_resource') AS gpu
+    FROM objects WHERE role = 'node'),
+specs AS MATERIALIZED (
+    SELECT spec_id, requests ->> 'cpu' AS cpu, requests ->> 'memory' AS memory,
+           nullif(json_remove(requests, '$.cpu', '$.memory', '$.ephemeral-storage'), '{}') AS devices
+    FROM pod_specs WHERE spec_id IN (SELECT spec_id FROM pods) AND NOT expendable),
+-- The LIMIT makes SQLite sort these few columns, and not all that they are made from.
+requests AS (
+    SELECT CAST(occupies AS TEXT) AS node, cpu, memory,
+           iif(devices IS NULL, NULL, devices ->> (
+               SELECT format('$."%s"', host.status ->> 'gpu_resource') FROM objects AS host
+               WHERE (host.role, api_group, kind, host.namespace, host.name)
+                   = ('node', '', 'Node', '', occupies))) AS gpu,
+           CASE WHEN ignore_daemons AND metadata ->> 'daemon' THEN 1
+                WHEN ignore_mirrors AND metadata ->> 'mirror' THEN 1 ELSE 0 END AS ignored
+    FROM flags CROSS JOIN pods CROSS JOIN specs USING (spec_id)
+    WHERE NOT overdue LIMIT -1),
+sums AS MATERIALIZED (
+    SELECT node,
+           total(cpu) FILTER (WHERE NOT ignored) AS cpu, total(cpu) FILTER (WHERE ignored) AS cpu_off,
+           total(memory) FILTER (WHERE NOT ignored) AS memory,
+           total(memory) FILTER (WHERE ignored) AS memory_off,
+           total(gpu) FILTER (WHERE NOT ignored) AS gpu, total(gpu) FILTER (WHERE ignored) AS gpu_off
+    FROM requests GROUP BY node),
+members AS MATERIALIZED (SELECT node, node_group FROM instances),
+-- A node is at most full, though a nominated pod may be promised room that others still hold.
+shares AS (
+    SELECT node, node_group,
+           coalesce(min(1.0, sums.cpu / max(0, offers.cpu - cpu_off)), 0.0) AS cpu,
+           coalesce(min(1.0, sums.memory / max(0, offers.memory - memory_off)), 0.0) AS memory,
+           iif(offers.gpu, coalesce(min(1.0, sums.gpu / max(0, offers.gpu - gpu_off)), 0.0), NULL) AS gpu
+    FROM offers LEFT JOIN sums USING (node) LEFT JOIN members USING (node))
+SELECT node, node_group, cpu, memory, gpu, coalesce(gpu, max(cpu, memory)) AS utilization
+FROM shares;
