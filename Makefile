@@ -1,6 +1,6 @@
 # make         builds build/plimsoll
 # make demo    runs it over an example cluster
-# make test    runs the quick form of the tests, and `make test-all` every one
+# make test    runs every test but the long forms, which docs/testing.md lists
 # make lint    runs the formatter's check, the linters and the type checker
 
 PYTHON ?= /usr/bin/python3
@@ -35,7 +35,7 @@ TEST_PROGRAMS := build/plimsoll build/sanitized/plimsoll build/sanitized/list_fi
 
 JOBS := -j$(shell nproc) --no-print-directory
 
-.PHONY: all demo test test-all servers agreement bench bench-webhook lint format docs clean
+.PHONY: all demo test servers agreement bench bench-webhook lint format docs clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -93,12 +93,11 @@ demo:
 	@$(MAKE) $(JOBS) --silent build/plimsoll
 	@tools/demo/run build/plimsoll build/demo
 
-test: FORM := --quick
-test test-all:
-	@tools/install-packages build test deb completions $(if $(FORM),,limits)
+test:
+	@tools/install-packages build test deb completions
 	@$(MAKE) $(JOBS) --silent servers $(TEST_PROGRAMS)
 	@for unit in $(UNITS); do $$unit || exit 1; done
-	$(PYTHON) -m pytest tests --numprocesses=3 --dist=loadfile $(FORM) $(PYTEST_FLAGS)
+	$(PYTHON) -m pytest tests --numprocesses=3 --dist=loadfile -m 'not long' $(PYTEST_FLAGS)
 
 servers:
 	@tools/install-servers build/servers

@@ -112,7 +112,6 @@ def young_and_old(tmp_path_factory):
     return young, old
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("command", [
     pytest.param([RELEASE, "reconcile", "--from=snapshot.json", "--scale-down-unneeded-time=0s",
                   "--retain=100d", f"--now={time_at(AFTER_THE_PAST)}"], id="reconcile"),

@@ -235,7 +235,7 @@ def load_scenarios():
 
 
 @pytest.mark.parametrize("passes", load_scenarios())
-def test_scenario(plimsoll, is_audited, passes):
+def test_scenario(plimsoll, passes):
     assert passes[-1].keys() - GIVEN_KEYS - {"at"}, "the last pass expects nothing"
     given, now = {}, objects.time_at("-1m")
     for number, step in enumerate(passes, start=1):
@@ -258,7 +258,5 @@ def test_scenario(plimsoll, is_audited, passes):
             for key in step:
                 if key in CHECKS:
                     CHECKS[key](plimsoll, step[key])
-            if is_audited:
-                check_findings_are_settled(plimsoll)
-    if is_audited:
-        plimsoll.check_record()
+            check_findings_are_settled(plimsoll)
+    plimsoll.check_record()

@@ -5,8 +5,6 @@ import pytest
 from support.program import RELEASE, ROOT, Plimsoll
 from support.sample import scale_ups
 
-pytestmark = pytest.mark.long
-
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):

@@ -120,7 +120,6 @@ def test_completions(prefix, plimsoll, shell):
         assert offer.rstrip("=").rpartition("=")[2] == word
 
 
-@pytest.mark.long
 def test_the_debian_package(version, tmp_path):
     make("deb")
     architecture = output("dpkg", "--print-architecture").strip()

@@ -32,12 +32,11 @@ def v1beta1_plane(started_v1beta1_plane):
 
 
 @pytest.fixture
-def cluster(plane, plimsoll, is_audited):
+def cluster(plane, plimsoll):
     """An empty cluster."""
     yield live.LiveCluster(plane, plimsoll)
     live.clear_everything(plane)
-    if is_audited:
-        plimsoll.check_record()
+    plimsoll.check_record()
 
 
 @pytest.fixture
@@ -60,15 +59,14 @@ def five_waiting_pods(plane):
 
 
 @pytest.fixture
-def waiting(plane, five_waiting_pods, plimsoll, is_audited):
+def waiting(plane, five_waiting_pods, plimsoll):
     """A cluster with no groups, whose five pods need three default nodes.
 
     A module's tests share the pods, so it may not add nodes, nor use `cluster` as well.
     """
     yield live.LiveCluster(plane, plimsoll)
     live.clear_groups(plane)
-    if is_audited:
-        plimsoll.check_record()
+    plimsoll.check_record()
 
 
 @pytest.fixture

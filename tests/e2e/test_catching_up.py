@@ -85,7 +85,6 @@ def test_churn_between_passes(follower, seed):
         follower.assert_up_to_date()
 
 
-@pytest.mark.long
 def test_churn_during_passes(follower, churn):
     with churn.in_background():
         for _ in range(5):
@@ -113,7 +112,6 @@ def test_unchanged_kind_is_only_probed(follower, churn, proxy):
     follower.assert_up_to_date()
 
 
-@pytest.mark.long
 def test_relist_interval_counts_from_the_last_list(follower, churn):
     follower.read()
     time.sleep(2)
@@ -173,7 +171,6 @@ def test_failed_pass_loses_no_change(follower, churn, proxy):
     follower.assert_up_to_date()
 
 
-@pytest.mark.long
 def test_flags_that_change_what_is_read(follower, churn):
     edge = follower.create(group("edge", "MachineSet", namespace="other", cluster="edge"))
     follower.create(priorities("10: ['.*']\n"))
@@ -195,7 +192,6 @@ def test_flags_that_change_what_is_read(follower, churn):
         follower.assert_up_to_date(*flags)
 
 
-@pytest.mark.long
 def test_one_namespace_is_listed_when_the_last_change_was_in_another(follower, churn, proxy):
     edge = follower.create(group("edge", "MachineSet", namespace="other", cluster="edge"))
     flags = discover("namespace=fleet")
@@ -234,7 +230,6 @@ def test_removal_rests_on_lists_of_nodes_and_machines(follower, proxy):
             (3, "Machine"), (3, "Node"), (4, "Machine"), (4, "Node")]
 
 
-@pytest.mark.long
 def test_version_that_has_expired(follower, churn):
     """An edit to a CRD's spec starts the cache of its kind anew."""
     follower.read()
@@ -255,7 +250,6 @@ def test_version_that_has_expired(follower, churn):
     follower.assert_up_to_date()
 
 
-@pytest.mark.long
 def test_storage_is_compacted_between_passes(follower, churn):
     follower.read()
     churn.run(40)
@@ -265,7 +259,6 @@ def test_storage_is_compacted_between_passes(follower, churn):
     follower.assert_up_to_date()
 
 
-@pytest.mark.long
 def test_restart_and_then_restore_from_a_backup(follower, churn, tmp_path):
     follower.read()
     churn.run(20)

@@ -92,7 +92,6 @@ def test_priorities_come_from_the_config_map(waiting):
     assert waiting.decisions() == [(group_id(preferred), 1, "done")]
 
 
-@pytest.mark.long
 def test_database_is_bound_to_its_first_cluster(waiting, v1beta1_plane):
     elsewhere = v1beta1_plane.create(group("workers", api_version=V1BETA1))
     waiting.reconcile()

@@ -102,7 +102,6 @@ def newcomer(cluster):
     return cluster.kubeconfig_for(token_of(cluster.api, "default", name)), follow
 
 
-@pytest.mark.long
 def test_its_rules_take_an_account_from_nothing_to_a_drain(drain, newcomer):
     kubeconfig, follow = newcomer
     remarks = doctor(drain, "--dry-run", kubeconfig=kubeconfig, status=1)
@@ -143,7 +142,6 @@ def test_a_lack_of_watch_is_only_a_warning(cluster):
         ("watch",)}
 
 
-@pytest.mark.long
 def test_each_cluster_has_its_own_credentials_and_permissions(cluster, v1beta1_plane):
     v1beta1_plane.create(group("workers", api_version=V1BETA1))
     reader = accounts_of(v1beta1_plane).kubeconfig.paths[SHADOW]
@@ -160,7 +158,6 @@ def test_each_cluster_has_its_own_credentials_and_permissions(cluster, v1beta1_p
     assert "secret-stale" not in json.dumps(remarks)
 
 
-@pytest.mark.long
 def test_missing_crds_and_the_provider_that_would_fit(cluster, v1beta1_plane):
     remarks = doctor(cluster, "--cloud-provider=openshift", kubeconfig=v1beta1_plane.kubeconfig,
                      status=1)
@@ -168,7 +165,6 @@ def test_missing_crds_and_the_provider_that_would_fit(cluster, v1beta1_plane):
     assert "no kind Machine or MachineSet" in text and "--cloud-provider is clusterapi" in text
 
 
-@pytest.mark.long
 def test_a_database_of_another_cluster(cluster, v1beta1_plane):
     cluster.reconcile("--dry-run")
     v1beta1_plane.create(group("workers", api_version=V1BETA1))

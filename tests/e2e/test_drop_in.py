@@ -115,7 +115,6 @@ def test_openshift_operator(waiting, operator):
         "GET", "/apis/coordination.k8s.io/v1/namespaces/openshift-machine-api/leases")["items"]]
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("mode", CHART_MODES)
 def test_helm_chart(waiting, v1beta1_plane, mode):
     """Both clusters have a group, and only that of the right one may grow."""

@@ -4,7 +4,6 @@ The words and the keys are those that Cluster Autoscaler wrote in the same situa
 """
 import subprocess
 
-import pytest
 import yaml
 
 from stand_in import Cue
@@ -133,7 +132,6 @@ def test_a_drain(drain):
     assert metrics.by("evicted_pods_total", "eviction_result") == {"succeeded": 1}
 
 
-@pytest.mark.long
 def test_a_drain_that_is_given_up(drain, proxy):
     watcher = Watcher(drain)
     proxy.on("POST", "/eviction", refusal(429))
@@ -147,7 +145,6 @@ def test_a_drain_that_is_given_up(drain, proxy):
     assert (metrics("scale_down_in_cooldown"), metrics("scaled_down_nodes_total")) == (1, 0)
 
 
-@pytest.mark.long
 def test_increases_that_fail(fleet, proxy):
     watcher = Watcher(fleet)
     refused = fleet.create(group("refused", minimum=3))

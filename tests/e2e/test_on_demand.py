@@ -127,7 +127,6 @@ def test_a_group_that_someone_grows_meanwhile_is_not_deleted(fleet, proxy):
     assert fleet.replicas(ours) == 1
 
 
-@pytest.mark.long
 def test_a_pause_stops_a_pass_between_the_steps_and_covers_copies(wanting, proxy):
     wanting.reconcile("--dry-run")
     wanting.plimsoll.run("pause", "--reason=r", "--group=base")
@@ -154,7 +153,6 @@ def test_openshift_takes_a_provider_spec(cluster):
         "value": {"size": "large", "placement": {"zone": "b"}}}
 
 
-@pytest.mark.long
 def test_v1beta1(v1beta1_plane, plimsoll):
     cluster = live.LiveCluster(v1beta1_plane, plimsoll)
     offer(cluster, "type,copy,template,cpu,memory\nxl,base,xl,16,64Gi\n")

@@ -2,8 +2,6 @@
 import json
 from decimal import ROUND_CEILING, Decimal
 
-import pytest
-
 from stand_in import StandIn
 from support.live import add_waiting_pods, wait_until_running
 from support.live_objects import CAPACITY, group, group_id, machine_template, pod, pods
@@ -32,7 +30,6 @@ def daemon_set(cpu):
                      "template": {key: template[key] for key in ("metadata", "spec")}}}
 
 
-@pytest.mark.long
 def test_kubectl_snapshots_give_what_the_live_pass_gives(cluster, tmp_path):
     cluster.create(group("running", replicas=1, maximum=2))
     cluster.create(group("roomy", cpu="16", annotations={

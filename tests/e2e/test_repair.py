@@ -55,7 +55,6 @@ def test_instance_that_registers_at_the_last_moment_is_spared(fleet, proxy):
     assert (fleet.replicas(workers), fleet.marks()) == (1, {})
 
 
-@pytest.mark.long
 def test_unregistered_instance_at_the_minimum_goes_once_the_group_has_grown(fleet):
     workers = group("workers", replicas=2, minimum=2, cpu="1")
     running, lost = fleet.add_instances(workers, Cue(), LOST)
@@ -73,7 +72,6 @@ def test_unregistered_instance_at_the_minimum_goes_once_the_group_has_grown(flee
     assert lost not in fleet.machines() and len(fleet.nodes()) == fleet.replicas(workers) == 2
 
 
-@pytest.mark.long
 def test_group_back_at_its_minimum_is_backed_off_when_the_ordered_instance_is_lost_too(fleet):
     workers = group("workers", replicas=1, minimum=1)
     fleet.add_group(workers, LOST)
@@ -135,7 +133,6 @@ def test_target_that_another_manager_puts_back_is_not_lowered_again(fleet):
         assert fleet.writes_of_pass(OVERDUE) == []
 
 
-@pytest.mark.long
 def test_third_priority_is_tried_when_two_never_deliver(fleet):
     groups = {name: group(name) for name in ("first", "second", "third")}
     for name, cue in zip(groups, [LOST, Cue(no_machines=True), Cue()]):
@@ -170,7 +167,6 @@ def test_refused_increase_is_backed_off_and_the_next_group_grows_in_the_same_run
     assert fleet.writes_of_pass() == []
 
 
-@pytest.mark.long
 def test_manager_that_resets_replicas_is_named_and_not_fought(fleet):
     preferred, fallback = preferred_and_fallback(fleet)
     fleet.reconcile()

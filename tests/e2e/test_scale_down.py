@@ -58,7 +58,6 @@ def test_short_pause_after_the_taint_is_sat_out(drain, proxy):
     assert drain.marks() == {drain.idle: {HARD_TAINT, "plimsoll.io/drain"}}
 
 
-@pytest.mark.long
 def test_node_is_added_up_to_the_limit_and_removed_once_unneeded(fleet):
     workers = group("workers", replicas=1, cpu="1")
     (first,) = fleet.add_group(workers)
@@ -163,7 +162,6 @@ def test_delay_deletion_annotation_holds_a_drained_node(drain, ending):
     drain.assert_only_idle_went()
 
 
-@pytest.mark.long
 def test_drain_goes_on_while_its_group_grows(drain):
     drain.empty()
     add_waiting_pods(drain.plane, [pod("large", "3")])
@@ -178,7 +176,6 @@ def test_drain_goes_on_while_its_group_grows(drain):
     assert (drain.stand_in.removed, drain.replicas(drain.workers)) == ([drain.idle], 2)
 
 
-@pytest.mark.long
 def test_cooldown_holds_every_group_or_only_its_own_and_does_not_linger(fleet):
     fleet.add_group(group("grown"))
     (bystander,) = fleet.add_group(group("other", replicas=1))
@@ -265,7 +262,6 @@ def test_pool_without_machines_never_shrinks(fleet):
     assert [fleet.verdict(node) for node in fleet.nodes()] == [("kept", "no-machine")] * 2
 
 
-@pytest.mark.long
 def test_unready_node_has_its_own_timer(drain):
     drain.api.patch_status(drain.nodes()[drain.idle],
                            {"conditions": [{"type": "Ready", "status": "Unknown"}]})

@@ -1,6 +1,4 @@
 """The whole way: the real scheduler refuses pods, a pass orders nodes, and the pods are bound."""
-import pytest
-
 from stand_in import Cue, StandIn
 from support.live import LiveCluster, add_waiting_pods, wait_until_running
 from support.live_accounts import accounts_of
@@ -68,7 +66,6 @@ def test_one_pass_grows_a_machine_set_and_pools_with_and_without_machines(cluste
                   cues={"bare": Cue(machineless=True)})
 
 
-@pytest.mark.long
 def test_infrastructure_template_gives_capacity_and_architecture(cluster):
     cluster.create(machine_template("arm", capacity={"cpu": "8", "memory": "32Gi"},
                                     nodeInfo={"architecture": "arm64", "operatingSystem": "linux"}))
@@ -91,7 +88,6 @@ def test_separate_management_cluster(cluster, v1beta1_plane):
     assert cluster.replicas(decoy) == 0
 
 
-@pytest.mark.long
 def test_tainted_gpu_group_takes_only_the_pods_that_tolerate_it(cluster):
     """Under a better known name of the device, a pass would wait 30 s for more such pods."""
     plain = cluster.create(group("plain", cpu="2"))
@@ -105,7 +101,6 @@ def test_tainted_gpu_group_takes_only_the_pods_that_tolerate_it(cluster):
     grow_and_fill(cluster, [(plain, 1), (gpu, 2)])
 
 
-@pytest.mark.long
 def test_nodes_smaller_than_declared_correct_the_template(cluster):
     workers = cluster.create(group("workers"))
     stand_in = StandIn(cluster.api, {"workers": Cue(allocatable={"cpu": "2500m"})})

@@ -23,7 +23,6 @@ def instance_states(cluster, *flags):
             in cluster.plimsoll.rows("SELECT node_group, state FROM instances")}
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("dialect", ["v1beta2", "v1beta1", "openshift"])
 def test_cues_show_as_instance_states(cluster, v1beta1_plane, dialect):
     cues = {"sound": Cue(), "slow": Cue(delay=600), "lost": Cue(never_register=True),
@@ -49,7 +48,6 @@ def test_delayed_node_arrives(cluster):
     assert time.monotonic() - started >= 0.5
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("wrong", [False, True])
 @pytest.mark.parametrize("declared", [group("workers", replicas=3),
                                       group("workers", "MachinePool", replicas=3),

@@ -222,7 +222,6 @@ def test_replicas_are_put_back_before_the_machine_goes(drain):
     assert (drain.verdict(drain.idle), len(drain.decisions())) == (("unneeded", "backoff"), 1)
 
 
-@pytest.mark.long
 def test_pod_never_ends(v1beta1_plane, plimsoll):
     """No flag shortens the 30 s that a kubelet is given."""
     drain = Drain(v1beta1_plane, plimsoll, api_version=V1BETA1)

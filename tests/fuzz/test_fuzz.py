@@ -1,4 +1,4 @@
-"""The quick form of `make fuzz`: each target's inputs, and seeded mutants of them."""
+"""The short form of `make fuzz`: each target's inputs, and seeded mutants of them."""
 import subprocess
 from pathlib import Path
 

@@ -44,7 +44,7 @@ def last_row(plimsoll, table):
     return f"({keys}) = (SELECT {keys} FROM {table} ORDER BY {keys.replace(',', ' DESC,')} DESC)"
 
 
-@pytest.fixture(params=["days", pytest.param("first_format", marks=pytest.mark.long)])
+@pytest.fixture(params=["days", "first_format"])
 def full(request):
     """Between them, the two histories have a row in every log."""
     plimsoll = request.getfixturevalue(request.param)

@@ -11,8 +11,6 @@ from .shell import report, run_report
 GENERATOR = BUILD / "generate-month"
 HOURS, NODES, MINUTES_WITHOUT_CRON, FAILED_RUNS = 23, 40, 47, 6
 
-pytestmark = pytest.mark.long
-
 
 @pytest.fixture(scope="module")
 def month(tmp_path_factory):

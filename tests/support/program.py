@@ -3,7 +3,6 @@ import json
 import os
 import sqlite3
 import subprocess
-import zlib
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -12,27 +11,19 @@ BUILD = Path(os.environ.get("PLIMSOLL_BUILD", ROOT / "build"))
 SANITIZED = BUILD / "sanitized" / "plimsoll"
 RELEASE = BUILD / "plimsoll"
 
-# The sanitizers triple the cost of a pass, so only the suites of bad input always have them.
+# The sanitizers triple the cost of a pass, so by default only these suites have them.
 IS_ALL_SANITIZED = os.environ.get("PLIMSOLL_SANITIZE") == "all"
-SUITES_OF_BAD_INPUT = ("tests/faults/", "tests/forms/", "tests/limits/",
-                       "tests/cli/test_flags.py", "tests/cli/test_sheets.py",
-                       "tests/cli/test_snapshots.py", "tests/rightsize/test_webhook.py")
-SUITE_OF_BAD_REPLIES = "tests/client/"  # left to the sample in the quick form
-ONE_IN = 10
+SANITIZED_SUITES = ("tests/client/", "tests/faults/", "tests/forms/", "tests/limits/",
+                    "tests/cli/test_flags.py", "tests/cli/test_sheets.py",
+                    "tests/cli/test_snapshots.py", "tests/rightsize/test_webhook.py",
+                    "tests/test_cases.py", "tests/test_properties.py")
 
 # Apart from every status that the program itself gives, so no test can mistake one for the other.
 SANITIZER_STATUS = 99
 
 
-def is_sampled(test_id):
-    return zlib.crc32(test_id.encode()) % ONE_IN == 0
-
-
-def program_for(test_id, is_quick):
-    suites = SUITES_OF_BAD_INPUT + (() if is_quick else (SUITE_OF_BAD_REPLIES,))
-    if IS_ALL_SANITIZED or is_sampled(test_id) or test_id.startswith(suites):
-        return SANITIZED
-    return RELEASE
+def program_for(test_id):
+    return SANITIZED if IS_ALL_SANITIZED or test_id.startswith(SANITIZED_SUITES) else RELEASE
 
 
 class Plimsoll:
