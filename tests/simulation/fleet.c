@@ -1,5 +1,5 @@
 #include "network.h"
-#include "rules.h"
+#include "rules/rules.h"
 
 #define NOT_READY_TAINT "node.kubernetes.io/not-ready"
 #define CAPACITY_KEY "capacity.cluster-autoscaler.kubernetes.io/"

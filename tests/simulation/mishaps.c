@@ -1,6 +1,6 @@
 /* Each mishap returns the name of what it befell, or NULL if it could not happen just now. */
 #include "base/clock.h"
-#include "rules.h"
+#include "rules/rules.h"
 #include "scheduler.h"
 
 enum {

@@ -226,4 +226,4 @@
 - does: drains nodes whose pods have no room, unseen by the rule against that
   breaks: no-flapping
   edits: [[src/plan/drain.c, "fit_slot(planner->layout, shape, (*home)->slot, NULL))\n            return *home;", "true)\n            return *home;"],
-          [tests/simulation/rules.c, "    check_room_elsewhere(node);", ""]]
+          [tests/simulation/rules/drains.c, "    check_room_elsewhere(node);", ""]]

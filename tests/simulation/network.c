@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "program.h"
-#include "rules.h"
+#include "rules/rules.h"
 
 /* An API server gives up on a request after a minute. */
 #define LATEST_LANDING MINUTE

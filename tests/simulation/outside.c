@@ -4,6 +4,7 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -64,6 +65,8 @@ typedef struct Easy {
     curl_write_callback write;
     void *write_context, *private;
     long status;
+    char date[32]; /* of the reply, by the server's clock */
+    struct curl_header header;
     bool has_ended;
     CURLMsg message;
     struct Easy *next;
@@ -120,7 +123,12 @@ CURLcode(curl_easy_getinfo)(CURL *curl, CURLINFO info, ...) {
 
 CURLHcode curl_easy_header(CURL *easy, const char *name, size_t index, unsigned int origin,
                            int request, struct curl_header **hout) {
-    return CURLHE_MISSING;
+    Easy *ended = easy;
+    if (!ended->status || strcasecmp(name, "Date") != 0)
+        return CURLHE_MISSING;
+    ended->header = (struct curl_header){.value = ended->date, .amount = 1};
+    *hout = &ended->header;
+    return CURLHE_OK;
 }
 
 CURLM *curl_multi_init(void) {
@@ -159,6 +167,8 @@ static void perform(Easy *easy) {
     const Delivery delivery =
         network_exchange(easy->method, easy->url + strlen(SERVER), easy->body, &reply);
     easy->status = delivery == DELIVERY_NONE ? 0 : reply.status;
+    strftime(easy->date, sizeof easy->date, "%a, %d %b %Y %T GMT",
+             gmtime(&(time_t){world_seconds()}));
     if (easy->status && reply.body.length)
         easy->write(reply.body.bytes, 1, reply.body.length, easy->write_context);
     easy->has_ended = true;

@@ -5,7 +5,7 @@
 
 #include "cli/flags.h"
 #include "heap.h"
-#include "rules.h"
+#include "rules/rules.h"
 #include "store/format.h"
 
 static const char DECISIONS_OF_RUN[] =

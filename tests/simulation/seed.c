@@ -1,7 +1,7 @@
 #include "seed.h"
 
 #include "program.h"
-#include "rules.h"
+#include "rules/rules.h"
 
 enum {
     STORM_PASSES = 20,

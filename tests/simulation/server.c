@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "rules.h"
+#include "rules/rules.h"
 
 static void parse_parameter(ApiRequest *request, TextPair pair) {
     static const char BY_NODE[] = "spec.nodeName%3D";

@@ -5,7 +5,7 @@ SEEDS ?= 10000
 FIRST ?= 1
 CORES ?= $(shell nproc)
 
-SIMULATION_SOURCES := $(sort $(wildcard tests/simulation/*.c))
+SIMULATION_SOURCES := $(sort $(wildcard tests/simulation/*.c tests/simulation/*/*.c))
 
 TEST_PROGRAMS += build/simulate
 
@@ -29,4 +29,4 @@ mutate:
 	@$(MAKE) $(JOBS) --silent build/simulate
 	$(PYTHON) tests/simulation/mutate.py build/mutant $(SEEDS) '$(MUTANTS)'
 
--include $(SIMULATION_SOURCES:%.c=build/release/%.d)
+-include $(SIMULATION_SOURCES:%.c=build/release/%.d) $(SIMULATION_SOURCES:%.c=build/sanitized/%.d)

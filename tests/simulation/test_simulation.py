@@ -1,4 +1,4 @@
-"""The quick form of the seeded simulation. See docs/simulation.md."""
+"""The short form of the seeded simulation. See docs/simulation.md."""
 import subprocess
 
 import pytest

@@ -4,7 +4,7 @@
  * the pass may have been shown, or if a guard could have prevented it. */
 #pragma once
 
-#include "server.h"
+#include "../server.h"
 
 typedef enum {
     ENDING_OK,
@@ -29,9 +29,6 @@ void rules_check_landed(const ApiRequest *request, const json_t *before);
 void rules_check_victim(const Object *machine);
 
 bool rules_lease_has_expired(const json_t *lease, int64_t seconds);
-
-/* aftermath.c: what must hold of a pass as a whole. */
-void aftermath_check(int64_t run_id, Ending ending);
 
 /* calm.c: what is still to be done once the faults have stopped, or NULL. */
 typedef struct {

@@ -1,6 +1,5 @@
 /* What must hold of a pass as a whole, and of the record that it leaves. */
-#include "program.h"
-#include "rules.h"
+#include "checks.h"
 
 static const char TIME_HAS_GONE_BACK[] =
     "SELECT (SELECT started_at FROM run_log ORDER BY run_id DESC) < max(started_at) FROM run_log";

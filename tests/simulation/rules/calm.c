@@ -1,7 +1,6 @@
 /* What must come true once the faults have stopped. */
-#include "program.h"
-#include "rules.h"
-#include "scheduler.h"
+#include "../scheduler.h"
+#include "checks.h"
 
 #define SHORTFALL(rule, ...) ((Shortfall){rule, arena_format(&world.arena, __VA_ARGS__)})
 

@@ -1,0 +1,51 @@
+/* What a pass has read, and what it must have read before it writes. */
+#include "checks.h"
+
+KindRead *readings_of(const Shelf *shelf) {
+    size_t i = 0;
+    while (SHELVES[i] != shelf)
+        i++;
+    return &program->visit.readings[i];
+}
+
+void rules_note_read(const ApiRequest *request, const ApiReply *reply) {
+    if (request->name || request->node)
+        return;
+    KindRead *reading = readings_of(request->shelf);
+    program->visit.read_version = world.version;
+    reading->was_read = true;
+    /* A list of one object only asks for the version. */
+    if (request->limit != 1 && (reply->is_whole_list || reply->is_part_of_list)) {
+        reading->was_listed = reply->is_whole_list;
+        reading->is_half_listed = reply->is_part_of_list;
+    }
+}
+
+void readings_require_whole(const ApiRequest *request) {
+    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
+        REQUIRE(!is_part_of_cluster(*shelf) ||
+                    (readings_of(*shelf)->was_read && !readings_of(*shelf)->is_half_listed),
+                "whole-reading", "%s was sent without a whole reading of %s", request->path,
+                (*shelf)->plural);
+    REQUIRE(!object_at(world.other_cluster, program->visit.started_version), "one-cluster",
+            "%s was sent while the groups span two Clusters", request->path);
+}
+
+void readings_require_fresh(const char *what) {
+    REQUIRE(readings_of(&world.nodes)->was_listed && readings_of(&world.machines)->was_listed,
+            "fresh-reading", "%s is being removed on the word of a cache", what);
+}
+
+bool readings_saw_change(const Shelf *shelf) {
+    FOR_EACH (Revision *, change, shelf->changes)
+        if ((*change)->version > readings_of(shelf)->floor &&
+            (*change)->version <= program->visit.read_version)
+            return true;
+    return false;
+}
+
+/* Whether the pass must have seen this pod on that node, as it is now. */
+bool readings_surely_saw_on(const Object *pod, const Object *node) {
+    return pod->node == node && pod->bound_version && !is_deleting(pod->json) &&
+           pod->bound_version <= readings_of(&world.pods)->floor;
+}

@@ -1,0 +1,90 @@
+/* What holds of every request, and which other rules judge it. */
+#include <sqlite3.h>
+
+#include "base/clock.h"
+#include "checks.h"
+
+static bool is_group(const Shelf *shelf) {
+    return shelf == &world.deployments || shelf == &world.machine_sets || shelf == &world.pools;
+}
+
+/* Leases, Events and ConfigMaps only tell of the cluster. */
+bool is_part_of_cluster(const Shelf *shelf) {
+    return shelf != &world.leases && shelf != &world.events && shelf != &world.config_maps;
+}
+
+void rules_note_request(const ApiRequest *request) {
+    Visit *visit = &program->visit;
+    if (request->node)
+        drains_note_survey(request->node);
+    REQUIRE(world.now < visit->started_at + 3 * HOUR, "progress", "a pass does not end");
+    if (request->object && is_group(request->shelf) && request->object->group)
+        visit->asked_group[request->object->group - world.groups.items] = true;
+}
+
+/* The guard makes it certain what the patch would be applied to. */
+static void check_patch(const ApiRequest *request) {
+    int64_t guard;
+    REQUIRE(text_to_integer(text_or(json_text_at(request->body, "metadata", "resourceVersion"), ""),
+                            &guard),
+            "once", "%s has no resourceVersion to guard it", request->path);
+    json_t *before = object_at(request->object, guard),
+           *after = template_merge(before, request->body);
+    if (request->shelf == &world.nodes)
+        drains_check_node_patch(request, before, after);
+    else if (request->shelf == &world.machines)
+        sizes_check_machine_patch(request, before);
+    else
+        sizes_check_group_patch(request, before, after);
+    json_decref(after);
+}
+
+void rules_check_write(const ApiRequest *request) {
+    REQUIRE(!program->visit.is_dry, "dry-run", "a dry run sent %s %s", request->method,
+            request->path);
+    if (!is_part_of_cluster(request->shelf))
+        return;
+    REQUIRE(request->is_eviction || text_equal(request->method, "PATCH"), "named-victim",
+            "%s %s was sent", request->method, request->path);
+    REQUIRE(world.leader == program, "one-writer", "%s sent %s without the Lease", program->name,
+            request->path);
+    REQUIRE(sqlite3_get_autocommit(program->handle) &&
+                db_integer(program->db, "SELECT max(run_id) FROM pass_log") >
+                    program->visit.earlier_run,
+            "decided-first", "%s was sent before the pass was committed", request->path);
+    readings_require_whole(request);
+    if (request->object)
+        (request->is_eviction ? drains_check_eviction : check_patch)(request);
+}
+
+void rules_check_landed(const ApiRequest *request, const json_t *before) {
+    Object *object = request->object;
+    if (request->shelf == &world.leases)
+        lease_check_landed(request, before);
+    if (!is_part_of_cluster(request->shelf))
+        return;
+    world.changes++;
+    tally("Writes", request->is_eviction ? "evictions" : request->plural, 1);
+    REQUIRE((!object->has_other_taint || has_taint(object->json, DELETION_TAINT)) &&
+                (!object->has_other_cordon || is_cordoned(object->json)) &&
+                (!object->other_mark_version || annotation_of(object->json, DELETE_KEY)),
+            "own-marks", "another writer's mark was taken off %s", object->name);
+    if (is_group(request->shelf) && replicas_of(object->json) != replicas_of(before))
+        sizes_note_resize(request, replicas_of(object->json) - replicas_of(before));
+    if (request->shelf == &world.machines && !annotation_of(object->json, DECISION_KEY))
+        object->is_named = false;
+}
+
+void rules_begin_pass(bool is_dry) {
+    program->visit = (Visit){is_dry, world.now, clock_now(), world.version,
+                             db_integer(program->db, "SELECT max(run_id) FROM run_log")};
+    program->visit.lease_changes = world.leader == program ? world.lease_changes : -1;
+    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
+        readings_of(*shelf)->floor = shelf_cached_version(*shelf);
+}
+
+void rules_end_pass(int64_t run_id, Ending ending) {
+    aftermath_check(run_id, ending);
+    if (run_id && !program->visit.is_dry)
+        drains_run_idle_clocks();
+}

@@ -1,0 +1,124 @@
+/* The rules for replicas, and for which Machine goes when they fall. */
+#include "checks.h"
+
+static const char HAS_SENT_REMOVAL[] =
+    "SELECT 1 FROM decision_log JOIN action_log USING (decision_id) "
+    "WHERE node_group LIKE '%/' || :name AND action = 'remove'"
+    "  AND decision_id NOT IN (SELECT decision_id FROM outcome_log)";
+
+static int64_t bound_of(const json_t *group, const char *key) {
+    int64_t bound;
+    REQUIRE(text_to_integer(annotation_of(group, key), &bound), "bounds",
+            "a group with unreadable bounds is resized");
+    return bound;
+}
+
+static void check_growth(const SimGroup *group, const json_t *after, int64_t delta) {
+    REQUIRE(replicas_of(after) <= bound_of(after, MAX_SIZE_KEY), "bounds",
+            "a group is raised above its maximum");
+    REQUIRE(!world.bounds.step || delta <= world.bounds.step, "bounds",
+            "%s is raised by more than --max-nodes-per-scaleup", group->name);
+    Extent total = program->visit.added;
+    extent_add(&total, group, delta);
+    for (Object *node = first_on(&world.nodes); node; node = next_after(node))
+        if (object_at(node, readings_of(&world.nodes)->floor) && !is_deleting(node->owner->json))
+            extent_add(&total, node->group, 1);
+    REQUIRE(extent_is_within_bounds(total), "bounds",
+            "the groups are raised above --max-nodes-total or --cores-total");
+    REQUIRE(!group->spare_node, "no-flapping", "%s grows again after %s went as unneeded",
+            group->name, group->spare_node);
+}
+
+/* If a limit holds a pod back, then to trade a little-used node for an empty one is progress. */
+static bool is_spare(const Object *node) {
+    for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
+        if (!pod->node)
+            return false;
+    return is_ready(node->json) && !node->has_other_taint && !node->has_other_cordon;
+}
+
+static void require_no_other_mark(const Object *victim) {
+    for (Object *other = first_on(&world.machines); other; other = next_after(other))
+        REQUIRE(other->group != victim->group || other == victim || other->is_named ||
+                    is_deleting(other->json) || !other->other_mark_version ||
+                    other->other_mark_version > program->visit.started_version ||
+                    !(victim->node || json_at(object_at(other, program->visit.started_version),
+                                              "status", "nodeRef")),
+                "named-victim", "%s is removed while %s is marked to go first", victim->name,
+                other->name);
+}
+
+static void check_shrinking(const SimGroup *group, const json_t *after, Decided decided) {
+    const int64_t started_version = program->visit.started_version;
+    const Object *machine = decided.machine;
+    readings_require_fresh(group->name);
+    REQUIRE(replicas_of(after) >= bound_of(after, MIN_SIZE_KEY), "bounds",
+            "%s is lowered below its minimum", group->name);
+    REQUIRE(!group->old_set || group->rollout_version > started_version ||
+                !replicas_of(group->old_set->json),
+            "rollout", "%s is lowered during a rollout", group->name);
+    if (!machine) {
+        REQUIRE(replicas_of(after) >= json_integer_at(after, "status", "replicas"), "named-victim",
+                "%s is lowered below its instances, and none is named", group->name);
+        return;
+    }
+    REQUIRE(!machine->json || annotation_of(machine->json, DELETE_KEY), "named-victim",
+            "%s is lowered, and %s is not marked", group->name, machine->name);
+    require_no_other_mark(machine);
+    if (!text_equal(decided.kind, "scale-down"))
+        return;
+    drains_require_empty(machine->node);
+    if (world.calm_since && decided.decided_at > world.calm_since && is_spare(machine->node))
+        machine->group->spare_node = machine->name;
+}
+
+void sizes_check_group_patch(const ApiRequest *request, const json_t *before, const json_t *after) {
+    const SimGroup *group = request->object->group;
+    const int64_t delta = replicas_of(after) - replicas_of(before);
+    REQUIRE(group && group->object == request->object, "decided-first", "%s is no node group",
+            request->name);
+    if (!delta) {
+        REQUIRE(db_integer(program->db, HAS_SENT_REMOVAL, BIND_TEXT(":name", group->name)),
+                "decided-first", "%s is written with no removal to withdraw", group->name);
+        return;
+    }
+    const Decided decided = decided_find(
+        text_or(annotation_of(request->body, DECISION_KEY), "none"), NULL, request->path);
+    REQUIRE(text_ends_with(decided.group, group->name) && decided.delta == delta, "once",
+            "%s is changed by " NUMBER ", but the decision was " NUMBER " for %s", group->name,
+            delta, decided.delta, decided.group);
+    if (delta > 0)
+        check_growth(group, after, delta);
+    else
+        check_shrinking(group, after, decided);
+}
+
+void sizes_check_machine_patch(const ApiRequest *request, const json_t *before) {
+    const char *uid = annotation_of(request->body, DECISION_KEY);
+    REQUIRE(uid || !annotation_of(request->body, DELETE_KEY), "decided-first",
+            "%s is marked without the ID of a decision", request->name);
+    if (uid)
+        REQUIRE(text_equal(decided_find(uid, request->name, request->path).kind, "scale-down") ||
+                    !json_at(before, "status", "nodeRef"),
+                "node-ref", "%s has a nodeRef, and is removed as unregistered", request->name);
+}
+
+void sizes_note_resize(const ApiRequest *request, int64_t delta) {
+    const char *uid = annotation_of(request->body, DECISION_KEY);
+    REQUIRE(!texts_contain(world.applied_decisions, uid), "once", "%s has changed replicas twice",
+            uid);
+    LIST_PUSH(&world.arena, world.applied_decisions, arena_copy(&world.arena, uid));
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
+        machine->is_named |= text_equal(annotation_of(machine->json, DECISION_KEY), uid);
+    if (delta > 0 && !request->is_late)
+        extent_add(&program->visit.added, request->object->group, delta);
+}
+
+/* Of two that are drained and marked, it does not matter which goes first. */
+void rules_check_victim(const Object *machine) {
+    REQUIRE(!machine->node || machine->is_named || drains_have_emptied(machine) ||
+                machine->group->is_disturbed,
+            "named-victim", "its controller deletes %s, which no decision named", machine->name);
+    tally("Checks", machine->is_named ? "Machines deleted as named" : "Machines deleted otherwise",
+          1);
+}
