@@ -1,5 +1,5 @@
-/* What right-sizing must respect: HorizontalPodAutoscalers, LimitRanges and ResourceQuotas. Nothing
- * of their status is kept, so they add to the record only when someone edits them. */
+/* What right-sizing must respect: HorizontalPodAutoscalers, LimitRanges and ResourceQuotas, and the
+ * Deployments that say which of those reach a pod, and how many like it there will be. */
 #include "base/quantity.h"
 #include "base/text.h"
 #include "observe/workload.h"
@@ -20,6 +20,15 @@ static const Field SCALER_FIELDS[] = {
              {"metrics", FIELD_LIST,
               MEMBERS({"resource", FIELD_OBJECT, METRIC_SOURCE_FIELDS},
                       {"containerResource", FIELD_OBJECT, METRIC_SOURCE_FIELDS})})},
+    {0},
+};
+
+static const Field DEPLOYMENT_FIELDS[] = {
+    OBJECT_FIELDS({"ownerReferences", FIELD_LIST, OWNER_FIELDS}),
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"replicas", FIELD_INTEGER},
+             {"strategy", FIELD_OBJECT,
+              MEMBERS({"rollingUpdate", FIELD_OBJECT, MEMBERS({"maxSurge", FIELD_TEXT})})})},
     {0},
 };
 
@@ -67,6 +76,15 @@ static void read_scaler(const Reading *reading) {
     reading->out->role = "pod-autoscaler";
     json_put(reading->out->spec, "target", json_at(spec, "scaleTargetRef"));
     json_put_new(reading->out->spec, "utilization", watched);
+}
+
+static void read_deployment(const Reading *reading) {
+    const json_t *spec = json_at(reading->object, "spec");
+    Observation *out = reading->out;
+    out->role = "controller";
+    object_put_owner(out->metadata, object_controller(reading->object));
+    json_put(out->spec, "replicas", json_at(spec, "replicas"));
+    json_put(out->spec, "surge", json_at(spec, "strategy", "rollingUpdate", "maxSurge"));
 }
 
 static void put_quantity(json_t *out, const char *key, const char *text, QuantityScale scale) {
@@ -118,5 +136,6 @@ static void read_quota(const Reading *reading) {
 
 const Kind KIND_POD_AUTOSCALER = {"autoscaling", "HorizontalPodAutoscaler", true, SCALER_FIELDS,
                                   read_scaler};
+const Kind KIND_DEPLOYMENT = {"apps", "Deployment", true, DEPLOYMENT_FIELDS, read_deployment};
 const Kind KIND_LIMIT_RANGE = {"", "LimitRange", true, LIMIT_RANGE_FIELDS, read_limit_range};
 const Kind KIND_QUOTA = {"", "ResourceQuota", true, QUOTA_FIELDS, read_quota};
