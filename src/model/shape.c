@@ -22,6 +22,10 @@ bool resource_is_gpu(const char *name) {
            text_equal(name, "habana.ai/gaudi") || text_equal(name, "microsoft.com/directx");
 }
 
+bool shape_is_owned_by(const Shape *shape, const char *kind) {
+    return !shape->owner_api_group && text_equal(shape->owner_kind->text, kind);
+}
+
 static bool passes(const PodFilter *filter, const Shape *shape) {
     bool is_listed = false;
     FOR_EACH (const Symbol *, namespace, filter->namespaces)

@@ -106,7 +106,8 @@ typedef struct Shape {
     bool is_daemon, is_mirror, is_terminating;
 
     const Symbol *owner_kind, *owner_name; /* empty if nothing controls the pod */
-    bool owner_exists;                     /* known only for the built-in kinds */
+    const Symbol *owner_api_group; /* NULL unless another project's kind has a built-in name */
+    bool owner_exists;             /* known only for the built-in kinds */
     int64_t owner_replicas;
     EvictionWish safe_to_evict, daemon_eviction;
     const char *local_volume; /* one whose data would be lost with the node, or NULL */
@@ -118,6 +119,9 @@ typedef struct Shape {
 bool resource_is_gpu(const char *name);
 Effect effect_from_text(const char *text);
 const char *effect_text(Effect effect);
+
+/* Whether its controller is of this built-in kind, and not another project's of that name. */
+bool shape_is_owned_by(const Shape *shape, const char *kind);
 
 /* Whether a term counts pods of this shape. */
 bool term_counts(const TopologyTerm *term, const Shape *shape);

@@ -50,7 +50,12 @@ void object_put_selector(json_t *out, const char *key, json_t *selector);
 /* The owner reference that is marked as the controller, or NULL. */
 json_t *object_controller(const json_t *object);
 
-/* Sets "owner" in `metadata` to the reference's kind and name, if there is a reference. */
+/* The first owner reference to this kind of this API group, or NULL. */
+json_t *object_find_owner(const json_t *object, const char *api_group, const char *kind);
+
+/* Sets "owner" in `metadata` to the reference's kind and name, if there is a reference. It gets an
+ * "api_group" too if the kind is another project's that has the name of a built-in one, such as
+ * OpenKruise's StatefulSet. So a built-in kind is that name without an "api_group". */
 void object_put_owner(json_t *metadata, const json_t *reference);
 
 /* The status of the condition of this type, such as "True", or NULL. */

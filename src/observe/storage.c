@@ -12,11 +12,9 @@
         "volumeAttributesClassName", FIELD_TEXT                                                    \
     }
 
-static const Field CLAIM_OWNER_FIELDS[] = {{"kind", FIELD_TEXT},
-                                           {"name", FIELD_TEXT},
-                                           {"uid", FIELD_TEXT},
-                                           {"controller", FIELD_BOOLEAN},
-                                           {0}};
+static const Field CLAIM_OWNER_FIELDS[] = {{"apiVersion", FIELD_TEXT},    {"kind", FIELD_TEXT},
+                                           {"name", FIELD_TEXT},          {"uid", FIELD_TEXT},
+                                           {"controller", FIELD_BOOLEAN}, {0}};
 
 static const Field CLAIM_FIELDS[] = {
     OBJECT_FIELDS({"annotations", FIELD_TEXT_MAP},

@@ -78,17 +78,20 @@ void budgets_spend(const Planner *planner, const Pod *pod) {
         (*left)--;
 }
 
-static bool is_owned_by(const Shape *shape, const char *kind) {
-    return text_equal(shape->owner_kind->text, kind);
-}
-
 static bool has_replica_count(const Shape *shape) {
-    return is_owned_by(shape, "ReplicaSet") || is_owned_by(shape, "ReplicationController");
+    return shape_is_owned_by(shape, "ReplicaSet") ||
+           shape_is_owned_by(shape, "ReplicationController");
 }
 
-static bool has_known_controller(const Shape *shape) {
-    return has_replica_count(shape) || is_owned_by(shape, "Job") ||
-           is_owned_by(shape, "StatefulSet") || is_owned_by(shape, "DaemonSet");
+static bool has_built_in_controller(const Shape *shape) {
+    return has_replica_count(shape) || shape_is_owned_by(shape, "Job") ||
+           shape_is_owned_by(shape, "StatefulSet") || shape_is_owned_by(shape, "DaemonSet");
+}
+
+/* Another project's StatefulSet stands in for the built-in one, and replaces its pods as that does.
+ * No such promise goes with the other names: a Volcano Job may fail when it loses a pod. */
+static bool has_trusted_controller(const Shape *shape) {
+    return has_built_in_controller(shape) || text_equal(shape->owner_kind->text, "StatefulSet");
 }
 
 #define BLOCK(code, format, ...)                                                                   \
@@ -99,7 +102,7 @@ static bool has_known_controller(const Shape *shape) {
 
 static bool controller_is_sound(const Policy *policy, const Pod *pod, Refusal *refusal) {
     const Shape *shape = pod->shape;
-    if (!policy->keeps_custom_controllers || !has_known_controller(shape))
+    if (!policy->keeps_custom_controllers || !has_built_in_controller(shape))
         return true;
     if (!shape->owner_exists)
         BLOCK(REASON_CONTROLLER_MISSING, "belongs to the %s %s, which does not exist",
@@ -116,9 +119,10 @@ static bool can_be_made_again(const Planner *planner, const Pod *pod, Refusal *r
     int64_t movable_at = pod->created_at + policy->system_pod_grace_seconds;
     if (!*shape->owner_kind->text)
         BLOCK(REASON_NOT_REPLICATED, "has %s", "no controller");
-    if (policy->keeps_custom_controllers && !has_known_controller(shape))
-        BLOCK(REASON_NOT_REPLICATED, "is controlled by a %s, which is not a built-in kind",
-              shape->owner_kind->text);
+    if (policy->keeps_custom_controllers && !has_trusted_controller(shape))
+        BLOCK(REASON_NOT_REPLICATED, "is controlled by a %s%s%s, which is not a built-in kind",
+              shape->owner_kind->text, shape->owner_api_group ? " of " : "",
+              shape->owner_api_group ? shape->owner_api_group->text : "");
     if (policy->keeps_system_pods && text_equal(shape->namespace->text, "kube-system") &&
         !cover_of(planner, shape).first && planner->cluster->now <= movable_at)
         BLOCK(REASON_SYSTEM_POD,

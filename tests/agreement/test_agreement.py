@@ -67,12 +67,10 @@ def disagreements_on(cluster, pod, answers, verdict):
                    f"  pod: {json.dumps(pod)}\n  node: {json.dumps(node)}")
 
 
-def test_the_scheduler_agrees(plane, tmp_path, pytestconfig):
-    is_quick = pytestconfig.getoption("quick")
-    pods = PODS_PER_CLUSTER if is_quick else PODS
+def test_the_scheduler_agrees(plane, tmp_path):
     counts, disagreements = RuleCounts(), []
-    for seed, asked in enumerate(range(0, pods, PODS_PER_CLUSTER), FIRST_SEED):
-        cluster = Cluster(seed, min(PODS_PER_CLUSTER, pods - asked))
+    for seed, asked in enumerate(range(0, PODS, PODS_PER_CLUSTER), FIRST_SEED):
+        cluster = Cluster(seed, min(PODS_PER_CLUSTER, PODS - asked))
         answers, verdicts = ask_both(plane, cluster, tmp_path / f"seed-{seed}")
         for name, pod in by_name(cluster.probes).items():
             disagreements += disagreements_on(cluster, pod, answers[name], verdicts[name])
@@ -81,4 +79,4 @@ def test_the_scheduler_agrees(plane, tmp_path, pytestconfig):
     if disagreements:
         pytest.fail("\n\n".join([f"{len(disagreements)} disagreements, of which the first:",
                                  *disagreements[:MOST_SHOWN]]), pytrace=False)
-    assert is_quick or not counts.gaps(), "a rule was not exercised"
+    assert not counts.gaps(), "a rule was not exercised"

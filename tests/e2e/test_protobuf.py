@@ -69,7 +69,7 @@ def unscheduled(name, metadata=None, status=None, **spec):
 
 
 def owner(kind, controller):
-    return {"apiVersion": "apps/v1", "kind": kind, "name": kind.lower(), "uid": kind,
+    return {"apiVersion": "apps.example/v1", "kind": kind, "name": kind.lower(), "uid": kind,
             "controller": controller}
 
 

@@ -33,12 +33,16 @@ static void read_metadata(Loader *loader, Shape *shape, int64_t metadata_id) {
     shape->labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels"));
     shape->owner_kind = loader_symbol(loader, json_text_at(metadata, "owner", "kind"));
     shape->owner_name = loader_symbol(loader, json_text_at(metadata, "owner", "name"));
+    shape->owner_api_group =
+        loader_symbol_or_null(loader, json_text_at(metadata, "owner", "api_group"));
     shape->is_daemon = json_true_at(metadata, "daemon");
     shape->is_mirror = json_true_at(metadata, "mirror");
     shape->safe_to_evict = read_wish(json_text_at(metadata, "safe_to_evict"));
     shape->daemon_eviction = read_wish(json_text_at(metadata, "daemon_eviction"));
     shape->local_volume = arena_copy(loader->arena, json_text_at(metadata, "local_volume"));
     json_decref(metadata);
+    if (shape->owner_api_group)
+        return;
 
     Query *row = db_query(loader->db, SQL_LOAD_OWNER, BIND_TEXT(":kind", shape->owner_kind->text),
                           BIND_TEXT(":namespace", shape->namespace->text),

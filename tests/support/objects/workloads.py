@@ -16,6 +16,8 @@ workloads: NAME ->
     namespace, labels, annotations, created      default, app=NAME, none, -1h
     ready, deleted          true for a pod that runs; its deletionTimestamp
     owner                   the controller's kind, ReplicaSet; false for none; Node for static pods
+    owner-api               the apiVersion of the reference to it, or false for none. With this key
+                            no controller is made
     controller              a patch for the controller, or false if it is missing. It is made for a
                             ReplicaSet, ReplicationController, StatefulSet or Job, to suit the pods
     spec, raw               patches for each pod's spec, and for the whole
@@ -32,7 +34,7 @@ from .common import (HOST, ZONE, check_keys, make_object, merge, owned_by, parse
 WORKLOAD_KEYS = {"pending", "running", "cpu", "memory", "requests", "selector", "priority",
                  "tolerations", "affinity", "ports", "near", "avoid", "spread", "claims",
                  "namespace", "labels", "annotations", "created", "ready", "deleted", "owner",
-                 "controller", "spec", "raw"}
+                 "owner-api", "controller", "spec", "raw"}
 CONTROLLER_APIS = {"ReplicaSet": "apps/v1", "StatefulSet": "apps/v1", "Job": "batch/v1",
                    "ReplicationController": "v1"}
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -109,6 +111,8 @@ def make_pod(name, workload, index, node=None):
         owners = owned_by("v1", owner, node, None)
     else:
         owners = owner and owned_by(CONTROLLER_APIS.get(owner, "apps/v1"), owner, name, namespace)
+    if "owner-api" in workload:
+        owners = [merge(owners[0], {"apiVersion": workload["owner-api"] or None})]
     condition = ({"type": "Ready", "status": str(workload.get("ready", True))} if node else
                  {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"})
     made = make_object(
@@ -132,7 +136,8 @@ def make_controller(kind, name, workload):
 def workload_objects(name, workload):
     check_keys(workload, WORKLOAD_KEYS)
     owner = workload.get("owner", "ReplicaSet")
-    if owner in CONTROLLER_APIS and workload.get("controller") is not False:
+    if (owner in CONTROLLER_APIS and "owner-api" not in workload
+            and workload.get("controller") is not False):
         yield make_controller(owner, name, workload)
     for index in range(workload.get("pending", 0)):
         yield make_pod(name, workload, index)
