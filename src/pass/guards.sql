@@ -20,11 +20,13 @@ missing (kinds) AS (
         AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind <> 'MachinePool')
     UNION ALL
     SELECT 'DaemonSets' WHERE 'daemonset' NOT IN present
-        AND EXISTS (SELECT 1 FROM pods WHERE metadata ->> '$.owner.kind' = 'DaemonSet')
+        AND EXISTS (SELECT 1 FROM pods WHERE metadata ->> '$.owner.kind' = 'DaemonSet'
+                    AND metadata ->> '$.owner.api_group' IS NULL)
     UNION ALL
     SELECT 'ReplicaSets, StatefulSets or Jobs' WHERE 'controller' NOT IN present
         AND EXISTS (SELECT 1 FROM pods WHERE node IS NOT NULL
-                    AND metadata ->> '$.owner.kind' IN ('ReplicaSet', 'StatefulSet', 'Job'))
+                    AND metadata ->> '$.owner.kind' IN ('ReplicaSet', 'StatefulSet', 'Job')
+                    AND metadata ->> '$.owner.api_group' IS NULL)
     UNION ALL
     SELECT 'PersistentVolumeClaims' WHERE 'claim' NOT IN present
         AND EXISTS (SELECT 1 FROM pods WHERE spec ->> 'claims' IS NOT NULL))
