@@ -226,7 +226,8 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
                      .pass.lease.seconds = -1,
                      .max_age_seconds = -1,
                      .run_id = -1,
-                     .retain_seconds = -1,
+                     .pass.retain_seconds = -1,
+                     .sizing.collect.max_age_seconds = -1,
                      .pause_seconds = -1};
     Arena *arena = &flags->arena;
     Parser parser = {flags,

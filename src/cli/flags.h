@@ -51,8 +51,8 @@ typedef struct {
     int64_t max_age_seconds, limit;
     const char *group;
 
-    int64_t at, since, until;                      /* 0 if not given */
-    int64_t run_id, retain_seconds, pause_seconds; /* negative if not given */
+    int64_t at, since, until;      /* 0 if not given */
+    int64_t run_id, pause_seconds; /* negative if not given */
     const char *out, *head, *reason, *pause_namespace;
     bool prints_head, pauses_scale_down_only;
 } Flags;

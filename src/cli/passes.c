@@ -18,10 +18,9 @@ bool passes_check_flags(Flags *flags, Error *error) {
 }
 
 /* The pass has done its work, so trouble here does not fail it. */
-static void prune_if_due(Db *db, int64_t retain_seconds) {
+static void prune_if_due(Db *db) {
     Error error;
-    if (prune_is_due(db, retain_seconds) &&
-        !prune_run(db, (PruneOptions){retain_seconds, "--retain"}, &(Pruned){0}, &error))
+    if (prune_is_due(db) && !prune_run(db, (PruneOptions){-1, "--retain"}, &(Pruned){0}, &error))
         log_warning("could not prune: %s", error.message);
 }
 
@@ -41,7 +40,7 @@ bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, in
     telemetry_publish(&flags->pass.telemetry,
                       (PassEnd){store->db, store->path, writer, ok ? NULL : error});
     if (*run_id)
-        prune_if_due(store->db, flags->retain_seconds);
+        prune_if_due(store->db);
     return ok && db_check(store->db, error);
 }
 

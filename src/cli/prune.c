@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "store/coverage.h"
+#include "store/retention.h"
 
-static void print_result(Flags *flags, Coverage coverage, const Pruned *pruned) {
+static void print_result(Flags *flags, Coverage coverage, Retention retention,
+                         const Pruned *pruned) {
     if (output_object_as_data(flags->output,
                               json_pack("{sI sI sI sI}", "rows", (json_int_t)pruned->rows,
                                         "pruned_through", (json_int_t)coverage.pruned_through,
@@ -20,17 +22,20 @@ static void print_result(Flags *flags, Coverage coverage, const Pruned *pruned) 
     else
         output_line("There was no row to drop.");
     output_line("Now %s.", coverage_describe(&flags->arena, coverage));
+    output_line("Passes keep cluster state %s.",
+                retention_describe(&flags->arena, retention.seconds));
 }
 
 bool command_prune(Flags *flags, Error *error) {
     Store store;
     Pruned pruned;
-    bool ok =
-        commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
-        prune_run(store.db, (PruneOptions){flags->retain_seconds, flags->reason}, &pruned, error);
+    bool ok = commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
+              prune_run(store.db, (PruneOptions){flags->pass.retain_seconds, flags->reason},
+                        &pruned, error);
     const Coverage coverage = ok ? coverage_read(store.db) : (Coverage){0};
+    const Retention retention = ok ? retention_read(store.db, RETENTION_OF_STATE) : (Retention){0};
     if (!commands_close(&store, error) || !ok)
         return false;
-    print_result(flags, coverage, &pruned);
+    print_result(flags, coverage, retention, &pruned);
     return true;
 }

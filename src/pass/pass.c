@@ -19,6 +19,7 @@
 #include "store/findings.h"
 #include "store/load.h"
 #include "store/plans.h"
+#include "store/retention.h"
 
 typedef struct {
     Store *store;
@@ -39,6 +40,8 @@ typedef struct {
 static bool start_run(Pass *pass, Error *error) {
     db_begin_write(pass->store->db);
     runs_start(pass->store->db, &pass->run);
+    retention_note(pass->store->db, RETENTION_OF_STATE, pass->source->options->retain_seconds,
+                   pass->run.is_dry);
     guard_warn_of_ignored_flags(pass->store->db, &pass->run);
     return db_commit(pass->store->db, error);
 }

@@ -20,9 +20,10 @@ typedef struct {
     const char *namespace;
     const char *prices, *catalogue; /* files, or NULL */
     bool is_dry;
-    bool is_in_loop; /* so another pass follows soon, in this process */
-    int64_t now;     /* 0 for the real time */
-    int64_t seed;    /* negative to draw one */
+    bool is_in_loop;        /* so another pass follows soon, in this process */
+    int64_t now;            /* 0 for the real time */
+    int64_t seed;           /* negative to draw one */
+    int64_t retain_seconds; /* negative if it is not given */
     Policy policy;
     TelemetryOptions telemetry;
 } PassOptions;

@@ -10,6 +10,7 @@
 #include "store/commands.h"
 #include "store/coverage.h"
 #include "store/doomed.h"
+#include "store/retention.h"
 #include "store/verify.h"
 
 enum {
@@ -24,24 +25,19 @@ typedef struct {
     int64_t step_started_ms;
 } Pruner;
 
-static int64_t seconds_to_retain(int64_t given) {
-    return given < 0 ? PRUNE_DEFAULT_SECONDS : given;
-}
-
 /* The pass that was in force at the cut stays, so that every moment since has an answer. */
 static int64_t last_run_to_prune(Db *db, int64_t cut_time) {
     return MAX(0, coverage_pass_at(db, cut_time) - 1);
 }
 
-bool prune_is_due(Db *db, int64_t retain_seconds) {
+bool prune_is_due(Db *db) {
     const Coverage coverage = coverage_read(db);
-    int64_t seconds = seconds_to_retain(retain_seconds), cut_time = coverage.last_time - seconds;
+    const Retention retention = retention_read(db, RETENTION_OF_STATE);
+    int64_t cut_time = coverage.last_time - retention.seconds;
     if (db_integer(db, SQL_PRUNE_IS_UNFINISHED))
         return true;
-    /* An upgrade by itself drops nothing: the default counts from the first pass after it. */
-    if (!seconds || (retain_seconds < 0 && cut_time < db_integer(db, SQL_FIRST_TIME_WITH_PRUNING)))
-        return false;
-    return coverage.first_time < cut_time - MIN(seconds / 10, LONGEST_SLACK_SECONDS) &&
+    return retention.seconds && cut_time >= retention.counts_from &&
+           coverage.first_time < cut_time - MIN(retention.seconds / 10, LONGEST_SLACK_SECONDS) &&
            last_run_to_prune(db, cut_time) >= coverage.first_run;
 }
 
@@ -151,10 +147,12 @@ static bool choose_cuts(Db *db, int64_t retain_seconds, int64_t cuts[STREAM_COUN
 
 static bool prune_anew(Pruner *pruner, PruneOptions options, Error *error) {
     Db *db = pruner->db;
-    int64_t cuts[STREAM_COUNT], seconds = seconds_to_retain(options.retain_seconds);
+    int64_t cuts[STREAM_COUNT], seconds = options.retain_seconds;
     Seal checkpoints[STREAM_COUNT] = {0};
     db_begin_read(db);
     int64_t checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
+    if (seconds < 0)
+        seconds = retention_read(db, RETENTION_OF_STATE).seconds;
     if (!choose_cuts(db, seconds, cuts))
         return db_commit(db, error);
     if (!verify_before_pruning(db, cuts, error))

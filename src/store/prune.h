@@ -7,12 +7,8 @@
 
 #include "store/db.h"
 
-enum {
-    PRUNE_DEFAULT_SECONDS = 30 * 24 * 3600
-};
-
 typedef struct {
-    int64_t retain_seconds; /* before the last pass; negative for the default, and 0 for ever */
+    int64_t retain_seconds; /* for this prune alone; negative for the file's, and 0 for ever */
     const char *reason;     /* may be NULL */
 } PruneOptions;
 
@@ -23,4 +19,4 @@ typedef struct {
 bool prune_run(Db *db, PruneOptions options, Pruned *pruned, Error *error);
 
 /* Whether enough has aged for a pass to go to the trouble. */
-bool prune_is_due(Db *db, int64_t retain_seconds);
+bool prune_is_due(Db *db);

@@ -1,8 +1,3 @@
--- name: first_time_with_pruning
-SELECT started_at FROM run_log
-WHERE run_id > (SELECT after_run FROM command_log WHERE command_id = 1 AND command = 'upgrade')
-ORDER BY run_id LIMIT 1;
-
 -- name: last_admission_to_prune
 -- Its age counts from the last pass or admission, and a cut falls only between seals.
 SELECT max(last_position) FROM seal_log

@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 
 from support.objects import expand, merge, time_at
+from support.program import ROOT
 
 SMALL, LARGE = "MachineDeployment/fleet/small", "MachineDeployment/fleet/large"
 START = {
@@ -52,3 +53,14 @@ def tamper(path, script):
         for name, in db.execute("SELECT name FROM sqlite_schema WHERE name GLOB 'no_*'").fetchall():
             db.execute(f"DROP TRIGGER {name}")
         db.executescript("PRAGMA ignore_check_constraints = ON;" + script)
+
+
+def downgrade(path):
+    """To format 5, by dropping what later migrations made."""
+    with closing(sqlite3.connect(":memory:")) as old, closing(sqlite3.connect(path)) as db:
+        for migration in sorted(ROOT.glob("migrations/*.sql"))[:5]:
+            old.executescript(migration.read_text())
+        entries = "SELECT type, name FROM sqlite_schema WHERE type <> 'view' AND sql IS NOT NULL"
+        for kind, name in set(db.execute(entries)) - set(old.execute(entries)):
+            db.execute(f"DROP {kind} IF EXISTS {name}")
+        db.execute("PRAGMA user_version = 5")

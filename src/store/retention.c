@@ -1,0 +1,59 @@
+#include "store/retention.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "sql.h"
+
+enum {
+    DAY_SECONDS = 24 * 3600
+};
+
+static const struct {
+    const char *flag;
+    int64_t default_days;
+} KINDS[] = {
+    [RETENTION_OF_STATE] = {"retain", 30},
+    [RETENTION_OF_USAGE] = {"max-data-age", 90},
+};
+
+Retention retention_read(Db *db, RetentionKind kind) {
+    Retention retention = {KINDS[kind].default_days * DAY_SECONDS, INT64_MIN};
+    for (Query *row = db_query(db, SQL_READ_RETENTION, BIND_TEXT(":flag", KINDS[kind].flag));
+         query_next(row);) {
+        if (!row_is_null(row, "seconds"))
+            retention.seconds = row_integer(row, "seconds");
+        else if (!row_is_null(row, "after_run"))
+            retention.counts_from =
+                row_is_null(row, "next_run_at") ? INT64_MAX : row_integer(row, "next_run_at");
+    }
+    return retention;
+}
+
+static bool is_shorter(int64_t seconds, int64_t other) {
+    return seconds && (!other || seconds < other);
+}
+
+void retention_note(Db *db, RetentionKind kind, int64_t seconds, bool is_dry) {
+    if (seconds < 0)
+        return;
+    int64_t kept = retention_read(db, kind).seconds;
+    if (is_dry && is_shorter(seconds, kept) && db_integer(db, SQL_HAS_LIVE_RUN)) {
+        Arena scratch = {0};
+        log_warning("ignoring --%s: live passes keep this file's history %s, and a dry run may not "
+                    "shorten that",
+                    KINDS[kind].flag, retention_describe(&scratch, kept));
+        arena_free(&scratch);
+        return;
+    }
+    db_run(db, SQL_NOTE_RETENTION, BIND_TEXT(":flag", KINDS[kind].flag),
+           BIND_INTEGER(":seconds", seconds));
+}
+
+const char *retention_describe(Arena *arena, int64_t seconds) {
+    return !seconds ? "for ever"
+           : seconds % DAY_SECONDS
+               ? arena_format(arena, "for %s", clock_format_duration(arena, seconds))
+               : arena_format(arena, "for %" PRId64 "d", seconds / DAY_SECONDS);
+}
