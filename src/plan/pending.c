@@ -38,7 +38,7 @@ static const char *explain_ignored(Arena *arena, const PodClass *pods) {
         {REASON_SCHEDULING_GATED, "a scheduling gate holds it"},
         {REASON_NOT_MARKED_UNSCHEDULABLE, "the scheduler has not marked it unschedulable"},
         {REASON_DAEMON_POD, "it can run only on its own node"},
-        {REASON_DRA_UNSUPPORTED, "it has resource claims (DRA), which are not supported"},
+        {REASON_DRA_UNSUPPORTED, "it uses DRA devices, which are not supported"},
         {REASON_NEW_POD_DELAY, "it is no older than its scale-up delay"},
     };
     for (size_t i = 0; i < COUNT_OF(DETAILS); i++)
