@@ -4,6 +4,8 @@
 #include "sql.h"
 
 void act_settle(Db *db, const Run *run) {
+    if (run->is_dry) /* Its flags may hide a group, which would then seem to have gone. */
+        return;
     const Binding *run_id = BIND_INTEGER(":run_id", run->id), *now = BIND_INTEGER(":now", run->now);
     db_run(db, SQL_SETTLE_DECISIONS, run_id, now);
     db_run(db, SQL_CONFIRM_REMOVALS, run_id, now);
