@@ -19,6 +19,7 @@ typedef struct {
     const bool *lease_is_lost; /* from then on the client withholds every write */
     bool is_in_loop;           /* which must stay awake, so every wait is left to the next pass */
     const atomic_bool *signal; /* that asks the loop to stop; may be NULL */
+    const Staging *staging;    /* of this pass, so that a pod is read again as it was read then */
 
     const char *failure; /* the first write that failed; later ones are logged */
     bool is_stopped;     /* the record cannot be written, so nothing more is done */

@@ -29,11 +29,12 @@ static void recognize(const Surveyor *surveyor, const Observation *pod, Arena *s
 }
 
 static bool on_pod(void *context, json_t *object, Error *error) {
+    const Surveyor *surveyor = context;
     Arena scratch = {0};
     Observation pod;
-    bool ok = ingest_read(&KIND_POD, object, &scratch, &pod, error);
+    bool ok = ingest_read_for(surveyor->actor->staging, &KIND_POD, object, &scratch, &pod, error);
     if (ok && pod.role)
-        recognize(context, &pod, &scratch);
+        recognize(surveyor, &pod, &scratch);
     ingest_release(&pod);
     arena_free(&scratch);
     return ok;

@@ -39,7 +39,7 @@ void ingest_release(Observation *observation) {
     json_decref(observation->status);
 }
 
-static bool read_for(const Staging *staging, const Kind *kind, json_t *object, Arena *scratch,
+bool ingest_read_for(const Staging *staging, const Kind *kind, json_t *object, Arena *scratch,
                      Observation *observation, Error *error) {
     if (!ingest_read(kind, object, scratch, observation, error))
         return false;
@@ -51,7 +51,7 @@ static bool read_for(const Staging *staging, const Kind *kind, json_t *object, A
 bool ingest_object(Staging *staging, const Kind *kind, json_t *object, Error *error) {
     Arena scratch = {0};
     Observation observation;
-    bool ok = read_for(staging, kind, object, &scratch, &observation, error);
+    bool ok = ingest_read_for(staging, kind, object, &scratch, &observation, error);
     if (ok && observation.role)
         ok = staging_add(staging, &observation, error) || name_object(kind, object, error);
     ingest_release(&observation);
@@ -63,7 +63,7 @@ bool ingest_change(Staging *staging, const Kind *kind, json_t *object, bool is_d
                    Error *error) {
     Arena scratch = {0};
     Observation observation;
-    bool ok = read_for(staging, kind, object, &scratch, &observation, error);
+    bool ok = ingest_read_for(staging, kind, object, &scratch, &observation, error);
     if (is_deleted)
         observation.role = NULL;
     if (ok)

@@ -7,6 +7,11 @@
  * released, even after a failure. Its role is NULL if the object is of no use. */
 bool ingest_read(const Kind *kind, json_t *object, Arena *scratch, Observation *observation,
                  Error *error);
+
+/* The same, with all that `staging` would keep of it. Only this may be compared with the record. */
+bool ingest_read_for(const Staging *staging, const Kind *kind, json_t *object, Arena *scratch,
+                     Observation *observation, Error *error);
+
 void ingest_release(Observation *observation);
 
 bool ingest_object(Staging *staging, const Kind *kind, json_t *object, Error *error);

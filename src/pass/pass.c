@@ -193,16 +193,10 @@ static bool act(Pass *pass, Error *error) {
     Tenure *tenure = &source->tenure;
     /* A write that is broken off is left in doubt, so a signal is heeded only between steps. */
     const atomic_bool *signal = stop_heed(NULL);
-    Actor actor = {pass->store->db,
-                   &pass->run,
-                   &source->options->policy,
-                   source->provider,
-                   source->client,
-                   &pass->arena,
-                   pass->cluster,
-                   &tenure->is_lost,
-                   source->options->is_in_loop,
-                   signal};
+    Actor actor = {pass->store->db,  &pass->run,       &source->options->policy,
+                   source->provider, source->client,   &pass->arena,
+                   pass->cluster,    &tenure->is_lost, source->options->is_in_loop,
+                   signal,           &pass->staging};
     pass->has_acted = tenure->is_wary = true;
     bool ok = grow(pass, &actor, error);
     if (ok) {
