@@ -53,7 +53,11 @@ JOIN document_log USING (document_id), json_each(body) AS way, json_each(way.val
 -- real clock, so an auditor sees what the planner saw.
 CREATE VIEW latest_pass AS
 SELECT run.run_id,
-       (SELECT max(run_id) FROM pass_log WHERE run_id < run.run_id) AS previous_run,
+       -- The pass that it goes on from. A live pass skips the dry runs since the last live one.
+       coalesce((SELECT run_id FROM pass_log JOIN run_log USING (run_id)
+                 WHERE run.mode = 'live' AND run_id < run.run_id AND mode = 'live'
+                 ORDER BY run_id DESC LIMIT 1),
+                (SELECT max(run_id) FROM pass_log WHERE run_id < run.run_id)) AS previous_run,
        -- What this pass may count on having been seen: a live pass trusts only live passes.
        (SELECT run_id FROM pass_log JOIN run_log USING (run_id)
         WHERE run_id < run.run_id AND mode IN ('live', run.mode)
@@ -66,6 +70,16 @@ FROM pass_log AS pass
 JOIN run_log AS run USING (run_id)
 JOIN document_log AS config ON config.document_id = run.config_id
 WHERE pass.run_id = (SELECT max(run_id) FROM pass_log);
+
+-- Has a row, the last live pass, while a live run is reading the cluster after dry runs.
+CREATE VIEW resumed_pass AS
+SELECT run_id FROM stashed_pass WHERE (SELECT mode FROM run_log ORDER BY run_id DESC) = 'live';
+
+-- The pass that the run which is now reading the cluster goes on from. See known_objects.
+CREATE VIEW known_pass AS
+SELECT run_id, started_at AS now_unix, body AS config
+FROM run_log CROSS JOIN document_log ON document_id = config_id
+WHERE run_id = coalesce((SELECT run_id FROM resumed_pass), (SELECT max(run_id) FROM pass_log));
 
 -- Public: Every change that was decided on. A removal is one row for each node or instance.
 --   decision_id: Counts from 1.
@@ -151,4 +165,7 @@ SELECT decision_id, kind, node_group, node, reason, uid, group_id, instance_id,
         WHERE decision_id = decision.decision_id ORDER BY action_id DESC) AS refused
 FROM open_removals
 CROSS JOIN decision_log AS decision USING (decision_id)
-LEFT JOIN (SELECT decision_id, outcome FROM outcome_log) USING (decision_id);
+LEFT JOIN (SELECT decision_id, outcome FROM outcome_log) USING (decision_id)
+-- A dry run settles nothing, so it only passes over those that a live pass would close.
+WHERE (SELECT mode FROM latest_pass) = 'live'
+   OR instance_id IN (SELECT object_id FROM current_objects WHERE role = 'machine' AND deleting_at IS NULL);

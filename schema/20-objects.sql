@@ -13,9 +13,23 @@ LEFT JOIN document_log AS metadata ON metadata.document_id = metadata_id
 LEFT JOIN document_log AS spec ON spec.document_id = spec_id
 LEFT JOIN document_log AS status ON status.document_id = status_id;
 
+-- The objects as known_pass saw them. While a run is reading the cluster, it must look here and not
+-- at `objects`, which may show what a dry run with other flags saw.
+CREATE VIEW known_objects AS
+SELECT object_id, role, api_group, kind, namespace, name, uid,
+       created_at AS created_unix,
+       deleting_at AS deleting_unix,
+       (SELECT body FROM document_log WHERE document_id = metadata_id) AS metadata,
+       (SELECT body FROM document_log WHERE document_id = spec_id) AS spec,
+       (SELECT body FROM document_log WHERE document_id = status_id) AS status
+FROM (SELECT * FROM current_objects WHERE NOT EXISTS (SELECT 1 FROM resumed_pass)
+      UNION ALL
+      SELECT * FROM stashed_objects WHERE EXISTS (SELECT 1 FROM resumed_pass));
+
 -- A view named derive_* works out findings from the present, as (object_id, finding). Each pass
 -- records its rows under a topic, and later views and the planner read them back from here.
 -- That also keeps views shallow: SQLite compiles a view or a WITH clause anew at each mention.
+-- Here a live finding keeps its first_run, even if dry runs in between found otherwise.
 CREATE VIEW open_findings AS
 SELECT topic, object_id, body AS finding, first_run
 FROM current_findings
@@ -23,11 +37,24 @@ JOIN document_log USING (document_id);
 
 -- The same through all of history.
 CREATE VIEW findings AS
-SELECT topic, object_id, finding, first_run, NULL AS last_run
-FROM open_findings
+SELECT topic, object_id, body AS finding,
+       coalesce((SELECT run_id FROM resumption_log WHERE finding_id = held.finding_id), first_run)
+           AS first_run,
+       NULL AS last_run
+FROM current_findings AS held
+JOIN document_log USING (document_id)
 UNION ALL
 SELECT topic, object_id, body, first_run, ending_run - 1
 FROM finding_log
 JOIN finding_end_log USING (finding_id)
 JOIN document_log USING (document_id)
 WHERE first_run < ending_run; -- A pass that plans again after a failed write takes some back.
+
+-- The highest number that a finding has ever had.
+CREATE VIEW last_finding AS
+SELECT max(finding_id, coalesce((SELECT max(finding_id) FROM finding_log), 0)) AS finding_id
+FROM spent_numbers;
+
+-- The topics that a live pass does not take back from the stash. The first is an input, which each
+-- pass states afresh. The others are what dry runs saw another autoscaler do.
+CREATE VIEW unstashed_topics (topic) AS VALUES ('replacement'), ('outside-change'), ('peer-order');

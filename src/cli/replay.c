@@ -157,6 +157,7 @@ static bool replay(Flags *flags, Db *copy, Error *error) {
     Chooser chooser = {flags};
     ReplayOptions options = {.seed = flags->pass.seed,
                              .prices = flags->pass.prices,
+                             .changes_flags = json_object_size(flags->given) > 0,
                              .choose_flags = choose_flags,
                              .context = &chooser};
     Replayed result = {0};

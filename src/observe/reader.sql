@@ -1,5 +1,7 @@
 -- name: find_position
-SELECT version, listed_at FROM positions WHERE address = :address;
+-- A live pass does not catch up from where a dry run got to.
+SELECT version, listed_at FROM positions
+WHERE address = :address AND NOT EXISTS (SELECT 1 FROM resumed_pass);
 
 -- name: forget_positions
 -- Of every kind: the objects of one that this pass does not read are recorded as gone.

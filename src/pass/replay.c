@@ -12,6 +12,8 @@
 #include "store/findings.h"
 #include "store/load.h"
 #include "store/rewind.h"
+#include "store/stash.h"
+#include "store/verdicts.h"
 
 typedef struct {
     Db *db;
@@ -70,6 +72,19 @@ static bool note_plan(Db *db, const Run *run, Cluster *cluster, const Plan *plan
            !db_integer(db, SQL_PASS_WAS_CUT_HERE, BIND_INTEGER(":run_id", run->id));
 }
 
+/* A drain ends its node's clock. One that was never really begun must not, or the node would seem
+ * to wait out its time again. */
+static void keep_idle_clocks(Db *db, const Run *run, const Cluster *cluster, Plan *plan) {
+    FOR_EACH (const Decision, decision, plan->decisions) {
+        const Node *node = decision->removal ? decision->removal->removal.instance->node : NULL;
+        if (node && decision->removal->removal.is_drain &&
+            !db_integer(db, SQL_PASS_REMOVED_NODE, BIND_INTEGER(":run_id", run->id),
+                        BIND_TEXT(":node", node->name->text)))
+            plan->node_verdicts[node - cluster->nodes.items].idle_since =
+                node->idle_since ? node->idle_since : run->now;
+    }
+}
+
 static void plan_again(Replay *replay, const Run *run) {
     Db *db = replay->db;
     Arena arena = {0};
@@ -79,15 +94,21 @@ static void plan_again(Replay *replay, const Run *run) {
         db_run(db, SQL_TRY_SEED, run_id, BIND_INTEGER(":seed", replay->options->seed));
     if (replay->prices_id)
         db_run(db, SQL_TRY_PRICES, BIND_INTEGER(":document_id", replay->prices_id));
+    stash_restore(db);
     act_settle(db, run);
     findings_derive_all(db, run->id);
     if (replay->prices_id)
         findings_derive(db, "price", run->id);
     Cluster *cluster = load_cluster(db, &arena);
-    if (!db_has_failed(db)) {
-        const Plan *plan = planner_run(&arena, cluster, replay->flags.policy);
-        while (note_plan(db, run, cluster, plan, &arena))
-            plan = planner_run_growth(&arena, cluster, replay->flags.policy);
+    Plan *plan = db_has_failed(db) ? NULL : planner_run(&arena, cluster, replay->flags.policy);
+    while (plan) {
+        if (replay->options->changes_flags) {
+            keep_idle_clocks(db, run, cluster, plan);
+            verdicts_record(db, run, cluster, plan);
+        }
+        plan = note_plan(db, run, cluster, plan, &arena)
+                   ? planner_run_growth(&arena, cluster, replay->flags.policy)
+                   : NULL;
     }
     load_release(cluster);
     arena_free(&arena);
@@ -97,6 +118,8 @@ static void compare(Replay *replay, const Run *run) {
     Db *db = replay->db;
     Replayed *result = replay->result;
     const Binding *run_id = BIND_INTEGER(":run_id", run->id);
+    if (run->id < replay->options->first_run)
+        return;
     result->passes++;
     result->decisions += db_run(db, SQL_NOTE_RECORDED_DECISIONS, run_id);
     result->reworded += db_integer(db, SQL_COUNT_REWORDED_DECISIONS);
@@ -107,14 +130,51 @@ static void compare(Replay *replay, const Run *run) {
     json_decref(rows);
 }
 
-static void replay_pass(Replay *replay, const Run *run) {
+/* Leaves the findings of the real pass for the next. */
+static void replay_with_stored_flags(Replay *replay, const Run *run) {
     Db *db = replay->db;
     rewind_play_inputs(db, run->id);
     db_script(db, "SAVEPOINT trial");
     plan_again(replay, run);
     compare(replay, run);
     db_script(db, "ROLLBACK TO trial; RELEASE trial");
-    rewind_play_results(db, run->id);
+    rewind_play_findings(db, run->id);
+    rewind_play_decisions(db, run->id);
+    rewind_play_actions(db, run->id);
+}
+
+/* Leaves its own findings. Those that follow from a pass's deeds follow from the real ones. */
+static void replay_with_other_flags(Replay *replay, const Run *run) {
+    Db *db = replay->db;
+    rewind_play_inputs(db, run->id);
+    plan_again(replay, run);
+    compare(replay, run);
+    db_run(db, SQL_FORGET_COMPARED_DECISIONS);
+    stash_drop(db);
+    rewind_play_decisions(db, run->id);
+    if (!run->is_dry)
+        findings_follow_drains(db, run->id);
+    rewind_play_actions(db, run->id);
+    if (db_integer(db, SQL_INCREASE_OF_PASS_FAILED, BIND_INTEGER(":run_id", run->id)))
+        findings_derive(db, "backoff", run->id);
+}
+
+/* Under other flags, the clocks of the first pass are those that earlier passes would have left. */
+static bool choose_start(Replay *replay, int64_t *start_run, Error *error) {
+    const ReplayOptions *options = replay->options;
+    Db *db = replay->db;
+    bool ok = true;
+    *start_run = options->first_run;
+    if (!options->changes_flags)
+        return true;
+    Query *pass = db_query(db, SQL_FIRST_PASS_TO_COMPARE, BIND_INTEGER(":run_id", *start_run));
+    while (query_next(pass))
+        if ((ok = choose_flags(replay, pass, error)))
+            *start_run = db_integer(db, SQL_FIRST_RUN_TO_WARM_UP,
+                                    BIND_INTEGER(":run_id", row_integer(pass, "run_id")),
+                                    BIND_INTEGER(":last_run", options->last_run),
+                                    BIND_TEXT(":config", replay->flags.config));
+    return ok;
 }
 
 bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error *error) {
@@ -126,8 +186,11 @@ bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error 
             return false;
         replay.prices_id = documents_intern_json(copy, prices);
     }
+    int64_t start_run;
+    if (!choose_start(&replay, &start_run, error))
+        return false;
     log_progress("Winding a copy of the record back");
-    rewind_to(copy, options->first_run, options->last_run);
+    rewind_to(copy, start_run, options->last_run);
     /* Tables are made here, since to roll one back would have every query compiled again. */
     db_script(copy, SQL_CREATE_COMPARED_DECISIONS);
     findings_start(copy);
@@ -136,9 +199,10 @@ bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error 
 
     int64_t total = db_integer(copy, SQL_COUNT_PASSES_TO_REPLAY);
     bool ok = true;
-    for (Run run = {0}; ok && result->passes < total && !db_has_failed(copy);) {
-        log_progress("Replaying pass %" PRId64 " of %" PRId64 "; %" PRId64 " differ",
-                     result->passes + 1, total, result->differing_passes);
+    Run run = {0};
+    for (int64_t number = 1; ok && number <= total && !db_has_failed(copy); number++) {
+        log_progress("Replaying pass %" PRId64 " of %" PRId64 "; %" PRId64 " differ", number, total,
+                     result->differing_passes);
         db_begin_write(copy);
         Query *pass = db_query(copy, SQL_NEXT_PASS_TO_REPLAY, BIND_INTEGER(":after", run.id));
         ok = (query_next(pass) ||
@@ -148,7 +212,8 @@ bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error 
             run = (Run){row_integer(pass, "run_id"), row_integer(pass, "started_at"),
                         row_integer(pass, "is_dry")};
             query_end(pass);
-            replay_pass(&replay, &run);
+            (options->changes_flags ? replay_with_other_flags : replay_with_stored_flags)(&replay,
+                                                                                          &run);
             ok = db_commit(copy, error);
         }
     }

@@ -1,7 +1,9 @@
 /* Plans stored passes again, with the views and the planner of this program.
  *
- * Each pass is judged alone. It starts from what was really there, with the clocks and backoffs
- * that the real passes left, and what it would have changed reaches no later pass. */
+ * Each pass sees what was really there and what was really done, so what it would have changed
+ * reaches no later pass. With the stored flags it also starts from the findings that the real
+ * passes left. With other flags those would be the wrong clocks, backoffs and templates, so it
+ * starts from the findings of the replayed pass before it. */
 #pragma once
 
 #include "model/policy.h"
@@ -16,6 +18,7 @@ typedef struct {
     int64_t first_run, last_run;
     int64_t seed;       /* negative for each pass's own */
     const char *prices; /* a file to use in place of each pass's own prices, or NULL */
+    bool changes_flags;
 
     /* Turns a run's stored flags into those to try. They are borrowed until the next call. */
     bool (*choose_flags)(void *context, const char *stored, ReplayFlags *flags, Error *error);

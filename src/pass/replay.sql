@@ -1,8 +1,50 @@
--- These run on a copy that src/store/rewind.c has wound back. Its later_* tables hold the rest.
+-- name: first_pass_to_compare
+SELECT run_id, config_id, body AS config
+FROM pass_log JOIN run_log USING (run_id) JOIN document_log ON document_id = config_id
+WHERE run_id >= :run_id ORDER BY run_id LIMIT 1;
+
+-- name: first_run_to_warm_up
+-- A clock that starts this long before :run_id has run out by then, as any older one would have.
+-- Backoffs are remembered for hours, so they count only if a flag that bears on them differs.
+WITH tried AS MATERIALIZED (SELECT key, value FROM json_each(:config)),
+changed AS (
+    SELECT * FROM tried
+    EXCEPT SELECT key, value FROM json_each((SELECT config FROM runs WHERE run_id = :run_id))),
+clocks (seconds) AS (
+    SELECT value FROM tried WHERE key IN ('scale-down-unneeded-time', 'scale-down-unready-time')
+    UNION ALL
+    SELECT sum(value) FROM tried WHERE key GLOB 'max-node-*-time'
+    UNION ALL
+    SELECT max(body ->> 'unneeded_seconds', body ->> 'unready_seconds',
+               (body ->> 'provision_seconds') + (body ->> 'startup_seconds'))
+    FROM finding_log CROSS JOIN document_log USING (document_id) WHERE topic = 'group'
+    UNION ALL
+    SELECT sum(value) FROM tried
+    WHERE key IN ('node-group-backoff-reset-timeout', 'max-node-group-backoff-duration')
+      AND EXISTS (SELECT 1 FROM changed WHERE key GLOB '*backoff*' OR key GLOB 'max-node-*-time'
+                                           OR key GLOB '*-taint' OR key = 'provider')),
+earlier AS (
+    SELECT mode, max(run_id) AS run_id FROM pass_log JOIN run_log USING (run_id)
+    WHERE run_id < :run_id
+      AND started_at <= (SELECT started_at FROM run_log WHERE run_id = :run_id)
+                        - (SELECT max(seconds) FROM clocks)
+    GROUP BY mode)
+-- A live pass takes no clock from a dry run.
+SELECT max(first_run, coalesce(
+           (SELECT run_id FROM earlier WHERE mode = 'live' AND EXISTS (
+                SELECT 1 FROM pass_log JOIN run_log USING (run_id)
+                WHERE run_id BETWEEN :run_id AND :last_run AND mode = 'live')),
+           (SELECT max(run_id) FROM earlier), 0))
+FROM coverage;
+
+-- The rest run on a copy that src/store/rewind.c has wound back. Its later_* tables hold the future.
 
 -- name: create_compared_decisions
 CREATE TEMP TABLE compared_decisions (side TEXT, kind TEXT, node_group TEXT, node TEXT, delta INTEGER,
                                       reason TEXT, detail TEXT);
+
+-- name: forget_compared_decisions
+DELETE FROM compared_decisions;
 
 -- name: count_passes_to_replay
 SELECT count(*) FROM later_pass_log;
@@ -39,6 +81,13 @@ LIMIT 1 OFFSET (SELECT count(*) FROM compared_decisions WHERE kind = :kind AND n
 SELECT coalesce((SELECT status = 'interrupted' FROM run_end_log WHERE run_id = :run_id), 1)
    AND (SELECT count(*) FROM later_decision_log WHERE run_id = :run_id)
        <= (SELECT count(*) FROM compared_decisions);
+
+-- name: pass_removed_node
+SELECT 1 FROM later_decision_log WHERE run_id = :run_id AND node = :node;
+
+-- name: increase_of_pass_failed
+SELECT 1 FROM later_decision_log JOIN later_outcome_log USING (run_id, decision_id)
+WHERE run_id = :run_id AND delta > 0 AND outcome = 'failed';
 
 -- name: note_replayed_decision
 INSERT INTO compared_decisions VALUES ('replayed', :kind, :node_group, :node, :delta, :reason, :detail);

@@ -26,6 +26,7 @@ static const SealedTable STATE_TABLES[] = {
     {"finding_log", {"finding_id"}, SQL_SEALED_FINDINGS},
     {"finding_end_log", {"finding_id"}, SQL_SEALED_FINDING_ENDS},
     {"size_log", {"run_id", "name_id"}, SQL_SEALED_SIZES},
+    {"resumption_log", {"finding_id"}, SQL_SEALED_RESUMPTIONS},
     {0},
 };
 

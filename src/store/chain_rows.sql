@@ -80,6 +80,9 @@ SELECT run_id, run_id, name_id AS name_document, target_size, nodes, ready, cpu_
        cpu_requested, memory_allocatable, memory_requested
 FROM size_log WHERE run_id >= :first ORDER BY 1, 3;
 
+-- name: sealed_resumptions
+SELECT run_id, finding_id, since_run FROM resumption_log WHERE run_id >= :first ORDER BY 1, 2;
+
 -- name: sealed_commands
 SELECT command_id, command_id, issued_at, after_run, user, command, node_group, reason, options
 FROM command_log WHERE command_id >= :first ORDER BY 1;

@@ -64,5 +64,6 @@ void findings_state(Db *db, int64_t object_id, int64_t document_id) {
 
 void findings_close(Db *db, const char *topic, int64_t run_id) {
     db_run(db, SQL_END_FINDINGS, BIND_TEXT(":topic", topic), BIND_INTEGER(":run_id", run_id));
+    db_run(db, SQL_DROP_RESTORED_FINDINGS, BIND_TEXT(":topic", topic));
     db_run(db, SQL_BEGIN_FINDINGS, BIND_TEXT(":topic", topic), BIND_INTEGER(":run_id", run_id));
 }

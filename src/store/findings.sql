@@ -8,18 +8,23 @@ DELETE FROM stated_findings;
 INSERT OR IGNORE INTO stated_findings VALUES (:object_id, :document_id);
 
 -- name: end_findings
-INSERT INTO finding_end_log
+-- One that has come back from the stash has an end already.
+INSERT OR IGNORE INTO finding_end_log
 SELECT finding_id, :run_id
 FROM current_findings AS known
 WHERE topic = :topic
   AND NOT EXISTS (SELECT 1 FROM stated_findings
                   WHERE (object_id, document_id) = (known.object_id, known.document_id));
 
+-- name: drop_restored_findings
+DELETE FROM current_findings AS known
+WHERE EXISTS (SELECT 1 FROM stashed_pass) AND topic = :topic
+  AND NOT EXISTS (SELECT 1 FROM stated_findings
+                  WHERE (object_id, document_id) = (known.object_id, known.document_id));
+
 -- name: begin_findings
 INSERT INTO finding_log
-SELECT (SELECT max(finding_id, coalesce((SELECT max(finding_id) FROM finding_log), 0)) FROM spent_numbers)
-           + row_number() OVER (),
-       :run_id, :topic, object_id, document_id
+SELECT (SELECT finding_id FROM last_finding) + row_number() OVER (), :run_id, :topic, object_id, document_id
 FROM stated_findings AS stated
 WHERE NOT EXISTS (SELECT 1 FROM current_findings
                   WHERE (topic, object_id, document_id)
@@ -27,15 +32,19 @@ WHERE NOT EXISTS (SELECT 1 FROM current_findings
 
 -- name: fleet_is_still
 -- Since the pass before, only workloads have changed, under the same flags and views, no
--- command was given, and no instance is on its way in or out.
+-- command was given, and no instance is on its way in or out, or within its time to start.
 SELECT (SELECT config_id FROM run_log WHERE run_id = previous_run)
      = (SELECT config_id FROM run_log WHERE run_id = pass.run_id)
+   AND previous_run = (SELECT max(run_id) FROM pass_log WHERE run_id < pass.run_id)
    AND previous_run > (SELECT max(after_run) FROM installed_views)
    AND NOT EXISTS (SELECT 1 FROM observation_log AS seen CROSS JOIN object_log USING (object_id)
                    WHERE seen.run_id = pass.run_id
                      AND role NOT IN ('pod', 'controller', 'budget', 'claim', 'volume', 'storage-room',
-                                      'pod-autoscaler', 'limit-range', 'cpu-limit-quota', 'scoped-quota'))
+                                      'pod-autoscaler', 'limit-range', 'cpu-limit-quota', 'scoped-quota',
+                                      'quota'))
    AND previous_run > coalesce((SELECT after_run FROM command_log ORDER BY command_id DESC), 0)
    AND NOT EXISTS (SELECT 1 FROM open_removals)
-   AND NOT EXISTS (SELECT 1 FROM instances WHERE state IN ('creating', 'starting', 'deleting'))
+   AND NOT EXISTS (SELECT 1 FROM instances
+                   WHERE state IN ('creating', 'starting', 'deleting')
+                      OR due_unix > (SELECT started_at FROM run_log WHERE run_id = previous_run))
 FROM latest_pass AS pass;

@@ -7,6 +7,8 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "sql.h"
+#include "store/sizes.h"
+#include "store/stash.h"
 #include "store/verdicts.h"
 
 /* Covers what is done and why, but not the draws of the random expander: they change with the
@@ -58,4 +60,7 @@ void plans_record(Db *db, const Run *run, const Cluster *cluster, Plan *plan, Ar
         FOR_EACH (Decision, decision, plan->decisions)
             record_decision(db, run, decision, arena);
     verdicts_record(db, run, cluster, plan);
+    if (plan->node_verdicts)
+        sizes_record(db, run->id, cluster);
+    stash_drop(db);
 }

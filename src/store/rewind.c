@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "sql.h"
+#include "store/stash.h"
 
 /* The logs in which the views would see the future. The rest are only ever looked up by key. */
 static const struct {
@@ -12,11 +13,13 @@ static const struct {
     {"finding_log", "first_run"}, {"finding_end_log", "ending_run"},
     {"decision_log", "run_id"},   {"action_log", "run_id"},
     {"outcome_log", "run_id"},    {"command_log", "after_run + 1"},
+    {"resumption_log", "run_id"},
 };
 
 void rewind_to(Db *db, int64_t first_run, int64_t last_run) {
     Arena scratch = {0};
     db_lift_guards(db, true);
+    db_run(db, SQL_SPEND_FINDING_NUMBERS);
     for (size_t i = 0; i < COUNT_OF(LOGS); i++) {
         const char *table = LOGS[i].table, *run = LOGS[i].run;
         db_script(db,
@@ -38,16 +41,26 @@ void rewind_play_inputs(Db *db, int64_t run_id) {
     const Binding *run = BIND_INTEGER(":run_id", run_id);
     db_run(db, SQL_PLAY_COMMANDS, run);
     db_run(db, SQL_PLAY_PASS, run);
+    stash_save(db);
     db_run(db, SQL_PLAY_OBSERVATIONS, run);
     db_run(db, SQL_PLAY_REPLACEMENT_ENDS, run);
     db_run(db, SQL_PLAY_REPLACEMENTS, run);
 }
 
-void rewind_play_results(Db *db, int64_t run_id) {
+void rewind_play_findings(Db *db, int64_t run_id) {
     const Binding *run = BIND_INTEGER(":run_id", run_id);
     db_run(db, SQL_PLAY_FINDING_ENDS, run);
     db_run(db, SQL_PLAY_FINDINGS, run);
-    db_run(db, SQL_PLAY_DECISIONS, run);
+    db_run(db, SQL_PLAY_RESUMPTIONS, run);
+    stash_drop(db);
+}
+
+void rewind_play_decisions(Db *db, int64_t run_id) {
+    db_run(db, SQL_PLAY_DECISIONS, BIND_INTEGER(":run_id", run_id));
+}
+
+void rewind_play_actions(Db *db, int64_t run_id) {
+    const Binding *run = BIND_INTEGER(":run_id", run_id);
     db_run(db, SQL_PLAY_ACTIONS, run);
     db_run(db, SQL_PLAY_OUTCOMES, run);
 }

@@ -10,5 +10,7 @@ void rewind_to(Db *db, int64_t first_run, int64_t last_run);
 /* Appends what the next pass started from: the commands before it, and what it observed. */
 void rewind_play_inputs(Db *db, int64_t run_id);
 
-/* Appends what that pass really concluded and did. */
-void rewind_play_results(Db *db, int64_t run_id);
+/* Append what that pass really concluded, decided, and did with what outcomes; in this order. */
+void rewind_play_findings(Db *db, int64_t run_id);
+void rewind_play_decisions(Db *db, int64_t run_id);
+void rewind_play_actions(Db *db, int64_t run_id);

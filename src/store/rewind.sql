@@ -7,6 +7,15 @@ DELETE FROM open_decisions;
 INSERT INTO open_decisions SELECT * FROM due_decisions;
 DELETE FROM open_removals;
 INSERT INTO open_removals SELECT * FROM due_removals;
+DELETE FROM stashed_pass;
+INSERT INTO stashed_pass SELECT * FROM due_stashed_pass;
+DELETE FROM stashed_objects;
+DELETE FROM stashed_findings;
+INSERT INTO stashed_findings SELECT * FROM due_stashed_findings;
+
+-- name: spend_finding_numbers
+-- So that a replay's own findings take no number that a recorded one has.
+UPDATE spent_numbers SET finding_id = (SELECT finding_id FROM last_finding);
 
 -- name: loosen_copy
 -- A replay tries other flags and seeds.
@@ -47,11 +56,19 @@ SELECT * FROM later_finding_log
 WHERE first_run = :run_id AND topic <> 'replacement'
   AND finding_id NOT IN (SELECT finding_id FROM finding_end_log);
 
+-- name: play_resumptions
+INSERT INTO resumption_log SELECT * FROM later_resumption_log WHERE run_id = :run_id;
+
 -- name: play_decisions
 INSERT INTO decision_log SELECT * FROM later_decision_log WHERE run_id = :run_id;
 
 -- name: play_actions
-INSERT INTO action_log SELECT * FROM later_action_log WHERE run_id = :run_id;
+-- The replayed pass may have confirmed a removal, or settled a decision, as the real one did.
+INSERT INTO action_log (decision_id, run_id, acted_at, action, subject, detail, target_size, generation)
+SELECT decision_id, run_id, acted_at, action, subject, detail, target_size, generation
+FROM later_action_log
+WHERE run_id = :run_id AND (action <> 'confirm' OR decision_id IN open_removals)
+ORDER BY action_id;
 
 -- name: play_outcomes
-INSERT INTO outcome_log SELECT * FROM later_outcome_log WHERE run_id = :run_id;
+INSERT OR IGNORE INTO outcome_log SELECT * FROM later_outcome_log WHERE run_id = :run_id;

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "sql.h"
 #include "store/documents.h"
+#include "store/stash.h"
 
 struct StagedDocument {
     Digest digest;
@@ -92,13 +93,23 @@ bool staging_compare(Staging *staging) {
     for (Query *row = db_query(db, SQL_STAGED_DOCUMENTS); query_next(row);)
         db_run(db, SQL_RESOLVE_DOCUMENT, BIND_INTEGER(":staged_id", row_integer(row, "staged_id")),
                BIND_INTEGER(":document_id", documents_intern(db, row_text(row, "body"))));
-    return db_run(db, SQL_FIND_GONE_OBJECTS) + db_run(db, SQL_FIND_CHANGED_OBJECTS) > 0;
+    bool resumes = db_integer(db, SQL_RUN_RESUMES);
+    if (resumes)
+        db_script(db, SQL_STAGE_KEPT_FROM_STASH);
+    int64_t changes = db_run(db, SQL_FIND_GONE_OBJECTS);
+    if (resumes)
+        changes += db_run(db, SQL_DROP_OBJECTS_OF_DRY_RUNS);
+    changes += db_run(db, SQL_FIND_CHANGED_OBJECTS);
+    db_run(db, SQL_RECOGNIZE_STASHED_OBJECTS);
+    return changes > 0;
 }
 
 void staging_merge(Staging *staging, int64_t run_id) {
     const Binding *run = BIND_INTEGER(":run_id", run_id);
     const Binding *last_id = BIND_INTEGER(":last_id", db_integer(staging->db, SQL_LAST_OBJECT_ID));
+    stash_save(staging->db);
     db_run(staging->db, SQL_RECORD_GONE_OBJECTS, run);
     db_run(staging->db, SQL_RECORD_NEW_OBJECTS, run, last_id);
     db_run(staging->db, SQL_RECORD_CHANGED_OBJECTS, run, last_id);
+    stash_restore(staging->db);
 }

@@ -43,11 +43,12 @@ typedef struct {
 } Stock;
 
 /* Both drop what has been staged of a stock. Then the first makes it empty, as it is at the start,
- * and the second makes it what the last pass saw. */
+ * and the second makes it what known_objects has. */
 void staging_forget(Staging *staging, Stock stock);
 void staging_keep(Staging *staging, Stock stock);
 
 /* Within the caller's write transaction, first compare and then merge. The comparison returns
- * whether anything changed, and the merge appends those changes to the record. */
+ * whether anything changed, and the merge appends those changes to the record. The merge also
+ * saves or restores the stash. */
 bool staging_compare(Staging *staging);
 void staging_merge(Staging *staging, int64_t run_id);

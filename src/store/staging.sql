@@ -59,6 +59,31 @@ WHERE staged_id IN (SELECT CASE column1 WHEN 1 THEN metadata WHEN 2 THEN spec EL
 -- name: resolve_document
 INSERT INTO resolved_documents VALUES (:staged_id, :document_id);
 
+-- name: run_resumes
+SELECT 1 FROM resumed_pass;
+
+-- name: stage_kept_from_stash
+-- What a live pass keeps is what the last live pass saw. A stored document is staged as its negative.
+INSERT OR IGNORE INTO staged_objects
+SELECT role, api_group, kind, namespace, name, uid,
+       (SELECT created_at FROM object_log WHERE object_id = stashed.object_id), deleting_at,
+       -metadata_id, -spec_id, -status_id
+FROM stashed_objects AS stashed
+WHERE EXISTS (SELECT 1 FROM kept_stocks AS kept
+              WHERE (kept.api_group, kept.kind) = (stashed.api_group, stashed.kind)
+                AND coalesce(kept.namespace = stashed.namespace, 1));
+INSERT OR IGNORE INTO resolved_documents
+SELECT staged_id, -staged_id
+FROM (SELECT CASE column1 WHEN 1 THEN metadata WHEN 2 THEN spec ELSE status END AS staged_id
+      FROM staged_objects CROSS JOIN (VALUES (1), (2), (3)))
+WHERE staged_id < 0;
+DELETE FROM kept_stocks;
+
+-- name: drop_objects_of_dry_runs
+-- Clocks run from the pass that first saw an object, so it must be new to the first live one.
+INSERT OR IGNORE INTO gone_objects
+SELECT object_id FROM current_objects WHERE object_id NOT IN (SELECT object_id FROM stashed_objects);
+
 -- name: find_gone_objects
 -- Another object under the same name means that this one has gone, and so does absence from a stock
 -- that is not kept. A kind that is kept whole costs only its changes.
@@ -96,6 +121,15 @@ WHERE role IS NOT NULL
   AND ((metadata.document_id, spec.document_id, status.document_id, seen.deleting_at)
        IS NOT (known.metadata_id, known.spec_id, known.status_id, known.deleting_at)
        OR known.object_id IN gone_objects);
+
+-- name: recognize_stashed_objects
+-- One that a dry run did not see has never gone, and comes back under its own number.
+UPDATE changed_objects AS seen
+SET known_id = (SELECT object_id FROM stashed_objects
+                WHERE (role, api_group, kind, namespace, name)
+                    = (seen.role, seen.api_group, seen.kind, seen.namespace, seen.name)
+                  AND uid IS seen.uid AND coalesce(created_at = seen.created_at, 1))
+WHERE known_id IS NULL AND EXISTS (SELECT 1 FROM stashed_pass);
 
 -- name: record_gone_objects
 INSERT INTO observation_log (run_id, object_id) SELECT :run_id, object_id FROM gone_objects;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "store/documents.h"
 #include "store/findings.h"
-#include "store/sizes.h"
 
 static json_t *cause_to_json(const Cause *cause) {
     json_t *object = json_object();
@@ -100,8 +99,7 @@ static json_t *workload_of(const Cluster *cluster, const Pod *pod) {
     const char *dash = strrchr(owner, '-');
     if (!*owner)
         return json_sprintf("Pod/%s/%s", namespace, pod->name);
-    if (hash && dash && text_equal(dash + 1, hash->text) &&
-        text_equal(shape->owner_kind->text, "ReplicaSet"))
+    if (hash && dash && text_equal(dash + 1, hash->text) && shape_is_owned_by(shape, "ReplicaSet"))
         return json_sprintf("Deployment/%s/%.*s", namespace, (int)(dash - owner), owner);
     return json_sprintf("%s/%s/%s", shape->owner_kind->text, namespace, owner);
 }
@@ -147,6 +145,5 @@ void verdicts_record(Db *db, const Run *run, const Cluster *cluster, const Plan 
     if (plan->node_verdicts) {
         record_node_verdicts(db, run, cluster, plan);
         record_idle_clocks(db, run, cluster, plan);
-        sizes_record(db, run->id, cluster);
     }
 }

@@ -33,6 +33,20 @@ WITH faults (cache, key_name, key) AS (
     FROM (SELECT * FROM due_findings UNION ALL SELECT * FROM current_findings)
     GROUP BY finding_id, topic, object_id, document_id, first_run HAVING count(*) = 1
     UNION ALL
+    SELECT 'stashed_pass', 'run_id', run_id
+    FROM (SELECT * FROM due_stashed_pass UNION ALL SELECT * FROM stashed_pass)
+    GROUP BY run_id HAVING count(*) = 1
+    UNION ALL
+    SELECT 'stashed_objects', 'object_id', object_id
+    FROM (SELECT * FROM due_stashed_objects UNION ALL SELECT * FROM stashed_objects)
+    GROUP BY object_id, role, api_group, kind, namespace, name, uid, created_at, metadata_id, spec_id,
+             status_id, deleting_at, node
+    HAVING count(*) = 1
+    UNION ALL
+    SELECT 'stashed_findings', 'finding_id', finding_id
+    FROM (SELECT * FROM due_stashed_findings UNION ALL SELECT * FROM stashed_findings)
+    GROUP BY finding_id, topic, object_id, document_id, first_run HAVING count(*) = 1
+    UNION ALL
     SELECT 'current_sizes', 'name_id', name_id
     FROM (SELECT * FROM due_sizes UNION ALL SELECT * FROM current_sizes)
     GROUP BY name_id, run_id HAVING count(*) = 1

@@ -21,11 +21,21 @@ static const char *failure_of(const json_t *status) {
                    text_or(json_text_at(status, "errorMessage"), "its phase is Failed"));
 }
 
-static const json_t *owner_of(const json_t *machine) {
-    const json_t *owners = json_at(machine, "metadata", "ownerReferences");
-    const json_t *owner = json_find(owners, "kind", "MachineSet");
-    owner = owner ? owner : json_find(owners, "kind", "MachinePool");
-    return owner ? owner : object_controller(machine);
+/* Another project's MachineSet is named with its API group, so that no group claims its Machine. */
+static void put_owner(const Reading *reading) {
+    const json_t *machine = reading->object;
+    Observation *out = reading->out;
+    const json_t *own = object_find_owner(machine, out->api_group, "MachineSet");
+    own = own ? own : object_find_owner(machine, out->api_group, "MachinePool");
+    const json_t *owner = own ? own : object_controller(machine);
+    object_put_owner(out->metadata, owner);
+    const char *kind = json_text_at(owner, "kind");
+    if (!own && (text_equal(kind, "MachineSet") || text_equal(kind, "MachinePool")))
+        json_put_text(
+            json_at(out->metadata, "owner"), "kind",
+            arena_format(
+                reading->scratch, "%s.%s", kind,
+                text_cut(reading->scratch, json_text_at(owner, "apiVersion"), '/').before));
 }
 
 void machine_read(const Reading *reading) {
@@ -33,7 +43,7 @@ void machine_read(const Reading *reading) {
     Observation *out = reading->out;
     out->role = "machine";
     json_put(out->metadata, "labels", json_at(machine, "metadata", "labels"));
-    object_put_owner(out->metadata, owner_of(machine));
+    put_owner(reading);
     json_put_text(out->spec, "cluster", cluster_name_of(reading));
     json_put_text(out->spec, "provider_key",
                   provider_key(json_text_at(machine, "spec", "providerID")));
