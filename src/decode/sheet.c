@@ -40,17 +40,12 @@ bool sheet_is_mistyped(SheetReader *reader, const char *heading) {
     return false;
 }
 
-bool sheet_check_unit(const char *heading, Error *error) {
-    static const char *const UNITS[] = {"sec", "min",  "day", "daily", "week",
-                                        "mo",  "year", "yr",  "annu",  "cent"};
-    const char *brackets = text_or(strchr(heading, '('), "");
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
-        const char *found = strcasestr(brackets, UNITS[i]);
-        if (found && !isalpha((unsigned char)found[-1]))
-            return error_input(error, "\"%.60s\" is in another unit than whole money for an hour",
-                               heading);
-    }
-    return true;
+SheetHeading sheet_read_heading(SheetReader *reader, const char *text) {
+    return (SheetHeading){text, fold(&reader->arena, text), sheet_find_column(reader->sheet, text)};
+}
+
+bool sheet_check_heading(const Sheet *sheet, SheetHeading heading, Error *error) {
+    return !sheet->check_heading || sheet->check_heading(heading, error);
 }
 
 const char *sheet_trim_cell(Arena *arena, const char *text) {

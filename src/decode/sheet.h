@@ -15,6 +15,12 @@ typedef struct {
 } SheetColumn;
 
 typedef struct {
+    const char *text;
+    const char *word;          /* its letters and digits up to any bracket, in lower case */
+    const SheetColumn *column; /* NULL if it names none */
+} SheetHeading;
+
+typedef struct {
     const SheetColumn *columns;
     bool skips_other_columns; /* of CSV; otherwise they are refused */
 
@@ -22,6 +28,10 @@ typedef struct {
      * trimmed text, or what YAML had nested there. The first is always there. */
     bool (*on_row)(void *context, json_t *row, Error *error);
     void *context;
+
+    /* Either may be NULL. They see each heading, and each cell that is skipped. */
+    bool (*check_heading)(SheetHeading heading, Error *error);
+    bool (*check_skipped_cell)(SheetHeading heading, const char *cell, Error *error);
 } Sheet;
 
 /* An error names the file and the line. A file without rows is one. */

@@ -70,43 +70,50 @@ static bool is_header(const Sheet *sheet, const Record *record) {
     return has_key && known > 1;
 }
 
-/* Sets each heading to the name of its column, or to NULL. */
-static bool read_header(SheetReader *reader, Texts headings, Error *error) {
-    if (headings.count > MOST_COLUMNS)
+typedef LIST(SheetHeading) Headings;
+
+static bool read_header(SheetReader *reader, Texts cells, Headings *headings, Error *error) {
+    if (cells.count > MOST_COLUMNS)
         return error_input(error, "it has more than %d columns", MOST_COLUMNS);
-    FOR_EACH (const char *, heading, headings) {
-        const SheetColumn *column = sheet_find_column(reader->sheet, *heading);
-        if (!column && **heading &&
-            (!reader->sheet->skips_other_columns || sheet_is_mistyped(reader, *heading)))
-            return sheet_refuse_column(reader, *heading, error);
-        if (column && !sheet_check_unit(*heading, error))
+    FOR_EACH (const char *, cell, cells) {
+        const SheetHeading heading = sheet_read_heading(reader, *cell);
+        if (!heading.column && **cell &&
+            (!reader->sheet->skips_other_columns || sheet_is_mistyped(reader, *cell)))
+            return sheet_refuse_column(reader, *cell, error);
+        if (!sheet_check_heading(reader->sheet, heading, error))
             return false;
-        if (column && texts_contain((Texts){headings.items, (size_t)(heading - headings.items)},
-                                    column->name))
-            return error_input(error, "two columns give the %s", column->name);
-        *heading = column ? column->name : NULL;
+        FOR_EACH (const SheetHeading, earlier, *headings)
+            if (heading.column && earlier->column == heading.column)
+                return error_input(error, "two columns give the %s", heading.column->name);
+        LIST_PUSH(&reader->arena, *headings, heading);
     }
     return true;
 }
 
-static bool read_record(SheetReader *reader, Texts names, Texts cells, Error *error) {
-    if (cells.count > names.count)
+static bool read_record(SheetReader *reader, Headings headings, Texts cells, Error *error) {
+    const Sheet *sheet = reader->sheet;
+    if (cells.count > headings.count)
         return error_input(error,
                            "it has %zu cells, and the header has %zu; a cell with the separator "
                            "in it needs quotes",
-                           cells.count, names.count);
+                           cells.count, headings.count);
+    for (size_t i = 0; i < cells.count && sheet->check_skipped_cell; i++)
+        if (!headings.items[i].column &&
+            !sheet->check_skipped_cell(headings.items[i], cells.items[i], error))
+            return false;
     json_t *row = json_object();
     for (size_t i = 0; i < cells.count; i++)
-        if (names.items[i])
-            json_put_text(row, names.items[i], cells.items[i]);
+        if (headings.items[i].column)
+            json_put_text(row, headings.items[i].column->name, cells.items[i]);
     return sheet_deliver(reader, row, error);
 }
 
 static bool read_records(SheetReader *reader, const Record *header, const Record *end,
                          Error *error) {
+    Headings headings = {0};
     for (const Record *record = header; record < end; record++)
-        if (!(record == header ? read_header(reader, header->cells, error)
-                               : read_record(reader, header->cells, record->cells, error)))
+        if (!(record == header ? read_header(reader, header->cells, &headings, error)
+                               : read_record(reader, headings, record->cells, error)))
             return error_wrap(error, "line %zu", record->line);
     return true;
 }

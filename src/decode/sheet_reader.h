@@ -15,8 +15,8 @@ const SheetColumn *sheet_find_column(const Sheet *sheet, const char *heading);
 bool sheet_is_mistyped(SheetReader *reader, const char *heading);
 bool sheet_refuse_column(SheetReader *reader, const char *heading, Error *error);
 
-/* What a heading has in brackets is passed over, and so may not change its meaning. */
-bool sheet_check_unit(const char *heading, Error *error);
+SheetHeading sheet_read_heading(SheetReader *reader, const char *text);
+bool sheet_check_heading(const Sheet *sheet, SheetHeading heading, Error *error);
 
 /* Without the spaces around it, no-break ones too: those come with a table from a web page. */
 const char *sheet_trim_cell(Arena *arena, const char *text);

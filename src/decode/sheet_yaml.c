@@ -7,7 +7,7 @@ static bool add_cell(SheetReader *reader, json_t *row, const char *heading, json
     const SheetColumn *column = sheet_find_column(reader->sheet, heading);
     if (!column)
         return sheet_refuse_column(reader, heading, error);
-    if (!sheet_check_unit(heading, error))
+    if (!sheet_check_heading(reader->sheet, sheet_read_heading(reader, heading), error))
         return false;
     if (json_at(row, column->name))
         return error_input(error, "%s is given twice", column->name);

@@ -1,6 +1,8 @@
 #include "observe/prices.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -22,13 +24,26 @@ static const SheetColumn COLUMNS[] = {
     {0},
 };
 
+static const char *const SIGNS[] = {"$", "€", "£", "¥", NO_BREAK_SPACE};
+
+/* What a heading may call a part of a node, whether it gives that part's size or its rate. */
+typedef struct {
+    const char *rate, *words;
+    bool is_counted; /* in eighths at the finest; of the others, no node has less than a tenth */
+} Part;
+
+static const Part PARTS[] = {
+    {"per_core", " core cores cpu cpus vcpu vcpus vcore vcores "},
+    {"per_gib", " gib gb memory mem ram memorygib memorygb ramgib ramgb "},
+    {"per_gpu", " gpu gpus ", .is_counted = true},
+};
+
 /* "1,250" is a thousand and more in one country, and little more than one in another. */
 static bool comma_is_ambiguous(const char *number, const char *comma) {
     return *number != '0' && comma - number <= 3 && strlen(comma + 1) == 3;
 }
 
 bool prices_parse_amount(Arena *arena, const char *text, double *amount) {
-    static const char *const SIGNS[] = {"$", "€", "£", "¥", NO_BREAK_SPACE};
     char *number = arena_copy(arena, text);
     for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
         char *sign = strstr(number, SIGNS[i]);
@@ -40,6 +55,71 @@ bool prices_parse_amount(Arena *arena, const char *text, double *amount) {
     if (comma && !comma_is_ambiguous(number, comma))
         *comma = '.';
     return text_to_real(number, amount) && *amount >= 0 && *amount <= HIGHEST_PRICE;
+}
+
+static const Part *find_part(const char *word) {
+    char spaced[32];
+    snprintf(spaced, sizeof spaced, " %s ", word);
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        if (strstr(PARTS[i].words, spaced))
+            return &PARTS[i];
+    return NULL;
+}
+
+static bool has_currency_sign(const char *text) {
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        if (!text_equal(SIGNS[i], NO_BREAK_SPACE) && strstr(text, SIGNS[i]))
+            return true;
+    return false;
+}
+
+/* Brackets are passed over, so they may not change a heading's meaning. This says whether a word
+ * in them starts with one of `starts`. */
+static bool brackets_have(const char *heading, const char *starts) {
+    Arena scratch = {0};
+    const char *brackets = text_or(strchr(heading, '('), "");
+    const Texts words = text_split(&scratch, starts, ' ');
+    bool is_found = false;
+    FOR_EACH (const char *, word, words)
+        for (const char *at = brackets; (at = strcasestr(at, *word)); at++)
+            is_found |= !isalpha((unsigned char)at[-1]);
+    arena_free(&scratch);
+    return is_found;
+}
+
+static bool refuse_size_or_rate(SheetHeading heading, const Part *part, Error *error) {
+    return error_input(error,
+                       "the column \"%.60s\" could be a size or a rate; head it %s if it is a rate "
+                       "that adds to the price, and \"size\" if it is not",
+                       heading.text, part->rate);
+}
+
+static bool check_heading(SheetHeading heading, Error *error) {
+    const Part *part = find_part(heading.word);
+    if (!heading.column || heading.column == COLUMNS)
+        return true;
+    if (brackets_have(heading.text, "sec min day daily week mo year yr annu cent %"))
+        return error_input(error, "\"%.60s\" is in another unit than whole money for an hour",
+                           heading.text);
+    if (!strstr(heading.column->name, "per_") &&
+        brackets_have(heading.text, "core cpu vcpu gib gb gpu"))
+        return error_input(error,
+                           "the column \"%.60s\" could be a node's price or a rate; head it %s if "
+                           "it is the first, and per_core, per_gib or per_gpu if not",
+                           heading.text, heading.column->name);
+    return !part || has_currency_sign(heading.text) || refuse_size_or_rate(heading, part, error);
+}
+
+/* Vendors' tables have a column of each size, which is skipped. A rate must not be. */
+static bool check_skipped_cell(SheetHeading heading, const char *cell, Error *error) {
+    const Part *part = find_part(heading.word);
+    Arena scratch = {0};
+    double amount = 0;
+    bool is_amount = part && prices_parse_amount(&scratch, cell, &amount) && amount > 0;
+    arena_free(&scratch);
+    bool is_size = !is_amount || (!has_currency_sign(cell) && !has_currency_sign(heading.text) &&
+                                  (part->is_counted ? fmod(amount, 0.125) == 0 : amount >= 0.1));
+    return is_size || refuse_size_or_rate(heading, part, error);
 }
 
 static bool read_rates(Arena *scratch, const json_t *row, json_t *rates, Error *error) {
@@ -80,7 +160,9 @@ static bool on_row(void *prices, json_t *row, Error *error) {
 
 json_t *prices_load(const char *path, Error *error) {
     json_t *prices = json_object();
-    if (sheet_read(path, &(Sheet){COLUMNS, .skips_other_columns = true, on_row, prices}, error))
+    const Sheet sheet = {COLUMNS,       .skips_other_columns = true, on_row, prices,
+                         check_heading, check_skipped_cell};
+    if (sheet_read(path, &sheet, error))
         return prices;
     json_decref(prices);
     error_prepend(error, "--prices");

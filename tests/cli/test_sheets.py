@@ -30,6 +30,8 @@ def with_file(plimsoll, name, content, *flags, **options):
     ("p.csv", ',Per Core,"Instance Type",Region,Price (USD),SPOT\n'
               ',,M5.Large,"west, a", $0.096 ,0.035\n,3e-2,N2-custom-*\n'),
     ("p.csv", PLAIN + "m5.large,0.096,0.035\n"),
+    ("p.csv", "type,vCPUs,Memory (GiB),GPU,size,price,spot,$/core\n"
+              "m5.large,0.25,0.613,0.5,4,0.096,0.035\nn2-custom-*,2,8 GiB,0,,,,0.03\n"),
     ("p.yaml", YAML),
     ("p.yaml", ("---\n# ours\n" + YAML).replace("\n", "\r\n").encode("utf-16")),
     ("p.yml", "prices:\n- {Type: m5.large, Price: '0.096', spot: 0.035}\n"
@@ -57,6 +59,17 @@ def test_a_price_file_reads_the_same(plimsoll, name, content):
     ("p.csv", "type,price,spot\na,0,192\n", "line 2: a: its spot_price, 192, is above"),
     ("p.csv", "type,per core,per gbi\na,1,1\n", 'line 1: there is no column "per gbi"'),
     ("p.csv", "type,price (USD/month)\na,140\n", "line 1: \"price (USD/month)\" is in another"),
+    ("p.csv", "Type,Core(s),Price\na,4,0.1\n", 'line 1: the column "Core(s)" could be a size or'),
+    ("p.csv", "Type,GiB,Price\na,16,0.1\n", '"GiB" could be a size or a rate; head it per_gib'),
+    ("p.csv", "type,core,gib\na,0.03,0.004\n", 'line 1: the column "core" could be a size'),
+    ("p.yaml", "a: {core: 4, price: 0.1}\n", 'the column "core" could be a size'),
+    ("p.csv", "type,price,vCPU\na,0.1,0.03\n", 'line 2: the column "vCPU" could be a size'),
+    ("p.csv", "type;price;RAM\na;0,1;0,004\n", 'line 2: the column "RAM" could be a size'),
+    ("p.csv", "type,price,GPU\na,0.1,2.48\n", "a rate; head it per_gpu"),
+    ("p.csv", "type,price,GPU\na,0.1,$2\n", "a rate; head it per_gpu"),
+    ("p.csv", "type,price,$/GPU\na,0.1,2\n", "a rate; head it per_gpu"),
+    ("p.csv", "type,Price (per vCPU)\na,0.03\n", "could be a node's price or a rate"),
+    ("p.csv", "type,price,Spot (% off)\na,1,0.7\n", '"Spot (% off)" is in another unit'),
     ("p.csv", 'type,price,note\n\na,1,"19 inch\nb,2\n', "line 3: a quote is never closed"),
     ("p.csv", "type,price\na,\n", "line 2: a: it has no price"),
     ("p.csv", "type,price\n,1\n", "line 2: a row has no type"),
