@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "http/excerpt.h"
 #include "kube/list.h"
 #include "observe/ingest.h"
 #include "sql.h"
@@ -53,7 +54,7 @@ static void read_event(const Reading *reading) {
     if (text_equal(subject, "Pod") && text_equal(reason, "NotTriggerScaleUp")) {
         /* It is repeated for as long as the pod waits, so its time is left out. */
         json_put(out->spec, "pod", json_at(event, "involvedObject", "name"));
-        json_put_text(out->spec, "refusal", arena_format(scratch, "%.500s", message));
+        json_put_text(out->spec, "refusal", excerpt_of_scheduler(scratch, message));
     } else if (text_equal(subject, "ConfigMap")) {
         if (text_equal(reason, "ScaledUpGroup"))
             read_order(scratch, message, out->spec);

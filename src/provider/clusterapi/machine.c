@@ -1,5 +1,6 @@
 /* Machines. */
 #include "base/text.h"
+#include "http/excerpt.h"
 #include "provider/clusterapi/clusterapi.h"
 
 const Field MACHINE_FIELDS[] = {
@@ -59,5 +60,5 @@ void machine_read(const Reading *reading) {
     json_put(out->status, "marked_for", json_at(annotations, DECISION_ANNOTATION));
     json_put(out->status, "node", json_at(status, "nodeRef", "name"));
     json_put_text(out->status, "failure",
-                  arena_format(reading->scratch, "%.500s", text_or(failure_of(status), "")));
+                  excerpt_of_failure(reading->scratch, text_or(failure_of(status), "")));
 }
