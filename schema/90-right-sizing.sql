@@ -35,7 +35,7 @@ SELECT datetime(noted_at, 'unixepoch') AS noted_at, lost, cause FROM admission_l
 --   resource: `cpu`, in millicores, or `memory`, in bytes.
 --   declared_request: What its pods ask for now, on average; NULL if unset or not known.
 --   declared_limit: The highest of their limits, likewise.
---   recommended: `usage` plus 20%.
+--   recommended: `usage` plus 20%. Memory is never lowered below `recent_peak` plus 20%, nor is a request that is not known.
 --   samples: How many there are behind it: one for each pod and minute.
 --   pods: How many run now.
 --   freed: What they would ask for less, together; negative if more, and NULL if not known.
@@ -45,11 +45,12 @@ SELECT datetime(noted_at, 'unixepoch') AS noted_at, lost, cause FROM admission_l
 --   last_sample_at: The time of the newest sample.
 --   workload_labels: The keys of `--workload-label` that it was collected with, or NULL.
 --   series_id: Joins it to `usage_histograms`.
+--   recent_peak: The highest sample of the last week in which it ran. Samples are kept by the week, so it may be up to 14 days older than the last.
 CREATE VIEW recommendations AS
 WITH newest AS MATERIALIZED (SELECT max(last_at) AS newest_at FROM usage_series),
 compared AS (
     SELECT series_id, keyed_by, namespace, workload, container, resource, samples, p80, peak, level,
-           last_at, p80 * 120 / 100 AS recommended,
+           last_at, recent_peak, iif(resource = 'memory', recent_peak * 120 / 100, 0) AS lowest,
            iif(seen.pods IS NULL, series.request, seen.request) AS request,
            iif(seen.pods IS NULL, series.limit_, seen.limit_) AS limit_,
            -- A workload whose samples stopped before the others' runs no more.
@@ -58,14 +59,18 @@ compared AS (
     FROM newest
     CROSS JOIN usage_series AS series
     LEFT JOIN usage_requests AS seen USING (series_id)
-    WHERE samples > 0)
+    WHERE samples > 0),
+advised AS (
+    SELECT *, max(p80 * 120 / 100, iif(is_known, min(lowest, coalesce(request, 0)), lowest))
+                  AS recommended
+    FROM compared)
 SELECT nullif(namespace, '') AS namespace, workload, container, resource,
        request AS declared_request, limit_ AS declared_limit, recommended, samples, pods,
        iif(is_known, pods * (coalesce(request, 0) - recommended), NULL) AS freed,
        p80 AS usage, peak, level AS escalation_level,
        datetime(last_at, 'unixepoch') AS last_sample_at,
-       nullif(keyed_by, '') AS workload_labels, series_id
-FROM compared;
+       nullif(keyed_by, '') AS workload_labels, series_id, recent_peak
+FROM advised;
 
 -- Public: The bins behind each row of `recommendations`. Empty ones are left out.
 --   namespace: As there, like the next three.
@@ -82,7 +87,7 @@ SELECT nullif(namespace, '') AS namespace, workload, container, resource,
        nullif(keyed_by, '') AS workload_labels, series_id
 FROM usage_series, json_each(bins) AS bin;
 
--- Public: The times for which usage has been collected.
+-- Public: The times for which usage has been collected. One that had no samples at all is not among them.
 --   starts_at: The first minute.
 --   ends_at: The first that is not covered.
 --   source: The `--source`, or NULL.

@@ -12,11 +12,16 @@ static void apply_policy(const SizingPolicy *policy, const AdviceBook *book, jso
         advice_find(book, (Workloads){&workload, 1}, json_text_at(row, "container"));
     if (!advice)
         return;
-    int64_t usage = advice->of[resource_named(json_text_at(row, "resource"))].usage;
-    int64_t recommended = policy_recommend(policy, usage), freed;
+    const Resource resource = resource_named(json_text_at(row, "resource"));
+    const bool is_known = json_is_integer(json_at(row, "freed"));
+    const int64_t usage = advice->of[resource].usage;
+    int64_t lowest = advice_floor(&advice->of[resource], resource, policy), freed;
+    if (is_known) /* The floor stops a decrease, and calls for no raise. */
+        lowest = MIN(lowest, json_integer_at(row, "declared_request"));
+    const int64_t recommended = MAX(policy_recommend(policy, usage), lowest);
     json_put_integer(row, "usage", usage);
     json_put_integer(row, "recommended", recommended);
-    if (!json_is_null(json_at(row, "freed")) &&
+    if (is_known &&
         !__builtin_mul_overflow(json_integer_at(row, "pods"),
                                 json_integer_at(row, "declared_request") - recommended, &freed))
         json_put_integer(row, "freed", freed);
@@ -35,6 +40,7 @@ static void print_table(Arena *arena, json_t *rows) {
                                              {"declared_limit", "limit"},
                                              {"usage", "usage"},
                                              {"peak", "peak"},
+                                             {"recent_peak", "recent"},
                                              {"recommended", "recommended"},
                                              {"freed", "freed"}};
     const double GIB = 1 << 30;
@@ -53,8 +59,8 @@ static void print_table(Arena *arena, json_t *rows) {
                 json_put_text(row, AMOUNTS[j][1],
                               readable(arena, resource, json_integer_at(row, AMOUNTS[j][0])));
     }
-    output_table(rows, "namespace workload container resource request limit usage peak recommended "
-                       "samples level pods freed");
+    output_table(rows, "namespace workload container resource request limit usage peak recent "
+                       "recommended samples level pods freed");
     putchar('\n');
     if (unknown < json_array_size(rows))
         output_line("Lower requests would free %.1f cores and %.1f GiB. Higher ones would take "

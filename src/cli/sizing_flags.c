@@ -36,6 +36,7 @@ bool sizing_flags_settle(SizingFlags *flags, Arena *arena, Error *error) {
     if (policy->max_level > MOST_ESCALATION_LEVEL)
         return error_input(error, "--failure-escalation-max-level may be at most %d",
                            MOST_ESCALATION_LEVEL);
+    flags->collect.is_dry = policy->is_dry;
     policy->decreases_to_peak = text_equal(flags->decrease_basis, "peak");
     if (!policy->decreases_to_peak && !text_equal(flags->decrease_basis, "p80"))
         return error_input(error,

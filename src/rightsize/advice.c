@@ -29,10 +29,13 @@ AdviceBook *advice_load(Db *db, const Keying *keying, double percentile) {
         advice->is_guessed |= row_integer(row, "is_guessed") != 0;
         int64_t series_id = row_integer(row, "series_id");
         advice->of[resource_named(row_text(row, "resource"))] =
-            (Advice){series_id, row_integer(row, "samples"),
+            (Advice){series_id,
+                     row_integer(row, "samples"),
                      percentile == DEFAULT_PERCENTILE ? row_integer(row, "p80")
                                                       : usage_at(db, series_id, percentile),
-                     row_integer(row, "peak"), row_integer(row, "level")};
+                     row_integer(row, "peak"),
+                     row_integer(row, "level"),
+                     row_integer(row, "recent_peak")};
     }
     return book;
 }
@@ -43,6 +46,10 @@ void advice_free(AdviceBook *book) {
     table_free(&book->containers);
     arena_free(&book->arena);
     free(book);
+}
+
+int64_t advice_floor(const Advice *advice, Resource resource, const SizingPolicy *policy) {
+    return resource == MEMORY ? policy_recommend(policy, advice->recent_peak) : 0;
 }
 
 /* A guess from a pod's name may claim only samples that were filed on the same guess. */

@@ -47,8 +47,13 @@ static void bound_container(Draft *draft, const Subject *subject) {
     const Bounds *range = &draft->rules->container[subject->resource];
     const Bound cap = {draft->policy->of[subject->resource].cap, ADMISSION_CAP, "the cap is"};
     if (draft->policy->caps_declared_requests && cap.amount &&
-        subject->amounts->request > cap.amount)
+        subject->amounts->request > cap.amount) {
         set(draft, subject, REQUEST, cap.amount, cap);
+        if (subject->advice)
+            cut_decrease(draft, subject, REQUEST,
+                         (Bound){advice_floor(subject->advice, subject->resource, draft->policy),
+                                 ADMISSION_RECENT_PEAK, "the last week's peak plus the margin is"});
+    }
     for (AmountField field = REQUEST; field <= LIMIT; field++) {
         cut_raise(draft, subject, field, cap);
         cut_raise(draft, subject, field,

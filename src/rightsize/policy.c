@@ -74,8 +74,8 @@ void policy_announce(Db *db, const char *command, const SizingPolicy *policy) {
 }
 
 bool policy_in_force(Db *db, Arena *arena, SizingPolicy *policy) {
-    Query *row = db_query(db, SQL_ANNOUNCED_POLICY,
-                          BIND_INTEGER(":since", clock_now() - ANNOUNCEMENT_SECONDS));
+    Query *row = db_query(db, SQL_ANNOUNCED_POLICY, BIND_INTEGER(":now", clock_now()),
+                          BIND_INTEGER(":seconds", ANNOUNCEMENT_SECONDS));
     json_t *document = query_next(row) ? row_json(row, "policy") : NULL;
     query_end(row);
     bool is_found = json_text_at(document, "workload_labels") != NULL;

@@ -72,23 +72,37 @@ static void escalate(Draft *draft, const Subject *subject) {
     }
 }
 
+static bool is_worth_cutting(int64_t value, int64_t wanted) {
+    return value > 0 && (double)(value - wanted) >= LEAST_DECREASE * (double)value;
+}
+
+static const char *describe_floor(const Draft *draft, const Subject *subject) {
+    return arena_format(draft->arena, "the last week's peak is %s, and the margin is %g%%",
+                        draft_amount(draft, subject, subject->advice->recent_peak),
+                        draft->policy->margin_percent);
+}
+
 static void decrease(Draft *draft, const Subject *subject, AmountField field, Decrease rule) {
     const SizingPolicy *policy = draft->policy;
     const Advice *advice = subject->advice;
-    int64_t value = *amounts_field(subject->amounts, field);
-    int64_t wanted =
-        policy_recommend(policy, policy->decreases_to_peak ? advice->peak : advice->usage);
-    wanted = MAX(wanted, SMALLEST[subject->resource]);
-    if ((double)(value - wanted) < LEAST_DECREASE * (double)value || value <= 0)
+    const int64_t value = *amounts_field(subject->amounts, field);
+    const int64_t basis = policy->decreases_to_peak ? advice->peak : advice->usage;
+    const int64_t usual = MAX(policy_recommend(policy, basis), SMALLEST[subject->resource]);
+    const int64_t wanted = MAX(usual, advice_floor(advice, subject->resource, policy));
+    if (!is_worth_cutting(value, usual))
         return;
+    const char *detail = wanted > usual ? describe_floor(draft, subject)
+                                        : describe_usage(draft, subject, policy->decreases_to_peak);
+    if (!is_worth_cutting(value, wanted)) {
+        draft_propose(draft, subject,
+                      (Proposal){STEP_DECREASE, field, usual, ADMISSION_RECENT_PEAK, detail, true});
+        return;
+    }
 
     int64_t least = value - (int64_t)((double)value * rule.max_reduction);
-    Proposal proposal = {STEP_DECREASE,
-                         field,
-                         MAX(wanted, least),
-                         ADMISSION_ABOVE_USAGE,
-                         describe_usage(draft, subject, policy->decreases_to_peak),
-                         policy->of[subject->resource].only_records_decreases};
+    Proposal proposal = {
+        STEP_DECREASE,         field,  MAX(wanted, least),
+        ADMISSION_ABOVE_USAGE, detail, policy->of[subject->resource].only_records_decreases};
     if (least > wanted)
         proposal.detail = arena_format(draft->arena, "%s; it may fall by %g%% at most",
                                        proposal.detail, 100 * rule.max_reduction);

@@ -66,9 +66,10 @@ def add_usage(plimsoll, series, keyed_by="", last_at=0, level=0):
         db.executemany(
             """INSERT INTO usage_series (keyed_by, namespace, container, is_guessed, pods, last_at,
                                          level, troubled_at, scarred_at, is_stale, workload,
-                                         resource, request, samples, p80, peak, bins)
-               VALUES (?, 'shop', 'app', 0, 1, ?, ?, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?)""",
-            [(keyed_by, last_at, level, *named, sum(bins.values()), min(bins), max(bins),
+                                         resource, request, samples, p80, peak, recent_peak,
+                                         bins)
+               VALUES (?, 'shop', 'app', 0, 1, ?, ?, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [(keyed_by, last_at, level, *named, sum(bins.values()), min(bins), max(bins), max(bins),
               json.dumps(bins)) for *named, bins in series])
 
 

@@ -2,6 +2,7 @@
 import fcntl
 import sqlite3
 from contextlib import closing
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -106,10 +107,11 @@ def test_admissions_are_in_the_chain(collected, tampering, finding):
 
 
 def test_prune_drops_old_admissions_and_their_numbers_are_not_used_again(collected):
+    later = f"{datetime.now(timezone.utc) + timedelta(days=40):%FT%TZ}"
     admit_web(collected)
     collected.run("prune")
     assert len(collected.steps("cpu")) == 1
-    collected.reconcile_snapshot(cluster("100m", spare=1000), now="2099-01-01T00:00:00Z")
+    collected.reconcile_snapshot(cluster("100m", spare=1000), now=later)
     collected.run("prune")
     assert collected.steps("cpu") == []
     admit_web(collected)

@@ -56,7 +56,8 @@ static void write_scope(Report *report, Query *scope, Columns *columns) {
         html(page, " from %s", words_time(arena, row_integer(scope, "first_unix")));
     html(page,
          " until %s. The recommendation is the 80th percentile, or the peak of fewer than ten "
-         "samples, plus 20%%. Those with most to free come first.</p>\n<dl class=\"figures\">\n",
+         "samples, plus 20%%. Memory is not lowered below the last week's peak plus 20%%. "
+         "Those with most to free come first.</p>\n<dl class=\"figures\">\n",
          words_time(arena, row_integer(scope, "last_unix")));
     write_total(report, &columns->cpu);
     write_total(report, &columns->memory);

@@ -7,34 +7,7 @@ enum {
     SERIES_PER_COMMIT = 500
 };
 
-#define BIND_ARCHIVE(archive)                                                                      \
-    BIND_TEXT(":keyed_by", (archive)->keyed_by), BIND_TEXT(":source", (archive)->source)
-#define BIND_PERIOD(period)                                                                        \
-    BIND_INTEGER(":start", (period).start), BIND_INTEGER(":end", (period).end)
 #define BIND_AMOUNT(name, amount) BIND_INTEGER_IF(name, (amount) != UNSET, amount)
-
-Period archive_newest_gap(const Archive *archive, Period wanted) {
-    Period gap = wanted;
-    Query *row =
-        db_query(archive->db, SQL_RANGES_WITHIN, BIND_ARCHIVE(archive), BIND_PERIOD(wanted));
-    while (query_next(row)) {
-        if (row_integer(row, "ends_at") >= gap.end)
-            gap.end = MAX(wanted.start, row_integer(row, "starts_at"));
-        else
-            gap.start = MAX(gap.start, row_integer(row, "ends_at"));
-    }
-    return gap;
-}
-
-int64_t archive_missing_seconds(const Archive *archive, Period wanted) {
-    int64_t missing = wanted.end - wanted.start;
-    Query *row =
-        db_query(archive->db, SQL_RANGES_WITHIN, BIND_ARCHIVE(archive), BIND_PERIOD(wanted));
-    while (query_next(row))
-        missing -= MIN(wanted.end, row_integer(row, "ends_at")) -
-                   MAX(wanted.start, row_integer(row, "starts_at"));
-    return missing;
-}
 
 /* Merging histograms takes seconds, and a pass will not wait that long for the write lock. So the
  * merges are prepared before it is taken, and again under it only if another collection wrote. */
@@ -116,9 +89,6 @@ static void write_harvest(const Storing *storing) {
                BIND_TEXT(":owner_kind", link->owner.kind),
                BIND_TEXT(":owner_name", link->owner.name),
                BIND_INTEGER(":seen_at", harvest->period.end));
-    db_run(db, SQL_ADD_RANGE, BIND_ARCHIVE(archive), BIND_PERIOD(harvest->period));
-    db_run(db, SQL_DROP_JOINED_RANGE, BIND_ARCHIVE(archive),
-           BIND_INTEGER(":end", harvest->period.end));
 }
 
 bool archive_store(const Archive *archive, Harvest *harvest, Error *error) {
@@ -132,10 +102,11 @@ bool archive_store(const Archive *archive, Harvest *harvest, Error *error) {
         }
     }
     begin_prepared_write(archive->db, prepare_additions, &storing);
-    if (archive_missing_seconds(archive, period) == period.end - period.start)
+    harvest->was_overtaken = ranges_missing_seconds(archive, period) < period.end - period.start;
+    if (!harvest->was_overtaken) {
         write_harvest(&storing);
-    else
-        harvest->samples = 0;
+        harvest->covered_seconds = ranges_add_sampled(archive, harvest);
+    }
     return db_commit(archive->db, error);
 }
 
@@ -150,20 +121,23 @@ static void drop_weeks_before(Db *db, int64_t week, const char *keyed_by) {
 /* A week cannot be cut. One that reaches too far back goes whole, and its newer part, being no
  * longer covered, is asked for again. Other keys keep theirs, since this run does not ask for them.
  */
-bool archive_age_out(const Archive *archive, Period kept, Error *error) {
+bool archive_age_out(const Archive *archive, Period kept, bool *leaves_gap, Error *error) {
     Db *db = archive->db;
     db_begin_write(db);
     drop_weeks_before(db, week_of(kept.start), NULL);
     int64_t oldest = db_integer(db, SQL_OLDEST_COVERED, BIND_TEXT(":keyed_by", archive->keyed_by));
-    if (oldest && oldest < kept.start - (kept.end - kept.start) / 10)
+    *leaves_gap = oldest && oldest < kept.start - (kept.end - kept.start) / 10;
+    if (*leaves_gap) {
         drop_weeks_before(db, week_of(kept.start) + WEEK_SECONDS, archive->keyed_by);
+        db_run(db, SQL_FORGET_SWEEPS, BIND_TEXT(":keyed_by", archive->keyed_by));
+    }
     db_run(db, SQL_NOTE_USAGE_WRITE);
     db_run(db, SQL_DROP_OLD_OWNERS, BIND_INTEGER(":before", kept.start));
     return db_commit(db, error);
 }
 
 typedef struct {
-    int64_t series_id, samples, usage, peak;
+    int64_t series_id, samples, usage, peak, recent_peak;
     const char *bins;
     bool has_shrunk; /* from the sum that is in use */
 } Sum;
@@ -174,6 +148,13 @@ typedef struct {
     Arena arena;
     LIST(Sum) sums;
 } Summing;
+
+/* Samples are kept by the week, so this looks back between seven and fourteen days. It counts from
+ * the series' own last sample, so that a monthly job keeps its peak. */
+static int64_t recent_peak_of(Db *db, int64_t series_id, int64_t last_at) {
+    return db_integer(db, SQL_PEAK_SINCE, BIND_INTEGER(":series_id", series_id),
+                      BIND_INTEGER(":starts_at", week_of(last_at - WEEK_SECONDS)));
+}
 
 static void prepare_sums(void *work) {
     Summing *summing = work;
@@ -189,6 +170,7 @@ static void prepare_sums(void *work) {
         int64_t peak = histogram_percentile(&sum, 100);
         LIST_PUSH(&summing->arena, summing->sums,
                   (Sum){series_id, sum.samples, usage, peak,
+                        recent_peak_of(summing->db, series_id, row_integer(stale, "last_at")),
                         arena_copy(&summing->arena, histogram_to_text(&sum, &scratch)),
                         sum.samples < row_integer(stale, "samples") ||
                             usage < row_integer(stale, "p80") ||
@@ -206,6 +188,8 @@ static void write_sum(Db *db, const Sum *sum, int64_t max_level, bool is_complet
         db_run(db, SQL_WRITE_SUM, series, BIND_INTEGER(":samples", sum->samples),
                BIND_INTEGER(":p80", sum->usage), BIND_INTEGER(":peak", sum->peak),
                BIND_TEXT(":bins", sum->bins));
+    db_run(db, SQL_WRITE_RECENT_PEAK, series, BIND_INTEGER(":peak", sum->recent_peak),
+           BIND_INTEGER(":may_fall", is_complete));
     db_run(db, SQL_MOVE_LEVEL, series, BIND_INTEGER(":max_level", max_level));
 }
 
@@ -223,7 +207,7 @@ bool archive_publish(Db *db, int64_t max_level, bool is_complete, Error *error) 
         }
         last_count = summing.sums.count;
         if (last_count < SERIES_PER_COMMIT)
-            db_script(db, SQL_FINISH_EDITION);
+            db_run(db, SQL_FINISH_EDITION);
         ok = db_commit(db, error);
         arena_free(&summing.arena);
     }

@@ -1,18 +1,3 @@
--- name: ranges_within
-SELECT starts_at, ends_at FROM usage_ranges
-WHERE (keyed_by, source) = (:keyed_by, :source) AND starts_at < :end AND ends_at > :start
-ORDER BY starts_at DESC;
-
--- name: add_range
--- It takes the place of a range that ends where it starts, and takes in one that starts at its end.
-REPLACE INTO usage_ranges
-SELECT :keyed_by, :source, coalesce(min(starts_at) FILTER (WHERE ends_at = :start), :start),
-       coalesce(max(ends_at) FILTER (WHERE starts_at = :end), :end)
-FROM usage_ranges WHERE (keyed_by, source) = (:keyed_by, :source);
-
--- name: drop_joined_range
-DELETE FROM usage_ranges WHERE (keyed_by, source, starts_at) = (:keyed_by, :source, :end);
-
 -- name: note_series
 INSERT INTO usage_series (keyed_by, namespace, workload, container, resource, is_guessed, last_at,
                           request, limit_, pods, troubled_at, scarred_at)
@@ -60,6 +45,9 @@ DELETE FROM usage_ranges WHERE ends_at <= :before AND keyed_by = coalesce(:keyed
 UPDATE usage_ranges SET starts_at = :before
 WHERE starts_at < :before AND keyed_by = coalesce(:keyed_by, keyed_by);
 
+-- name: forget_sweeps
+DELETE FROM usage_sweeps WHERE keyed_by = :keyed_by;
+
 -- name: drop_old_owners
 DELETE FROM usage_owners WHERE seen_at < :before;
 
@@ -67,7 +55,7 @@ DELETE FROM usage_owners WHERE seen_at < :before;
 SELECT min(starts_at) FROM usage_ranges WHERE keyed_by = :keyed_by;
 
 -- name: stale_series
-SELECT series_id, samples, p80, peak FROM usage_series
+SELECT series_id, samples, p80, peak, last_at FROM usage_series
 WHERE is_stale AND series_id > :after ORDER BY series_id LIMIT :limit;
 
 -- name: read_weeks
@@ -75,6 +63,15 @@ SELECT bins FROM usage_weeks WHERE series_id = :series_id;
 
 -- name: write_sum
 UPDATE usage_series SET is_stale = 0, samples = :samples, p80 = :p80, peak = :peak, bins = :bins
+WHERE series_id = :series_id;
+
+-- name: peak_since
+SELECT max(CAST(bin.key AS INTEGER)) FROM usage_weeks, json_each(bins) AS bin
+WHERE series_id = :series_id AND starts_at >= :starts_at;
+
+-- name: write_recent_peak
+UPDATE usage_series SET recent_peak = iif(:may_fall, :peak, max(recent_peak, :peak)),
+                        peak = max(peak, :peak)
 WHERE series_id = :series_id;
 
 -- name: drop_series
@@ -107,7 +104,4 @@ SELECT writes FROM usage_edition;
 UPDATE usage_edition SET writes = writes + 1;
 
 -- name: finish_edition
--- If no sample at all has come, the server or a flag was wrong, and those times are not done with.
 UPDATE usage_edition SET edition = edition + 1;
-DELETE FROM usage_ranges
-WHERE NOT EXISTS (SELECT 1 FROM usage_series WHERE keyed_by = usage_ranges.keyed_by);

@@ -8,8 +8,10 @@ typedef struct {
     PrometheusOptions server;
     Texts matchers; /* LABEL=VALUE */
     const char *source;
-    int64_t max_age_seconds, ignored_seconds;
+    int64_t max_age_seconds; /* negative for what the file remembers */
+    int64_t ignored_seconds;
     double throttle_threshold;
+    bool is_dry; /* beside dry runs, which may not shorten what a live file keeps */
 } CollectOptions;
 
 typedef struct {

@@ -85,15 +85,17 @@ static bool is_within(Period period, const Sample *sample) {
 
 static void take_usage(void *context, const Series *series) {
     Gathering *gathering = context;
+    Harvest *harvest = gathering->harvest;
     /* A container that holds no memory has ended. */
     int64_t least = gathering->resource == MEMORY;
     Use *use = use_of(gathering, series);
     FOR_EACH (const Sample, sample, series->samples) {
         int64_t amount = amount_of(gathering->resource, sample->value);
-        if (use && amount >= least && is_within(gathering->harvest->period, sample)) {
+        if (use && amount >= least && is_within(harvest->period, sample)) {
             histogram_add(&use->histogram, gathering->arena, amount, 1);
             use->last_at = MAX(use->last_at, sample->at);
-            gathering->harvest->samples++;
+            harvest->samples++;
+            harvest->has_samples_at[(sample->at - harvest->period.start) / STEP_SECONDS] = true;
         }
     }
 }

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "http/excerpt.h"
+#include "http/skew.h"
 
 enum {
     STATUS_BAD_REQUEST = 400,
@@ -101,11 +103,14 @@ static bool send_call(Prometheus *prometheus, Arena *arena, const Call *call, Er
     if (call->token)
         LIST_PUSH(arena, request.headers,
                   arena_format(arena, "Authorization: Bearer %s", call->token));
+    const int64_t asked_at = clock_now();
     HttpTransfer *transfer = http_start(prometheus->http, &request, &prometheus->response);
     while (!http_has_ended(transfer))
         http_wait(prometheus->http);
     bool was_answered = http_was_answered(transfer, error);
     http_release(transfer);
+    prometheus->has_told_time = prometheus->response.date != 0;
+    prometheus->skew = skew_of(&prometheus->response, asked_at);
     return adapt_to_refusal(prometheus) ? send_call(prometheus, arena, call, error) : was_answered;
 }
 
@@ -161,13 +166,15 @@ bool prometheus_query(Prometheus *prometheus, const char *query, QueryTimes time
                       Error *error) {
     Arena scratch = {0};
     Call call = make_call(&scratch, query, times);
+    prometheus->lacked_store = false;
     bool ok = read_token(prometheus, &scratch, &call.token, error) &&
               fetch(prometheus, &scratch, &call, error);
     if (ok) {
         prometheus->was_too_much = false;
         prometheus->largest_reply =
             MAX(prometheus->largest_reply, prometheus->response.body.length);
-        ok = reply_read(&prometheus->response.body, call.token, sink, error);
+        ok = reply_read(&prometheus->response.body, call.token, sink, &prometheus->lacked_store,
+                        error);
     }
     arena_free(&scratch);
     return ok;

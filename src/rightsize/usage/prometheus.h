@@ -17,8 +17,12 @@ typedef struct {
     HttpResponse response;
     bool takes_only_get, takes_no_options;
 
+    bool has_told_time; /* in the Date of its last reply */
+    int64_t skew;       /* see skew_of */
+
     bool is_patient;      /* if set, what may be a refusal for size is tried again as it is */
     bool was_too_much;    /* the last query failed in a way that a shorter range might not */
+    bool lacked_store;    /* it failed since Thanos has no store for its times */
     size_t largest_reply; /* in bytes, since the caller last zeroed it */
 } Prometheus;
 

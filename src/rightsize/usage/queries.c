@@ -52,9 +52,10 @@ const char *query_cores(QueryScope scope) {
         seconds, seconds);
 }
 
-/* A plain selector would repeat the last sample for five minutes into a gap. */
+/* The highest scrape of each minute, since it is the peak that kills. A plain selector would also
+ * repeat the last sample for five minutes into a gap. */
 const char *query_bytes(QueryScope scope) {
-    return arena_format(scope.arena, PER_CONTAINER "(last_over_time(%s[1m]))",
+    return arena_format(scope.arena, PER_CONTAINER "(max_over_time(%s[1m]))",
                         of_containers(scope, "container_memory_working_set_bytes"));
 }
 

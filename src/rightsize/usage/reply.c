@@ -8,6 +8,7 @@
 #include "rightsize/usage/reply.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/yajl.h"
@@ -29,7 +30,7 @@ typedef struct {
     Buffer text;
     Series series;
     int64_t sample_time;
-    bool has_result, is_success;
+    bool has_result, is_success, lacks_store;
     const char *problem;
 } Parser;
 
@@ -73,10 +74,11 @@ static void note_complaint(Parser *parser, const char *meaning, const char *text
             arena_format(arena, "%s: %s", meaning, excerpt_of(arena, text, parser->token));
 }
 
-/* On a query's style, or from an old Thanos that has nothing as old as the range. */
-static bool is_mere_remark(const char *warning) {
-    return text_starts_with(warning, "PromQL info") ||
-           text_equal(warning, "No StoreAPIs matched for this query");
+static void note_warning(Parser *parser, const char *warning) {
+    if (strstr(warning, "No StoreAPIs matched"))
+        parser->lacks_store = true;
+    else if (!text_starts_with(warning, "PromQL info")) /* a remark on the query's style */
+        note_complaint(parser, "the reply may be partial", warning);
 }
 
 static int on_string(void *context, const unsigned char *bytes, size_t length) {
@@ -90,8 +92,8 @@ static int on_string(void *context, const unsigned char *bytes, size_t length) {
         parser->is_success = text_equal(text, "success");
     else if (is_under(parser, 1, "error"))
         note_complaint(parser, "the query failed", text);
-    else if (is_under(parser, 1, "warnings") && !is_mere_remark(text))
-        note_complaint(parser, "the reply may be partial", text);
+    else if (is_under(parser, 1, "warnings"))
+        note_warning(parser, text);
     return true;
 }
 
@@ -135,7 +137,8 @@ static int on_end(void *context) {
     return true;
 }
 
-bool reply_read(const Buffer *body, const char *token, SeriesSink sink, Error *error) {
+bool reply_read(const Buffer *body, const char *token, SeriesSink sink, bool *lacks_store,
+                Error *error) {
     static const yajl_callbacks CALLBACKS = {
         .yajl_null = on_null,
         .yajl_boolean = on_boolean,
@@ -155,6 +158,9 @@ bool reply_read(const Buffer *body, const char *token, SeriesSink sink, Error *e
         parser.problem = "the reply is not JSON, or was cut short";
     else if (!parser.problem && !(parser.is_success && parser.has_result))
         parser.problem = "the reply is not that of Prometheus's query API";
+    *lacks_store = parser.lacks_store && !parser.problem;
+    if (*lacks_store)
+        parser.problem = "Thanos has no store for those times";
     bool ok = !parser.problem || error_failed(error, "%s", parser.problem);
 
     yajl_free(yajl);

@@ -21,5 +21,7 @@ typedef struct {
 } SeriesSink;
 
 /* Fails unless the reply is whole, says "success" and warns of nothing missing. That may show only
- * at its end, so on failure drop all that the sink was given. No error repeats `token`. */
-bool reply_read(const Buffer *body, const char *token, SeriesSink sink, Error *error);
+ * at its end, so on failure drop all that the sink was given. No error repeats `token`.
+ * `lacks_store` says that all that is wrong is that Thanos has no store for those times. */
+bool reply_read(const Buffer *body, const char *token, SeriesSink sink, bool *lacks_store,
+                Error *error);

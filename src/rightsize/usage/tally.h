@@ -7,7 +7,9 @@
 
 enum {
     STEP_SECONDS = 60, /* between samples */
-    WEEK_SECONDS = 7 * 24 * 3600
+    MOST_STEPS = 512,  /* in one query */
+    DAY_SECONDS = 24 * 3600,
+    WEEK_SECONDS = 7 * DAY_SECONDS
 };
 
 /* Both are multiples of the step. The end is not part of it. */
@@ -41,4 +43,9 @@ typedef struct {
     LIST(Tally *) tallies;
     LIST(Ownership) ownerships; /* those that the names would not have told */
     int64_t samples;
+    bool has_samples_at[MOST_STEPS]; /* by step of the period */
+
+    /* Once it is stored. */
+    int64_t covered_seconds;
+    bool was_overtaken; /* by another collection, and then nothing was stored */
 } Harvest;
