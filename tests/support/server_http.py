@@ -83,8 +83,9 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_PATCH = do_POST = do_PUT = do_DELETE = serve
 
     def send_head(self, reply, framing):
-        self.send_response(reply.status)
-        for key, value in ({"Content-Type": "application/json"} | framing | reply.headers).items():
+        self.send_response_only(reply.status)
+        usual = {"Date": self.date_time_string(), "Content-Type": "application/json"}
+        for key, value in (usual | framing | reply.headers).items():
             self.send_header(key, value)
         self.end_headers()
 
