@@ -58,3 +58,8 @@ FROM spent_numbers;
 -- The topics that a live pass does not take back from the stash. The first is an input, which each
 -- pass states afresh. The others are what dry runs saw another autoscaler do.
 CREATE VIEW unstashed_topics (topic) AS VALUES ('replacement'), ('outside-change'), ('peer-order');
+
+-- The groups of the last live pass, while dry runs follow it. An operator may name any of them.
+CREATE VIEW stashed_groups AS
+SELECT body ->> 'node_group' AS node_group
+FROM stashed_findings CROSS JOIN document_log USING (document_id) WHERE topic = 'group';

@@ -36,8 +36,20 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
+-- What a dry run saw first gets a new number from the next live pass.
+CREATE TEMP TABLE renumbered (object_id INTEGER PRIMARY KEY, first_id);
+INSERT INTO renumbered
+SELECT max(object_id), min(object_id)
+FROM (SELECT run_id, mode, lag(mode) OVER (ORDER BY run_id) AS mode_before
+      FROM pass_log JOIN run_log USING (run_id)) AS pass
+CROSS JOIN observation_log AS seen USING (run_id)
+CROSS JOIN object_log USING (object_id)
+WHERE mode = 'live' AND mode_before = 'dry-run' AND role = 'pod'
+GROUP BY seen.run_id, api_group, kind, namespace, name, uid HAVING count(*) = 2;
+
 CREATE TEMP TABLE verdicts AS
-SELECT object_id, document_id, max(finding.first_run, span.first_run) AS first_run,
+SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = finding.object_id), object_id) AS object_id,
+       document_id, max(finding.first_run, span.first_run) AS first_run,
        min(coalesce(ending_run - 1, last_run), last_run) AS last_run
 FROM span, finding_log AS finding LEFT JOIN finding_end_log USING (finding_id)
 WHERE topic = 'pod' AND finding.first_run <= last_run
@@ -46,11 +58,12 @@ WHERE topic = 'pod' AND finding.first_run <= last_run
 -- A pod also gets verdicts while someone else drains its node. That is no wait.
 CREATE TEMP TABLE bindings (object_id INTEGER PRIMARY KEY, bound_run);
 INSERT INTO bindings
-SELECT object_id, min(run_id)
-FROM span, observation_log CROSS JOIN document_log ON document_id = status_id
-WHERE run_id <= last_run AND +object_id IN (SELECT object_id FROM verdicts)
+SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = seen.object_id), object_id) AS pod_id,
+       min(run_id)
+FROM span, observation_log AS seen CROSS JOIN document_log ON document_id = status_id
+WHERE run_id <= last_run AND pod_id IN (SELECT object_id FROM verdicts)
   AND body ->> 'node' IS NOT NULL
-GROUP BY object_id;
+GROUP BY pod_id;
 DELETE FROM verdicts
 WHERE first_run >= (SELECT bound_run FROM bindings WHERE object_id = verdicts.object_id);
 

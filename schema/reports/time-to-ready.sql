@@ -71,12 +71,25 @@ FROM decision_log JOIN run_log USING (run_id) JOIN document_log ON document_id =
 WHERE delta > 0 AND decision_id IN (SELECT decision_id FROM outcome_log WHERE outcome = 'done')
 GROUP BY node_group, run_id;
 
+-- What a dry run saw first gets a new number from the next live pass.
+CREATE TEMP TABLE renumbered (object_id INTEGER PRIMARY KEY, first_id);
+INSERT INTO renumbered
+SELECT max(object_id), min(object_id)
+FROM (SELECT run_id, mode, lag(mode) OVER (ORDER BY run_id) AS mode_before
+      FROM pass_log JOIN run_log USING (run_id)) AS pass
+CROSS JOIN observation_log AS seen USING (run_id)
+CROSS JOIN object_log USING (object_id)
+WHERE mode = 'live' AND mode_before = 'dry-run' AND role IN ('machine', 'node')
+GROUP BY seen.run_id, api_group, kind, namespace, name, uid HAVING count(*) = 2;
+
 WITH lives AS MATERIALIZED (
-    SELECT object_id, finding ->> 'node_group' AS node_group, min(first_run) AS seen_run,
+    SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = findings.object_id), object_id)
+               AS object_id,
+           finding ->> 'node_group' AS node_group, min(first_run) AS seen_run,
            min(first_run) FILTER (WHERE finding ->> 'state' = 'ready') AS ready_run,
            max(last_run IS NULL AND finding ->> 'state' IN ('creating', 'starting')) AS is_coming
     FROM findings WHERE topic = 'instance'
-    GROUP BY object_id),
+    GROUP BY 1),
 -- The minute allows for the server's clock.
 matched AS (
     SELECT lives.*, created_at, orders.at AS ordered_at,

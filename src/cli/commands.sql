@@ -77,12 +77,13 @@ SELECT * FROM (SELECT * FROM decisions WHERE coalesce(node_group = :node_group, 
 ORDER BY decision_id;
 
 -- name: groups_now
-SELECT node_group FROM node_groups ORDER BY 1;
+SELECT node_group FROM node_groups UNION SELECT node_group FROM stashed_groups ORDER BY 1;
 
 -- name: groups_ever
 SELECT node_group FROM decision_log
 UNION SELECT node_group FROM standing_pauses WHERE node_group IS NOT NULL
 UNION SELECT node_group FROM node_groups
+UNION SELECT node_group FROM stashed_groups
 ORDER BY 1;
 
 -- name: templates
@@ -104,6 +105,12 @@ FROM standing_pauses WHERE coalesce(until_unix > :now, 1)
 ORDER BY since_unix, reason;
 
 -- name: learned_fields
-SELECT node_group, field, value, source, source_key FROM template_fields
-WHERE node_group = :node_group AND source IN ('live-node', 'remembered-node')
+-- As live passes have them, if the group is one of theirs.
+SELECT body ->> 'node_group' AS node_group, body ->> 'field' AS field, body ->> 'value' AS value,
+       body ->> 'source' AS source, body ->> 'source_key' AS source_key
+FROM (SELECT topic, document_id FROM stashed_findings
+      UNION ALL
+      SELECT topic, document_id FROM current_findings WHERE :node_group NOT IN stashed_groups)
+CROSS JOIN document_log USING (document_id)
+WHERE topic = 'template' AND node_group = :node_group AND source IN ('live-node', 'remembered-node')
 ORDER BY field;

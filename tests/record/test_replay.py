@@ -4,7 +4,9 @@ import json
 import pytest
 
 from record.days import LARGE, SMALL, START, tamper
-from support.objects import expand, time_at
+from record.toy_cluster import ToyCluster
+from support.objects import expand, merge, time_at
+from support.program import Plimsoll
 
 
 def differences(plimsoll, *flags):
@@ -32,6 +34,54 @@ def test_a_flag_that_only_the_views_read(days):
         (5, "replayed", "scale-down", SMALL, -1)]
     assert differences(days, "--scale-down-unneeded-time=1h") == [
         (6, "recorded", "scale-down", SMALL, -1)]
+
+
+HALF_FULL = {"groups": {"a": {"nodes": {"a0": {}, "a1": {}, "a2": {}}}},
+             "workloads": {"big": {"running": {"a0": 1, "a1": 1}, "cpu": "2200m"},
+                           "small": {"running": {"a2": 2}, "cpu": "1100m"}}}
+IDLE = merge(HALF_FULL, {"workloads": {"small": {"cpu": "500m"}}})
+SLOW = {"groups": {"a": {"nodes": {"a0": {"registered": False, "created": "0m"}}}},
+        "workloads": {"web": {"pending": 2, "cpu": 3}}}
+FAILED = merge(SLOW, {"groups": {"a": {"nodes": {"a0": {"failed": "no stock"}}}}})
+UNFILLED = {"groups": {"a": {"replicas": 1}}}
+
+
+def plans(plimsoll):
+    return set(plimsoll.rows("""SELECT runs.run_id, kind, node_group, node, delta, reason
+                                FROM runs JOIN decisions ON decisions.run_id = plan_run"""))
+
+
+@pytest.mark.parametrize("cluster, stored, given", [
+    (HALF_FULL, [], "--scale-down-utilization-threshold=0.7"),
+    (IDLE, ["--scale-down-enabled=false"], "--scale-down-enabled=true"),
+    (IDLE, ["--node-group-auto-discovery=clusterapi:namespace=other"],
+     "--node-group-auto-discovery=clusterapi:namespace=fleet"),
+    (SLOW, [], "--max-node-provision-time=4m"),
+    (FAILED, [], "--initial-node-group-backoff-duration=18m"),
+    (UNFILLED, ["--node-group-auto-discovery=clusterapi:namespace=other"],
+     "--node-group-auto-discovery=clusterapi:namespace=fleet"),
+], ids=["threshold", "enabled", "idle-unseen", "provision", "backoff", "vacancy-unseen"])
+def test_it_plans_what_passes_with_the_flag_would_have(plimsoll, cluster, stored, given):
+    (plimsoll.folder / "real").mkdir()
+    real = Plimsoll(plimsoll.folder / "real", plimsoll.program)
+    for minute in range(0, 25, 4):
+        for each, flags in (plimsoll, stored), (real, [given]):
+            each.reconcile_snapshot(expand(cluster), *flags, now=time_at(f"{minute}m"))
+    due = {(row[0], "replayed" if row in plans(real) else "recorded", *row[1:3], row[4])
+           for row in plans(real) ^ plans(plimsoll)}
+    assert due and set(differences(plimsoll, given)) == due
+    last = max(due)[0]
+    assert set(differences(plimsoll, given, f"--run={last}")) == {
+        row for row in due if row[0] == last}
+
+
+def test_a_node_that_a_live_pass_would_have_drained_is_named_in_each_pass_after(plimsoll):
+    with ToyCluster(plimsoll) as cluster:
+        cluster.find("MachineSet", "declared")["metadata"]["annotations"] = {}
+        for cluster.seconds in range(0, 1200, 300):
+            cluster.reconcile("--scale-down-enabled=false")
+    assert [row[:3] for row in differences(plimsoll, "--scale-down-enabled=true")] == [
+        (3, "replayed", "scale-down"), (4, "replayed", "scale-down")]
 
 
 def test_narrower_discovery(days):

@@ -1,7 +1,10 @@
 -- name: report_unhelpable_pods
 -- Pods that were turned away for the same causes stand together, the longest waits first.
 WITH verdicts AS (
-    SELECT document_id, count(DISTINCT object_id) AS pods, sum(seconds) AS seconds,
+    SELECT document_id, sum(seconds) AS seconds,
+           -- One that a dry run saw first has another number in live passes.
+           count(DISTINCT (SELECT coalesce(uid, object_id) FROM object_log
+                           WHERE object_id = period_findings.object_id)) AS pods,
            min(object_id) AS example_id, min(first_run) AS first_run
     FROM period_findings CROSS JOIN document_log USING (document_id)
     WHERE topic = 'pod' AND instr(body, '"verdict":"unhelpable"')

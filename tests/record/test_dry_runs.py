@@ -1,0 +1,177 @@
+"""A dry run changes nothing that a live pass relies on. $PLIMSOLL_SEEDS asks for more histories."""
+import json
+import os
+import random
+
+import pytest
+
+from record.days import downgrade, tamper
+from record.toy_cluster import ToyCluster
+from reports.shell import report
+from support.program import Plimsoll
+from support.server_http import refusal
+
+HIDES_ALL = "--node-group-auto-discovery=clusterapi:namespace=other"
+OTHER_FLAGS = [
+    [], [HIDES_ALL], [HIDES_ALL], ["--node-group-auto-discovery=clusterapi:team=a"],
+    ["--namespace=other"], ["--scale-down-enabled=false"], ["--scale-down-unneeded-time=0s"],
+    ["--scale-down-utilization-threshold=0"], ["--max-node-provision-time=1s"],
+    ["--max-node-provision-time=9h", "--max-node-startup-time=9h"], ["--prices=prices.csv"],
+    ["--node-group-backoff-reset-timeout=1s"], ["--expendable-pods-priority-cutoff=1"]]
+
+# Dry runs use up numbers of runs, decisions, objects and documents, so all go by other names.
+DEEDS = """
+    SELECT decided_at, kind, node_group, node, delta, reason, detail, outcome, outcome_reason,
+           settled_at, (SELECT group_concat(acted_at || action || subject) FROM actions
+                        WHERE decision_id = decisions.decision_id)
+    FROM decisions WHERE uid IS NOT NULL ORDER BY decision_id"""
+MEMORY = """
+    SELECT topic, kind, name, (SELECT started_at FROM runs WHERE run_id = born.run_id),
+           (SELECT started_at FROM runs WHERE run_id = first_run),
+           json_remove(finding, '$.decision_id', '$.changed_run', '$.seen')
+    FROM open_findings JOIN object_log AS born USING (object_id)
+    WHERE topic NOT IN unstashed_topics ORDER BY 1, 2, 3, 6"""
+
+
+def live_history(plimsoll, seed, dry_runs, prunes=False):
+    """Yields what live passes have done and remember, after each."""
+    dice, dry_dice = random.Random(seed), random.Random(seed)
+    (plimsoll.folder / "prices.csv").write_text("type,price\n*,1\n")
+    with ToyCluster(plimsoll, seed) as cluster:
+        for _ in range(24):
+            cluster.mishap = dice.choice([None] * 4 + ["refused", "unanswered"])
+            cluster.reconcile(statuses=(0, 1))
+            cluster.mend()
+            yield plimsoll.rows(DEEDS), plimsoll.rows(MEMORY)
+            forgets = dice.random() < 0.05
+            for turn in range(dice.randint(1, 3)):
+                cluster.move_on()
+                if dry_runs and dry_dice.random() < 0.6:
+                    cluster.reconcile("--dry-run", *dry_dice.choice(OTHER_FLAGS))
+                    if prunes and turn:
+                        cluster.run("prune", "--retain=1s")
+                        plimsoll.run("verify")
+            if forgets:
+                cluster.run("forget", "learned")
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PLIMSOLL_SEEDS", 3))))
+def test_live_passes_do_and_remember_the_same_whatever_dry_runs_come_between(plimsoll, seed):
+    (plimsoll.folder / "alone").mkdir()
+    alone = Plimsoll(plimsoll.folder / "alone", plimsoll.program)
+    prunes = seed % 3 == 2
+    for (deeds, memory), (due_deeds, due_memory) in zip(
+            live_history(plimsoll, seed, True, prunes), live_history(alone, seed, False),
+            strict=True):
+        assert deeds == due_deeds
+        assert memory == due_memory
+    assert deeds and plimsoll.rows("SELECT 1 FROM resumption_log")
+    plimsoll.check_record()
+    # With any flag, a replay works out every clock for itself.
+    assert json.loads(plimsoll.run("replay", "--max-nodes-total=999",
+                                   "--output=json").stdout)["reworded"] == 0
+
+
+@pytest.fixture
+def emptied(plimsoll):
+    """The group `learned` has lost its node. Then comes a dry run that does not see it."""
+    with ToyCluster(plimsoll) as cluster:
+        cluster.find("MachineSet", "declared")["metadata"]["annotations"] = {}
+        cluster.reconcile()
+        cluster.find("MachineSet", "learned")["spec"]["replicas"] = 0
+        cluster.follow_targets()
+        for flags in [], ["--dry-run", HIDES_ALL]:
+            cluster.seconds += 60
+            cluster.reconcile(*flags)
+        assert plimsoll.rows("SELECT 1 FROM template_sources WHERE last_run IS NULL") == []
+        yield cluster
+
+
+def assert_grows_from_memory(cluster):
+    for _ in range(5):
+        cluster.add_pod("web")
+    cluster.seconds += 60
+    cluster.reconcile()
+    assert cluster.find("MachineSet", "learned")["spec"]["replicas"] == 1
+    cluster.plimsoll.check_record()
+
+
+def test_the_history_shows_what_the_dry_run_saw_and_then_the_template_again(emptied):
+    assert_grows_from_memory(emptied)
+    assert emptied.plimsoll.rows("""SELECT first_run, last_run FROM template_sources
+                                    WHERE source = 'remembered-node' AND field = 'cpu'
+                                    ORDER BY 1""") == [(2, 2), (4, None)]
+    assert "remembered-node" in emptied.plimsoll.run("why", "group", "learned").stdout
+
+
+def test_memory_outlasts_dry_runs_that_outlast_the_retention(emptied):
+    for _ in range(3):
+        emptied.seconds += 3600
+        emptied.reconcile("--dry-run", HIDES_ALL)
+    emptied.run("prune", "--retain=1m")
+    assert emptied.plimsoll.rows("SELECT pruned_through FROM coverage") == [(4,)]
+    emptied.plimsoll.check_record()
+    assert_grows_from_memory(emptied)
+
+
+def test_memory_outlasts_a_live_run_that_fails(emptied):
+    emptied.on("GET", "/machines", refusal(403))
+    emptied.reconcile(statuses=(1,))
+    emptied.mend()
+    assert_grows_from_memory(emptied)
+
+
+def test_an_upgrade_brings_back_what_an_older_dry_run_erased(emptied):
+    downgrade(emptied.plimsoll.db)
+    assert_grows_from_memory(emptied)
+
+
+def test_an_operator_can_name_a_group_that_the_dry_run_did_not_see(emptied):
+    assert "Paused" in emptied.run("pause", "--group=learned", "--reason=r")
+    assert "remembered-node" in emptied.run("forget", "learned", "--output=json")
+    emptied.reconcile()
+    assert emptied.plimsoll.rows("SELECT reason FROM open_faults") == [("no-template",)]
+
+
+def test_reports_count_once_what_a_dry_run_saw_first(plimsoll):
+    with ToyCluster(plimsoll) as cluster:
+        cluster.reconcile()
+        cluster.add_pod("web")
+        cluster.find("MachineSet", "learned")["spec"]["replicas"] = 2
+        cluster.follow_targets()
+        cluster.seconds += 60
+        cluster.reconcile("--dry-run")
+        cluster.register(cluster.machines("learned")[-1])
+        cluster.schedule()
+        cluster.seconds += 60
+        cluster.reconcile()
+    assert report("pod-waits", plimsoll.db, "pod state") == [("default/web-1", "scheduled")]
+    assert report("time-to-ready", plimsoll.db, "instances never_ready longest_seconds") == [
+        (1, 0, 120)]
+
+
+def test_a_dry_run_goes_on_from_the_dry_run_before(emptied):
+    emptied.reconcile("--dry-run")
+    assert emptied.plimsoll.rows("SELECT reason FROM open_faults") == [("no-template",)]
+
+
+def test_the_first_live_pass_inherits_what_dry_runs_learned(plimsoll):
+    with ToyCluster(plimsoll) as cluster:
+        cluster.find("MachineSet", "declared")["metadata"]["annotations"] = {}
+        cluster.reconcile("--dry-run")
+        cluster.find("MachineSet", "learned")["spec"]["replicas"] = 0
+        cluster.follow_targets()
+        cluster.reconcile("--dry-run")
+        assert_grows_from_memory(cluster)
+
+
+@pytest.mark.parametrize("table", ["stashed_pass", "stashed_objects", "stashed_findings"])
+def test_verify_checks_the_stash(emptied, table):
+    tamper(emptied.plimsoll.db, f"DELETE FROM {table}")
+    assert f"the row of {table}" in emptied.plimsoll.run("verify", status=1).stderr
+
+
+def test_verify_checks_since_when_a_finding_is_said_to_have_held(emptied):
+    assert_grows_from_memory(emptied)
+    tamper(emptied.plimsoll.db, "UPDATE resumption_log SET since_run = since_run + 1")
+    assert "resumption_log" in emptied.plimsoll.run("verify", status=1).stderr
