@@ -35,6 +35,15 @@ CREATE VIEW pending_pods AS
 WITH drained AS MATERIALIZED (
     SELECT name FROM objects
     WHERE role = 'node' AND spec ->> 'hard_tainted' AND metadata ->> 'drain' IS NULL),
+-- Extended resources that only DRA can provide: no node offers them, nor would a new one.
+dra_resources AS MATERIALIZED (
+    SELECT resource
+    FROM (SELECT DISTINCT spec ->> 'resource' AS resource FROM objects WHERE role = 'device-class')
+    WHERE NOT EXISTS (SELECT 1 FROM objects WHERE role = 'node'
+                        AND status ->> format('$.allocatable."%s"[0]', resource) > 0)
+      AND NOT EXISTS (SELECT 1 FROM template_fields
+                      WHERE field IN (resource, 'allocatable:' || resource) AND status = 'used'
+                        AND value > 0)),
 -- In two parts, so that placed pods are looked through only while some node is drained.
 homeless AS (
     SELECT * FROM pods WHERE node IS NULL
@@ -55,7 +64,9 @@ SELECT pod,
             WHEN expendable THEN 'expendable'
             WHEN node IS NULL AND occupies IS NOT NULL THEN 'nominated'
             WHEN metadata ->> 'daemon' THEN 'daemon-pod'
-            WHEN spec ->> 'dra' THEN 'dra-unsupported'
+            WHEN spec ->> 'dra'
+                 OR EXISTS (SELECT 1 FROM dra_resources CROSS JOIN json_each(spec, '$.requests')
+                            WHERE key = resource) THEN 'dra-unsupported'
             WHEN (SELECT now_unix - created_at
                          <= nullif(max(config ->> 'new-pod-scale-up-delay',
                                        coalesce(metadata ->> 'delay_seconds', 0)), 0)

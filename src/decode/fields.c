@@ -141,6 +141,7 @@ static json_t *check_field(json_t *value, const Field *field, const Path *path, 
     case FIELD_INTEGER:
         return check_integer(value, path, error);
     case FIELD_BOOLEAN:
+    case FIELD_OPTIONAL_BOOLEAN:
         return check_boolean(value, path, error);
     case FIELD_TIME:
         return check_time(value, path, error);
@@ -162,7 +163,7 @@ static json_t *check_field(json_t *value, const Field *field, const Path *path, 
 static bool is_unset(const json_t *value, const Field *field) {
     if (json_is_object(value))
         return field->type != FIELD_OBJECT && !json_object_size(value);
-    return json_is_null(value) || json_is_false(value) ||
+    return json_is_null(value) || (json_is_false(value) && field->type != FIELD_OPTIONAL_BOOLEAN) ||
            (json_is_string(value) && !json_string_length(value)) ||
            (json_is_array(value) && !json_array_size(value));
 }

@@ -10,13 +10,14 @@
 #include "base/json.h"
 
 typedef enum {
-    FIELD_TEXT,       /* an unquoted number or truth value becomes text */
-    FIELD_INTEGER,    /* so does quoted text become a number */
-    FIELD_BOOLEAN,    /* false is dropped, like every empty value */
-    FIELD_TIME,       /* RFC 3339, which becomes Unix seconds */
-    FIELD_TEXT_LIST,  /* a list of FIELD_TEXT */
-    FIELD_TEXT_MAP,   /* a map of FIELD_TEXT; empty text is kept */
-    FIELD_QUANTITIES, /* a map of text that quantity_parse accepts and that is not negative */
+    FIELD_TEXT,             /* an unquoted number or truth value becomes text */
+    FIELD_INTEGER,          /* so does quoted text become a number */
+    FIELD_BOOLEAN,          /* false is dropped, like every empty value */
+    FIELD_OPTIONAL_BOOLEAN, /* false is kept, since the default is true */
+    FIELD_TIME,             /* RFC 3339, which becomes Unix seconds */
+    FIELD_TEXT_LIST,        /* a list of FIELD_TEXT */
+    FIELD_TEXT_MAP,         /* a map of FIELD_TEXT; empty text is kept */
+    FIELD_QUANTITIES,       /* a map of text that quantity_parse accepts and that is not negative */
     FIELD_SIGNED_QUANTITIES, /* the same, where the API server lets a negative one through */
     FIELD_OBJECT,            /* has `members` */
     FIELD_LIST,              /* a list of objects that have `members` */

@@ -156,6 +156,8 @@ static bool add_member(json_t *object, const Field *field, const Cursor *member,
         return set(object, field, json_integer(member->number));
     case FIELD_BOOLEAN:
         return !member->number || set(object, field, json_true());
+    case FIELD_OPTIONAL_BOOLEAN:
+        return set(object, field, json_boolean(member->number));
     case FIELD_TIME:
         return !bytes.length ||
                (is_whole(bytes) &&

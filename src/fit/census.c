@@ -68,14 +68,13 @@ static Domains *domains_of(Census *census, const Symbol *key) {
 
 /* Returns NULL if the node lacks the label. */
 static Cell *cell_of(Tally *tally, const Slot *slot) {
-    const Cluster *cluster = tally->census->layout->cluster;
     Domains *domains = tally->domains;
     const Symbol *value = labels_find(slot->node->labels, domains->key);
     if (!value)
         return NULL;
     /* Each copy of a template is a host of its own. Real nodes cannot number as high. */
     size_t domain = slot->index;
-    if (slot->node->object_id || domains->key != cluster->hostname_label) {
+    if (slot->node->object_id || value != slot->node->name) {
         if (!domains->numbers[value->index])
             domains->numbers[value->index] = ++domains->count;
         domain = (size_t)domains->numbers[value->index] - 1;

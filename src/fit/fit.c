@@ -1,11 +1,12 @@
 #include "fit/rules.h"
 
-static NodeRule *const NODE_RULES[] = {rule_cordon, rule_taints, rule_node_affinity,
-                                       rule_volume_binding, rule_volume_zone};
+static NodeRule *const NODE_RULES[] = {rule_cordon,   rule_taints,         rule_node_affinity,
+                                       rule_features, rule_volume_binding, rule_volume_zone};
 static RoomRule *const ROOM_RULES[] = {rule_resources, rule_host_ports, rule_disks,
                                        rule_volume_limits};
-static NeighborRule *const NEIGHBOR_RULES[] = {rule_exclusive_claims, rule_spread,
-                                               rule_pod_affinity, rule_pod_anti_affinity};
+static NeighborRule *const NEIGHBOR_RULES[] = {rule_exclusive_claims, rule_free_volumes,
+                                               rule_spread, rule_pod_affinity,
+                                               rule_pod_anti_affinity};
 
 static bool domain_is_unknown(TopologyTerms terms, const Node *node) {
     FOR_EACH (const TopologyTerm *, term, terms)
@@ -28,6 +29,8 @@ Match fit_node(const Cluster *cluster, const Shape *shape, const Node *node, Ref
 }
 
 bool fit_room(const Shape *shape, const Slot *slot, Refusal *refusal) {
+    if (shape->needs->never_preempts && slot->with_expendable)
+        slot = slot->with_expendable;
     for (size_t i = 0; i < COUNT_OF(ROOM_RULES); i++)
         if (!ROOM_RULES[i](shape, slot, refusal))
             return false;
@@ -35,6 +38,10 @@ bool fit_room(const Shape *shape, const Slot *slot, Refusal *refusal) {
 }
 
 bool fit_neighbors(Layout *layout, const Shape *shape, const Slot *slot, Refusal *refusal) {
+    if (shape->needs->never_preempts && slot->with_expendable) {
+        layout = layout->with_expendable;
+        slot = slot->with_expendable;
+    }
     for (size_t i = 0; i < COUNT_OF(NEIGHBOR_RULES); i++)
         if (!NEIGHBOR_RULES[i](layout, shape, slot, refusal))
             return false;

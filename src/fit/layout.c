@@ -1,6 +1,7 @@
 #include "fit/layout.h"
 
 #include "fit/census.h"
+#include "fit/rules.h"
 
 static void count_move(Layout *layout, Move move) {
     const Needs *needs = move.shape->needs;
@@ -29,16 +30,44 @@ static void set_node(Layout *layout, Slot *slot, const Node *node) {
     census_count_slot(layout->census, slot, +1);
 }
 
-Layout *layout_create(Arena *arena, const Cluster *cluster) {
+static Layout *create(Arena *arena, const Cluster *cluster, bool holds_expendable) {
     Layout *layout = ARENA_NEW(arena, Layout);
     *layout = (Layout){arena, cluster, .moves = ARENA_ARRAY(arena, Moves, cluster->shapes.count),
                        .claim_users = ARENA_ARRAY(arena, int, cluster->claim_count)};
     layout->census = census_create(layout);
     FOR_EACH (const Node, node, cluster->nodes) {
         Slot *slot = layout_add_node(layout, node, (Daemons){0});
+        /* The scheduler keeps a nominated pod's room only from pods of no higher priority. */
         FOR_EACH (const Pod, pod, node->pods)
-            if (!pod_is_expendable(pod))
+            if (!pod_is_expendable(pod) || (holds_expendable && !pod->is_nominated))
                 make_move(layout, (Move){slot, pod->shape, 1});
+    }
+    return layout;
+}
+
+static bool expendable_pods_matter(const Cluster *cluster) {
+    bool some_are_expendable = false, some_never_preempt = false;
+    FOR_EACH (const Shape *, shape, cluster->shapes) {
+        const Needs *needs = (*shape)->needs;
+        some_are_expendable |= needs->is_expendable;
+        some_never_preempt |= needs->never_preempts && !needs->is_expendable;
+    }
+    return some_are_expendable && some_never_preempt;
+}
+
+Layout *layout_create(Arena *arena, const Cluster *cluster) {
+    Layout *layout = create(arena, cluster, false);
+    layout->promises = ARENA_NEW(arena, VolumePromises);
+    layout->promises->claims = ARENA_ARRAY(arena, const Symbol *, cluster->volume_count);
+    FOR_EACH (const Node, node, cluster->nodes)
+        FOR_EACH (const Pod, pod, node->pods)
+            if (pod->is_nominated && !pod_is_expendable(pod))
+                volumes_promise(layout, pod->shape, node);
+    if (expendable_pods_matter(cluster)) {
+        Layout *twin = layout->with_expendable = create(arena, cluster, true);
+        twin->promises = layout->promises;
+        FOR_EACH (Slot *, slot, layout->slots)
+            (*slot)->with_expendable = twin->slots.items[(*slot)->index];
     }
     return layout;
 }
@@ -57,6 +86,8 @@ Slot *layout_add_node(Layout *layout, const Node *node, Daemons daemons) {
     census_count_slot(layout->census, slot, +1);
     LIST_PUSH(layout->arena, layout->slots, slot);
     LIST_PUSH(layout->arena, layout->changes, (LayoutChange){{slot}});
+    if (layout->with_expendable)
+        slot->with_expendable = layout_add_node(layout->with_expendable, node, (Daemons){0});
     FOR_EACH (const Daemon, daemon, daemons)
         layout_place(layout, slot, daemon->shape);
     return slot;
@@ -65,30 +96,44 @@ Slot *layout_add_node(Layout *layout, const Node *node, Daemons daemons) {
 void layout_swap_node(Layout *layout, Slot *slot, const Node *node) {
     LIST_PUSH(layout->arena, layout->changes, (LayoutChange){{slot}, slot->node});
     set_node(layout, slot, node);
+    if (layout->with_expendable)
+        layout_swap_node(layout->with_expendable, slot->with_expendable, node);
 }
 
-static void log_move(Layout *layout, Move move) {
+static void log_move(Layout *layout, Move move, size_t promises) {
     make_move(layout, move);
-    LIST_PUSH(layout->arena, layout->changes, (LayoutChange){move});
+    LIST_PUSH(layout->arena, layout->changes, (LayoutChange){move, .promises = promises});
+    if (layout->with_expendable)
+        log_move(layout->with_expendable, (Move){move.slot->with_expendable, move.shape, move.pods},
+                 0);
 }
 
 void layout_place(Layout *layout, Slot *slot, const Shape *shape) {
-    log_move(layout, (Move){slot, shape, +1});
+    log_move(layout, (Move){slot, shape, +1}, volumes_promise(layout, shape, slot->node));
 }
 
 void layout_evict(Layout *layout, Slot *slot, const Shape *shape) {
-    log_move(layout, (Move){slot, shape, -1});
+    log_move(layout, (Move){slot, shape, -1}, 0);
 }
 
 size_t layout_mark(const Layout *layout) {
     return layout->changes.count;
 }
 
+static void withdraw_promises(VolumePromises *promises, size_t count) {
+    for (; count; count--)
+        promises->claims[promises->volumes.items[--promises->volumes.count]->index] = NULL;
+}
+
+/* Each change is logged once in both twins, so one mark serves both. */
 void layout_rewind(Layout *layout, size_t mark) {
+    if (layout->with_expendable)
+        layout_rewind(layout->with_expendable, mark);
     while (layout->changes.count > mark) {
         LayoutChange change = layout->changes.items[--layout->changes.count];
         if (change.move.shape) {
             undo_move(layout, change.move);
+            withdraw_promises(layout->promises, change.promises);
         } else if (change.old_node) {
             set_node(layout, change.move.slot, change.old_node);
         } else {

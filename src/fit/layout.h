@@ -20,17 +20,25 @@ struct Slot {
     const Node *node;
     uint64_t *used; /* by resource index; unsigned, so that undoing an absurd request is exact */
     Moves moves;
+    Slot *with_expendable; /* the same node in the layout of that name, or NULL */
 };
 typedef LIST(Slot *) Slots;
 
 typedef struct {
     Move move;            /* without a shape, the slot itself was added or swapped */
     const Node *old_node; /* what it was before a swap */
+    size_t promises;      /* how many volumes the pod of a move was promised */
 } LayoutChange;
 
 typedef struct Census Census;
 
+/* Free volumes that placed pods will take. */
 typedef struct {
+    const Symbol **claims;        /* by volume index: the name of the claim that gets it, or NULL */
+    LIST(const Volume *) volumes; /* in the order in which they were promised */
+} VolumePromises;
+
+typedef struct Layout {
     Arena *arena;
     const Cluster *cluster;
     Slots slots; /* the real nodes first, in the cluster's order */
@@ -38,7 +46,12 @@ typedef struct {
     Moves *moves;     /* by shape index */
     int *claim_users; /* by claim index */
     Census *census;
+    VolumePromises *promises;
     LIST(LayoutChange) changes;
+
+    /* A pod that may not preempt finds the expendable pods in its way. It is judged by this twin,
+     * which holds those too and follows every change. NULL if no pod needs it. */
+    struct Layout *with_expendable;
 } Layout;
 
 /* Starts with the real nodes and their pods. An expendable pod takes no room. */
@@ -49,6 +62,7 @@ Slot *layout_add_node(Layout *layout, const Node *node, Daemons daemons);
 /* Gives a slot other labels or taints, and leaves its pods on it. */
 void layout_swap_node(Layout *layout, Slot *slot, const Node *node);
 
+/* The pod also takes the free volumes that its claims would be bound to there. */
 void layout_place(Layout *layout, Slot *slot, const Shape *shape);
 
 /* Only for a slot that will take no more pods: its ports and disks are not given back. */

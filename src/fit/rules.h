@@ -6,13 +6,19 @@
 
 typedef Match NodeRule(const Cluster *cluster, const Shape *shape, const Node *node,
                        Refusal *refusal);
-NodeRule rule_cordon, rule_taints, rule_node_affinity, rule_volume_binding, rule_volume_zone;
+NodeRule rule_cordon, rule_taints, rule_node_affinity, rule_features, rule_volume_binding,
+    rule_volume_zone;
 
 typedef bool RoomRule(const Shape *shape, const Slot *slot, Refusal *refusal);
 RoomRule rule_resources, rule_host_ports, rule_disks, rule_volume_limits;
 
 typedef bool NeighborRule(Layout *layout, const Shape *shape, const Slot *slot, Refusal *refusal);
-NeighborRule rule_exclusive_claims, rule_spread, rule_pod_affinity, rule_pod_anti_affinity;
+NeighborRule rule_exclusive_claims, rule_free_volumes, rule_spread, rule_pod_affinity,
+    rule_pod_anti_affinity;
+
+/* Promises a pod's unbound claims the free volumes that they would get on a node. Returns how many.
+ */
+size_t volumes_promise(Layout *layout, const Shape *shape, const Node *node);
 
 bool needs_tolerate(const Needs *needs, const Taint *taint);
 const Taint *needs_find_barring_taint(const Needs *needs, const Node *node);

@@ -1,45 +1,75 @@
-/* A CSI driver attaches only so many volumes to a node. Pods that share a volume count it once. */
+/* A CSI driver attaches only so many volumes to a node. Pods that share a volume count it once. A
+ * volume whose pod has gone counts for as long as it has a VolumeAttachment. */
 #include <inttypes.h>
 
 #include "fit/rules.h"
 
-typedef LIST(const Symbol *) Attachments;
+/* The volumes of one driver, each once. */
+typedef struct {
+    Arena *arena;
+    const Symbol *driver;
+    LIST(const Symbol *) handles;
+} Attached;
+
+static void attach(Attached *attached, Attachment volume) {
+    if (volume.driver != attached->driver)
+        return;
+    FOR_EACH (const Symbol *, handle, attached->handles)
+        if (*handle == volume.handle)
+            return;
+    LIST_PUSH(attached->arena, attached->handles, volume.handle);
+}
+
+static void attach_all(Attached *attached, Attachments volumes) {
+    FOR_EACH (const Attachment, volume, volumes)
+        attach(attached, *volume);
+}
 
 /* A claim that has no volume yet will get one of its own. */
-static void attach(Arena *arena, Attachments *attached, const Needs *needs, const Symbol *driver) {
+static void attach_pod(Attached *attached, const Needs *needs) {
     FOR_EACH (const Claim *, each, needs->claims) {
         const Claim *claim = *each;
-        const Symbol *own_driver = claim->volume  ? claim->volume->driver
-                                   : claim->class ? claim->class->driver
-                                                  : NULL;
-        const Symbol *identity = claim->volume ? claim->volume->handle : claim->name;
-        bool is_new = own_driver == driver;
-        for (size_t i = 0; is_new && i < attached->count; i++)
-            is_new = attached->items[i] != identity;
-        if (is_new)
-            LIST_PUSH(arena, *attached, identity);
+        if (claim->volume)
+            attach(attached, (Attachment){claim->volume->driver, claim->volume->handle});
+        else if (claim->class)
+            attach(attached, (Attachment){claim->class->driver, claim->name});
     }
+    attach_all(attached, needs->attachments);
+}
+
+/* To the scheduler a volume is new unless a pod of the node uses it. So one that is still attached
+ * from an earlier pod counts twice. */
+static bool is_within(AttachLimit limit, const Needs *needs, const Slot *slot, Arena *scratch,
+                      Refusal *refusal) {
+    Attached attached = {scratch, limit.driver};
+    FOR_EACH (const Move, move, slot->moves)
+        attach_pod(&attached, move->shape->needs);
+    const size_t of_pods = attached.handles.count;
+    attach_pod(&attached, needs);
+    const size_t more = attached.handles.count - of_pods;
+    if (!more)
+        return true;
+    attached.handles.count = of_pods;
+    attach_all(&attached, slot->node->attachments);
+    const size_t present = attached.handles.count;
+    if ((int64_t)(present + more) <= limit.volumes)
+        return true;
+    REFUSE(refusal, REASON_VOLUME_LIMIT,
+           "needs %zu more of %s's volumes; a node attaches %" PRId64 ", and has %zu%s", more,
+           limit.driver->text, limit.volumes, present,
+           present > of_pods ? arena_format(refusal->arena, ", counting %zu still to be detached",
+                                            present - of_pods)
+                             : "");
+    return false;
 }
 
 bool rule_volume_limits(const Shape *shape, const Slot *slot, Refusal *refusal) {
-    if (!shape->needs->claims.count)
+    if (!shape->needs->claims.count && !shape->needs->attachments.count)
         return true;
     Arena scratch = {0};
     bool fits = true;
-    FOR_EACH (const AttachLimit, limit, slot->node->attach_limits) {
-        Attachments attached = {0};
-        FOR_EACH (const Move, move, slot->moves)
-            attach(&scratch, &attached, move->shape->needs, limit->driver);
-        size_t before = attached.count;
-        attach(&scratch, &attached, shape->needs, limit->driver);
-        if (attached.count > before && (int64_t)attached.count > limit->volumes) {
-            REFUSE(refusal, REASON_VOLUME_LIMIT,
-                   "needs %zu more of %s's volumes; a node attaches %" PRId64 ", and has %zu",
-                   attached.count - before, limit->driver->text, limit->volumes, before);
-            fits = false;
-            break;
-        }
-    }
+    FOR_EACH (const AttachLimit, limit, slot->node->attach_limits)
+        fits = fits && is_within(*limit, shape->needs, slot, &scratch, refusal);
     arena_free(&scratch);
     return fits;
 }

@@ -26,6 +26,7 @@ typedef enum {
     INSTANCE_UNREGISTERED,
     INSTANCE_FAILED,
     INSTANCE_DELETING,
+    INSTANCE_SUSPENDED,
 } InstanceState;
 
 /* A member of a group. */
@@ -71,11 +72,14 @@ struct Node {
     int64_t *capacity, *allocatable; /* by resource index */
     int64_t gpus;
     LIST(AttachLimit) attach_limits;
+    Features features;
+    bool has_unknown_features; /* a template that no node has taught */
 
     /* The rest is for real nodes. */
     const char *uid;
     const Instance *instance; /* NULL if it is in no group */
     LIST(Pod) pods;
+    Attachments attachments; /* from VolumeAttachments, which may outlast the pods */
     bool is_ready, is_cordoned;
     bool is_leaving; /* being deleted, or tainted for deletion by anyone */
     bool is_hard_tainted, is_soft_tainted;
@@ -164,6 +168,7 @@ struct Group {
     LIST(Node) variants;        /* the template once for each zone that it may be in */
     const Node *model_node;     /* the live node that gave the template its numbers, if one did */
     Daemons remembered_daemons; /* of the last such node, once it has gone */
+    bool is_learned;            /* a node, live or remembered, gave it its resources */
 };
 
 /* If a target was lowered by a record that is lost, or by another, only the mark keeps the
@@ -220,7 +225,7 @@ typedef struct {
 
     LIST(const Shape *) shapes;
     TopologyTerms terms;
-    size_t claim_count;
+    size_t claim_count, volume_count;
     LIST(Group) groups;
     LIST(Node) nodes;
     LIST(PodClass) pending; /* the highest priority first, and then the largest */

@@ -52,6 +52,15 @@ typedef struct {
     bool is_shared; /* mounted read-only, and of a kind that several pods may mount so */
 } Disk;
 
+/* A volume that takes one of the places that a CSI driver has on a node. */
+typedef struct {
+    const Symbol *driver, *handle;
+} Attachment;
+typedef LIST(Attachment) Attachments;
+
+/* Names of kubelet features, as in a node's status.declaredFeatures. */
+typedef LIST(const Symbol *) Features;
+
 /* Picks pods by namespace and labels. */
 typedef struct {
     Selector pods;
@@ -75,7 +84,7 @@ typedef LIST(const TopologyTerm *) TopologyTerms;
 typedef struct Claim Claim;
 
 /* What a pod asks of a node. */
-typedef struct {
+typedef struct Needs {
     int64_t priority;
     int64_t cpu_millicores, memory_bytes;
     LIST(Request) requests; /* those two again, one of "pods", and the rest; none is 0 */
@@ -86,8 +95,14 @@ typedef struct {
     TopologyTerms affinity, anti_affinity, spread;
     LIST(const Claim *) claims;
     LIST(Disk) disks;
-    bool wants_gpu, uses_dra, is_expendable;
+    Attachments attachments; /* of the volumes that it names itself, without a claim */
+    Features features;
+    bool wants_gpu, uses_dra, is_expendable, never_preempts;
     int64_t grace_seconds;
+
+    /* The same with all the requests of its spec, if a resize to those is infeasible on its node.
+     */
+    const struct Needs *wanted;
 } Needs;
 
 typedef enum {
@@ -112,13 +127,17 @@ typedef struct Shape {
     EvictionWish safe_to_evict, daemon_eviction;
     const char *local_volume; /* one whose data would be lost with the node, or NULL */
 
-    /* That of the pod that takes its place, if right-sizing will give that one other requests. */
+    /* That of the pod that takes its place, if that one will have other requests. */
     const struct Shape *replacement;
 } Shape;
 
 bool resource_is_gpu(const char *name);
 Effect effect_from_text(const char *text);
 const char *effect_text(Effect effect);
+
+/* These two read a pod's stored spec: its "nodeAffinity" and its "tolerations". */
+NodeTerms node_terms_from_json(Symbols *symbols, json_t *list);
+void needs_add_tolerations(Needs *needs, Symbols *symbols, json_t *list);
 
 /* Whether its controller is of this built-in kind, and not another project's of that name. */
 bool shape_is_owned_by(const Shape *shape, const char *kind);

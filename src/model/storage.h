@@ -18,6 +18,7 @@ typedef struct {
 } VolumeTerms;
 
 typedef struct {
+    size_t index; /* in the cluster's volumes */
     const Symbol *name;
     VolumeTerms terms;
     Labels labels;

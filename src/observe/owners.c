@@ -11,7 +11,10 @@ static const Field CONTROLLER_FIELDS[] = {
 };
 
 static const Field JOB_FIELDS[] = {
-    OBJECT_FIELDS({"ownerReferences", FIELD_LIST, OWNER_FIELDS, .tag = 13}), {0}};
+    OBJECT_FIELDS({"ownerReferences", FIELD_LIST, OWNER_FIELDS, .tag = 13}),
+    {"spec", FIELD_OBJECT, MEMBERS({"parallelism", FIELD_INTEGER, .tag = 1}), .tag = 2},
+    {0},
+};
 
 static const Field BUDGET_FIELDS[] = {
     OBJECT_FIELDS({"generation", FIELD_INTEGER}),
@@ -33,6 +36,7 @@ static void read_controller(const Reading *reading) {
     reading->out->role = "controller";
     object_put_owner(reading->out->metadata, object_controller(reading->object));
     json_put(reading->out->spec, "replicas", json_at(reading->object, "spec", "replicas"));
+    json_put(reading->out->spec, "parallelism", json_at(reading->object, "spec", "parallelism"));
 }
 
 static void read_budget(const Reading *reading) {

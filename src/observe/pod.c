@@ -6,13 +6,27 @@
 #include "observe/pod_spec.h"
 #include "observe/workload.h"
 
+static const Field APPLIED_FIELDS[] = {{"requests", FIELD_QUANTITIES, .tag = 2}, {0}};
+
+static const Field CONTAINER_STATUS_FIELDS[] = {
+    {"name", FIELD_TEXT, .tag = 1},
+    {"allocatedResources", FIELD_QUANTITIES, .tag = 10},
+    {"resources", FIELD_OBJECT, APPLIED_FIELDS, .tag = 11},
+    {0},
+};
+
 static const Field POD_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS, .tag = 13}),
     {"spec", FIELD_OBJECT, POD_SPEC_FIELDS, .tag = 2},
     {"status", FIELD_OBJECT,
      MEMBERS({"phase", FIELD_TEXT, .tag = 1},
              {"conditions", FIELD_LIST, CONDITION_FIELDS, .tag = 2},
-             {"nominatedNodeName", FIELD_TEXT, .tag = 11}),
+             {"nominatedNodeName", FIELD_TEXT, .tag = 11},
+             {"containerStatuses", FIELD_LIST, CONTAINER_STATUS_FIELDS, .tag = 8},
+             {"initContainerStatuses", FIELD_LIST, CONTAINER_STATUS_FIELDS, .tag = 10},
+             {"extendedResourceClaimStatus", FIELD_OBJECT, MEMBERS({0}), .tag = 18},
+             {"allocatedResources", FIELD_QUANTITIES, .tag = 19},
+             {"resources", FIELD_OBJECT, APPLIED_FIELDS, .tag = 20}),
      .tag = 3},
     {0},
 };
@@ -118,8 +132,10 @@ static void read_pod_details(const Reading *reading) {
     const json_t *pod = reading->object, *spec = json_at(pod, "spec");
     json_t *out = reading->out->spec, *annotations = json_object(), *container;
     for (size_t list = 0, i; list < COUNT_OF(LISTS); list++) {
-        json_array_foreach (json_at(spec, LISTS[list]), i, container)
+        json_array_foreach (json_at(spec, LISTS[list]), i, container) {
             json_object_del(container, "ports");
+            json_object_del(container, "restartPolicyRules");
+        }
         json_put(out, LISTS[list], json_at(spec, LISTS[list]));
     }
     json_put(out, "resources", json_at(spec, "resources"));

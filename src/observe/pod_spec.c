@@ -1,6 +1,7 @@
 #include "observe/pod_spec.h"
 
 #include "base/text.h"
+#include "observe/in_tree.h"
 #include "observe/requests.h"
 
 #define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
@@ -12,6 +13,7 @@ static const Field CONTAINER_FIELDS[] = {
     {"name", FIELD_TEXT, .tag = 1},
     {"resources", FIELD_OBJECT, RESOURCE_FIELDS, .tag = 8},
     {"restartPolicy", FIELD_TEXT, .tag = 24},
+    {"restartPolicyRules", FIELD_LIST, MEMBERS({"action", FIELD_TEXT, .tag = 1}), .tag = 25},
     {"ports", FIELD_LIST,
      MEMBERS({"containerPort", FIELD_INTEGER, .tag = 3}, {"hostPort", FIELD_INTEGER, .tag = 2},
              {"hostIP", FIELD_TEXT, .tag = 5}, {"protocol", FIELD_TEXT, .tag = 4}),
@@ -63,6 +65,10 @@ static const Field VOLUME_FIELDS[] = {
      .within = 2},
     {"awsElasticBlockStore", FIELD_OBJECT, MEMBERS({"volumeID", FIELD_TEXT, .tag = 1}), .tag = 4,
      .within = 2},
+    {"cinder", FIELD_OBJECT, MEMBERS({"volumeID", FIELD_TEXT, .tag = 1}), .tag = 13, .within = 2},
+    {"azureDisk", FIELD_OBJECT, MEMBERS({"diskURI", FIELD_TEXT, .tag = 2}), .tag = 22, .within = 2},
+    {"portworxVolume", FIELD_OBJECT, MEMBERS({"volumeID", FIELD_TEXT, .tag = 1}), .tag = 24,
+     .within = 2},
     {"iscsi", FIELD_OBJECT,
      MEMBERS({"iqn", FIELD_TEXT, .tag = 2}, {"readOnly", FIELD_BOOLEAN, .tag = 6}), .tag = 8,
      .within = 2},
@@ -80,7 +86,9 @@ const Field POD_SPEC_FIELDS[] = {
     {"overhead", FIELD_QUANTITIES, .tag = 32},
     {"nodeName", FIELD_TEXT, .tag = 10},
     {"priority", FIELD_INTEGER, .tag = 25},
+    {"preemptionPolicy", FIELD_TEXT, .tag = 31},
     {"hostNetwork", FIELD_BOOLEAN, .tag = 11},
+    {"hostUsers", FIELD_OPTIONAL_BOOLEAN, .tag = 37},
     {"terminationGracePeriodSeconds", FIELD_INTEGER, .tag = 4},
     {"nodeSelector", FIELD_TEXT_MAP, .tag = 7},
     {"affinity", FIELD_OBJECT, AFFINITY_FIELDS, .tag = 18},
@@ -184,7 +192,7 @@ static void add_disks(Arena *scratch, json_t *disks, const json_t *volume) {
 }
 
 static void read_volumes(const Reading *reading, const json_t *spec) {
-    json_t *claims = json_array(), *disks = json_array(), *volume;
+    json_t *claims = json_array(), *disks = json_array(), *attachments = json_array(), *volume;
     const char *pod = reading->out->name;
     size_t i;
     json_array_foreach (json_at(spec, "volumes"), i, volume) {
@@ -196,16 +204,66 @@ static void read_volumes(const Reading *reading, const json_t *spec) {
                                                     text_or(json_text_at(volume, "name"), ""),
                                                     "owner", text_or(reading->out->uid, "")));
         add_disks(reading->scratch, disks, volume);
+        const InTreeVolume in_tree = in_tree_volume(volume);
+        if (in_tree.driver)
+            json_array_append_new(attachments, json_pack("{ss ss*}", "driver", in_tree.driver,
+                                                         "handle", in_tree.handle));
     }
     json_put_new(reading->out->spec, "claims", claims);
     json_put_new(reading->out->spec, "disks", disks);
+    json_put_new(reading->out->spec, "attachments", attachments);
+}
+
+static bool any_restarts_all(const json_t *containers) {
+    size_t i;
+    const json_t *container;
+    json_array_foreach (containers, i, container)
+        if (json_find(json_at(container, "restartPolicyRules"), "action", "RestartAllContainers"))
+            return true;
+    return false;
+}
+
+/* What a node must list in status.declaredFeatures. An API server admits a pod that needs one of
+ * these only where the scheduler checks it. */
+static json_t *features_of(const json_t *spec) {
+    json_t *features = json_array();
+    if (any_restarts_all(json_at(spec, "containers")) ||
+        any_restarts_all(json_at(spec, "initContainers")))
+        json_array_append_new(features, json_string("RestartAllContainersOnContainerExits"));
+    if (json_true_at(spec, "hostNetwork") && json_is_false(json_at(spec, "hostUsers")))
+        json_array_append_new(features, json_string("UserNamespacesHostNetworkSupport"));
+    return features;
+}
+
+/* A pod whose resize is infeasible holds what it was given, but its replacement may ask for all. */
+static void read_requests(json_t *out, const json_t *spec, const json_t *status) {
+    const json_t *resize = json_find(json_at(status, "conditions"), "type", "PodResizePending");
+    bool is_infeasible = text_equal(json_text_at(resize, "reason"), "Infeasible");
+    json_put_new(
+        out, "requests",
+        requests_with_status(spec, status, is_infeasible ? SPEC_YIELDS_TO_STATUS : SPEC_COUNTS));
+    if (is_infeasible)
+        json_put_new(out, "wanted_requests", requests_with_status(spec, status, SPEC_COUNTS));
+}
+
+/* The scheduler writes a claim of its own for an extended resource that it meets with devices. The
+ * view pending_pods adds the pods for which it has yet to. */
+static bool uses_dra(const json_t *spec, const json_t *status, json_t *requests) {
+    for (void *at = json_object_iter(requests); at; at = json_object_iter_next(requests, at))
+        if (text_starts_with(json_object_iter_key(at), "deviceclass.resource.kubernetes.io/"))
+            return true;
+    return json_at(spec, "resourceClaims") || json_at(status, "extendedResourceClaimStatus");
 }
 
 void pod_spec_read(const Reading *reading, const json_t *spec, const json_t *labels) {
     json_t *out = reading->out->spec;
-    const json_t *affinity = json_at(spec, "affinity");
-    json_put_new(out, "requests", requests_of_pod(spec));
+    const json_t *affinity = json_at(spec, "affinity"),
+                 *status = json_at(reading->object, "status");
+    read_requests(out, spec, status);
     json_put(out, "priority", json_at(spec, "priority"));
+    json_put_flag(out, "never_preempts",
+                  text_equal(json_text_at(spec, "preemptionPolicy"), "Never"));
+    json_put_new(out, "features", features_of(spec));
     json_put(out, "grace_seconds", json_at(spec, "terminationGracePeriodSeconds"));
     json_put(out, "nodeSelector", json_at(spec, "nodeSelector"));
     json_put(out, "nodeAffinity", json_at(affinity, "nodeAffinity", REQUIRED, "nodeSelectorTerms"));
@@ -216,6 +274,6 @@ void pod_spec_read(const Reading *reading, const json_t *spec, const json_t *lab
     json_put_new(out, "podAntiAffinity",
                  binding_terms(json_at(affinity, "podAntiAffinity", REQUIRED), labels));
     json_put_new(out, "spread", binding_terms(json_at(spec, "topologySpreadConstraints"), labels));
-    json_put_flag(out, "dra", json_at(spec, "resourceClaims"));
+    json_put_flag(out, "dra", uses_dra(spec, status, json_at(out, "requests")));
     read_volumes(reading, spec);
 }

@@ -5,5 +5,6 @@
 
 extern const Field POD_SPEC_FIELDS[];
 
-/* Fills in the observation's spec. `labels` are the pod's, for matchLabelKeys. */
+/* Fills in the observation's spec. `labels` are the pod's, for matchLabelKeys. Requests and
+ * devices also follow from the status of the object being read, if it has one. */
 void pod_spec_read(const Reading *reading, const json_t *spec, const json_t *labels);

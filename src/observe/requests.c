@@ -3,6 +3,9 @@
  * containers. With a sidecar of 1, then an init container of 3, and a container of 2:
  * max(1 + 3, 1 + 2) = 4.
  *
+ * While a pod is resized in place, a container or sidecar needs the greatest of what its spec asks
+ * for, what the kubelet has granted, and what it runs with.
+ *
  * The API server keeps a request to a thousandth, and the scheduler rounds only the total, so
  * sums here are in thousandths too. */
 #include "observe/requests.h"
@@ -16,20 +19,8 @@ static int64_t thousandths(const json_t *text) {
     return amount;
 }
 
-static void add(json_t *sums, const char *resource, const json_t *text) {
-    json_put_integer(sums, resource,
-                     quantity_add(json_integer_at(sums, resource), thousandths(text)));
-}
-
-/* The API server copies a lone limit to the request in a pod, but not in a pod template. */
-static void add_container(json_t *sums, const json_t *container) {
-    json_t *requests = json_at(container, "resources", "requests"), *text;
-    const char *resource;
-    json_object_foreach (requests, resource, text)
-        add(sums, resource, text);
-    json_object_foreach (json_at(container, "resources", "limits"), resource, text)
-        if (!json_at(requests, resource))
-            add(sums, resource, text);
+static void add(json_t *sums, const char *resource, int64_t amount) {
+    json_put_integer(sums, resource, quantity_add(json_integer_at(sums, resource), amount));
 }
 
 static void raise_to(json_t *peaks, json_t *amounts) {
@@ -40,11 +31,51 @@ static void raise_to(json_t *peaks, json_t *amounts) {
             json_put(peaks, resource, amount);
 }
 
+static json_t *amounts_of(json_t *quantities) {
+    json_t *amounts = json_object(), *text;
+    const char *resource;
+    json_object_foreach (quantities, resource, text)
+        json_put_integer(amounts, resource, thousandths(text));
+    return amounts;
+}
+
+/* The API server copies a lone limit to the request in a pod, but not in a pod template. */
+static json_t *asked_by(const json_t *container) {
+    json_t *asked = amounts_of(json_at(container, "resources", "requests"));
+    json_object_update_missing_new(asked, amounts_of(json_at(container, "resources", "limits")));
+    return asked;
+}
+
+static void raise_to_quantities(json_t *peaks, json_t *quantities) {
+    json_t *amounts = amounts_of(quantities);
+    raise_to(peaks, amounts);
+    json_decref(amounts);
+}
+
+/* `status` is that of a container or of the whole pod, which spell these alike. */
+static void count_status(json_t *needs, const json_t *status, SpecUse use) {
+    if (!json_at(status, "resources"))
+        return;
+    if (use == SPEC_YIELDS_TO_STATUS)
+        json_object_clear(needs);
+    raise_to_quantities(needs, json_at(status, "resources", "requests"));
+    raise_to_quantities(needs, json_at(status, "allocatedResources"));
+}
+
+static void add_running_container(json_t *sums, const json_t *container, const json_t *statuses,
+                                  SpecUse use) {
+    json_t *needs = asked_by(container), *amount;
+    const char *resource, *name = json_text_at(container, "name");
+    count_status(needs, name ? json_at(statuses, name) : NULL, use);
+    json_object_foreach (needs, resource, amount)
+        add(sums, resource, json_integer_value(amount));
+    json_decref(needs);
+}
+
 /* Of other resources it needs what the sidecars do, which is never more than the pod will. */
 static void add_init_container(json_t *peaks, const json_t *sidecars, const json_t *container) {
-    json_t *needs = json_object(), *amount;
+    json_t *needs = asked_by(container), *amount;
     const char *resource;
-    add_container(needs, container);
     json_object_foreach (needs, resource, amount)
         json_integer_set(
             amount, quantity_add(json_integer_value(amount), json_integer_at(sidecars, resource)));
@@ -52,30 +83,52 @@ static void add_init_container(json_t *peaks, const json_t *sidecars, const json
     json_decref(needs);
 }
 
-static json_t *peak_of_containers(const json_t *spec) {
-    json_t *peaks = json_object(), *running = json_object(), *container;
+static json_t *statuses_by_name(const json_t *status) {
+    static const char *const LISTS[] = {"containerStatuses", "initContainerStatuses"};
+    json_t *statuses = json_object(), *each;
+    for (size_t list = 0, i; list < COUNT_OF(LISTS); list++)
+        json_array_foreach (json_at(status, LISTS[list]), i, each)
+            json_put(statuses, text_or(json_text_at(each, "name"), ""), each);
+    return statuses;
+}
+
+static json_t *peak_of_containers(const json_t *spec, const json_t *status, SpecUse use) {
+    json_t *peaks = json_object(), *running = json_object(), *statuses = statuses_by_name(status),
+           *container;
     size_t i;
     json_array_foreach (json_at(spec, "initContainers"), i, container) {
         if (text_equal(json_text_at(container, "restartPolicy"), "Always"))
-            add_container(running, container);
+            add_running_container(running, container, statuses, use);
         else
             add_init_container(peaks, running, container);
     }
     json_array_foreach (json_at(spec, "containers"), i, container)
-        add_container(running, container);
+        add_running_container(running, container, statuses, use);
     raise_to(peaks, running);
     json_decref(running);
+    json_decref(statuses);
     return peaks;
 }
 
-json_t *requests_of_pod(const json_t *spec) {
-    json_t *sums = peak_of_containers(spec), *requests = json_object(), *value;
+/* Requests of the pod as a whole replace those of its containers. */
+static void apply_pod_requests(json_t *sums, json_t *quantities, const json_t *status,
+                               SpecUse use) {
+    if (!quantities)
+        return;
+    json_t *needs = amounts_of(quantities), *text;
     const char *resource;
-    /* Requests of the pod as a whole replace those of its containers. */
-    json_object_foreach (json_at(spec, "resources", "requests"), resource, value)
-        json_put_integer(sums, resource, thousandths(value));
+    count_status(needs, status, use);
+    json_object_foreach (quantities, resource, text)
+        json_put_integer(sums, resource, json_integer_at(needs, resource));
+    json_decref(needs);
+}
+
+json_t *requests_with_status(const json_t *spec, const json_t *status, SpecUse use) {
+    json_t *sums = peak_of_containers(spec, status, use), *requests = json_object(), *value;
+    const char *resource;
+    apply_pod_requests(sums, json_at(spec, "resources", "requests"), status, use);
     json_object_foreach (json_at(spec, "overhead"), resource, value)
-        add(sums, resource, value);
+        add(sums, resource, thousandths(value));
 
     json_object_foreach (sums, resource, value) {
         int64_t amount = json_integer_value(value);
@@ -86,4 +139,8 @@ json_t *requests_of_pod(const json_t *spec) {
     }
     json_decref(sums);
     return requests;
+}
+
+json_t *requests_of_pod(const json_t *spec) {
+    return requests_with_status(spec, NULL, SPEC_COUNTS);
 }

@@ -1,6 +1,8 @@
-/* Claims, volumes, storage classes, and what CSI drivers say of their room and their limits. */
+/* Claims, volumes and their attachments, storage classes, and what CSI drivers say of their room
+ * and their limits. */
 #include "base/quantity.h"
 #include "base/text.h"
+#include "observe/in_tree.h"
 #include "observe/workload.h"
 
 #define STORAGE_GROUP "storage.k8s.io"
@@ -40,7 +42,8 @@ static const Field VOLUME_FIELDS[] = {
          {"csi", FIELD_OBJECT, MEMBERS({"driver", FIELD_TEXT}, {"volumeHandle", FIELD_TEXT})},
          {"awsElasticBlockStore", FIELD_OBJECT, IN_TREE_FIELDS},
          {"gcePersistentDisk", FIELD_OBJECT, IN_TREE_FIELDS},
-         {"azureDisk", FIELD_OBJECT, IN_TREE_FIELDS}, {"cinder", FIELD_OBJECT, IN_TREE_FIELDS})},
+         {"azureDisk", FIELD_OBJECT, IN_TREE_FIELDS}, {"cinder", FIELD_OBJECT, IN_TREE_FIELDS},
+         {"portworxVolume", FIELD_OBJECT, IN_TREE_FIELDS})},
     {"status", FIELD_OBJECT, MEMBERS({"phase", FIELD_TEXT})},
     {0},
 };
@@ -79,14 +82,15 @@ static const Field CSI_CAPACITY_FIELDS[] = {
     {0},
 };
 
-/* Volume types that were once built in, and that a CSI driver now attaches and counts. */
-static const struct {
-    const char *source, *id_field, *provisioner, *driver;
-} MIGRATED[] = {
-    {"awsElasticBlockStore", "volumeID", "kubernetes.io/aws-ebs", "ebs.csi.aws.com"},
-    {"gcePersistentDisk", "pdName", "kubernetes.io/gce-pd", "pd.csi.storage.gke.io"},
-    {"azureDisk", "diskURI", "kubernetes.io/azure-disk", "disk.csi.azure.com"},
-    {"cinder", "volumeID", "kubernetes.io/cinder", "cinder.csi.openstack.org"},
+static const Field ATTACHMENT_FIELDS[] = {
+    OBJECT_FIELDS({0}),
+    {"spec", FIELD_OBJECT,
+     MEMBERS({"attacher", FIELD_TEXT, .tag = 1},
+             {"source", FIELD_OBJECT, MEMBERS({"persistentVolumeName", FIELD_TEXT, .tag = 1}),
+              .tag = 2},
+             {"nodeName", FIELD_TEXT, .tag = 3}),
+     .tag = 2},
+    {0},
 };
 
 static void put_bytes(json_t *out, const char *quantity) {
@@ -130,13 +134,10 @@ static void read_volume(const Reading *reading) {
              json_at(spec, "nodeAffinity", "required", "nodeSelectorTerms"));
     json_put(out->spec, "driver", json_at(spec, "csi", "driver"));
     json_put(out->status, "handle", json_at(spec, "csi", "volumeHandle"));
-    for (size_t i = 0; i < COUNT_OF(MIGRATED); i++) {
-        if (json_at(spec, MIGRATED[i].source)) {
-            json_put_text(out->spec, "driver", MIGRATED[i].driver);
-            json_put(out->status, "handle",
-                     json_at(spec, MIGRATED[i].source, MIGRATED[i].id_field));
-        }
-    }
+    const InTreeVolume in_tree = in_tree_volume(spec);
+    json_put_flag(out->spec, "in_tree", in_tree.driver);
+    json_put_text(out->spec, "driver", in_tree.driver);
+    json_put_text(out->status, "handle", in_tree.handle);
     json_put(out->status, "claim", json_at(spec, "claimRef"));
     json_put(out->status, "phase", json_at(volume, "status", "phase"));
 }
@@ -156,10 +157,7 @@ static json_t *topologies_of(const json_t *class) {
 
 static void read_class(const Reading *reading) {
     const json_t *class = reading->object;
-    const char *driver = json_text_at(class, "provisioner");
-    for (size_t i = 0; i < COUNT_OF(MIGRATED); i++)
-        if (text_equal(driver, MIGRATED[i].provisioner))
-            driver = MIGRATED[i].driver;
+    const char *driver = in_tree_driver(json_text_at(class, "provisioner"));
     Observation *out = reading->out;
     out->role = "storage-class";
     if (!text_equal(driver, "kubernetes.io/no-provisioner"))
@@ -195,6 +193,18 @@ static void read_csi_capacity(const Reading *reading) {
               text_or(json_text_at(room, "maximumVolumeSize"), json_text_at(room, "capacity")));
 }
 
+/* It takes a place on its node from when it is asked for until it has gone, whatever its status. */
+static void read_attachment(const Reading *reading) {
+    const json_t *spec = json_at(reading->object, "spec");
+    Observation *out = reading->out;
+    if (!json_at(spec, "attacher") || !json_at(spec, "source", "persistentVolumeName"))
+        return;
+    out->role = "attachment";
+    json_put(out->spec, "driver", json_at(spec, "attacher"));
+    json_put(out->spec, "node", json_at(spec, "nodeName"));
+    json_put(out->status, "volume", json_at(spec, "source", "persistentVolumeName"));
+}
+
 const Kind KIND_CLAIM = {"", "PersistentVolumeClaim", true, CLAIM_FIELDS, read_claim};
 const Kind KIND_VOLUME = {"", "PersistentVolume", false, VOLUME_FIELDS, read_volume};
 const Kind KIND_STORAGE_CLASS = {STORAGE_GROUP, "StorageClass", false, CLASS_FIELDS, read_class};
@@ -203,3 +213,5 @@ const Kind KIND_CSI_DRIVER = {STORAGE_GROUP, "CSIDriver", false, CSI_DRIVER_FIEL
                               read_csi_driver};
 const Kind KIND_CSI_CAPACITY = {STORAGE_GROUP, "CSIStorageCapacity", true, CSI_CAPACITY_FIELDS,
                                 read_csi_capacity};
+const Kind KIND_ATTACHMENT = {STORAGE_GROUP,     "VolumeAttachment", false,
+                              ATTACHMENT_FIELDS, read_attachment,    .has_tags = true};

@@ -28,14 +28,26 @@ static const struct {
     {&KIND_NODE, {"v1", "nodes"}, .freshness = READ_CHANGES_UNLESS_REMOVING},
 };
 
-/* Only right-sizing needs these, and a role from before it does not grant them. */
-static const struct {
+/* A role that was written for an earlier release does not grant these, so a pass goes on without.
+ */
+typedef struct {
     const Kind *kind;
     KubeTarget target;
-} OPTIONAL_LISTS[] = {
+    const char *planner_loss; /* what plans lack without it; NULL if only right-sizing reads it */
+    bool is_costly;           /* so it is read only once there is usage to size by */
+} OptionalList;
+
+static const OptionalList OPTIONAL_LISTS[] = {
+    {&KIND_ATTACHMENT,
+     {"storage.k8s.io/v1", "volumeattachments"},
+     "volumes that outstay their pods do not count towards attach limits"},
+    {&KIND_DEVICE_CLASS,
+     {"resource.k8s.io/v1", "deviceclasses"},
+     "waiting pods are not known to need DRA for an extended resource"},
     {&KIND_POD_AUTOSCALER, {"autoscaling/v2", "horizontalpodautoscalers"}},
     {&KIND_LIMIT_RANGE, {"v1", "limitranges"}},
     {&KIND_QUOTA, {"v1", "resourcequotas"}},
+    {&KIND_DEPLOYMENT, {"apps/v1", "deployments"}, .is_costly = true},
 };
 
 static bool is_kind(const Kind *kind, const char *api_group, const char *name) {
@@ -82,34 +94,49 @@ static KubeProgress ask_leave_to_list(Arena *arena, KubeExchange *exchange, Kube
     return kube_start(exchange, (KubeCall){"GET", path, kube_action(arena, "list", target)}, error);
 }
 
-/* A kind that may not be listed stays as it was last seen. */
+typedef struct {
+    const OptionalList *list;
+    KubeExchange exchange;
+    KubeProgress progress;
+    Error error;
+} Trial;
+
+/* For right-sizing, a kind that cannot be listed stays as it was last seen. A plan must not rest on
+ * old objects, so it has none of a kind that is forbidden or not served. Any other failure is left
+ * to the reader, which then ends the pass. */
+static void act_on_trial(KubeClient *client, Reader *reader, const Trial *trial) {
+    const OptionalList *list = trial->list;
+    const long status = trial->exchange.response.status;
+    Staging *staging = reader_staging(reader);
+    if (trial->progress != KUBE_DONE && !list->planner_loss) {
+        staging_keep(staging, (Stock){list->kind->api_group, list->kind->name});
+        if (staging->keeps_details)
+            log_warning("%s; right-sizing goes on without news of them", trial->error.message);
+    } else if (status == HTTP_FORBIDDEN) {
+        log_warning("%s: %s", list->planner_loss, trial->error.message);
+    } else if (status != HTTP_NOT_FOUND) {
+        reader_add(reader, (Subject){client, *list->kind, list->target});
+    }
+}
+
 static void observe_optional_kinds(KubeClient *client, Reader *reader) {
     Arena scratch = {0};
-    Staging *staging = reader_staging(reader);
-    struct {
-        KubeExchange exchange;
-        KubeProgress progress;
-        Error error;
-    } trials[COUNT_OF(OPTIONAL_LISTS)] = {0};
-    for (size_t i = 0; i < COUNT_OF(trials); i++) {
-        trials[i].exchange.client = client;
-        trials[i].progress = ask_leave_to_list(&scratch, &trials[i].exchange,
-                                               OPTIONAL_LISTS[i].target, &trials[i].error);
-    }
-    for (size_t i = 0; i < COUNT_OF(trials); i++) {
-        const Kind *kind = OPTIONAL_LISTS[i].kind;
-        while (trials[i].progress == KUBE_WAITING &&
-               (trials[i].progress = kube_poll(&trials[i].exchange, &trials[i].error)) ==
-                   KUBE_WAITING)
-            kube_wait(client);
-        kube_release(&trials[i].exchange);
-        if (trials[i].progress == KUBE_DONE) {
-            reader_add(reader, (Subject){client, *kind, OPTIONAL_LISTS[i].target});
+    Trial trials[COUNT_OF(OPTIONAL_LISTS)] = {0}, *end = trials;
+    for (size_t i = 0; i < COUNT_OF(OPTIONAL_LISTS); i++) {
+        const OptionalList *list = &OPTIONAL_LISTS[i];
+        if (list->is_costly && !reader_staging(reader)->keeps_details)
             continue;
-        }
-        staging_keep(staging, (Stock){kind->api_group, kind->name});
-        if (staging->keeps_details)
-            log_warning("%s; right-sizing goes on without news of them", trials[i].error.message);
+        Trial *trial = end++;
+        *trial = (Trial){list, {client}};
+        trial->progress =
+            ask_leave_to_list(&scratch, &trial->exchange, list->target, &trial->error);
+    }
+    for (Trial *trial = trials; trial < end; trial++) {
+        while (trial->progress == KUBE_WAITING &&
+               (trial->progress = kube_poll(&trial->exchange, &trial->error)) == KUBE_WAITING)
+            kube_wait(client);
+        act_on_trial(client, reader, trial);
+        kube_release(&trial->exchange);
     }
     arena_free(&scratch);
 }

@@ -95,22 +95,30 @@ static bool open_node(Packer *packer, const Demand *demand) {
     return false;
 }
 
+/* What a new node must turn out to be, if the pod is to run on it. */
+static const char *describe_doubt(const Demand *demand, const Group *group) {
+    if (demand->matches[group->index] == MATCH_YES)
+        return "";
+    return demand->pods->shape->needs->features.count && group->template.has_unknown_features
+               ? ", if its kubelet has the features that the pod needs"
+               : ", if it comes up in the right zone";
+}
+
 static void serve(Planner *planner, Demand *demand, size_t pods, const Slot *slot) {
     Pool *pool = planner_pool(planner, slot->node->group);
-    bool is_sure = demand->matches[pool->group->index] == MATCH_YES;
+    const char *doubt = describe_doubt(demand, pool->group);
     if (slot->index < planner->first_ordered_slot) {
-        demand_serve_because(planner, demand, pods, "fits",
-                             (Cause){pool->group, REASON_FITS_UPCOMING_NODE,
-                                     is_sure ? "a node that is on its way has room for it"
-                                             : "a node that is on its way has room for it, if it "
-                                               "comes up in the right zone"});
+        demand_serve_because(
+            planner, demand, pods, "fits",
+            (Cause){pool->group, REASON_FITS_UPCOMING_NODE,
+                    arena_format(planner->arena, "a node that is on its way has room for it%s",
+                                 doubt)});
         return;
     }
     demand_serve_because(
         planner, demand, pods, "scale-up",
         (Cause){pool->group, REASON_PENDING_PODS,
-                is_sure ? "a new node will have room for it"
-                        : "a new node will have room for it, if it comes up in the right zone"});
+                arena_format(planner->arena, "a new node will have room for it%s", doubt)});
     pool->pods += pods;
     if (!pool->first_demand)
         pool->first_demand = demand;

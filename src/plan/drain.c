@@ -36,6 +36,14 @@ static Host *find_home(Planner *planner, const Host *leaving, const Shape *shape
     return NULL;
 }
 
+static const char *describe_size(const Shape *shape) {
+    if (!shape->replacement)
+        return "";
+    return shape->replacement->needs == shape->needs->wanted
+               ? ", at the size of its pending resize,"
+               : ", once right-sized,";
+}
+
 /* A node that has the room and refuses for another cause says the most, so it is the example. */
 static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refusal *refusal) {
     const Shape *shape = after_eviction(pod);
@@ -49,8 +57,7 @@ static void explain(Planner *planner, const Host *leaving, const Pod *pod, Refus
     refusal->pod = pod;
     if (example && !fit_slot(planner->layout, shape, example->slot, refusal))
         REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s%s fits on no other node; on %s: %s", name,
-               pod->shape->replacement ? ", once right-sized," : "", example->node->name->text,
-               refusal->detail);
+               describe_size(pod->shape), example->node->name->text, refusal->detail);
     else
         REFUSE(refusal, REASON_NO_ROOM_ELSEWHERE, "pod %s has no other node to go to", name);
 }

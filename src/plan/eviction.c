@@ -144,7 +144,7 @@ bool eviction_is_allowed(const Planner *planner, const Pod *pod, Refusal *refusa
     if (shape->is_daemon)
         return true;
     if (shape->needs->uses_dra)
-        BLOCK(REASON_DRA_UNSUPPORTED, "has resource claims (%s), which are not supported", "DRA");
+        BLOCK(REASON_DRA_UNSUPPORTED, "uses %s devices, which are not supported", "DRA");
     if (shape->safe_to_evict == EVICTION_ON_COMPLETION)
         BLOCK(REASON_NOT_SAFE_TO_EVICT, "has safe-to-evict=%s, and still runs", "on-completion");
     return (shape->safe_to_evict == EVICTION_ALLOWED || can_be_made_again(planner, pod, refusal)) &&

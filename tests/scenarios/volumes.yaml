@@ -128,3 +128,81 @@
   workloads: {reader: {running: {a1: 1}, pending: 1, claims: [shared]}, <<: *db}
   verdicts: {reader: fits a fits-node, db: scale-up a pending-pods}
   templates: {a: {"attachable:disk.example.com": 1 live-node used}}
+
+- shows: A volume counts towards the limit until it is detached, and once while its pod runs.
+  groups: {a: {nodes: {a1: {attachable: {disk.example.com: 3}}}}}
+  volumes:
+    live: {claim: live, attached: a1}
+    stuck: {claim: stuck, attached: a1}
+    elsewhere: {claim: elsewhere, attached: gone}
+    disk: {claim: data}
+  workloads: {api: {running: {a1: 1}, claims: [live]}, db: {pending: 1, claims: [data]}}
+  verdicts: {db: fits a fits-node}
+  then:
+    - volumes: {elsewhere: {attached: a1}}
+      scale-up: {a: 1}
+
+- shows: No pod is drained to a node whose places are taken by volumes that wait to be detached.
+  groups: {a: {nodes: {a1: {}}}}
+  nodes: {spare: {attachable: {disk.example.com: 1}}}
+  volumes: {stuck: {claim: stuck, attached: spare}, disk: {claim: data, attached: a1}}
+  workloads: {db: {running: {a1: 1}, claims: [data]}}
+  node-verdicts: {a1: kept no-room-elsewhere}
+  says: {a1: "a node attaches 1, and has 1, counting 1 still to be detached"}
+  then:
+    - volumes: {stuck: {attached: null}}
+      node-verdicts: {a1: unneeded pods-fit-elsewhere}
+
+- shows: An in-tree volume in a pod's spec counts towards the limit of the driver that took over.
+  groups: {a: {nodes: {a1: {attachable: {ebs.csi.aws.com: 1}}}}}
+  workloads:
+    old: {running: {a1: 1}, spec: {volumes: [{name: data, awsElasticBlockStore: {volumeID: vol-1}}]}}
+    new: {pending: 1, spec: {volumes: [{name: data, awsElasticBlockStore: {volumeID: vol-2}}]}}
+  scale-up: {a: 1}
+
+- shows: One free volume gets a node for one pod, and not for each pod that could use it.
+  groups: {a: {}}
+  classes: &manual {manual: {provisioner: kubernetes.io/no-provisioner}}
+  volumes: {only: {class: manual}}
+  claims: &two {one: {class: manual}, two: {class: manual}}
+  workloads: &pair
+    first: {pending: 1, cpu: 3, claims: [one]}
+    second: {pending: 1, cpu: 3, claims: [two]}
+  scale-up: {a: 1}
+  verdicts: {first: scale-up a pending-pods, second: unhelpable a volume-binding}
+  says: {second: once other waiting pods have their volumes}
+  then:
+    - volumes: {another: {class: manual}}
+      scale-up: {a: 2}
+
+- shows: A pod whose free volume goes to another gets a node beside the next one.
+  groups: {east: {zone: east, capacity: {cpu: 8, memory: 16Gi}, nodes: {e1: {}}}, west: {zone: west}}
+  classes: *manual
+  volumes: {near: {class: manual, zone: east}, far: {class: manual, zone: west}}
+  claims: *two
+  workloads: *pair
+  scale-up: {west: 1}
+  verdicts: {first: fits east fits-node, second: scale-up west pending-pods}
+
+- shows: Pods that share a claim share its free volume, and so its zone.
+  groups: {east: {zone: east, max: 1}, west: {zone: west, max: 1}}
+  classes: *manual
+  volumes: {near: {class: manual, zone: east}, far: {class: manual, zone: west}}
+  claims: {data: {class: manual}}
+  workloads: {db: {pending: 2, cpu: 2, claims: [data]}}
+  sql: {SELECT sum(delta) FROM decisions: 1, SELECT DISTINCT verdict FROM pod_verdicts: scale-up}
+  then:
+    - workloads: {db: {cpu: 3}}
+      sql:
+        SELECT verdict, count(DISTINCT pod) FROM pod_verdicts WHERE last_run IS NULL GROUP BY 1:
+          [scale-up 1, unhelpable 1]
+
+- shows: A nominated pod has the first call on a free volume.
+  groups: {a: {nodes: {a1: {}}}}
+  classes: *manual
+  volumes: {only: {class: manual}}
+  claims: *two
+  workloads:
+    first: {pending: 1, cpu: 3, claims: [one], raw: {status: {nominatedNodeName: a1}}}
+    second: {pending: 1, cpu: 3, claims: [two]}
+  verdicts: {second: unhelpable a volume-binding}

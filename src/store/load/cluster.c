@@ -78,6 +78,7 @@ Cluster *load_cluster(Db *db, Arena *arena) {
     load_resources(&loader);
     load_groups(&loader);
     load_nodes(&loader);
+    load_template_features(&loader);
     load_templates(&loader);
     load_instances(&loader);
     load_pods(&loader);

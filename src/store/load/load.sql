@@ -105,6 +105,24 @@ SELECT object_id, node, uid, ready, leaving, metadata, spec, status, utilization
 FROM nodes LEFT JOIN usage USING (node) LEFT JOIN idle USING (object_id)
 ORDER BY node;
 
+-- name: load_attachments
+-- The scheduler passes over one whose volume has gone, or is of a type that was once built in.
+SELECT attachment.spec ->> 'node' AS node, attachment.spec ->> 'driver' AS driver,
+       volume.status ->> 'handle' AS handle
+FROM objects AS attachment
+CROSS JOIN objects AS volume
+   ON (volume.role, volume.api_group, volume.kind, volume.namespace, volume.name)
+    = ('volume', '', 'PersistentVolume', '', CAST(attachment.status ->> 'volume' AS TEXT))
+WHERE attachment.role = 'attachment'
+  AND volume.spec ->> 'driver' IS NOT NULL AND volume.spec ->> 'in_tree' IS NULL;
+
+-- name: load_template_features
+-- The row without a feature says that the template is from a node in service, which would have
+-- shown any.
+SELECT node_group, iif(field GLOB 'feature:*', substr(field, length('feature:') + 1), NULL) AS feature
+FROM template_fields
+WHERE status = 'used' AND (field GLOB 'feature:*' OR (field = 'allocatable:cpu' AND trusted));
+
 -- name: load_drain_holds
 SELECT * FROM drain_holds ORDER BY until_unix, cause DESC;
 

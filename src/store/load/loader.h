@@ -37,7 +37,6 @@ const Symbol *loader_symbol_or_null(Loader *loader, const char *text);
 Group *loader_group(const Loader *loader, const char *id);
 Node *loader_node(const Loader *loader, const char *name);
 
-NodeTerms load_node_terms(Loader *loader, json_t *list);
 Node load_empty_node(Loader *loader, const char *name);
 
 const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id);
@@ -51,6 +50,7 @@ void load_storage(Loader *loader);
 void load_resources(Loader *loader);
 void load_groups(Loader *loader);
 void load_nodes(Loader *loader);
+void load_template_features(Loader *loader);
 void load_templates(Loader *loader);
 void load_instances(Loader *loader);
 void load_pods(Loader *loader);

@@ -7,20 +7,6 @@ enum {
     DEFAULT_GRACE_SECONDS = 30
 };
 
-NodeTerms load_node_terms(Loader *loader, json_t *list) {
-    Symbols *symbols = &loader->cluster->symbols;
-    NodeTerms terms = {0};
-    size_t i;
-    json_t *item;
-    json_array_foreach (list, i, item) {
-        NodeTerm term = {0};
-        requirements_add_expressions(&term.labels, symbols, json_at(item, "matchExpressions"));
-        requirements_add_expressions(&term.fields, symbols, json_at(item, "matchFields"));
-        LIST_PUSH(loader->arena, terms, term);
-    }
-    return terms;
-}
-
 static void read_requests(Loader *loader, Needs *needs, json_t *requests) {
     Symbols *resources = &loader->cluster->resources;
     needs->cpu_millicores = json_integer_at(requests, "cpu");
@@ -33,21 +19,6 @@ static void read_requests(Loader *loader, Needs *needs, json_t *requests) {
         needs->wants_gpu |= resource_is_gpu(name);
     }
     LIST_PUSH(loader->arena, needs->requests, (Request){symbols_intern(resources, "pods"), 1});
-}
-
-static void read_tolerations(Loader *loader, Needs *needs, json_t *list) {
-    size_t i;
-    json_t *item;
-    json_array_foreach (list, i, item) {
-        const char *comparison = text_or(json_text_at(item, "operator"), "Equal");
-        Toleration toleration = {loader_symbol_or_null(loader, json_text_at(item, "key")),
-                                 .effect = effect_from_text(json_text_at(item, "effect"))};
-        if (text_equal(comparison, "Equal"))
-            toleration.value = loader_symbol(loader, json_text_at(item, "value"));
-        else if (!text_equal(comparison, "Exists"))
-            continue;
-        LIST_PUSH(loader->arena, needs->tolerations, toleration);
-    }
 }
 
 static void read_host_ports(Loader *loader, Needs *needs, json_t *list) {
@@ -148,6 +119,25 @@ static void read_volumes(Loader *loader, Needs *needs, const Symbol *namespace, 
         LIST_PUSH(
             loader->arena, needs->disks,
             (Disk){loader_symbol(loader, json_text_at(item, "id")), json_true_at(item, "shared")});
+    json_array_foreach (json_at(spec, "attachments"), i, item)
+        LIST_PUSH(loader->arena, needs->attachments,
+                  (Attachment){loader_symbol(loader, json_text_at(item, "driver")),
+                               loader_symbol(loader, json_text_at(item, "handle"))});
+}
+
+static void read_features(Loader *loader, Needs *needs, json_t *list) {
+    size_t i;
+    json_t *name;
+    json_array_foreach (list, i, name)
+        LIST_PUSH(loader->arena, needs->features, loader_symbol(loader, json_string_value(name)));
+}
+
+static const Needs *with_requests(Loader *loader, const Needs *original, json_t *requests) {
+    Needs *needs = ARENA_NEW(loader->arena, Needs);
+    *needs = *original;
+    needs->requests.count = needs->requests.capacity = 0; /* so that a push makes a new list */
+    read_requests(loader, needs, requests);
+    return needs;
 }
 
 const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id) {
@@ -162,9 +152,11 @@ const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id
     Needs *needs = *known = ARENA_NEW(loader->arena, Needs);
     *needs = (Needs){
         .priority = json_integer_at(spec, "priority"),
-        .node_affinity = load_node_terms(loader, json_at(spec, "nodeAffinity")),
+        .node_affinity =
+            node_terms_from_json(&loader->cluster->symbols, json_at(spec, "nodeAffinity")),
         .is_expendable = is_expendable,
         .uses_dra = json_true_at(spec, "dra"),
+        .never_preempts = json_true_at(spec, "never_preempts"),
         .grace_seconds = json_at(spec, "grace_seconds") ? json_integer_at(spec, "grace_seconds")
                                                         : DEFAULT_GRACE_SECONDS,
     };
@@ -174,9 +166,12 @@ const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id
     requirements_add_labels(&needs->node_selector, &loader->cluster->symbols,
                             json_at(spec, "nodeSelector"));
     read_requests(loader, needs, json_at(spec, "requests"));
-    read_tolerations(loader, needs, json_at(spec, "tolerations"));
+    needs_add_tolerations(needs, &loader->cluster->symbols, json_at(spec, "tolerations"));
     read_host_ports(loader, needs, json_at(spec, "hostPorts"));
     read_volumes(loader, needs, namespace, spec);
+    read_features(loader, needs, json_at(spec, "features"));
+    if (json_at(spec, "wanted_requests"))
+        needs->wanted = with_requests(loader, needs, json_at(spec, "wanted_requests"));
     json_decref(spec);
     return needs;
 }

@@ -1,4 +1,4 @@
-/* Reads the real nodes. */
+/* Reads the real nodes, and the kubelet features that templates have from them. */
 #include <string.h>
 
 #include "sql.h"
@@ -47,12 +47,18 @@ static int64_t amount_of(const json_t *status, const char *list, const char *res
     return resource ? json_integer_value(json_array_get(json_at(status, list, resource), 0)) : 0;
 }
 
+static void read_features(Loader *loader, Node *node, json_t *features) {
+    for (void *at = json_object_iter(features); at; at = json_object_iter_next(features, at))
+        LIST_PUSH(loader->arena, node->features, loader_symbol(loader, json_object_iter_key(at)));
+}
+
 static void read_status(Loader *loader, Node *node, json_t *status) {
     for (const Symbol *resource = loader->cluster->resources.table; resource;
          resource = resource->hh.next) {
         node->capacity[resource->index] = amount_of(status, "capacity", resource->text);
         node->allocatable[resource->index] = amount_of(status, "allocatable", resource->text);
     }
+    read_features(loader, node, json_at(status, "features"));
     node->gpus = amount_of(status, "allocatable", json_text_at(status, "gpu_resource"));
 }
 
@@ -71,6 +77,29 @@ static void load_drain_holds(Loader *loader) {
             node->drain_hold = (DrainHold){
                 row_copy(row, "reason", loader->arena), row_copy(row, "cause", loader->arena),
                 row_integer(row, "until_unix"), row_integer(row, "pod_id")};
+    }
+}
+
+static void load_attachments(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_ATTACHMENTS); query_next(row);) {
+        Node *node = loader_node(loader, row_text(row, "node"));
+        if (node)
+            LIST_PUSH(loader->arena, node->attachments,
+                      (Attachment){loader_symbol(loader, row_text(row, "driver")),
+                                   loader_symbol(loader, row_text(row, "handle"))});
+    }
+}
+
+void load_template_features(Loader *loader) {
+    FOR_EACH (Group, group, loader->cluster->groups)
+        group->template.has_unknown_features = true;
+    for (Query *row = db_query(loader->db, SQL_LOAD_TEMPLATE_FEATURES); query_next(row);) {
+        Group *group = loader_group(loader, row_text(row, "node_group"));
+        const Symbol *feature = loader_symbol_or_null(loader, row_text(row, "feature"));
+        if (group && feature)
+            LIST_PUSH(loader->arena, group->template.features, feature);
+        else if (group)
+            group->template.has_unknown_features = false;
     }
 }
 
@@ -100,4 +129,5 @@ void load_nodes(Loader *loader) {
         LIST_PUSH(loader->arena, loader->cluster->nodes, node);
     }
     load_drain_holds(loader);
+    load_attachments(loader);
 }

@@ -1,4 +1,4 @@
-/* Reads what right-sizing will make of the pods that replace evicted ones. */
+/* Reads what the pods that replace evicted ones will ask for, where that is not what those hold. */
 #include "sql.h"
 #include "store/load/loader.h"
 
@@ -20,20 +20,38 @@ static const Needs *resized(Loader *loader, const Needs *original, int64_t cpu, 
     return needs;
 }
 
+static void add_replacement(Loader *loader, Shape *shape, const Needs *needs) {
+    Shape *replacement = ARENA_NEW(loader->arena, Shape);
+    *replacement = *shape;
+    replacement->index = loader->cluster->shapes.count;
+    replacement->needs = needs;
+    LIST_PUSH(loader->arena, loader->cluster->shapes, replacement);
+    shape->replacement = replacement;
+}
+
+static Shape *find_shape(Loader *loader, const Symbol *namespace, int64_t metadata_id,
+                         int64_t spec_id) {
+    return *loader_memo_at(loader,
+                           (MemoKey){MEMO_SHAPE, (int64_t) namespace->index, metadata_id, spec_id});
+}
+
+/* Right-sizing has the last word. Without it, whatever asked for an infeasible resize may well ask
+ * the same for the next pod. */
 void load_replacements(Loader *loader) {
+    const size_t originals = loader->cluster->shapes.count;
     for (Query *row = db_query(loader->db, SQL_LOAD_REPLACEMENTS); query_next(row);) {
-        const Symbol *namespace = loader_symbol(loader, row_text(row, "namespace"));
-        Shape *shape = *loader_memo_at(loader, (MemoKey){MEMO_SHAPE, (int64_t) namespace->index,
-                                                         row_integer(row, "metadata_id"),
-                                                         row_integer(row, "spec_id")});
-        if (!shape)
-            continue;
-        Shape *replacement = ARENA_NEW(loader->arena, Shape);
-        *replacement = *shape;
-        replacement->index = loader->cluster->shapes.count;
-        replacement->needs =
-            resized(loader, shape->needs, row_integer(row, "cpu"), row_integer(row, "memory"));
-        LIST_PUSH(loader->arena, loader->cluster->shapes, replacement);
-        shape->replacement = replacement;
+        Shape *shape = find_shape(loader, loader_symbol(loader, row_text(row, "namespace")),
+                                  row_integer(row, "metadata_id"), row_integer(row, "spec_id"));
+        if (shape)
+            add_replacement(
+                loader, shape,
+                resized(loader, shape->needs, row_integer(row, "cpu"), row_integer(row, "memory")));
+    }
+    for (size_t i = 0; i < originals; i++) {
+        const Shape *each = loader->cluster->shapes.items[i];
+        if (each->needs->wanted && !each->replacement && !each->is_terminating)
+            add_replacement(loader,
+                            find_shape(loader, each->namespace, each->metadata_id, each->spec_id),
+                            each->needs->wanted);
     }
 }

@@ -43,7 +43,7 @@ static Requirements read_zones(Loader *loader, Labels labels) {
 
 /* The scheduler shows a volume's terms only the node's labels, so those on its name always hold. */
 static NodeTerms read_node_affinity(Loader *loader, json_t *list) {
-    NodeTerms terms = load_node_terms(loader, list);
+    NodeTerms terms = node_terms_from_json(&loader->cluster->symbols, list);
     FOR_EACH (NodeTerm, term, terms) {
         if (term->fields.count && !term->labels.count)
             return (NodeTerms){0};
@@ -62,6 +62,7 @@ static void add_volume(Loader *loader, Query *row) {
     Volume *volume = *loader_memo(loader, "volume %s", row_text(row, "name")) =
         ARENA_NEW(loader->arena, Volume);
     *volume = (Volume){
+        .index = loader->cluster->volume_count++,
         .name = loader_symbol(loader, row_text(row, "name")),
         .terms = read_terms(loader, spec),
         .labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels")),
@@ -91,7 +92,8 @@ void load_storage(Loader *loader) {
             .name = loader_symbol(loader, row_text(row, "name")),
             .driver = loader_symbol_or_null(loader, json_text_at(spec, "driver")),
             .waits_for_pod = json_true_at(spec, "waits_for_pod"),
-            .topologies = load_node_terms(loader, json_at(spec, "topologies")),
+            .topologies =
+                node_terms_from_json(&loader->cluster->symbols, json_at(spec, "topologies")),
             .reports_room = row_integer(row, "reports_room"),
         };
         *loader_memo(loader, "class %s", class->name->text) = class;

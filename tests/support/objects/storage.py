@@ -5,6 +5,7 @@ volumes: NAME ->
     class, size, mode       none, 10Gi, ReadWriteOnce
     claim                   the claim that it is bound to, which is made too. Otherwise it is free
     zone                    the zone that its node affinity requires
+    attached                the node for which it has a VolumeAttachment
     raw                     a patch for the whole
 claims: NAME -> class, size, mode and raw, for a claim that has no volume yet
 """
@@ -39,7 +40,7 @@ def claim_objects(name, claim):
 
 
 def volume_objects(name, volume):
-    check_keys(volume, TERM_KEYS | {"claim", "zone", "raw"})
+    check_keys(volume, TERM_KEYS | {"claim", "zone", "attached", "raw"})
     spec = terms_of(volume) | {"capacity": size_of(volume),
                                "csi": {"driver": DRIVER, "volumeHandle": name}}
     if "zone" in volume:
@@ -52,6 +53,10 @@ def volume_objects(name, volume):
             "spec": {"volumeName": name}, "status": {"phase": "Bound"}})
         spec["claimRef"] = {key: claim["metadata"][key] for key in ("namespace", "name", "uid")}
         yield claim
+    if "attached" in volume:
+        yield make_object("storage.k8s.io/v1", "VolumeAttachment", f"csi-{name}", spec={
+            "attacher": DRIVER, "nodeName": volume["attached"],
+            "source": {"persistentVolumeName": name}})
     status = {"phase": "Bound" if "claim" in volume else "Available"}
     yield merge(make_object("v1", "PersistentVolume", name, spec=spec, status=status),
                 volume.get("raw", {}))

@@ -13,7 +13,7 @@ rules:
               persistentvolumes, limitranges, resourcequotas]
   verbs: [list, watch]
 - apiGroups: [apps]
-  resources: [daemonsets, replicasets, statefulsets]
+  resources: [daemonsets, deployments, replicasets, statefulsets]
   verbs: [list, watch]
 - apiGroups: [autoscaling]
   resources: [horizontalpodautoscalers]
@@ -24,8 +24,11 @@ rules:
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
   verbs: [list, watch]
+- apiGroups: [resource.k8s.io]
+  resources: [deviceclasses]
+  verbs: [list, watch]
 - apiGroups: [storage.k8s.io]
-  resources: [storageclasses, csinodes, csidrivers, csistoragecapacities]
+  resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
   verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,0 +1,34 @@
+# Extended resources that DRA provides.
+
+- shows: A pod that holds devices behind an extended resource keeps its node.
+  groups: {a: {nodes: {a1: {}}}}
+  nodes: {spare: {capacity: {example.com/card: 1}}}
+  workloads:
+    trainer:
+      running: {a1: 1}
+      requests: {example.com/card: 1}
+      raw: {status: {extendedResourceClaimStatus: {resourceClaimName: trainer-extended}}}
+  node-verdicts: {a1: kept dra-unsupported}
+
+- shows: A pod that asks for a device class by its name uses DRA.
+  groups: {a: {}}
+  workloads: {trainer: {pending: 1, requests: {deviceclass.resource.kubernetes.io/card: 1}}}
+  verdicts: {trainer: ignored - dra-unsupported}
+
+- shows: A class's extended resource means DRA, unless a node or a group offers it.
+  groups: {a: {}}
+  workloads: {trainer: {pending: 1, requests: {nvidia.com/gpu: 1}}, web: {pending: 1}}
+  verdicts: {trainer: unhelpable a insufficient-resource}
+  then:
+    - objects:
+        class:
+          apiVersion: resource.k8s.io/v1
+          kind: DeviceClass
+          metadata: {name: gpu}
+          spec: {extendedResourceName: nvidia.com/gpu}
+      verdicts: {trainer: ignored - dra-unsupported, web: scale-up a pending-pods}
+    - nodes: {plugin: {capacity: {nvidia.com/gpu: 1}}}
+      verdicts: {trainer: fits - fits-node}
+    - nodes: {plugin: null}
+      groups: {gpus: {capacity: {cpu: 4, memory: 16Gi, gpu-count: 1, gpu-type: nvidia.com/gpu}}}
+      verdicts: {trainer: scale-up gpus pending-pods}
