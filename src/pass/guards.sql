@@ -1,8 +1,11 @@
 -- name: several_clusters
+-- A paused group still counts if it has a node here, or our own pause would let another Cluster grow.
 SELECT group_concat(namespace || '/' || cluster, ', ') AS clusters,
        min(format('clusterapi:namespace=%s,clusterName=%s', namespace, cluster)) AS discovery
 FROM (SELECT DISTINCT namespace, cluster FROM node_groups
-      WHERE cluster IS NOT NULL AND NOT paused ORDER BY 1, 2)
+      WHERE cluster IS NOT NULL
+        AND (NOT paused OR node_group IN (SELECT node_group FROM instances WHERE node IS NOT NULL))
+      ORDER BY 1, 2)
 GROUP BY NULL HAVING count(*) > 1;
 
 -- name: missing_kind_warnings
