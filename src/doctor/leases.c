@@ -10,6 +10,11 @@
 
 #define CHECK "lease"
 
+/* Cluster Autoscaler and Karpenter renew every 2 s. */
+enum {
+    RENEWAL_WAIT_MS = 3000
+};
+
 typedef struct {
     Checkup *checkup;
     json_t *rivals;
@@ -28,13 +33,34 @@ static bool on_lease(void *context, json_t *lease, Error *error) {
     Checkup *checkup = search->checkup;
     if (is_an_autoscalers(&checkup->options->pass,
                           text_or(json_text_at(lease, "metadata", "name"), "")) &&
-        lease_is_held(lease, clock_now()) && !tenure_recognizes(&checkup->store, lease))
+        lease_holder(lease) && !tenure_recognizes(&checkup->store, lease))
         json_array_append_new(search->rivals, json_deep_copy(lease));
     return true;
 }
 
 static void on_restart(void *context) {
     json_array_clear(((Search *)context)->rivals);
+}
+
+/* One that looks expired may have a live holder whose clock is behind. Only a renewal shows that.
+ */
+static void drop_abandoned(Search *search) {
+    bool has_waited = false;
+    for (size_t i = json_array_size(search->rivals); i-- > 0;) {
+        const json_t *lease = json_array_get(search->rivals, i);
+        if (!lease_looks_expired(lease, clock_now()))
+            continue;
+        if (!has_waited)
+            clock_sleep_ms(RENEWAL_WAIT_MS);
+        has_waited = true;
+        json_t *later;
+        if (!lease_fetch(search->checkup->source.client,
+                         json_text_at(lease, "metadata", "namespace"),
+                         json_text_at(lease, "metadata", "name"), &later, &(Error){0}) ||
+            !lease_holder(later) || lease_renewed_at(later) == lease_renewed_at(lease))
+            json_array_remove(search->rivals, i);
+        json_decref(later);
+    }
 }
 
 static void tell_of_rival(Checkup *checkup, const json_t *lease) {
@@ -60,9 +86,9 @@ static void tell_of_rival(Checkup *checkup, const json_t *lease) {
                                    "--leader-elect-resource-name=%s",
                                    namespace, name);
     }
-    remark.detail =
-        checkup_text(checkup, "held by %.200s until %s, and %s", lease_holder(lease),
-                     clock_format_time(&checkup->arena, lease_expires_at(lease)), outcome);
+    remark.detail = checkup_text(
+        checkup, "held by %.200s, who dates its last renewal %s, and %s", lease_holder(lease),
+        clock_format_time(&checkup->arena, lease_renewed_at(lease)), outcome);
     checkup_add(checkup, remark);
 }
 
@@ -93,6 +119,7 @@ void check_leases(Checkup *checkup) {
     if (!is_listed)
         on_restart(&search);
     bool is_read = is_listed || look_at_own_lease(&search);
+    drop_abandoned(&search);
 
     for (size_t i = 0; i < json_array_size(search.rivals); i++)
         tell_of_rival(checkup, json_array_get(search.rivals, i));

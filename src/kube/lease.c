@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/digest.h"
 #include "base/text.h"
 
 const char *lease_holder(const json_t *lease) {
@@ -20,14 +21,23 @@ int64_t lease_renewed_at(const json_t *lease) {
     return text && clock_parse_time(text, &time) ? time : 0;
 }
 
-int64_t lease_expires_at(const json_t *lease) {
-    return lease_renewed_at(lease) +
-           (int32_t)json_integer_at(lease, "spec", "leaseDurationSeconds");
+int64_t lease_seconds(const json_t *lease) {
+    return MAX(0, (int32_t)json_integer_at(lease, "spec", "leaseDurationSeconds"));
 }
 
-/* Through its last second, since the fraction of the renewal's second was dropped. */
-bool lease_is_held(const json_t *lease, int64_t now) {
-    return lease_holder(lease) && now <= lease_expires_at(lease);
+int64_t lease_digest(const json_t *lease) {
+    Arena scratch = {0};
+    const json_t *spec = json_at(lease, "spec");
+    const Digest digest = digest_of(arena_format(
+        &scratch, "%s %s", text_or(json_text_at(lease, "metadata", "resourceVersion"), ""),
+        spec ? json_canonical(&scratch, spec) : ""));
+    arena_free(&scratch);
+    return digest_short(digest) | 1;
+}
+
+/* Not in its last second, since the fraction of the renewal's second was dropped. */
+bool lease_looks_expired(const json_t *lease, int64_t now) {
+    return now > lease_renewed_at(lease) + lease_seconds(lease);
 }
 
 bool lease_fetch(KubeClient *client, const char *namespace, const char *name, json_t **lease,

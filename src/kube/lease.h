@@ -9,8 +9,13 @@
 const char *lease_holder(const json_t *lease);
 const char *lease_annotation(const json_t *lease, const char *key);
 int64_t lease_renewed_at(const json_t *lease);
-int64_t lease_expires_at(const json_t *lease);
-bool lease_is_held(const json_t *lease, int64_t now);
+int64_t lease_seconds(const json_t *lease);
+
+/* Changes with every renewal. It is never 0. */
+int64_t lease_digest(const json_t *lease);
+
+/* By its own times, and so only if its holder's clock is right. pass/sighting.h is the judge. */
+bool lease_looks_expired(const json_t *lease, int64_t now);
 
 /* Sets `lease` to an owned object, which is a blank one if the server has none. */
 bool lease_fetch(KubeClient *client, const char *namespace, const char *name, json_t **lease,

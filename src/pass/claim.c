@@ -7,7 +7,8 @@ enum {
     ATTEMPTS = 4
 };
 
-bool claim_name_holder(const LeaseClaim *claim, const json_t *lease, Error *error) {
+bool claim_name_holder(const LeaseClaim *claim, const json_t *lease, int64_t seconds_left,
+                       Error *error) {
     const char *holder = lease_holder(lease), *place = lease_annotation(lease, PLACE_ANNOTATION);
     if (!holder)
         return error_busy(error, "the Lease %s/%s has been deleted or released", claim->namespace,
@@ -18,7 +19,7 @@ bool claim_name_holder(const LeaseClaim *claim, const json_t *lease, Error *erro
               "the Lease %s/%s is held by %.200s%s, until %s unless it is renewed",
               claim->namespace, claim->name, holder,
               is_plimsoll ? arena_format(&scratch, " with the database %.400s", place) : "",
-              clock_format_time(&scratch, lease_expires_at(lease)));
+              clock_format_time(&scratch, clock_now() + seconds_left));
     arena_free(&scratch);
     return false;
 }
@@ -43,8 +44,11 @@ static bool pass_on(const LeaseClaim *claim, KubeClient *client, const char *hol
         json_t *lease;
         if (!lease_fetch(client, claim->namespace, claim->name, &lease, error))
             return false;
-        bool is_ours = bears(lease, claim) || claim_name_holder(claim, lease, error);
-        bool is_done = is_ours && lease_renewed_at(lease) > fresh_after;
+        bool is_ours =
+            bears(lease, claim) || claim_name_holder(claim, lease, lease_seconds(lease), error);
+        /* A renewal in the future is from before the clock went back, and may be old. */
+        bool is_done = is_ours && lease_renewed_at(lease) > fresh_after &&
+                       lease_renewed_at(lease) <= clock_now();
         if (is_ours && !is_done) {
             lease_grant(lease, holder, *holder ? claim->seconds : 1);
             is_done = lease_store(client, lease, error);

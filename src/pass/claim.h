@@ -19,8 +19,9 @@ typedef struct {
 bool claim_renew(const LeaseClaim *claim, KubeClient *client, int64_t fresh_after, Error *error);
 bool claim_release(const LeaseClaim *claim, KubeClient *client, Error *error);
 
-/* Sets an ERROR_BUSY that says who has the Lease, and returns false. */
-bool claim_name_holder(const LeaseClaim *claim, const json_t *lease, Error *error);
+/* Sets an ERROR_BUSY that says who has the Lease, and for how long yet. Returns false. */
+bool claim_name_holder(const LeaseClaim *claim, const json_t *lease, int64_t seconds_left,
+                       Error *error);
 
 /* After a write that failed. If it met a conflict or lost its reply, the Lease will tell more. */
 bool claim_is_worth_another_look(KubeClient *client, int attempts);

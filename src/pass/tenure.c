@@ -9,12 +9,14 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "sql.h"
 
 enum {
     USUAL_SECONDS = 15, /* upstream's */
     FAREWELL_SECONDS = 2,
+    LONGEST_WATCH_SECONDS = 30,
     CRON_MINUTE = 60,
     LONGEST_INTERVAL_SECONDS = 3600
 };
@@ -39,8 +41,8 @@ static void confirm(Tenure *tenure) {
         return;
     }
     int64_t deadline = MIN(tenure->options->renew_deadline_seconds, claim->seconds * 2 / 3);
-    tenure->is_held =
-        tenure->loss.kind != ERROR_BUSY && clock_now() < tenure->renewed_at + deadline;
+    int64_t age = clock_now() - tenure->renewed_at; /* unknown if the clock has gone back */
+    tenure->is_held = tenure->loss.kind != ERROR_BUSY && age >= -1 && age < deadline;
     tenure->is_lost = !tenure->is_held;
 }
 
@@ -87,22 +89,52 @@ bool tenure_recognizes(Store *store, const json_t *lease) {
     return is_ours;
 }
 
-/* Returns the Lease, owned, if nobody else holds it. */
-static json_t *fetch_if_open(Tenure *tenure, Store *store, Error *error) {
+/* Sets `lease` to an owned object. Returns whether nobody else holds it. */
+static bool look(Tenure *tenure, Store *store, json_t **lease, bool *is_new, Error *error) {
     const LeaseClaim *claim = &tenure->claim;
-    json_t *lease;
-    if (lease_fetch(tenure->client, claim->namespace, claim->name, &lease, error) &&
-        (!lease_is_held(lease, clock_now()) || tenure_recognizes(store, lease) ||
-         claim_name_holder(claim, lease, error)))
-        return lease;
-    json_decref(lease);
-    return NULL;
+    if (!lease_fetch(tenure->client, claim->namespace, claim->name, lease, error))
+        return false;
+    if (!lease_holder(*lease) || tenure_recognizes(store, *lease))
+        return true;
+    *is_new = sighting_note(&tenure->sighting, store->db, *lease, tenure->client);
+    int64_t seconds_left = tenure->sighting.seconds_left;
+    return seconds_left < 0 || claim_name_holder(claim, *lease, seconds_left, error);
 }
 
 bool tenure_is_shut_out(Tenure *tenure, Store *store, Error *error) {
-    json_t *lease = fetch_if_open(tenure, store, error);
+    json_t *lease;
+    bool is_open = look(tenure, store, &lease, &(bool){0}, error);
     json_decref(lease);
-    return !lease && error->kind == ERROR_BUSY;
+    return !is_open && error->kind == ERROR_BUSY;
+}
+
+/* Returns the Lease, owned, if nobody else holds it. One that looks expired and has little time
+ * left is watched until it changes or runs out, so that cron loses no pass to a holder that has
+ * gone. */
+static json_t *fetch_if_open(Tenure *tenure, Store *store, Error *error) {
+    const Sighting *sighting = &tenure->sighting;
+    const int64_t end_ms = clock_steady_ms() + 1000 * (LONGEST_WATCH_SECONDS + 1);
+    for (bool is_first = true;; is_first = false) {
+        json_t *lease;
+        bool is_new = false;
+        if (look(tenure, store, &lease, &is_new, error))
+            return lease;
+        if (!lease)
+            return NULL;
+        int64_t left_ms = 1000 * (sighting->seconds_left + 1);
+        bool is_worth_watching = (is_first || !is_new) && lease_looks_expired(lease, clock_now()) &&
+                                 clock_steady_ms() + left_ms <= end_ms;
+        json_decref(lease);
+        if (!is_worth_watching ||
+            !stop_or_sleep_ms(MIN(left_ms, 1000 * tenure->options->retry_seconds))) {
+            sighting_save(sighting, store->db);
+            return NULL;
+        }
+    }
+}
+
+int64_t tenure_interval_seen(Db *db) {
+    return MIN(db_integer(db, SQL_INTERVAL_OF_LIVE_RUNS), LONGEST_INTERVAL_SECONDS);
 }
 
 /* Under cron, the Lease outlasts a pass that is missed and half the wait for the next. */
@@ -110,7 +142,7 @@ static int64_t choose_seconds(const Tenure *tenure, Db *db) {
     int64_t given = tenure->options->seconds;
     if (tenure->is_kept_alive)
         return given > 0 ? given : USUAL_SECONDS;
-    int64_t seen = MIN(db_integer(db, SQL_INTERVAL_OF_LIVE_RUNS), LONGEST_INTERVAL_SECONDS);
+    int64_t seen = tenure_interval_seen(db);
     int64_t said = given > 0 && tenure->interval_seconds < CRON_MINUTE
                        ? 0
                        : MAX(tenure->interval_seconds, CRON_MINUTE);
@@ -140,6 +172,7 @@ static bool stake_claim(Tenure *tenure, Store *store, json_t *lease, Error *erro
     if (!db_check(store->db, error) || !lease_store(tenure->client, lease, error))
         return false;
     db_run(store->db, SQL_END_LEASE_EXCUSE);
+    sighting_clear(&tenure->sighting, store->db);
     return true;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/thread.h"
 #include "pass/claim.h"
+#include "pass/sighting.h"
 #include "store/store.h"
 
 typedef struct {
@@ -28,7 +29,8 @@ typedef struct {
     bool is_held;
     bool is_lost; /* it is neither held nor done without, so nothing may be written */
     int64_t renewed_at;
-    bool is_wary; /* each write waits for a look at the Lease */
+    bool is_wary;      /* each write waits for a look at the Lease */
+    Sighting sighting; /* of another's hold on it */
     Thread renewer;
     Error loss; /* why it is not held */
 } Tenure;
@@ -38,7 +40,8 @@ bool tenure_check_options(const LeaseOptions *options, Error *error);
 /* From this call on, the client writes only while the Lease is held. The tenure must not move. */
 void tenure_guard_writes(Tenure *tenure);
 
-/* Takes the Lease, or makes sure that it is still held. Another holder is ERROR_BUSY. */
+/* Takes the Lease, or makes sure that it is still held. Another holder is ERROR_BUSY. If
+ * that one seems to have gone, this may wait half a minute to see. */
 bool tenure_take(Tenure *tenure, Store *store, Error *error);
 
 /* Stops renewing. The first leaves the Lease to run out, or to the next pass. */
@@ -50,3 +53,6 @@ bool tenure_is_shut_out(Tenure *tenure, Store *store, Error *error);
 
 /* Whether a fetched Lease is this file's to take, although it is held. */
 bool tenure_recognizes(Store *store, const json_t *lease);
+
+/* The seconds between the last live runs, up to an hour; 0 if there were not two. */
+int64_t tenure_interval_seen(Db *db);

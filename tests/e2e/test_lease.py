@@ -1,4 +1,5 @@
 """One writer acts on a cluster: the database that holds Cluster Autoscaler's Lease."""
+import itertools
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,6 +10,7 @@ import pytest
 from support.live import LEASES
 from support.live_fleet import HARD_TAINT
 from support.live_objects import group, lease
+from support.loop import Loop
 from support.server_http import refusal
 
 WORKERS = "/machinedeployments/workers"
@@ -64,12 +66,77 @@ def test_a_pass_that_is_shut_out_names_the_holder_and_writes_nothing(cluster):
     assert spec(cluster)["holderIdentity"] == "cluster-autoscaler-7d9f"
 
 
-@pytest.mark.parametrize("holder, age", [("gone", 3700), ("", 0)], ids=["expired", "released"])
-def test_a_free_lease_is_taken(cluster, holder, age):
-    cluster.create(lease(holder, datetime.now(timezone.utc) - timedelta(seconds=age)))
+def rivals_lease(skew, seconds):
+    """As a holder renews it whose clock is so far ahead."""
+    renewed = lease("rival", datetime.now(timezone.utc) + timedelta(seconds=skew))
+    renewed["spec"]["leaseDurationSeconds"] = seconds
+    return renewed
+
+
+def renew_before_each_look(cluster, proxy, skew):
+    renewals = itertools.count(1)
+
+    def answer(request):
+        cluster.api.patch(lease(), rivals_lease(skew + next(renewals), 15))
+        return proxy.forward(request)
+    cluster.create(rivals_lease(skew, 15))
+    proxy.on("GET", LEASE, answer)
+
+
+def age_sighting(cluster, by_machine, by_server):
+    with closing(sqlite3.connect(cluster.plimsoll.db)) as db, db:
+        db.execute("UPDATE lease_sighting SET seen_at = seen_at - ?, server_date = server_date - ?",
+                   (by_machine, by_server))
+
+
+@pytest.mark.parametrize("free", [lambda: rivals_lease(-60, 2), lease],
+                         ids=["abandoned", "released"])
+def test_a_free_lease_is_taken(cluster, free):
+    cluster.create(free())
     cluster.reconcile()
     assert spec(cluster)["holderIdentity"].startswith("plimsoll-")
     assert spec(cluster)["leaseTransitions"] == 1
+
+
+@pytest.mark.parametrize("skew", [-20, -86400, 0, 86400])
+def test_a_lease_that_is_being_renewed_is_left_whatever_its_times(cluster, proxy, skew):
+    renew_before_each_look(cluster, proxy, skew)
+    for _ in range(2):
+        cluster.reconcile(kubeconfig=proxy.kubeconfig, status=75)
+        age_sighting(cluster, 60, 60)
+    assert spec(cluster)["holderIdentity"] == "rival"
+
+
+@pytest.mark.parametrize("skew", [-86400, 0, 13000 * 86400])
+def test_passes_from_cron_take_a_lease_that_they_saw_stand_for_its_duration(cluster, skew):
+    cluster.create(rivals_lease(skew, 600))
+    cluster.reconcile(status=75)
+    age_sighting(cluster, 400, 400)
+    cluster.reconcile(status=75)
+    age_sighting(cluster, 201, 201)
+    cluster.reconcile()
+    assert cluster.plimsoll.rows("SELECT * FROM lease_sighting") == []
+
+
+@pytest.mark.parametrize("by_machine, by_server", [(700, 0), (0, 700)])
+def test_a_step_of_one_clock_expires_no_lease(cluster, by_machine, by_server):
+    cluster.create(rivals_lease(0, 600))
+    cluster.reconcile(status=75)
+    age_sighting(cluster, by_machine, by_server)
+    cluster.reconcile(status=75)
+
+
+def test_the_loop_outwaits_a_lease_that_is_dated_in_the_future(cluster):
+    cluster.create(rivals_lease(86400, 3))
+    with Loop(cluster) as loop:
+        loop.await_passes()
+        assert "standing by" in loop.log()
+
+
+def test_doctor_sees_a_holder_whose_clock_is_behind(cluster, proxy):
+    renew_before_each_look(cluster, proxy, -60)
+    result = cluster.plimsoll.run(*cluster.words("doctor", kubeconfig=proxy.kubeconfig), status=1)
+    assert "held by rival" in result.stdout
 
 
 def test_another_database_and_a_stale_copy_are_shut_out(cluster):
