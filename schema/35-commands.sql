@@ -1,10 +1,10 @@
 -- Operators' commands, and the pauses that follow from them.
 
--- Public: What operators did with `pause`, `resume`, `forget` and `prune`.
+-- Public: What operators did with `pause`, `resume`, `forget`, `prune` and `rewind`.
 --   command_id: Counts from 1.
 --   issued_at: When.
 --   user: The account that ran the command, and the one behind `sudo`.
---   command: One of those four, or `upgrade` for a change of the file's format.
+--   command: One of those five, or `upgrade` for a change of the file's format.
 --   node_group: The group that it names, or NULL.
 --   reason: The operator's own words, or NULL.
 --   options: The rest, as JSON.

@@ -33,20 +33,25 @@ static bool check_destination(Arena *arena, const char *path, Error *error) {
                        log);
 }
 
+bool commands_back_up(Db *db, Arena *arena, const char *path, int64_t *bytes, Error *error) {
+    struct stat written = {0};
+    bool ok = check_destination(arena, path, error) && write_copy(db, arena, path, &written, error);
+    *bytes = written.st_size;
+    return ok;
+}
+
 bool command_backup(Flags *flags, Error *error) {
     const char *path = flags->arguments.count ? flags->arguments.items[0] : flags->out;
     if (text_is_empty(path) || (flags->out && flags->arguments.count))
         return error_input(error, "backup needs one file to write: plimsoll backup FILE");
     Store store = {.lock = -1};
-    struct stat written;
+    int64_t bytes;
     const char *database = commands_database_path(flags, error);
-    bool ok = database && check_destination(&flags->arena, path, error) &&
-              store_open_as_it_is(&store, database, error) &&
-              write_copy(store.db, &flags->arena, path, &written, error);
-    if (ok &&
-        !output_object_as_data(flags->output, json_pack("{so sI}", "path", json_text(path), "bytes",
-                                                        (json_int_t)written.st_size)))
-        output_line("Wrote %s (%.1f MB).", path, (double)written.st_size / 1e6);
+    bool ok = database && store_open_as_it_is(&store, database, error) &&
+              commands_back_up(store.db, &flags->arena, path, &bytes, error);
+    if (ok && !output_object_as_data(flags->output, json_pack("{so sI}", "path", json_text(path),
+                                                              "bytes", (json_int_t)bytes)))
+        output_line("Wrote %s (%.1f MB).", path, (double)bytes / 1e6);
     store_close(&store);
     return ok;
 }

@@ -52,7 +52,7 @@ bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_abs
     char *folder;
     const char *path = database_path(flags, &folder, error);
     *store = (Store){.lock = -1};
-    return path && (!folder || if_absent == STORE_MUST_EXIST || make_folders(folder, error)) &&
+    return path && (!folder || if_absent != STORE_CREATE || make_folders(folder, error)) &&
            store_open_beside_passes(store, path, if_absent, error);
 }
 
@@ -70,6 +70,10 @@ bool commands_await_database(Flags *flags, Store *store, Error *error) {
 const char *commands_database_path(Flags *flags, Error *error) {
     char *folder;
     return database_path(flags, &folder, error);
+}
+
+bool commands_name_database(const Flags *flags) {
+    return flags->db || !text_is_empty(getenv("PLIMSOLL_DB"));
 }
 
 bool commands_open_for_reading(Flags *flags, Store *store, Error *error) {

@@ -18,6 +18,7 @@ bool command_resume(Flags *flags, Error *error);
 bool command_forget(Flags *flags, Error *error);
 bool command_backup(Flags *flags, Error *error);
 bool command_prune(Flags *flags, Error *error);
+bool command_rewind(Flags *flags, Error *error);
 bool command_doctor(Flags *flags, Error *error);
 bool command_collect(Flags *flags, Error *error);
 bool command_recommend(Flags *flags, Error *error);
@@ -26,6 +27,9 @@ bool command_admit(Flags *flags, Error *error);
 
 /* The database that the flags or the environment name, or NULL. */
 const char *commands_database_path(Flags *flags, Error *error);
+
+/* Whether they name one, or leave it to the default. */
+bool commands_name_database(const Flags *flags);
 
 /* Each opens that database. Close it even if this fails. */
 bool commands_open_for_pass(Flags *flags, Store *store, Error *error);
@@ -37,6 +41,9 @@ bool commands_await_database(Flags *flags, Store *store, Error *error);
 
 /* Closes it. A query that failed gave no rows, so its error replaces whatever was made of them. */
 bool commands_close(Store *store, Error *error);
+
+/* Writes a compact copy to a new file. */
+bool commands_back_up(Db *db, Arena *arena, const char *path, int64_t *bytes, Error *error);
 
 /* Replaces what the user typed with a group's ID. `ids` is a query with the column node_group. */
 bool commands_resolve_group(Db *db, const char *ids, Arena *arena, const char **group,

@@ -29,6 +29,7 @@ typedef enum {
     FOR_RECOMMEND = 1 << 17,
     FOR_WEBHOOK = 1 << 18,
     FOR_ADMIT = 1 << 19,
+    FOR_REWIND = 1 << 20,
 
     /* Doctor takes them too, to check the very command line that is to run. */
     FOR_PASSES = FOR_RECONCILE | FOR_RUN | FOR_DOCTOR,

@@ -40,6 +40,8 @@ static const Command COMMANDS[] = {
     {"backup", "FILE", "Copy the database to a new file, even during a pass.", FOR_BACKUP,
      command_backup},
     {"prune", NULL, "Drop old cluster state, and give its space back.", FOR_PRUNE, command_prune},
+    {"rewind", NULL, "Set aside the passes that a wrong clock dated in the future.", FOR_REWIND,
+     command_rewind},
     {"doctor", NULL, "Check all that a pass with these flags needs, and say how to mend it.",
      FOR_DOCTOR, command_doctor},
     {"collect", NULL, "Pull containers' usage from Prometheus.", FOR_COLLECT, command_collect},

@@ -5,21 +5,26 @@
 #include "cli/commands.h"
 #include "cli/summary.h"
 #include "sql.h"
+#include "store/runs.h"
 
+/* Negative for a run in the future, unless a small step of the clock explains that. */
 static int64_t age_of(const json_t *run) {
     int64_t started_at = 0;
     Arena scratch = {0};
     clock_parse_time(arena_format(&scratch, "%sZ", json_text_at(run, "started_at")), &started_at);
     arena_free(&scratch);
-    return MAX(0, clock_now() - started_at);
+    int64_t age = clock_now() - started_at;
+    return age < -RUNS_TOLERATED_STEP_SECONDS ? age : MAX(0, age);
 }
 
 static void print_run(Arena *arena, const char *title, const json_t *run) {
     const char *problem = json_text_at(run, "error");
-    output_line("%s: %" PRId64 " (%s) at %s UTC, %s ago: %s%s%s", title,
+    int64_t age = age_of(run);
+    output_line("%s: %" PRId64 " (%s) at %s UTC, %s %s: %s%s%s", title,
                 json_integer_at(run, "run_id"), json_text_at(run, "mode"),
-                json_text_at(run, "started_at"), clock_format_duration(arena, age_of(run)),
-                json_text_at(run, "status"), problem ? ": " : "", text_or(problem, ""));
+                json_text_at(run, "started_at"), clock_format_duration(arena, imaxabs(age)),
+                age < 0 ? "in the future" : "ago", json_text_at(run, "status"), problem ? ": " : "",
+                text_or(problem, ""));
 }
 
 static void print_section(const json_t *status, const char *name, const char *columns) {
@@ -61,6 +66,11 @@ static bool check_age(Flags *flags, const json_t *good_run, Error *error) {
         return true;
     if (json_is_null(good_run))
         return error_failed(error, "no pass has succeeded");
+    if (age_of(good_run) < 0)
+        return error_failed(error,
+                            "the last good pass is dated %s UTC, in the future; if this machine's "
+                            "clock is right, `plimsoll rewind` sets that pass aside",
+                            json_text_at(good_run, "started_at"));
     return age_of(good_run) <= flags->max_age_seconds ||
            error_failed(error, "the last good pass is %s old, more than --max-age=%s",
                         clock_format_duration(&flags->arena, age_of(good_run)),

@@ -1,12 +1,13 @@
-/* This machine's clock, by which a pass judges the ages of pods, Machines and Leases. */
+/* This machine's clock, by which a pass judges the ages of pods and Machines. */
 #include "base/clock.h"
 #include "doctor/checkup.h"
+#include "http/skew.h"
 #include "pass/guards.h"
 
 #define CHECK "clock"
 #define MEND "set this machine's clock by NTP"
 
-/* A Date has whole seconds. Upstream's Lease lasts 15 s, and is renewed every 2 s. */
+/* A Date has whole seconds, and the shortest waits of a pass are of a few. */
 enum {
     NOTICED_SKEW_SECONDS = 2,
     HARMFUL_SKEW_SECONDS = 10
@@ -14,13 +15,11 @@ enum {
 
 void check_clock_of_server(Checkup *checkup, const KubeClient *client, int64_t asked_at) {
     const char *server = kube_server_url(client);
-    int64_t date = kube_last_response(client)->date;
-    if (!date) {
+    if (!kube_last_response(client)->date) {
         checkup_say(checkup, CHECK, STATUS_UNCHECKED, server, "its replies bear no Date");
         return;
     }
-    /* The reply may have been dated at any time while it was awaited. */
-    int64_t ahead = asked_at - date, behind = date - clock_now(), skew = MAX(ahead, behind);
+    int64_t ahead = skew_of(kube_last_response(client), asked_at), skew = MAX(ahead, -ahead);
     if (skew <= NOTICED_SKEW_SECONDS)
         checkup_say(checkup, CHECK, STATUS_OK, server, "this machine agrees with the server");
     else
@@ -38,6 +37,6 @@ void check_clock_of_record(Checkup *checkup) {
         guard_clock(&checkup->store, &checkup->options->pass, &checkup->history, &(Run){0}, &error))
         return;
     checkup_say(checkup, CHECK, STATUS_PROBLEM, checkup->store.path, error.message,
-                MEND "; if it is right, wait for that time or choose another --db");
+                MEND "; if it is right, stop the passes and run `plimsoll rewind`");
     store_close(&checkup->store);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decode/decode.h"
+#include "http/skew.h"
 #include "kube/access.h"
 
 typedef struct {

@@ -5,23 +5,59 @@
 #include "base/text.h"
 #include "sql.h"
 
-/* A time server may step the clock back a little. The pass then waits at the record's time. */
+/* How far --now may lead into the future, so that clocks can be tried but a mistyped year is
+ * caught: from the present for a first pass, and from the last pass for any other. */
 enum {
-    TOLERATED_CLOCK_STEP_SECONDS = 60
+    DAY_SECONDS = 24 * 3600,
+    LONGEST_FIRST_LEAD_DAYS = 365,
+    LONGEST_STEP_DAYS = 90
 };
+
+static bool check_given_time(int64_t given, const RunHistory *history, Arena *scratch,
+                             Error *error) {
+    int64_t present = clock_now(), last = history->last_pass_time;
+    int64_t limit = last ? last + (int64_t)LONGEST_STEP_DAYS * DAY_SECONDS
+                         : present + (int64_t)LONGEST_FIRST_LEAD_DAYS * DAY_SECONDS;
+    return given <= MAX(limit, present + DAY_SECONDS) ||
+           error_input(error, "--now is %s, which is in the future and over %d days after %s, %s",
+                       clock_format_time(scratch, given),
+                       last ? LONGEST_STEP_DAYS : LONGEST_FIRST_LEAD_DAYS,
+                       last ? "the last pass" : "the present",
+                       clock_format_time(scratch, last ? last : present));
+}
+
+/* A run that read nothing may have had no server to check its clock by, so it binds no other. */
+static int64_t date_in_order(int64_t now, int64_t tolerance, const RunHistory *history) {
+    bool follows_last_run = history->last_time - now <= tolerance;
+    return MAX(MAX(now, history->last_pass_time), follows_last_run ? history->last_time : now);
+}
 
 bool guard_clock(const Store *store, const PassOptions *options, const RunHistory *history,
                  Run *run, Error *error) {
     int64_t now = options->now ? options->now : clock_now();
-    run->now = MAX(now, history->last_time);
-    if (run->now - now <= (options->now ? 0 : TOLERATED_CLOCK_STEP_SECONDS))
-        return true;
+    int64_t tolerance = options->now ? 0 : RUNS_TOLERATED_STEP_SECONDS;
+    run->now = date_in_order(now, tolerance, history);
     Arena scratch = {0};
-    error_set(error, options->snapshots.count ? ERROR_INPUT : ERROR_FAILED,
-              "%s is %s, earlier than the last pass in %s, at %s",
-              options->now ? "--now" : "the clock", clock_format_time(&scratch, now), store->path,
-              clock_format_time(&scratch, history->last_time));
+    bool ok = run->now - now <= tolerance;
+    if (!ok)
+        error_set(error, options->snapshots.count ? ERROR_INPUT : ERROR_FAILED,
+                  "%s is %s, earlier than the last pass in %s, at %s; if that pass had the wrong "
+                  "time, `plimsoll rewind%s` sets it aside",
+                  options->now ? "--now" : "the clock", clock_format_time(&scratch, now),
+                  store->path, clock_format_time(&scratch, run->now),
+                  options->now
+                      ? arena_format(&scratch, " --to=%s", clock_format_time(&scratch, now))
+                      : "");
+    else if (options->now)
+        ok = check_given_time(now, history, &scratch, error);
     arena_free(&scratch);
+    return ok;
+}
+
+bool guard_skew(int64_t skew, const RunHistory *history, Run *run, Error *error) {
+    if (skew_check(skew, "the API server", error))
+        return true;
+    run->now = date_in_order(run->now - MAX(0, skew), RUNS_TOLERATED_STEP_SECONDS, history);
     return false;
 }
 

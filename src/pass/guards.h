@@ -4,9 +4,13 @@
 #include "pass/pass.h"
 #include "store/runs.h"
 
-/* Sets run->now, which is never earlier than anything in the record. */
+/* Sets run->now, which is never earlier than any pass in the record. */
 bool guard_clock(const Store *store, const PassOptions *options, const RunHistory *history,
                  Run *run, Error *error);
+
+/* Fails if the clock is far from the API server's, and then dates the run by the earlier of them.
+ */
+bool guard_skew(int64_t skew, const RunHistory *history, Run *run, Error *error);
 
 /* `cluster_uid` is NULL if it is not known. */
 bool guard_source(const Store *store, const RunHistory *history, bool is_snapshot,

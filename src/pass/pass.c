@@ -29,7 +29,6 @@ typedef struct {
     Run run;
     Staging staging;
     Reader *reader; /* NULL for snapshots */
-    int64_t started_ms;
     bool has_acted;
 
     Arena model_arena; /* holds the next two */
@@ -49,14 +48,14 @@ static bool start_run(Pass *pass, Error *error) {
 /* Passes `ok` on, unless the end of the run cannot be recorded. */
 static bool finish_run(Pass *pass, bool ok, Error *error) {
     Db *db = pass->store->db;
-    int64_t now = pass->source->options->now ? pass->run.now : MAX(clock_now(), pass->run.now);
+    int64_t now = pass->source->options->now ? pass->run.now : runs_clock(&pass->run);
     Error unrecorded;
     db_rollback(db);
     db_begin_write(db);
     if (!ok && !pass->has_acted && stop_is_due())
         runs_interrupt(db);
     else
-        runs_finish(db, &pass->run, now, clock_steady_ms() - pass->started_ms,
+        runs_finish(db, &pass->run, now, clock_steady_ms() - pass->run.started_ms,
                     ok ? NULL : error->message);
     return db_commit(db, ok ? error : &unrecorded) && ok;
 }
@@ -225,13 +224,17 @@ static bool run_on_snapshots(Pass *pass, int64_t *run_id, Error *error) {
 /* A cluster that cannot be read is a failed run. The wrong cluster is no run of this database. */
 static bool run_on_cluster(Pass *pass, int64_t *run_id, Error *error) {
     Run *run = &pass->run;
+    int64_t asked_at = clock_now();
     run->cluster_uid = workload_identify(pass->source->client, &pass->arena, error);
     if (!run->cluster_uid && error->kind == ERROR_INPUT)
         return false;
+    /* Also after a refusal, which a wrong clock may have caused. */
+    bool is_on_time = guard_skew(skew_of(kube_last_response(pass->source->client), asked_at),
+                                 &pass->history, run, error);
     if (!guard_source(pass->store, &pass->history, false, run->cluster_uid, error) ||
         !start_run(pass, error))
         return false;
-    bool ok = run->cluster_uid &&
+    bool ok = run->cluster_uid && is_on_time &&
               (run->is_dry || tenure_take(&pass->source->tenure, pass->store, error)) &&
               read_cluster(pass, error) && record_and_plan(pass, error);
     *run_id = ok ? run->id : 0;
@@ -243,8 +246,10 @@ static bool run_on_cluster(Pass *pass, int64_t *run_id, Error *error) {
 }
 
 bool pass_run(Store *store, Source *source, const char *config, int64_t *run_id, Error *error) {
-    Pass pass = {store, source, .run = {.is_dry = source->options->is_dry, .config = config},
-                 .started_ms = clock_steady_ms()};
+    Pass pass = {store, source,
+                 .run = {.is_dry = source->options->is_dry,
+                         .config = config,
+                         .started_ms = clock_steady_ms()}};
     bool is_snapshot = !source->client;
     *run_id = 0;
     bool ok = runs_read_history(store->db, &pass.arena, &pass.history, error) &&

@@ -23,7 +23,7 @@ int64_t commands_now(Db *db) {
 void commands_record(Db *db, OperatorCommand command) {
     Arena scratch = {0};
     int64_t command_id = db_integer(
-        db, SQL_ADD_COMMAND, BIND_INTEGER(":now", commands_now(db)),
+        db, SQL_ADD_COMMAND, BIND_INTEGER(":now", command.time ? command.time : commands_now(db)),
         BIND_TEXT(":user", commands_user(&scratch)), BIND_TEXT(":command", command.name),
         BIND_TEXT(":node_group", command.node_group), BIND_TEXT(":reason", command.reason),
         BIND_TEXT(":options", command.options ? json_canonical(&scratch, command.options) : "{}"));

@@ -30,12 +30,12 @@ int64_t coverage_pass_up_to(Db *db, int64_t run_id) {
     return db_integer(db, SQL_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", run_id));
 }
 
-/* Runs are numbered in the order of time, so a bisection saves an index. */
+/* Passes are numbered in the order of time, so a bisection saves an index. */
 int64_t coverage_pass_at(Db *db, int64_t time) {
     int64_t low = 0, high = db_integer(db, SQL_LAST_RUN);
     while (low < high) {
         int64_t middle = high - (high - low) / 2;
-        if (db_integer(db, SQL_TIME_OF_RUN, BIND_INTEGER(":run_id", middle)) <= time)
+        if (db_integer(db, SQL_TIME_OF_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", middle)) <= time)
             low = middle;
         else
             high = middle - 1;

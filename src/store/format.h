@@ -4,7 +4,9 @@
 #include "store/db.h"
 
 enum {
-    FORMAT_WITH_CHAIN = 2
+    FORMAT_WITH_CHAIN = 2,
+    FORMAT_OLDEST_FOR_COMMANDS = 5, /* operators' commands must keep working on its views */
+    FORMAT_WITH_SIGHTINGS = 7
 };
 
 /* Sets `version` to the number of migrations applied, which is 0 for an empty file. */

@@ -2,6 +2,9 @@
 SELECT min(schema_digest = :digest AND name IN (SELECT name FROM sqlite_schema))
 FROM installed_views;
 
+-- name: views_are_all_there
+SELECT min(name IN (SELECT name FROM sqlite_schema)) FROM installed_views;
+
 -- name: drop_view_statements
 SELECT format('DROP VIEW IF EXISTS "%w"', name) AS statement FROM installed_views;
 

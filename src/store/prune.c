@@ -16,7 +16,8 @@
 enum {
     ROWS_PER_STEP = 10000,
     PAGES_PER_STEP = 2000,
-    LONGEST_SLACK_SECONDS = 24 * 3600,
+    DAY_SECONDS = 24 * 3600,
+    JUMP_FACTOR = 4,
 };
 
 typedef struct {
@@ -25,20 +26,55 @@ typedef struct {
     int64_t step_started_ms;
 } Pruner;
 
+/* If the pass after `run_id` came after a jump, returns how much of that time does not count. A
+ * jump is a gap of over a day that is out of step with the two before it: a wrong clock, or an
+ * outage. It counts as one ordinary gap, so that it ages no history. */
+static int64_t jump_after(Db *db, int64_t run_id) {
+    int64_t skipped = 0;
+    for (Query *row = db_query(db, SQL_GAP_AFTER_PASS, BIND_INTEGER(":run_id", run_id));
+         query_next(row);) {
+        int64_t gap = row_integer(row, "gap"), usual = row_integer(row, "usual_gap");
+        if (gap > DAY_SECONDS && gap > JUMP_FACTOR * usual && !row_is_null(row, "usual_gap"))
+            skipped = gap - usual;
+    }
+    return skipped;
+}
+
+/* The time that lies `seconds` before the last pass, jumps left out. It goes back a day at a time,
+ * and so lands in every gap that is longer. */
+static int64_t find_cut_time(Db *db, const Coverage *coverage, int64_t seconds) {
+    int64_t cut_time = coverage->last_time - seconds;
+    for (int64_t time = coverage->last_time; time > cut_time && cut_time > coverage->first_time;) {
+        int64_t run_id = coverage_pass_at(db, time - DAY_SECONDS);
+        if (!run_id ||
+            db_integer(db, SQL_TIME_OF_NEXT_PASS, BIND_INTEGER(":run_id", run_id)) <= cut_time)
+            break;
+        cut_time -= jump_after(db, run_id);
+        time = db_integer(db, SQL_TIME_OF_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", run_id));
+    }
+    return cut_time;
+}
+
 /* The pass that was in force at the cut stays, so that every moment since has an answer. */
 static int64_t last_run_to_prune(Db *db, int64_t cut_time) {
     return MAX(0, coverage_pass_at(db, cut_time) - 1);
 }
 
+static bool is_overdue(Db *db, const Coverage *coverage, Retention retention, int64_t cut_time) {
+    return cut_time >= retention.counts_from &&
+           coverage->first_time < cut_time - MIN(retention.seconds / 10, DAY_SECONDS) &&
+           last_run_to_prune(db, cut_time) >= coverage->first_run;
+}
+
 bool prune_is_due(Db *db) {
     const Coverage coverage = coverage_read(db);
     const Retention retention = retention_read(db, RETENTION_OF_STATE);
-    int64_t cut_time = coverage.last_time - retention.seconds;
     if (db_integer(db, SQL_PRUNE_IS_UNFINISHED))
         return true;
-    return retention.seconds && cut_time >= retention.counts_from &&
-           coverage.first_time < cut_time - MIN(retention.seconds / 10, LONGEST_SLACK_SECONDS) &&
-           last_run_to_prune(db, cut_time) >= coverage.first_run;
+    /* The first test saves most passes the search for jumps. */
+    return retention.seconds &&
+           is_overdue(db, &coverage, retention, coverage.last_time - retention.seconds) &&
+           is_overdue(db, &coverage, retention, find_cut_time(db, &coverage, retention.seconds));
 }
 
 static void begin_step(Pruner *pruner) {
@@ -135,12 +171,13 @@ static bool choose_cuts(Db *db, int64_t retain_seconds, int64_t cuts[STREAM_COUN
     int64_t before[STREAM_COUNT];
     doomed_read_checkpoints(db, before);
     memcpy(cuts, before, sizeof before);
-    int64_t last_run = last_run_to_prune(db, coverage.last_time - retain_seconds);
+    int64_t cut_time = find_cut_time(db, &coverage, retain_seconds);
+    int64_t last_run = last_run_to_prune(db, cut_time);
     if (last_run >= coverage.first_run)
         cuts[STREAM_STATE] = MAX(last_run, cuts[STREAM_STATE]);
-    int64_t last_admission = db_integer(db, SQL_LAST_ADMISSION_TO_PRUNE,
-                                        BIND_INTEGER(":last_pass_at", coverage.last_time),
-                                        BIND_INTEGER(":retain_seconds", retain_seconds));
+    int64_t last_admission = db_integer(
+        db, SQL_LAST_ADMISSION_TO_PRUNE, BIND_INTEGER(":last_pass_at", coverage.last_time),
+        BIND_INTEGER(":now", clock_now()), BIND_INTEGER(":seconds", coverage.last_time - cut_time));
     cuts[STREAM_ADMISSION] = MAX(last_admission, cuts[STREAM_ADMISSION]);
     return retain_seconds && memcmp(cuts, before, sizeof before) != 0;
 }

@@ -1,17 +1,27 @@
 #include "store/runs.h"
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "base/version.h"
 #include "sql.h"
 #include "store/chain.h"
 #include "store/documents.h"
 
+enum {
+    CLOCK_JUMP_SECONDS = 300
+};
+
 bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) {
     *history = (RunHistory){0};
     for (Query *row = db_query(db, SQL_RUN_HISTORY); query_next(row);)
-        *history = (RunHistory){row_integer(row, "last_time"), row_integer(row, "is_bound"),
-                                row_copy(row, "cluster_uid", arena)};
+        *history = (RunHistory){row_integer(row, "last_time"), row_integer(row, "last_pass_time"),
+                                row_integer(row, "is_bound"), row_copy(row, "cluster_uid", arena)};
     return db_check(db, error);
+}
+
+int64_t runs_clock(const Run *run) {
+    int64_t now = clock_now(), expected = run->now + (clock_steady_ms() - run->started_ms) / 1000;
+    return now > expected + CLOCK_JUMP_SECONDS ? expected : MAX(now, run->now);
 }
 
 void runs_interrupt(Db *db) {

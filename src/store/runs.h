@@ -3,21 +3,31 @@
 
 #include "store/db.h"
 
+/* A time server may step the clock back a little. A pass then waits at the record's time. */
+enum {
+    RUNS_TOLERATED_STEP_SECONDS = 60
+};
+
 typedef struct {
     int64_t id;
     int64_t now;
     bool is_dry;
     const char *config;      /* JSON */
     const char *cluster_uid; /* NULL for a snapshot */
+    int64_t started_ms;      /* by clock_steady_ms */
 } Run;
 
 typedef struct {
-    int64_t last_time; /* of anything in the record; 0 if it is empty */
+    int64_t last_time;      /* the end of the last run; 0 if there is none */
+    int64_t last_pass_time; /* likewise of the last one that read the whole cluster */
     bool is_bound;
     const char *cluster_uid; /* NULL if bound to snapshots */
 } RunHistory;
 
 bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error);
+
+/* The time, for dating what a run does. A clock that jumps in mid-run is not followed. */
+int64_t runs_clock(const Run *run);
 
 /* Sets run->id. The caller holds the lock, so a run that is still open was interrupted. */
 void runs_start(Db *db, Run *run);

@@ -1,6 +1,9 @@
 -- name: run_history
 SELECT (SELECT max(started_at, coalesce(finished_at, 0))
         FROM run_log LEFT JOIN run_end_log USING (run_id) ORDER BY run_id DESC LIMIT 1) AS last_time,
+       (SELECT max(started_at, coalesce(finished_at, 0))
+        FROM run_log LEFT JOIN run_end_log USING (run_id)
+        WHERE run_id = (SELECT max(run_id) FROM pass_log)) AS last_pass_time,
        EXISTS (SELECT 1 FROM source_log) AS is_bound,
        (SELECT cluster_uid FROM source_log) AS cluster_uid;
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sql.h"
 #include "store/footing.h"
 #include "store/format.h"
 
@@ -60,22 +61,57 @@ static bool open_existing(Store *store, const char *path, DbAccess mode, Error *
            (store->version > 0 || error_failed(error, "%s is empty: no pass has run", path));
 }
 
-bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent,
-                              Error *error) {
+bool store_open_temporary(Store *store, const char *path, Error *error) {
+    *store = (Store){db_open_copy(NULL, error), path, .lock = -1, .is_temporary = true};
+    return store->db && format_upgrade(store->db, 0, error);
+}
+
+static bool is_absent_or_empty(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? S_ISREG(status.st_mode) && !status.st_size : errno == ENOENT;
+}
+
+static bool open_beside(Store *store, const char *path, StoreAbsence if_absent,
+                        bool (*is_usable)(Db *db, int64_t version), Error *error) {
+    if (if_absent == STORE_TEMPORARY && is_absent_or_empty(path))
+        return store_open_temporary(store, path, error);
     bool is_open = open_existing(store, path, DB_READ_WRITE, error);
-    if (!is_open && if_absent == STORE_MUST_EXIST)
+    if (!is_open && if_absent != STORE_CREATE)
         return false;
-    if (is_open && format_is_current(store->db, store->version)) {
+    if (is_open && is_usable(store->db, store->version)) {
         db_adopt(store->db);
     } else {
         /* A pass of an older program must not write to the new format. */
         store_close(store);
         if (!store_open_for_pass(store, path, error))
-            return false;
+            return is_open && error->kind == ERROR_BUSY &&
+                   error_wrap(error, "the file must be upgraded first, so stop the program of the "
+                                     "other version, or use that one");
         flock(store->lock, LOCK_UN);
     }
     db_set_patience(store->db, COMMAND_PATIENCE_MS);
     return db_check(store->db, error);
+}
+
+bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent,
+                              Error *error) {
+    return open_beside(store, path, if_absent, format_is_current, error);
+}
+
+static bool takes_commands(Db *db, int64_t version) {
+    return version >= FORMAT_OLDEST_FOR_COMMANDS && db_integer(db, SQL_VIEWS_ARE_ALL_THERE);
+}
+
+bool store_open_for_command(Store *store, const char *path, StoreAbsence if_absent, Error *error) {
+    return open_beside(store, path, if_absent, takes_commands, error);
+}
+
+bool store_is_locked(Store *store) {
+    if (store->lock < 0) /* It stays open: see store_close. */
+        store->lock = open(store->path, O_RDONLY | O_CLOEXEC);
+    bool is_locked = flock(store->lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    flock(store->lock, LOCK_UN);
+    return is_locked;
 }
 
 bool store_open_as_it_is(Store *store, const char *path, Error *error) {

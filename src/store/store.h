@@ -6,9 +6,10 @@
 
 typedef struct {
     Db *db;
-    const char *path; /* borrowed */
-    int64_t version;  /* of the file's format, as it was found */
-    int lock;         /* the descriptor that holds the pass lock, or -1 */
+    const char *path;  /* borrowed */
+    int64_t version;   /* of the file's format, as it was found */
+    int lock;          /* the descriptor that holds the pass lock, or -1 */
+    bool is_temporary; /* it is empty and private, and nothing is at `path` */
 } Store;
 
 /* Creates or migrates the file, and holds its lock until store_close. The kernel frees the lock
@@ -17,11 +18,21 @@ bool store_open_for_pass(Store *store, const char *path, Error *error);
 
 typedef enum {
     STORE_MUST_EXIST,
-    STORE_CREATE
+    STORE_CREATE,
+    STORE_TEMPORARY /* stands in for the file, and goes when it is closed */
 } StoreAbsence;
 
 /* For writers that are no pass. It holds the lock only while it creates or migrates the file. */
 bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent, Error *error);
+
+/* For an operator's command, which passes of an older program must be able to obey. So it leaves
+ * the format and the views as they are, unless those are too old to take a command. */
+bool store_open_for_command(Store *store, const char *path, StoreAbsence if_absent, Error *error);
+
+bool store_open_temporary(Store *store, const char *path, Error *error);
+
+/* Whether a pass or a loop holds the file at this moment. Not for a store opened for a pass. */
+bool store_is_locked(Store *store);
 
 /* These create and change nothing. The first two read an older format through a migrated copy, and
  * all that is then read comes from one moment; the second leaves the views as they are. The third

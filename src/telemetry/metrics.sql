@@ -36,7 +36,8 @@ SELECT name, labels, total(value) AS value
 FROM (SELECT name, labels, value FROM metric_samples
       UNION ALL SELECT name, labels, 0 FROM zeros
       UNION ALL SELECT 'last_good_pass_timestamp_seconds', '{}', value FROM last_good
-      UNION ALL SELECT 'last_good_pass_age_seconds', '{}', max(0, :now - value) FROM last_good
+      -- One in the future blocks every other, and must not look fresh.
+      UNION ALL SELECT 'last_good_pass_age_seconds', '{}', abs(:now - value) FROM last_good
       UNION ALL SELECT 'unsent_events', '{}', count(*) FROM unsent_events
       UNION ALL SELECT 'node_group_min_count', labels, min_size FROM scaled
       UNION ALL SELECT 'node_group_max_count', labels, max_size FROM scaled

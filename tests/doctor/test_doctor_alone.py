@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 from contextlib import closing
+import time
 
 import pytest
 
@@ -67,7 +68,7 @@ def test_a_sound_record_and_a_damaged_one(plimsoll):
 
 
 def test_a_clock_that_is_behind_the_record(plimsoll):
-    record_a_pass(plimsoll, "2999-01-01T00:00:00Z")
+    record_a_pass(plimsoll, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 86400)))
     assert "earlier than the last pass" in doctor(plimsoll).one("problem", "clock")
 
 

@@ -56,11 +56,19 @@ def tamper(path, script):
 
 
 def downgrade(path):
-    """To format 5, by dropping what later migrations made."""
-    with closing(sqlite3.connect(":memory:")) as old, closing(sqlite3.connect(path)) as db:
+    """To format 5, without views: its tables, filled from those of the same names."""
+    newer = path.rename(path.with_suffix(".newer"))
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("PRAGMA auto_vacuum = INCREMENTAL")
         for migration in sorted(ROOT.glob("migrations/*.sql"))[:5]:
-            old.executescript(migration.read_text())
-        entries = "SELECT type, name FROM sqlite_schema WHERE type <> 'view' AND sql IS NOT NULL"
-        for kind, name in set(db.execute(entries)) - set(old.execute(entries)):
-            db.execute(f"DROP {kind} IF EXISTS {name}")
-        db.execute("PRAGMA user_version = 5")
+            db.executescript(migration.read_text())
+        entries = db.execute("SELECT type, name, sql FROM sqlite_schema").fetchall()
+        triggers = {name: sql for kind, name, sql in entries if kind == "trigger"}
+        db.execute("ATTACH ? AS newer", [str(newer)])
+        db.executescript("".join(f"DROP TRIGGER main.{name};" for name in triggers))
+        for table in (name for kind, name, _ in entries if kind == "table"):
+            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
+            db.execute(f"REPLACE INTO main.{table} SELECT {columns} FROM newer.{table}")
+        (application,), = db.execute("PRAGMA newer.application_id")
+        db.executescript(";".join(["DETACH newer", *triggers.values(), "PRAGMA user_version = 5",
+                                   f"PRAGMA application_id = {application}"]))
