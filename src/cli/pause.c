@@ -1,46 +1,70 @@
 /* pause, resume and forget: an operator's word, which the next pass obeys. */
 #include <inttypes.h>
-#include <string.h>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "pass/pauses.h"
 #include "sql.h"
 #include "store/commands.h"
-#include "store/coverage.h"
+#include "store/runs.h"
 
 static PauseOptions options_of(const Flags *flags) {
     return (PauseOptions){
-        flags->group,          flags->reason,          flags->pauses_scale_down_only,
-        flags->pause_seconds,  flags->pass.kubeconfig, flags->pass.context,
-        flags->pause_namespace};
+        flags->group,           flags->reason,          flags->pauses_scale_down_only,
+        flags->pause_seconds,   flags->pass.kubeconfig, flags->pass.context,
+        flags->pause_namespace, flags->pass.lease.name};
 }
 
-static bool open_for_pause(Flags *flags, Store *store, Error *error) {
-    if (!commands_open_beside_passes(flags, store, STORE_CREATE, error))
+static bool open_for_command(Flags *flags, Store *store, StoreAbsence if_absent, Error *error) {
+    const char *path = commands_database_path(flags, error);
+    *store = (Store){.lock = -1};
+    return path && store_open_for_command(store, path, if_absent, error);
+}
+
+static bool names_cluster(const Flags *flags) {
+    return flags->pass.kubeconfig || flags->pass.context;
+}
+
+/* Says why this cannot be the file of the passes that are meant, or returns NULL. A file of
+ * snapshots at the default path is most likely left from a first try. */
+static const char *doubt_file(Flags *flags, const Store *store, const RunHistory *history) {
+    if (store->is_temporary)
+        return arena_format(&flags->arena, "there is no database at %s", store->path);
+    if (!history->last_time)
+        return arena_format(&flags->arena, "no pass has run in %s", store->path);
+    if (history->is_bound && !history->cluster_uid &&
+        (names_cluster(flags) || !commands_name_database(flags)))
+        return arena_format(&flags->arena, "%s has only read snapshots", store->path);
+    return NULL;
+}
+
+/* Without the passes' file, a temporary store leads to the cluster's copy alone. */
+static bool open_for_pause(Flags *flags, Store *store, RunHistory *history, Error *error) {
+    if (!open_for_command(flags, store, STORE_TEMPORARY, error) ||
+        !runs_read_history(store->db, &flags->arena, history, error))
         return false;
-    if (coverage_read(store->db).last_run)
+    const char *doubt = doubt_file(flags, store, history), *path = store->path;
+    if (!doubt)
         return !flags->group || commands_resolve_group(store->db, SQL_GROUPS_EVER, &flags->arena,
                                                        &flags->group, error);
-    if (!db_check(store->db, error))
-        return false;
-    if (!flags->pass.kubeconfig)
-        log_warning("no pass has run in %s; if passes use another file, name it with --db",
-                    store->path);
-    if (flags->group && strchr(flags->group, '/'))
-        log_warning("no pass has run, so nothing shows that %s is a group", flags->group);
-    return !flags->group || strchr(flags->group, '/') ||
-           error_input(error, "--group: no pass has run, so give the group's whole ID");
+    if (flags->group || !names_cluster(flags))
+        return error_failed(
+            error, "nothing has changed: %s; name the passes' file with --db%s", doubt,
+            flags->group ? ", which --group needs" : ", or their cluster with --kubeconfig");
+    *history = (RunHistory){0};
+    store_close(store);
+    return store_open_temporary(store, path, error);
 }
 
-static bool show_pauses(const Flags *flags, Db *db, const char *news, bool is_published,
-                        Error *error) {
-    Query *query = db_query(db, SQL_PAUSES_NOW, BIND_INTEGER(":now", commands_now(db)));
+static bool show_pauses(Flags *flags, const Store *store, const RunHistory *history,
+                        const char *news, const PauseResult *result, Error *error) {
+    Query *query = db_query(store->db, SQL_PAUSES_NOW, BIND_INTEGER(":now", result->time));
     json_t *rows = query_all_rows(query);
-    bool ok = db_check(db, error);
+    bool ok = db_check(store->db, error);
     if (ok && !output_as_data(flags->output, rows, query_columns(query))) {
-        output_line("%s%s", news, is_published ? " The cluster's copy is up to date." : "");
+        output_line("%s%s", news, result->is_published ? " The cluster's copy is up to date." : "");
+        if (history->is_bound && !history->cluster_uid)
+            output_line("%s has only read snapshots, so this reaches no cluster.", store->path);
         if (json_array_size(rows))
             output_table(rows, "paused node_group since until user reason");
     }
@@ -54,24 +78,28 @@ bool command_pause(Flags *flags, Error *error) {
     if (flags->pause_seconds == 0)
         return error_input(error, "--for: a pause of no time does nothing");
     Store store;
-    bool is_published = false, ok = open_for_pause(flags, &store, error);
+    RunHistory history;
+    PauseResult result = {0};
+    bool ok = open_for_pause(flags, &store, &history, error);
     const PauseOptions options = options_of(flags);
-    ok = ok && pauses_add(&store, &options, &is_published, error) &&
-         show_pauses(flags, store.db, "Paused.", is_published, error);
+    ok = ok && pauses_add(&store, &options, &result, error) &&
+         show_pauses(flags, &store, &history, "Paused.", &result, error);
     return commands_close(&store, error) && ok;
 }
 
 bool command_resume(Flags *flags, Error *error) {
     Store store;
-    int64_t ended = 0;
-    bool is_published = false, ok = open_for_pause(flags, &store, error);
+    RunHistory history;
+    PauseResult result = {0};
+    bool ok = open_for_pause(flags, &store, &history, error);
     const PauseOptions options = options_of(flags);
-    ok = ok && pauses_end(&store, &options, &ended, &is_published, error);
+    ok = ok && pauses_end(&store, &options, &result, error);
+    int64_t ended = result.ended;
     const char *news =
         ended ? arena_format(&flags->arena, "Ended %" PRId64 " pause%s.", ended, text_plural(ended))
         : flags->group ? "That group has no pause of its own."
                        : "Nothing is paused.";
-    ok = ok && show_pauses(flags, store.db, news, is_published, error);
+    ok = ok && show_pauses(flags, &store, &history, news, &result, error);
     return commands_close(&store, error) && ok;
 }
 
@@ -96,7 +124,7 @@ bool command_forget(Flags *flags, Error *error) {
     if (!flags->arguments.count)
         return error_input(error, "forget needs a group: its ID, or the name that ends it");
     Store store;
-    bool ok = commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
-              forget(flags, store.db, error);
+    bool ok =
+        open_for_command(flags, &store, STORE_MUST_EXIST, error) && forget(flags, store.db, error);
     return commands_close(&store, error) && ok;
 }

@@ -1,20 +1,26 @@
 #include "pass/pauses.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "kube/kubeconfig.h"
 #include "observe/ingest.h"
 #include "observe/workload.h"
-#include "pass/guards.h"
+#include "pass/contact.h"
 #include "sql.h"
 #include "store/commands.h"
+#include "store/format.h"
+#include "store/runs.h"
 
 enum {
-    REQUEST_SECONDS = 10,
-    WRITE_ATTEMPTS = 3
+    WRITE_ATTEMPTS = 3,
+    RECENT_SECONDS = 600 /* or 2.5 intervals, within which a file that is in use has had a run */
 };
+
+/* Starts the ID of a pause that no file has, and so no pass puts back. */
+#define CLUSTER_ONLY_PREFIX "cluster-"
 
 /* The cluster's copy, as it was last read. */
 typedef struct {
@@ -61,11 +67,11 @@ static bool write_copy(Copy *copy, const char *pauses, Error *error) {
 }
 
 /* Adds this file's pauses, and drops those that it has ended or that have run out. */
-static bool publish(Db *db, Copy *copy, Error *error) {
+static bool publish(Db *db, Copy *copy, int64_t now, Error *error) {
     for (int attempt = 1; read_copy(copy, error); attempt++) {
         const char *wanted = NULL;
         for (Query *row = db_query(db, SQL_PAUSES_TO_PUBLISH, BIND_TEXT(":copy", copy->pauses),
-                                   BIND_INTEGER(":now", commands_now(db)));
+                                   BIND_INTEGER(":now", now));
              query_next(row);)
             wanted = row_copy(row, "pauses", &copy->arena);
         if (!wanted)
@@ -81,58 +87,107 @@ static bool publish(Db *db, Copy *copy, Error *error) {
 void pauses_mend_copy(Db *db, KubeClient *client, const char *namespace) {
     Copy copy = {.client = client, .namespace = namespace};
     Error error;
-    if (db_integer(db, SQL_COPY_OF_PAUSES_IS_STALE) && !publish(db, &copy, &error))
+    if (db_integer(db, SQL_COPY_OF_PAUSES_IS_STALE) &&
+        !publish(db, &copy, db_integer(db, SQL_TIME_OF_LATEST_PASS), &error))
         log_warning("the cluster's copy of the pauses is out of date: %s", error.message);
     arena_free(&copy.arena);
 }
 
-static bool connect_to(Store *store, const PauseOptions *options, const RunHistory *history,
-                       Copy *copy, Error *error) {
-    ClusterAccess *access = ARENA_NEW(&copy->arena, ClusterAccess);
-    if (!kubeconfig_load(options->kubeconfig, options->context, &copy->arena, access, error))
-        return false;
-    copy->client = kube_open(access, (HttpLimits){REQUEST_SECONDS}, false, error);
-    const char *uid = copy->client ? workload_identify(copy->client, &copy->arena, error) : NULL;
-    return uid && guard_source(store, history, false, uid, error);
-}
+/* A `pause` or a `resume` under way. */
+typedef struct {
+    Store *store;
+    const PauseOptions *options;
+    PauseResult *result;
+    bool has_cluster; /* or else the file is one of snapshots */
+    Contact contact;
+    Copy copy;     /* its client is NULL while the cluster is out of reach */
+    Error trouble; /* why that is */
+} PauseCommand;
 
-static void give_up_copy(Copy *copy, const Error *error) {
-    log_warning("the cluster's copy of the pauses is unchanged until the next live pass: %s",
-                error->message);
-    kube_close(copy->client);
-    copy->client = NULL;
-}
-
-/* A file that no pass has bound reaches a cluster only if one is named. */
-static void open_copy(Store *store, const PauseOptions *options, Copy *copy) {
+static bool start(PauseCommand *command, Error *error) {
+    Db *db = command->store->db;
+    Copy *copy = &command->copy;
+    const char *namespace = NULL;
+    for (Query *row = db_query(db, SQL_NAMESPACE_OF_LAST_RUN); query_next(row);)
+    namespace = row_copy(row, "namespace", &copy->arena);
+    copy->namespace = text_or(command->options->namespace, text_or(namespace, "kube-system"));
+    copy->pauses = "{}";
+    *command->result = (PauseResult){commands_now(db)};
     RunHistory history;
-    Error error;
-    *copy = (Copy){.namespace = options->namespace, .pauses = "{}"};
-    for (Query *row = db_query(store->db, SQL_NAMESPACE_OF_LAST_PASS); query_next(row);)
-        copy->namespace = text_or(options->namespace, row_copy(row, "namespace", &copy->arena));
-    copy->namespace = text_or(copy->namespace, "kube-system");
-    if (!runs_read_history(store->db, &copy->arena, &history, &error) ||
-        ((history.is_bound ? history.cluster_uid : options->kubeconfig) &&
-         !connect_to(store, options, &history, copy, &error)))
-        give_up_copy(copy, &error);
+    bool ok = runs_read_history(db, &copy->arena, &history, error);
+    command->has_cluster = !history.is_bound || history.cluster_uid;
+    return ok;
 }
 
-/* Returns whether the copy is up to date. */
-static bool publish_and_close(Db *db, Copy *copy) {
-    Error error;
-    if (copy->client && !publish(db, copy, &error))
-        give_up_copy(copy, &error);
-    bool is_published = copy->client != NULL;
-    kube_close(copy->client);
-    arena_free(&copy->arena);
-    return is_published;
+static bool finish(PauseCommand *command, bool ok) {
+    contact_close(&command->contact);
+    arena_free(&command->copy.arena);
+    return ok;
 }
 
-bool pauses_add(Store *store, const PauseOptions *options, bool *is_published, Error *error) {
+/* If this machine's clock or the record's is far out, the server's dates the command. */
+static void reach_cluster(PauseCommand *command) {
+    const PauseOptions *options = command->options;
+    if (!command->has_cluster ||
+        !contact_open(&command->contact, command->store, options->kubeconfig, options->context,
+                      &command->trouble))
+        return;
+    command->copy.client = command->contact.client;
+    int64_t server_time = clock_now() - command->contact.skew;
+    if (imaxabs(command->result->time - server_time) > SKEW_TOLERATED_SECONDS)
+        command->result->time = server_time;
+}
+
+static bool update_copy(PauseCommand *command) {
+    return command->result->is_published =
+               command->copy.client && publish(command->store->db, &command->copy,
+                                               command->result->time, &command->trouble);
+}
+
+static bool leave_copy_to_a_pass(const PauseCommand *command) {
+    if (command->has_cluster)
+        log_warning("the cluster's copy of the pauses is unchanged until the next live pass: %s",
+                    command->trouble.message);
+    return true;
+}
+
+/* Whether a live run is recent, and so the clock is about right. */
+static bool has_recent_run(Db *db) {
+    int64_t age = clock_now() - db_integer(db, SQL_TIME_OF_LAST_LIVE_RUN);
+    return age >= -SKEW_TOLERATED_SECONDS &&
+           age <= MAX(RECENT_SECONDS, tenure_interval_seen(db) * 5 / 2);
+}
+
+/* Whether live passes run on this file, and are not shut out by another's Lease. */
+static bool is_in_use(Store *store) {
     Db *db = store->db;
+    return (has_recent_run(db) ||
+            (db_integer(db, SQL_LAST_RUN_IS_LIVE) && store_is_locked(store))) &&
+           (store->version < FORMAT_WITH_SIGHTINGS || !db_integer(db, SQL_IS_SHUT_OUT));
+}
+
+/* With no file to say where passes look for the copy, their Lease must show it. */
+static bool find_passes(PauseCommand *command, Error *error) {
+    const Copy *copy = &command->copy;
+    const char *name = command->options->lease_name;
+    json_t *lease;
+    if (!copy->client)
+        *error = command->trouble;
+    if (!copy->client || !lease_fetch(copy->client, copy->namespace, name, &lease, error))
+        return false;
+    bool is_ours = text_starts_with(text_or(lease_holder(lease), ""), IDENTITY_PREFIX);
+    json_decref(lease);
+    return is_ours || error_failed(error,
+                                   "no pass holds the Lease %s/%s; give the passes' --db, or their "
+                                   "--namespace and --leader-elect-resource-name",
+                                   copy->namespace, name);
+}
+
+static bool record_pause(const PauseCommand *command, Error *error) {
+    const PauseOptions *options = command->options;
+    Db *db = command->store->db;
+    int64_t now = command->result->time;
     Arena scratch = {0};
-    db_begin_write(db);
-    int64_t now = commands_now(db);
     json_t *pause = json_object();
     json_put_text(pause, "user", commands_user(&scratch));
     json_put_text(pause, "reason", options->reason);
@@ -141,38 +196,91 @@ bool pauses_add(Store *store, const PauseOptions *options, bool *is_published, E
     json_put_text(pause, "since", clock_format_time(&scratch, now));
     if (options->seconds >= 0)
         json_put_text(pause, "until", clock_format_time(&scratch, now + options->seconds));
-    commands_record(
-        db, (OperatorCommand){"pause", options->node_group, json_text_at(pause, "reason"),
-                              json_pack("{ss so}", "id", random_uuid(&scratch), "pause", pause)});
+    const char *id =
+        arena_format(&scratch, "%s%s", command->store->is_temporary ? CLUSTER_ONLY_PREFIX : "",
+                     random_uuid(&scratch));
+    db_begin_write(db);
+    commands_record(db,
+                    (OperatorCommand){"pause", options->node_group, json_text_at(pause, "reason"),
+                                      json_pack("{ss so}", "id", id, "pause", pause), now});
     arena_free(&scratch);
-    if (!db_commit(db, error))
-        return false;
-    /* Only now, since a server that does not answer must not delay the pause. */
-    Copy copy;
-    open_copy(store, options, &copy);
-    *is_published = publish_and_close(db, &copy);
-    return true;
+    return db_commit(db, error);
 }
 
-bool pauses_end(Store *store, const PauseOptions *options, int64_t *ended, bool *is_published,
-                Error *error) {
-    Db *db = store->db;
-    Copy copy;
-    open_copy(store, options, &copy);
-    if (copy.client && !read_copy(&copy, error))
-        give_up_copy(&copy, error);
+static bool pause_cluster_alone(PauseCommand *command, Error *error) {
+    reach_cluster(command);
+    bool ok = find_passes(command, error) && record_pause(command, error) &&
+              (update_copy(command) || error_failed(error, "%s", command->trouble.message));
+    return ok || error_wrap(error, "nothing is paused");
+}
+
+static bool pause_file_and_cluster(PauseCommand *command, Error *error) {
+    const PauseOptions *options = command->options;
+    const char *path = command->store->path;
+    /* A server that does not answer must not delay a pause that passes are about to obey. */
+    bool is_urgent = has_recent_run(command->store->db);
+    if (!is_urgent)
+        reach_cluster(command);
+    if (!record_pause(command, error))
+        return false;
+    if (is_urgent)
+        reach_cluster(command);
+    if (update_copy(command) || !command->has_cluster)
+        return true;
+    if (command->contact.is_other_cluster && (options->kubeconfig || options->context))
+        return error_input(error, "the pause is in %s, but that cluster is NOT paused: %s", path,
+                           command->trouble.message);
+    return is_in_use(command->store)
+               ? leave_copy_to_a_pass(command)
+               : error_failed(error,
+                              "the pause is in %s, but may stop nothing: no live pass has lately "
+                              "acted on that file, and the cluster's copy could not be written: %s",
+                              path, command->trouble.message);
+}
+
+bool pauses_add(Store *store, const PauseOptions *options, PauseResult *result, Error *error) {
+    PauseCommand command = {store, options, result};
+    return finish(&command, start(&command, error) &&
+                                (store->is_temporary ? pause_cluster_alone
+                                                     : pause_file_and_cluster)(&command, error));
+}
+
+static bool record_resumes(const PauseCommand *command, Error *error) {
+    Db *db = command->store->db;
     db_begin_write(db);
-    json_t *rows = db_rows(db, SQL_PAUSES_TO_END, BIND_TEXT(":copy", copy.pauses),
-                           BIND_TEXT(":node_group", options->node_group)),
+    json_t *rows = db_rows(db, SQL_PAUSES_TO_END, BIND_TEXT(":copy", command->copy.pauses),
+                           BIND_TEXT(":node_group", command->options->node_group)),
            *row;
+    bool is_in_a_file = false;
     size_t i;
-    json_array_foreach (rows, i, row)
+    json_array_foreach (rows, i, row) {
+        is_in_a_file |= !text_starts_with(json_text_at(row, "pause_id"), CLUSTER_ONLY_PREFIX);
         commands_record(db, (OperatorCommand){"resume", json_text_at(row, "node_group"),
-                                              options->reason,
-                                              json_pack("{sO}", "id", json_at(row, "pause_id"))});
-    *ended = (int64_t)json_array_size(rows);
+                                              command->options->reason,
+                                              json_pack("{sO}", "id", json_at(row, "pause_id")),
+                                              command->result->time});
+    }
+    command->result->ended = (int64_t)json_array_size(rows);
     json_decref(rows);
-    bool ok = db_commit(db, error);
-    *is_published = publish_and_close(db, &copy);
-    return ok;
+    return db_commit(db, error) &&
+           (!command->store->is_temporary || !is_in_a_file ||
+            error_failed(error,
+                         "nothing is resumed: the next pass would put back a pause that is in "
+                         "its own file; name that file with --db"));
+}
+
+static bool resume(PauseCommand *command, Error *error) {
+    reach_cluster(command);
+    if (command->copy.client && !read_copy(&command->copy, &command->trouble))
+        command->copy.client = NULL;
+    return record_resumes(command, error) &&
+           (update_copy(command) ||
+            (command->store->is_temporary
+                 ? error_failed(error, "nothing is resumed: %s", command->trouble.message)
+                 : leave_copy_to_a_pass(command)));
+}
+
+bool pauses_end(Store *store, const PauseOptions *options, PauseResult *result, Error *error) {
+    PauseCommand command = {store, options, result};
+    return finish(&command, start(&command, error) && resume(&command, error));
 }

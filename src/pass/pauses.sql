@@ -1,5 +1,22 @@
--- name: namespace_of_last_pass
-SELECT config ->> 'namespace' AS namespace FROM latest_pass;
+-- What `pause` and `resume` run must also work on an older program's file: see store/format.h.
+
+-- name: namespace_of_last_run
+-- Live runs come first, since a dry run may have been given another.
+SELECT body ->> 'namespace' AS namespace FROM document_log
+WHERE document_id = coalesce((SELECT config_id FROM run_log WHERE mode = 'live' ORDER BY run_id DESC),
+                             (SELECT config_id FROM run_log ORDER BY run_id DESC));
+
+-- name: time_of_last_live_run
+SELECT started_at FROM run_log WHERE mode = 'live' ORDER BY run_id DESC LIMIT 1;
+
+-- name: last_run_is_live
+SELECT mode = 'live' FROM run_log ORDER BY run_id DESC LIMIT 1;
+
+-- name: time_of_latest_pass
+SELECT now_unix FROM latest_pass;
+
+-- name: is_shut_out
+SELECT count(*) FROM lease_sighting;
 
 -- name: copy_of_pauses_is_stale
 SELECT EXISTS (SELECT 1 FROM open_pauses WHERE NOT in_cluster)
@@ -29,4 +46,7 @@ WHERE :node_group IS NULL OR node_group = :node_group;
 
 -- name: cluster_holds_a_pause
 -- Then a permission that is withdrawn must fail the pass, and not end the pause.
-SELECT EXISTS (SELECT 1 FROM open_pauses WHERE in_cluster);
+SELECT EXISTS (SELECT 1 FROM known_pass CROSS JOIN known_objects, json_each(spec)
+               WHERE role = 'pauses' AND namespace = config ->> 'namespace'
+                 AND coalesce(unixepoch(value ->> 'until') > now_unix, 1)
+                 AND key NOT IN (SELECT options ->> 'id' FROM command_log WHERE command = 'resume'));

@@ -1,13 +1,17 @@
 """A pause of a live cluster: what it stops, and its copy in the cluster."""
 import json
 
+import pytest
+
 from support.live_fleet import HARD_TAINT
+from support.live_objects import group, lease
+from support.shifted_clock import HOUR, shift_clock
 
 COPY = "/api/v1/namespaces/kube-system/configmaps/plimsoll-pause"
 
 
-def command(fleet, *words):
-    return fleet.plimsoll.run(*words, f"--kubeconfig={fleet.accounts.kubeconfig}")
+def command(fleet, *words, **options):
+    return fleet.plimsoll.run(*words, f"--kubeconfig={fleet.accounts.kubeconfig}", **options)
 
 
 def reasons_in_cluster(fleet):
@@ -35,7 +39,7 @@ def test_a_pause_outlives_the_file(drain):
 
 
 def test_a_pass_mends_the_copy_when_the_command_could_not(drain):
-    drain.reconcile("--dry-run", "--scale-down-enabled=false")
+    drain.reconcile("--scale-down-enabled=false")
     assert "until the next live pass" in drain.plimsoll.run("pause", "--reason=r").stderr
     assert drain.writes_of_pass("--dry-run") == []
     assert drain.writes_of_pass() == [("create", "configmaps", "plimsoll-pause")]
@@ -58,3 +62,52 @@ def test_a_pause_stops_a_pass_between_its_taint_and_its_evictions(drain, proxy):
     drain.reconcile(kubeconfig=proxy.kubeconfig)
     assert HARD_TAINT in drain.taints(drain.idle)
     assert drain.actions() == [("taint", drain.idle)]
+
+
+def test_a_pause_without_the_file_stops_passes_through_the_cluster(cluster):
+    cluster.reconcile()
+    workers = cluster.create(group("workers", minimum=1))
+    assert "Paused." in command(cluster, "pause", "--reason=far", "--db=other.db").stdout
+    cluster.reconcile("--enforce-node-group-min-size")
+    assert cluster.replicas(workers) == 0
+
+    assert "Ended 1 pause" in command(cluster, "resume", "--db=other.db").stdout
+    cluster.reconcile("--enforce-node-group-min-size")
+    assert cluster.replicas(workers) == 1
+    assert not list(cluster.plimsoll.folder.glob("other.db*"))
+
+
+def test_only_the_passes_file_ends_its_own_pauses(cluster):
+    cluster.reconcile()
+    command(cluster, "pause", "--reason=near")
+    assert "would put back" in command(cluster, "resume", "--db=other.db", status=1).stderr
+    assert reasons_in_cluster(cluster) == ["near"]
+
+
+@pytest.mark.parametrize("flags, cause", [
+    ([], "no pass holds the Lease kube-system/cluster-autoscaler"),
+    (["--group=MachineDeployment/fleet/workers"], "which --group needs")])
+def test_a_pause_without_the_file_fails_where_it_may_stop_nothing(cluster, flags, cause):
+    cluster.create(lease("cluster-autoscaler-7d9f"))
+    requests = cluster.plane.audit()
+    assert cause in command(cluster, "pause", "--reason=r", *flags, status=1).stderr
+    assert {event["verb"] for event in requests()} <= {"get"}
+
+
+@pytest.mark.parametrize("state", ["shadow", "stale", "shut-out"])
+def test_a_pause_fails_if_it_reaches_neither_the_cluster_nor_a_file_in_use(cluster, state):
+    if state == "shut-out":
+        cluster.create(lease("plimsoll-other"))
+    cluster.reconcile(f"--dry-run={str(state == 'shadow').lower()}",
+                      status=75 if state == "shut-out" else 0)
+    shift_clock(cluster.plimsoll, HOUR if state == "stale" else 0)
+    result = cluster.plimsoll.run("pause", "--reason=r", status=1)
+    assert "may stop nothing" in result.stderr and result.stdout == ""
+    command(cluster, "pause", "--reason=s")
+    assert reasons_in_cluster(cluster) == ["r", "s"]
+
+
+def test_a_pause_fails_if_the_named_cluster_is_not_the_files(cluster, v1beta1_plane):
+    cluster.reconcile()
+    assert "that cluster is NOT paused" in cluster.plimsoll.run(
+        "pause", "--reason=r", f"--kubeconfig={v1beta1_plane.kubeconfig}", status=2).stderr

@@ -1,12 +1,14 @@
 """pause, resume and forget on snapshots. e2e/test_pause.py has the cluster's part."""
 import fcntl
 import getpass
+import gzip
 import json
 
 import pytest
 
 from record.days import LARGE, SMALL, START, cluster_at
 from support.objects import expand, merge, time_at
+from support.program import ROOT
 
 
 def plan(plimsoll, cluster, at):
@@ -66,9 +68,39 @@ def test_a_pause_does_not_wait_for_a_pass(days):
         days.run("pause", "--reason=r")
 
 
-def test_a_pause_before_the_first_pass_warns_of_a_wrong_file(plimsoll):
-    assert "no pass has run in" in plimsoll.run("pause", "--reason=r").stderr
-    assert plan(plimsoll, START, "0m") == []
+@pytest.mark.parametrize("words", [["pause", "--reason=r"], ["resume"]], ids=lambda words: words[0])
+def test_a_file_that_no_pass_has_used_is_the_wrong_one(plimsoll, words):
+    plimsoll.reconcile_snapshot(["no object"], now=time_at(0), status=2)
+    assert "no pass has run in" in plimsoll.run(*words, status=1).stderr
+    assert plimsoll.rows("SELECT * FROM commands") == []
+
+
+def test_no_folder_is_made_for_the_default_file(plimsoll):
+    result = plimsoll.run("pause", "--reason=r", env={"PLIMSOLL_DB": ""}, status=1)
+    assert "name the passes' file with --db" in result.stderr and result.stdout == ""
+    assert list(plimsoll.folder.iterdir()) == []
+
+
+def test_snapshots_at_the_default_path_are_not_what_is_meant(plimsoll):
+    plimsoll.env["PLIMSOLL_DB"] = ""
+    plan(plimsoll, START, "0m")
+    assert "has only read snapshots" in plimsoll.run("pause", "--reason=r", status=1).stderr
+    assert "reaches no cluster" in plimsoll.run(
+        "pause", "--reason=r", "--db=.local/state/plimsoll/plimsoll.db").stdout
+
+
+def test_commands_leave_an_older_programs_file_as_that_program_needs_it(plimsoll):
+    plimsoll.db.write_bytes(gzip.decompress((ROOT / "tests/releases/format-5.db.gz").read_bytes()))
+    schema = plimsoll.rows("SELECT * FROM sqlite_schema, pragma_user_version")
+    with plimsoll.db.open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        plimsoll.run("pause", "--reason=new", "--group=general")
+        assert plimsoll.rows("SELECT reason FROM open_pauses") == [("new",)]
+        assert "must be upgraded first" in plimsoll.run("prune", status=75).stderr
+    plimsoll.run("forget", "general")
+    assert "Ended 1 pause" in plimsoll.run("resume").stdout
+    assert plimsoll.rows("SELECT * FROM sqlite_schema, pragma_user_version") == schema
+    plimsoll.run("verify")
 
 
 @pytest.mark.parametrize("namespace, text, is_paused", [

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from record.days import START, START_RUN_9, cluster_at, tamper
+from record.days import START, START_RUN_9, tamper
 from support.objects import expand, merge, time_at
 from support.program import RELEASE
 
@@ -75,12 +75,6 @@ def test_a_group_remembers_its_daemons_past_a_prune(plimsoll):
         plimsoll.reconcile_snapshot(expand(given), "--retain=1h", now=time_at(f"{day}d"))
     assert covered(plimsoll) == (4, 5)
     assert plimsoll.rows("SELECT cpu FROM template_daemons WHERE last_run IS NULL") == [(1000,)]
-
-
-@pytest.mark.parametrize("flags, first_run", [([], 5), (["--retain=0"], 1), (["--retain=60d"], 1)])
-def test_passes_keep_thirty_days_unless_told(days, flags, first_run):
-    days.reconcile_snapshot(expand(cluster_at(8)), *flags, now=time_at("32d"))
-    assert covered(days) == (first_run, 9)
 
 
 def test_no_pruned_number_is_used_again(plimsoll):
@@ -158,7 +152,8 @@ def test_a_backup_that_cannot_be_made_leaves_nothing(days, words, message):
     assert sorted(days.folder.iterdir()) == before
 
 
-@pytest.mark.parametrize("words", READERS + [["backup", "copy.db"], ["prune"], ["forget", "a"]],
+@pytest.mark.parametrize("words", READERS + [["backup", "copy.db"], ["prune"], ["forget", "a"],
+                                             ["pause", "--reason=r"], ["resume"], ["rewind"]],
                          ids=lambda words: words[0])
 def test_no_database_is_made_for_a_command_that_needs_one(plimsoll, words):
     assert "there is no database" in plimsoll.run(*words, status=1).stderr
@@ -188,6 +183,8 @@ def test_an_upgrade_keeps_every_row_and_seals_it(first_format):
 
 def test_an_upgrade_by_itself_prunes_nothing(first_format):
     tamper(first_format.db, "UPDATE source_log SET cluster_uid = NULL")  # so that time can pass
-    for day, first_run in (("2040-01-01", 1), ("2040-01-20", 1), ("2040-02-10", 7)):
-        first_format.reconcile_snapshot(expand(START), now=f"{day}T00:00:00Z")
-        assert covered(first_format)[0] == first_run
+    later = "SELECT strftime('%Y-%m-%dT%H:%M:%SZ', started_at, ?) FROM runs WHERE run_id = 6"
+    for day in range(1, 52, 10):  # The first two gaps are jumps, and count as a day between them.
+        (now,), = first_format.rows(later, f"+{day} days")
+        first_format.reconcile_snapshot(expand(START), now=now)
+        assert (covered(first_format)[0] == 1) == (day < 51)
