@@ -70,7 +70,7 @@ WHERE role = 'group';
 
 -- A group is in a rollout while any of its subgroups but the newest has or wants Machines.
 CREATE VIEW rollouts AS
-SELECT node_group, min(subgroup) AS old_subgroup
+SELECT node_group, min(subgroup) AS old_subgroup, sum(replicas) AS old_replicas
 FROM (SELECT node_group, part.name AS subgroup, part.status ->> 'replicas' AS replicas,
              rank() OVER (PARTITION BY node_group
                           ORDER BY part.spec ->> 'revision' DESC, part.created_unix DESC) AS age

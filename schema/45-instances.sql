@@ -23,6 +23,7 @@ SELECT coalesce(owner.node_group, iif(
                               SELECT key, value FROM json_each(machine.metadata, '$.labels'))),
            NULL)) AS node_group,
        machine.object_id, machine.name, machine.created_unix, machine.deleting_unix,
+       coalesce(owner_name, '') AS owner,
        machine.api_group || '/' || machine.namespace || '/' || machine.name AS reference,
        machine.spec ->> 'provider_key' AS provider_key,
        machine.spec ->> 'hostname' AS hostname, -- given where no Machine ever names its node
@@ -85,14 +86,23 @@ members AS (
                       ELSE 0 END AS is_spared,
            deleting_unix IS NOT NULL
                OR object_id IN (SELECT instance_id FROM removals WHERE lowered) AS deleting,
-           node, ready, registered_unix
+           node, ready, registered_unix, owner, deleting_unix
     FROM machines LEFT JOIN pairs ON machine_id = object_id
     UNION ALL
     SELECT object_id, node_group, NULL, created_unix, NULL, NULL, NULL, 0, 0, 0,
-           node, ready, created_unix
+           node, ready, created_unix, NULL, NULL
     FROM pool_keys JOIN registered USING (provider_key)),
 scaled AS MATERIALIZED (
-    SELECT node_group, provision_seconds, startup_seconds, now_unix FROM node_groups, latest_pass),
+    SELECT node_group, provision_seconds, startup_seconds, now_unix,
+           -- A rollout's new MachineSet does not count the old one's Machines.
+           spec ->> 'counts_deleting' AND node_group NOT IN (SELECT node_group FROM rollouts)
+               AS counts_deleting
+    FROM node_groups, latest_pass),
+-- The clocks of places that have been waiting for a ready node since an earlier pass.
+carried AS MATERIALIZED (
+    SELECT object_id, awaited_unix, replaces FROM instances WHERE awaited_unix IS NOT NULL
+    UNION ALL
+    SELECT replacement_id, awaited_unix, machine FROM lapses WHERE replacement_id IS NOT NULL),
 gpu_groups AS (
     SELECT node_group FROM declared_values WHERE is_gpu
     UNION
@@ -100,13 +110,15 @@ gpu_groups AS (
     WHERE trusted AND (field GLOB '*/gpu' OR field IN (SELECT status ->> 'gpu_resource' FROM nodes))
       AND NOT instr(field, ':')),
 timed AS (
-    SELECT *, iif(node IS NULL, created_unix, registered_unix) AS since_unix,
-           iif(node IS NULL, created_unix + provision_seconds, registered_unix + startup_seconds)
-               AS due_unix,
+    SELECT *, coalesce(registered_unix, awaited_unix, created_unix) AS since_unix,
+           CASE WHEN node IS NULL THEN coalesce(awaited_unix, created_unix) + provision_seconds
+                WHEN replaces IS NULL OR ready THEN registered_unix + startup_seconds
+                ELSE min(registered_unix, awaited_unix + provision_seconds) + startup_seconds
+           END AS due_unix,
            count(name) OVER (PARTITION BY node) AS machines_of_node
-    FROM members JOIN scaled USING (node_group))
-SELECT object_id,
-       json_object('node_group', node_group, 'machine', name, 'node', node, 'state',
+    FROM members JOIN scaled USING (node_group) LEFT JOIN carried USING (object_id)),
+judged AS (
+    SELECT *,
            CASE WHEN deleting THEN 'deleting'
                 -- A GPU node without the provider's label is known only by its group.
                 WHEN ready AND now_unix < due_unix
@@ -118,11 +130,32 @@ SELECT object_id,
                     THEN iif(now_unix < due_unix AND failure IS NULL, 'starting', 'unready')
                 WHEN failure IS NOT NULL THEN iif(node_ref IS NULL, 'failed', 'unregistered')
                 ELSE iif(now_unix < due_unix AND power IS NOT 'standby', 'creating', 'unregistered')
-           END,
-           'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
-           'had_node', node_ref IS NOT NULL OR is_spared, 'ambiguous', ambiguous) AS finding
-FROM timed
-WHERE name IS NOT NULL OR machines_of_node = 0;
+           END AS state
+    FROM timed
+    WHERE name IS NOT NULL OR machines_of_node = 0),
+followed AS (
+    SELECT *, CASE WHEN state NOT IN ('creating', 'unregistered', 'failed', 'starting', 'unready')
+                       THEN NULL
+                   WHEN awaited_unix IS NOT NULL THEN awaited_unix
+                   WHEN node IS NULL AND node_ref IS NULL AND NOT is_spared THEN created_unix
+                   -- A node that an earlier pass saw may have been ready then.
+                   WHEN state = 'starting' AND NOT EXISTS (
+                       SELECT 1 FROM current_findings
+                       WHERE (topic, object_id) = ('instance', judged.object_id))
+                       THEN max(created_unix, registered_unix - provision_seconds)
+              END AS clock_unix
+    FROM judged)
+SELECT object_id,
+       json_patch(
+           json_object('node_group', node_group, 'machine', name, 'node', node, 'state', state,
+                       'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
+                       'had_node', node_ref IS NOT NULL OR is_spared, 'ambiguous', ambiguous),
+           CASE WHEN clock_unix IS NOT NULL
+                    THEN json_object('awaited_unix', clock_unix, 'owner', owner, 'replaces', replaces)
+                WHEN deleting_unix IS NOT NULL
+                    THEN json_object('deleted_unix', deleting_unix, 'is_counted', counts_deleting)
+                ELSE '{}' END) AS finding
+FROM followed;
 
 CREATE VIEW instances AS
 SELECT finding ->> 'node_group' AS node_group,
@@ -132,48 +165,15 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'failure' AS failure,
        finding ->> 'had_node' AS had_node,     -- its Machine has a nodeRef, or as good as one
        finding ->> 'ambiguous' AS ambiguous,   -- another Machine has the same provider ID
-       finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its Machine
+       finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its place
        finding ->> 'due_unix' AS due_unix,     -- when it stops counting as on its way
+       -- Until its node has been ready: since when its place has waited, and who had it before.
+       finding ->> 'awaited_unix' AS awaited_unix,
+       finding ->> 'owner' AS owner,
+       finding ->> 'replaces' AS replaces,
+       -- Once its Machine is being deleted: since when, and whether its controller still counts it.
+       finding ->> 'deleted_unix' AS deleted_unix,
+       finding ->> 'is_counted' AS is_counted,
        object_id, first_run
 FROM open_findings
 WHERE topic = 'instance';
-
--- A place in a group's target that no instance fills yet. With a target of 5 and 3 instances,
--- places 4 and 5 are vacant. Each has its own clock, so a later increase renews no earlier one.
-CREATE VIEW vacancies AS
-SELECT finding ->> 'node_group' AS node_group,
-       finding ->> 'place' AS place,
-       finding ->> 'since_unix' AS since_unix,
-       finding ->> 'live_unix' AS live_unix -- the same clock, as far as live passes saw it run
-FROM open_findings
-WHERE topic = 'vacancy';
-
--- Topic 'vacancy'. A clock starts at our decision, or else at the pass that first sees the gap.
-CREATE VIEW derive_vacancies AS
-WITH RECURSIVE
-filled AS MATERIALIZED (
-    SELECT node_group, count(*) AS places FROM instances WHERE state <> 'deleting' GROUP BY 1),
-vacant (object_id, node_group, place, last_place) AS (
-    -- No cluster holds more than 5,000 nodes, so a mistyped target costs no more rows than that.
-    SELECT object_id, node_group, coalesce(places, 0) + 1,
-           min(target_size, coalesce(places, 0) + 5000)
-    FROM node_groups LEFT JOIN filled USING (node_group)
-    WHERE target_size > coalesce(places, 0)
-    UNION ALL
-    SELECT object_id, node_group, place + 1, last_place FROM vacant WHERE place < last_place),
-known AS MATERIALIZED (SELECT * FROM vacancies),
-pass AS MATERIALIZED (SELECT now_unix, mode, previous_run FROM latest_pass),
-ordered AS MATERIALIZED (
-    SELECT node_group, target_before, delta, unixepoch(decided_at) AS decided_unix
-    FROM pass CROSS JOIN decisions
-    WHERE run_id = previous_run AND delta > 0 AND outcome = 'done')
-SELECT object_id,
-       json_object('node_group', vacant.node_group, 'place', place,
-                   'since_unix', coalesce(since_unix, decided_unix, now_unix),
-                   'live_unix', coalesce(live_unix, decided_unix, iif(mode = 'live', now_unix, NULL)))
-       AS finding
-FROM vacant
-CROSS JOIN pass
-LEFT JOIN known USING (node_group, place)
-LEFT JOIN ordered ON ordered.node_group = vacant.node_group
-                 AND place BETWEEN target_before + 1 AND target_before + delta;

@@ -11,6 +11,7 @@
 --   unfilled: Places in the target that no instance came for in time.
 --   members: Instances that are not being deleted.
 --   missing: Nodes that should be ready by now, and are not.
+--   held: Places in the target that stay empty until a Machine's deletion has ended.
 CREATE VIEW group_health AS
 WITH pass AS MATERIALIZED (SELECT now_unix, mode, config FROM latest_pass),
 scaled AS MATERIALIZED (SELECT * FROM node_groups, pass WHERE NOT candidate),
@@ -21,8 +22,10 @@ members AS (
            CASE WHEN now_unix < since_unix + provision_seconds THEN 'ordered'
                 WHEN mode = 'live' AND now_unix < live_unix + provision_seconds THEN 'late'
                 ELSE 'unfilled' END
-    FROM vacancies JOIN scaled USING (node_group)),
-counts AS (
+    FROM vacancies JOIN scaled USING (node_group)
+    UNION ALL
+    SELECT node_group, 'held' FROM held_places),
+tallies AS (
     SELECT node_group, min_size, max_size, target_size, paused, config,
            count(*) FILTER (WHERE state = 'ready') AS ready,
            count(*) FILTER (WHERE state = 'unready') AS unready,
@@ -31,11 +34,16 @@ counts AS (
            count(*) FILTER (WHERE state = 'unregistered') AS unregistered,
            count(*) FILTER (WHERE state = 'failed') AS failed,
            count(*) FILTER (WHERE state = 'unfilled') AS unfilled,
-           count(*) FILTER (WHERE state NOT IN ('ordered', 'late', 'unfilled', 'deleting')) AS members,
-           coalesce(target_size, 0) - count(*) FILTER (WHERE state NOT IN
-               ('unready', 'late', 'unfilled', 'deleting')) AS unexplained
+           count(*) FILTER (WHERE state NOT IN ('ordered', 'late', 'unfilled', 'deleting', 'held'))
+               AS members,
+           count(*) FILTER (WHERE state NOT IN ('unready', 'late', 'unfilled', 'deleting', 'held'))
+               AS explained,
+           max(0, min(count(*) FILTER (WHERE state = 'held'),
+                      coalesce(target_size, 0) - count(*) FILTER (WHERE state NOT IN ('deleting', 'held'))))
+               AS held
     FROM scaled LEFT JOIN members USING (node_group)
-    GROUP BY node_group)
+    GROUP BY node_group),
+counts AS (SELECT *, coalesce(target_size, 0) - explained - held AS unexplained FROM tallies)
 SELECT node_group, min_size, max_size, target_size, ready, unready,
        -- A rollout's extra Machine replaces a node, and adds no room. A paused group makes none.
        iif(paused, 0, max(0, min(coming, coalesce(target_size, 0) - ready - unready))) AS upcoming,
@@ -44,7 +52,7 @@ SELECT node_group, min_size, max_size, target_size, ready, unready,
            OR 100 * unexplained <= (config ->> 'max-total-unready-percentage')
                                    * (ready + unready + starting) AS healthy,
        failed, unfilled, members,
-       max(0, unexplained) AS missing -- nodes that should be ready by now, and are not
+       max(0, unexplained) AS missing, held
 FROM counts;
 
 CREATE VIEW cluster_health AS
@@ -83,7 +91,8 @@ scaled AS MATERIALIZED (SELECT * FROM node_groups, pass),
 -- The latest write to each group, if it is recent enough to be connected with what is seen now.
 writes AS MATERIALIZED (
     SELECT * FROM (
-        SELECT node_group, decision_id, delta, outcome, ending.detail,
+        SELECT node_group, decision_id, delta, outcome, ending.detail, ending.reason, settled_at,
+               decision_log.reason AS purpose,
                ending.run_id AS settled_run,
                coalesce((SELECT target_size FROM action_log
                          WHERE decision_id = ending.decision_id AND action = 'remove'
@@ -109,7 +118,7 @@ WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix
   AND (target_size > min_size OR EXISTS (
       SELECT 1 FROM outcome_log CROSS JOIN decision_log AS decision USING (decision_id)
       WHERE settled_at BETWEEN since_unix - provision_seconds AND since_unix + 60
-        AND decision.node_group = scaled.node_group AND delta > 0 AND outcome = 'done'))
+        AND decision.node_group = scaled.node_group AND kind = 'scale-up' AND outcome = 'done'))
 UNION ALL
 SELECT node_group, 'provision-timeout', format('the node %s did not become ready in time', node), NULL
 FROM instances, pass
@@ -119,9 +128,19 @@ SELECT node_group, 'provision-timeout', 'no instance came for a place in its tar
 FROM vacancies JOIN scaled USING (node_group)
 WHERE since_unix + provision_seconds BETWEEN last_unix + 1 AND now_unix AND NOT paused
 UNION ALL
+-- A server that is unavailable says nothing of the group, until it has been so for a minute.
 SELECT node_group, 'write-failed', detail, decision_id
 FROM writes
-WHERE outcome = 'failed'
+WHERE outcome = 'failed' AND (reason <> 'provider-unavailable' OR (
+    SELECT earlier.reason FROM outcome_log AS earlier CROSS JOIN decision_log USING (decision_id)
+    WHERE earlier.settled_at BETWEEN writes.settled_at - 3600 AND writes.settled_at
+      AND node_group = writes.node_group
+      AND (earlier.settled_at <= writes.settled_at - 60 OR earlier.outcome = 'done')
+    ORDER BY earlier.settled_at DESC, decision_id DESC) = 'provider-unavailable')
+UNION ALL
+SELECT node_group, 'removal-timeout', 'its controller did not delete a Machine in time', decision_id
+FROM writes
+WHERE outcome = 'done' AND purpose = 'removal-timeout'
 UNION ALL
 SELECT node_group, 'replicas-reset',
        format('%s set replicas to %d after Plimsoll had set %d',

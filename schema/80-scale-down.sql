@@ -94,6 +94,17 @@ WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
   AND outcome_log.reason = 'pod-returned'
   AND instance_id IN (SELECT object_id FROM current_objects WHERE role = 'machine')
 UNION ALL
+-- Pods are not evicted again for a controller that has not deleted a Machine since it last failed to.
+SELECT instances.node, 'removal-timeout', 'its group''s controller did not carry out a removal',
+       settled_at + drain_hold_seconds, NULL
+FROM drain_hold_length CROSS JOIN outcome_log CROSS JOIN decision_log AS undoing USING (decision_id)
+CROSS JOIN instances USING (node_group)
+WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
+  AND undoing.reason = 'removal-timeout' AND outcome = 'done' AND since_unix < settled_at
+  AND NOT EXISTS (SELECT 1 FROM decision_log AS later CROSS JOIN action_log USING (decision_id)
+                  WHERE later.decision_id > undoing.decision_id
+                    AND later.node_group = undoing.node_group AND action = 'confirm')
+UNION ALL
 -- The scheduler may place pods otherwise than the simulated drain did, and so need a new node.
 SELECT node, 'stranded-pod',
        format('it came when the drain of %s had left pod %s without a node', finding ->> 'drained', pod),

@@ -215,7 +215,7 @@ def check_warnings(stderr, expected):
 
 def check_findings_are_settled(plimsoll):
     """A pass skips these topics while the fleet is still, so to derive them again must be idle."""
-    for topic in ("group", "instance", "declaration", "template", "price", "fault"):
+    for topic in ("group", "instance", "standstill", "declaration", "template", "price", "fault"):
         recorded = plimsoll.rows("SELECT object_id, finding FROM open_findings WHERE topic = ?",
                                  topic)
         assert set(recorded) == set(plimsoll.rows(f"SELECT * FROM derive_{topic}s"))

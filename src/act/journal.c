@@ -84,8 +84,8 @@ void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcom
 void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome) {
     Group *group = &cluster->groups.items[order->group->index];
     /* Nodes that may be coming are counted, so that no other group is asked for the same pods. */
-    if (order->delta > 0 && outcome.state != OUTCOME_FAILED)
-        group->just_ordered += order->delta;
+    if (outcome.state != OUTCOME_FAILED)
+        group->just_ordered += order->new_nodes;
     if (outcome.state == OUTCOME_DONE) {
         group->target_size += order->delta;
         group->object.generation = outcome.generation;

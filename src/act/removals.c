@@ -161,7 +161,8 @@ void act_on_removals(Actor *actor, const Plan *plan) {
         /* The second look at the taint notices an operator who took the node back meanwhile. */
         bool is_ready =
             !removal->is_drain || (has_paused && drain(actor, *step) && taint(actor, removal));
-        if (is_ready && !(*step)->keeps_target &&
+        /* A controller that has yet to make what this pass ordered would only make one fewer. */
+        if (is_ready && !removal->instance->group->just_ordered &&
             !journal_is_paused(actor, removal->instance->group, -1))
             remove_instance(actor, removal);
     }

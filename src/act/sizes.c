@@ -37,8 +37,12 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
     FOR_EACH (const Decision, decision, plan->decisions) {
         if (decision->removal || actor->is_stopped)
             continue;
-        const Order order = {decision->uid, decision->group, decision->delta,
-                             .notebook = journal_notebook(actor, decision->id)};
+        const Order order = {decision->uid,
+                             decision->group,
+                             decision->delta,
+                             .notebook = journal_notebook(actor, decision->id),
+                             .new_nodes = decision->new_nodes,
+                             .held_places = decision->held_places};
         outcome = send(actor, decision, &order, outcome);
         if (actor->is_stopped)
             break;
@@ -46,7 +50,7 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
         if (outcome.state == OUTCOME_FAILED && *actor->lease_is_lost)
             outcome = (Outcome){OUTCOME_ABANDONED, REASON_LEASE_LOST, outcome.detail};
         journal_order(actor, decision->id, &order, outcome);
-        increase_failed |= outcome.state == OUTCOME_FAILED && decision->delta > 0;
+        increase_failed |= outcome.state == OUTCOME_FAILED && decision->new_nodes;
     }
     return increase_failed && !journal_is_halted(actor);
 }

@@ -71,6 +71,10 @@ ORDER BY node;
 -- name: status_of_timers
 SELECT * FROM timers ORDER BY expires_at, kind, node_group, node;
 
+-- name: status_of_timeouts
+SELECT wait, node_group, waits, example, deadline, detail, awaited, fallback
+FROM timeouts ORDER BY deadline, wait, node_group;
+
 -- name: history
 SELECT * FROM (SELECT * FROM decisions WHERE coalesce(node_group = :node_group, 1)
                ORDER BY decision_id DESC LIMIT :limit)

@@ -34,6 +34,23 @@ static void print_section(const json_t *status, const char *name, const char *co
     }
 }
 
+static void print_timeouts(Arena *arena, const json_t *timeouts) {
+    size_t i;
+    const json_t *timeout;
+    json_array_foreach (timeouts, i, timeout) {
+        const char *detail = json_text_at(timeout, "detail");
+        const char *subject =
+            text_or(json_text_at(timeout, "example"), json_text_at(timeout, "node_group"));
+        int64_t others = json_integer_at(timeout, "waits") - 1;
+        putchar('\n');
+        output_line("Timed out at %s UTC: %s%s waited for %s%s%s",
+                    json_text_at(timeout, "deadline"), subject,
+                    others ? arena_format(arena, " and %" PRId64 " more", others) : "",
+                    json_text_at(timeout, "awaited"), detail ? ": " : "", text_or(detail, ""));
+        output_line("  What follows: %s", json_text_at(timeout, "fallback"));
+    }
+}
+
 static void print_status(Flags *flags, const json_t *status) {
     Arena *arena = &flags->arena;
     const json_t *last = json_at(status, "last_run"), *good = json_at(status, "last_good_run");
@@ -59,6 +76,7 @@ static void print_status(Flags *flags, const json_t *status) {
     else
         print_section(status, "nodes", "verdict reason nodes example detail");
     print_section(status, "timers", "kind node_group node started_at expires_at cause");
+    print_timeouts(arena, json_at(status, "timeouts"));
 }
 
 static bool check_age(Flags *flags, const json_t *good_run, Error *error) {
@@ -87,6 +105,7 @@ static bool show_status(Flags *flags, Db *db, Error *error) {
     json_object_set_new(status, "pods", summary_of_pods(db));
     json_object_set_new(status, "nodes", db_rows(db, SQL_SUMMARIZE_NODES));
     json_object_set_new(status, "timers", db_rows(db, SQL_STATUS_OF_TIMERS));
+    json_object_set_new(status, "timeouts", db_rows(db, SQL_STATUS_OF_TIMEOUTS));
     if (flags->lists_nodes)
         json_object_set_new(status, "node_verdicts", db_rows(db, SQL_STATUS_OF_NODES));
     bool ok = db_check(db, error);

@@ -74,6 +74,7 @@ static bool read_trial(Checkup *checkup, Error *error) {
     check_one_cluster(checkup);
     add_rows(checkup, "groups", SQL_DOCTOR_GROUPS);
     add_rows(checkup, "nodes", SQL_DOCTOR_NODES);
+    add_rows(checkup, "waits", SQL_DOCTOR_WAITS);
     return db_check(checkup->store.db, error);
 }
 

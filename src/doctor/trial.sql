@@ -126,3 +126,11 @@ UNION ALL
 SELECT 'ok', NULL, format('%d of %d are in a group, and nodes and instances match',
                           (SELECT count(node) FROM members), (SELECT count(*) FROM registered)), NULL, NULL
 WHERE NOT EXISTS (SELECT 1 FROM troubles);
+
+-- name: doctor_waits
+SELECT 'warning' AS status, node_group AS subject,
+       format('timed out at %s UTC, waiting for %s%s%s', deadline, awaited,
+              ' (' || example || iif(waits > 1, format(' and %d more', waits - 1), '') || ')',
+              ': ' || detail) AS detail,
+       NULL AS reason, remedy AS mend
+FROM timeouts ORDER BY node_group, wait;

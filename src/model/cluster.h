@@ -38,9 +38,12 @@ typedef struct {
     InstanceState state;
     const char *failure;
     int64_t since;
+    const char *replaces; /* the Machine whose place and clock it took over, or NULL */
     bool had_node;
-    bool was_witnessed;                       /* by an earlier pass that this one may rely on */
-    bool is_marked;                           /* to be the next that its group deletes */
+    bool is_counted;       /* by its controller, though it is being deleted */
+    bool yields_its_place; /* and an increase has gone past it, or it is overdue */
+    bool was_witnessed;    /* by an earlier pass that this one may rely on */
+    bool is_marked;        /* to be the next that its group deletes */
     bool is_marked_by_us, is_marked_by_other; /* and it may be by both */
 } Instance;
 
@@ -149,13 +152,16 @@ struct Group {
     int64_t upcoming;      /* nodes on their way */
     int64_t just_ordered;  /* more of them, when a pass plans again after a failed write */
     int64_t unfilled;      /* places in the target that nothing came for in time */
+    int64_t held;          /* places in the target that wait for a deletion to end */
+    int64_t counted;       /* instances that are being deleted, and that its controller counts */
     int64_t missing;       /* nodes that should be ready by now, and are not */
     int64_t last_increase; /* the number of its latest recent decision to grow, or 0 */
 
     const char *fault_reason, *fault_detail; /* NULL unless it cannot grow */
     bool is_frozen;                          /* the fault rules out every other change too */
     bool ignores_marks;                      /* when it shrinks, its cloud chooses the instance */
-    bool is_healthy, is_contested;           /* contested: another writer resets its size */
+    bool is_healthy, is_contested;           /* contested: its size does not stay as it is set */
+    bool is_stuck_above_target;              /* past the deadline for its controller to delete */
     const char *old_subgroup;                /* NULL unless it is in a rollout */
     Hold backoff, cooldown;
     const char *growth_pause, *shrink_pause; /* who paused it and why, or NULL */
@@ -177,6 +183,28 @@ static inline bool instance_needs_its_mark(const Instance *instance) {
     return instance->is_marked && instance->group->members > instance->group->target_size;
 }
 
+/* What an increase must add, beyond its nodes, before the controller makes any. */
+static inline int64_t group_padding(const Group *group) {
+    return MIN(group->counted, MAX(0, group->members + group->counted - group->target_size));
+}
+
+/* How far it has gone with pods that the scheduler leaves waiting. See plan/distrust.c. */
+typedef struct {
+    enum {
+        DISTRUST_NONE,
+        DISTRUST_TRIAL,
+        DISTRUST_ACCEPTED,
+        DISTRUST_REFUSED,
+    } stage;
+    int64_t since;
+    int64_t last_node_id; /* only the nodes that came after this one count */
+} Distrust;
+
+static inline const char *distrust_stage_name(size_t stage) {
+    static const char *const NAMES[] = {NULL, "trial", "accepted", "refused"};
+    return NAMES[stage];
+}
+
 /* Waiting pods of one shape. */
 typedef struct {
     const Shape *shape;
@@ -185,7 +213,11 @@ typedef struct {
     int64_t created_at, seen_at; /* of the oldest */
     const char *ignore_reason;   /* NULL if they should get a node */
     const Node *nominated_node;
+    bool is_overdue; /* pass after pass has said that they fit, and their deadline has come */
+    Distrust distrust;
+    const char *message; /* the scheduler's, with either of those two; may be NULL */
 } PodClass;
+typedef LIST(PodClass) PodClasses;
 
 /* A PodDisruptionBudget. */
 typedef struct {
@@ -207,6 +239,8 @@ typedef struct {
     int64_t decided_at, tainted_at;
     int64_t progress_at; /* of its last taint or eviction */
     bool was_refused;    /* an eviction since then */
+    int64_t deadline;    /* of its drain, or once it is lowered, of its controller */
+    bool is_taken_back;  /* the target was raised again, after that deadline */
 } Removal;
 
 /* A line of the priority expander's ConfigMap. */
@@ -217,6 +251,7 @@ typedef struct {
 
 typedef struct {
     int64_t now;
+    int64_t witnessed_at; /* the time of the last pass that this one may rely on, or 0 */
     int64_t seed;
     bool is_dry;
     Symbols symbols, resources;
@@ -228,7 +263,8 @@ typedef struct {
     size_t claim_count, volume_count;
     LIST(Group) groups;
     LIST(Node) nodes;
-    LIST(PodClass) pending; /* the highest priority first, and then the largest */
+    PodClasses pending;                  /* the highest priority first, and then the largest */
+    LIST(const Shape *) accepted_shapes; /* of distrusted pods that have got a new node */
     Daemons daemonsets;
     LIST(Budget) budgets;
     LIST(Removal) removals;

@@ -23,10 +23,9 @@ typedef struct {
         REMOVAL_MISS, /* the target was lowered, and this instance was not the one to go */
     } next;
     const char *reason, *detail; /* unless it proceeds */
-    bool keeps_target;     /* its group grows in this pass, so it stops short of the last step */
-    Pods awaited;          /* must be gone before the instance may go */
-    Pods evictions;        /* those of them that their budgets let go now */
-    Pods daemon_evictions; /* a courtesy at the end; nothing waits for them */
+    Pods awaited;                /* must be gone before the instance may go */
+    Pods evictions;              /* those of them that their budgets let go now */
+    Pods daemon_evictions;       /* a courtesy at the end; nothing waits for them */
 } RemovalStep;
 
 #define DECISION_CREATE_GROUP "create-group"
@@ -39,6 +38,8 @@ typedef struct {
     const char *reason, *detail;
     ExpanderSteps steps;
     RemovalStep *removal; /* NULL unless it removes an instance */
+    int64_t new_nodes;    /* that it brings; 0 unless it is a scale-up */
+    int64_t held_places;  /* that it gives up, though the provider counts an instance in each */
 
     int64_t id; /* set when it is recorded, like the UID of a live decision */
     const char *uid;
@@ -87,6 +88,7 @@ typedef struct {
     Nodes soft_taints_to_set, soft_taints_to_clear;
 
     LIST(PodVerdict) pod_verdicts;
+    PodClasses distrusted;
     NodeVerdict *node_verdicts; /* by node; NULL in a plan that is only for growth */
     Daemons *daemons;           /* by group: what runs on a new node from the start */
     LIST(Similarity) similarities;

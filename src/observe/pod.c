@@ -1,6 +1,7 @@
 /* Pods, and the pods that DaemonSets would make. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "http/excerpt.h"
 #include "model/marks.h"
 #include "model/sizing_marks.h"
 #include "observe/pod_spec.h"
@@ -15,12 +16,18 @@ static const Field CONTAINER_STATUS_FIELDS[] = {
     {0},
 };
 
+static const Field POD_CONDITION_FIELDS[] = {{"type", FIELD_TEXT, .tag = 1},
+                                             {"status", FIELD_TEXT, .tag = 2},
+                                             {"reason", FIELD_TEXT, .tag = 5},
+                                             {"message", FIELD_TEXT, .tag = 6},
+                                             {0}};
+
 static const Field POD_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS, {"ownerReferences", FIELD_LIST, OWNER_FIELDS, .tag = 13}),
     {"spec", FIELD_OBJECT, POD_SPEC_FIELDS, .tag = 2},
     {"status", FIELD_OBJECT,
      MEMBERS({"phase", FIELD_TEXT, .tag = 1},
-             {"conditions", FIELD_LIST, CONDITION_FIELDS, .tag = 2},
+             {"conditions", FIELD_LIST, POD_CONDITION_FIELDS, .tag = 2},
              {"nominatedNodeName", FIELD_TEXT, .tag = 11},
              {"containerStatuses", FIELD_LIST, CONTAINER_STATUS_FIELDS, .tag = 8},
              {"initContainerStatuses", FIELD_LIST, CONTAINER_STATUS_FIELDS, .tag = 10},
@@ -90,15 +97,18 @@ static void read_metadata(const Reading *reading) {
         json_put_integer(out, "delay_seconds", delay);
 }
 
-bool pod_is_unschedulable(const json_t *pod) {
-    const json_t *scheduled =
-        json_find(json_at(pod, "status", "conditions"), "type", "PodScheduled");
-    return text_is_empty(json_text_at(pod, "spec", "nodeName")) &&
-           text_equal(object_condition(pod, "PodScheduled"), "False") &&
-           text_equal(json_text_at(scheduled, "reason"), "Unschedulable");
+static const char *scheduler_says(const json_t *pod, const char *key) {
+    return json_text_at(json_find(json_at(pod, "status", "conditions"), "type", "PodScheduled"),
+                        key);
 }
 
-static void read_status(const json_t *pod, json_t *out) {
+bool pod_is_unschedulable(const json_t *pod) {
+    return text_is_empty(json_text_at(pod, "spec", "nodeName")) &&
+           text_equal(object_condition(pod, "PodScheduled"), "False") &&
+           text_equal(scheduler_says(pod, "reason"), "Unschedulable");
+}
+
+static void read_status(Arena *scratch, const json_t *pod, json_t *out) {
     json_put(out, "node", json_at(pod, "spec", "nodeName"));
     if (json_at(out, "node")) {
         json_put_flag(out, "started", !text_equal(json_text_at(pod, "status", "phase"), "Pending"));
@@ -108,6 +118,9 @@ static void read_status(const json_t *pod, json_t *out) {
     json_put(out, "nominated", json_at(pod, "status", "nominatedNodeName"));
     json_put_flag(out, "gated", json_at(pod, "spec", "schedulingGates"));
     json_put_flag(out, "unschedulable", pod_is_unschedulable(pod));
+    if (json_at(out, "unschedulable") && scheduler_says(pod, "message"))
+        json_put_text(out, "message",
+                      excerpt_of_scheduler(scratch, scheduler_says(pod, "message")));
 }
 
 static void read_pod(const Reading *reading) {
@@ -119,7 +132,7 @@ static void read_pod(const Reading *reading) {
     out->role = "pod";
     read_metadata(reading);
     pod_spec_read(reading, json_at(pod, "spec"), json_at(pod, "metadata", "labels"));
-    read_status(pod, out->status);
+    read_status(reading->scratch, pod, out->status);
     /* It names the pod's own node, and would give each pod of a DaemonSet a shape of its own. */
     if (json_at(out->metadata, "daemon"))
         json_object_del(out->spec, "nodeAffinity");

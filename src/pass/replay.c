@@ -59,8 +59,11 @@ static bool note_plan(Db *db, const Run *run, Cluster *cluster, const Plan *plan
         if (!run->is_dry && !decision->removal) {
             Outcome outcome = recorded_outcome(db, run, decision, arena);
             outcome.created = &decision->group->object;
-            act_follow_order(cluster, &(Order){NULL, decision->group, decision->delta}, outcome);
-            increase_failed |= outcome.state == OUTCOME_FAILED && decision->delta > 0;
+            act_follow_order(
+                cluster,
+                &(Order){NULL, decision->group, decision->delta, .new_nodes = decision->new_nodes},
+                outcome);
+            increase_failed |= outcome.state == OUTCOME_FAILED && decision->new_nodes;
         }
         db_run(db, SQL_NOTE_REPLAYED_DECISION, BIND_TEXT(":kind", decision->kind),
                BIND_TEXT(":node_group", decision->group->id),

@@ -49,9 +49,15 @@ static const char *describe_need(Arena *arena, const Pool *pool) {
 
 void growth_decide(Planner *planner, const Pool *pool) {
     const Group *group = pool->group;
-    Decision decision = {"scale-up",          group,
-                         group->target_size,  pool->ordered,
-                         REASON_PENDING_PODS, .steps = pool->steps};
+    Decision decision = {"scale-up",
+                         group,
+                         group->target_size,
+                         pool->ordered,
+                         REASON_PENDING_PODS,
+                         .steps = pool->steps,
+                         .new_nodes = pool->ordered};
+    if (pool->pods)
+        decision.delta += group_padding(group);
     if (pool->ordered > pool->for_minimum) {
         decision.detail = describe_need(planner->arena, pool);
     } else {
@@ -64,7 +70,16 @@ void growth_decide(Planner *planner, const Pool *pool) {
         LIST_PUSH(planner->arena, planner->plan->decisions,
                   (Decision){DECISION_CREATE_GROUP, group, .reason = decision.reason,
                              .detail = decision.detail});
-    decision.detail = pool_add_cost(planner, pool, decision.detail, decision.delta);
+    if (decision.delta > decision.new_nodes)
+        decision.detail = arena_format(planner->arena,
+                                       "%s; the target rises by %" PRId64
+                                       " more, since the controller counts Machines in deletion",
+                                       decision.detail, decision.delta - decision.new_nodes);
+    if (pool->first_demand && pool->first_demand->pods->distrust.stage)
+        decision.detail = arena_format(planner->arena,
+                                       "%s; the scheduler refuses the nodes that seem to have room",
+                                       decision.detail);
+    decision.detail = pool_add_cost(planner, pool, decision.detail, decision.new_nodes);
     LIST_PUSH(planner->arena, planner->plan->decisions, decision);
 }
 

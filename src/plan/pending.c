@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "plan/state.h"
+#include "plan/distrust.h"
 
 PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, const char *verdict) {
     Plan *plan = planner->plan;
@@ -40,6 +40,8 @@ static const char *explain_ignored(Arena *arena, const PodClass *pods) {
         {REASON_DAEMON_POD, "it can run only on its own node"},
         {REASON_DRA_UNSUPPORTED, "it uses DRA devices, which are not supported"},
         {REASON_NEW_POD_DELAY, "it is no older than its scale-up delay"},
+        {REASON_TRIAL_NODE, "the scheduler refuses nodes that seem to have room, and a new one is "
+                            "being tried for another pod of its workload"},
     };
     for (size_t i = 0; i < COUNT_OF(DETAILS); i++)
         if (text_equal(pods->ignore_reason, DETAILS[i].before))
@@ -66,6 +68,8 @@ static void set_aside(Planner *planner, Demand *demand) {
 static size_t fill_host(Planner *planner, Demand *demand, Host *host) {
     const Shape *shape = demand->pods->shape;
     size_t placed = 0;
+    if (!distrust_allows(demand->pods, host->node))
+        return 0;
     for (; placed < demand_waiting(demand) && fit_slot(planner->layout, shape, host->slot, NULL);
          placed++)
         layout_place(planner->layout, host->slot, shape);
@@ -104,8 +108,11 @@ static void vacate_nodes_that_others_drain(Planner *planner) {
 
 void pending_sort_out(Planner *planner) {
     vacate_nodes_that_others_drain(planner);
-    FOR_EACH (const PodClass, pods, planner->cluster->pending) {
+    const PodClasses classes = distrust_review(planner);
+    FOR_EACH (const PodClass, pods, classes) {
         Demand demand = {pods};
+        if (distrust_set_aside(planner, &demand))
+            continue;
         if (pods->ignore_reason)
             set_aside(planner, &demand);
         demand_place_on_hosts(planner, &demand);

@@ -15,7 +15,8 @@ static void add_coming_nodes(Planner *planner, Pool *pool, int64_t count) {
 
 static void open_pools(Planner *planner) {
     FOR_EACH (const Group, group, planner->cluster->groups) {
-        LIST_PUSH(planner->arena, planner->pools, (Pool){group});
+        LIST_PUSH(planner->arena, planner->pools,
+                  (Pool){group, .is_stalled = stalls_find(planner->cluster, group)});
         planner->own_groups += group->is_ours && !group->is_candidate;
     }
     FOR_EACH (Pool, pool, planner->pools)
@@ -92,6 +93,7 @@ Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy) {
                   arena_format(arena, "scaling has stopped: %s", cluster->health_problem));
     removals_review(&planner);
     repair(&planner);
+    stalls_end(&planner);
     scale_down(&planner);
     on_demand_delete_groups(&planner);
     tidy_marks(&planner);

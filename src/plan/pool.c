@@ -26,15 +26,17 @@ bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
         REFUSE(refusal, group->fault_reason, "%s", group->fault_detail);
     else if (group->growth_pause)
         REFUSE(refusal, REASON_PAUSED, "%s", group->growth_pause);
+    else if (pool->is_stalled)
+        REFUSE(refusal, REASON_REMOVAL_TIMEOUT, "its controller has not deleted a Machine in time");
     else if (is_backed_off(group, refusal))
         return false;
     else if (!group->is_healthy)
         REFUSE(refusal, REASON_GROUP_UNHEALTHY,
                "%" PRId64 " of its %" PRId64 " nodes are unready or missing", group->missing,
                group->target_size);
-    else if (group->target_size + pool->ordered >= group->max_size)
-        REFUSE(refusal, REASON_MAX_SIZE, "the group is at its maximum of %" PRId64,
-               group->max_size);
+    else if (group->target_size + group_padding(group) + pool->ordered >= group->max_size)
+        REFUSE(refusal, REASON_MAX_SIZE, "the group is at its maximum of %" PRId64 "%s",
+               group->max_size, group->counted ? ", counting the Machines in deletion" : "");
     else if (group->is_candidate && !pool->ordered &&
              planner->own_groups >= planner->policy->max_own_groups)
         REFUSE(

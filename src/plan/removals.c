@@ -81,18 +81,30 @@ static bool makes_progress(const Planner *planner, const RemovalStep *step, Refu
         *((*pod)->deleting_at ? &ending : &staying) = *pod;
     }
     int64_t waited = planner->cluster->now - removal->progress_at;
+    /* A pass has had its chance to evict, and something kept it from even asking. */
+    bool was_hindered =
+        !has_evicted && planner->cluster->witnessed_at > closed_at + policy->eviction_seconds;
     int64_t longest_end = policy->max_grace_seconds + TERMINATION_HEADROOM_SECONDS;
     if (ending && waited > longest_end)
         REFUSE(refusal, REASON_TERMINATION_TIMEOUT, "pod %s did not end within %s",
                pod_full_name(refusal->arena, ending),
                clock_format_duration(refusal->arena, longest_end));
     else if (staying && !ending && waited > policy->eviction_seconds &&
-             (removal->was_refused || !step->evictions.count))
+             (removal->was_refused || !step->evictions.count || was_hindered))
         REFUSE(refusal, REASON_EVICTION_TIMEOUT, "pod %s could not be evicted within %s",
                pod_full_name(refusal->arena, staying),
                clock_format_duration(refusal->arena, policy->eviction_seconds));
     else
         return true;
+    return false;
+}
+
+/* Passes may be far apart, so one of them gets its chance after the deadline. */
+static bool is_in_time(const Planner *planner, const Removal *removal, Refusal *refusal) {
+    if (planner->cluster->witnessed_at < removal->deadline)
+        return true;
+    REFUSE(refusal, REASON_DRAIN_TIMEOUT, "it had made no progress by %s",
+           clock_format_time(refusal->arena, removal->deadline));
     return false;
 }
 
@@ -102,7 +114,6 @@ static void review_unlowered(Planner *planner, RemovalStep *step, Refusal *refus
     /* By the next pass, the instances that this one orders will be there to be counted. */
     Pool before_growth = *pool;
     before_growth.ordered = 0;
-    step->keeps_target = pool->ordered > 0;
     if (!instance_is_unchanged(removal, refusal) ||
         !pool_may_shrink(&before_growth, removal->is_drain ? removal->instance : NULL, refusal) ||
         !pool_is_above_minimum(pool, refusal) ||
@@ -111,15 +122,14 @@ static void review_unlowered(Planner *planner, RemovalStep *step, Refusal *refus
         step->next = REMOVAL_ABANDON;
         return;
     }
-    if (removal->is_drain) {
+    if (removal->is_drain)
         drain_pick_evictions(planner, removal->instance->node, step);
-        if (!makes_progress(planner, step, refusal)) {
-            step->next = REMOVAL_FAIL;
-            return;
-        }
-        planner->removals++;
-        planner->drains += removal->had_pods;
+    if (!makes_progress(planner, step, refusal) || !is_in_time(planner, removal, refusal)) {
+        step->next = REMOVAL_FAIL;
+        return;
     }
+    planner->removals += removal->is_drain;
+    planner->drains += removal->had_pods;
     pool->shrunk++;
     pool->removing++;
 }
@@ -159,6 +169,11 @@ void removals_review(Planner *planner) {
             REFUSE(&refusal, REASON_GROUP_CHANGED, "its Machine is in no node group any more");
         } else if (!removal->is_lowered) {
             review_unlowered(planner, step, &refusal);
+        } else if (removal->is_taken_back) {
+            step->next = REMOVAL_MISS;
+            REFUSE(&refusal, REASON_REMOVAL_TIMEOUT,
+                   "the controller did not delete %s in time, so the target was raised again",
+                   instance->name);
         } else if (was_missed(planner, instance->group)) {
             step->next = REMOVAL_MISS;
             REFUSE(&refusal, REASON_WRONG_INSTANCE,

@@ -39,11 +39,12 @@ static bool is_under_way(const Planner *planner, const Instance *instance) {
     return false;
 }
 
-/* An instance is late only if an earlier pass has seen it too, so one look cannot condemn it. */
+/* An instance is late only if an earlier pass has seen it, or the one that it replaces, so one look
+ * cannot condemn it. */
 static bool is_hopeless(const Planner *planner, const Instance *instance) {
     return instance_never_started(instance) &&
            (instance->state == INSTANCE_FAILED ? !planner->cluster->health_problem
-                                               : instance->was_witnessed);
+                                               : instance->was_witnessed || instance->replaces);
 }
 
 static void remove_instance(Planner *planner, const Instance *instance) {
@@ -52,6 +53,12 @@ static void remove_instance(Planner *planner, const Instance *instance) {
         pool_remove(
             planner, instance, "remove-failed", REASON_CREATE_ERROR,
             arena_format(arena, "%s could not be created: %s", instance->name, instance->failure));
+    else if (instance->replaces)
+        pool_remove(planner, instance, "remove-unregistered", REASON_PROVISION_TIMEOUT,
+                    arena_format(arena, "%s replaced %s, and their place had no node %s after %s",
+                                 instance->name, instance->replaces,
+                                 clock_format_duration(arena, instance->group->provision_seconds),
+                                 clock_format_time(arena, instance->since)));
     else
         pool_remove(planner, instance, "remove-unregistered", REASON_PROVISION_TIMEOUT,
                     arena_format(arena, "%s was created at %s, and had no node after %s",

@@ -21,6 +21,7 @@ typedef struct {
     size_t growth_turn; /* its place among the groups that this plan grows, from 1; else 0 */
     int64_t shrunk;     /* how far this plan, and removals under way, will lower its target */
     int64_t removing;   /* how many of those places hold an instance */
+    bool is_stalled;    /* its controller is past the deadline for a removal */
 
     /* What the order is for. */
     int64_t for_minimum;
@@ -95,6 +96,9 @@ void demand_serve_because(Planner *planner, Demand *demand, size_t count, const 
 /* Returns how many pods it placed. */
 size_t demand_place_on_hosts(Planner *planner, Demand *demand);
 
+/* Whether the group's controller is past the deadline for a removal. */
+bool stalls_find(const Cluster *cluster, const Group *group);
+
 typedef enum {
     MINIMUMS_FIRST,
     PODS_FIRST
@@ -106,6 +110,7 @@ void pending_sort_out(Planner *planner);
 void scale_up(Planner *planner, GrowthOrder order);
 void removals_review(Planner *planner);
 void repair(Planner *planner);
+void stalls_end(Planner *planner);
 void scale_down(Planner *planner);
 void on_demand_delete_groups(Planner *planner);
 void tidy_marks(Planner *planner);

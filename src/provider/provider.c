@@ -1,6 +1,7 @@
 #include "provider/provider.h"
 
 #include "base/text.h"
+#include "model/reasons.h"
 #include "provider/clusterapi/clusterapi.h"
 #include "provider/gce/gce.h"
 
@@ -17,4 +18,8 @@ Provider *provider_open(const ProviderOptions *options, Error *error) {
               "--cloud-provider: \"%s\" is not supported; choose clusterapi, openshift or gce",
               options->name);
     return NULL;
+}
+
+const char *reason_for_status(long status) {
+    return http_status_is_transient(status) ? REASON_PROVIDER_UNAVAILABLE : REASON_WRITE_FAILED;
 }

@@ -39,6 +39,7 @@ typedef struct {
     int64_t delta;
     const Instance *instance; /* the one that is to go, for a removal */
     Notebook notebook;
+    int64_t new_nodes, held_places; /* as in its Decision */
 } Order;
 
 typedef struct {
@@ -53,6 +54,9 @@ typedef struct {
     int64_t generation;         /* of the group, once done */
     const GroupObject *created; /* a group that now exists; NULL if it could not be read back */
 } Outcome;
+
+/* Why a write failed, by the HTTP status of its last try. */
+const char *reason_for_status(long status);
 
 /* What a pass needs to warn of a wrong set-up in the provider's own terms. */
 typedef struct {

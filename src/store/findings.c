@@ -11,8 +11,11 @@ typedef struct {
 
 static const Derivation DERIVATIONS[] = {
     {"group", "SELECT * FROM derive_groups", true},
+    {"lapse", "SELECT * FROM derive_lapses", true},
     {"instance", "SELECT * FROM derive_instances", true},
     {"vacancy", "SELECT * FROM derive_vacancies"},
+    {"standstill", "SELECT * FROM derive_standstills", true},
+    {"promise", "SELECT * FROM derive_promises"},
     {"declaration", "SELECT * FROM derive_declarations", true},
     {"template", "SELECT * FROM derive_templates", true},
     {"price", "SELECT * FROM derive_prices", true},

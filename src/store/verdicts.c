@@ -34,8 +34,23 @@ static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
     findings_close(db, "pod", run->id);
 }
 
-/* The same from each group's side, with one pod for each reason, so that `why group` need not look
- * through every pod that ever waited. */
+/* See the view distrusted_pods. */
+static void record_distrust(Db *db, const Run *run, const Plan *plan) {
+    findings_start(db);
+    FOR_EACH (const PodClass, pods, plan->distrusted) {
+        const Distrust distrust = pods->distrust;
+        int64_t document_id = documents_intern_json(
+            db, json_pack("{ss sI sI}", "stage", distrust_stage_name(distrust.stage), "since_unix",
+                          (json_int_t)distrust.since, "last_node_id",
+                          (json_int_t)distrust.last_node_id));
+        FOR_EACH (const int64_t, object_id, pods->object_ids)
+            findings_state(db, *object_id, document_id);
+    }
+    findings_close(db, "distrust", run->id);
+}
+
+/* The pods' verdicts from each group's side, with one pod for each reason, so that `why group` need
+ * not look through every pod that ever waited. */
 static void record_refusals(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     Arena scratch = {0};
     Texts *reasons = ARENA_ARRAY(&scratch, Texts, cluster->groups.count);
@@ -139,6 +154,7 @@ static void record_idle_clocks(Db *db, const Run *run, const Cluster *cluster, c
 
 void verdicts_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     record_pod_verdicts(db, run, plan);
+    record_distrust(db, run, plan);
     record_refusals(db, run, cluster, plan);
     record_daemons(db, run, cluster, plan);
     record_similarities(db, run, plan);

@@ -61,7 +61,7 @@ messages AS MATERIALIZED (
            'pod didn''t trigger scale-up: '
            || iif(max(is_full), 'max total nodes in cluster reached', group_concat(part, ', ')) AS message
     FROM (SELECT document_id, phrase = 'max total nodes in cluster reached' AS is_full,
-                 iif(phrase IN ('no-node-groups', 'dra-unsupported'), '', count(*) || ' ') || phrase AS part
+                 iif(phrase IN ('no-node-groups', 'dra-unsupported', 'scheduler-refuses'), '', count(*) || ' ') || phrase AS part
           FROM phrases GROUP BY document_id, phrase ORDER BY document_id, phrase)
     GROUP BY document_id),
 conditions (object_id, type, reason, message) AS (

@@ -101,6 +101,10 @@ gauges (name, labels, value) AS (
     CROSS JOIN document_log USING (document_id)
     WHERE body ->> 'verdict' = 'unhelpable'
     UNION ALL
+    SELECT 'timed_out_waits', json_object('wait', wait), count(running.wait)
+    FROM wait_kinds LEFT JOIN (SELECT wait FROM running_waits WHERE timed_out) AS running USING (wait)
+    GROUP BY wait
+    UNION ALL
     SELECT 'node_group_fault', json_object('node_group', node_group, 'reason', reason), 1 FROM open_faults)
 INSERT INTO metric_samples
 SELECT name, labels, max(value), 0 FROM gauges WHERE value IS NOT NULL GROUP BY name, labels;

@@ -272,6 +272,15 @@ class TestGrowing:
         assert (fleet.faults(), list(fleet.backoffs())) == ({}, ["pool-a"] if error else [])
         fleet.plimsoll.run("replay")
 
+    def test_an_operation_that_never_ends_is_settled_at_the_deadline(self, fleet, cloud, migs):
+        cloud.polls_per_operation = NEVER
+        fleet.reconcile(NO_WAIT)
+        fleet.reconcile(NO_WAIT, "--max-node-provision-time=0s")
+        assert fleet.plimsoll.rows("SELECT waits FROM timeouts WHERE wait = 'operation'") == [(1,)]
+        fleet.reconcile(NO_WAIT)
+        assert fleet.outcomes()[0][1] != "pending"
+        assert "pool-a" not in fleet.faults()
+
     def test_refusals_are_recorded_and_the_next_group_grows_at_once(self, fleet, cloud, migs):
         migs[0].operation_error = OVER_QUOTA
         cloud.on("POST", "/pool-b/createInstances", refusal(400, "The resource is not ready"))

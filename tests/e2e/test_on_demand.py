@@ -116,6 +116,12 @@ def test_a_type_that_cannot_be_created_is_backed_off_and_the_next_is_tried(wanti
     assert [name.split("-")[1] for name in wanting.backoffs()] == ["one"]
 
 
+def test_one_error_of_a_webhook_does_not_keep_a_group_from_being_created(wanting, proxy):
+    proxy.on("POST", "/machinedeployments", refusal(500, "failed calling webhook"), times=1)
+    wanting.reconcile(kubeconfig=proxy.kubeconfig)
+    assert (sum(replicas_by_type(wanting).values()), wanting.backoffs()) == (1, {})
+
+
 def test_a_group_that_someone_grows_meanwhile_is_not_deleted(fleet, proxy):
     offer(fleet, TYPES)
     fleet.add_group(group("base"))

@@ -55,7 +55,10 @@
   plan: scale-up b - 1 pending-pods
   then:
     - at: 2h
-      workloads: {whole: null, half: {pending: 0, running: {b-1: 1}}}
+      workloads:
+        whole: null
+        half: {pending: 0, running: {b-1: 1}}
+        promised: {pending: 0, running: {b-2: 1}, raw: null}
       node-verdicts: {a-1: unneeded empty, b-1: kept utilization, b-2: kept utilization}
     - at: 3h
       plan: scale-down a a-1 -1 empty

@@ -105,6 +105,14 @@
   workloads: {web: {pending: 1}}
   plan: []
 
+- shows: No copy is offered of a group whose Cluster is paused.
+  flags: *on
+  files: *types
+  groups: {a: {raw: {status: {conditions: [{type: Paused, status: "True"}]}}}}
+  workloads: {web: {pending: 1, cpu: 8}}
+  groups-found: [a]
+  plan: []
+
 - shows: No copy is offered of a paused group, nor one that discovery would miss.
   flags: *on
   files: *types

@@ -56,7 +56,10 @@
   verdicts: {half: fits b fits-node, promised: fits b nominated, whole: scale-up b pending-pods}
   then:
     - at: 2h
-      workloads: {whole: null, half: {pending: 0, running: {b1: 1}}}
+      workloads:
+        whole: null
+        half: {pending: 0, running: {b1: 1}}
+        promised: {pending: 0, running: {b2: 1}, raw: null}
       node-verdicts: {a1: unneeded empty, b1: kept utilization, b2: kept utilization}
     - at: 3h
       plan: scale-down a a1 -1 empty

@@ -33,6 +33,9 @@ STORIES = {
     "PlimsollGroupFaulty": (
         {'plimsoll_node_group_fault{reason="group-paused"}': "1x90",
          'plimsoll_node_group_fault{reason="no-template"}': "_x40 1x50"}, 50, 80),
+    "PlimsollWaitTimedOut": (
+        {'plimsoll_timed_out_waits{wait="removal"}': "0x20 1x60",
+         'plimsoll_timed_out_waits{wait="drain"}': "0x81"}, 25, 40),
     "PlimsollLeftPaused": ({"plimsoll_pauses": "1x730"}, 700, 725),
 }
 

@@ -68,6 +68,13 @@ groups:
         annotations:
           summary: "{{ $labels.node_group }} cannot grow: {{ $labels.reason }}."
           description: "`plimsoll why group` says how to mend it."
+      - alert: PlimsollWaitTimedOut
+        expr: plimsoll_timed_out_waits > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "A wait of the kind {{ $labels.wait }} has passed its deadline."
+          description: "`plimsoll status` says what was awaited, and `plimsoll doctor` how to mend it."
       - alert: PlimsollLeftPaused
         expr: plimsoll_pauses > 0
         for: 12h

@@ -60,5 +60,8 @@ void group_read(const Reading *reading);
 void machine_read(const Reading *reading);
 void infrastructure_read(const Reading *reading);
 
+/* A paused Cluster, and on OpenShift a migration between APIs, show only in this condition. */
+bool group_reports_a_pause(const json_t *group);
+
 /* The Cluster that a group or a Machine belongs to, or NULL. */
 const char *cluster_name_of(const Reading *reading);

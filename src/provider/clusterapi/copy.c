@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "provider/clusterapi/clusterapi.h"
 
 #define CAPACITY "capacity.cluster-autoscaler.kubernetes.io/"
 
@@ -96,6 +96,8 @@ static json_t *copy_spec(const json_t *original, const Offer *offer, Error *erro
         return NULL;
     }
     json_put_integer(spec, "replicas", 0);
+    /* It holds back the original's rollout, and would keep the copy from its first MachineSet. */
+    json_object_del(spec, "paused");
     json_put_new(
         spec, "selector",
         json_pack("{so}", "matchLabels", copy_labels(selected, selected, offer->group_name)));
@@ -106,13 +108,18 @@ static json_t *copy_spec(const json_t *original, const Offer *offer, Error *erro
     return spec;
 }
 
+bool copy_is_allowed(const json_t *original) {
+    return !json_at(original, "metadata", "deletionTimestamp") &&
+           !group_reports_a_pause(original) &&
+           !json_at(original, "metadata", "annotations", CLUSTER_API_GROUP "/paused");
+}
+
 json_t *copy_group(const json_t *original, const Offer *offer, Error *error) {
     if (text_equal(json_text_at(original, "kind"), "MachinePool")) {
         error_set(error, ERROR_INPUT, "a MachinePool cannot be copied");
         return NULL;
     }
-    if (json_at(original, "metadata", "deletionTimestamp") ||
-        json_at(original, "metadata", "annotations", "cluster.x-k8s.io/paused")) {
+    if (!copy_is_allowed(original)) {
         error_set(error, ERROR_INPUT, "that group is paused or being deleted");
         return NULL;
     }

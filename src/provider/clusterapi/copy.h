@@ -9,5 +9,8 @@
 /* Sets its Machines apart from those of the original. */
 #define CREATED_LABEL "plimsoll.io/group"
 
+/* False if the original, or its Cluster, is paused or being deleted. */
+bool copy_is_allowed(const json_t *original);
+
 /* The new object, owned, with no replicas; or NULL if the offer does not suit the original. */
 json_t *copy_group(const json_t *original, const Offer *offer, Error *error);

@@ -138,13 +138,16 @@ static void read_machine_spec(const Reading *reading) {
     }
 }
 
-/* A paused Cluster, and on OpenShift a migration between APIs, show only in this condition. */
-static void read_pause(const Reading *reading, bool is_machine_api) {
-    const json_t *status = json_at(reading->object, "status");
+bool group_reports_a_pause(const json_t *group) {
+    const json_t *status = json_at(group, "status");
     const json_t *newest = json_at(status, "v1beta2") ? json_at(status, "v1beta2") : status;
-    bool is_annotated = !is_machine_api && annotation(reading, CLUSTER_API_GROUP "/paused");
-    bool has_condition = text_equal(
+    return text_equal(
         json_text_at(json_find(json_at(newest, "conditions"), "type", "Paused"), "status"), "True");
+}
+
+static void read_pause(const Reading *reading, bool is_machine_api) {
+    bool is_annotated = !is_machine_api && annotation(reading, CLUSTER_API_GROUP "/paused");
+    bool has_condition = group_reports_a_pause(reading->object);
     json_put_flag(reading->out->spec, "paused", is_annotated || has_condition);
     json_put_flag(reading->out->spec, "paused_from_above", !is_annotated && has_condition);
 }
@@ -196,8 +199,7 @@ void group_read(const Reading *reading) {
     Observation *out = reading->out;
     bool is_machine_api = text_equal(out->api_group, MACHINE_API_GROUP);
 
-    const json_t *deployment =
-        json_find(json_at(group, "metadata", "ownerReferences"), "kind", "MachineDeployment");
+    const json_t *deployment = object_find_owner(group, out->api_group, "MachineDeployment");
     /* Such a MachineSet is scaled through something else. It still says whose its Machines are. */
     if (deployment ||
         !text_equal(text_or(json_text_at(spec, "authoritativeAPI"), "MachineAPI"), "MachineAPI")) {
@@ -210,6 +212,8 @@ void group_read(const Reading *reading) {
                   arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace, out->name));
     json_put_text(out->spec, "cluster", cluster_name_of(reading));
     read_pause(reading, is_machine_api);
+    json_put_flag(out->spec, "counts_deleting",
+                  !is_machine_api && !text_equal(out->kind, "MachinePool"));
     if (!json_at(spec, "selector", "matchExpressions"))
         json_put(out->spec, "selector", json_at(spec, "selector", "matchLabels"));
     json_put_new(out->spec, "declared",

@@ -96,7 +96,7 @@ typedef struct {
 } Write;
 
 static Outcome fail(const Write *write) {
-    return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED,
+    return (Outcome){OUTCOME_FAILED, reason_for_status(kube_last_status(write->client)),
                      arena_copy(write->arena, write->error.message)};
 }
 
@@ -146,7 +146,13 @@ static Outcome post_copy(Write *write, KubeTarget target, json_t *copy) {
     json_put_text(json_at(copy, "metadata", "annotations"), DECISION_ANNOTATION,
                   write->order->decision_uid);
     target.name = NULL;
-    json_t *created = send(write, "POST", "create", target, copy);
+    /* The name is the same each time, so no repeat can make a second group. */
+    json_t *created;
+    int attempts = 0;
+    do
+        created = send(write, "POST", "create", target, copy);
+    while (!created && http_status_is_transient(kube_last_status(write->client)) &&
+           http_wait_to_retry(++attempts, kube_last_response(write->client)));
     Outcome outcome = created ? (Outcome){OUTCOME_DONE, REASON_ACCEPTED,
                                           "the group was created, with no replicas"}
                               : fail(write);
@@ -173,7 +179,9 @@ Outcome on_demand_create(Provider *base, const Order *order, Arena *arena) {
     KubeTarget target;
     json_t *original = get_group(&write, slash ? slash + 1 : offer->copy, &target);
     json_t *copy = original ? copy_group(original, offer, &write.error) : NULL;
-    const Outcome outcome = copy ? post_copy(&write, target, copy) : fail(&write);
+    Outcome outcome = copy ? post_copy(&write, target, copy) : fail(&write);
+    if (original && !copy_is_allowed(original))
+        outcome = abandon("the group to copy was paused or deleted after it was read");
     json_decref(original);
     json_decref(copy);
     return outcome;

@@ -18,11 +18,12 @@ typedef struct {
     Arena *arena;
     KubeTarget target;
     bool maybe_applied; /* a patch was sent, and not plainly turned down */
+    long status;        /* of the last request that failed */
     Error error;
 } Write;
 
 static Outcome give_up(const Write *write, bool in_doubt) {
-    return (Outcome){in_doubt ? OUTCOME_UNKNOWN : OUTCOME_FAILED, REASON_WRITE_FAILED,
+    return (Outcome){in_doubt ? OUTCOME_UNKNOWN : OUTCOME_FAILED, reason_for_status(write->status),
                      arena_copy(write->arena, write->error.message)};
 }
 
@@ -43,7 +44,7 @@ static const char *find_change(const Write *write, const Observation *now) {
         !text_equal(json_canonical(write->arena, now->spec), group->object.spec))
         return "the group was edited after it was read";
     if (write->order->delta < 0 && !write->order->instance &&
-        json_integer_at(now->status, "instances") > write->replicas)
+        json_integer_at(now->status, "instances") > write->replicas + write->order->held_places)
         return "an instance has come for a place that was to be given up";
     return NULL;
 }
@@ -57,6 +58,8 @@ static bool read_group(Write *write, const char **version, Outcome *outcome) {
     Observation now = {0};
     const char *change = NULL;
     *version = NULL;
+    if (!object)
+        write->status = kube_last_status(write->client);
 
     if (!object && kube_last_status(write->client) == HTTP_NOT_FOUND)
         change = "the group was deleted after it was read";
@@ -113,7 +116,7 @@ Outcome resize_group(Provider *base, const Order *order, Arena *arena) {
             return give_up(&write, may_still_land);
         if (patch_group(&write, version, &outcome))
             break;
-        long status = kube_last_status(write.client);
+        long status = write.status = kube_last_status(write.client);
         bool first_copy_was_lost =
             status / 100 == 4 && kube_last_response(write.client)->was_in_doubt;
         write.maybe_applied |= status / 100 != 4 || first_copy_was_lost;

@@ -28,7 +28,9 @@ SELECT now_unix FROM latest_pass;
 SELECT decision.uid, namespace, name, delta,
        delta + coalesce((SELECT target_size FROM action_log
                          WHERE decision_id = decision.decision_id AND action = 'remove'
-                         ORDER BY action_id DESC), target_before) AS size_after
+                         ORDER BY action_id DESC), target_before) AS size_after,
+       (SELECT now_unix - (config ->> 'max-node-provision-time') FROM latest_pass)
+           >= (SELECT started_at FROM run_log WHERE run_id = decision.run_id) AS is_overdue
 FROM open_decisions
 CROSS JOIN decision_log AS decision USING (decision_id)
 CROSS JOIN object_log ON object_id = group_id

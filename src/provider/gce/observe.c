@@ -11,6 +11,7 @@ typedef struct {
     ResourceName group;
     const char *request_id;
     int64_t delta, size_after;
+    bool is_overdue; /* the pass before was already past its deadline */
     Operation operation;
 } Doubt;
 
@@ -70,7 +71,7 @@ static void find_operations(Survey *survey) {
         LIST_PUSH(arena, survey->doubts,
                   (Doubt){name_of_group(arena, row_text(row, "namespace"), row_text(row, "name")),
                           row_copy(row, "uid", arena), row_integer(row, "delta"),
-                          row_integer(row, "size_after")});
+                          row_integer(row, "size_after"), row_integer(row, "is_overdue")});
     FOR_EACH (Doubt, doubt, survey->doubts)
         doubt->operation =
             operation_find(&survey->gce->compute, doubt->group, doubt->request_id, arena);
@@ -223,6 +224,12 @@ static void attach_operation(Survey *survey, const Doubt *doubt) {
     bool shows =
         !group->unreadable && doubt->delta && mig_target_size(&group->mig) == doubt->size_after;
     if (operation.state == OPERATION_ABSENT || (operation.state == OPERATION_UNKNOWN && shows))
+        return;
+    /* At the deadline the size decides. But a deletion that still runs may yet take its instance.
+     */
+    if (doubt->is_overdue && !group->unreadable &&
+        (operation.state == OPERATION_UNKNOWN ||
+         (operation.state == OPERATION_RUNNING && doubt->delta >= 0)))
         return;
     json_put_new(group->operations, doubt->request_id,
                  json_pack("{ss so}", "state", STATES[operation.state], "detail",

@@ -88,7 +88,8 @@ static Operation send_write(const Compute *compute, const Write *write, Arena *a
                                                                               : OPERATION_FAILED,
                        .detail = arena_format(arena, "could not send %s for %s: %s", write->verb,
                                               text_or(write->target.name, write->subject),
-                                              call.error.message)};
+                                              call.error.message),
+                       .status = call.status};
 }
 
 static bool note(const Write *write, const char *action, const char *subject, const char *detail) {
@@ -111,7 +112,7 @@ Outcome operation_perform(const Compute *compute, const Write *write, int64_t wa
     case OPERATION_RUNNING:
         return (Outcome){OUTCOME_PENDING, REASON_OPERATION_PENDING, operation.detail};
     case OPERATION_FAILED:
-        return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, operation.detail};
+        return (Outcome){OUTCOME_FAILED, reason_for_status(operation.status), operation.detail};
     default:
         return (Outcome){OUTCOME_UNKNOWN, REASON_WRITE_FAILED, operation.detail};
     }

@@ -33,6 +33,7 @@ typedef struct {
         OPERATION_FAILED,
     } state;
     const char *name, *detail;
+    long status; /* of a request that was turned down, and so has no operation */
 } Operation;
 
 /* `place` is any name in the zone that the write went to. */

@@ -54,6 +54,7 @@ static void load_pass(Loader *loader) {
                                     loader_symbol(loader, ""), EFFECT_NO_SCHEDULE};
     for (Query *row = db_query(loader->db, SQL_LOAD_PASS); query_next(row);) {
         cluster->now = row_integer(row, "now_unix");
+        cluster->witnessed_at = row_integer(row, "witnessed_unix");
         cluster->seed = row_integer(row, "seed");
         cluster->is_dry = row_integer(row, "is_dry");
         cluster->gpu_label = loader_symbol(loader, row_text(row, "gpu_label"));

@@ -38,6 +38,7 @@ static Group read_group(Loader *loader, Query *row) {
         .provider_size = row_integer(row, "provider_size"),
         .upcoming = row_integer(row, "upcoming"),
         .unfilled = row_integer(row, "unfilled"),
+        .held = row_integer(row, "held"),
         .missing = row_integer(row, "missing"),
         .last_increase = row_integer(row, "last_increase"),
         .fault_reason = row_copy(row, "fault_reason", arena),
@@ -47,6 +48,7 @@ static Group read_group(Loader *loader, Query *row) {
         .old_subgroup = row_copy(row, "old_subgroup", arena),
         .failed_at = row_integer(row, "failed_unix"),
         .is_contested = row_integer(row, "contested"),
+        .is_stuck_above_target = row_integer(row, "stuck_above_target"),
         .threshold = row_real(row, "threshold"),
         .gpu_threshold = row_real(row, "gpu_threshold"),
         .provision_seconds = row_integer(row, "provision_seconds"),
@@ -169,6 +171,8 @@ static void load_removals(Loader *loader) {
             .tainted_at = row_integer(row, "tainted_unix"),
             .progress_at = row_integer(row, "progress_unix"),
             .was_refused = row_integer(row, "refused"),
+            .deadline = row_integer(row, "deadline_unix"),
+            .is_taken_back = row_integer(row, "is_taken_back"),
         };
         LIST_PUSH(loader->arena, loader->cluster->removals, removal);
     }
@@ -186,7 +190,10 @@ void load_instances(Loader *loader) {
             .state = read_state(row_text(row, "state")),
             .failure = row_copy(row, "failure", loader->arena),
             .since = row_integer(row, "since_unix"),
+            .replaces = row_copy(row, "replaces", loader->arena),
             .had_node = row_integer(row, "had_node"),
+            .is_counted = row_integer(row, "is_counted"),
+            .yields_its_place = row_integer(row, "yields_its_place"),
             .was_witnessed = row_integer(row, "witnessed"),
             .is_marked = row_integer(row, "marked"),
             .is_marked_by_us = row_integer(row, "marked_by_us"),
@@ -198,6 +205,7 @@ void load_instances(Loader *loader) {
     FOR_EACH (Group, group, loader->cluster->groups) {
         FOR_EACH (Instance, instance, group->instances) {
             *loader_memo_at(loader, (MemoKey){MEMO_INSTANCE, instance->object_id}) = instance;
+            group->counted += instance->is_counted;
             Node *node = instance->node ? loader_node(loader, instance->node->name->text) : NULL;
             if (node) {
                 node->instance = instance;

@@ -1,7 +1,8 @@
 -- What the planner reads. Names sort bytewise here as they do in C, which searches by them.
 
 -- name: load_pass
-SELECT now_unix, seed, mode = 'dry-run' AS is_dry, config ->> '$.provider.gpu_label' AS gpu_label,
+SELECT (SELECT started_at FROM run_log WHERE run_id = witness_run) AS witnessed_unix,
+       now_unix, seed, mode = 'dry-run' AS is_dry, config ->> '$.provider.gpu_label' AS gpu_label,
        (SELECT format('%d of the cluster''s %d nodes are unready', unready, nodes)
         FROM cluster_health WHERE NOT healthy) AS health_problem,
        map.spec ->> 'rules' AS priority_rules,
@@ -57,7 +58,7 @@ WITH recent AS (
     FROM outcome_log CROSS JOIN decision_log USING (decision_id)
     WHERE settled_at > (SELECT now_unix FROM latest_pass)
                        - (SELECT max(provision_seconds + startup_seconds) FROM node_groups)
-      AND outcome = 'done' AND delta > 0
+      AND outcome = 'done' AND kind = 'scale-up'
     UNION ALL
     -- To a dry run, a dry plan that has come true says in which order the groups were filled.
     SELECT node_group, decision_id
@@ -67,12 +68,15 @@ WITH recent AS (
       AND (SELECT mode FROM latest_pass) = 'dry-run'),
 increases AS (SELECT node_group, max(decision_id) AS last_increase FROM recent GROUP BY node_group)
 SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' AS provider_size,
-       members, upcoming, unfilled, missing, coalesce(healthy, 1) AS healthy, last_increase, old_subgroup,
+       members, upcoming, unfilled, held, missing, coalesce(healthy, 1) AS healthy, last_increase, old_subgroup,
        spec ->> 'ours' AS is_ours, spec ->> 'ignores_marks' AS ignores_marks,
        (SELECT finding ->> 'price' FROM open_findings
         WHERE topic = 'price' AND object_id = scaled.object_id) AS price,
        fault.reason AS fault_reason, fault.detail AS fault_detail, freezes,
-       failed_unix, backoffs.reason = 'replicas-reset' AS contested
+       failed_unix, backoffs.reason IN ('replicas-reset', 'removal-timeout') AS contested,
+       EXISTS (SELECT 1 FROM standstills
+               WHERE object_id = scaled.object_id AND wait = 'resize'
+                 AND deadline_unix <= (SELECT now_unix FROM latest_pass)) AS stuck_above_target
 FROM node_groups AS scaled
 LEFT JOIN group_health USING (node_group)
 LEFT JOIN open_faults AS fault USING (node_group)
@@ -136,6 +140,13 @@ ORDER BY node_group, field GLOB 'allocatable:*', field, value;
 
 -- name: load_instances
 SELECT instances.*, born.uid,
+       iif(is_counted,
+           instances.object_id IN (SELECT object_id FROM deletion_waits
+                                   WHERE deadline_unix <= (SELECT now_unix FROM latest_pass))
+           OR EXISTS (SELECT 1 FROM decision_log AS later CROSS JOIN outcome_log USING (decision_id)
+                      WHERE later.run_id >= instances.first_run AND later.node_group = instances.node_group
+                        AND later.kind = 'scale-up' AND outcome = 'done'),
+           0) AS yields_its_place,
        born.run_id <= (SELECT witness_run FROM latest_pass) AS witnessed,
        status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us,
        status ->> iif(status ->> 'marked_for' IS NULL, 'marked', 'also_marked') AS marked_by_other
@@ -149,7 +160,7 @@ SELECT *, kind = 'scale-down' AS is_drain, reason = 'pods-fit-elsewhere' AS had_
        -- A write that the provider may yet carry out can be neither undone nor sent again.
        lowered OR uid IN (SELECT decision_uid FROM provider_operations
                           WHERE state IN ('running', 'unknown')) AS is_lowered
-FROM removals ORDER BY decision_id;
+FROM removal_waits ORDER BY decision_id;
 
 -- name: load_placed_pods
 SELECT status_id, deleting_unix, object_id, name, namespace, metadata_id, spec_id, created_unix, overdue
@@ -162,8 +173,17 @@ SELECT coalesce(body ->> 'node', body ->> 'nominated') AS node, body ->> 'node' 
 FROM document_log WHERE document_id = :status_id;
 
 -- name: load_pending_classes
-SELECT * FROM pending_pod_classes
+SELECT *, distrust ->> 'stage' AS stage, distrust ->> 'since_unix' AS distrusted_unix,
+       distrust ->> 'last_node_id' AS last_node_id
+FROM pending_pod_classes
 ORDER BY priority DESC, requests ->> 'cpu' DESC, requests ->> 'memory' DESC, first_pod;
+
+-- name: load_accepted_shapes
+SELECT DISTINCT namespace, metadata_id, spec_id FROM distrusted_pods
+WHERE last_node_id < (SELECT object_id FROM current_objects
+                      WHERE (role, api_group, kind, namespace, name)
+                          = ('node', '', 'Node', '', distrusted_pods.node))
+ORDER BY 1, 2, 3;
 
 -- name: load_namespace_labels
 SELECT json_set(coalesce((SELECT metadata ->> 'labels' FROM objects

@@ -114,6 +114,15 @@ static void load_placed_pods(Loader *loader) {
     }
 }
 
+static Distrust read_distrust(Query *row) {
+    Distrust distrust = {DISTRUST_REFUSED, row_integer(row, "distrusted_unix"),
+                         row_integer(row, "last_node_id")};
+    while (distrust.stage &&
+           !text_equal(distrust_stage_name(distrust.stage), row_text(row, "stage")))
+        distrust.stage--;
+    return distrust;
+}
+
 static void load_pending_pods(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_PENDING_CLASSES); query_next(row);) {
         PodClass pods = {
@@ -123,6 +132,9 @@ static void load_pending_pods(Loader *loader) {
             .seen_at = row_integer(row, "seen_unix"),
             .ignore_reason = row_copy(row, "ignored", loader->arena),
             .nominated_node = loader_node(loader, row_text(row, "nominated_node")),
+            .is_overdue = row_integer(row, "is_overdue"),
+            .distrust = read_distrust(row),
+            .message = row_copy(row, "message", loader->arena),
         };
         json_t *ids = row_json(row, "object_ids"), *id;
         size_t i;
@@ -131,6 +143,8 @@ static void load_pending_pods(Loader *loader) {
         json_decref(ids);
         LIST_PUSH(loader->arena, loader->cluster->pending, pods);
     }
+    for (Query *row = db_query(loader->db, SQL_LOAD_ACCEPTED_SHAPES); query_next(row);)
+        LIST_PUSH(loader->arena, loader->cluster->accepted_shapes, row_shape(loader, row, false));
 }
 
 static void load_budgets(Loader *loader) {

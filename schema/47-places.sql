@@ -1,0 +1,102 @@
+-- The places in each group's target that have no node yet, and the clocks that go with a place.
+
+-- A Machine that went before its node was ever ready, while the target still wants one. Its
+-- replacement takes over its clock, or a health check that replaces such Machines sooner than
+-- --max-node-provision-time would keep the group from ever timing out.
+CREATE VIEW lapses AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'machine' AS machine,
+       finding ->> 'machine_id' AS machine_id,
+       finding ->> 'owner' AS owner,
+       finding ->> 'awaited_unix' AS awaited_unix,
+       finding ->> 'replacement_id' AS replacement_id -- set only in the pass that first sees it
+FROM open_findings
+WHERE topic = 'lapse';
+
+-- Topic 'lapse'. It reads the instances as the pass before left them. A Machine of another
+-- MachineSet is no replacement, since a rollout may have mended the cause.
+CREATE VIEW derive_lapses AS
+WITH lapsed AS MATERIALIZED (
+    SELECT *, row_number() OVER (PARTITION BY node_group, owner ORDER BY awaited_unix, machine) AS turn
+    FROM (SELECT node_group, machine, object_id AS machine_id, owner, awaited_unix FROM instances
+          WHERE awaited_unix IS NOT NULL AND machine IS NOT NULL
+            AND object_id NOT IN (SELECT object_id FROM current_objects
+                                  WHERE role = 'machine' AND deleting_at IS NULL)
+          UNION ALL
+          SELECT node_group, machine, machine_id, owner, awaited_unix FROM lapses
+          WHERE replacement_id IS NULL)),
+alive AS MATERIALIZED (
+    SELECT node_group, object_id, owner, name, created_unix
+    FROM (SELECT 1 FROM lapsed LIMIT 1) CROSS JOIN group_machines WHERE deleting_unix IS NULL),
+newcomers AS (
+    SELECT node_group, owner, object_id AS replacement_id,
+           row_number() OVER (PARTITION BY node_group, owner ORDER BY created_unix, name) AS turn
+    FROM alive
+    WHERE object_id NOT IN (SELECT object_id FROM current_findings WHERE topic = 'instance')),
+paired AS (
+    SELECT *, row_number() OVER (PARTITION BY node_group, replacement_id IS NULL
+                                 ORDER BY awaited_unix, machine) AS vacancy
+    FROM lapsed LEFT JOIN newcomers USING (node_group, owner, turn))
+SELECT object_id,
+       json_object('node_group', node_group, 'machine', machine, 'machine_id', machine_id,
+                   'owner', owner, 'awaited_unix', awaited_unix, 'replacement_id', replacement_id)
+       AS finding
+FROM paired JOIN node_groups USING (node_group)
+WHERE replacement_id IS NOT NULL
+   OR vacancy <= target_size - (SELECT count(*) FROM alive WHERE node_group = paired.node_group);
+
+-- Cluster API counts a Machine that is being deleted, and makes no other until it has gone. So its
+-- place is not vacant, and no node is on its way to it. A lapsed Machine has nothing to drain.
+CREATE VIEW held_places AS
+SELECT node_group, object_id FROM instances
+WHERE is_counted AND object_id NOT IN (SELECT machine_id FROM lapses);
+
+-- A place in a group's target that no instance fills yet. With a target of 5 and 3 instances,
+-- places 4 and 5 are vacant. Each has its own clock, so a later increase renews no earlier one.
+CREATE VIEW vacancies AS
+SELECT finding ->> 'node_group' AS node_group,
+       finding ->> 'place' AS place,
+       finding ->> 'since_unix' AS since_unix,
+       finding ->> 'live_unix' AS live_unix -- the same clock, as far as live passes saw it run
+FROM open_findings
+WHERE topic = 'vacancy';
+
+-- Topic 'vacancy'. A clock goes on from a lapsed Machine's. Otherwise it starts at our decision, or
+-- else at the pass that first sees the gap.
+CREATE VIEW derive_vacancies AS
+WITH RECURSIVE
+filled AS MATERIALIZED (
+    SELECT node_group, count(*) AS places
+    FROM (SELECT node_group FROM instances WHERE state <> 'deleting'
+          UNION ALL
+          SELECT node_group FROM held_places)
+    GROUP BY 1),
+lapsed AS MATERIALIZED (
+    SELECT node_group, awaited_unix,
+           coalesce(places, 0) + row_number() OVER (PARTITION BY node_group ORDER BY awaited_unix) AS place
+    FROM lapses LEFT JOIN filled USING (node_group) WHERE replacement_id IS NULL),
+vacant (object_id, node_group, place, last_place) AS (
+    -- No cluster holds more than 5,000 nodes, so a mistyped target costs no more rows than that.
+    SELECT object_id, node_group, coalesce(places, 0) + 1,
+           min(target_size, coalesce(places, 0) + 5000)
+    FROM node_groups LEFT JOIN filled USING (node_group)
+    WHERE target_size > coalesce(places, 0)
+    UNION ALL
+    SELECT object_id, node_group, place + 1, last_place FROM vacant WHERE place < last_place),
+known AS MATERIALIZED (SELECT * FROM vacancies),
+pass AS MATERIALIZED (SELECT now_unix, mode, previous_run FROM latest_pass),
+ordered AS MATERIALIZED (
+    SELECT node_group, target_before, delta, unixepoch(decided_at) AS decided_unix
+    FROM pass CROSS JOIN decisions
+    WHERE run_id = previous_run AND kind = 'scale-up' AND outcome = 'done')
+SELECT object_id,
+       json_object('node_group', vacant.node_group, 'place', place,
+                   'since_unix', coalesce(awaited_unix, since_unix, decided_unix, now_unix),
+                   'live_unix', coalesce(live_unix, decided_unix, iif(mode = 'live', now_unix, NULL)))
+       AS finding
+FROM vacant
+CROSS JOIN pass
+LEFT JOIN known USING (node_group, place)
+LEFT JOIN lapsed USING (node_group, place)
+LEFT JOIN ordered ON ordered.node_group = vacant.node_group
+                 AND place BETWEEN target_before + 1 AND target_before + delta;

@@ -1,0 +1,16 @@
+/* What to do for pods that have room on a node, and that the scheduler leaves waiting. */
+#pragma once
+
+#include "plan/state.h"
+
+/* The classes of waiting pods, each with the distrust that it ends this pass with. The one pod of a
+ * workload for which a node is tried is a class of its own. */
+PodClasses distrust_review(Planner *planner);
+
+/* Gives the pods a verdict if no node is to be sought for them, and returns whether it did. */
+bool distrust_set_aside(Planner *planner, Demand *demand);
+
+/* False for a node that the scheduler had already been refusing. */
+static inline bool distrust_allows(const PodClass *pods, const Node *node) {
+    return node->object_id > pods->distrust.last_node_id;
+}

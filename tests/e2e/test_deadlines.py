@@ -1,0 +1,120 @@
+"""No drain or removal waits for ever, and a server's bad moment is not held against a group."""
+import json
+import time
+
+import pytest
+
+from support.doctor import Remarks
+from support.live import add_waiting_pods
+from support.live_fleet import HARD_TAINT
+from support.live_objects import group, pod, priorities
+from support.server_http import refusal
+
+WORKERS = "/machinedeployments/workers"
+NO_PATIENCE = "--max-node-provision-time=0s"
+
+
+def is_survey(request):
+    return request.query.get("fieldSelector", "").startswith("spec.nodeName=")
+
+
+def timeouts(cluster):
+    status = json.loads(cluster.plimsoll.run("status", "--output=json").stdout)
+    return [each["wait"] for each in status["timeouts"]]
+
+
+def test_drain_that_never_gets_to_evict_is_undone(drain, proxy):
+    def answer_with_a_stranger(request):
+        drain.api.patch(drain.web, {"metadata": {"labels": {"edit": str(time.time_ns())}}})
+        return proxy.forward(request)
+    proxy.on("GET", "/pods", answer_with_a_stranger, when=is_survey)
+    drain.reconcile(kubeconfig=proxy.kubeconfig)
+    drain.reconcile_until(lambda: drain.outcomes()[0][1] != "pending", "--max-pod-eviction-time=0s",
+                          kubeconfig=proxy.kubeconfig)
+    assert proxy.seen("POST", "/eviction") == []
+    assert (drain.outcomes(), drain.marks()) == ([("scale-down", "failed", "eviction-timeout")], {})
+    assert timeouts(drain) == ["drain"]
+
+
+def test_drain_that_anything_else_holds_up_is_undone_after_one_more_try(drain, proxy):
+    drain.api.delete(drain.web)
+    proxy.on("GET", "/pods", refusal(403), when=is_survey)
+    drain.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    assert drain.plimsoll.rows("SELECT unixepoch(deadline) - unixepoch(started_at) FROM waits") == [
+        (2 * 60 + 600 + 30 + 2 * 60,)]
+
+    brief = ("--max-pod-eviction-time=0s", "--max-graceful-termination-sec=0",
+             "--node-deletion-delay-timeout=0s")
+    time.sleep(31)
+    drain.reconcile(*brief, kubeconfig=proxy.kubeconfig, status=1)
+    assert HARD_TAINT in drain.taints(drain.idle)
+    drain.reconcile(*brief, kubeconfig=proxy.kubeconfig)
+    assert (drain.outcomes(), drain.marks()) == ([("scale-down", "failed", "drain-timeout")], {})
+
+
+def lower_in_vain(drain):
+    """The stand-in takes no step after this, as a controller that is down."""
+    drain.empty()
+    drain.reconcile()
+    assert (drain.marked_machines(), drain.replicas(drain.workers)) == ([drain.idle], 1)
+
+
+def test_target_goes_up_before_the_marks_of_a_stalled_removal_come_off(drain, tmp_path):
+    lower_in_vain(drain)
+    drain.reconcile(NO_PATIENCE)
+    assert (drain.marked_machines(), drain.replicas(drain.workers)) == ([drain.idle], 2)
+    drain.reconcile(f"--metrics-file={tmp_path}/metrics.prom")
+    assert drain.marks() == {}
+    assert "removal-timeout" in drain.backoffs()["workers"]
+
+    assert timeouts(drain) == ["removal"]
+    assert "did not delete 1 Machine" in drain.plimsoll.run("status").stdout
+    assert "paused MachineSet" in Remarks.of(drain.plimsoll, *drain.words("doctor")).one(
+        "warning", "waits")
+    assert 'timed_out_waits{wait="removal"} 1' in (tmp_path / "metrics.prom").read_text()
+
+    drain.run_pod("again", drain.idle)
+    drain.reconcile("--scale-down-delay-after-failure=0s")
+    assert drain.verdict(drain.idle) == ("kept", "removal-timeout"), "it would evict for nothing"
+    drain.step()
+    assert drain.stand_in.removed == []
+
+
+def test_stalled_removal_is_taken_back_without_its_record(drain):
+    lower_in_vain(drain)
+    for path in drain.plimsoll.folder.glob("plimsoll.db*"):
+        path.unlink()
+    flags = ("--leader-elect=false", "--scale-down-enabled=false")
+    drain.reconcile(*flags)
+    assert drain.marked_machines() == [drain.idle]
+    drain.reconcile(NO_PATIENCE, *flags)
+    drain.reconcile(*flags)
+    assert (drain.marks(), drain.replicas(drain.workers)) == ({}, 2)
+
+
+def test_group_that_a_fallback_grows_is_not_lowered_in_that_pass(drain, proxy):
+    drain.empty()
+    drain.add_group(group("favoured"))
+    drain.create(priorities("10: [favoured]"))
+    add_waiting_pods(drain.plane, [pod("large", "3")])
+    proxy.on("PATCH", "/machinedeployments/favoured", refusal(403))
+    drain.reconcile("--expander=priority", kubeconfig=proxy.kubeconfig, status=1)
+    assert drain.outcomes() == [("scale-down", "pending", None),
+                                ("scale-up", "failed", "write-failed"),
+                                ("scale-up", "done", "accepted")]
+    assert (drain.marked_machines(), drain.replicas(drain.workers)) == ([], 3)
+
+
+@pytest.mark.parametrize("lasts", [False, True], ids=["for-a-pass", "for-a-minute"])
+def test_failing_webhook_starts_a_backoff_only_if_it_lasts(fleet, proxy, lasts):
+    workers = fleet.create(group("workers"))
+    add_waiting_pods(fleet.plane, [pod("large", "3")])
+    proxy.on("PATCH", WORKERS, refusal(500, "failed calling webhook"))
+    fleet.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    assert fleet.outcomes() == [("scale-up", "failed", "provider-unavailable")]
+    if lasts:
+        time.sleep(60)
+        fleet.reconcile(kubeconfig=proxy.kubeconfig, status=1)
+    fleet.reconcile()
+    assert list(fleet.backoffs()) == (["workers"] if lasts else [])
+    assert fleet.replicas(workers) == (0 if lasts else 1)

@@ -1,0 +1,273 @@
+# Waits that someone else could draw out for ever, and their deadlines.
+
+# A health check that replaces Machines which never become nodes
+
+- shows: A replacement takes over the clock of a Machine that never had a node.
+  groups:
+    sick: {nodes: {s1: {registered: false, created: 0}}}
+    well: {}
+  workloads: &web {web: {pending: 1}}
+  verdicts: {web: fits sick fits-upcoming-node}
+  then:
+    - at: 10m
+      groups: {sick: {nodes: {s1: null, s2: {registered: false, created: 10m}}}}
+      plan: []
+      timers: {provision: {s2: 15m}}
+    - at: 15m
+      plan: [scale-up well - 1 pending-pods, remove-unregistered sick s2 -1 provision-timeout]
+      backoffs: {sick: provision-timeout 20m}
+      sql: {"SELECT wait, subject FROM waits WHERE timed_out ORDER BY 2": [provision -, provision s2]}
+
+- shows: The clock runs on while the first Machine is being deleted, and while the place is empty.
+  groups:
+    sick: {replicas: 1, nodes: {s1: {registered: false, created: 0}}}
+    well: {}
+  workloads: *web
+  then:
+    - at: 10m
+      groups: {sick: {nodes: {s1: {deleted: 10m}}}}
+      plan: []
+      timers: {provision: {sick: 15m}}
+    - groups: {sick: {nodes: {s1: null}}}
+      plan: []
+      timers: {provision: {sick: 15m}}
+    - groups: {sick: {nodes: {s2: {registered: false, created: 12m}}}}
+      timers: {provision: {s2: 15m}}
+
+- shows: A replacement is late at first sight, however far apart the passes are.
+  groups: {sick: {nodes: {s1: {registered: false, created: 0}}}}
+  then:
+    - at: 1h
+      groups: {sick: {nodes: {s1: null, s7: {registered: false, created: 59m}}}}
+      plan: remove-unregistered sick s7 -1 provision-timeout
+      backoffs: {sick: provision-timeout 1h5m}
+
+- shows: Nodes that are replaced before they are ever ready share one deadline too.
+  groups:
+    sick: {nodes: {s1: {ready: false, created: 0}}}
+    well: {}
+  workloads: *web
+  then:
+    - at: 12m
+      groups: {sick: {nodes: {s1: null, s2: {ready: false, created: 12m}}}}
+      plan: []
+    - at: 24m
+      groups: {sick: {nodes: {s2: null, s3: {ready: false, created: 24m}}}}
+      timers: {provision: {s3: 30m}}
+    - at: 30m
+      scale-up: {well: 1}
+      backoffs: {sick: provision-timeout 35m}
+
+- shows: Only as many Machines take over a clock as went, and the oldest does.
+  groups: {a: {nodes: {a1: {registered: false, created: 0}}}}
+  then:
+    - at: 10m
+      groups:
+        a: {nodes: {a1: null, a2: {registered: false, created: 9m}, a3: {registered: false, created: 10m}}}
+      timers: {provision: {a2: 15m, a3: 25m}}
+
+- shows: The replacement of a node that has been ready gets all its time.
+  groups: {a: {nodes: {a1: {created: 0}}}}
+  then:
+    - at: 5m
+      groups: {a: {nodes: {a1: {ready: false}}}}
+    - at: 10m
+      groups: {a: {nodes: {a1: null, a2: {registered: false, created: 10m}}}}
+      timers: {provision: {a2: 25m}}
+
+- shows: A Machine of another MachineSet gets all its time, and so does a place that is ordered again.
+  groups:
+    mended: {nodes: {m1: {registered: false, created: 0, outdated: true}}}
+    again: {nodes: {g1: {registered: false, created: 0}}}
+  then:
+    - at: 5m
+      groups: {again: {nodes: {g1: null}}}
+    - at: 10m
+      groups:
+        mended: {nodes: {m1: null, m2: {registered: false, created: 10m}}}
+        again: {nodes: {g2: {registered: false, created: 10m}}}
+      timers: {provision: {m2: 25m, g2: 25m}}
+
+# Machines that are being deleted
+
+- shows: An increase goes past the Machines in deletion that Cluster API counts.
+  groups: {a: {nodes: {a1: &going {deleted: -1m}, a2: *going}}}
+  workloads: *web
+  plan: scale-up a - 3 pending-pods
+  then:
+    - groups: {a: {replicas: 3}}
+      plan: []
+      health: {a: {upcoming: 1, held: 2, missing: 0}}
+
+- shows: No node is on its way to a place that a Machine in deletion holds.
+  groups: {a: {replicas: 1, nodes: {a1: *going}}}
+  workloads: *web
+  health: {a: {upcoming: 0, held: 1}}
+  plan: scale-up a - 1 pending-pods
+
+- shows: Its place gets a clock once the Machine has gone.
+  groups: {a: {replicas: 1, nodes: {a1: *going}}}
+  then:
+    - at: 10m
+      groups: {a: {nodes: {a1: null}}}
+      timers: {provision: {a: 25m}}
+
+- shows: A Machine in deletion counts against the maximum, so another group gets the pod.
+  groups: {a: {max: 1, nodes: {a1: *going}}, b: {capacity: {cpu: 64, memory: 256Gi}}}
+  workloads: *web
+  plan: scale-up b - 1 pending-pods
+
+- shows: OpenShift's controller does not count Machines in deletion.
+  flags: [--cloud-provider=openshift]
+  groups: {a: {api: openshift, nodes: {a1: *going}}}
+  workloads: *web
+  plan: scale-up a - 1 pending-pods
+  then:
+    - groups: {a: {replicas: 1}}
+      plan: []
+
+- shows: The place of a Machine whose deletion does not end is given up at the deadline.
+  flags: [--scale-down-enabled=false]
+  groups:
+    a: {replicas: 2, nodes: {a1: *going, a2: {}}}
+    least: {min: 1, replicas: 1, nodes: {l1: *going}}
+    ailing: {replicas: 2, nodes: {i1: *going, i2: {ready: false}}}
+  plan: []
+  then:
+    - at: 14m
+      plan: fix-size a - -1 held-place
+      backoffs: {}
+      sql: {"SELECT subject FROM waits WHERE wait = 'deletion' AND timed_out ORDER BY 1": [a1, i1, l1]}
+
+# Controllers that stand still
+
+- shows: A removal that only its mark tells of is taken back at the deadline.
+  groups:
+    a:
+      replicas: 1
+      nodes:
+        a1: {}
+        a2:
+          machine: {metadata: {annotations: {cluster.x-k8s.io/delete-machine: plimsoll, plimsoll.io/decision: lost}}}
+  plan: []
+  then:
+    - at: 14m
+      plan: []
+    - at: 15m
+      plan: fix-size a - 1 removal-timeout
+
+- shows: A target that another writer lowered in vain is reported, and left as it is.
+  groups: {a: {replicas: 1, nodes: {a1: {}, a2: {}}}}
+  then:
+    - at: 15m
+      plan: []
+      sql: {"SELECT wait, timed_out FROM waits": resize 1}
+
+- shows: A rollout times out only if no Machine is replaced for long.
+  groups: {a: {nodes: {a1: {outdated: true}, a2: {outdated: true}}}}
+  then:
+    - at: 40m
+      groups: {a: {nodes: {a1: {outdated: false}}}}
+    - at: 84m
+      sql: {"SELECT wait, timed_out FROM waits": rollout 0}
+    - at: 85m
+      sql: {"SELECT wait, timed_out FROM waits": rollout 1}
+
+# Pods that the scheduler refuses
+
+- shows: One new node is tried for pods that stay pending though they fit, and then no more.
+  groups: &roomy {a: {nodes: {a1: {}}}}
+  workloads:
+    web: &refused
+      pending: 3
+      raw:
+        status:
+          conditions:
+            - {type: PodScheduled, status: "False", reason: Unschedulable,
+               message: "0/1 nodes are available: 1 Insufficient example.com/widget."}
+  verdicts: {web: fits a fits-node}
+  then:
+    - at: 1m59s
+      plan: []
+      sql: {"SELECT DISTINCT wait, timed_out FROM waits": scheduling 0}
+    - at: 2m
+      plan: scale-up a - 1 pending-pods
+      verdicts: {web: [scale-up a pending-pods, ignored - trial-node]}
+    - groups: {a: {replicas: 2}}
+      plan: []
+    - at: 5m
+      groups: {a: {nodes: {a2: {created: 4m}}}}
+      plan: []
+      says: {web: node a2 has room}
+    - at: 7m
+      plan: []
+      verdicts: {web: unhelpable - scheduler-refuses}
+      says: {web: "0/1 nodes are available: 1 Insufficient example.com/widget."}
+      node-verdicts: {a2: unneeded empty}
+      sql: {"SELECT wait, waits FROM timeouts": scheduling 3}
+    - at: 2d
+      groups: {a: {replicas: 0, nodes: {a1: null, a2: null}}}
+      plan: []
+
+- shows: If the scheduler takes the new node, the other pods get nodes too.
+  groups: {a: {capacity: {cpu: 2, memory: 8Gi}, nodes: {a1: {capacity: {cpu: 16}}}}}
+  workloads: {web: {pending: 5, cpu: 2, created: -1d}}
+  then:
+    - at: 2m
+      scale-up: {a: 1}
+    - at: 5m
+      groups: {a: {nodes: {a2: {created: 4m}}}}
+      workloads: {web: {pending: 4}}
+      objects:
+        placed:
+          apiVersion: v1
+          kind: Pod
+          metadata:
+            name: web-4
+            namespace: default
+            labels: {app: web}
+            ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, controller: true}]
+          spec: {nodeName: a2, containers: [{name: app, resources: {requests: {cpu: "2"}}}]}
+          status: {phase: Running}
+      scale-up: {a: 4}
+
+- shows: The scheduler is not blamed if other pods have taken the room.
+  groups: *roomy
+  workloads: {web: {pending: 2, cpu: 2}}
+  then:
+    - at: 5m
+      workloads: {other: {running: {a1: 1}, cpu: 4}}
+      verdicts: {web: scale-up a pending-pods}
+      sql: {"SELECT count(*) FROM timeouts": 0}
+
+- shows: A pass in which the pod has no room starts its clock again.
+  groups: {a: {max: 1, nodes: {a1: {}}}}
+  workloads: *web
+  then:
+    - workloads: {other: {running: {a1: 1}, cpu: 4}}
+    - workloads: {other: null}
+    - verdicts: {web: fits a fits-node}
+
+- shows: Each workload gets its own trial, and pods of two may share the node.
+  groups: *roomy
+  workloads: {web: {pending: 1}, api: {pending: 1}}
+  then:
+    - at: 2m
+      scale-up: {a: 1}
+      verdicts: {web: scale-up a pending-pods, api: scale-up a pending-pods}
+
+- shows: A nominated pod waits as long as its victims may take to end.
+  groups: *roomy
+  workloads: {web: {pending: 1, raw: {status: {nominatedNodeName: a1}}}}
+  then:
+    - at: 11m
+      verdicts: {web: fits a nominated}
+    - at: 12m
+      scale-up: {a: 1}
+
+- shows: A pod on a node that another drains is not the scheduler's to place yet.
+  groups: {a: {nodes: {a1: {}, a2: {taints: ["ToBeDeletedByClusterAutoscaler=1:NoSchedule"]}}}}
+  workloads: {web: {running: {a2: 1}}}
+  then:
+    - at: 1h
+      scale-up: {}
