@@ -1,6 +1,5 @@
 #include "act/journal.h"
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "model/reasons.h"
@@ -11,7 +10,7 @@ bool journal_is_halted(const Actor *actor) {
 }
 
 int64_t journal_now(const Actor *actor) {
-    return MAX(clock_now(), actor->run->now);
+    return runs_clock(actor->run);
 }
 
 void journal_failure(Actor *actor, const char *message) {

@@ -4,8 +4,9 @@ groups:
   - name: plimsoll
     rules:
       # By the timestamp and not the age, since a file keeps its last age when cron stops.
+      # A pass that is dated in the future is no better than an old one.
       - alert: PlimsollNoGoodPass
-        expr: time() - plimsoll_last_good_pass_timestamp_seconds > 600
+        expr: abs(time() - plimsoll_last_good_pass_timestamp_seconds) > 600
         for: 5m
         labels: {severity: critical}
         annotations:
