@@ -186,3 +186,9 @@ def test_links_lead_somewhere():
     for page in manual.PAGES:
         for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
             assert (page.parent / target).exists(), f"{target} in {page.name}"
+
+
+def test_the_manual_lists_every_wait(demo):
+    table = (DOCS / "safety.md").read_text().partition("|`wait`|")[2]
+    listed = re.findall(r"^\|`(\w+)`\|", table, re.MULTILINE)
+    assert listed == [wait for wait, in demo.rows("SELECT wait FROM wait_kinds")]
