@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "store/coverage.h"
@@ -21,6 +22,9 @@ static void print_result(Flags *flags, Coverage coverage, Retention retention,
                     (double)pruned->bytes_after / 1e6);
     else
         output_line("There was no row to drop.");
+    if (pruned->jumped_seconds)
+        output_line("A jump of %s between passes does not count towards the age of the history.",
+                    clock_format_duration(&flags->arena, pruned->jumped_seconds));
     output_line("Now %s.", coverage_describe(&flags->arena, coverage));
     output_line("Passes keep cluster state %s.",
                 retention_describe(&flags->arena, retention.seconds));

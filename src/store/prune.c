@@ -166,12 +166,14 @@ static bool finish_earlier_prune(Pruner *pruner, Error *error) {
 }
 
 /* Sets where each stream is cut, and returns whether any is cut further than it was. */
-static bool choose_cuts(Db *db, int64_t retain_seconds, int64_t cuts[STREAM_COUNT]) {
+static bool choose_cuts(Pruner *pruner, int64_t retain_seconds, int64_t cuts[STREAM_COUNT]) {
+    Db *db = pruner->db;
     const Coverage coverage = coverage_read(db);
     int64_t before[STREAM_COUNT];
     doomed_read_checkpoints(db, before);
     memcpy(cuts, before, sizeof before);
     int64_t cut_time = find_cut_time(db, &coverage, retain_seconds);
+    pruner->pruned->jumped_seconds = coverage.last_time - retain_seconds - cut_time;
     int64_t last_run = last_run_to_prune(db, cut_time);
     if (last_run >= coverage.first_run)
         cuts[STREAM_STATE] = MAX(last_run, cuts[STREAM_STATE]);
@@ -190,7 +192,7 @@ static bool prune_anew(Pruner *pruner, PruneOptions options, Error *error) {
     int64_t checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
     if (seconds < 0)
         seconds = retention_read(db, RETENTION_OF_STATE).seconds;
-    if (!choose_cuts(db, seconds, cuts))
+    if (!choose_cuts(pruner, seconds, cuts))
         return db_commit(db, error);
     if (!verify_before_pruning(db, cuts, error))
         return error_wrap(error, "nothing is pruned, since that would hide it");

@@ -2,7 +2,7 @@
  *
  * A prune checks what it is about to drop against the chain, seals what it leaves as a checkpoint,
  * and then deletes in short transactions. It takes no lock that a pass needs, and the next prune
- * finishes one that was stopped. */
+ * finishes one that was stopped. A jump in the times of passes ages no history. */
 #pragma once
 
 #include "store/db.h"
@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     int64_t rows, bytes_before, bytes_after;
+    int64_t jumped_seconds; /* between passes, which did not count towards the history's age */
 } Pruned;
 
 bool prune_run(Db *db, PruneOptions options, Pruned *pruned, Error *error);

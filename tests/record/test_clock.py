@@ -49,7 +49,7 @@ def test_how_far_now_may_lead_into_the_future(plimsoll, times, status):
 def test_a_jump_ages_no_history(days, later):
     for offset in later:
         days.reconcile_snapshot(expand(cluster_at(8)), now=time_at(offset))
-    assert "no row to drop" in days.run("prune").stdout
+    assert "no row to drop.\nA jump of" in days.run("prune").stdout
     assert first_run(days) == 1
 
 

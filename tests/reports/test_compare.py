@@ -453,7 +453,7 @@ def test_the_pass_after_a_change_adds_only_its_run(idle):
 def test_a_prune_drops_old_rows_and_keeps_a_plan_that_still_stands(empty):
     empty.at("1m", groups={"a": resized(2, nodes={"n1": {}, "n2": {}})},
              workloads={"old": {"cpu": 4, "running": {"n1": 1, "n2": 1}}})
-    empty.at("2m 3d", workloads=FOUR_PODS)
+    empty.at("2m 1d 2d", workloads=FOUR_PODS)
     empty.plimsoll.run("prune", "--retain=1d")
     empty.plimsoll.check_record()
     assert empty.verdicts() == ["only-plimsoll peer-silent a 0 2 -"]
