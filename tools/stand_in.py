@@ -2,101 +2,48 @@
 """Stands in for the machine controllers, the cloud and the kubelets of a local control plane.
 
 It turns the replicas of every node group into Machines and Ready Nodes, removes them when replicas
-fall, marks bound pods Running and Ready, and finishes the deletion of terminating pods.
+fall, marks bound pods Running and Ready, and finishes the deletion of terminating pods. As Cluster
+API does, it counts a Machine until it has gone, waits for pre-drain hooks, and leaves alone what is
+paused.
 """
 import argparse
-import dataclasses
 import secrets
-import threading
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from stand_in_api import Api, ApiError, Object
-from stand_in_objects import (PROVIDER_PREFIX, REVISION, api_group_of, failure_status,
-                              is_marked_for_deletion, is_owned_by, new_machine, new_machine_set,
-                              new_node, provider_id, running_pod_status, running_status)
+from stand_in_cloud import Cloud, ignoring
+from stand_in_cues import CUE_WORDS, Cue, parse_cue
+from stand_in_objects import (FINALIZER, MACHINE_API, PROVIDER_PREFIX, REVISION, api_group_of,
+                              failure_status, has_failed, has_node, has_pre_drain_hook, is_deleting,
+                              is_marked_for_deletion, is_owned_by, name_of, new_machine,
+                              new_machine_set, paused_status, provider_id, running_status)
 
 GROUP_KINDS = ("MachineDeployment", "MachineSet", "MachinePool")
-API_GROUPS = ("cluster.x-k8s.io", "machine.openshift.io")
+API_GROUPS = ("cluster.x-k8s.io", MACHINE_API)
 
 
-@dataclass
-class Cue:
-    """How one group misbehaves."""
-    delay: float = 0                    # seconds from a Machine to its Node
-    never_register: bool = False        # Machines get no Node
-    never_ready: bool = False           # Nodes register, but are not Ready
-    fail_to_create: bool = False        # Machines fail, as in a stock-out
-    no_machines: bool = False           # nothing fills the replicas
-    remove_wrong_machine: bool = False  # Machines that bear the delete annotation go last
-    machineless: bool = False           # a MachinePool has Nodes, but no Machines
-    allocatable: dict[str, str] = field(default_factory=dict)  # in place of what is declared
-
-
-def name_of(item: Object) -> str:
-    return str(item["metadata"]["name"])
-
-
-def has_failed(machine: Object) -> bool:
-    status = machine.get("status", {})
-    return status.get("phase") == "Failed" or "deprecated" in status
-
-
-def has_node(machine: Object) -> bool:
-    return "nodeRef" in machine.get("status", {})
-
-
-class StandIn:
-    """Call `step` for one round, or use `with` to have a thread make rounds.
-
-    `cues` is keyed by the name of a group, or of one Machine, and may be changed at any time.
-    `removed` lists the Nodes that were removed, in order.
-    """
+class StandIn(Cloud):
+    """`removed` lists the Nodes that were removed, in order."""
 
     def __init__(self, api: Api, cues: dict[str, Cue] | None = None, management: Api | None = None,
                  api_groups: tuple[str, ...] = API_GROUPS) -> None:
-        self.workload = api
-        self.management = management or api
-        self.cues = cues or {}
+        super().__init__(api, cues, management)
         self.removed: list[str] = []
         self._api_versions = [group["preferredVersion"]["groupVersion"]
                               for group in self.management.call("GET", "/apis")["groups"]
                               if group["name"] in api_groups]
-        self._first_seen: dict[str, float] = {}
-        self._stopping = threading.Event()
-        self._failure: Exception | None = None
-
-    def __enter__(self) -> "StandIn":
-        self._stopping.clear()
-        self._thread = threading.Thread(target=self._run_and_keep_failure, daemon=True)
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        self._thread.join()
-        if self._failure:
-            raise self._failure
-
-    def run(self, interval: float = 0.2) -> None:
-        while not self._stopping.wait(interval):
-            self.step()
-
-    def step(self) -> None:
-        for part in (self.step_machines, self.step_pods):
-            try:
-                part()
-            except ApiError as error:
-                # Another writer came between a read and a write; the next round sees the result.
-                if error.status not in (404, 409):
-                    raise
+        self._paused_clusters: set[tuple[str, str]] = set()
+        self._heard_replicas: dict[str, int] = {}
 
     def step_machines(self) -> None:
         for api_version in self._api_versions:
             # Groups are read first, so that a Machine marked before replicas fell is seen marked.
             deployments, sets, pools = (self._list(api_version, kind) for kind in GROUP_KINDS)
             machines = self._list(api_version, "Machine")
+            self._paused_clusters = {
+                (each["metadata"]["namespace"], name_of(each))
+                for each in self._list(api_version, "Cluster")
+                if each.get("spec", {}).get("paused")}
             for deployment in deployments:
                 owned = [each for each in sets if is_owned_by(each, deployment)]
                 sets = [each for each in sets if each not in owned]
@@ -107,94 +54,117 @@ class StandIn:
                 self._scale_pool(pool, machines)
         self._remove_nodes_without_instance()
 
-    def step_pods(self) -> None:
-        for pod in self.workload.items("v1", "Pod", fieldSelector="spec.nodeName!="):
-            if "deletionTimestamp" in pod["metadata"]:
-                self.workload.delete(pod)
-            elif pod["status"]["phase"] == "Pending":
-                self.workload.patch_status(pod, running_pod_status())
-
-    def _run_and_keep_failure(self) -> None:
-        try:
-            self.run()
-        except Exception as failure:
-            self._failure = failure
-
-    def _cue(self, group: Object) -> Cue:
-        return self.cues.get(name_of(group), Cue())
-
     def _list(self, api_version: str, kind: str) -> list[Object]:
-        try:
+        with ignoring(404):
             return self.management.items(api_version, kind)
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return []
+        return []
 
-    def _is_due(self, instance: str, cue: Cue) -> bool:
-        now = time.monotonic()
-        waited = now - self._first_seen.setdefault(instance, now)
-        return waited >= cue.delay and not cue.never_register
+    def _is_paused(self, item: Object) -> bool:
+        metadata = item["metadata"]
+        return api_group_of(item) != MACHINE_API and (
+            f"{api_group_of(item)}/paused" in metadata.get("annotations", {})
+            or (metadata["namespace"], item["spec"]["clusterName"]) in self._paused_clusters)
 
-    def _report_replicas(self, group: Object, count: int) -> None:
-        if group.get("status", {}).get("replicas") != count:
-            self.management.patch_status(group, {"replicas": count})
+    def _replicas(self, group: Object) -> int:
+        """As far as its controller has heard."""
+        uid, generation = group["metadata"]["uid"], group["metadata"]["generation"]
+        if self._stopwatch.seconds_since(uid, generation) >= self._cue(group).lag:
+            self._heard_replicas[uid] = group["spec"].get("replicas", 0)
+        return self._heard_replicas.get(uid, int(group.get("status", {}).get("replicas", 0)))
+
+    def _report(self, group: Object, count: int) -> None:
+        is_paused = self._is_paused(group)
+        status = paused_status(group, is_paused)
+        if not is_paused and group.get("status", {}).get("replicas") != count:
+            status["replicas"] = count
+        if status:
+            self.management.patch_status(group, status)
 
     def _scale_deployment(self, deployment: Object, sets: list[Object],
                           machines: list[Object]) -> None:
         """The newest MachineSet takes the replicas that older ones lack: a rollout stands still."""
         sets.sort(key=lambda each: int(each["metadata"].get("annotations", {}).get(REVISION, 0)))
-        *older, newest = sets or [self.management.create(new_machine_set(deployment))]
-        held = sum(each["spec"]["replicas"] for each in older)
-        wanted = max(0, deployment["spec"].get("replicas", 0) - held)
-        if newest["spec"]["replicas"] != wanted:
-            newest = self.management.patch(newest, {"spec": {"replicas": wanted}})
-        self._report_replicas(deployment, sum(len(self._scale(deployment, each, machines))
-                                              for each in [*older, newest]))
+        is_paused = self._is_paused(deployment)
+        if not (sets or is_paused or deployment["spec"].get("paused")):
+            sets = [self.management.create(new_machine_set(deployment))]
+        if sets and not is_paused and not self._awaits_template(deployment, sets[-1]):
+            held = sum(each["spec"]["replicas"] for each in sets[:-1])
+            wanted = max(0, self._replicas(deployment) - held)
+            if sets[-1]["spec"]["replicas"] != wanted:
+                sets[-1] = self.management.patch(sets[-1], {"spec": {"replicas": wanted}})
+        self._report(deployment, sum(len(self._scale(deployment, each, machines)) for each in sets))
+
+    def _awaits_template(self, deployment: Object, newest_set: Object) -> bool:
+        """Whether it was edited to name a template that is missing."""
+        wanted, current = (each["spec"]["template"]["spec"]["infrastructureRef"]
+                           for each in (deployment, newest_set))
+        return wanted != current and not self._infrastructure_template(deployment)
 
     def _scale(self, group: Object, owner: Object, machines: list[Object]) -> list[Object]:
-        """Brings the owner's Machines to its replicas, and returns them."""
-        cue, wanted = self._cue(group), owner["spec"].get("replicas", 0)
-        owned = [each for each in machines
-                 if is_owned_by(each, owner) and "deletionTimestamp" not in each["metadata"]]
-        owned.sort(key=lambda each: (is_marked_for_deletion(each) != cue.remove_wrong_machine,
-                                     not has_node(each), each["metadata"]["creationTimestamp"]))
-        while len(owned) > wanted:
-            self.management.delete(owned.pop())
-        while len(owned) < wanted and not cue.no_machines:
-            owned.append(self.management.create(new_machine(owner)))
-        owned = [self._provision(group, each, self.cues.get(name_of(each), cue)) for each in owned]
-        self._report_replicas(owner, len(owned))
+        """Brings the owner's Machines to its replicas, and returns those that it counts."""
+        owned = [each for each in machines if is_owned_by(each, owner)]
+        if not self._is_paused(owner):
+            owned = self._remove_unwanted(group, owner, owned)
+            if owner["kind"] != "MachineSet" or api_group_of(owner) == MACHINE_API:
+                owned = [each for each in owned if not is_deleting(each)]
+            while len(owned) < self._replicas(owner) and not self._cue(group).no_machines:
+                owned.append(self.management.create(new_machine(owner)))
+        owned = [self._provision(group, each) for each in owned]
+        self._report(owner, len(owned))
         return owned
 
-    def _provision(self, group: Object, machine: Object, cue: Cue) -> Object:
-        if has_node(machine) or has_failed(machine):
+    def _remove_unwanted(self, group: Object, owner: Object, owned: list[Object]) -> list[Object]:
+        """Returns the Machines that are left, some of which may be on their way out."""
+        is_wrong = self._cue(group).remove_wrong_machine
+        owned.sort(key=lambda each: (is_deleting(each), is_marked_for_deletion(each) != is_wrong,
+                                     not has_node(each), each["metadata"]["creationTimestamp"]))
+        left = []
+        for place, machine in enumerate(owned):
+            cue = self._cue(machine, group)
+            is_unhealthy = (not has_node(machine) and
+                            self._stopwatch.seconds_since(name_of(machine)) >= cue.health_check)
+            if is_deleting(machine) or is_unhealthy or place >= self._replicas(owner):
+                left += self._delete(machine, cue)
+            else:
+                left.append(machine)
+        return left
+
+    def _delete(self, machine: Object, cue: Cue) -> list[Object]:
+        """Takes a deletion as far as it can go. Returns the Machine if it is still there."""
+        name, finalizers = name_of(machine), machine["metadata"].get("finalizers", [])
+        is_hooked = has_pre_drain_hook(machine)
+        lingers = is_hooked or self._stopwatch.seconds_since(name, "drain") < cue.linger
+        wanted = [each for each in finalizers if each != FINALIZER] + [FINALIZER] * lingers
+        if wanted != finalizers:
+            self.management.patch(machine, {"metadata": {"finalizers": wanted}})
+        if not is_deleting(machine):
+            self.management.delete(machine)
+        if not wanted:
+            return []
+        if lingers and not is_hooked and has_node(machine):
+            with ignoring(404):
+                node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}}
+                self.workload.patch(node, {"spec": {"unschedulable": True}})
+        return [self.management.patch_status(machine, {"phase": "Deleting"})]
+
+    def _provision(self, group: Object, machine: Object) -> Object:
+        if any(holds(machine) for holds in (has_node, has_failed, is_deleting, self._is_paused)):
             return machine
+        name, cue = name_of(machine), self._cue(machine, group)
         if cue.fail_to_create:
             return self.management.patch_status(machine, failure_status(machine))
-        name = name_of(machine)
         if "providerID" not in machine["spec"]:
             self.management.patch(machine, {"spec": {"providerID": provider_id(name)}})
             machine = self.management.patch_status(machine, {"phase": "Provisioned"})
-        if not self._is_due(name, cue):
+        if not self._has_booted(name, cue):
             return machine
-        self._register(group, name, machine, cue)
+        self._register(self._new_node(name, group, machine, cue))
         return self.management.patch_status(machine, running_status(machine))
-
-    def _register(self, group: Object, name: str, machine: Object | None, cue: Cue) -> None:
-        node = new_node(name, group, self._infrastructure_status(group), machine,
-                        ready=not cue.never_ready)
-        node["status"]["allocatable"] |= cue.allocatable
-        try:
-            self.workload.call("POST", "/api/v1/nodes", node)
-        except ApiError as error:
-            if error.status != 409:
-                raise
 
     def _scale_pool(self, pool: Object, machines: list[Object]) -> None:
         cue, listed = self._cue(pool), pool["spec"].get("providerIDList", [])
         if cue.machineless:
-            wanted = pool["spec"].get("replicas", 0)
+            wanted = len(listed) if self._is_paused(pool) else self._replicas(pool)
             ids = listed[:wanted]
             while len(ids) < wanted and not cue.no_machines:
                 ids.append(provider_id(f"{name_of(pool)}-{secrets.token_hex(3)}"))
@@ -206,26 +176,9 @@ class StandIn:
         if cue.machineless:
             present = {name_of(node) for node in self.workload.items("v1", "Node")}
             for name in (each.removeprefix(PROVIDER_PREFIX) for each in ids):
-                if name not in present and self._is_due(name, cue):
-                    self._register(pool, name, None, cue)
-            self._report_replicas(pool, len(ids))
-
-    def _infrastructure_status(self, group: Object) -> Object:
-        reference = group["spec"]["template"]["spec"].get("infrastructureRef")
-        if not reference:
-            return {}
-        api_group = reference.get("apiGroup") or api_group_of(reference)
-        try:
-            served = self.management.call("GET", f"/apis/{api_group}")
-            template = self.management.get({
-                "apiVersion": served["preferredVersion"]["groupVersion"], "kind": reference["kind"],
-                "metadata": {"namespace": group["metadata"]["namespace"],
-                             "name": reference["name"]}})
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return {}
-        return dict(template.get("status", {}))
+                if name not in present and self._has_booted(name, cue):
+                    self._register(self._new_node(name, pool, None, cue))
+            self._report(pool, len(ids))
 
     def _remove_nodes_without_instance(self) -> None:
         """Touches only Nodes that a stand-in made. Their pods go with them."""
@@ -246,25 +199,6 @@ class StandIn:
                 self.removed.append(name_of(node))
 
 
-SWITCHES = [each.name.replace("_", "-") for each in dataclasses.fields(Cue) if each.type is bool]
-
-
-def parse_cue(text: str) -> tuple[str, Cue]:
-    group, _, words = text.partition(":")
-    cue = Cue()
-    for word in words.split(","):
-        key, _, value = word.partition("=")
-        if word in SWITCHES:
-            setattr(cue, word.replace("-", "_"), True)
-        elif key == "delay":
-            cue.delay = float(value)
-        elif key.startswith("allocatable.") and value:
-            cue.allocatable[key.removeprefix("allocatable.")] = value
-        else:
-            raise argparse.ArgumentTypeError(f'"{word}" is not a cue')
-    return group, cue
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kubeconfig", type=Path, help="as tools/control-plane wrote it")
@@ -274,8 +208,8 @@ def main() -> None:
                         help=f"where the Machines are; by default {' and '.join(API_GROUPS)}")
     parser.add_argument("--cue", type=parse_cue, action="append", default=[],
                         metavar="NAME:CUE,...",
-                        help="how the group of that name misbehaves: delay=SECONDS, "
-                             f"allocatable.RESOURCE=QUANTITY, {', '.join(SWITCHES)}")
+                        help=f"how the group of that name behaves: {', '.join(CUE_WORDS)}; "
+                             "SECONDS may be inf")
     parser.add_argument("--once", action="store_true", help="make one round and exit")
     flags = parser.parse_args()
     try:

@@ -6,9 +6,15 @@ from stand_in_api import Object
 MACHINE_API = "machine.openshift.io"
 CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
 REVISION = "machinedeployment.clusters.x-k8s.io/revision"
+FINALIZER = "machine.cluster.x-k8s.io"
+PRE_DRAIN_HOOK = "pre-drain.delete.hook.machine.cluster.x-k8s.io"
 PROVIDER_PREFIX = "stand-in:///"
 UNDECLARED_CAPACITY = {"cpu": "4", "memory": "16Gi", "pods": "110"}
 OUT_OF_STOCK = "the cloud is out of stock"
+
+
+def name_of(item: Object) -> str:
+    return str(item["metadata"]["name"])
 
 
 def api_group_of(item: Object) -> str:
@@ -22,6 +28,23 @@ def provider_id(instance: str) -> str:
 def is_owned_by(item: Object, owner: Object) -> bool:
     return any(reference["uid"] == owner["metadata"]["uid"]
                for reference in item["metadata"].get("ownerReferences", []))
+
+
+def is_deleting(item: Object) -> bool:
+    return "deletionTimestamp" in item["metadata"]
+
+
+def has_failed(machine: Object) -> bool:
+    status = machine.get("status", {})
+    return status.get("phase") == "Failed" or "deprecated" in status
+
+
+def has_node(machine: Object) -> bool:
+    return "nodeRef" in machine.get("status", {})
+
+
+def has_pre_drain_hook(machine: Object) -> bool:
+    return any(key.startswith(PRE_DRAIN_HOOK) for key in machine["metadata"].get("annotations", {}))
 
 
 def is_marked_for_deletion(machine: Object) -> bool:
@@ -80,6 +103,21 @@ def running_status(machine: Object) -> Object:
 def _condition(name: str, holds: bool = True) -> Object:
     return {"type": name, "status": str(holds),
             "lastTransitionTime": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())}
+
+
+def paused_status(group: Object, is_paused: bool) -> Object:
+    """What to change in its status, if anything, for the condition Paused to say so."""
+    is_old = group["apiVersion"].endswith("/v1beta1")
+    status = group.get("status", {})
+    conditions = (status.get("v1beta2", {}) if is_old else status).get("conditions", [])
+    others = [each for each in conditions if each["type"] != "Paused"]
+    ours = _condition("Paused", is_paused) | {"reason": "Paused" if is_paused else "NotPaused",
+                                              "message": ""}
+    if api_group_of(group) == MACHINE_API or any(
+            (each["type"], each["status"]) == ("Paused", ours["status"]) for each in conditions):
+        return {}
+    change = {"conditions": [*others, ours]}
+    return {"v1beta2": change} if is_old else change
 
 
 def running_pod_status() -> Object:
@@ -144,9 +182,10 @@ def new_node(name: str, group: Object, infrastructure: Object, machine: Object |
     """A Node that is just what the group and its infrastructure template's status declare."""
     capacity = _capacity(group["metadata"].get("annotations", {}), infrastructure)
     not_ready = [] if ready else [{"key": "node.kubernetes.io/not-ready", "effect": "NoSchedule"}]
+    pressures = [_condition(f"{each}Pressure", False) for each in ("Memory", "Disk", "PID")]
     return {"apiVersion": "v1", "kind": "Node",
             "metadata": {"name": name, "labels": _labels(name, group, infrastructure),
                          "annotations": _link_to(machine) if machine else {}},
             "spec": {"providerID": provider_id(name), "taints": _taints(group) + not_ready},
             "status": {"capacity": capacity, "allocatable": dict(capacity),
-                       "conditions": [_condition("Ready", ready)]}}
+                       "conditions": [_condition("Ready", ready), *pressures]}}

@@ -4,6 +4,7 @@ import pytest
 from support import live
 from support.live_accounts import AccountsProxy
 from support.live_fleet import Drain, Fleet
+from support.live_managed import CLUSTER, Managed
 from support.live_objects import pods
 from support.server import (CLUSTER_API, CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE, OPENSHIFT,
                             ControlPlane)
@@ -21,6 +22,15 @@ def plane(tmp_path_factory):
 def started_v1beta1_plane(tmp_path_factory):
     with ControlPlane(tmp_path_factory.mktemp("v1beta1"), "scheduler", "audit",
                       crds=[CLUSTER_API_V1BETA1], scheduler_config=live.EAGER) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def controlled_plane(tmp_path_factory):
+    """One that has the controller manager too."""
+    with ControlPlane(tmp_path_factory.mktemp("controlled"), "scheduler", "controllers", "audit",
+                      crds=[CLUSTER_API, OPENSHIFT, EXAMPLE_INFRASTRUCTURE],
+                      scheduler_config=live.EAGER) as started:
         yield started
 
 
@@ -49,6 +59,17 @@ def fleet(cluster):
 def drain(cluster):
     """A cluster in which one node is due to be drained."""
     return Drain(cluster.plane, cluster.plimsoll)
+
+
+@pytest.fixture
+def managed(controlled_plane, plimsoll):
+    """An empty cluster whose controllers run by themselves. tests/controllers has the real ones."""
+    cluster = Managed(controlled_plane, plimsoll)
+    cluster.create(CLUSTER)
+    with cluster.stand_in:
+        yield cluster
+    live.clear_everything(controlled_plane)
+    plimsoll.check_record()
 
 
 @pytest.fixture(scope="module")

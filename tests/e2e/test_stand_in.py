@@ -7,7 +7,9 @@ import pytest
 
 from stand_in import Cue, StandIn
 from stand_in_api import path_of
+from stand_in_cues import NEVER
 from support.live import LiveCluster, wait_until_running
+from support.live_managed import is_paused
 from support.live_objects import V1BETA1, V1BETA2, group, openshift_group, pod
 from support.program import ROOT
 from support.server import wait_for
@@ -89,3 +91,47 @@ def test_command_line(cluster):
                    check=True)
     (node,) = cluster.api.items("v1", "Node")
     assert (node["status"]["capacity"]["cpu"], node["status"]["allocatable"]["cpu"]) == ("4", "3")
+
+
+@pytest.mark.parametrize("declared, is_counted", [(group("workers", replicas=1), True),
+                                                  (openshift_group("workers", replicas=1), False)],
+                         ids=["clusterapi", "openshift"])
+def test_deletion_lingers(fleet, declared, is_counted):
+    (old,) = fleet.add_group(declared, Cue(linger=NEVER))
+    for replicas in 0, 1:
+        fleet.set_replicas(declared, replicas, "someone")
+        fleet.step()
+    assert fleet.machines()[old]["status"]["phase"] == "Deleting"
+    assert (len(fleet.machines()), fleet.marks()) == (1 if is_counted else 2, {old: {"cordon"}})
+
+    fleet.cues.clear()
+    fleet.step()
+    assert (fleet.stand_in.removed, len(fleet.nodes())) == ([old], 1)
+
+
+def test_health_check_replaces_only_a_machine_with_no_node(fleet):
+    running, lost = fleet.add_instances(group("workers", replicas=2), Cue(),
+                                        Cue(never_register=True))
+    fleet.cues.update(dict.fromkeys([running, lost], Cue(health_check=0)))
+    fleet.step()
+    assert len(fleet.machines()) == 2 and fleet.machines().keys() & {running, lost} == {running}
+
+
+def test_replicas_arrive_late(fleet):
+    workers = group("workers", replicas=1)
+    machines = fleet.add_group(workers)
+    fleet.cues["workers"] = Cue(lag=NEVER)
+    for replicas in 0, 3:
+        fleet.set_replicas(workers, replicas, "someone")
+        fleet.step()
+        assert list(fleet.machines()) == machines
+    fleet.cues.clear()
+    fleet.step()
+    assert len(fleet.machines()) == 3
+
+
+def test_paused_deployment_gets_no_first_machine_set(fleet):
+    workers = group("workers", replicas=1)
+    workers["spec"]["paused"] = True
+    assert fleet.add_group(workers) == []
+    assert not is_paused(fleet.api.get(workers))

@@ -8,28 +8,18 @@ import pytest
 
 from support import live
 from support.live_fleet import Fleet, writes
+from support.live_managed import is_serving
 from support.live_objects import budget, group, openshift_group, workload
-from support.server import CLUSTER_API, OPENSHIFT, ControlPlane, wait_for
+from support.server import wait_for
 
 PODS_PER_NODE, NODES, SURVIVORS_PER_NODE = 6, 3, 2
 SURVIVORS = NODES * SURVIVORS_PER_NODE
-
-
-@pytest.fixture(scope="module")
-def controlled_plane(tmp_path_factory):
-    with ControlPlane(tmp_path_factory.mktemp("controlled"), "scheduler", "controllers", "audit",
-                      crds=[CLUSTER_API, OPENSHIFT], scheduler_config=live.EAGER) as started:
-        yield started
 
 
 @pytest.fixture
 def fleet(controlled_plane, plimsoll):
     yield Fleet(controlled_plane, plimsoll)
     live.clear_everything(controlled_plane)
-
-
-def is_serving(pod):
-    return pod["status"]["phase"] == "Running" and "deletionTimestamp" not in pod["metadata"]
 
 
 @contextmanager

@@ -41,7 +41,15 @@ def wait_until_running(plane):
 
 
 def clear_groups(plane):
+    for api_version, kind in plane.custom_kinds:
+        for each in plane.api.items(api_version, kind) if kind == "Machine" else []:
+            if "finalizers" in each["metadata"]:
+                plane.api.patch(each, {"metadata": {"finalizers": None}})
     plane.clear(*plane.custom_kinds, ("v1", "Node"), LEASES)
+    clear_settings(plane)
+
+
+def clear_settings(plane):
     for each in plane.api.items("v1", "ConfigMap"):
         if each["metadata"]["name"] in (PRIORITIES, "plimsoll-pause"):
             plane.api.delete(each)

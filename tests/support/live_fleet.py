@@ -3,9 +3,9 @@
 Nothing moves unless the test calls `step`, so no test depends on how fast a pass is. For the same
 reason a timer is either zero or far longer than any test.
 """
-from stand_in import Cue, StandIn, name_of
+from stand_in import Cue, StandIn
 from stand_in_api import path_of
-from stand_in_objects import REVISION, is_marked_for_deletion, new_machine_set
+from stand_in_objects import REVISION, is_marked_for_deletion, name_of, new_machine_set
 from support.live import LiveCluster
 from support.live_objects import group, pod, workload
 from support.server import wait_for
@@ -34,9 +34,9 @@ class Fleet(LiveCluster):
     flags = ("--scale-down-unneeded-time=0s", "--scale-down-delay-after-add=0s",
              "--node-delete-delay-after-taint=0s")
 
-    def __init__(self, plane, plimsoll):
+    def __init__(self, plane, plimsoll, stand_in=StandIn):
         super().__init__(plane, plimsoll)
-        self.stand_in = StandIn(self.api)
+        self.stand_in = stand_in(self.api)
         self.cues = self.stand_in.cues
         self.step = self.stand_in.step
         self._machine_version = None

@@ -51,7 +51,8 @@ def openshift_group(name, *, replicas=0, minimum=0, maximum=10, cpu="4", memory_
 
 def machine_template(name, namespace="fleet", **status):
     return {"apiVersion": f"{INFRASTRUCTURE}/v1", "kind": "ExampleMachineTemplate",
-            "metadata": {"name": name, "namespace": namespace}, "status": status}
+            "metadata": {"name": name, "namespace": namespace}, "status": status,
+            "spec": {"template": {"spec": {"size": name}}}}
 
 
 def lease(holder="", renewed_at=None):
@@ -86,9 +87,9 @@ def workload(kind, name, cpu, namespace="default", **spec):
                      "template": {"metadata": {"labels": {"app": name}}, "spec": template}} | spec}
 
 
-def budget(app, **spec):
+def budget(app, namespace="default", **spec):
     return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget",
-            "metadata": {"name": app, "namespace": "default"},
+            "metadata": {"name": app, "namespace": namespace},
             "spec": {"selector": {"matchLabels": {"app": app}}} | spec}
 
 
