@@ -1,0 +1,85 @@
+"""One loop, with every feature on, grows a cluster, drains it and empties it.
+
+This is the story. What each feature adds to it, and expects of it, is in support/live_features.py.
+"""
+from contextlib import ExitStack, contextmanager
+
+from stand_in_cues import Cue
+from support.live_features import FEATURES, NAMESPACE
+from support.live_objects import budget, group
+from support.loop import Loop
+from support.program import SANITIZED
+
+SLOW = Cue(lag=0.5, delay=0.5, linger=2)
+PATIENT = "--scale-down-unneeded-time=1h"
+
+
+class Features:
+    def __init__(self, cluster, workers, cleanup):
+        self._cluster = cluster
+        self._features = [kind(cluster, workers, cleanup) for kind in FEATURES]
+
+    def tell(self, hook, *words):
+        for feature in self._features:
+            getattr(feature, hook)(*words)
+
+    @contextmanager
+    def loop(self, *flags):
+        theirs = [flag for feature in self._features for flag in feature.flags]
+        with Loop(self._cluster, "--scan-interval=1s", *theirs, *flags) as loop:
+            loop.await_passes()
+            self.tell("loop_started", loop)
+            yield loop
+        assert "forbidden" not in loop.log(), "a role falls short"
+
+
+def leave_one_pod_on_each_node(cluster, web):
+    """So that neither node can go without a drain."""
+    for pod in {each["spec"]["nodeName"]: each for each in cluster.pods("web")}.values():
+        cluster.api.patch(pod, {"metadata": {"annotations": {
+            "controller.kubernetes.io/pod-deletion-cost": "100"}}})
+    cluster.api.patch(web, {"spec": {"replicas": 2}})
+
+
+def test_everything_at_once(managed):
+    managed.plimsoll.program = SANITIZED
+    workers = group("workers")
+    with ExitStack() as cleanup:
+        features = Features(managed, workers, cleanup)
+        managed.add_group(workers, SLOW)
+
+        with features.loop(PATIENT) as loop:
+            features.tell("before_growth", loop)
+            # As written, all six would fit one node. As sized by the webhook, three do.
+            web = managed.deploy("web", 6, "100m", NAMESPACE)
+            managed.create(budget("web", NAMESPACE, minAvailable=1))
+            features.tell("pods_waiting", loop)
+            loop.until(lambda: len(managed.hosts("web")) == 6, "web to serve")
+            batch = managed.deploy("batch", 1, "7500m")
+            loop.until(lambda: managed.hosts("batch"), "batch to serve")
+            assert managed.history("workers") == [("scale-up", 2, "done")]
+            features.tell("grown", loop)
+
+        features.tell("between_loops")
+
+        with features.loop() as loop:
+            leave_one_pod_on_each_node(managed, web)
+            loop.until(lambda: "evict" in dict(managed.actions()), "an eviction")
+            loop.until(lambda: managed.hosts("web") == managed.machines_of("workers") * 2,
+                       "the drained node to go")
+            features.tell("drained", loop)
+
+            managed.api.delete(web)
+            managed.api.delete(batch)
+            loop.until(lambda: not managed.machines() and not managed.nodes(), "every node to go")
+            loop.until(lambda: len(managed.group_names()) == 1, "the group on demand to go")
+            loop.await_passes(2)
+
+        features.tell("between_loops")
+
+        with features.loop() as loop:
+            features.tell("emptied", loop)
+
+    assert managed.history("workers")[1:] == [("scale-down", -1, "done")] * 2
+    assert (managed.backoffs(), set(managed.run_statuses())) == ({}, {"ok"})
+    # The fixture ends with verify and replay.

@@ -1,0 +1,205 @@
+"""Each feature's part in the one test that has them all on, tests/e2e/test_everything.py.
+
+To add a feature, write a subclass and list it in FEATURES. The test calls each hook on all of them.
+"""
+import yaml
+
+from stand_in_objects import name_of
+from support.live_accounts import SHADOW
+from support.live_objects import group_id
+from support.metrics import Metrics
+from support.program import ROOT
+from support.server_mock import Certificates
+from support.server_prometheus import GIB, Prometheus
+from support.server_prometheus import Metrics as Usage
+from support.server_webhook import certificates_for_serving, container, pod_of, sizes
+
+NAMESPACE = "shop"
+SIZED_CPU = "1200m"  # web uses one core, and the margin is a fifth
+LARGE = "large"  # the instance type that only the catalogue has
+
+
+class Feature:
+    flags = ()  # of the loop
+
+    def __init__(self, cluster, workers, cleanup):
+        """`workers` is the cluster's one group, which is not there yet; `cleanup`, an ExitStack."""
+        self.cluster, self.workers, self.cleanup = cluster, workers, cleanup
+        self.plimsoll = cluster.plimsoll
+        self.prepare()
+
+    def prepare(self):
+        """Before anything runs."""
+
+    def loop_started(self, loop):
+        """The loop starts three times: on a new cluster, on the grown one and on the emptied."""
+
+    def before_growth(self, loop):
+        """There is no pod yet. Once all features have returned, pods are created."""
+
+    def pods_waiting(self, loop):
+        """The scheduler has seen the pods."""
+
+    def grown(self, loop):
+        """Six pods of web serve on two workers, and one of batch on a node of its own."""
+
+    def between_loops(self):
+        """No loop runs, so a command may take the file's lock."""
+
+    def drained(self, loop):
+        """One pod of web was evicted, and two serve on one worker."""
+
+    def emptied(self, loop):
+        """No node is left, and the loop has nothing more to do."""
+
+
+class Prices(Feature):
+    flags = ("--prices=prices.csv", "--expander=price")
+
+    def prepare(self):
+        self.workers["metadata"]["annotations"]["plimsoll.io/hourly-price"] = "0.25"
+        (self.plimsoll.folder / "prices.csv").write_text(f"type,price\n{LARGE},2\n")
+
+    def emptied(self, loop):
+        assert self.plimsoll.rows(
+            "SELECT kind, sum(hourly_cost) FROM decisions WHERE outcome = 'done' "
+            "AND kind GLOB 'scale-*' GROUP BY 1") == [("scale-down", -2.5), ("scale-up", 2.5)]
+
+
+class GroupsOnDemand(Feature):
+    def prepare(self):
+        self.cluster.offer(LARGE, name_of(self.workers), cpu="8")
+
+    def grown(self, loop):
+        (host,) = self.cluster.hosts("batch")
+        assert host.startswith(f"plimsoll-{LARGE}-")
+
+    def emptied(self, loop):
+        assert self.cluster.group_names() == [name_of(self.workers)]
+        assert [kind for kind, _, _ in self.cluster.history("plimsoll-")] == [
+            "create-group", "scale-up", "scale-down", "delete-group"]
+
+
+class Collect(Feature):
+    def prepare(self):
+        usage, folder = Usage(), self.plimsoll.folder / "prometheus"
+        usage.deployment("web", 1, GIB, NAMESPACE)
+        folder.mkdir()
+        prometheus = self.cleanup.enter_context(Prometheus(folder, usage))
+        self.flags = (f"--prometheus-url={prometheus.url}", "--max-data-age=2h")
+
+    def before_growth(self, loop):
+        loop.await_log(r"collected [1-9]\d* samples")
+
+    def grown(self, loop):
+        loop.await_passes(2)
+        assert self.plimsoll.rows(
+            "SELECT workload, recommended FROM recommendations WHERE resource = 'cpu'") == [
+            ("Deployment/web", 1200)]
+
+
+class Webhook(Feature):
+    """The API server calls it, with the shipped configuration."""
+
+    def prepare(self):
+        folder = self.plimsoll.folder / "certificates"
+        folder.mkdir()
+        self.certificates = Certificates(folder)
+        serving = certificates_for_serving(self.plimsoll, self.certificates)
+        self.flags = ("--port=0", "--bind-address=127.0.0.1", f"--serving-cert-dir={serving}")
+        _, self.configuration = yaml.safe_load_all((ROOT / "tools/deploy/webhook.yaml").read_text())
+        (self.hook,) = self.configuration["webhooks"]
+        self.hook["timeoutSeconds"] = 30  # A busy machine must not pass for a webhook that is down.
+        self.cluster.plane.ensure_namespace(NAMESPACE)
+        self.cluster.api.patch(
+            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}},
+            {"metadata": {"labels": self.hook["namespaceSelector"]["matchLabels"]}})
+        self.cleanup.callback(self.cluster.api.delete, self.configuration)
+
+    def loop_started(self, loop):
+        port = loop.await_log(r"Listening on 127.0.0.1 port (\d+)")[1]
+        self.hook["clientConfig"] = {"url": f"https://127.0.0.1:{port}/pods",
+                                     "caBundle": self.certificates.inline("ca.crt")}
+        self.cluster.api.delete(self.configuration)
+        self.cluster.create(self.configuration)
+        trial = pod_of("web", container(cpu=("100m", None)), namespace=NAMESPACE)
+        path = f"/api/v1/namespaces/{NAMESPACE}/pods?dryRun=All"
+        loop.until(lambda: sizes(self.cluster.api.call("POST", path, trial), "cpu")[0] == SIZED_CPU,
+                   "the API server to call the webhook")
+
+    def grown(self, loop):
+        assert {sizes(each, "cpu")[0] for each in self.cluster.pods("web")} == {SIZED_CPU}
+
+    def drained(self, loop):
+        self.grown(loop)
+        loop.until(lambda: self.plimsoll.rows(
+            "SELECT count(DISTINCT review) FROM admissions WHERE applied") == [(7,)],
+            "a record of the six pods, and of the one that took the place of the evicted")
+
+
+class Pause(Feature):
+    def command(self, *words):
+        self.plimsoll.run(*words, f"--kubeconfig={self.cluster.accounts.kubeconfig}")
+
+    def before_growth(self, loop):
+        self.command("pause", "--reason=a change freeze")
+
+    def pods_waiting(self, loop):
+        loop.await_passes(2)
+        assert (self.cluster.history(), self.cluster.machines()) == ([], {})
+        assert "a change freeze" in self.plimsoll.run("status").stdout
+        self.command("resume")
+
+
+class DryRun(Feature):
+    """With none of the loop's flags, and with some that the loop must not come to feel."""
+
+    def between_loops(self):
+        requests, self.remembered = self.cluster.plane.audit(), self.templates()
+        for flag in ("--scale-down-utilization-threshold=1",
+                     "--node-group-auto-discovery=clusterapi:namespace=elsewhere"):
+            self.plimsoll.run("reconcile", "--dry-run", "--scale-down-unneeded-time=0s", flag,
+                              f"--kubeconfig={self.cluster.accounts.kubeconfig.paths[SHADOW]}")
+        assert {event["verb"] for event in requests()} <= {"get", "list", "watch"}
+
+    def templates(self):
+        return self.plimsoll.rows(
+            "SELECT field, value, source FROM template_sources WHERE node_group = ? "
+            "AND status = 'used' AND last_run IS NULL ORDER BY 1", group_id(self.workers))
+
+    def emptied(self, loop):
+        assert self.templates() == self.remembered != []
+
+
+class Events(Feature):
+    def reasons(self):
+        return {(each["involvedObject"]["kind"], each["reason"])
+                for each in self.cluster.api.items("v1", "Event")
+                if each["source"].get("component") == "cluster-autoscaler"}
+
+    def prepare(self):
+        self.cluster.plane.clear(("v1", "Event"))
+
+    def emptied(self, loop):
+        assert self.reasons() >= {("Pod", "TriggeredScaleUp"), ("ConfigMap", "ScaledUpGroup"),
+                                  ("Pod", "ScaleDown"), ("Node", "ScaleDown"),
+                                  ("ConfigMap", "ScaleDownEmpty")}
+        assert not [reason for _, reason in self.reasons() if "Failed" in reason]
+
+
+class Telemetry(Feature):
+    def metrics(self, loop):
+        path = self.plimsoll.folder / "scraped.prom"
+        path.write_text(loop.get("/metrics")[1])
+        return Metrics(path)
+
+    def emptied(self, loop):
+        metrics = self.metrics(loop)
+        assert metrics("scaled_up_nodes_total") == 3
+        assert metrics.by("scaled_down_nodes_total", "reason") == {"empty": 2, "underutilized": 1}
+        assert metrics.by("evicted_pods_total", "eviction_result") == {"succeeded": 1}
+        assert metrics.by("errors_total", "type") == {}
+        assert loop.get("/health-check")[0] == 200
+
+
+FEATURES = [Prices, GroupsOnDemand, Collect, Webhook, Pause, DryRun, Events, Telemetry]
