@@ -1,5 +1,8 @@
 #include "audit.h"
 
+#include "cli/flags.h"
+#include "pass/replay.h"
+#include "store/coverage.h"
 #include "store/verify.h"
 #include "world.h"
 
@@ -11,14 +14,20 @@ static void verify(Db *db) {
     tally("Checks", "verify", 1);
 }
 
-static bool choose_same_flags(void *same, const char *stored, ReplayFlags *flags, Error *error) {
-    *flags = *(ReplayFlags *)same;
-    return true;
+static bool restore_flags(void *context, const char *stored, ReplayFlags *chosen, Error *error) {
+    Flags *flags = context;
+    json_t *config = json_loads(stored, 0, NULL);
+    flags_free(flags);
+    const bool ok = flags_restore(flags, config, error);
+    *chosen = (ReplayFlags){&flags->pass.policy, arena_copy(&flags->arena, stored)};
+    json_decref(config);
+    return ok;
 }
 
-static void replay(Db *db, int64_t first_run, ReplayFlags flags) {
-    const ReplayOptions options = {first_run, INT32_MAX, .seed = -1,
-                                   .choose_flags = choose_same_flags, .context = &flags};
+static void replay(Db *db, int64_t first_run) {
+    Flags flags = {0};
+    const ReplayOptions options = {first_run, INT32_MAX, .seed = -1, .choose_flags = restore_flags,
+                                   .context = &flags};
     Replayed result;
     Error error;
     REQUIRE_OK("replay", replay_run(db, &options, &result, &error), error);
@@ -26,6 +35,7 @@ static void replay(Db *db, int64_t first_run, ReplayFlags flags) {
             NUMBER " decisions are reworded, and these differ: %s", result.reworded,
             json_canonical(&world.arena, result.differences));
     json_decref(result.differences);
+    flags_free(&flags);
     tally("Checks", "passes replayed", result.passes);
 }
 
@@ -38,17 +48,17 @@ void audit_chain(Db *db) {
     tally("Checks", "verify, of the chain alone", 1);
 }
 
-void audit_last_pass(Db *db, int64_t run_id, ReplayFlags flags) {
+void audit_last_pass(Db *db, int64_t run_id) {
     Error error;
     Db *copy = db_open_copy(db, &error);
     REQUIRE_OK("the simulation", copy, error);
     verify(copy);
     if (run_id)
-        replay(copy, run_id, flags);
+        replay(copy, run_id);
     db_close(copy);
 }
 
-void audit_whole_record(Db *db, ReplayFlags flags) {
+void audit_whole_record(Db *db) {
     verify(db);
-    replay(db, 1, flags);
+    replay(db, coverage_read(db).first_run);
 }

@@ -1,7 +1,7 @@
 /* `plimsoll verify` and `plimsoll replay`, as checks of a simulated record. */
 #pragma once
 
-#include "pass/replay.h"
+#include "store/db.h"
 
 typedef enum {
     AUDIT_AT_END, /* and the chain after each crash */
@@ -12,7 +12,7 @@ typedef enum {
 void audit_chain(Db *db);
 
 /* Verifies a copy, and replays that run on it unless `run_id` is 0. */
-void audit_last_pass(Db *db, int64_t run_id, ReplayFlags flags);
+void audit_last_pass(Db *db, int64_t run_id);
 
 /* Verifies the database, and replays every pass, which spoils it. */
-void audit_whole_record(Db *db, ReplayFlags flags);
+void audit_whole_record(Db *db);

@@ -1,23 +1,69 @@
 #include "network.h"
 #include "rules/rules.h"
 
-#define NOT_READY_TAINT "node.kubernetes.io/not-ready"
 #define CAPACITY_KEY "capacity.cluster-autoscaler.kubernetes.io/"
-#define OWNER "'ownerReferences': [{'kind': '%s', 'name': '%s', 'controller': true}]"
 
 bool fleet_has_machines(const SimGroup *group) {
     return group->machines == &world.machines;
 }
 
+bool fleet_cluster_is_paused(void) {
+    return world.now < world.cluster_is_paused_until;
+}
+
+SimGroup *fleet_any_group(void) {
+    SimGroup *chosen = world.groups.items;
+    int64_t seen = 0;
+    FOR_EACH_GROUP (group)
+        chosen = one_in(++seen) ? group : chosen;
+    return chosen;
+}
+
+static bool has_lingering_machine(const SimGroup *group) {
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
+        if (machine->group == group && machines_never_goes(machine))
+            return true;
+    return false;
+}
+
+static bool follows_replicas(const SimGroup *group) {
+    return world.cluster_is_paused_until != NEVER && group->lacks_template_until != NEVER &&
+           group->set_is_paused_until != NEVER;
+}
+
+bool fleet_can_grow(const SimGroup *group) {
+    return fleet_can_shrink(group) && group->has_bad_image_until != NEVER;
+}
+
+/* A rollout that cannot end holds its group. */
+bool fleet_can_shrink(const SimGroup *group) {
+    return follows_replicas(group) && !(group->old_set && (group->has_bad_image_until == NEVER ||
+                                                           has_lingering_machine(group)));
+}
+
+/* Groups ------------------------------------------------------------------------------------- */
+
 Object *fleet_create_group_object(Shelf *shelf, const SimGroup *group, const char *cluster) {
     return object_create(
         shelf, "fleet", group->name,
-        template_parse("{'metadata': {'annotations': {'" MIN_SIZE_KEY "': '" NUMBER "',"
+        template_parse("{'metadata': {'labels': {'pool': '%s'},"
+                       "  'annotations': {'" MIN_SIZE_KEY "': '" NUMBER "',"
                        "  '" MAX_SIZE_KEY "': '" NUMBER "', '" CAPACITY_KEY "cpu': '" NUMBER "m',"
-                       "  '" CAPACITY_KEY "memory': '16Gi', '" CAPACITY_KEY "labels': 'pool=%s'}},"
-                       " 'spec': {'clusterName': '%s', 'replicas': " NUMBER "}}",
-                       group->min_size, group->max_size, group->millicores, group->pool, cluster,
-                       roll_between(group->min_size, one_in(2) ? 2 : group->max_size)));
+                       "  '" CAPACITY_KEY "memory': '16Gi',"
+                       "  '" CAPACITY_KEY "labels': 'pool=%s," TYPE_KEY "=%s'}},"
+                       " 'spec': {'clusterName': '%s', 'replicas': " NUMBER ","
+                       "  'template': {'spec': {'infrastructureRef':"
+                       "   {'apiGroup': 'cloud.invalid', 'kind': 'Template', 'name': '%s'}}}}}",
+                       group->pool, group->min_size, group->max_size, group->millicores,
+                       group->pool, group->type, cluster,
+                       roll_between(group->min_size, one_in(2) ? 2 : group->max_size),
+                       group->type));
+}
+
+void fleet_publish_template(SimGroup *group) {
+    object_patch(group->object,
+                 "{'spec': {'template': {'spec': {'infrastructureRef': {'name': '%s%s'}}}}}",
+                 group->type, world.now < group->lacks_template_until ? "-mistyped" : "");
 }
 
 void fleet_publish_bounds(SimGroup *group) {
@@ -37,13 +83,55 @@ static void add_set(SimGroup *group) {
     group->set->group = group;
 }
 
+static void take_charge(SimGroup *group, Object *object) {
+    group->machines = object->shelf == &world.pools ? &world.pool_instances : &world.machines;
+    group->set = group->object = object;
+    object->group = group;
+    if (object->shelf == &world.deployments)
+        add_set(group);
+}
+
+/* spec.paused stops only rollouts, once there is a MachineSet. */
 void fleet_add_group(SimGroup *group) {
     Shelf *shelf = one_in(10) ? &world.pools : one_in(4) ? &world.machine_sets : &world.deployments;
-    group->machines = shelf == &world.pools ? &world.pool_instances : &world.machines;
-    group->set = group->object = fleet_create_group_object(shelf, group, "prod");
-    group->object->group = group;
-    if (shelf == &world.deployments)
-        add_set(group);
+    take_charge(group, fleet_create_group_object(shelf, group, "prod"));
+    if (shelf == &world.deployments && one_in(6))
+        object_patch(group->object, "{'spec': {'paused': true}}");
+}
+
+SimGroup *fleet_find_offer(const json_t *body) {
+    const char *type = json_text_at(body, "spec", "template", "spec", "infrastructureRef", "name");
+    FOR_EACH (SimGroup, group, world.groups)
+        if (group->original && text_equal(group->type, type))
+            return group;
+    return NULL;
+}
+
+void fleet_adopt_group(Object *object) {
+    SimGroup *group = fleet_find_offer(object->json);
+    *group = (SimGroup){object->name,
+                        group->pool,
+                        group->millicores,
+                        0,
+                        group->offered_size,
+                        group->type,
+                        group->price,
+                        group->health_check_time,
+                        group->original,
+                        group->offered_size,
+                        .spare_node = group->spare_node};
+    take_charge(group, object);
+}
+
+/* What it owns goes with it. */
+void fleet_delete_group(Object *object) {
+    object_delete(object);
+    for (Object *set = first_on(&world.machine_sets); set; set = next_after(set))
+        if (set->group == object->group)
+            object_delete(set);
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
+        if (machine->group == object->group && !is_deleting(machine->json))
+            machines_delete(machine);
 }
 
 void fleet_begin_rollout(SimGroup *group) {
@@ -52,93 +140,6 @@ void fleet_begin_rollout(SimGroup *group) {
     group->old_set = group->set;
     add_set(group);
     group->rollout_version = world.version;
-}
-
-/* Machines and nodes ------------------------------------------------------------------------- */
-
-static void create_machine(SimGroup *group, Object *set) {
-    Object *machine = object_create(group->machines, "fleet", world_new_name(group->name),
-                                    template_parse("{'metadata': {" OWNER "},"
-                                                   " 'spec': {'clusterName': 'prod'}}",
-                                                   set->shelf->kind, set->name));
-    trace("%s is created", machine->name);
-    machine->group = group;
-    machine->owner = set;
-    machine->due_at = world.now + roll_between(20 * SECOND, 100 * SECOND);
-    if (world.now < group->out_of_stock_until)
-        machine->fate = FATE_FAILS;
-    else if (fault_strikes(FAULT_NEVER_REGISTERS, machine->name))
-        machine->fate = FATE_LOST;
-    else if (fault_strikes(FAULT_REGISTERS_LATE, machine->name))
-        machine->due_at += roll_between(3 * MINUTE, 6 * MINUTE);
-}
-
-void fleet_delete_machine(Object *machine) {
-    trace("%s is being deleted", machine->name);
-    object_begin_deleting(machine, 0);
-    machine->due_at = world.now + roll_between(2 * SECOND, 90 * SECOND);
-    if (!machine->node || !machine->node->json)
-        return;
-    object_patch(machine->node, "{'spec': {'unschedulable': true}}");
-    for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
-        if (pod->node == machine->node && pod->bound_version && !pod->workload->is_daemon)
-            workloads_end_pod(pod);
-}
-
-void fleet_set_ready(Object *node, bool ready) {
-    trace("%s is %s", node->name, ready ? "ready" : "not ready");
-    object_patch(node, "{'status': {'conditions': [{'type': 'Ready', 'status': '%s'}]}}",
-                 ready ? "True" : "False");
-    node_set_taint(node, NOT_READY_TAINT, ready ? NULL : "NoSchedule");
-}
-
-static void register_node(Object *machine) {
-    SimGroup *group = machine->group;
-    const char *room = arena_format(
-        &world.arena, "{'cpu': '" NUMBER "m', 'memory': '16Gi', 'pods': '110'}", group->millicores);
-    Object *node = object_create(
-        &world.nodes, NULL, machine->name,
-        template_parse("{'metadata': {'labels': {'kubernetes.io/hostname': '%s', 'pool': '%s'}},"
-                       " 'spec': {'providerID': 'sim:///%s',"
-                       "  'taints': [{'key': '" NOT_READY_TAINT "', 'effect': 'NoSchedule'}]},"
-                       " 'status': {'capacity': %s, 'allocatable': %s,"
-                       "  'conditions': [{'type': 'Ready', 'status': 'False'}]}}",
-                       machine->name, group->pool, machine->name, room, room));
-    node->group = group;
-    node->owner = machine;
-    node->due_at = world.now + roll(20 * SECOND);
-    machine->node = node;
-    object_patch(machine,
-                 "{'spec': {'providerID': 'sim:///%s'}, 'status': {'nodeRef': {'name': '%s'}}}",
-                 machine->name, machine->name);
-}
-
-static bool is_hopeless(const Object *machine) {
-    return machine->fate != FATE_SOUND ||
-           (machine->node && (!machine->node->json || machine->node->due_at == NEVER));
-}
-
-static void step_machine(Object *machine) {
-    const SimGroup *group = machine->group;
-    if (is_deleting(machine->json)) {
-        if (!world_has_reached(machine->due_at))
-            return;
-        if (machine->node && machine->node->json)
-            object_delete(machine->node);
-        object_delete(machine);
-    } else if (is_hopeless(machine) && !world.is_stormy &&
-               (group->old_set || !fleet_has_machines(group))) {
-        /* An autoscaler may not remove these, so a health check does. */
-        fleet_delete_machine(machine);
-    } else if (!machine->node && machine->fate != FATE_LOST && world_has_reached(machine->due_at)) {
-        if (machine->fate == FATE_SOUND) {
-            register_node(machine);
-            return;
-        }
-        object_patch(machine, "{'status': {'deprecated': {'v1beta1':"
-                              " {'failureMessage': 'the zone is out of stock'}}}}");
-        machine->due_at = NEVER;
-    }
 }
 
 /* Sets and deployments ----------------------------------------------------------------------- */
@@ -179,20 +180,38 @@ static void set_count(Object *object, const char *part, int64_t count) {
 static int64_t step_set(Object *set) {
     const int64_t wanted = replicas_of(set->json);
     Members members = members_of(set);
+    if (annotation_of(set->json, PAUSED_KEY))
+        return members.all;
     for (; members.first_to_go && members.staying > wanted; members = members_of(set)) {
         rules_check_victim(members.first_to_go);
-        fleet_delete_machine(members.first_to_go);
+        machines_delete(members.first_to_go);
     }
     for (; members.all < wanted; members.all++)
-        create_machine(set->group, set);
+        machines_create(set->group, set);
     set_count(set, "status", members.all);
     return members.all;
 }
 
-/* With a surge of one. */
+static void show_pause_of_set(SimGroup *group) {
+    const bool is_paused = !world_has_reached(group->set_is_paused_until);
+    if (is_paused != (annotation_of(group->set->json, PAUSED_KEY) != NULL))
+        object_patch(group->set, "{'metadata': {'annotations': {'" PAUSED_KEY "': %s}}}",
+                     is_paused ? "''" : "null");
+}
+
+/* With a surge of one. While the template is missing, replicas reach no MachineSet. */
 static void step_deployment(SimGroup *group) {
     const int64_t target = replicas_of(group->object->json);
     int64_t old = 0, machines = 0;
+    show_pause_of_set(group);
+    if (!world_has_reached(group->lacks_template_until)) {
+        set_count(group->object, "status", step_set(group->set));
+        return;
+    }
+    if (group->lacks_template_until) {
+        group->lacks_template_until = 0;
+        fleet_publish_template(group);
+    }
     if (group->old_set) {
         old = MIN(replicas_of(group->old_set->json), MAX(0, target - members_of(group->set).ready));
         set_count(group->old_set, "spec", old);
@@ -216,6 +235,13 @@ static void publish_instances(Object *pool) {
 static void step_group(SimGroup *group) {
     if (!world_has_reached(group->stalled_until))
         return;
+    const bool is_paused = !world_has_reached(world.cluster_is_paused_until);
+    if (is_paused != has_paused_condition(group->object->json))
+        object_patch(group->object,
+                     "{'status': {'conditions': [{'type': 'Paused', 'status': '%s'}]}}",
+                     is_paused ? "True" : "False");
+    if (is_paused)
+        return;
     if (group->object->shelf == &world.deployments)
         step_deployment(group);
     else
@@ -229,13 +255,6 @@ static void step_group(SimGroup *group) {
 }
 
 void fleet_step(void) {
-    FOR_EACH (SimGroup, group, world.groups)
+    FOR_EACH_GROUP (group)
         step_group(group);
-    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
-        step_machine(machine);
-    for (Object *each = first_on(&world.pool_instances); each; each = next_after(each))
-        step_machine(each);
-    for (Object *node = first_on(&world.nodes); node; node = next_after(node))
-        if (!is_ready(node->json) && world_has_reached(node->due_at))
-            fleet_set_ready(node, true);
 }

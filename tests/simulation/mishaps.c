@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "rules/rules.h"
 #include "scheduler.h"
+#include "settings.h"
 
 enum {
     MOST_NODES_LOST_FOR_GOOD = 2 /* more would make the cluster unhealthy, which stops scaling */
@@ -15,6 +16,15 @@ typedef struct {
 
 static int64_t after_a_spell(void) {
     return world.now + roll_between(30 * SECOND, LONGEST_SPELL);
+}
+
+static int64_t after_a_spell_or_never(void) {
+    return one_in(3) ? NEVER : after_a_spell() + roll(LONGEST_SPELL);
+}
+
+static const char *until(const char *subject, int64_t end) {
+    world_wake_at(world.now);
+    return arena_format(&world.arena, "%s%s", subject, end == NEVER ? ", for good" : "");
 }
 
 static const char *lag_cache(Scene scene) {
@@ -32,6 +42,70 @@ static const char *run_out_of_stock(Scene scene) {
 
 static const char *stall_controller(Scene scene) {
     scene.group->stalled_until = after_a_spell();
+    return scene.group->name;
+}
+
+static bool is_deployment_at_rest(const SimGroup *group) {
+    return group->object->shelf == &world.deployments && !group->old_set &&
+           !group->lacks_template_until && !annotation_of(group->set->json, PAUSED_KEY) &&
+           world.now >= group->set_is_paused_until;
+}
+
+static const char *mistype_template(Scene scene) {
+    SimGroup *group = scene.group;
+    if (!is_deployment_at_rest(group))
+        return NULL;
+    group->lacks_template_until = after_a_spell_or_never();
+    fleet_publish_template(group);
+    return until(group->name, group->lacks_template_until);
+}
+
+static const char *pause_set(Scene scene) {
+    SimGroup *group = scene.group;
+    if (!is_deployment_at_rest(group))
+        return NULL;
+    group->set_is_paused_until = after_a_spell_or_never();
+    return until(group->name, group->set_is_paused_until);
+}
+
+static const char *pause_cluster(Scene scene) {
+    if (fleet_cluster_is_paused())
+        return NULL;
+    world.cluster_is_paused_until = after_a_spell_or_never();
+    return until("prod", world.cluster_is_paused_until);
+}
+
+static const char *spoil_image(Scene scene) {
+    SimGroup *group = scene.group;
+    if (!fleet_has_machines(group) || world.now < group->has_bad_image_until)
+        return NULL;
+    group->has_bad_image_until = after_a_spell_or_never();
+    return until(group->name, group->has_bad_image_until);
+}
+
+static const char *stop_webhooks(Scene scene) {
+    world.webhooks_are_down_until = world.now + roll(one_in(2) ? 3 * SECOND : 2 * MINUTE);
+    return "prod";
+}
+
+/* As a scheduler's plugin or extender may: on the nodes that there are, or on any. */
+static const char *refuse_workload(Scene scene) {
+    SimWorkload *workload = &world.workloads.items[roll((int64_t)world.workloads.count)];
+    if (workload->is_daemon || workload->was_refused)
+        return NULL;
+    workload->was_refused = true;
+    workload->is_refused_everywhere = one_in(2);
+    for (Object *node = first_on(&world.nodes); node; node = next_after(node))
+        node->refused_workloads |= 1U << workload->index;
+    return arena_format(&world.arena, "%s, on %s", workload->name,
+                        workload->is_refused_everywhere ? "every node" : "the present nodes");
+}
+
+static const char *change_price(Scene scene) {
+    if (!feature_is_on(FEATURE_PRICES) || world.is_in_pass)
+        return NULL;
+    scene.group->price = roll_between(1, 9);
+    settings_write_prices();
     return scene.group->name;
 }
 
@@ -55,7 +129,8 @@ static const char *change_bounds(Scene scene) {
 
 static const char *roll_out(Scene scene) {
     SimGroup *group = scene.group;
-    if (group->old_set || group->object->shelf != &world.deployments)
+    if (!is_deployment_at_rest(group) || json_true_at(group->object->json, "spec", "paused") ||
+        fleet_cluster_is_paused())
         return NULL;
     group->is_disturbed = true;
     fleet_begin_rollout(group);
@@ -92,7 +167,7 @@ static const char *delete_machine(Scene scene) {
     if (!scene.machine)
         return NULL;
     scene.group->is_disturbed = true;
-    fleet_delete_machine(scene.machine);
+    machines_delete(scene.machine);
     return scene.machine->name;
 }
 
@@ -134,19 +209,20 @@ static const char *show_other_cluster(Scene scene) {
         remove_other_cluster();
         return "it goes again";
     }
-    const SimGroup group = {"yew", "blue", 4000, .max_size = 3};
+    const SimGroup group = {"yew", "blue", 4000, .max_size = 3, .type = "other"};
     world.other_cluster = fleet_create_group_object(&world.deployments, &group, "staging");
     return group.name;
 }
 
 static const char *take_lease(Scene scene) {
     Object *lease = first_on(&world.leases);
-    if (!lease || !rules_lease_has_expired(lease->json, MIN(world_seconds(), clock_now())))
+    if (!lease || !rules_lease_has_expired(lease))
         return NULL;
+    const int64_t skew = one_in(2) ? 0 : one_in(4) ? YEAR / SECOND : roll_between(-250, 250);
     object_patch(lease,
                  "{'spec': {'holderIdentity': 'upstream', 'renewTime': '%s',"
                  " 'leaseDurationSeconds': " NUMBER "}}",
-                 clock_format_time(&world.arena, world_seconds()), roll_between(15, 200));
+                 clock_format_time(&world.arena, world_seconds() + skew), roll_between(15, 200));
     world.leader = NULL;
     world.lease_changes++;
     return lease->name;
@@ -159,7 +235,7 @@ static bool may_lose_a_node(void) {
 static const char *kill_node(Scene scene) {
     if (!scene.node || !is_ready(scene.node->json))
         return NULL;
-    fleet_set_ready(scene.node, false);
+    machines_set_ready(scene.node, false);
     scene.node->due_at = one_in(2) && may_lose_a_node() ? NEVER : after_a_spell();
     return scene.node->name;
 }
@@ -206,6 +282,13 @@ static const struct {
     {FAULT_STALE_CACHE, lag_cache},
     {FAULT_STOCK_OUT, run_out_of_stock},
     {FAULT_STALLED_CONTROLLER, stall_controller},
+    {FAULT_MISSING_TEMPLATE, mistype_template},
+    {FAULT_PAUSED_SET, pause_set},
+    {FAULT_PAUSED_CLUSTER, pause_cluster},
+    {FAULT_BAD_IMAGE, spoil_image},
+    {FAULT_WEBHOOK_DOWN, stop_webhooks},
+    {FAULT_HIDDEN_REFUSAL, refuse_workload},
+    {FAULT_NEW_PRICE, change_price},
     {FAULT_FORBIDDEN_GROUP, forbid_writes},
     {FAULT_BAD_BOUNDS, spoil_bounds},
     {FAULT_NEW_BOUNDS, change_bounds},
@@ -230,8 +313,8 @@ static Scene choose_scene(Object *near) {
         near = near->node;
     if (near && near->shelf == &world.nodes)
         near = near->owner;
-    Scene scene = {near && near->group ? near->group
-                                       : &world.groups.items[roll((int64_t)world.groups.count)]};
+    Scene scene = {near && near->group && group_exists(near->group) ? near->group
+                                                                    : fleet_any_group()};
     const bool hits_it = one_in(2);
     int64_t seen = 0;
     for (Object *machine = first_on(scene.group->machines); machine; machine = next_after(machine))
@@ -253,7 +336,8 @@ void mishaps_happen(Object *near) {
     }
 }
 
-/* Spells run out by themselves. Bad annotations, marks, cordons and dead nodes stay. */
+/* Spells run out by themselves. What is for good stays, as do bad annotations, marks and cordons.
+ */
 void mishaps_end(void) {
     if (world.other_cluster)
         remove_other_cluster();

@@ -148,11 +148,11 @@
 
 - does: takes a Lease that another holds
   breaks: one-writer
-  edits: [[src/pass/tenure.c, "!lease_is_held(lease, clock_now())", "true"]]
+  edits: [[src/pass/tenure.c, "return seconds_left < 0 ||", "return true ||"]]
 
 - does: holds the Lease as a process, and not as a database
   breaks: lease
-  edits: [[src/pass/tenure.c, " || tenure_recognizes(store, lease) ||", " ||"]]
+  edits: [[src/pass/tenure.c, " || tenure_recognizes(store, *lease))", ")"]]
 
 - does: lets the Lease end between passes
   breaks: lease
@@ -200,7 +200,7 @@
 
 - does: follows a clock that has gone back
   breaks: time
-  edits: [[src/pass/guards.c, "run->now = MAX(now, history->last_time);", "run->now = now;"]]
+  edits: [[src/pass/guards.c, "run->now = date_in_order(now, tolerance, history);", "run->now = now;"]]
 
 - does: leaves its runs unsealed
   breaks: verify
@@ -227,3 +227,76 @@
   breaks: no-flapping
   edits: [[src/plan/drain.c, "fit_slot(planner->layout, shape, (*home)->slot, NULL))\n            return *home;", "true)\n            return *home;"],
           [tests/simulation/rules/drains.c, "    check_room_elsewhere(node);", ""]]
+
+- does: trusts a Lease's renewTime
+  breaks: one-writer
+  edits: [[src/pass/tenure.c, "return seconds_left < 0 ||", "return lease_looks_expired(*lease, clock_now()) ||"]]
+
+- does: ignores the server's Date
+  breaks: time
+  edits: [[src/pass/pass.c, "run->cluster_uid && is_on_time &&", "run->cluster_uid &&"]]
+
+- does: takes every pod for a stranger once there is usage
+  breaks: no-flapping
+  edits: [[src/act/evict.c, "ingest_read_for(surveyor->actor->staging, ", "ingest_read("]]
+
+- does: starts the provision clock afresh for a Machine's replacement
+  breaks: deadline
+  edits: [[src/store/findings.c, '{"lapse", "SELECT * FROM derive_lapses", true},', ""]]
+
+- does: expects a node in the place of a Machine that is being deleted
+  breaks: upcoming
+  edits: [[schema/47-places.sql, "WHERE is_counted AND", "WHERE 0 AND"]]
+
+- does: waits for ever for a controller to carry out a removal
+  breaks: deadline
+  edits:
+    - [src/plan/stalls.c, "cluster->now >= removal->deadline)", "false)"]
+
+- does: says for ever that a refused pod fits
+  breaks: deadline
+  edits: [[src/plan/distrust.c, "are_refused[i] = is_refused(planner, &pending.items[i]);", "are_refused[i] = false;"]]
+
+- does: tries one new node after another for a refused pod
+  breaks: one-more-node
+  edits: [[src/plan/distrust.c, "workload->after.stage = DISTRUST_REFUSED;", "workload->after = new_trial(planner->cluster);"]]
+
+- does: leaves removals out of the view of waits
+  breaks: waits
+  edits: [[schema/82-waits.sql, "deadline_unix FROM removal_waits", "deadline_unix FROM removal_waits WHERE 0"]]
+
+- does: lowers a group that the same pass has raised
+  breaks: one-way
+  edits: [[src/act/removals.c, " && !removal->instance->group->just_ordered &&", " &&"]]
+
+- does: goes on from what a dry run saw
+  breaks: dry-memory
+  edits: [[src/store/stash.c, "if (db_run(db, SQL_STASH_PASS))", "if (false)"]]
+
+- does: creates a group in a paused Cluster
+  breaks: paused-cluster
+  edits: [[src/provider/clusterapi/copy.c, "!group_reports_a_pause(original) &&", ""]]
+
+- does: copies spec.paused
+  breaks: own-groups
+  edits: [[src/provider/clusterapi/copy.c, 'json_object_del(spec, "paused");', ""]]
+
+- does: deletes an empty group that it did not create
+  breaks: own-groups
+  edits: [[src/plan/on_demand.c, "group->is_ours && ", ""]]
+
+- does: backs a group off for one HTTP 500
+  breaks: passing-error
+  edits:
+    - [src/provider/provider.c, "http_status_is_transient(status) ?", "false ?"]
+    - [src/provider/clusterapi/resize.c, "|| http_status_is_transient(status))", ")"]
+
+- does: grows a paused group
+  breaks: pause
+  edits:
+    - [src/plan/pool.c, "else if (group->growth_pause)", "else if (false)"]
+    - [src/act/journal.c, "return is_paused || actor->is_stopped;", "return actor->is_stopped;"]
+
+- does: drains by the requests that pods have, and not those that they will get
+  breaks: room-elsewhere
+  edits: [[src/pass/pass.c, "replacements_record(db, run->id);", ""]]

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "operator.h"
 #include "program.h"
 #include "rules/rules.h"
 
@@ -95,6 +96,11 @@ static Delivery carry_write(const ApiRequest *request, ApiReply *reply) {
         server_refuse(reply, one_in(3) ? 403 : one_in(2) ? 429 : 503, "not now");
         return DELIVERY_WHOLE;
     }
+    if (shelf_has_webhooks(request->shelf) && fault_strikes(FAULT_WEBHOOK_ERROR, request->path)) {
+        program->visit.met_webhook_error = true;
+        server_fail_webhook(reply);
+        return DELIVERY_WHOLE;
+    }
     if (request->object && fault_strikes(FAULT_CONFLICT, request->path))
         object_patch(request->object, "{'status': {'heartbeat': " NUMBER "}}", world.version);
     server_answer(request, reply);
@@ -107,15 +113,17 @@ Delivery network_exchange(const char *method, const char *path, const char *body
     ApiRequest request = {program, method, path, body ? json_loads(body, 0, NULL) : NULL};
     const bool is_read = text_equal(method, "GET");
     server_parse(&request, &scratch);
-    const bool is_act = request.node || (request.object && request.object->shelf != &world.leases &&
-                                         request.object->shelf != &world.namespaces &&
-                                         request.object->shelf != &world.config_maps);
+    const bool is_act =
+        request.node || ((request.object || !is_read) && request.shelf != &world.namespaces &&
+                         shelf_is_part_of_cluster(request.shelf));
     Delivery delivery = DELIVERY_NONE;
     if (program_takes_step(is_act)) {
-        if (is_read && request.shelf)
+        if (is_read && request.shelf && program->is_in_pass)
             program_may_freeze(is_act);
         if (is_act && one_in(4))
             mishaps_happen(request.node ? object_find(&world.nodes, request.node) : request.object);
+        if (is_act)
+            operator_may_interrupt();
         world_wait(is_act ? roll(300) : 2);
         if (request.object && !request.object->json)
             request.object = NULL;

@@ -27,7 +27,8 @@ static void add_revision(Object *object, json_t *json, bool is_deletion) {
     json_object_set_new(metadata, "resourceVersion", json_sprintf(NUMBER, ++world.version));
     json_object_set_new(json, "metadata", metadata);
     Revision *revision = ARENA_NEW(&world.arena, Revision);
-    *revision = (Revision){object, world.version, json, is_deletion, .earlier = object->latest};
+    *revision =
+        (Revision){object, world.version, world.now, json, is_deletion, .earlier = object->latest};
     object->latest = revision;
     object->json = is_deletion ? NULL : json;
     LIST_PUSH(&world.arena, object->shelf->changes, revision);
@@ -36,7 +37,7 @@ static void add_revision(Object *object, json_t *json, bool is_deletion) {
 
 Object *object_create(Shelf *shelf, const char *namespace, const char *name, json_t *body) {
     Object *object = ARENA_NEW(&world.arena, Object);
-    *object = (Object){shelf, arena_copy(&world.arena, name)};
+    *object = (Object){shelf, arena_copy(&world.arena, name), .created_at = world.now};
     *(shelf->last ? &shelf->last->next : &shelf->first) = object;
     shelf->last = object;
     json_t *given =
@@ -106,6 +107,19 @@ int64_t shelf_cached_version(const Shelf *shelf) {
     return world.now < shelf->lags_until ? shelf->cached_version : world.version;
 }
 
+bool shelf_holds_groups(const Shelf *shelf) {
+    return shelf == &world.deployments || shelf == &world.machine_sets || shelf == &world.pools;
+}
+
+/* Leases, Events and ConfigMaps only tell of the cluster. */
+bool shelf_is_part_of_cluster(const Shelf *shelf) {
+    return shelf != &world.leases && shelf != &world.events && shelf != &world.config_maps;
+}
+
+bool shelf_has_webhooks(const Shelf *shelf) {
+    return shelf_holds_groups(shelf) || shelf == &world.machines;
+}
+
 const char *annotation_of(const json_t *object, const char *key) {
     return json_text_at(object, "metadata", "annotations", key);
 }
@@ -114,13 +128,29 @@ int64_t replicas_of(const json_t *object) {
     return json_integer_at(object, "spec", "replicas");
 }
 
+int64_t millicores_of(const json_t *pod) {
+    const json_t *container = json_array_get(json_at(pod, "spec", "containers"), 0);
+    char *unit;
+    const int64_t amount =
+        strtoll(json_text_at(container, "resources", "requests", "cpu"), &unit, 10);
+    return *unit == 'm' ? amount : 1000 * amount;
+}
+
 bool is_deleting(const json_t *object) {
     return json_at(object, "metadata", "deletionTimestamp");
 }
 
+static bool has_condition(const json_t *object, const char *type) {
+    const json_t *condition = json_find(json_at(object, "status", "conditions"), "type", type);
+    return text_equal(json_text_at(condition, "status"), "True");
+}
+
 bool is_ready(const json_t *node_or_pod) {
-    const json_t *ready = json_find(json_at(node_or_pod, "status", "conditions"), "type", "Ready");
-    return text_equal(json_text_at(ready, "status"), "True");
+    return has_condition(node_or_pod, "Ready");
+}
+
+bool has_paused_condition(const json_t *group) {
+    return has_condition(group, "Paused");
 }
 
 bool has_taint(const json_t *node, const char *key) {

@@ -9,7 +9,7 @@ typedef struct SimWorkload SimWorkload;
 
 typedef struct Revision {
     Object *object;
-    int64_t version;
+    int64_t version, written_at;
     json_t *json; /* never changed; of a deletion, the last state */
     bool is_deletion;
     const char *text; /* see revision_text */
@@ -32,6 +32,11 @@ typedef enum {
     FATE_LOST,
 } Fate;
 
+/* For how long the program has been waiting for something, as the rules see it. */
+typedef struct {
+    int64_t since, late_passes;
+} Wait;
+
 struct Object {
     Shelf *shelf;
     const char *name;
@@ -45,7 +50,11 @@ struct Object {
     Object *owner;         /* a Machine's set, or a node's Machine */
     Object *node;          /* a Machine's, or the one that the scheduler chose for a pod */
     int64_t due_at;        /* when it takes its next step */
-    int64_t bound_version; /* of a pod */
+    int64_t created_at;
+    int64_t bound_version, millicores; /* of a pod */
+    bool was_refused;                  /* a pod, by the scheduler, though a node had room */
+    bool had_new_node;                 /* such a pod */
+    Wait wait;                         /* of a node, a pod or a group */
     Fate fate;
     bool is_named;              /* a Machine for which a decision has lowered replicas */
     int64_t other_mark_version; /* when another writer marked this Machine */
@@ -54,7 +63,8 @@ struct Object {
     int64_t surveyed_version, surveyed_at; /* when this node's pods were last listed */
     int64_t idle_since[2];                 /* the earliest that each database may think so of it */
     bool had_pod_forced;                   /* one was put on this node past its taint */
-    bool took_waiting_pod;                 /* of a workload that has had an eviction */
+    unsigned refused_workloads; /* a bit for each that the scheduler keeps off this node */
+    bool took_waiting_pod;      /* of a workload that has had an eviction */
 };
 
 /* These skip what has gone. Objects may come and go during a walk. */
@@ -83,11 +93,17 @@ const char *revision_text(Revision *revision);
 /* The version up to which probes and watches see the kind. */
 int64_t shelf_cached_version(const Shelf *shelf);
 
+bool shelf_holds_groups(const Shelf *shelf);
+bool shelf_is_part_of_cluster(const Shelf *shelf);
+bool shelf_has_webhooks(const Shelf *shelf); /* takes NULL */
+
 /* Parts of an object's JSON, which may be NULL. */
 const char *annotation_of(const json_t *object, const char *key);
 int64_t replicas_of(const json_t *object);
+int64_t millicores_of(const json_t *pod);
 bool is_deleting(const json_t *object);
 bool is_ready(const json_t *node_or_pod);
+bool has_paused_condition(const json_t *group);
 bool has_taint(const json_t *node, const char *key);
 bool is_cordoned(const json_t *node);
 

@@ -12,6 +12,7 @@
 #include "kube/kubeconfig.h"
 #include "network.h"
 #include "program.h"
+#include "prometheus.h"
 
 #define SERVER "https://cluster.invalid"
 
@@ -19,16 +20,17 @@ int64_t clock_now(void) {
     return world_seconds() + world.clock_error;
 }
 
-/* A process that has crashed still unwinds, and its waits must end without the world's going on. */
-static int64_t slept_after_crashes;
+/* Waits must end though the world does not go on: as a crashed process unwinds, or while it is
+ * still. */
+static int64_t slept_alone;
 
 int64_t clock_steady_ms(void) {
-    return world.now + slept_after_crashes;
+    return world.now + slept_alone;
 }
 
 void clock_sleep_ms(int64_t milliseconds) {
-    if (program->has_crashed)
-        slept_after_crashes += milliseconds;
+    if (program->has_crashed || world.is_still)
+        slept_alone += milliseconds;
     else
         world_wait(milliseconds);
 }
@@ -54,7 +56,7 @@ void log_warning(const char *format, ...) {
 bool kubeconfig_load(const char *path, const char *context, Arena *arena, ClusterAccess *access,
                      Error *error) {
     *access = (ClusterAccess){"the simulation", {SERVER}};
-    return true;
+    return !world.lacks_kubeconfig || error_failed(error, "there is no kubeconfig");
 }
 
 /* libcurl ------------------------------------------------------------------------------------ */
@@ -164,8 +166,11 @@ static void perform(Easy *easy) {
                                      [DELIVERY_CUT] = CURLE_PARTIAL_FILE,
                                      [DELIVERY_NONE] = CURLE_RECV_ERROR};
     ApiReply reply = {0};
-    const Delivery delivery =
-        network_exchange(easy->method, easy->url + strlen(SERVER), easy->body, &reply);
+    Delivery delivery = DELIVERY_WHOLE;
+    if (text_starts_with(easy->url, PROMETHEUS_URL))
+        prometheus_answer(easy->body, &reply);
+    else
+        delivery = network_exchange(easy->method, easy->url + strlen(SERVER), easy->body, &reply);
     easy->status = delivery == DELIVERY_NONE ? 0 : reply.status;
     strftime(easy->date, sizeof easy->date, "%a, %d %b %Y %T GMT",
              gmtime(&(time_t){world_seconds()}));

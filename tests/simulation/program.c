@@ -3,9 +3,11 @@
 #include <malloc.h>
 #include <sqlite3.h>
 
-#include "cli/flags.h"
+#include "cli/passes.h"
 #include "heap.h"
+#include "rightsizing.h"
 #include "rules/rules.h"
+#include "settings.h"
 #include "store/format.h"
 
 static const char DECISIONS_OF_RUN[] =
@@ -33,14 +35,10 @@ static const char *const ENDINGS[] = {[ENDING_OK] = "ok",
                                       [ENDING_SHUT_OUT] = "shut out",
                                       [ENDING_CRASHED] = "crashed"};
 
-static Program programs[2] = {{0, "the first database"}, {1, "the second database"}};
+Program programs[2] = {{0, "the first database"}, {1, "the second database"}};
 Program *program = programs;
 
-static struct {
-    Flags flags;
-    const char *config;
-    Audits audits;
-} settings;
+static Audits audits;
 
 /* Crashes ------------------------------------------------------------------------------------ */
 
@@ -78,80 +76,40 @@ void program_may_freeze(bool is_act) {
 
 /* Passes ------------------------------------------------------------------------------------- */
 
-static void add_flag(Texts *words, const char *name, int64_t value, const char *unit) {
-    LIST_PUSH(&world.arena, *words,
-              arena_format(&world.arena, "--%s=" NUMBER "%s", name, value, unit));
+Store program_store(const Program *owner) {
+    return (Store){owner->db, owner->name, format_newest_version(), .lock = -1};
 }
 
-static void add_switch(Texts *words, const char *name, bool is_on) {
-    LIST_PUSH(&world.arena, *words,
-              arena_format(&world.arena, "--%s=%s", name, is_on ? "true" : "false"));
+void program_start(Audits chosen) {
+    audits = chosen;
+    settings_draw();
+    rightsizing_begin();
 }
 
-/* The clocks are short, so that few passes see many of them run out. */
-void program_start(Audits audits) {
-    static const char *const EXPANDERS[] = {"--expander=least-waste", "--expander=random",
-                                            "--expander=most-pods", "--expander=least-nodes"};
-    Texts words = text_split(&world.arena,
-                             "--scale-down-unready-time=3m --scale-down-delay-after-add=2m "
-                             "--scale-down-delay-after-failure=2m --max-node-provision-time=4m "
-                             "--max-node-startup-time=4m --max-graceful-termination-sec=90 "
-                             "--initial-node-group-backoff-duration=2m "
-                             "--max-node-group-backoff-duration=8m "
-                             "--node-group-backoff-reset-timeout=20m",
-                             ' ');
-    LIST_PUSH(&world.arena, words, EXPANDERS[roll(COUNT_OF(EXPANDERS))]);
-    add_flag(&words, "scale-down-unneeded-time", UNNEEDED_SECONDS, "s");
-    add_flag(&words, "scale-down-utilization-threshold", world.bounds.threshold, "e-2");
-    add_flag(&words, "max-nodes-total", world.bounds.nodes, "");
-    add_flag(&words, "max-drain-parallelism", world.bounds.drains, "");
-    add_flag(&words, "max-scale-down-parallelism", world.bounds.removals, "");
-    if (world.bounds.step)
-        add_flag(&words, "max-nodes-per-scaleup", world.bounds.step, "");
-    if (world.bounds.cores)
-        LIST_PUSH(&world.arena, words,
-                  arena_format(&world.arena, "--cores-total=0:" NUMBER, world.bounds.cores));
-    add_flag(&words, "node-delete-delay-after-taint", one_in(4) ? 20 : 5, "s");
-    add_flag(&words, "relist-interval", one_in(6) ? 0 : 1, "h");
-    add_switch(&words, "cordon-node-before-terminating", !one_in(4));
-    add_switch(&words, "balance-similar-node-groups", one_in(3));
-    add_switch(&words, "enforce-node-group-min-size", one_in(3));
-    add_switch(&words, "scale-down-delay-type-local", one_in(3));
-    trace("flags: %s", texts_join(&world.arena, words, " "));
-
-    Error error;
-    flags_free(&settings.flags);
-    settings.config = NULL;
-    settings.audits = audits;
-    REQUIRE_OK(
-        "the simulation",
-        flags_parse(&settings.flags, FOR_RECONCILE, (int)words.count, (char **)words.items, &error),
-        error);
-}
-
-static ReplayFlags flags_to_replay(void) {
-    return (ReplayFlags){&settings.flags.pass.policy, settings.config};
-}
-
-/* As `plimsoll reconcile` does. */
-static bool reconcile(bool is_dry, int64_t *run_id, Error *error) {
-    Flags *flags = &settings.flags;
-    PassOptions options = flags->pass;
-    options.is_dry = is_dry;
-    Store store = {program->db, program->name, .lock = -1};
+/* As `plimsoll reconcile` does. Events, metrics and pruning would double the cost of every seed. */
+static bool reconcile(PassKind kind, int64_t *run_id, Error *error) {
+    Flags flags;
+    (kind == PASS_EXPERIMENT ? settings_of_experiment : settings_of_pass)(&flags);
+    flags.pass.is_dry = kind != PASS_LIVE;
+    /* Two live passes that are to be compared must break ties alike. */
+    if (world.is_still)
+        flags.pass.seed = 1;
+    Store store = program_store(program);
     Source source;
-    REQUIRE_OK("the simulation", source_open(&source, &options, error), *error);
-    if (!settings.config) {
-        json_put(flags->config, "provider", source.provider->settings);
-        settings.config = json_canonical(&flags->arena, flags->config);
-    }
-    const bool ok = pass_run(&store, &source, settings.config, run_id, error);
+    REQUIRE_OK("the simulation", source_open(&source, &flags.pass, error), *error);
+    json_put(flags.config, "provider", source.provider->settings);
+    const bool ok =
+        kind == PASS_EXPERIMENT || feature_is_on(FEATURE_UPKEEP)
+            ? passes_run(&flags, &source, &store, NULL, run_id, error)
+            : pass_run(&store, &source, json_canonical(&flags.arena, flags.config), run_id, error);
     source_close(&source);
     db_rollback(program->db);
+    flags_free(&flags);
     return ok;
 }
 
-void program_run_pass(bool is_dry) {
+Ending program_run_pass(PassKind kind) {
+    const bool is_dry = kind != PASS_LIVE;
     trace("%s pass of %s", is_dry ? "DRY" : "LIVE", program->name);
     rules_begin_pass(is_dry);
     program->counts_only_acts = !one_in(4);
@@ -160,7 +118,7 @@ void program_run_pass(bool is_dry) {
     world.is_in_pass = program->is_in_pass = true;
     Error error;
     int64_t run_id;
-    const bool ok = reconcile(is_dry, &run_id, &error), has_crashed = program->has_crashed;
+    const bool ok = reconcile(kind, &run_id, &error), has_crashed = program->has_crashed;
     program->is_in_pass = program->has_crashed = false;
     world.is_in_pass = other_program()->is_in_pass;
 
@@ -177,15 +135,16 @@ void program_run_pass(bool is_dry) {
     if (!ok)
         trace("    %s: %s", ENDINGS[ending], has_crashed ? "the rest is lost" : error.message);
     rules_end_pass(run_id, ending);
-    if (settings.audits == AUDIT_EACH_PASS)
-        audit_last_pass(program->db, run_id, flags_to_replay());
-    else if (settings.audits == AUDIT_AT_END && has_crashed)
+    if (audits == AUDIT_EACH_PASS)
+        audit_last_pass(program->db, run_id);
+    else if (audits == AUDIT_AT_END && has_crashed)
         audit_chain(program->db);
+    return ending;
 }
 
 void program_run_rival(bool may_stay) {
     program = other_program();
-    program_run_pass(false);
+    program_run_pass(PASS_LIVE);
     if (!may_stay || world.leader != program)
         program = other_program();
 }
@@ -198,14 +157,14 @@ void program_explain(void) {
 }
 
 void program_finish(void) {
-    for (Program *each = programs; each < programs + COUNT_OF(programs); each++) {
+    FOR_EACH_PROGRAM (each) {
         Db *db = each->db;
         if (!db_integer(db, "SELECT count(*) FROM pass_log"))
             continue;
         for (Query *row = db_query(db, COUNTS); query_next(row);)
             tally(row_text(row, "heading"), row_text(row, "name"), row_integer(row, "total"));
-        if (settings.audits != AUDIT_NEVER)
-            audit_whole_record(db, flags_to_replay());
+        if (audits != AUDIT_NEVER)
+            audit_whole_record(db);
     }
 }
 
@@ -246,6 +205,19 @@ static void compile_statements(Program *each) {
     }
 }
 
+/* Makes the temporary tables too, since each new one would expire every statement. */
+static void warm_up(void) {
+    story_start(0, false);
+    world_create();
+    program_start(AUDIT_NEVER);
+    rightsizing_collect();
+    for (int passes = 0; passes < 6; passes++) {
+        world_wait(2 * MINUTE);
+        program_run_pass(passes == 1 ? PASS_DRY : PASS_LIVE);
+    }
+    world_forget();
+}
+
 void program_setup(void) {
     /* For speed alone. */
     heap_install();
@@ -254,24 +226,22 @@ void program_setup(void) {
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
     Db *empty = open_in_memory(NULL);
     sqlite3_auto_extension((void (*)(void))note_handle);
-    for (program = programs; program < programs + COUNT_OF(programs); program++) {
-        program->db = open_in_memory(empty);
-        program->handle = newest_handle;
-        Db *spare = open_in_memory(empty);
-        sqlite3 *blank = newest_handle;
-        story_start(0, false);
-        world_create();
-        program_start(AUDIT_NEVER);
-        for (int passes = 0; passes < 3; passes++) {
-            world_wait(MINUTE);
-            program_run_pass(false);
-        }
-        world_forget();
-        copy_pages(program->handle, blank);
-        compile_statements(program);
-        sqlite3_commit_hook(program->handle, on_commit, NULL);
-        db_close(spare);
+    FOR_EACH_PROGRAM (each) {
+        each->db = open_in_memory(empty);
+        each->handle = newest_handle;
+        sqlite3_commit_hook(each->handle, on_commit, NULL);
     }
+    Db *spare = open_in_memory(empty);
+    sqlite3 *blank = newest_handle;
+    FOR_EACH_PROGRAM (each) {
+        program = each;
+        warm_up();
+        FOR_EACH_PROGRAM (used)
+            copy_pages(used->handle, blank);
+    }
+    FOR_EACH_PROGRAM (each)
+        compile_statements(each);
+    db_close(spare);
     db_close(empty);
     program = programs;
 }

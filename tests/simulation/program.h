@@ -5,7 +5,21 @@
 #pragma once
 
 #include "audit.h"
+#include "store/store.h"
 #include "world.h"
+
+typedef enum {
+    ENDING_OK,
+    ENDING_FAILED,
+    ENDING_SHUT_OUT,
+    ENDING_CRASHED,
+} Ending;
+
+typedef enum {
+    PASS_LIVE,
+    PASS_DRY,
+    PASS_EXPERIMENT, /* a dry run with other flags */
+} PassKind;
 
 typedef struct {
     int64_t floor; /* the oldest version of the kind that the pass may have been shown */
@@ -18,11 +32,15 @@ typedef struct {
     int64_t started_at, started_clock, started_version;
     int64_t earlier_run;  /* the last before it */
     int64_t read_version; /* when it last read a kind for its plan */
+    int64_t earlier_faults;
+    bool met_webhook_error;
+    size_t earlier_pauses;
+    const char *interrupted_step; /* the one that was under way when a pause came */
     Extent added;
     Texts surveyed, drained; /* the nodes that it is removing, and those that it is emptying */
     int64_t lease_changes;   /* the world's at the start, or -1 if another held the Lease */
     int64_t evictions[MOST_WORKLOADS];
-    bool asked_group[MOST_GROUPS];
+    bool asked_group[MOST_GROUPS], grew_group[MOST_GROUPS];
     KindRead readings[16]; /* by the place in SHELVES */
 } Visit;
 
@@ -40,15 +58,20 @@ typedef struct Program {
 } Program;
 
 /* The one whose turn it is. The other has a database of its own. */
-extern Program *program;
+extern Program *program, programs[2];
+
+#define FOR_EACH_PROGRAM(each)                                                                     \
+    for (Program *each = programs; each < programs + COUNT_OF(programs); each++)
 
 /* Call once, before any fork. It compiles the statements of a pass, so that no seed has to. */
 void program_setup(void);
 
+Store program_store(const Program *owner);
+
 /* Draws the flags. */
 void program_start(Audits audits);
 
-void program_run_pass(bool is_dry);
+Ending program_run_pass(PassKind kind);
 
 /* Runs a pass of the other program, which takes over if it gets the Lease and `may_stay`. */
 void program_run_rival(bool may_stay);

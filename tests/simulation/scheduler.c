@@ -29,6 +29,11 @@ void seat_add_pods(Seat *seat, const SimWorkload *workload, int64_t count) {
     seat->free_millicores -= count * workload->millicores;
 }
 
+void seat_add_pod(Seat *seat, const Object *pod) {
+    seat->pods[pod->workload->index]++;
+    seat->free_millicores -= pod->millicores;
+}
+
 void floor_read(Floor *floor, int64_t version, FloorView view) {
     floor->count = 0;
     for (Object *node = world.nodes.first; node; node = node->next) {
@@ -47,7 +52,7 @@ void floor_read(Floor *floor, int64_t version, FloorView view) {
         if (!seat ||
             (view != FLOOR_AS_IT_IS && (is_deleting(json) || !json_at(json, "spec", "nodeName"))))
             continue;
-        seat_add_pods(seat, pod->workload, 1);
+        seat_add_pod(seat, pod);
         seat->ending_pods[pod->workload->index] += is_deleting(json);
     }
 }
@@ -76,31 +81,59 @@ bool floor_fits(const Floor *floor, const Seat *seat, const SimWorkload *workloa
            keeps_spread(floor, seat, workload);
 }
 
+bool floor_fits_pod(const Floor *floor, const Seat *seat, const Object *pod) {
+    SimWorkload as_admitted = *pod->workload;
+    as_admitted.millicores = pod->millicores;
+    return floor_fits(floor, seat, &as_admitted);
+}
+
+static bool is_refused(const Seat *seat, const SimWorkload *workload) {
+    return workload->is_refused_everywhere ||
+           (seat->node->refused_workloads & 1U << workload->index);
+}
+
 static int64_t score(const Seat *seat) {
     return roll(1000) - world.packing * seat->free_millicores - 100000 * (int64_t)seat->is_shunned;
+}
+
+static void mark_unschedulable(Object *pod, bool was_refused) {
+    if (json_at(pod->json, "status", "conditions") && was_refused <= pod->was_refused)
+        return;
+    trace("%s is %s", pod->name, was_refused ? "refused, though it fits" : "unschedulable");
+    pod->was_refused = was_refused;
+    if (was_refused)
+        world_note_new_demand();
+    object_patch(pod,
+                 "{'status': {'conditions': [{'type': 'PodScheduled', 'status': 'False',"
+                 " 'reason': 'Unschedulable', 'message': '%s'}]}}",
+                 was_refused ? REFUSAL_MESSAGE : "no node has room");
 }
 
 static void schedule(Floor *floor, Object *pod) {
     Seat *best = NULL;
     int64_t best_score = INT64_MIN;
+    bool was_refused = false;
     FOR_EACH (Seat, seat, *floor) {
-        const int64_t points = floor_fits(floor, seat, pod->workload) ? score(seat) : INT64_MIN;
+        if (!floor_fits_pod(floor, seat, pod))
+            continue;
+        if (is_refused(seat, pod->workload)) {
+            was_refused = true;
+            continue;
+        }
+        const int64_t points = score(seat);
         if (points > best_score) {
             best = seat;
             best_score = points;
         }
     }
     if (best) {
-        seat_add_pods(best, pod->workload, 1);
+        seat_add_pod(best, pod);
         pod->node = best->node;
         pod->node->took_waiting_pod |=
             pod->workload->had_eviction && json_at(pod->json, "status", "conditions");
         pod->due_at = world.now + (one_in(4) ? roll(LONGEST_BINDING_TIME) : 0);
-    } else if (!json_at(pod->json, "status", "conditions")) {
-        trace("%s is unschedulable", pod->name);
-        object_patch(pod,
-                     "{'status': {'conditions':"
-                     " [{'type': 'PodScheduled', 'status': 'False', 'reason': 'Unschedulable'}]}}");
+    } else {
+        mark_unschedulable(pod, was_refused);
     }
 }
 

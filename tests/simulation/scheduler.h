@@ -3,6 +3,8 @@
 
 #include "world.h"
 
+#define REFUSAL_MESSAGE "an extender refuses every node"
+
 typedef struct {
     Object *node; /* NULL for one that is only imagined */
     const char *pool;
@@ -29,6 +31,8 @@ Seat *floor_find(Floor *floor, const Object *node);
 Seat *floor_add_node(Floor *floor, const SimGroup *group);
 
 bool floor_fits(const Floor *floor, const Seat *seat, const SimWorkload *workload);
+bool floor_fits_pod(const Floor *floor, const Seat *seat, const Object *pod);
+void seat_add_pod(Seat *seat, const Object *pod);
 void seat_add_pods(Seat *seat, const SimWorkload *workload, int64_t count);
 
 void scheduler_step(void);

@@ -1,6 +1,8 @@
 #include "seed.h"
 
+#include "operator.h"
 #include "program.h"
+#include "rightsizing.h"
 #include "rules/rules.h"
 
 enum {
@@ -10,8 +12,12 @@ enum {
 
 static void change_demand(void) {
     FOR_EACH (SimWorkload, workload, world.workloads)
-        if (!workload->is_daemon && one_in(workload->millicores > 2000 ? 4 : 8))
+        if (!workload->is_daemon && one_in(workload->written_millicores > 2000 ? 4 : 8))
             workloads_scale(workload, one_in(3) ? 1 : roll(workload->most_replicas + 1));
+}
+
+static int64_t draw_clock_error(void) {
+    return one_in(4) ? roll_between(-2, 2) * YEAR / SECOND : roll_between(-350, 350);
 }
 
 static void wait_for_next_pass(void) {
@@ -19,27 +25,53 @@ static void wait_for_next_pass(void) {
     world_wait(before);
     change_demand();
     mishaps_happen(NULL);
+    operator_may_act();
     world_wait(world.interval - before);
     if (fault_strikes(FAULT_MISSED_PASSES, program->name))
         world_wait(roll(12 * MINUTE));
     if (fault_is_due(FAULT_CLOCK_JUMP)) {
-        world.clock_error = world.clock_error ? 0 : roll_between(-200, 400);
+        world.clock_error = world.clock_error ? 0 : draw_clock_error();
         fault_note(FAULT_CLOCK_JUMP,
                    arena_format(&world.arena, "it is off by " NUMBER " s", world.clock_error));
     }
 }
 
+static void run_pass(PassKind kind) {
+    rightsizing_catch_up();
+    program_run_pass(kind);
+}
+
 static void run_storm(void) {
+    const int64_t first_collection = one_in(2) ? 0 : roll(STORM_PASSES);
+    const bool has_experiments = feature_is_on(FEATURE_OTHER_FLAGS);
     world.is_stormy = true;
     for (int64_t passes = 0, dry_passes = 0; passes < STORM_PASSES; passes++) {
         wait_for_next_pass();
+        if (feature_is_on(FEATURE_USAGE) && passes >= first_collection &&
+            (passes == first_collection || one_in(10)))
+            rightsizing_collect();
+        rightsizing_catch_up();
         if (!dry_passes && fault_strikes(FAULT_DRY_RUNS, program->name))
             dry_passes = roll_between(1, 4);
         if (fault_strikes(FAULT_RIVAL, program->name))
             program_run_rival(one_in(2));
-        program_run_pass(dry_passes > 0);
+        if (has_experiments && one_in(6))
+            rules_try_experiment();
+        program_run_pass(!dry_passes                    ? PASS_LIVE
+                         : has_experiments && one_in(2) ? PASS_EXPERIMENT
+                                                        : PASS_DRY);
         dry_passes -= dry_passes > 0;
     }
+}
+
+/* Once the cluster's copy can be reached, the storm's pauses are ended. One more may stay. */
+static void settle_pauses(void) {
+    if (!feature_is_on(FEATURE_PAUSES))
+        return;
+    world_wait(2 * MINUTE);
+    operator_resume();
+    if (one_in(3))
+        operator_pause(one_in(4) ? NULL : fleet_any_group(), true);
 }
 
 /* The cluster is at rest when nothing falls short, and passes change nothing for longer than any
@@ -51,12 +83,13 @@ static void run_calm(void) {
     world.clock_error = 0;
     world.calm_since = world_seconds();
     mishaps_end();
+    settle_pauses();
     size_t quiet = 0;
     Shortfall shortfall = {0};
     for (int passes = 0; passes < MOST_CALM_PASSES; passes++) {
         const int64_t changes = world.changes;
         world_wait(WAITS[MIN(quiet, COUNT_OF(WAITS) - 1)]);
-        program_run_pass(false);
+        run_pass(PASS_LIVE);
         quiet = world.changes == changes ? quiet + 1 : 0;
         shortfall = calm_find_shortfall();
         if (quiet >= COUNT_OF(WAITS) && !shortfall.rule)
@@ -79,13 +112,14 @@ static void outlast_drain_holds(void) {
         return;
     tally("Passes", "a day after a drain that came to nothing", 1);
     world_wait(25 * HOUR);
-    program_run_pass(false);
+    run_pass(PASS_LIVE);
     REQUIRE(!db_integer(program->db, IS_HELD), "nodes-go", "a node is kept for more than a day");
 }
 
 void seed_run(int64_t seed, Audits audits, bool is_traced) {
     story_start(seed, is_traced);
     world_create();
+    story_trace_features();
     program_start(audits);
     world_wait(3 * MINUTE);
     run_storm();

@@ -20,6 +20,11 @@ static void parse_parameter(ApiRequest *request, TextPair pair) {
         request->is_probe = true;
 }
 
+static bool is_in_scope(const ApiRequest *request, const Revision *revision) {
+    return !request->namespace ||
+           text_equal(request->namespace, json_text_at(revision->json, "metadata", "namespace"));
+}
+
 void server_parse(ApiRequest *request, Arena *arena) {
     const TextPair url = text_cut(arena, request->path, '?');
     const Texts query = text_split(arena, text_or(url.after, ""), '&');
@@ -43,6 +48,8 @@ void server_parse(ApiRequest *request, Arena *arena) {
             request->shelf = *shelf;
     if (request->shelf && request->name)
         request->object = object_find(request->shelf, request->name);
+    if (request->object && !is_in_scope(request, request->object->latest))
+        request->object = NULL;
 }
 
 static void send_text(ApiReply *reply, const char *text) {
@@ -58,6 +65,11 @@ void server_refuse(ApiReply *reply, long status, const char *message) {
     buffer_clear(&reply->body);
     buffer_format(&reply->body, "{\"kind\":\"Status\",\"code\":%ld,\"message\":\"%s\"}", status,
                   message);
+}
+
+void server_fail_webhook(ApiReply *reply) {
+    server_refuse(reply, 500,
+                  "Internal error occurred: failed calling webhook: connection refused");
 }
 
 /* Reads -------------------------------------------------------------------------------------- */
@@ -108,7 +120,7 @@ static void list(const ApiRequest *request, ApiReply *reply) {
     open_list(reply);
     for (Object *object = request->shelf->first; object && seen <= last; object = object->next) {
         Revision *revision = object_revision_at(object, version);
-        if (!revision ||
+        if (!revision || !is_in_scope(request, revision) ||
             (request->node &&
              !text_equal(json_text_at(revision->json, "spec", "nodeName"), request->node)))
             continue;
@@ -143,7 +155,7 @@ static void watch(const ApiRequest *request, ApiReply *reply) {
     }
     FOR_EACH (Revision *, each, request->shelf->changes) {
         Revision *change = *each;
-        if (change->version > request->version &&
+        if (change->version > request->version && is_in_scope(request, change) &&
             change->version <= shelf_cached_version(request->shelf))
             buffer_format(&reply->body, "{\"type\":\"%s\",\"object\":%s}\n",
                           change->is_deletion ? "DELETED"
@@ -209,9 +221,22 @@ static void create(const ApiRequest *request, ApiReply *reply) {
         return;
     }
     reply->status = 201;
-    send_object(reply, object_create(request->shelf, request->namespace,
-                                     name ? name : world_new_name("generated"),
-                                     json_incref(request->body)));
+    Object *object =
+        object_create(request->shelf, request->namespace, name ? name : world_new_name("generated"),
+                      json_deep_copy(request->body));
+    if (shelf_holds_groups(request->shelf))
+        fleet_adopt_group(object);
+    send_object(reply, object);
+}
+
+static void delete_group(const ApiRequest *request, Object *object, ApiReply *reply) {
+    const char *guard = json_text_at(request->body, "preconditions", "resourceVersion");
+    if (guard && !text_equal(guard, json_text_at(object->json, "metadata", "resourceVersion"))) {
+        server_refuse(reply, 409, "the precondition has failed");
+        return;
+    }
+    send_object(reply, object);
+    fleet_delete_group(object);
 }
 
 static void update(const ApiRequest *request, Object *object, ApiReply *reply) {
@@ -235,12 +260,16 @@ static void update(const ApiRequest *request, Object *object, ApiReply *reply) {
 static void answer_write(const ApiRequest *request, ApiReply *reply) {
     Object *object = request->shelf ? object_find(request->shelf, request->name) : NULL;
     const json_t *before = object ? object->json : NULL;
-    if (request->shelf && !request->name)
+    if (shelf_has_webhooks(request->shelf) && world.now < world.webhooks_are_down_until)
+        server_fail_webhook(reply);
+    else if (request->shelf && !request->name)
         create(request, reply);
     else if (!object)
         server_refuse(reply, 404, "not found");
     else if (request->is_eviction)
         evict(object, reply);
+    else if (text_equal(request->method, "DELETE"))
+        delete_group(request, object, reply);
     else
         update(request, object, reply);
     if (reply->status / 100 == 2)

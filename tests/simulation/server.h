@@ -28,3 +28,4 @@ typedef struct {
 void server_parse(ApiRequest *request, Arena *arena);
 void server_answer(const ApiRequest *request, ApiReply *reply);
 void server_refuse(ApiReply *reply, long status, const char *message);
+void server_fail_webhook(ApiReply *reply);

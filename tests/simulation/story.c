@@ -15,18 +15,46 @@ static const struct {
 #undef FAULT
 };
 
+static const char *const FEATURES[] = {
+#define FEATURE(id, name) name,
+#include "features.def"
+#undef FEATURE
+};
+
 static struct {
     int64_t seed;
     bool is_traced;
     unsigned short chance[3];
-    int64_t per_mille[FAULT_KINDS];
+    int64_t per_mille[FAULT_KINDS], faults;
+    bool features[FEATURE_KINDS];
 } story;
+
+/* The webhook would have nothing to do without usage. */
+static void draw_features(void) {
+    const bool has_all = one_in(10);
+    for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
+        story.features[feature] = has_all || one_in(4);
+    story.features[FEATURE_USAGE] |= story.features[FEATURE_WEBHOOK];
+    for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
+        tally("Features", FEATURES[feature], story.features[feature]);
+}
+
+void story_trace_features(void) {
+    for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
+        if (story.features[feature])
+            trace("FEATURE %s", FEATURES[feature]);
+}
+
+bool feature_is_on(Feature feature) {
+    return story.features[feature];
+}
 
 /* Each seed has only some kinds of fault. With all of them at once, few drains would get far. */
 void story_start(int64_t seed, bool is_traced) {
     story.seed = seed;
     story.is_traced = is_traced;
     memcpy(story.chance, digest_of_bytes(&seed, sizeof seed).bytes, sizeof story.chance);
+    draw_features();
     const int64_t rarity = roll_between(2, 4);
     for (Fault fault = 0; fault < FAULT_KINDS; fault++) {
         story.per_mille[fault] = one_in(rarity) ? FAULTS[fault].per_mille * roll_between(1, 3) : 0;
@@ -52,8 +80,13 @@ bool fault_is_due(Fault fault) {
 }
 
 void fault_note(Fault fault, const char *subject) {
+    story.faults++;
     tally("Faults", FAULTS[fault].name, 1);
     trace("FAULT %s: %s", FAULTS[fault].name, subject);
+}
+
+int64_t fault_count(void) {
+    return story.faults;
 }
 
 bool fault_strikes(Fault fault, const char *subject) {
@@ -73,6 +106,10 @@ static void print_line(const char *format, va_list arguments) {
 
 bool story_is_traced(void) {
     return story.is_traced;
+}
+
+void story_silence(void) {
+    story.is_traced = false;
 }
 
 void trace(const char *format, ...) {

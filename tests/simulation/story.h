@@ -11,7 +11,17 @@ typedef enum {
     FAULT_KINDS
 } Fault;
 
+typedef enum {
+#define FEATURE(id, name) FEATURE_##id,
+#include "features.def"
+#undef FEATURE
+    FEATURE_KINDS
+} Feature;
+
 void story_start(int64_t seed, bool is_traced);
+
+void story_trace_features(void);
+bool feature_is_on(Feature feature);
 
 int64_t roll(int64_t sides); /* from 0 to `sides` - 1 */
 int64_t roll_between(int64_t least, int64_t most);
@@ -23,10 +33,14 @@ bool fault_is_due(Fault fault);
 /* Counts and traces one that has happened. */
 void fault_note(Fault fault, const char *subject);
 
-/* Both of those. */
+/* How many have, so far. */
+int64_t fault_count(void);
+
+/* Notes it if it is due. */
 bool fault_strikes(Fault fault, const char *subject);
 
 bool story_is_traced(void);
+void story_silence(void);
 void trace(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Ends the seed, and its process, unless the condition holds. */

@@ -1,3 +1,4 @@
+#include "rightsizing.h"
 #include "scheduler.h"
 
 #define SELECTOR "{'matchLabels': {'app': '%s'}}"
@@ -19,7 +20,7 @@ static json_t *pod_template(const SimWorkload *workload) {
     json_t *pod = template_parse("{'metadata': {'labels': {'app': '%s'}}, 'spec': {'containers':"
                                  " [{'name': 'main', 'resources': {'requests': {'cpu': '" NUMBER
                                  "m', 'memory': '64Mi'}}}]}}",
-                                 name, workload->millicores);
+                                 name, workload->written_millicores);
     if (workload->pool)
         pod =
             with(pod, template_parse("{'spec': {'nodeSelector': {'pool': '%s'}}}", workload->pool));
@@ -67,15 +68,19 @@ void workloads_scale(SimWorkload *workload, int64_t replicas) {
     object_patch(workload->controller, "{'spec': {'replicas': " NUMBER "}}", replicas);
 }
 
-Object *workloads_create_pod(SimWorkload *workload) {
+json_t *workloads_draft_pod(const SimWorkload *workload) {
     const Object *owner = workload->controller;
-    Object *pod = object_create(
-        &world.pods, "shop", world_new_name(workload->name),
-        with(json_incref(json_at(owner->json, "spec", "template")),
-             template_parse("{'status': {'phase': 'Pending'}, 'metadata': {'ownerReferences':"
-                            " [{'kind': '%s', 'name': '%s', 'controller': true}]}}",
-                            owner->shelf->kind, owner->name)));
+    return with(json_incref(json_at(owner->json, "spec", "template")),
+                template_parse("{'status': {'phase': 'Pending'},"
+                               " 'metadata': {'generateName': '%s-', " OWNER "}}",
+                               owner->name, owner->shelf->kind, owner->name));
+}
+
+Object *workloads_create_pod(SimWorkload *workload) {
+    json_t *admitted = rightsizing_admit(workload, workloads_draft_pod(workload));
+    Object *pod = object_create(&world.pods, "shop", world_new_name(workload->name), admitted);
     pod->workload = workload;
+    pod->millicores = millicores_of(pod->json);
     return pod;
 }
 
@@ -101,10 +106,9 @@ void workloads_end_pod(Object *pod) {
         pod->due_at += roll(10 * MINUTE);
 }
 
-/* Its successor is new demand, for which a group may grow again. */
 static void give_up_on(Object *pod) {
-    FOR_EACH (SimGroup, group, world.groups)
-        group->spare_node = is_deleting(pod->json) ? group->spare_node : NULL;
+    if (!is_deleting(pod->json))
+        world_note_new_demand();
     workloads_end_pod(pod);
 }
 

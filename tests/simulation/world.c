@@ -23,13 +23,32 @@ static void draw_group(const char *name) {
     group.millicores = one_in(3) ? 8000 : 4000;
     group.min_size = one_in(3);
     group.max_size = roll_between(2, 6);
+    group.type = world_new_name("type");
+    group.price = roll_between(1, 9);
+    group.health_check_time = one_in(3) ? roll_between(2 * MINUTE, 5 * MINUTE) : 0;
     LIST_PUSH(&world.arena, world.groups, group);
+}
+
+/* A MachinePool cannot be copied. */
+static void offer_copies(void) {
+    const SimGroup *original = world.groups.items;
+    FOR_EACH (SimGroup, group, world.groups) {
+        if (group->name || !fleet_has_machines(original))
+            continue;
+        group->original = original;
+        group->pool = original->pool;
+        group->offered_size = group->max_size;
+        world.bounds.own_groups = roll_between(1, MOST_OFFERS);
+    }
 }
 
 static void draw_workload(const char *name) {
     SimWorkload workload = {world.workloads.count, name};
     workload.pool = one_in(6) ? POOLS[one_in(2)] : NULL;
     workload.millicores = one_in(16) ? 5000 : one_in(4) ? 2500 : 300 * roll_between(1, 4);
+    workload.written_millicores = workload.millicores;
+    workload.used_millicores =
+        one_in(4) ? 0 : MIN(2800, workload.millicores * roll_between(3, 15) / 10);
     workload.most_replicas = roll_between(3, 7);
     workload.ending_time = one_in(3) ? 0 : roll(GRACE_SECONDS * SECOND);
     workload.budgets = one_in(20) ? 2 : one_in(2);
@@ -41,7 +60,7 @@ static void draw_workload(const char *name) {
     LIST_PUSH(&world.arena, world.workloads, workload);
 }
 
-static void draw_bounds(Bounds *bounds) {
+static void draw_bounds(SimBounds *bounds) {
     bounds->nodes = one_in(6) ? roll_between(3, 7) : 0;
     bounds->cores = one_in(6) ? 4 * roll_between(3, 9) : 0;
     bounds->step = one_in(6) ? roll_between(1, 2) : 0;
@@ -51,7 +70,7 @@ static void draw_bounds(Bounds *bounds) {
 }
 
 void world_create(void) {
-    static const char *const GROUPS[MOST_GROUPS] = {"ash", "elm", "oak"};
+    static const char *const GROUPS[MOST_FIXED_GROUPS] = {"ash", "elm", "oak"};
     static const char *const WORKLOADS[MOST_SERVICES] = {"web", "api", "queue", "cache"};
     world = (World){
         .now = START,
@@ -77,16 +96,26 @@ void world_create(void) {
     world.packing = one_in(2) ? -1 : roll(2);
     draw_bounds(&world.bounds);
     object_create(&world.namespaces, NULL, "kube-system", json_object());
+    object_create(&world.namespaces, NULL, "shop",
+                  one_in(2)
+                      ? template_parse("{'metadata': {'labels': {'" OPT_IN_KEY "': 'enabled'}}}")
+                      : json_object());
 
-    for (int64_t i = 0, last = roll(MOST_GROUPS); i < MOST_GROUPS && i <= last; i++)
+    for (int64_t i = 0, last = roll(MOST_FIXED_GROUPS); i < MOST_FIXED_GROUPS && i <= last; i++)
         draw_group(GROUPS[i]);
+    for (int64_t i = roll_between(1, MOST_OFFERS); i && feature_is_on(FEATURE_GROUPS_ON_DEMAND);
+         i--)
+        draw_group(NULL);
     if (one_in(2))
         LIST_PUSH(&world.arena, world.workloads,
-                  (SimWorkload){0, "agent", .millicores = 200, .is_daemon = true});
+                  (SimWorkload){0, "agent", .millicores = 200, .written_millicores = 200,
+                                .is_daemon = true});
     for (int64_t i = 0, count = roll_between(2, MOST_SERVICES); i < MOST_SERVICES && i < count; i++)
         draw_workload(WORKLOADS[i]);
     FOR_EACH (SimGroup, group, world.groups)
-        fleet_add_group(group);
+        if (group->name)
+            fleet_add_group(group);
+    offer_copies();
     FOR_EACH (SimWorkload, workload, world.workloads)
         workloads_add(workload);
 }
@@ -118,16 +147,24 @@ bool world_has_reached(int64_t time) {
 }
 
 void world_wait(int64_t duration) {
+    if (world.is_still)
+        return;
     const int64_t end = world.now + duration;
     while (world.wake_at <= end) {
         world.now = MAX(world.now, world.wake_at);
         world.wake_at = NEVER;
         network_deliver_late_writes();
         fleet_step();
+        machines_step();
         workloads_step();
         scheduler_step();
     }
     world.now = end;
+}
+
+void world_note_new_demand(void) {
+    FOR_EACH (SimGroup, group, world.groups)
+        group->spare_node = NULL;
 }
 
 const char *world_new_name(const char *prefix) {

@@ -12,6 +12,7 @@
 #define SECOND INT64_C(1000)
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
+#define YEAR (24 * HOUR * 365)
 #define NEVER INT64_MAX
 #define LONGEST_SPELL (8 * MINUTE) /* of a fault that ends by itself */
 
@@ -19,39 +20,64 @@
 #define MIN_SIZE_KEY "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
 #define MAX_SIZE_KEY "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
 #define DELETE_KEY "cluster.x-k8s.io/delete-machine"
+#define PAUSED_KEY "cluster.x-k8s.io/paused"
 #define DECISION_KEY "plimsoll.io/decision"
 #define DRAIN_KEY "plimsoll.io/drain"
 #define CORDON_KEY "plimsoll.io/cordoned"
+#define OPT_IN_KEY "plimsoll.io/right-sizing"
+#define TYPE_KEY "node.kubernetes.io/instance-type"
 #define DELETION_TAINT "ToBeDeletedByClusterAutoscaler"
 #define CANDIDATE_TAINT "DeletionCandidateOfClusterAutoscaler"
+#define OWNER "'ownerReferences': [{'kind': '%s', 'name': '%s', 'controller': true}]"
 
 enum {
-    MOST_GROUPS = 3,
+    MOST_FIXED_GROUPS = 3,
+    MOST_OFFERS = 2,
+    MOST_GROUPS = MOST_FIXED_GROUPS + MOST_OFFERS,
     MOST_SERVICES = 4,
     MOST_WORKLOADS = MOST_SERVICES + 1, /* with the DaemonSet */
     GRACE_SECONDS = 30,
     UNNEEDED_SECONDS = 120,
+    PROVISION_SECONDS = 240,
 };
 
 struct SimGroup {
     const char *name, *pool;
     int64_t millicores, min_size, max_size;
-    Object *object;
+    const char *type;
+    int64_t price;
+    int64_t health_check_time; /* after which a Machine without a node is replaced; 0 for never */
+
+    const SimGroup *original; /* if it is a row of the catalogue, which has no name at first */
+    int64_t offered_size;
+
+    Object *object;        /* see group_exists */
     Object *set, *old_set; /* what owns its Machines; the second only during a rollout */
     Shelf *machines;       /* for a MachinePool, one that the API does not serve */
 
     int64_t revision, rollout_version;
     int64_t out_of_stock_until, stalled_until, forbidden_until;
+    int64_t lacks_template_until, set_is_paused_until, has_bad_image_until;
     bool has_bad_bounds;
     const char
         *spare_node;   /* one that was judged unneeded, and removed, after the faults stopped */
     bool is_disturbed; /* another writer has changed it, and it has not come to rest since */
 };
 
+static inline bool group_exists(const SimGroup *group) {
+    return group->object && group->object->json;
+}
+
+#define FOR_EACH_GROUP(group)                                                                      \
+    FOR_EACH (SimGroup, group, world.groups)                                                       \
+        if (group_exists(group))
+
 struct SimWorkload {
     size_t index;
     const char *name, *pool; /* any pool will do if that is NULL */
-    int64_t millicores, replicas, most_replicas;
+    int64_t millicores;      /* that its next pod gets */
+    int64_t written_millicores, used_millicores;
+    int64_t replicas, most_replicas;
     int64_t ending_time;
     int64_t budgets, most_unavailable;
     int64_t most_skew; /* between nodes; 0 for no constraint */
@@ -59,14 +85,25 @@ struct SimWorkload {
     const char *safe_to_evict;
     Object *controller;
     bool had_eviction;
+    bool was_refused,
+        is_refused_everywhere; /* by the scheduler, for a reason that no object shows */
 };
+
+typedef struct {
+    const char *reason;    /* no other has the same */
+    const SimGroup *group; /* NULL for all */
+    const struct Program *owner;
+    int64_t until; /* in seconds, by the program's clock */
+    bool is_for_scale_down_only, is_ended;
+} SimPause;
 
 /* The flags that the rules hold the program to. */
 typedef struct {
     int64_t nodes, cores, step; /* for the whole cluster, and for one increase; 0 for no limit */
     int64_t removals, drains;   /* at one time */
+    int64_t own_groups;         /* 0 without groups on demand */
     int64_t threshold;          /* of utilization, in percent */
-} Bounds;
+} SimBounds;
 
 typedef struct {
     int64_t nodes, millicores;
@@ -78,10 +115,13 @@ typedef struct {
     int64_t wake_at, reaction_time;
     bool is_stormy;
     bool is_in_pass;
+    bool is_still; /* time does not pass */
+    bool lacks_kubeconfig;
+    int64_t cluster_is_paused_until, webhooks_are_down_until;
     int64_t lost_for_good; /* nodes */
     int64_t interval;      /* between the passes of the storm */
     int64_t calm_since;    /* in seconds; 0 until the faults stop */
-    Bounds bounds;
+    SimBounds bounds;
     int64_t clock_error; /* of the program's machine, in seconds */
     int64_t packing;     /* the scheduler prefers full nodes (1), empty ones (-1) or neither */
 
@@ -95,6 +135,7 @@ typedef struct {
     int64_t changes; /* that the program has made to groups, Machines, nodes and pods */
     Texts applied_decisions;
 
+    LIST(SimPause) pauses;
     LIST(SimGroup) groups;
     LIST(SimWorkload) workloads;
 } World;
@@ -115,25 +156,46 @@ void world_wake_at(int64_t time);
 /* Whether that time has come. If not, the controllers will run again when it has. */
 bool world_has_reached(int64_t time);
 
+/* A pod needs a node through no doing of the program, so a group may grow again. */
+void world_note_new_demand(void);
+
 const char *world_new_name(const char *prefix);
 
 void extent_add(Extent *extent, const SimGroup *group, int64_t nodes);
 bool extent_is_within_bounds(Extent extent);
 
-/* fleet.c: the controllers of Cluster API, the cloud, and each node's health. */
+/* fleet.c: groups, and Cluster API's controllers of them. */
 void fleet_add_group(SimGroup *group);
 Object *fleet_create_group_object(Shelf *shelf, const SimGroup *group, const char *cluster);
 void fleet_step(void);
 void fleet_publish_bounds(SimGroup *group);
 void fleet_begin_rollout(SimGroup *group);
-void fleet_delete_machine(Object *machine);
-void fleet_set_ready(Object *node, bool ready);
+void fleet_publish_template(SimGroup *group);
 bool fleet_has_machines(const SimGroup *group);
+bool fleet_cluster_is_paused(void);
+SimGroup *fleet_any_group(void);
+
+/* Whether a change of its replicas takes effect, now that nothing ends by itself. */
+bool fleet_can_grow(const SimGroup *group);
+bool fleet_can_shrink(const SimGroup *group);
+
+/* The row of the catalogue that a new group is for, or NULL. */
+SimGroup *fleet_find_offer(const json_t *body);
+void fleet_adopt_group(Object *object);
+void fleet_delete_group(Object *object);
+
+/* machines.c: the cloud, and the controllers of Machines, their health and their nodes. */
+void machines_create(SimGroup *group, Object *set);
+void machines_delete(Object *machine);
+void machines_set_ready(Object *node, bool ready);
+bool machines_never_goes(const Object *machine);
+void machines_step(void);
 
 /* workloads.c: ReplicaSets, DaemonSets, budgets and kubelets. */
 void workloads_add(SimWorkload *workload);
 void workloads_scale(SimWorkload *workload, int64_t replicas);
 void workloads_step(void);
+json_t *workloads_draft_pod(const SimWorkload *workload);
 Object *workloads_create_pod(SimWorkload *workload);
 void workloads_bind(Object *pod, Object *node);
 void workloads_end_pod(Object *pod);

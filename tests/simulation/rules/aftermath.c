@@ -1,12 +1,23 @@
 /* What must hold of a pass as a whole, and of the record that it leaves. */
 #include "checks.h"
 
+/* What the program tolerates, and half a minute for a reply to come. */
+enum {
+    MOST_SKEW_SECONDS = 330
+};
+
 static const char TIME_HAS_GONE_BACK[] =
-    "SELECT (SELECT started_at FROM run_log ORDER BY run_id DESC) < max(started_at) FROM run_log";
+    "WITH passes AS (SELECT run_id, started_at FROM run_log JOIN pass_log USING (run_id)) "
+    "SELECT (SELECT started_at FROM passes ORDER BY run_id DESC) < max(started_at) FROM passes";
 
 static const char HAS_DECIDED_INCREASE[] =
     "SELECT 1 FROM decision_log WHERE run_id = :run_id AND delta > 0"
-    "   AND node_group LIKE '%/' || :name";
+    "   AND node_group LIKE '%/' || :name"
+    "   AND decision_id NOT IN (SELECT decision_id FROM outcome_log WHERE reason = 'paused')";
+
+static const char HAS_OTHER_COST[] =
+    "SELECT 1 FROM decisions WHERE run_id = :run_id AND node_group LIKE '%/' || :name AND delta"
+    "   AND hourly_cost IS NOT delta * :price";
 
 static const char EXPECTS_UNORDERED_NODE[] =
     "SELECT 1 FROM group_health WHERE upcoming AND upcoming + ready + unready > target_size";
@@ -17,12 +28,64 @@ static const char HAS_UNEARNED_COOLDOWN[] =
     "    WHERE mode = 'live' AND started_at <= started_unix"
     "      AND (delta > 0) = (cause = '--scale-down-delay-after-add'))";
 
+static const char UPCOMING[] =
+    "SELECT upcoming FROM group_health WHERE node_group LIKE '%/' || :name";
+
+static const char BACKS_OFF_AT_FIRST_FAILURE[] =
+    "SELECT 1 FROM backoffs JOIN decision_log USING (decision_id, node_group)"
+    " WHERE run_id = :run_id AND backoffs.reason = 'write-failed' AND NOT EXISTS ("
+    "    SELECT 1 FROM outcome_log WHERE outcome = 'failed' AND run_id < :run_id)";
+
+/* Cluster API makes no Machine in the place of one that it is deleting. */
+static int64_t most_upcoming(const SimGroup *group, int64_t version) {
+    int64_t vacant = replicas_of(object_at(group->object, version)), starting = 0;
+    for (Object *machine = world.machines.first; machine; machine = machine->next) {
+        const json_t *json = machine->group == group ? object_at(machine, version) : NULL;
+        const bool has_ready_node = json && is_ready(object_at(machine->node, version));
+        starting += json && !has_ready_node && !is_deleting(json);
+        vacant -=
+            has_ready_node && is_deleting(json) == (annotation_of(json, DECISION_KEY) != NULL);
+    }
+    return MAX(vacant, starting);
+}
+
+static void require_real_upcoming_nodes(void) {
+    const int64_t version = program->visit.read_version;
+    if (readings_saw_change(&world.machines) || readings_saw_change(&world.nodes))
+        return;
+    FOR_EACH_GROUP (group)
+        REQUIRE(!fleet_has_machines(group) || readings_saw_change(group->object->shelf) ||
+                    db_integer(program->db, UPCOMING, BIND_TEXT(":name", group->name)) <=
+                        most_upcoming(group, version),
+                "upcoming", "a node of %s is expected in a place that a Machine still holds",
+                group->name);
+}
+
+static bool had_only_a_webhook_error(void) {
+    const Visit *visit = &program->visit;
+    int64_t trouble_until = world.webhooks_are_down_until;
+    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
+        trouble_until = MAX(trouble_until, (*shelf)->is_down_until);
+    FOR_EACH_GROUP (group)
+        trouble_until = MAX(trouble_until, group->forbidden_until);
+    return visit->met_webhook_error && fault_count() == visit->earlier_faults + 1 &&
+           trouble_until < visit->started_at;
+}
+
 static void require_every_group_tried(int64_t run_id) {
-    FOR_EACH (const SimGroup, group, world.groups)
+    FOR_EACH_GROUP (group)
         REQUIRE(program->visit.asked_group[group - world.groups.items] ||
+                    !object_at(group->object, program->visit.started_version) ||
                     !db_integer(program->db, HAS_DECIDED_INCREASE, BIND_INTEGER(":run_id", run_id),
                                 BIND_TEXT(":name", group->name)),
                 "other-groups", "the increase of %s was never tried", group->name);
+}
+
+static void require_costs(int64_t run_id) {
+    FOR_EACH_GROUP (group)
+        REQUIRE(!db_integer(program->db, HAS_OTHER_COST, BIND_INTEGER(":run_id", run_id),
+                            BIND_TEXT(":name", group->name), BIND_INTEGER(":price", group->price)),
+                "prices", "a decision about %s is not costed at its price", group->name);
 }
 
 static void require_no_trace_of_dry_plans(void) {
@@ -40,9 +103,19 @@ void aftermath_check(int64_t run_id, Ending ending) {
             "%s is shut out by its own Lease", program->name);
     if (!run_id)
         return;
+    REQUIRE(visit->is_dry ||
+                llabs(visit->started_clock - visit->started_at / SECOND) <= MOST_SKEW_SECONDS,
+            "time", "a live pass plans by a clock that is far from the server's");
     if (visit->is_dry || program->was_dry)
         require_no_trace_of_dry_plans();
     program->was_dry = visit->is_dry;
+    if (!visit->is_dry)
+        require_real_upcoming_nodes();
+    REQUIRE(!had_only_a_webhook_error() || !db_integer(program->db, BACKS_OFF_AT_FIRST_FAILURE,
+                                                       BIND_INTEGER(":run_id", run_id)),
+            "passing-error", "one HTTP 500 from a webhook backs a group off");
+    if (!visit->is_dry && feature_is_on(FEATURE_PRICES))
+        require_costs(run_id);
     if (!visit->is_dry && (ending == ENDING_OK || ending == ENDING_FAILED))
         require_every_group_tried(run_id);
 }

@@ -11,26 +11,74 @@ static const char HOLDS_STRANDED_POD[] = "SELECT 1 FROM node_verdicts WHERE node
                                          "reason = 'stranded-pod' AND last_run IS NULL";
 
 static int64_t target_of(const SimGroup *group) {
-    return replicas_of(group->object->json);
+    return group_exists(group) ? replicas_of(group->object->json) : 0;
+}
+
+/* A copy of a group whose template is missing is given its own, and so works. */
+static bool may_be_created(const SimGroup *offered) {
+    int64_t own = 0;
+    FOR_EACH_GROUP (group)
+        own += group->original != NULL;
+    return offered->original && own < world.bounds.own_groups && !fleet_cluster_is_paused();
+}
+
+/* A Machine that never goes takes up a place too. */
+static int64_t most_nodes_of(const SimGroup *group) {
+    int64_t machines = 0;
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
+        machines += machine->group == group;
+    return MAX(target_of(group), machines);
 }
 
 static bool may_grow(const SimGroup *group) {
     Extent total = {0};
     FOR_EACH (const SimGroup, each, world.groups)
-        extent_add(&total, each, target_of(each) + (each == group));
-    return !group->has_bad_bounds && target_of(group) < group->max_size &&
-           extent_is_within_bounds(total);
+        extent_add(&total, each, most_nodes_of(each) + (each == group));
+    if (!extent_is_within_bounds(total) || rules_may_be_paused(group, GROWS))
+        return false;
+    return group_exists(group) ? fleet_can_grow(group) && !group->has_bad_bounds &&
+                                     most_nodes_of(group) < group->max_size
+                               : may_be_created(group);
+}
+
+/* A pod that waits, and that a new node of the group has room for. */
+static const Object *find_pod_for(Floor *floor, const SimGroup *group, bool counts_refused) {
+    const Seat *seat = floor_add_node(floor, group);
+    const Object *pod = first_on(&world.pods);
+    while (pod && (pod->node || (pod->workload->is_refused_everywhere && !counts_refused) ||
+                   !floor_fits_pod(floor, seat, pod)))
+        pod = next_after(pod);
+    floor->count--;
+    return pod;
 }
 
 static Shortfall find_waiting_pod(Floor *floor) {
     FOR_EACH (const SimGroup, group, world.groups) {
-        const Seat *seat = floor_add_node(floor, group);
-        for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
-            if (!pod->node && may_grow(group) && floor_fits(floor, seat, pod->workload))
-                return SHORTFALL("pods-run", "%s waits, and a new node of %s would take it",
-                                 pod->name, group->name);
-        floor->count--;
+        const Object *pod = find_pod_for(floor, group, false);
+        if (pod && may_grow(group))
+            return SHORTFALL("pods-run", "%s waits, and a new node of %s would take it", pod->name,
+                             text_or(group->name, group->type));
     }
+    return (Shortfall){0};
+}
+
+static Shortfall find_unexplained_refusal(Floor *floor) {
+    for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
+        FOR_EACH (const Seat, seat, *floor)
+            if (!pod->node && pod->was_refused && !seat->is_closed &&
+                !is_deleting(seat->node->owner->json) && floor_fits_pod(floor, seat, pod) &&
+                !waits_quote_scheduler(pod))
+                return SHORTFALL(
+                    "waits", "%s is refused, and the scheduler's message is not listed", pod->name);
+    return (Shortfall){0};
+}
+
+static Shortfall find_empty_own_group(Floor *floor) {
+    FOR_EACH_GROUP (group)
+        if (group->original && !most_nodes_of(group) && !group->min_size &&
+            !group->has_bad_bounds && !rules_may_be_paused(group, SHRINKS) &&
+            !find_pod_for(floor, group, true))
+            return SHORTFALL("no-leftovers", "%s is empty, and stays", group->name);
     return (Shortfall){0};
 }
 
@@ -40,7 +88,8 @@ static bool may_go(const Object *machine) {
     for (Object *other = first_on(&world.machines); other; other = next_after(other))
         if (other->group == group && other != machine && other->other_mark_version)
             return false;
-    return fleet_has_machines(group) && !group->has_bad_bounds &&
+    return fleet_has_machines(group) && fleet_can_grow(group) && fleet_can_shrink(group) &&
+           !rules_may_be_paused(group, SHRINKS) && !group->has_bad_bounds &&
            target_of(group) > group->min_size;
 }
 
@@ -57,9 +106,14 @@ static bool is_free_to_move(const SimWorkload *workload) {
 static bool fit_together(Floor floor, size_t from, size_t to) {
     const Seat leaving = floor.items[from];
     floor.items[from] = (Seat){leaving.node, leaving.pool};
-    FOR_EACH (const SimWorkload, workload, world.workloads) {
+    if (is_deleting(floor.items[to].node->owner->json) && from != to)
+        floor.items[to].is_closed = true;
+    FOR_EACH (const SimWorkload, each, world.workloads) {
+        /* A pass may doubt that the webhook will lower a request. */
+        SimWorkload largest = *each, *workload = &largest;
+        largest.millicores = MAX(each->millicores, each->written_millicores);
         for (int64_t i = 0; !workload->is_daemon && i < leaving.pods[workload->index]; i++) {
-            if (floor.items[to].is_closed || !is_free_to_move(workload) ||
+            if (floor.items[to].is_closed || !is_free_to_move(each) ||
                 leaving.node->had_pod_forced || !floor_fits(&floor, &floor.items[to], workload))
                 return false;
             seat_add_pods(&floor.items[to], workload, 1);
@@ -88,9 +142,12 @@ static Shortfall find_unneeded_node(Floor *floor) {
     return (Shortfall){0};
 }
 
-static Shortfall find_leftover(void) {
+static Shortfall find_leftover(Floor *floor) {
     for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine)) {
         const json_t *node = machine->node ? machine->node->json : NULL;
+        if (machines_never_goes(machine) || !fleet_can_grow(machine->group) ||
+            !fleet_can_shrink(machine->group))
+            continue; /* deadlines.c judges those */
         if (!machine->node && may_go(machine))
             return SHORTFALL("nodes-go", "%s has no node, and stays", machine->name);
         if (annotation_of(machine->json, DECISION_KEY) ||
@@ -105,22 +162,23 @@ static Shortfall find_leftover(void) {
     return (Shortfall){0};
 }
 
-static Shortfall find_misplaced_fault(void) {
-    FOR_EACH (const SimGroup, group, world.groups)
+static Shortfall find_misplaced_fault(Floor *floor) {
+    FOR_EACH_GROUP (group)
         if (db_integer(program->db, HAS_OPEN_FAULT, BIND_TEXT(":name", group->name)) !=
-            group->has_bad_bounds)
+            (group->has_bad_bounds || fleet_cluster_is_paused()))
             return SHORTFALL("fault-recorded", "the record is wrong on whether %s has a fault",
                              group->name);
     return (Shortfall){0};
 }
 
 Shortfall calm_find_shortfall(void) {
+    static Shortfall (*const FINDERS[])(Floor *) = {
+        find_waiting_pod,     find_unneeded_node,       find_leftover,
+        find_empty_own_group, find_unexplained_refusal, find_misplaced_fault};
     Floor floor;
     floor_read(&floor, world.version, FLOOR_AS_IT_IS);
-    Shortfall shortfall = find_waiting_pod(&floor);
-    if (!shortfall.rule)
-        shortfall = find_unneeded_node(&floor);
-    if (!shortfall.rule)
-        shortfall = find_leftover();
-    return shortfall.rule ? shortfall : find_misplaced_fault();
+    Shortfall shortfall = {0};
+    for (size_t i = 0; i < COUNT_OF(FINDERS) && !shortfall.rule; i++)
+        shortfall = FINDERS[i](&floor);
+    return shortfall;
 }

@@ -1,19 +1,17 @@
 /* What the files of rules share. */
 #pragma once
 
-#include "../program.h"
 #include "rules.h"
 
-/* requests.c */
-bool is_part_of_cluster(const Shelf *shelf);
+/* By the flags, no deadline is further off than this. */
+#define LONGEST_WAIT (3 * PROVISION_SECONDS * SECOND)
 
 /* decided.c: a recorded decision, which has not ended. */
 typedef struct {
-    const char *kind, *group;
+    const char *kind, *reason, *group;
     Object *machine; /* of a removal */
     int64_t delta, decided_at;
-    bool is_new;   /* made by this pass */
-    bool had_pods; /* of a removal */
+    bool is_new; /* made by this pass */
 } Decided;
 Decided decided_find(const char *uid, const char *node, const char *write);
 
@@ -36,6 +34,25 @@ void drains_run_idle_clocks(void);
 void sizes_check_group_patch(const ApiRequest *request, const json_t *before, const json_t *after);
 void sizes_check_machine_patch(const ApiRequest *request, const json_t *before);
 void sizes_note_resize(const ApiRequest *request, int64_t delta);
+
+/* own_groups.c */
+void own_groups_check_creation(const ApiRequest *request);
+void own_groups_check_deletion(const ApiRequest *request);
+
+/* pauses.c. `step` names what a pass does without looking for a new pause, or is NULL. */
+void pauses_require_none(const SimGroup *group, Direction direction, const char *step,
+                         const char *write);
+
+/* deadlines.c */
+void deadlines_note_write(const ApiRequest *request);
+void deadlines_check_world(void);
+
+/* waits.c */
+void waits_check_view(void);
+bool waits_quote_scheduler(const Object *pod);
+
+/* refusals.c */
+void refusals_note_growth(const SimGroup *group, int64_t nodes);
 
 /* lease.c */
 void lease_check_landed(const ApiRequest *request, const json_t *before);

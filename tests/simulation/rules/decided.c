@@ -20,12 +20,12 @@ Decided decided_find(const char *uid, const char *node, const char *write) {
         db_query(program->db, OPEN_DECISION, BIND_TEXT(":uid", uid), BIND_TEXT(":node", node));
     REQUIRE(query_next(row), "decided-first", "%s has no open decision in the record", write);
     const Decided decided = {row_copy(row, "kind", &world.arena),
+                             row_copy(row, "reason", &world.arena),
                              row_copy(row, "node_group", &world.arena),
                              find_machine(row_text(row, "node")),
                              row_integer(row, "delta"),
                              row_integer(row, "started_at"),
-                             row_integer(row, "run_id") > program->visit.earlier_run,
-                             text_equal(row_text(row, "reason"), "pods-fit-elsewhere")};
+                             row_integer(row, "run_id") > program->visit.earlier_run};
     query_end(row);
     REQUIRE(!node || (decided.machine && text_equal(decided.machine->name, node)), "decided-first",
             "%s bears the ID of a decision about something else", write);

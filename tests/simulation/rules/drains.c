@@ -63,6 +63,8 @@ void drains_check_node_patch(const ApiRequest *request, const json_t *before, co
     REQUIRE(uid || ((has_taint(before, DELETION_TAINT) || !has_taint(after, DELETION_TAINT)) &&
                     (is_cordoned(before) || !is_cordoned(after))),
             "decided-first", "%s is closed without the ID of a decision", node->name);
+    if (uid || (has_taint(after, CANDIDATE_TAINT) && !has_taint(before, CANDIDATE_TAINT)))
+        pauses_require_none(node->group, SHRINKS, NULL, request->path);
     if (uid)
         check_drain_begins(node, uid, request->path);
     if (has_taint(after, CANDIDATE_TAINT) && !has_taint(before, CANDIDATE_TAINT))
@@ -95,10 +97,13 @@ static void require_survey(const Object *node) {
 void drains_check_eviction(const ApiRequest *request) {
     const Object *pod = request->object;
     const SimWorkload *workload = pod->workload;
-    if (decided_find(NULL, pod->node->name, request->path).had_pods && !workload->is_daemon)
+    if (text_equal(decided_find(NULL, pod->node->name, request->path).reason,
+                   "pods-fit-elsewhere") &&
+        !workload->is_daemon)
         require_turn(&program->visit.drained, pod->node->name, world.bounds.drains,
                      "--max-drain-parallelism");
     readings_require_fresh(pod->name);
+    pauses_require_none(pod->node->group, SHRINKS, pod->node->name, request->path);
     require_survey(pod->node);
     REQUIRE(text_equal(json_text_at(request->body, "deleteOptions", "preconditions", "uid"),
                        json_text_at(pod->json, "metadata", "uid")),
@@ -146,7 +151,7 @@ bool drains_have_emptied(const Object *machine) {
 static bool was_surely_busy(const Object *node) {
     int64_t millicores = 0;
     for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
-        millicores += readings_surely_saw_on(pod, node) ? pod->workload->millicores : 0;
+        millicores += readings_surely_saw_on(pod, node) ? pod->millicores : 0;
     return 100 * millicores > world.bounds.threshold * node->group->millicores;
 }
 

@@ -1,16 +1,19 @@
 /* The rules for the Lease. */
-#include "base/clock.h"
 #include "checks.h"
 
-bool rules_lease_has_expired(const json_t *lease, int64_t seconds) {
-    int64_t renewed_at = 0;
-    clock_parse_time(text_or(json_text_at(lease, "spec", "renewTime"), ""), &renewed_at);
-    return seconds > renewed_at + json_integer_at(lease, "spec", "leaseDurationSeconds");
+/* By the time of its last write, since renewTime is only as good as its holder's clock. */
+static bool has_expired(const Revision *lease) {
+    return world.now > lease->written_at +
+                           SECOND * json_integer_at(lease->json, "spec", "leaseDurationSeconds");
+}
+
+bool rules_lease_has_expired(const Object *lease) {
+    return has_expired(lease->latest);
 }
 
 void lease_check_landed(const ApiRequest *request, const json_t *before) {
     REQUIRE(!before || world.leader == request->sender || request->is_late ||
-                rules_lease_has_expired(before, clock_now()),
+                has_expired(request->object->latest->earlier),
             "one-writer", "%s took a Lease that was held", request->sender->name);
     REQUIRE(SECOND * json_integer_at(request->body, "spec", "leaseDurationSeconds") >
                 world.interval,

@@ -21,14 +21,23 @@ void rules_note_read(const ApiRequest *request, const ApiReply *reply) {
     }
 }
 
+/* Then nothing shows that the paused Cluster is this one. */
+static bool is_paused_and_nodeless(void) {
+    for (Object *node = first_on(&world.nodes); node; node = next_after(node))
+        if (object_at(node, readings_of(&world.nodes)->floor))
+            return false;
+    return world.cluster_is_paused_until != 0;
+}
+
 void readings_require_whole(const ApiRequest *request) {
     for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        REQUIRE(!is_part_of_cluster(*shelf) ||
+        REQUIRE(!shelf_is_part_of_cluster(*shelf) ||
                     (readings_of(*shelf)->was_read && !readings_of(*shelf)->is_half_listed),
                 "whole-reading", "%s was sent without a whole reading of %s", request->path,
                 (*shelf)->plural);
-    REQUIRE(!object_at(world.other_cluster, program->visit.started_version), "one-cluster",
-            "%s was sent while the groups span two Clusters", request->path);
+    REQUIRE(!object_at(world.other_cluster, program->visit.started_version) ||
+                is_paused_and_nodeless(),
+            "one-cluster", "%s was sent while the groups span two Clusters", request->path);
 }
 
 void readings_require_fresh(const char *what) {

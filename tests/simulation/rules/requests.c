@@ -4,21 +4,13 @@
 #include "base/clock.h"
 #include "checks.h"
 
-static bool is_group(const Shelf *shelf) {
-    return shelf == &world.deployments || shelf == &world.machine_sets || shelf == &world.pools;
-}
-
-/* Leases, Events and ConfigMaps only tell of the cluster. */
-bool is_part_of_cluster(const Shelf *shelf) {
-    return shelf != &world.leases && shelf != &world.events && shelf != &world.config_maps;
-}
-
 void rules_note_request(const ApiRequest *request) {
     Visit *visit = &program->visit;
     if (request->node)
         drains_note_survey(request->node);
-    REQUIRE(world.now < visit->started_at + 3 * HOUR, "progress", "a pass does not end");
-    if (request->object && is_group(request->shelf) && request->object->group)
+    REQUIRE(!program->is_in_pass || world.now < visit->started_at + 3 * HOUR, "progress",
+            "a pass does not end");
+    if (request->object && shelf_holds_groups(request->shelf) && request->object->group)
         visit->asked_group[request->object->group - world.groups.items] = true;
 }
 
@@ -40,11 +32,12 @@ static void check_patch(const ApiRequest *request) {
 }
 
 void rules_check_write(const ApiRequest *request) {
-    REQUIRE(!program->visit.is_dry, "dry-run", "a dry run sent %s %s", request->method,
-            request->path);
-    if (!is_part_of_cluster(request->shelf))
+    REQUIRE(!program->visit.is_dry || !program->is_in_pass, "dry-run", "a dry run sent %s %s",
+            request->method, request->path);
+    if (!shelf_is_part_of_cluster(request->shelf))
         return;
-    REQUIRE(request->is_eviction || text_equal(request->method, "PATCH"), "named-victim",
+    const bool is_patch = text_equal(request->method, "PATCH");
+    REQUIRE(request->is_eviction || is_patch || shelf_holds_groups(request->shelf), "named-victim",
             "%s %s was sent", request->method, request->path);
     REQUIRE(world.leader == program, "one-writer", "%s sent %s without the Lease", program->name,
             request->path);
@@ -53,23 +46,38 @@ void rules_check_write(const ApiRequest *request) {
                     program->visit.earlier_run,
             "decided-first", "%s was sent before the pass was committed", request->path);
     readings_require_whole(request);
-    if (request->object)
-        (request->is_eviction ? drains_check_eviction : check_patch)(request);
+    if (!request->name)
+        own_groups_check_creation(request);
+    else if (request->object && request->is_eviction)
+        drains_check_eviction(request);
+    else if (request->object)
+        (is_patch ? check_patch : own_groups_check_deletion)(request);
+}
+
+/* A group that is broken for good is rightly tried again and again, so that is no unrest. */
+static bool is_retry(const Object *object) {
+    const SimGroup *group = object->group ? object->group : object->node->group;
+    return !fleet_can_grow(group) || !fleet_can_shrink(group);
 }
 
 void rules_check_landed(const ApiRequest *request, const json_t *before) {
     Object *object = request->object;
     if (request->shelf == &world.leases)
         lease_check_landed(request, before);
-    if (!is_part_of_cluster(request->shelf))
+    if (!shelf_is_part_of_cluster(request->shelf))
         return;
-    world.changes++;
+    world.changes += !object || !is_retry(object);
     tally("Writes", request->is_eviction ? "evictions" : request->plural, 1);
+    if (!object)
+        return;
+    deadlines_note_write(request);
+    if (!object->json)
+        return;
     REQUIRE((!object->has_other_taint || has_taint(object->json, DELETION_TAINT)) &&
                 (!object->has_other_cordon || is_cordoned(object->json)) &&
                 (!object->other_mark_version || annotation_of(object->json, DELETE_KEY)),
             "own-marks", "another writer's mark was taken off %s", object->name);
-    if (is_group(request->shelf) && replicas_of(object->json) != replicas_of(before))
+    if (shelf_holds_groups(request->shelf) && replicas_of(object->json) != replicas_of(before))
         sizes_note_resize(request, replicas_of(object->json) - replicas_of(before));
     if (request->shelf == &world.machines && !annotation_of(object->json, DECISION_KEY))
         object->is_named = false;
@@ -78,6 +86,8 @@ void rules_check_landed(const ApiRequest *request, const json_t *before) {
 void rules_begin_pass(bool is_dry) {
     program->visit = (Visit){is_dry, world.now, clock_now(), world.version,
                              db_integer(program->db, "SELECT max(run_id) FROM run_log")};
+    program->visit.earlier_faults = fault_count();
+    program->visit.earlier_pauses = world.pauses.count;
     program->visit.lease_changes = world.leader == program ? world.lease_changes : -1;
     for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
         readings_of(*shelf)->floor = shelf_cached_version(*shelf);
@@ -85,6 +95,10 @@ void rules_begin_pass(bool is_dry) {
 
 void rules_end_pass(int64_t run_id, Ending ending) {
     aftermath_check(run_id, ending);
+    if (ending == ENDING_OK && world.calm_since) {
+        deadlines_check_world();
+        waits_check_view();
+    }
     if (run_id && !program->visit.is_dry)
         drains_run_idle_clocks();
 }

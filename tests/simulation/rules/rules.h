@@ -4,14 +4,8 @@
  * the pass may have been shown, or if a guard could have prevented it. */
 #pragma once
 
+#include "../program.h"
 #include "../server.h"
-
-typedef enum {
-    ENDING_OK,
-    ENDING_FAILED,
-    ENDING_SHUT_OUT,
-    ENDING_CRASHED,
-} Ending;
 
 void rules_begin_pass(bool is_dry);
 
@@ -28,7 +22,18 @@ void rules_check_landed(const ApiRequest *request, const json_t *before);
 /* A controller is about to delete this Machine, since its set has too many. */
 void rules_check_victim(const Object *machine);
 
-bool rules_lease_has_expired(const json_t *lease, int64_t seconds);
+bool rules_lease_has_expired(const Object *lease);
+
+typedef enum {
+    GROWS,
+    SHRINKS
+} Direction;
+
+/* Once the faults have stopped, and what was paused during them has been resumed. */
+bool rules_may_be_paused(const SimGroup *group, Direction direction);
+
+/* dry_runs.c: runs one with other flags, if its effect can be judged just now. */
+void rules_try_experiment(void);
 
 /* calm.c: what is still to be done once the faults have stopped, or NULL. */
 typedef struct {

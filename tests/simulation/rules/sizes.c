@@ -13,6 +13,16 @@ static int64_t bound_of(const json_t *group, const char *key) {
     return bound;
 }
 
+/* The most that the pass may have seen. Each holds a place in the target, which brings no node. */
+static int64_t deleting_machines(const SimGroup *group) {
+    int64_t deleting = 0;
+    for (Object *machine = world.machines.first; machine; machine = machine->next)
+        deleting +=
+            machine->group == group && is_deleting(machine->latest->json) &&
+            (machine->json || machine->latest->version > readings_of(&world.machines)->floor);
+    return deleting;
+}
+
 static void check_growth(const SimGroup *group, const json_t *after, int64_t delta) {
     REQUIRE(replicas_of(after) <= bound_of(after, MAX_SIZE_KEY), "bounds",
             "a group is raised above its maximum");
@@ -27,6 +37,17 @@ static void check_growth(const SimGroup *group, const json_t *after, int64_t del
             "the groups are raised above --max-nodes-total or --cores-total");
     REQUIRE(!group->spare_node, "no-flapping", "%s grows again after %s went as unneeded",
             group->name, group->spare_node);
+}
+
+/* A removal that no controller has carried out is undone by raising the target again. */
+static void check_taking_back(SimGroup *group, const json_t *before, int64_t delta) {
+    int64_t machines = 0;
+    for (Object *machine = world.machines.first; machine; machine = machine->next)
+        machines +=
+            machine->group == group && object_at(machine, readings_of(&world.machines)->floor);
+    REQUIRE(replicas_of(before) + delta <= machines, "bounds",
+            "%s is raised above its Machines, to undo a removal", group->name);
+    group->spare_node = NULL;
 }
 
 /* If a limit holds a pod back, then to trade a little-used node for an empty one is progress. */
@@ -52,14 +73,18 @@ static void check_shrinking(const SimGroup *group, const json_t *after, Decided 
     const int64_t started_version = program->visit.started_version;
     const Object *machine = decided.machine;
     readings_require_fresh(group->name);
+    REQUIRE(!program->visit.grew_group[group - world.groups.items], "one-way",
+            "%s is raised and lowered in one pass", group->name);
     REQUIRE(replicas_of(after) >= bound_of(after, MIN_SIZE_KEY), "bounds",
             "%s is lowered below its minimum", group->name);
     REQUIRE(!group->old_set || group->rollout_version > started_version ||
                 !replicas_of(group->old_set->json),
             "rollout", "%s is lowered during a rollout", group->name);
     if (!machine) {
-        REQUIRE(replicas_of(after) >= json_integer_at(after, "status", "replicas"), "named-victim",
-                "%s is lowered below its instances, and none is named", group->name);
+        REQUIRE(replicas_of(after) + deleting_machines(group) >=
+                    json_integer_at(after, "status", "replicas"),
+                "named-victim", "%s is lowered below its instances, and none is named",
+                group->name);
         return;
     }
     REQUIRE(!machine->json || annotation_of(machine->json, DELETE_KEY), "named-victim",
@@ -73,7 +98,7 @@ static void check_shrinking(const SimGroup *group, const json_t *after, Decided 
 }
 
 void sizes_check_group_patch(const ApiRequest *request, const json_t *before, const json_t *after) {
-    const SimGroup *group = request->object->group;
+    SimGroup *group = request->object->group;
     const int64_t delta = replicas_of(after) - replicas_of(before);
     REQUIRE(group && group->object == request->object, "decided-first", "%s is no node group",
             request->name);
@@ -87,8 +112,16 @@ void sizes_check_group_patch(const ApiRequest *request, const json_t *before, co
     REQUIRE(text_ends_with(decided.group, group->name) && decided.delta == delta, "once",
             "%s is changed by " NUMBER ", but the decision was " NUMBER " for %s", group->name,
             delta, decided.delta, decided.group);
-    if (delta > 0)
-        check_growth(group, after, delta);
+    if (delta < 0 || text_equal(decided.kind, "scale-up"))
+        pauses_require_none(group, delta > 0 ? GROWS : SHRINKS,
+                            decided.machine ? decided.machine->name : group->name, request->path);
+    if (text_equal(decided.reason, "pending-pods") && world.calm_since &&
+        program->visit.started_at > (world.calm_since * SECOND) + LONGEST_SPELL)
+        refusals_note_growth(group, MAX(1, delta - deleting_machines(group)));
+    if (delta > 0 && !text_equal(decided.kind, "scale-up"))
+        check_taking_back(group, before, delta);
+    else if (delta > 0)
+        check_growth(group, after, delta - deleting_machines(group));
     else
         check_shrinking(group, after, decided);
 }
@@ -97,6 +130,8 @@ void sizes_check_machine_patch(const ApiRequest *request, const json_t *before) 
     const char *uid = annotation_of(request->body, DECISION_KEY);
     REQUIRE(uid || !annotation_of(request->body, DELETE_KEY), "decided-first",
             "%s is marked without the ID of a decision", request->name);
+    if (uid)
+        pauses_require_none(request->object->group, SHRINKS, request->name, request->path);
     if (uid)
         REQUIRE(text_equal(decided_find(uid, request->name, request->path).kind, "scale-down") ||
                     !json_at(before, "status", "nodeRef"),
@@ -110,8 +145,11 @@ void sizes_note_resize(const ApiRequest *request, int64_t delta) {
     LIST_PUSH(&world.arena, world.applied_decisions, arena_copy(&world.arena, uid));
     for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
         machine->is_named |= text_equal(annotation_of(machine->json, DECISION_KEY), uid);
-    if (delta > 0 && !request->is_late)
-        extent_add(&program->visit.added, request->object->group, delta);
+    if (delta < 0 || request->is_late)
+        return;
+    extent_add(&program->visit.added, request->object->group,
+               delta - deleting_machines(request->object->group));
+    program->visit.grew_group[request->object->group - world.groups.items] = true;
 }
 
 /* Of two that are drained and marked, it does not matter which goes first. */

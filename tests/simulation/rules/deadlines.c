@@ -1,0 +1,57 @@
+/* Every wait has a deadline. These rules judge that from the world's own history, once the faults
+ * have stopped. */
+#include "checks.h"
+
+/* One pass may notice, a second begin to undo, and a third finish. */
+enum {
+    PASSES_TO_UNDO = 3
+};
+
+/* Call after each good pass. Returns whether the wait should have been ended by now. */
+static bool is_overdue(Wait *wait, bool goes_on) {
+    if (!goes_on || !wait->since)
+        *wait = (Wait){goes_on ? world.now : 0};
+    wait->late_passes += goes_on && program->visit.started_at > wait->since + LONGEST_WAIT;
+    return wait->late_passes >= PASSES_TO_UNDO;
+}
+
+/* Nothing can take a deletion back, so such a node stays as it is. */
+static bool is_closed_by_program(const Object *node) {
+    return annotation_of(node->json, DRAIN_KEY) && !is_deleting(node->owner->json);
+}
+
+static bool has_place_to_give_up(const SimGroup *group) {
+    int64_t filled = 0;
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine)) {
+        if (machine->group == group && machine->other_mark_version)
+            return false;
+        filled += machine->group == group && (machine->node || machines_never_goes(machine));
+    }
+    return fleet_has_machines(group) && !group->old_set && !group->has_bad_bounds &&
+           !rules_may_be_paused(group, SHRINKS) &&
+           replicas_of(group->object->json) > MAX(filled, group->min_size);
+}
+
+static bool is_promised_a_node(const Object *pod) {
+    static const char FITS[] = "SELECT 1 FROM pod_verdicts WHERE pod = 'shop/' || :name"
+                               "   AND reason = 'fits-node' AND last_run IS NULL";
+    return !pod->node && db_integer(program->db, FITS, BIND_TEXT(":name", pod->name));
+}
+
+void deadlines_check_world(void) {
+    for (Object *node = first_on(&world.nodes); node; node = next_after(node))
+        REQUIRE(!is_overdue(&node->wait, is_closed_by_program(node)), "deadline",
+                "%s stays tainted, and nothing is done with it", node->name);
+    FOR_EACH_GROUP (group)
+        REQUIRE(!is_overdue(&group->object->wait, has_place_to_give_up(group)), "deadline",
+                "%s keeps a place in its target for which no node comes", group->name);
+    for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
+        REQUIRE(!is_overdue(&pod->wait, is_promised_a_node(pod)), "deadline",
+                "%s is still said to fit, and the scheduler refuses it", pod->name);
+}
+
+/* A write is progress, and starts the wait afresh. */
+void deadlines_note_write(const ApiRequest *request) {
+    Object *object = request->is_eviction ? request->object->node : request->object;
+    object->wait = (Wait){0};
+}

@@ -1,0 +1,57 @@
+/* Nothing new is begun under an operator's pause, or in a Cluster that is paused. Undoing is. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "checks.h"
+
+static bool covers(const SimPause *pause, const SimGroup *group, Direction direction) {
+    return !pause->is_ended && (!pause->group || pause->group == group) &&
+           (direction == SHRINKS || !pause->is_for_scale_down_only);
+}
+
+bool rules_may_be_paused(const SimGroup *group, Direction direction) {
+    FOR_EACH (const SimPause, pause, world.pauses)
+        if (covers(pause, group, direction))
+            return true;
+    return fleet_cluster_is_paused();
+}
+
+static bool was_in_cluster(const SimPause *pause) {
+    const Object *map = object_find(&world.config_maps, "plimsoll-pause");
+    Revision *shown = map ? object_revision_at(map, program->visit.started_version) : NULL;
+    return shown && strstr(revision_text(shown), pause->reason) &&
+           strstr(revision_text(map->latest), pause->reason);
+}
+
+static bool has_run_out(const SimPause *pause) {
+    return MAX(clock_now(), db_integer(program->db, "SELECT max(started_at) FROM run_log")) >=
+           pause->until;
+}
+
+/* One that comes in mid-pass cannot stop the step that is under way, or a taint. */
+static void check_pause_in_mid_pass(const SimPause *pause, const char *step) {
+    Visit *visit = &program->visit;
+    if (!step)
+        return;
+    if (!visit->interrupted_step)
+        visit->interrupted_step = arena_copy(&world.arena, step);
+    REQUIRE(text_equal(visit->interrupted_step, step), "pause",
+            "the pass goes on to %s after the pause for %s", step, pause->reason);
+}
+
+void pauses_require_none(const SimGroup *group, Direction direction, const char *step,
+                         const char *write) {
+    const Visit *visit = &program->visit;
+    FOR_EACH (const SimPause, pause, world.pauses) {
+        if (!covers(pause, group, direction) ||
+            (pause->owner != program && !was_in_cluster(pause)) || has_run_out(pause))
+            continue;
+        REQUIRE(pause - world.pauses.items >= (ptrdiff_t)visit->earlier_pauses, "pause",
+                "%s is sent under the pause for %s", write, pause->reason);
+        check_pause_in_mid_pass(pause, step);
+    }
+    const Object *shown = group_exists(group) ? group->object : group->original->object;
+    REQUIRE(!has_paused_condition(object_at(shown, visit->started_version)) ||
+                !has_paused_condition(object_at(shown, visit->read_version)),
+            "paused-cluster", "%s is sent while the Cluster is paused", write);
+}

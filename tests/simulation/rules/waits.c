@@ -1,0 +1,49 @@
+/* The view `waits` must list what the world knows to be waited for, each with a deadline. */
+#include "../scheduler.h"
+#include "checks.h"
+
+static const char WITHOUT_DEADLINE[] =
+    "SELECT wait FROM waits WHERE deadline IS NULL OR deadline < started_at"
+    "    OR unixepoch(deadline) > :now + :longest";
+
+static const char LISTED[] = "SELECT subject FROM waits WHERE subject IS NOT NULL";
+
+static const char QUOTES_SCHEDULER[] =
+    "SELECT 1 FROM waits WHERE subject = 'shop/' || :name AND timed_out AND detail = :message";
+
+/* It was so when the pass began, and still is. */
+static bool is_awaited(const Object *machine) {
+    const json_t *json = object_at(machine, program->visit.started_version);
+    if (!json || json != machine->json || machine->group->has_bad_bounds ||
+        !group_exists(machine->group))
+        return false;
+    const Object *node = machine->node;
+    return is_deleting(json) || (!node && machine->due_at != NEVER) ||
+           (node && annotation_of(node->json, DRAIN_KEY) &&
+            annotation_of(object_at(node, program->visit.started_version), DRAIN_KEY));
+}
+
+void waits_check_view(void) {
+    for (Query *row = db_query(program->db, WITHOUT_DEADLINE, BIND_INTEGER(":now", world_seconds()),
+                               BIND_INTEGER(":longest", LONGEST_WAIT / SECOND));
+         query_next(row);)
+        story_fail("waits", "a wait for a %s has no deadline that the flags allow",
+                   row_text(row, "wait"));
+    if (readings_saw_change(&world.machines))
+        return;
+    Texts listed = {0};
+    for (Query *row = db_query(program->db, LISTED); query_next(row);)
+        LIST_PUSH(&world.arena, listed, row_copy(row, "subject", &world.arena));
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine)) {
+        if (!is_awaited(machine))
+            continue;
+        REQUIRE(texts_contain(listed, machine->name), "waits", "%s is waited for, and not listed",
+                machine->name);
+        tally("Checks", "waits found in the view", 1);
+    }
+}
+
+bool waits_quote_scheduler(const Object *pod) {
+    return db_integer(program->db, QUOTES_SCHEDULER, BIND_TEXT(":name", pod->name),
+                      BIND_TEXT(":message", REFUSAL_MESSAGE));
+}

@@ -1,0 +1,155 @@
+#include "settings.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+/* Files in memory, which a fork shares and which go with the process. */
+typedef struct {
+    int descriptor;
+    const char *path;
+} File;
+
+static struct {
+    Texts common;   /* to live passes and experiments */
+    Texts of_files; /* which an experiment may leave out */
+    File prices, catalogue;
+} settings;
+
+static File create_file(void) {
+    const int descriptor = memfd_create("simulation", 0);
+    REQUIRE(descriptor >= 0, "the simulation", "could not create a file in memory");
+    return (File){descriptor, arena_format(&world.arena, "/proc/self/fd/%d", descriptor)};
+}
+
+static FILE *rewrite(File file) {
+    return memory_require(fopen(file.path, "we"));
+}
+
+void settings_write_prices(void) {
+    FILE *out = rewrite(settings.prices);
+    fputs("type,price\n", out);
+    FOR_EACH (const SimGroup, group, world.groups)
+        fprintf(out, "%s," NUMBER "\n", group->type, group->price);
+    fclose(out);
+}
+
+static void write_catalogue(void) {
+    FILE *out = rewrite(settings.catalogue);
+    fputs("type,copy,template,cpu,memory,max\n", out);
+    FOR_EACH (const SimGroup, group, world.groups)
+        if (group->original)
+            fprintf(out, "%s,%s,%s," NUMBER "m,16Gi," NUMBER "\n", group->type,
+                    group->original->name, group->type, group->millicores, group->offered_size);
+    fclose(out);
+}
+
+static void add(Texts *words, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static void add(Texts *words, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Texts added =
+        text_split(&world.arena, arena_vformat(&world.arena, format, arguments), ' ');
+    va_end(arguments);
+    FOR_EACH (const char *, word, added)
+        LIST_PUSH(&world.arena, *words, *word);
+}
+
+static void add_switch(Texts *words, const char *name, bool is_on) {
+    add(words, "--%s=%s", name, is_on ? "true" : "false");
+}
+
+/* The clocks are short, so that few passes see many of them run out. */
+static void draw_common(Texts *words) {
+    static const char *const EXPANDERS[] = {"least-waste", "random", "most-pods", "least-nodes"};
+    const SimBounds *bounds = &world.bounds;
+    add(words,
+        "--quiet --scale-down-unneeded-time=%ds --scale-down-unready-time=3m "
+        "--scale-down-delay-after-add=2m --scale-down-delay-after-failure=2m "
+        "--max-node-provision-time=%ds --max-node-startup-time=%ds "
+        "--max-graceful-termination-sec=90 --initial-node-group-backoff-duration=2m "
+        "--max-node-group-backoff-duration=8m --node-group-backoff-reset-timeout=20m",
+        UNNEEDED_SECONDS, PROVISION_SECONDS, PROVISION_SECONDS);
+    add(words, "--expander=%s", EXPANDERS[roll(COUNT_OF(EXPANDERS))]);
+    add(words, "--scale-down-utilization-threshold=" NUMBER "e-2", bounds->threshold);
+    add(words, "--max-nodes-total=" NUMBER, bounds->nodes);
+    add(words, "--max-drain-parallelism=" NUMBER, bounds->drains);
+    add(words, "--max-scale-down-parallelism=" NUMBER, bounds->removals);
+    if (bounds->step)
+        add(words, "--max-nodes-per-scaleup=" NUMBER, bounds->step);
+    if (bounds->cores)
+        add(words, "--cores-total=0:" NUMBER, bounds->cores);
+    add(words, "--node-delete-delay-after-taint=%ds", one_in(4) ? 20 : 5);
+    add(words, "--relist-interval=%dh", one_in(6) ? 0 : 1);
+    add_switch(words, "cordon-node-before-terminating", !one_in(4));
+    add_switch(words, "balance-similar-node-groups", one_in(3));
+    add_switch(words, "enforce-node-group-min-size", one_in(3));
+    add_switch(words, "scale-down-delay-type-local", one_in(3));
+    if (feature_is_on(FEATURE_UPKEEP) && one_in(2))
+        add(words, "--retain=" NUMBER "m", roll_between(5, 30));
+}
+
+void settings_draw(void) {
+    settings.common = settings.of_files = (Texts){0};
+    draw_common(&settings.common);
+    if (feature_is_on(FEATURE_PRICES)) {
+        settings.prices = create_file();
+        settings_write_prices();
+        add(&settings.of_files, "--prices=%s%s", settings.prices.path,
+            one_in(3) ? "" : " --expander=price");
+    }
+    if (world.bounds.own_groups) {
+        settings.catalogue = create_file();
+        write_catalogue();
+        add(&settings.of_files,
+            "--node-autoprovisioning-enabled --machine-catalogue=%s "
+            "--max-autoprovisioned-node-group-count=" NUMBER,
+            settings.catalogue.path, world.bounds.own_groups);
+    }
+    trace("flags: %s %s", texts_join(&world.arena, settings.common, " "),
+          texts_join(&world.arena, settings.of_files, " "));
+}
+
+void settings_parse(Flags *flags, CommandBit command, const char *line) {
+    const Texts words = text_split(&world.arena, line, ' ');
+    Error error;
+    REQUIRE_OK("the simulation",
+               flags_parse(flags, command, (int)words.count, (char **)words.items, &error), error);
+}
+
+static void parse_for_pass(Flags *flags, Texts of_files, Texts others) {
+    settings_parse(flags, FOR_RECONCILE,
+                   arena_format(&world.arena, "%s %s %s",
+                                texts_join(&world.arena, settings.common, " "),
+                                texts_join(&world.arena, of_files, " "),
+                                texts_join(&world.arena, others, " ")));
+}
+
+void settings_of_pass(Flags *flags) {
+    parse_for_pass(flags, settings.of_files, (Texts){0});
+}
+
+void settings_of_experiment(Flags *flags) {
+    static const char *const OTHERS[] = {
+        "--node-group-auto-discovery=clusterapi:namespace=other",
+        "--node-group-auto-discovery=clusterapi:pool=green",
+        "--scale-down-unneeded-time=0s --scale-down-unready-time=0s",
+        "--scale-down-utilization-threshold=0",
+        "--scale-down-utilization-threshold=1",
+        "--scale-down-enabled=false",
+        "--max-node-provision-time=1s --max-node-startup-time=1s",
+        "--max-node-provision-time=1h --max-node-startup-time=1h",
+        "--initial-node-group-backoff-duration=1h --max-node-group-backoff-duration=1h",
+        "--node-group-backoff-reset-timeout=1s",
+        "--expendable-pods-priority-cutoff=1",
+        "--namespace=other",
+        "--retain=1m",
+    };
+    Texts others = {0};
+    for (int64_t count = roll_between(1, 3); count; count--)
+        add(&others, "%s", OTHERS[roll(COUNT_OF(OTHERS))]);
+    const bool has_files = !settings.of_files.count || one_in(2);
+    trace("    with %s%s", texts_join(&world.arena, others, " "),
+          has_files ? "" : ", and without prices or a catalogue");
+    parse_for_pass(flags, has_files ? settings.of_files : (Texts){0}, others);
+}
