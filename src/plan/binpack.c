@@ -142,7 +142,7 @@ static void pack_demand(Packer *packer, Demand *demand) {
     size_t waiting = demand_waiting(demand), placed = 0;
     for (size_t at = 0; placed < waiting; placed++) {
         at = find_slot(packer, demand, at);
-        if (at == packer->slots.count && !open_node(packer, demand))
+        if (at == packer->slots.count && (demand->awaits_turn || !open_node(packer, demand)))
             break;
         layout_place(planner->layout, packer->slots.items[at], shape);
         if (packer->commits)

@@ -1,6 +1,7 @@
 /* The scheduler may have a rule that Plimsoll lacks. So when a pod that fits has waited past its
  * deadline, the nodes that are there stop counting for it, and one new node is tried for its whole
  * workload. If a pod is placed there, the rest get nodes as usual. If none is, no more are ordered.
+ * Workloads take turns to order that node, so a scheduler that is down costs one and not one each.
  *
  *     TRUSTED -> TRIAL -> REFUSED
  *                  ^ v
@@ -127,5 +128,18 @@ bool distrust_set_aside(Planner *planner, Demand *demand) {
                              "the scheduler refuses nodes that seem to have room, and a new one "
                              "too; it says: %s",
                              text_or(pods->message, "nothing"))});
+    return true;
+}
+
+bool distrust_pass_turn(Planner *planner) {
+    Demand *next = NULL;
+    FOR_EACH (Demand, demand, planner->demands) {
+        planner->has_trial_node |= demand->pods->distrust.stage == DISTRUST_TRIAL && demand->served;
+        if (!next && demand->awaits_turn && demand_waiting(demand))
+            next = demand;
+    }
+    if (!next || planner->has_trial_node)
+        return false;
+    next->awaits_turn = false;
     return true;
 }

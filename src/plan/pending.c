@@ -40,8 +40,7 @@ static const char *explain_ignored(Arena *arena, const PodClass *pods) {
         {REASON_DAEMON_POD, "it can run only on its own node"},
         {REASON_DRA_UNSUPPORTED, "it uses DRA devices, which are not supported"},
         {REASON_NEW_POD_DELAY, "it is no older than its scale-up delay"},
-        {REASON_TRIAL_NODE, "the scheduler refuses nodes that seem to have room, and a new one is "
-                            "being tried for another pod of its workload"},
+        {REASON_TRIAL_NODE, TRIAL_NODE_DETAIL},
     };
     for (size_t i = 0; i < COUNT_OF(DETAILS); i++)
         if (text_equal(pods->ignore_reason, DETAILS[i].before))
@@ -115,7 +114,10 @@ void pending_sort_out(Planner *planner) {
             continue;
         if (pods->ignore_reason)
             set_aside(planner, &demand);
-        demand_place_on_hosts(planner, &demand);
+        bool is_on_trial = pods->distrust.stage == DISTRUST_TRIAL;
+        planner->has_trial_node |= demand_place_on_hosts(planner, &demand) && is_on_trial;
+        /* Once the scheduler takes a new node, there is no need to go one at a time. */
+        demand.awaits_turn = is_on_trial && !planner->cluster->accepted_shapes.count;
         if (demand_waiting(&demand))
             LIST_PUSH(planner->arena, planner->demands, demand);
     }

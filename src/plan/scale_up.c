@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "plan/balance.h"
 #include "plan/coming.h"
+#include "plan/distrust.h"
 #include "plan/expander.h"
 #include "plan/growth.h"
 #include "plan/pool.h"
@@ -134,7 +135,9 @@ void scale_up(Planner *planner, GrowthOrder order) {
     planner->new_pods = text_or(find_burst(planner, false), find_burst(planner, true));
     if (!planner->new_pods) {
         growth_note_unfit_groups(planner);
-        grow_groups(planner, start);
+        do
+            grow_groups(planner, start);
+        while (distrust_pass_turn(planner));
     }
     if (order == PODS_FIRST)
         raise_to_minimums(planner);
@@ -146,6 +149,9 @@ void scale_up(Planner *planner, GrowthOrder order) {
         if (demand_waiting(demand) && planner->new_pods)
             demand_serve_because(planner, demand, demand_waiting(demand), "ignored",
                                  (Cause){NULL, REASON_NEW_PODS, planner->new_pods});
+        else if (demand_waiting(demand) && demand->awaits_turn)
+            demand_serve_because(planner, demand, demand_waiting(demand), "ignored",
+                                 (Cause){NULL, REASON_TRIAL_NODE, TRIAL_NODE_DETAIL});
         else if (demand_waiting(demand))
             growth_give_up(planner, demand);
     }

@@ -9,8 +9,9 @@
 typedef struct {
     const PodClass *pods;
     size_t served;
-    Match *matches; /* by group index: whether an empty new node would take such a pod */
-    Causes unfit;   /* the groups that could not help before any had grown */
+    Match *matches;   /* by group index: whether an empty new node would take such a pod */
+    Causes unfit;     /* the groups that could not help before any had grown */
+    bool awaits_turn; /* it may take room on a new node, and may not order one */
 } Demand;
 
 /* A group, with what this plan does to it. */
@@ -62,6 +63,7 @@ typedef struct {
     Budgets *budgets;
     int64_t own_groups; /* that Plimsoll has created, or that this plan creates */
 
+    bool has_trial_node;      /* a pod that the scheduler refuses has a node to be tried on */
     const char *new_pods;     /* why this pass scales neither way, or NULL */
     int64_t removals, drains; /* under way or planned; drains are those that evict pods */
 } Planner;

@@ -256,6 +256,29 @@
       scale-up: {a: 1}
       verdicts: {web: scale-up a pending-pods, api: scale-up a pending-pods}
 
+- shows: Workloads take turns on one new node.
+  groups: {a: {nodes: {a1: {}, a2: {}, a3: {}}}}
+  flags: [--scale-down-enabled=false]
+  workloads: {one: &large {pending: 1, cpu: 3}, two: *large, zed: *large}
+  then:
+    - at: 2m
+      scale-up: {a: 1}
+      verdicts: {one: scale-up a pending-pods, two: ignored - trial-node}
+    - groups: {a: {replicas: 4}}
+      plan: []
+    - groups: {a: {nodes: {a4: {created: 3m}}}}
+      plan: []
+    - at: 6m
+      verdicts: {one: unhelpable - scheduler-refuses, two: fits a fits-node, zed: ignored - trial-node}
+      plan: []
+
+- shows: A pod that no new node would take does not hold up the turn of another.
+  groups: {a: {nodes: {a1: {}, a2: {}}}}
+  workloads: {one: {pending: 1, cpu: 3, selector: {kubernetes.io/hostname: a1}}, two: {pending: 1, cpu: 3}}
+  then:
+    - at: 2m
+      verdicts: {one: unhelpable a node-selector, two: scale-up a pending-pods}
+
 - shows: A nominated pod waits as long as its victims may take to end.
   groups: *roomy
   workloads: {web: {pending: 1, raw: {status: {nominatedNodeName: a1}}}}
