@@ -60,7 +60,6 @@ class TestReading:
         assert fleet.targets().keys() == {"pool-b", "pool-c", "pool-far"}
         assert fleet.outcomes() and cloud.writes() == []
 
-    @pytest.mark.long
     def test_calls_do_not_grow_with_instances(self, fleet, cloud):
         fleet.plimsoll.program = RELEASE
         migs = [cloud.add_mig(f"pool-{n}", machine_type="n1-standard-4") for n in range(200)]

@@ -77,6 +77,7 @@ Failure errors_classify(const json_t *errors, Arena *arena) {
         const char *code = text_or(json_text_at(each, "code"), "");
         const char *message = text_or(json_text_at(each, "message"), "");
         recognize(code, message, &failure);
+        code = *code ? excerpt_of_code(code) : code;
         buffer_format(&messages, "%s%s", i ? "; " : "",
                       text_or(excerpt_of(arena, message, NULL), code));
         if (*message && *code && !text_equal(code, failure.code))

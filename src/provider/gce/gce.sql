@@ -1,27 +1,27 @@
--- These run while a pass is staging, so the views still show the pass before.
+-- These run while a pass is staging, so they read known_objects and known_pass.
 
 -- name: gce_stored_groups
-SELECT namespace, name, uid, spec ->> 'machine_spec' AS template FROM objects
+SELECT namespace, name, uid, spec ->> 'machine_spec' AS template FROM known_objects
 WHERE (role, api_group) = ('group', 'compute.googleapis.com');
 
 -- name: gce_stored_own_groups
 -- Candidates too, since the pass before may have created one.
-SELECT namespace, name, spec ->> 'max_size' AS max_size FROM objects
+SELECT namespace, name, spec ->> 'max_size' AS max_size FROM known_objects
 WHERE (role, api_group) = ('group', 'compute.googleapis.com') AND spec ->> 'ours';
 
 -- name: gce_stored_group
-SELECT role, kind, name, uid, deleting_unix, metadata, spec, status FROM objects
+SELECT role, kind, name, uid, deleting_unix, metadata, spec, status FROM known_objects
 WHERE role IN ('group', 'machine') AND api_group = 'compute.googleapis.com'
   AND kind IN ('InstanceGroupManager', 'ManagedInstance') AND namespace = :namespace
   AND iif(role = 'group', name, metadata ->> '$.owner.name') = :name;
 
 -- name: gce_stored_facts
-SELECT spec FROM objects
+SELECT spec FROM known_objects
 WHERE role IN ('instance-template', 'machine-type')
   AND (api_group, kind, namespace, name) = ('compute.googleapis.com', :kind, '', :path);
 
 -- name: gce_last_pass_time
-SELECT now_unix FROM latest_pass;
+SELECT now_unix FROM known_pass;
 
 -- name: gce_writes_in_doubt
 -- The decisions that have no outcome, and whose write may have been sent.
@@ -40,7 +40,7 @@ WHERE api_group = 'compute.googleapis.com'
 -- name: gce_keep_deletion_times
 -- Google does not say since when an instance is being deleted, so the first sight of it stands.
 UPDATE staged_objects AS seen
-SET deleting_at = coalesce((SELECT deleting_at FROM current_objects
+SET deleting_at = coalesce((SELECT deleting_unix FROM known_objects
                             WHERE (role, api_group, kind, namespace, name)
                                 = (seen.role, seen.api_group, seen.kind, seen.namespace, seen.name)),
                            deleting_at)
@@ -51,11 +51,11 @@ WHERE (api_group, kind) = ('compute.googleapis.com', 'ManagedInstance') AND dele
 UPDATE staged_objects AS seen
 SET created_at = (SELECT min(acted_at)
                   FROM decision_log CROSS JOIN action_log USING (decision_id)
-                  WHERE decision_log.run_id = (SELECT run_id FROM latest_pass)
+                  WHERE decision_log.run_id = (SELECT run_id FROM known_pass)
                     AND delta > 0 AND action = 'send'
                     AND instr(' ' || subject || ' ', ' ' || seen.name || ' '))
 WHERE (api_group, kind) = ('compute.googleapis.com', 'ManagedInstance')
-  AND NOT EXISTS (SELECT 1 FROM current_objects
+  AND NOT EXISTS (SELECT 1 FROM known_objects
                   WHERE (role, api_group, kind, namespace, name)
                       = (seen.role, seen.api_group, seen.kind, seen.namespace, seen.name));
 
