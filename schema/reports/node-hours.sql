@@ -3,8 +3,8 @@
 -- `hours` is how long the group was watched: gaps between passes are not counted. A node counts from
 -- when it registers, ready or not. Idle is what no pod requested of the nodes' allocatable, weighted
 -- by time; it says nothing of what pods really used. `cost` is at the price of each moment, and
--- leaves out `unpriced_node_hours`. `idle_cost` is the part of it that was idle in both CPU and
--- memory.
+-- leaves out `unpriced_node_hours`. `idle_cost` is the part of it that was idle in all of CPU,
+-- memory and GPUs.
 --
 -- Parameters: :since, :until, :group, :gap_minutes. See docs/reports.md.
 
@@ -74,8 +74,17 @@ LEFT JOIN clock AS began ON began.run_id = price.first_run
 LEFT JOIN clock AS ended ON ended.run_id = price.last_run + 1
 WHERE hourly_price IS NOT NULL AND coalesce(price.last_run >= span.first_run, 1) AND since < until;
 
+-- The share of each group's GPUs that pods requested. A row of group_sizes starts when it changes.
+CREATE TEMP TABLE gpu_use (node_group, first_run, last_run, share, PRIMARY KEY (node_group, first_run));
+INSERT INTO gpu_use
+SELECT finding ->> 'node_group', first_run, last_run, finding ->> 'share'
+FROM findings WHERE topic = 'gpu-use';
+
 WITH sizes AS MATERIALIZED (
     SELECT size.*, coalesce(began.watched, 0) AS began,
+           (SELECT iif(last_run < size.first_run, 0, share) FROM gpu_use
+            WHERE node_group = size.node_group AND first_run <= size.first_run
+            ORDER BY first_run DESC) AS gpu_share,
            coalesce(ended.watched, (SELECT max(watched_after) FROM clock)) AS ended
     FROM period, span, group_sizes AS size
     LEFT JOIN clock AS began ON began.run_id = size.first_run
@@ -86,7 +95,8 @@ charges AS (
     SELECT size.node_group, per_second,
            nodes * max(0, min(size.ended, price.ended) - max(size.began, price.began)) AS node_seconds,
            1 - min(1, max(coalesce(1.0 * cpu_requested / cpu_allocatable, 0),
-                          coalesce(1.0 * memory_requested / memory_allocatable, 0))) AS idle_share
+                          coalesce(1.0 * memory_requested / memory_allocatable, 0),
+                          coalesce(gpu_share, 0))) AS idle_share
     FROM sizes AS size CROSS JOIN prices AS price
     WHERE price.node_group = size.node_group AND price.began < size.ended
       AND price.began >= (SELECT coalesce(max(began), 0) FROM prices

@@ -23,6 +23,7 @@ typedef struct {
     bool group_exists;
     double figures[FIGURE_COUNT];
     GroupTimeline *group; /* NULL until one of its rows reaches into the period */
+    size_t gpu_use_index; /* of the group's first that is not yet past */
     UT_hash_handle hh;
 } OpenSize;
 
@@ -50,6 +51,14 @@ static void load_prices(Loader *loader) {
         LIST_PUSH(loader->arena, group->prices,
                   (Price){range_of_row(loader, row), row_real(row, "hourly_price")});
         loader->timeline->has_prices = true;
+    }
+}
+
+static void load_gpu_use(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_TIMELINE_GPU_USE); query_next(row);) {
+        GroupTimeline *group = group_named(loader, row_text(row, "node_group"));
+        LIST_PUSH(loader->arena, group->gpu_use,
+                  (GpuUse){range_of_row(loader, row), row_real(row, "share")});
     }
 }
 
@@ -103,17 +112,27 @@ static double share_of(double requested, double allocatable) {
     return allocatable > 0 ? MIN(requested / allocatable, 1) : 0;
 }
 
-/* Nodes that are full in one resource could not be fewer, however little of the other is used. */
-static double idle_share(const double *figures) {
-    double cpu = share_of(figures[FIGURE_CPU_REQUESTED], figures[FIGURE_CPU_ALLOCATABLE]);
-    double memory = share_of(figures[FIGURE_MEMORY_REQUESTED], figures[FIGURE_MEMORY_ALLOCATABLE]);
-    return 1 - MAX(cpu, memory);
+/* A new row of sizes starts whenever this changes, so it holds for the whole range. */
+static double gpu_share(OpenSize *size, PassRange range) {
+    for (; size->gpu_use_index < size->group->gpu_use.count; size->gpu_use_index++) {
+        const GpuUse *use = &size->group->gpu_use.items[size->gpu_use_index];
+        if (use->range.end > range.first)
+            return use->range.first <= range.first ? use->share : 0;
+    }
+    return 0;
 }
 
-static void charge(Loader *loader, const OpenSize *size, PassRange range) {
+/* Nodes that are full in one resource could not be fewer, however little of the others is used. */
+static double idle_share(const double *figures, double gpu) {
+    double cpu = share_of(figures[FIGURE_CPU_REQUESTED], figures[FIGURE_CPU_ALLOCATABLE]);
+    double memory = share_of(figures[FIGURE_MEMORY_REQUESTED], figures[FIGURE_MEMORY_ALLOCATABLE]);
+    return 1 - MAX(MAX(cpu, memory), gpu);
+}
+
+static void charge(Loader *loader, OpenSize *size, PassRange range) {
     GroupTimeline *group = size->group;
     Cost cost = cost_of_nodes(loader->period, group->prices, range, size->figures[FIGURE_NODES]);
-    double idle = cost.amount * idle_share(size->figures);
+    double idle = cost.amount * idle_share(size->figures, gpu_share(size, range));
     cost_add(&group->cost, cost);
     cost_add(&loader->timeline->cost, cost);
     group->idle_cost += idle;
@@ -217,6 +236,7 @@ void timeline_load(Timeline *timeline, Db *db, Arena *arena, const Period *perio
     *timeline = (Timeline){0};
     Loader loader = {timeline, db, arena, period};
     load_prices(&loader);
+    load_gpu_use(&loader);
     load_sizes(&loader);
     load_targets(&loader);
     load_pending_pods(&loader);

@@ -26,6 +26,11 @@ typedef struct {
 } TimelineDecision;
 typedef LIST(TimelineDecision *) TimelineDecisions;
 
+typedef struct {
+    PassRange range;
+    double share; /* of a group's GPUs, that pods requested */
+} GpuUse;
+
 struct GroupTimeline {
     const char *id;
     size_t index;               /* in `Timeline.named` */
@@ -35,8 +40,9 @@ struct GroupTimeline {
     Series nodes, target;
     double seconds[FIGURE_COUNT]; /* each figure times the time for which it held */
     Prices prices;
+    LIST(GpuUse) gpu_use; /* oldest first */
     Cost cost;
-    double idle_cost; /* the part that pods requested in neither CPU nor memory */
+    double idle_cost; /* the part that pods requested in none of CPU, memory and GPUs */
     TimelineDecisions decisions;
     UT_hash_handle hh;
 };

@@ -4,6 +4,12 @@ FROM period_findings CROSS JOIN document_log USING (document_id)
 WHERE topic = 'price' AND hourly_price IS NOT NULL
 ORDER BY first_run;
 
+-- name: timeline_gpu_use
+SELECT body ->> 'node_group' AS node_group, body ->> 'share' AS share, first_run, last_run
+FROM period_findings CROSS JOIN document_log USING (document_id)
+WHERE topic = 'gpu-use'
+ORDER BY first_run;
+
 -- name: timeline_targets
 SELECT body ->> 'node_group' AS node_group, body ->> 'min_size' AS min_size,
        body ->> 'max_size' AS max_size, body ->> 'target_size' AS target_size, first_run, last_run

@@ -1,8 +1,11 @@
 #include "store/sizes.h"
 
+#include <math.h>
+
 #include "base/quantity.h"
 #include "sql.h"
 #include "store/documents.h"
+#include "store/findings.h"
 
 typedef struct {
     int64_t nodes, ready;
@@ -24,7 +27,33 @@ static void add_node(Size *size, const Node *node) {
     }
 }
 
+/* A mean over nodes, since the units of one kind of accelerator do not add to another's. */
+static double gpu_share_of(const Group *group) {
+    double shares = 0, nodes = 0;
+    FOR_EACH (const Instance, instance, group->instances) {
+        if (instance->node) {
+            shares += instance->node->gpus ? instance->node->utilization : 0;
+            nodes++;
+        }
+    }
+    return nodes ? round(1e4 * shares / nodes) / 1e4 : 0;
+}
+
+/* Topic 'gpu-use', for the groups whose pods request any. It takes few values, unlike the rest. */
+static void record_gpu_use(Db *db, int64_t run_id, const Cluster *cluster) {
+    findings_start(db);
+    FOR_EACH (const Group, group, cluster->groups) {
+        const double share = gpu_share_of(group);
+        if (share > 0)
+            findings_state(db, group->object_id,
+                           documents_intern_json(
+                               db, json_pack("{ss sf}", "node_group", group->id, "share", share)));
+    }
+    findings_close(db, "gpu-use", run_id);
+}
+
 void sizes_record(Db *db, int64_t run_id, const Cluster *cluster) {
+    record_gpu_use(db, run_id, cluster);
     const Binding *run = BIND_INTEGER(":run_id", run_id);
     FOR_EACH (const Group, group, cluster->groups) {
         if (group->is_candidate)
@@ -43,4 +72,5 @@ void sizes_record(Db *db, int64_t run_id, const Cluster *cluster) {
                BIND_INTEGER(":memory_requested", size.memory_requested));
     }
     db_run(db, SQL_END_SIZES_OF_GONE_GROUPS, run);
+    db_run(db, SQL_REPEAT_SIZES_WITH_NEW_GPU_USE, run);
 }

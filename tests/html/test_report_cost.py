@@ -53,6 +53,19 @@ def test_spend_is_at_the_price_of_each_moment(priced, page):
                      r"All groups 19 0\.7712 10\.03 and 6 node-hours unpriced 7\.78 78%$", spend)
 
 
+def test_a_node_whose_gpus_are_in_use_is_not_idle(tmp_path):
+    """Four hours at 1. Only the pod's GPUs change: both, one, none, both."""
+    history = History(tmp_path)
+    history.at("0", groups={"a": at_price("1") | {
+        "nodes": {"a1": {"capacity": {"nvidia.com/gpu": 2}}}}},
+        workloads={"train": PINNED | {"running": {"a1": 1}, "requests": {"nvidia.com/gpu": 2}}})
+    for time, gpus in ("1h", 1), ("2h", None), ("3h", 2):
+        history.at(time, workloads={"train": {"requests": {"nvidia.com/gpu": gpus}}})
+    assert report("node-hours", history.db, "cost idle_cost") == [(4, 0 + 0.5 + 0.75 + 0)]
+    assert "4.00 1.25 31%" in says(write_report(history.plimsoll), "spend")
+    assert report("node-hours", history.db, "cost idle_cost", **HALF_HOURS) == [(1, 0.63)]
+
+
 def test_the_headline_says_what_it_leaves_out(page):
     assert "Spend, at least 10.03 7.78 of it idle" in says(page, "header")
     assert "Spend leaves out 6 node-hours of 2 groups" in says(page, "header")

@@ -55,7 +55,7 @@ void section_spend(Report *report) {
 
     size_t full = html_size(page) + ROOM_FOR_A_TABLE, shown = 0;
     html(page, "<p>Each node at the hourly price of its time. Idle, drawn pale, is the share of a "
-               "group that no pod requested, of CPU or of memory, whichever was fuller.</p>\n"
+               "group that no pod requested, of CPU, memory or GPUs, whichever was fullest.</p>\n"
                "<div class=\"card list\"><table><thead><tr><th>Group</th>"
                "<th class=\"number\">Node-hours</th><th class=\"number\">Mean price</th>"
                "<th class=\"number\">Spend</th><th class=\"number\">Idle</th><td></td></tr>"
