@@ -18,6 +18,9 @@ VALUES ('node.kubernetes.io/not-ready', 1),
        ('node.cloudprovider.kubernetes.io/shutdown', 0),
        ('node.cluster.x-k8s.io/outdated-revision', 0),
        ('cloud.google.com/impending-node-termination', 0),
+       ('aws-node-termination-handler/*', 0),
+       ('karpenter.sh/disrupted', 0),
+       ('weave.works/kured-node-reboot', 0),
        ('NodeWithImpairedVolumes', 0),
        ('ToBeDeletedByClusterAutoscaler', 0),
        ('DeletionCandidateOfClusterAutoscaler', 0),
@@ -31,12 +34,17 @@ SELECT name AS node,
        coalesce(status ->> 'ready', 0)
            AND NOT EXISTS (SELECT 1 FROM json_each(spec, '$.taints') AS taint, unready_taints
                            WHERE taint.value ->> 'key' GLOB pattern)
-           -- A GPU node is Ready minutes before its driver offers the GPUs.
-           AND (status ->> 'gpu_resource' IS NOT NULL
-                OR metadata ->> (SELECT format('$.labels."%s"', config ->> '$.provider.gpu_label')
-                                 FROM latest_pass) IS NULL) AS ready,
+           -- A GPU node is Ready minutes before its driver offers the GPUs. Where a group uses DRA,
+           -- the label proves nothing, and only its group can say that a node should offer any.
+           AND (metadata ->> (SELECT format('$.labels."%s"', config ->> '$.provider.gpu_label')
+                              FROM latest_pass) IS NULL
+                OR name NOT IN (SELECT node FROM nodes_without_gpus)
+                OR EXISTS (SELECT 1 FROM dra_groups)) AS ready,
+       status ->> 'suspended' IS NOT NULL AS suspended,
+       -- Two minutes after it turned Ready. See 46-settling.sql.
+       coalesce(created_unix + (status ->> 'ready_after_seconds') + 120, 0) AS settled_unix,
        coalesce(spec ->> 'unschedulable', 0) AS cordoned,
        deleting_unix IS NOT NULL OR spec ->> 'hard_tainted' IS NOT NULL AS leaving,
        object_id, uid, created_unix, metadata_id, spec_id, status_id, metadata, spec, status
 FROM objects
-WHERE role = 'node';
+WHERE (role, api_group, kind, namespace) = ('node', '', 'Node', '');

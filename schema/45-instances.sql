@@ -39,7 +39,7 @@ LEFT JOIN scaled AS owner ON (owner.api_group, owner.kind, owner.namespace, owne
 -- Topic 'instance': a row for each Machine of a group, and each node of a pool without Machines.
 CREATE VIEW derive_instances AS
 WITH registered AS MATERIALIZED (
-    SELECT object_id, node, ready, created_unix, spec ->> 'provider_key' AS provider_key,
+    SELECT object_id, node, ready, suspended, created_unix, spec ->> 'provider_key' AS provider_key,
            metadata ->> 'machines' AS machine_references
     FROM nodes),
 machines AS MATERIALIZED (
@@ -103,33 +103,38 @@ carried AS MATERIALIZED (
     SELECT object_id, awaited_unix, replaces FROM instances WHERE awaited_unix IS NOT NULL
     UNION ALL
     SELECT replacement_id, awaited_unix, machine FROM lapses WHERE replacement_id IS NOT NULL),
-gpu_groups AS (
-    SELECT node_group FROM declared_values WHERE is_gpu
-    UNION
-    SELECT node_group FROM template_fields
-    WHERE trusted AND (field GLOB '*/gpu' OR field IN (SELECT status ->> 'gpu_resource' FROM nodes))
-      AND NOT instr(field, ':')),
+-- A node that is resumed starts afresh.
+resumed AS MATERIALIZED (
+    SELECT node, max(coalesce(resumed_unix, (SELECT now_unix FROM latest_pass))) AS woke_unix
+    FROM instances WHERE node IS NOT NULL AND (state = 'suspended' OR resumed_unix IS NOT NULL)
+    GROUP BY node),
+started AS (
+    SELECT *, iif(NOT suspended AND woke_unix > registered_unix, woke_unix, registered_unix) AS started_unix
+    FROM (SELECT *, power IS 'standby' OR coalesce(node IN (SELECT node FROM registered WHERE suspended), 0)
+                    AS suspended
+          FROM members)
+    LEFT JOIN resumed USING (node)),
 timed AS (
-    SELECT *, coalesce(registered_unix, awaited_unix, created_unix) AS since_unix,
+    SELECT *, coalesce(started_unix, awaited_unix, created_unix) AS since_unix,
            CASE WHEN node IS NULL THEN coalesce(awaited_unix, created_unix) + provision_seconds
-                WHEN replaces IS NULL OR ready THEN registered_unix + startup_seconds
-                ELSE min(registered_unix, awaited_unix + provision_seconds) + startup_seconds
+                WHEN replaces IS NULL OR ready THEN started_unix + startup_seconds
+                ELSE min(started_unix, awaited_unix + provision_seconds) + startup_seconds
            END AS due_unix,
            count(name) OVER (PARTITION BY node) AS machines_of_node
-    FROM members JOIN scaled USING (node_group) LEFT JOIN carried USING (object_id)),
+    FROM started JOIN scaled USING (node_group) LEFT JOIN carried USING (object_id)),
 judged AS (
     SELECT *,
            CASE WHEN deleting THEN 'deleting'
-                -- A GPU node without the provider's label is known only by its group.
+                WHEN suspended THEN 'suspended'
                 WHEN ready AND now_unix < due_unix
-                     AND node_group IN gpu_groups
-                     AND node IN (SELECT node FROM nodes WHERE status ->> 'gpu_resource' IS NULL)
+                     AND EXISTS (SELECT 1 FROM unsettled_nodes AS young
+                                 WHERE (young.node_group, young.node) = (timed.node_group, timed.node))
                     THEN 'starting'
                 WHEN ready THEN 'ready'
                 WHEN node IS NOT NULL
                     THEN iif(now_unix < due_unix AND failure IS NULL, 'starting', 'unready')
                 WHEN failure IS NOT NULL THEN iif(node_ref IS NULL, 'failed', 'unregistered')
-                ELSE iif(now_unix < due_unix AND power IS NOT 'standby', 'creating', 'unregistered')
+                ELSE iif(now_unix < due_unix, 'creating', 'unregistered')
            END AS state
     FROM timed
     WHERE name IS NOT NULL OR machines_of_node = 0),
@@ -142,14 +147,15 @@ followed AS (
                    WHEN state = 'starting' AND NOT EXISTS (
                        SELECT 1 FROM current_findings
                        WHERE (topic, object_id) = ('instance', judged.object_id))
-                       THEN max(created_unix, registered_unix - provision_seconds)
+                       THEN max(created_unix, started_unix - provision_seconds)
               END AS clock_unix
     FROM judged)
 SELECT object_id,
-       json_patch(
+       json_patch(json_patch(
            json_object('node_group', node_group, 'machine', name, 'node', node, 'state', state,
                        'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
                        'had_node', node_ref IS NOT NULL OR is_spared, 'ambiguous', ambiguous),
+           json_object('resumed_unix', nullif(started_unix, registered_unix))),
            CASE WHEN clock_unix IS NOT NULL
                     THEN json_object('awaited_unix', clock_unix, 'owner', owner, 'replaces', replaces)
                 WHEN deleting_unix IS NOT NULL
@@ -167,6 +173,7 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'ambiguous' AS ambiguous,   -- another Machine has the same provider ID
        finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its place
        finding ->> 'due_unix' AS due_unix,     -- when it stops counting as on its way
+       finding ->> 'resumed_unix' AS resumed_unix,
        -- Until its node has been ready: since when its place has waited, and who had it before.
        finding ->> 'awaited_unix' AS awaited_unix,
        finding ->> 'owner' AS owner,

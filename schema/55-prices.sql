@@ -45,7 +45,6 @@ shapes AS MATERIALIZED (
     SELECT node_group,
            total(value) FILTER (WHERE field = 'cpu') / 1000 AS cores,
            total(value) FILTER (WHERE field = 'memory') / (1 << 30) AS gib,
-           total(value) FILTER (WHERE field GLOB '*/gpu' AND NOT instr(field, ':')) AS gpus,
            min(value) FILTER (WHERE field = 'label:node.kubernetes.io/instance-type') AS labelled_type,
            max(EXISTS (SELECT 1 FROM spot_labels AS mark
                        WHERE field = 'label:' || label AND coalesce(mark.value = used.value, 1))) AS spot
@@ -54,9 +53,11 @@ shapes AS MATERIALIZED (
     WHERE (status = 'used' OR (source = 'infrastructure-template' AND field GLOB 'label:cloud.google.com/*')
            OR (source = 'machine-type' AND field GLOB 'label:*'))
       AND EXISTS (SELECT 1 FROM scaled)
+      AND NOT (status = 'used' AND (node_group, field) IN varied_labels)
     GROUP BY node_group),
+counted AS MATERIALIZED (SELECT * FROM group_gpus WHERE EXISTS (SELECT 1 FROM scaled)),
 typed AS MATERIALIZED (
-    SELECT object_id, node_group, cores, gib, gpus, coalesce(spot, 0) AS spot,
+    SELECT object_id, node_group, cores, gib, coalesce(gpus, 0) AS gpus, coalesce(spot, 0) AS spot,
            spec ->> '$.price.amount' AS annotated, spec ->> '$.price.unreadable' AS unreadable,
            coalesce(labelled_type, spec ->> 'instance_type', (
                SELECT template.spec ->> 'instance_type' FROM objects AS template
@@ -64,7 +65,7 @@ typed AS MATERIALIZED (
                    = ('infrastructure-template', scaled.spec ->> '$.infrastructure.api_group',
                       scaled.spec ->> '$.infrastructure.kind', scaled.namespace,
                       scaled.spec ->> '$.infrastructure.name'))) AS instance_type
-    FROM scaled LEFT JOIN shapes USING (node_group)),
+    FROM scaled LEFT JOIN shapes USING (node_group) LEFT JOIN counted USING (node_group)),
 matched AS (
     SELECT typed.*, type, rates
     FROM (SELECT *, iif(lower(instance_type) IN (SELECT type FROM listed), lower(instance_type), (

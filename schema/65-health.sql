@@ -9,7 +9,7 @@
 --   healthy: 0 if too many are missing for it to grow.
 --   failed: Instances that could not be created.
 --   unfilled: Places in the target that no instance came for in time.
---   members: Instances that are not being deleted.
+--   members: Instances that are not being deleted, suspended ones too.
 --   missing: Nodes that should be ready by now, and are not.
 --   held: Places in the target that stay empty until a Machine's deletion has ended.
 CREATE VIEW group_health AS
@@ -30,6 +30,7 @@ tallies AS (
            count(*) FILTER (WHERE state = 'ready') AS ready,
            count(*) FILTER (WHERE state = 'unready') AS unready,
            count(*) FILTER (WHERE state = 'starting') AS starting,
+           count(*) FILTER (WHERE state = 'suspended') AS suspended,
            count(*) FILTER (WHERE state IN ('ordered', 'creating', 'starting')) AS coming,
            count(*) FILTER (WHERE state = 'unregistered') AS unregistered,
            count(*) FILTER (WHERE state = 'failed') AS failed,
@@ -46,11 +47,12 @@ tallies AS (
 counts AS (SELECT *, coalesce(target_size, 0) - explained - held AS unexplained FROM tallies)
 SELECT node_group, min_size, max_size, target_size, ready, unready,
        -- A rollout's extra Machine replaces a node, and adds no room. A paused group makes none.
-       iif(paused, 0, max(0, min(coming, coalesce(target_size, 0) - ready - unready))) AS upcoming,
+       iif(paused, 0, max(0, min(coming, coalesce(target_size, 0) - ready - unready - suspended)))
+           AS upcoming,
        unregistered,
        unexplained <= config ->> 'ok-total-unready-count'
            OR 100 * unexplained <= (config ->> 'max-total-unready-percentage')
-                                   * (ready + unready + starting) AS healthy,
+                                   * (ready + unready + starting + suspended) AS healthy,
        failed, unfilled, members,
        max(0, unexplained) AS missing, held
 FROM counts;
@@ -60,7 +62,7 @@ WITH members AS MATERIALIZED (SELECT node, state FROM instances),
 counts AS MATERIALIZED (
     SELECT (SELECT count(*) FROM nodes) AS nodes, config,
            (SELECT count(*) FROM nodes LEFT JOIN members USING (node)
-            WHERE NOT ready AND NOT leaving AND coalesce(
+            WHERE NOT ready AND NOT leaving AND NOT suspended AND coalesce(
                 state = 'unready', now_unix >= created_unix + (config ->> 'max-node-startup-time')))
            AS unready
     FROM latest_pass)

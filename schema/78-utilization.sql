@@ -1,12 +1,13 @@
 -- How full each node is.
 
 -- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of
--- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs.
+-- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs:
+-- if it offers several kinds or sizes, by the fullest.
 -- Public: How full each node is, as of the last pass.
 --   node: Its name.
 --   node_group: NULL if it is in none.
 --   cpu, memory: Requests as a share of allocatable, from 0 to 1.
---   gpu: The same, or NULL on a node without GPUs.
+--   gpu: The same for its fullest [accelerator](accelerators.md), or NULL if it offers none.
 --   utilization: The share that it is judged by.
 CREATE VIEW node_utilization AS
 WITH flags AS MATERIALIZED (
@@ -16,8 +17,7 @@ WITH flags AS MATERIALIZED (
 offers AS (
     SELECT name AS node,
            status ->> '$.allocatable.cpu[0]' AS cpu,
-           status ->> '$.allocatable.memory[0]' AS memory,
-           status ->> format('$.allocatable."%s"[0]', status ->> 'gpu_resource') AS gpu
+           status ->> '$.allocatable.memory[0]' AS memory
     FROM objects WHERE role = 'node'),
 specs AS MATERIALIZED (
     SELECT spec_id, requests ->> 'cpu' AS cpu, requests ->> 'memory' AS memory,
@@ -25,11 +25,7 @@ specs AS MATERIALIZED (
     FROM pod_specs WHERE spec_id IN (SELECT spec_id FROM pods) AND NOT expendable),
 -- The LIMIT makes SQLite sort these few columns, and not all that they are made from.
 requests AS (
-    SELECT CAST(occupies AS TEXT) AS node, cpu, memory,
-           iif(devices IS NULL, NULL, devices ->> (
-               SELECT format('$."%s"', host.status ->> 'gpu_resource') FROM objects AS host
-               WHERE (host.role, api_group, kind, host.namespace, host.name)
-                   = ('node', '', 'Node', '', occupies))) AS gpu,
+    SELECT CAST(occupies AS TEXT) AS node, cpu, memory, devices,
            CASE WHEN ignore_daemons AND metadata ->> 'daemon' THEN 1
                 WHEN ignore_mirrors AND metadata ->> 'mirror' THEN 1 ELSE 0 END AS ignored
     FROM flags CROSS JOIN pods CROSS JOIN specs USING (spec_id)
@@ -39,15 +35,26 @@ sums AS MATERIALIZED (
            total(cpu) FILTER (WHERE NOT ignored) AS cpu, total(cpu) FILTER (WHERE ignored) AS cpu_off,
            total(memory) FILTER (WHERE NOT ignored) AS memory,
            total(memory) FILTER (WHERE ignored) AS memory_off,
-           total(gpu) FILTER (WHERE NOT ignored) AS gpu, total(gpu) FILTER (WHERE ignored) AS gpu_off
+           json_group_array(json_array(ignored, json(devices))) FILTER (WHERE devices IS NOT NULL) AS devices
     FROM requests GROUP BY node),
+device_sums AS MATERIALIZED (
+    SELECT CAST(node AS TEXT) AS node, device.key AS resource,
+           total(device.value) FILTER (WHERE NOT pod.value ->> 0) AS units,
+           total(device.value) FILTER (WHERE pod.value ->> 0) AS units_off
+    FROM sums, json_each(devices) AS pod, json_each(pod.value, '$[1]') AS device
+    GROUP BY node, resource),
+gpu_shares AS MATERIALIZED (
+    SELECT CAST(node AS TEXT) AS node, max(coalesce(min(1.0, units / max(0, allocatable - units_off)), 0.0)) AS gpu
+    FROM node_accelerators LEFT JOIN device_sums USING (node, resource)
+    WHERE allocatable GROUP BY node),
 members AS MATERIALIZED (SELECT node, node_group FROM instances),
 -- A node is at most full, though a nominated pod may be promised room that others still hold.
 shares AS (
     SELECT node, node_group,
            coalesce(min(1.0, sums.cpu / max(0, offers.cpu - cpu_off)), 0.0) AS cpu,
            coalesce(min(1.0, sums.memory / max(0, offers.memory - memory_off)), 0.0) AS memory,
-           iif(offers.gpu, coalesce(min(1.0, sums.gpu / max(0, offers.gpu - gpu_off)), 0.0), NULL) AS gpu
-    FROM offers LEFT JOIN sums USING (node) LEFT JOIN members USING (node))
+           gpu
+    FROM offers LEFT JOIN sums USING (node) LEFT JOIN gpu_shares USING (node)
+    LEFT JOIN members USING (node))
 SELECT node, node_group, cpu, memory, gpu, coalesce(gpu, max(cpu, memory)) AS utilization
 FROM shares;

@@ -49,7 +49,8 @@ UNION ALL
 SELECT 'template', NULL, source, NULL
 FROM fields_then
 WHERE object_id = (SELECT object_id FROM scaled)
-  AND (field IN ('cpu', 'memory') OR (field GLOB '*/gpu' AND NOT instr(field, ':')))
+  AND (field IN ('cpu', 'memory')
+       OR (NOT instr(field, ':') AND EXISTS (SELECT 1 FROM accelerator_kinds WHERE field GLOB pattern)))
 UNION ALL
 SELECT 'template', NULL,
        iif(finding ->> 'price' IS NULL, 'no price: ' || (finding ->> 'note'),

@@ -133,7 +133,9 @@ static Match requirement_match(const Requirement *requirement, Labels labels) {
     size_t accepted = 0;
     FOR_EACH (const Label, label, values)
         accepted += accepts(requirement, label->value);
-    return accepted == values.count ? MATCH_YES : accepted ? MATCH_MAYBE : MATCH_NO;
+    if (accepted == values.count)
+        return MATCH_YES;
+    return accepted && !values.items[0].is_all_or_none ? MATCH_MAYBE : MATCH_NO;
 }
 
 Match requirements_match(Requirements requirements, Labels labels, const Requirement **unmet) {

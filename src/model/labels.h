@@ -6,10 +6,11 @@
 
 typedef struct {
     const Symbol *key, *value;
+    bool is_all_or_none; /* if its key has several values, a requirement must accept each */
 } Label;
 
 /* In the order of their keys. A key that appears more than once has one of those values, and nobody
- * knows which: the zone of a new node in a group that spans zones. */
+ * knows which: the zone of a new node in a group that spans zones, or its instance type. */
 typedef LIST(Label) Labels;
 
 /* In this order, "and" is MIN and "or" is MAX. */

@@ -4,8 +4,12 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "model/marks.h"
-#include "model/shape.h"
 #include "observe/workload.h"
+
+static const Field NODE_CONDITION_FIELDS[] = {{"type", FIELD_TEXT, .tag = 1},
+                                              {"status", FIELD_TEXT, .tag = 2},
+                                              {"lastTransitionTime", FIELD_TIME, .tag = 4},
+                                              {0}};
 
 static const Field NODE_FIELDS[] = {
     OBJECT_FIELDS(LABEL_FIELDS),
@@ -15,7 +19,8 @@ static const Field NODE_FIELDS[] = {
      .tag = 2},
     {"status", FIELD_OBJECT,
      MEMBERS({"capacity", FIELD_QUANTITIES, .tag = 1}, {"allocatable", FIELD_QUANTITIES, .tag = 2},
-             {"conditions", FIELD_LIST, CONDITION_FIELDS, .tag = 4}),
+             {"conditions", FIELD_LIST, NODE_CONDITION_FIELDS, .tag = 4},
+             {"declaredFeatures", FIELD_TEXT_LIST, .tag = 14}),
      .tag = 3},
     {0},
 };
@@ -32,17 +37,6 @@ static json_t *read_amounts(json_t *quantities, const json_t *capacity) {
             json_put_new(amounts, resource, json_pack("[IO]", (json_int_t)amount, text));
     }
     return amounts;
-}
-
-static const char *find_gpu_resource(json_t *allocatable) {
-    const char *resource, *found = NULL;
-    json_t *amount;
-    json_object_foreach (allocatable, resource, amount) {
-        if (resource_is_gpu(resource) && json_integer_value(json_array_get(amount, 0)) &&
-            (!found || strcmp(resource, found) < 0))
-            found = resource;
-    }
-    return found;
 }
 
 /* Cluster API writes GROUP/machine and GROUP/cluster-namespace on a node. OpenShift writes only the
@@ -80,6 +74,28 @@ static bool is_ready(const json_t *node) {
     return text_equal(object_condition(node, "Ready"), "True") &&
            !text_equal(object_condition(node, "DiskPressure"), "True") &&
            !text_equal(object_condition(node, "NetworkUnavailable"), "True");
+}
+
+/* The time to Ready counts from the node's creation, so that like nodes still share a document. */
+static void read_conditions(const json_t *node, json_t *out) {
+    const bool ready = is_ready(node);
+    json_put_flag(out, "ready", ready);
+    json_put_flag(out, "suspended",
+                  !ready && text_equal(object_condition(node, "Suspended"), "True"));
+    const int64_t created_at = json_integer_at(node, "metadata", "creationTimestamp");
+    const int64_t ready_at = json_integer_at(
+        json_find(json_at(node, "status", "conditions"), "type", "Ready"), "lastTransitionTime");
+    if (ready && created_at)
+        json_put_new(out, "ready_after_seconds", json_integer(MAX(0, ready_at - created_at)));
+}
+
+/* A map of NAME to 1, which a template learns as it does amounts. */
+static json_t *read_features(const json_t *names) {
+    json_t *features = json_object(), *name;
+    size_t i;
+    json_array_foreach (names, i, name)
+        json_put_integer(features, json_string_value(name), 1);
+    return features;
 }
 
 static void read_annotations(json_t *annotations, json_t *out) {
@@ -123,16 +139,13 @@ static void read_node(const Reading *reading) {
     /* The API server fills in a missing allocatable from the capacity. */
     json_t *capacity = json_at(node, "status", "capacity");
     json_t *allocatable = json_at(node, "status", "allocatable");
-    json_put_flag(out->status, "ready", is_ready(node));
+    read_conditions(node, out->status);
+    json_put_new(out->status, "features",
+                 read_features(json_at(node, "status", "declaredFeatures")));
     json_put_new(out->status, "capacity", read_amounts(capacity ? capacity : allocatable, NULL));
     json_put_new(
         out->status, "allocatable",
         read_amounts(allocatable ? allocatable : capacity, json_at(out->status, "capacity")));
-    json_put_text(out->status, "gpu_resource",
-                  find_gpu_resource(json_at(out->status, "allocatable")));
-    json_put_flag(out->status, "gpus_are_out",
-                  !json_at(out->status, "gpu_resource") &&
-                      find_gpu_resource(json_at(out->status, "capacity")));
 }
 
 const Kind KIND_NODE = {"", "Node", false, NODE_FIELDS, read_node, .has_tags = true};

@@ -86,9 +86,15 @@ static bool is_ignored(const Policy *policy, const char *key) {
     return texts_contain(usual, key) || texts_contain(policy->balancing_ignored_labels, key);
 }
 
+/* What differs within a group does not tell it from another. */
+static bool varies(const Similarity *pair, const Symbol *key) {
+    return labels_with_key(pair->group->template.labels, key).count > 1 ||
+           labels_with_key(pair->other->template.labels, key).count > 1;
+}
+
 static bool some_label_differs(Planner *planner, Similarity *pair, Labels labels) {
     FOR_EACH (const Label, label, labels)
-        if (!is_ignored(planner->policy, label->key->text) &&
+        if (!is_ignored(planner->policy, label->key->text) && !varies(pair, label->key) &&
             label_differs(planner, pair, label->key->text))
             return true;
     return false;

@@ -4,7 +4,7 @@
 
 static bool have_one_owner(const Shape *a, const Shape *b) {
     return a->namespace == b->namespace && a->owner_name == b->owner_name &&
-           a->owner_kind == b->owner_kind;
+           a->owner_kind == b->owner_kind && a->owner_api_group == b->owner_api_group;
 }
 
 static bool has_daemonset(const Cluster *cluster, const Shape *shape) {
@@ -39,10 +39,37 @@ static void add_if_it_fits(Planner *planner, Slot *slot, Daemons *daemons, Daemo
     }
 }
 
+/* A declaration is seldom whole. Until a node shows otherwise, one is taken to have whatever else
+ * its daemons ask for, such as ephemeral storage. */
+static Node *with_undeclared_resources(Planner *planner, const Group *group) {
+    const size_t resources = symbols_count(&planner->cluster->resources);
+    Node *node = ARENA_NEW(planner->arena, Node);
+    *node = group->template;
+    node->allocatable = ARENA_ARRAY(planner->arena, int64_t, resources);
+    for (size_t i = 0; i < resources; i++)
+        node->allocatable[i] =
+            group->template.capacity[i] ? group->template.allocatable[i] : INT64_MAX;
+    return node;
+}
+
+/* Where a label has several values, a daemon that runs on any of them needs its room. */
+static bool may_run_on(const Cluster *cluster, const Shape *shape, const Group *group) {
+    if (shape->needs->wants_gpu && !group->template.gpus)
+        return false;
+    if (fit_node(cluster, shape, &group->template, NULL) != MATCH_NO)
+        return true;
+    for (size_t i = 0; group->variants.count > 1 && i < group->variants.count; i++)
+        if (fit_node(cluster, shape, &group->variants.items[i], NULL) != MATCH_NO)
+            return true;
+    return false;
+}
+
 static Daemons daemons_of(Planner *planner, const Group *group) {
     Daemons daemons = {0};
+    const Node *node =
+        group->is_learned ? &group->template : with_undeclared_resources(planner, group);
     size_t mark = layout_mark(planner->layout);
-    Slot *slot = layout_add_node(planner->layout, &group->template, daemons);
+    Slot *slot = layout_add_node(planner->layout, node, daemons);
 
     /* Static pods, and daemons of other controllers, are known only from a node that runs them. */
     if (group->model_node) {
@@ -60,7 +87,7 @@ static Daemons daemons_of(Planner *planner, const Group *group) {
         if (!daemon->has_daemonset)
             add_if_it_fits(planner, slot, &daemons, *daemon);
     FOR_EACH (const Daemon, daemonset, planner->cluster->daemonsets)
-        if (fit_node(planner->cluster, daemonset->shape, &group->template, NULL) != MATCH_NO)
+        if (may_run_on(planner->cluster, daemonset->shape, group))
             add_if_it_fits(planner, slot, &daemons, as_it_runs(group, *daemonset));
 
     layout_rewind(planner->layout, mark);

@@ -32,9 +32,13 @@ static const struct {
     [COUNTS_GPUS] = {"gpu-total", "GPUs", 1},
 };
 
+/* A template that may have the value counts as having it. */
 static bool has_label(const Node *node, const Symbol *key, const char *value) {
-    const Symbol *actual = labels_find(node->labels, key);
-    return actual && text_equal(actual->text, value);
+    const Labels possible = labels_with_key(node->labels, key);
+    FOR_EACH (const Label, label, possible)
+        if (text_equal(label->value->text, value))
+            return true;
+    return false;
 }
 
 static double amount_of(const Limits *limits, const Limit *limit, const Node *node) {

@@ -23,7 +23,7 @@ typedef LIST(Candidate) Candidates;
 
 /* Rounded up, so that a share above a threshold never reads as equal to it. */
 static double percent(double share) {
-    return ceil(100 * share - 1e-9);
+    return share > 1e-9 ? ceil(100 * share - 1e-9) : 0;
 }
 
 static bool is_little_used(const Node *node, Refusal *refusal) {
@@ -53,6 +53,8 @@ static bool is_eligible(const Planner *planner, const Node *node, Refusal *refus
     else if (!node->instance->name)
         REFUSE(refusal, REASON_NO_MACHINE,
                "it has no Machine, so another node might go in its place");
+    else if (node->instance->state == INSTANCE_SUSPENDED)
+        REFUSE(refusal, REASON_SUSPENDED, "its instance is suspended or stopped");
     else if (node_is_starting(node))
         REFUSE(refusal, REASON_STARTING, "it is not ready yet");
     else if (!node->is_ready && !policy->scales_down_unready)

@@ -66,7 +66,8 @@ gpus AS (
            coalesce((SELECT value FROM fields AS label, latest_pass
                      WHERE label.group_id = fields.group_id
                        AND field = 'label:' || (config ->> '$.provider.gpu_label')), 'generic') AS model
-    FROM fields WHERE field GLOB '*/gpu' AND NOT instr(field, ':') AND CAST(value AS INTEGER) > 0
+    FROM fields WHERE NOT instr(field, ':') AND CAST(value AS INTEGER) > 0
+      AND EXISTS (SELECT 1 FROM accelerator_kinds WHERE field GLOB pattern)
     GROUP BY group_id),
 labelled AS MATERIALIZED (
     SELECT *, json_patch(json_object('gpu_name', coalesce(model, ''), 'gpu_resource_name', coalesce(resource, '')),

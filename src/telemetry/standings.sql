@@ -5,11 +5,12 @@ members AS MATERIALIZED (SELECT node, node_group, state FROM instances),
 states AS MATERIALIZED (
     SELECT node_group,
            CASE WHEN state = 'deleting' THEN 'beingDeleted'
+                WHEN state = 'suspended' OR (state IS NULL AND suspended) THEN 'suspended'
                 WHEN state = 'starting' THEN 'notStarted'
                 WHEN state = 'ready' OR (state IS NULL AND ready) THEN 'ready'
                 WHEN state IS NULL AND now_unix < created_unix + (config ->> 'max-node-startup-time')
                     THEN 'notStarted'
-                WHEN status ->> 'ready' AND status ->> 'gpu_resource' IS NULL
+                WHEN status ->> 'ready' AND node IN (SELECT node FROM nodes_without_gpus)
                      AND metadata ->> format('$.labels."%s"', config ->> '$.provider.gpu_label') IS NOT NULL
                     THEN 'resourceUnready'
                 ELSE 'unready' END AS state
@@ -17,7 +18,7 @@ states AS MATERIALIZED (
     LEFT JOIN members USING (node)
     UNION ALL
     SELECT node_group, iif(state = 'unregistered', 'longUnregistered', 'unregistered')
-    FROM members WHERE node IS NULL AND state <> 'deleting'),
+    FROM members WHERE node IS NULL AND state NOT IN ('deleting', 'suspended')),
 counts AS MATERIALIZED (
     SELECT node_group, json_group_object(state, number) AS nodes
     FROM (SELECT node_group, state, count(*) AS number FROM states

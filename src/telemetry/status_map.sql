@@ -5,6 +5,7 @@ WITH counted AS (
            strftime('%Y-%m-%dT%H:%M:%SZ', probed_at, 'unixepoch') AS probed,
            coalesce(nodes ->> 'ready', 0) AS ready,
            coalesce(nodes ->> 'notStarted', 0) AS starting,
+           coalesce(nodes ->> 'suspended', 0) AS suspended,
            coalesce(nodes ->> 'beingDeleted', 0) AS deleting,
            coalesce(nodes ->> 'resourceUnready', 0) AS lacking,
            coalesce(nodes ->> 'resourceUnready', 0) + coalesce(nodes ->> 'unready', 0) AS unready
@@ -21,7 +22,7 @@ described AS MATERIALIZED (
                 'longUnregistered', coalesce(nodes ->> 'longUnregistered', 0),
                 'registered', json_object(
                     'beingDeleted', nullif(deleting, 0), 'notStarted', starting, 'ready', ready,
-                    'suspended', 0, 'total', deleting + starting + ready + unready,
+                    'suspended', suspended, 'total', deleting + starting + ready + suspended + unready,
                     'unready', json_object('resourceUnready', lacking, 'total', unready)),
                 'unregistered', coalesce(nodes ->> 'unregistered', 0)),
             'status', health),

@@ -117,3 +117,11 @@
   then:
     - groups: {a: {replicas: 1}, b: {replicas: 1}}
       scale-up: {}
+
+- shows: Labels that name a node, or vary within a group, do not tell groups apart.
+  flags: [--balance-similar-node-groups]
+  groups:
+    a: {nodes: {a1: {labels: {rack: r1, lvm/node: a1}}, a2: {labels: {rack: r2, lvm/node: a2}}}}
+    b: {nodes: {b1: {labels: {rack: r3, lvm/node: b1}}, b2: {labels: {rack: r4, lvm/node: b2}}}}
+  workloads: {web: {running: {a1: 1, a2: 1, b1: 1, b2: 1}, pending: 2, cpu: 4}}
+  scale-up: {a: 1, b: 1}

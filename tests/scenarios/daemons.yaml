@@ -83,3 +83,23 @@
     - scale-up: {}
     - daemonsets: null
       scale-up: {a: 1}
+
+- shows: A daemon that asks for what a group does not declare takes its room, unless that is a GPU.
+  groups: {a: {}}
+  daemonsets:
+    logs: {requests: {ephemeral-storage: 200Mi}}
+    mounts: {requests: {example.com/fuse: 1, hugepages-2Mi: 64Mi}}
+    probe: {requests: {nvidia.com/gpu: 1}}
+  workloads: {web: {pending: 4}}
+  scale-up: {a: 2}
+  sql: {SELECT daemon FROM template_daemons ORDER BY 1: [kube-system/logs, kube-system/mounts]}
+
+- shows: It takes none once a node has shown that the group lacks the resource, or has too little.
+  groups:
+    seen: {nodes: {s1: {}}}
+    small: {infrastructure: {capacity: {cpu: "4", memory: 16Gi, example.com/fuse: "1"}}}
+  daemonsets: {mounts: {requests: {example.com/fuse: 2}}}
+  sql: &none {SELECT daemon FROM template_daemons: []}
+  then:
+    - groups: {seen: {nodes: null}}
+      sql: *none

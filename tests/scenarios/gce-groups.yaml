@@ -90,6 +90,51 @@
       health: {a: {target_size: 2}}
       plan: []
 
+- shows: Suspended and stopped instances that keep their Nodes are not unready, and are not removed.
+  migs:
+    a:
+      size: 1
+      raw: {targetSuspendedSize: 3, targetStoppedSize: 2}
+      node: {ready: false}
+      nodes:
+        a-1: {ready: true}
+        a-2: {status: SUSPENDED}
+        a-3: {status: SUSPENDED}
+        a-4: {status: SUSPENDING, ready: true}
+        a-5: {status: STOPPED}
+        a-6: {status: TERMINATED}
+  workloads: {web: {running: {a-1: 1}, pending: 1, cpu: 600m}}
+  scale-up: {a: 1}
+  health: {a: {ready: 1, unready: 0, upcoming: 0, healthy: 1}}
+  then:
+    - at: 1h
+      workloads: {web: {pending: 0}}
+    - at: 2h
+      plan: []
+      node-verdicts: {a-2: kept suspended, a-4: kept suspended, a-6: kept suspended}
+
+- shows: A node that says it is suspended is not unready, in a group or in none.
+  groups:
+    a:
+      nodes:
+        a1: &asleep
+          raw: {status: {conditions: [{type: Ready, status: Unknown}, {type: Suspended, status: "True"}]}}
+  nodes: {n1: *asleep, n2: *asleep, n3: *asleep, n4: *asleep}
+  workloads: {web: {pending: 1}}
+  scale-up: {a: 1}
+  node-verdicts: {a1: kept suspended}
+
+- shows: A node whose instance is resumed gets the startup time afresh.
+  migs:
+    a: {size: 0, raw: {targetSuspendedSize: 1}, nodes: {a-1: {ready: false, status: SUSPENDED}}}
+  then:
+    - at: 1d
+      migs: {a: {size: 1, raw: {targetSuspendedSize: 0}, nodes: {a-1: {status: RUNNING}}}}
+    - at: 1d14m
+      health: {a: {upcoming: 1}}
+    - at: 1d16m
+      health: {a: {unready: 1}}
+
 - shows: An instance that is resumed gets the provision time afresh.
   migs:
     a: {size: 0, raw: {targetSuspendedSize: 1}, nodes: {a-1: {registered: false, status: SUSPENDED}}}

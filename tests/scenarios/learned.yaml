@@ -193,9 +193,10 @@
       templates: {a: {"taint:maintenance": []}}
 
 - shows: A taint that a node gets while it starts is remembered.
-  groups: {a: {nodes: {a1: {created: 0}}}}
+  groups: {a: {nodes: {a1: {created: 0, ready: false}}}}
   then:
-    - groups: {a: {nodes: {a1: {taints: ["dedicated=db:NoSchedule"]}}}}
+    - at: 3m
+      groups: {a: {nodes: {a1: {ready: true, taints: ["dedicated=db:NoSchedule"]}}}}
     - at: 1h
       groups: {a: {nodes: null}}
       workloads: {web: {pending: 1}}
@@ -237,3 +238,94 @@
     - groups: {a: {capacity: {cpu: 8}}}
       workloads: {web: {pending: 1, cpu: 6}}
       scale-up: {a: 1}
+
+- shows: A label with several values serves the pods that accept them all.
+  groups:
+    a:
+      annotations: {plimsoll.io/hourly-price: "1"}
+      nodes:
+        a1: {labels: {node.kubernetes.io/instance-type: k4, rack: one}}
+        a2: {labels: {node.kubernetes.io/instance-type: k4a, rack: two}}
+  daemonsets: {tuner: {cpu: 100m, selector: {node.kubernetes.io/instance-type: k4a}}}
+  workloads:
+    busy: {running: {a1: 1, a2: 1}, cpu: 4}
+    either: {pending: 1, affinity: [["node.kubernetes.io/instance-type In k4 k4a"]]}
+    racked: {pending: 1, affinity: [["rack Exists"]]}
+    one: {pending: 1, selector: {rack: one}}
+    neither: {pending: 1, affinity: [["node.kubernetes.io/instance-type NotIn k4 k4a"]]}
+  verdicts: &several
+    either: scale-up a pending-pods
+    racked: scale-up a pending-pods
+    one: unhelpable a node-selector
+    neither: unhelpable a node-affinity
+  says: {one: a node has rack=one or two}
+  sql:
+    SELECT daemon FROM template_daemons: kube-system/tuner
+    SELECT instance_type FROM group_prices: "-"
+  then:
+    - groups: {a: {nodes: null}}
+      workloads: {busy: null}
+      verdicts: *several
+
+- shows: A declared label that the newest node confirms has that one value.
+  groups:
+    a:
+      capacity: {cpu: 4, memory: 16Gi, labels: release=new}
+      nodes: {a1: {created: -2d, labels: {release: old}}, a2: {labels: {release: new}}}
+  templates: {a: {"label:release": [new live-node used, new upstream-annotation overridden]}}
+
+- shows: A label that names its node is there on a new node, with another value.
+  groups:
+    a:
+      capacity: {cpu: 4, memory: 16Gi, labels: pool=worker-one.example}
+      nodes:
+        worker-one.example:
+          labels:
+            pool: worker-one.example
+            lvm.example/node: worker-one.example
+            lvm.example/short: worker-one
+            lvm.example/disks: ssd-of-worker-one.example
+            cloud.example/instance-id: i-0123
+            role: worker
+  workloads:
+    busy: {running: {worker-one.example: 1}, cpu: 4}
+    tied: {pending: 1, selector: {lvm.example/node: worker-one.example}}
+    apart:
+      pending: 2
+      avoid: {apart: {over: host, topologyKey: lvm.example/node}}
+      affinity: [["lvm.example/node Exists"]]
+  <<: &own
+    scale-up: {a: 2}
+    verdicts: {tied: unhelpable a node-selector}
+    sql:
+      ? SELECT field FROM template_fields WHERE value = '(a new node)' ORDER BY 1
+      : [label:cloud.example/instance-id, label:lvm.example/disks, label:lvm.example/node, label:lvm.example/short]
+  then:
+    - groups: {a: {nodes: null}}
+      workloads: {busy: null}
+      <<: *own
+
+- shows: A label that differs on each of many nodes names them too, even once a single node is left.
+  groups:
+    a:
+      nodes:
+        a1: {labels: {serial: s1}}
+        a2: {labels: {serial: s2}}
+        a3: {labels: {serial: s3}}
+        a4: {labels: {serial: s4}}
+        a5: {labels: {serial: s5}}
+        a6: {labels: {serial: s6}}
+        a7: {labels: {serial: s7}}
+        a8: {labels: {serial: s8}}
+  templates: &serial {a: {"label:serial": (a new node) live-node used}}
+  then:
+    - groups: {a: {nodes: {a2: null, a3: null, a4: null, a5: null, a6: null, a7: null, a8: null}}}
+      templates: *serial
+    - groups: {a: {nodes: {a2: {labels: {serial: s1}}}}}
+      templates: {a: {"label:serial": s1 live-node used}}
+
+- shows: A group remembers the features that its newest node declares.
+  groups: {a: {nodes: {a1: {raw: {status: {declaredFeatures: [RestartAllContainersOnContainerExits]}}}}}}
+  then:
+    - groups: {a: {nodes: null}}
+      templates: {a: {"feature:RestartAllContainersOnContainerExits": 1 remembered-node used}}

@@ -90,7 +90,7 @@
 - shows: A candidate has what its original's nodes show, but for their hardware.
   flags: *on
   files: *types
-  groups: {a: {nodes: {a1: {created: -1m, labels: {pool: ml, nvidia.com/gpu.product: t4}, taints: ["team=ml:NoSchedule"]}}}}
+  groups: {a: {nodes: {a1: {created: -5m, labels: {pool: ml, nvidia.com/gpu.product: t4}, taints: ["team=ml:NoSchedule"]}}}}
   workloads:
     ml: {pending: 1, cpu: 32, selector: {pool: ml}, tolerations: [team]}
     web: {pending: 1, cpu: 32}

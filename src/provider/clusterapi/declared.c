@@ -90,8 +90,7 @@ static json_t *add_amount(Origin origin, const char *resource, const char *text,
     if (problem)
         return *trimmed ? add_invalid(origin, resource, text, problem) : NULL;
     if (amount)
-        json_put_flag(add(origin, resource, json_integer(amount), text), "gpu",
-                      resource_is_gpu(resource));
+        add(origin, resource, json_integer(amount), text);
     return NULL;
 }
 
@@ -144,17 +143,20 @@ static void add_label(Origin origin, const char *key, const char *value, const c
                       BETA_LABELS[i].after, value, value);
 }
 
-static void add_taint(Origin origin, const char *key, const char *value, const char *effect,
-                      const char *raw_value) {
+/* Returns the candidate, unless it is malformed. */
+static json_t *add_taint(Origin origin, const char *key, const char *value, const char *effect,
+                         const char *raw_value) {
     const char *field = arena_format(origin.scratch, "taint:%.300s", key);
     const char *problem = check_mark(key, value);
     if (!problem && effect_from_text(effect) == EFFECT_ANY)
         problem = "the effect should be NoSchedule, PreferNoSchedule or NoExecute";
-    if (problem)
+    if (problem) {
         add_invalid(origin, field, raw_value, problem);
-    else
-        json_put_text(add(origin, field, json_sprintf("%s:%s", value, effect), raw_value), "effect",
-                      effect);
+        return NULL;
+    }
+    json_t *candidate = add(origin, field, json_sprintf("%s:%s", value, effect), raw_value);
+    json_put_text(candidate, "effect", effect);
+    return candidate;
 }
 
 /* Cluster API copies only labels of these domains from a Machine to its Node. */
@@ -196,8 +198,11 @@ static void add_spec(Origin origin, const json_t *template, bool is_machine_api)
         const char *key = text_or(json_text_at(taint, "key"), ""),
                    *value = text_or(json_text_at(taint, "value"), ""),
                    *effect = text_or(json_text_at(taint, "effect"), "");
-        add_taint(origin, key, value, effect,
-                  arena_format(origin.scratch, "%s=%s:%s", key, value, effect));
+        json_t *candidate = add_taint(origin, key, value, effect,
+                                      arena_format(origin.scratch, "%s=%s:%s", key, value, effect));
+        json_put_flag(candidate, "startup",
+                      candidate &&
+                          text_equal(json_text_at(taint, "propagation"), "OnInitialization"));
     }
 }
 
@@ -238,6 +243,20 @@ static void add_attach_limits(Origin origin, const json_t *annotations) {
     }
 }
 
+/* It gives a template nothing, but says that no node should be expected to offer GPUs. */
+static void add_dra_driver(Origin origin, const json_t *annotations) {
+    origin.source = "upstream-annotation";
+    origin.source_key = UPSTREAM "dra-driver";
+    const char *driver =
+        text_trim(origin.scratch, text_or(json_text_at(annotations, origin.source_key), ""));
+    if (!*driver)
+        return;
+    json_t *candidate =
+        add(origin, arena_format(origin.scratch, "dra:%.300s", driver), NULL, driver);
+    json_put_flag(candidate, "unused", true);
+    json_put_text(candidate, "note", "its nodes offer their GPUs through DRA");
+}
+
 json_t *declared_by_group(const json_t *group, bool is_machine_api, const char *default_arch) {
     Arena scratch = {0};
     const Origin origin = {&scratch, json_array(), "default"};
@@ -248,6 +267,7 @@ json_t *declared_by_group(const json_t *group, bool is_machine_api, const char *
     add_capacity(origin, annotations, is_machine_api);
     add_spec(origin, json_at(group, "spec", "template"), is_machine_api);
     add_annotated_marks(origin, annotations);
+    add_dra_driver(origin, annotations);
     if (!is_machine_api)
         add_attach_limits(origin, annotations);
     arena_free(&scratch);

@@ -41,8 +41,7 @@ static json_t *add(Origin origin, const char *field, const char *effect, json_t 
 
 void candidates_add_amount(Origin origin, const char *field, int64_t amount,
                            const char *raw_value) {
-    json_t *candidate = add(origin, field, NULL, json_integer(amount), raw_value);
-    json_put_flag(candidate, "gpu", amount && !origin.is_unused && resource_is_gpu(field));
+    add(origin, field, NULL, json_integer(amount), raw_value);
 }
 
 void candidates_add_label(Origin origin, const char *key, const char *value) {

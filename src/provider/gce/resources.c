@@ -62,11 +62,15 @@ static void add_machine(const Blueprint *blueprint, Image image, Origin origin) 
     add_less_overhead(origin, "memory", memory, overhead_of_memory(image, memory));
 }
 
+static bool is_true(Origin origin, const char *field) {
+    return text_equal(json_string_value(candidates_value(origin, field)), "true");
+}
+
 static void add_gpus(const json_t *template, Origin origin) {
     int64_t gpus = json_integer_at(template, "gpus");
-    const json_t *dra = candidates_value(origin, "label:cloud.google.com/gke-gpu-dra-driver");
     origin = origin_with(origin, "infrastructure-template", "guestAccelerators", NULL);
-    origin.is_unused = text_equal(json_string_value(dra), "true");
+    origin.is_unused = is_true(origin, "label:cloud.google.com/gke-gpu-dra-driver") ||
+                       is_true(origin, "label:cloud.google.com/gke-nvidia-gpu-dra-driver");
     origin.note = origin.is_unused ? "the node offers them through DRA" : NULL;
     if (gpus)
         candidates_add_amount(origin, "nvidia.com/gpu", gpus,

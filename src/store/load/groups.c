@@ -1,4 +1,4 @@
-/* Reads the groups, with their templates, their instances and the removals under way. */
+/* Reads the groups, with their instances and the removals under way. */
 #include <math.h>
 #include <string.h>
 
@@ -86,72 +86,11 @@ void load_groups(Loader *loader) {
     load_pauses(loader);
 }
 
-/* Capacity comes first, and stands for allocatable until a row says otherwise. */
-static void apply_field(Loader *loader, Node *template, Query *row) {
-    TextPair field = text_cut(&loader->scratch, row_text(row, "field"), ':');
-    if (text_equal(field.before, "label")) {
-        labels_add(loader->arena, &template->labels,
-                   (Label){loader_symbol(loader, field.after),
-                           loader_symbol(loader, row_text(row, "value"))});
-    } else if (text_equal(field.before, "taint")) {
-        TextPair value = text_cut(&loader->scratch, row_text(row, "value"), ':');
-        LIST_PUSH(loader->arena, template->taints,
-                  (Taint){loader_symbol(loader, field.after), loader_symbol(loader, value.before),
-                          effect_from_text(value.after)});
-    } else if (text_equal(field.before, "attachable")) {
-        LIST_PUSH(loader->arena, template->attach_limits,
-                  (AttachLimit){loader_symbol(loader, field.after), row_integer(row, "value")});
-    } else {
-        const char *name = text_or(field.after, field.before);
-        const Symbol *resource = symbols_find(&loader->cluster->resources, name);
-        if (resource && !field.after)
-            template->capacity[resource->index] = row_integer(row, "value");
-        if (resource)
-            template->allocatable[resource->index] = row_integer(row, "value");
-        if (resource_is_gpu(name))
-            template->gpus = MAX(template->gpus, row_integer(row, "value"));
-    }
-}
-
-/* The values of a key lie together and in order, so the nth of each zone label is the same zone. */
-static void make_variants(Loader *loader, Group *group) {
-    const Labels labels = group->template.labels;
-    size_t zones = 1;
-    FOR_EACH (const Label, label, labels)
-        zones = MAX(zones, labels_with_key(labels, label->key).count);
-    for (size_t zone = 0; zone < zones; zone++) {
-        Node variant = group->template;
-        variant.labels = (Labels){0};
-        for (size_t i = 0, values; i < labels.count; i += values) {
-            values = labels_with_key(labels, labels.items[i].key).count;
-            LIST_PUSH(loader->arena, variant.labels, labels.items[i + zone % values]);
-        }
-        LIST_PUSH(loader->arena, group->variants, variant);
-    }
-}
-
-void load_templates(Loader *loader) {
-    for (Query *row = db_query(loader->db, SQL_LOAD_TEMPLATES); query_next(row);) {
-        Group *group = loader_group(loader, row_text(row, "node_group"));
-        if (!group)
-            continue;
-        apply_field(loader, &group->template, row);
-        if (!row_is_null(row, "model_node"))
-            group->model_node = loader_node(loader, row_text(row, "model_node"));
-    }
-    FOR_EACH (Group, group, loader->cluster->groups) {
-        group->template.group = group;
-        labels_add(loader->arena, &group->template.labels,
-                   (Label){loader->cluster->hostname_label, group->template.name});
-        make_variants(loader, group);
-    }
-}
-
 static InstanceState read_state(const char *text) {
     static const char *const STATES[] = {"ready",        "unready", "starting", "creating",
-                                         "unregistered", "failed",  "deleting"};
+                                         "unregistered", "failed",  "deleting", "suspended"};
     InstanceState state = INSTANCE_READY;
-    while (state < INSTANCE_DELETING && !text_equal(STATES[state], text))
+    while (state < INSTANCE_SUSPENDED && !text_equal(STATES[state], text))
         state++;
     return state;
 }
@@ -210,7 +149,8 @@ void load_instances(Loader *loader) {
             if (node) {
                 node->instance = instance;
                 node->group = group;
-                node->is_ready &= instance->state != INSTANCE_STARTING;
+                node->is_ready &=
+                    instance->state != INSTANCE_STARTING && instance->state != INSTANCE_SUSPENDED;
             }
         }
     }

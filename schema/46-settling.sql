@@ -1,0 +1,51 @@
+-- A node is Ready before it is whole: drivers and controllers go on to add labels and resources,
+-- and to take taints off. Meanwhile it must neither teach its group's template, nor be taken for a
+-- node that was ordered in vain.
+
+-- The Ready nodes that would still be starting if they were in this group, and within its startup
+-- time. It pairs every node with every group, so search it by both.
+CREATE VIEW unsettled_nodes AS
+WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
+known AS MATERIALIZED (
+    SELECT node_group, slot, trusted IS NOT 0 AND source <> 'default' AS is_sure
+    FROM template_fields WHERE status = 'used'),
+-- The template of the pass before. What is declared stands in for it at first, and adds devices.
+traits AS (
+    SELECT node_group, slot, 0 AS is_startup_taint FROM known WHERE is_sure
+    UNION
+    SELECT node_group, slot, is_startup_taint FROM declared_values
+    WHERE rank IS NOT NULL AND problem IS NULL AND source <> 'default' AND value IS NOT 0
+      AND (node_group NOT IN (SELECT node_group FROM known) OR is_startup_taint OR NOT instr(slot, ':'))
+    UNION
+    SELECT node_group, NULL, 0 FROM node_groups),
+promises AS MATERIALIZED (
+    SELECT node_group,
+           json_group_array(slot) FILTER (WHERE NOT is_startup_taint AND slot IS NOT NULL) AS slots,
+           json_group_array(slot) FILTER (WHERE is_startup_taint) AS startup_taints,
+           max(NOT instr(slot, ':') AND EXISTS (SELECT 1 FROM kinds WHERE slot GLOB pattern))
+               AND node_group NOT IN dra_groups AS has_gpus
+    FROM traits GROUP BY node_group)
+SELECT node_group, node
+FROM (SELECT *, settled_unix > (SELECT now_unix FROM latest_pass)
+                    -- A taint that comes after a node has been in service is no part of its start.
+                    AND node NOT IN (SELECT node FROM instances WHERE state = 'ready') AS is_fresh
+      FROM nodes) AS host
+CROSS JOIN promises
+WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus))
+   OR EXISTS (
+       SELECT 1
+       FROM (SELECT value ->> 'key' AS taint_key,
+                    format('taint:%s:%s', value ->> 'key', value ->> 'effect') AS slot
+             FROM json_each(host.spec, '$.taints') WHERE value ->> 'effect' <> 'PreferNoSchedule')
+       WHERE slot NOT IN (SELECT value FROM json_each(slots))
+         AND (slot IN (SELECT value FROM json_each(startup_taints))
+              OR (is_fresh AND NOT EXISTS (SELECT 1 FROM passing WHERE taint_key GLOB pattern))))
+   OR (is_fresh AND EXISTS (
+       SELECT value FROM json_each(slots)
+       WHERE value GLOB 'label:*' OR value GLOB 'attachable:*' OR (instr(value, '/') AND NOT instr(value, ':'))
+       EXCEPT SELECT 'label:' || key FROM json_each(host.metadata, '$.labels')
+       EXCEPT SELECT key FROM json_each(host.status, '$.allocatable')
+       EXCEPT SELECT 'attachable:' || key FROM objects AS csi, json_each(csi.spec, '$.limits')
+              WHERE (role, csi.api_group, csi.kind, csi.namespace, name)
+                  = ('csi-node', 'storage.k8s.io', 'CSINode', '', host.node)));

@@ -1,0 +1,30 @@
+#include "store/load/accelerators.h"
+
+#include <string.h>
+
+#include "sql.h"
+
+bool loader_is_accelerator(Loader *loader, const char *resource) {
+    if (!strchr(resource, '/'))
+        return false;
+    void **memo = loader_memo(loader, "accelerator %s", resource);
+    if (!*memo) {
+        bool *answer = ARENA_NEW(&loader->scratch, bool);
+        *answer = db_integer(loader->db, SQL_IS_ACCELERATOR, BIND_TEXT(":resource", resource));
+        *memo = answer;
+    }
+    return *(const bool *)*memo;
+}
+
+void load_gpus(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_NODE_GPUS); query_next(row);) {
+        Node *node = loader_node(loader, row_text(row, "node"));
+        if (node)
+            node->gpus = row_integer(row, "gpus");
+    }
+    for (Query *row = db_query(loader->db, SQL_LOAD_GROUP_GPUS); query_next(row);) {
+        Group *group = loader_group(loader, row_text(row, "node_group"));
+        if (group)
+            group->template.gpus = row_integer(row, "gpus");
+    }
+}

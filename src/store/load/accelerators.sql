@@ -1,0 +1,8 @@
+-- name: is_accelerator
+SELECT EXISTS (SELECT 1 FROM accelerator_kinds WHERE :resource GLOB pattern);
+
+-- name: load_node_gpus
+SELECT node, gpus FROM node_gpus;
+
+-- name: load_group_gpus
+SELECT node_group, gpus FROM group_gpus;
