@@ -14,7 +14,10 @@ static const Field LABELS_ONLY[] = {{"labels", FIELD_TEXT_MAP}, {0}};
 static const Field MACHINE_TEMPLATE_FIELDS[] = {
     {"metadata", FIELD_OBJECT, LABELS_ONLY},
     {"spec", FIELD_OBJECT,
-     MEMBERS({"metadata", FIELD_OBJECT, LABELS_ONLY}, {"taints", FIELD_LIST, TAINT_FIELDS},
+     MEMBERS({"metadata", FIELD_OBJECT, LABELS_ONLY},
+             {"taints", FIELD_LIST,
+              MEMBERS({"key", FIELD_TEXT}, {"value", FIELD_TEXT}, {"effect", FIELD_TEXT},
+                      {"propagation", FIELD_TEXT})},
              {"providerSpec", FIELD_ANY},
              {"infrastructureRef", FIELD_OBJECT,
               MEMBERS({"apiGroup", FIELD_TEXT}, {"apiVersion", FIELD_TEXT}, {"kind", FIELD_TEXT},
