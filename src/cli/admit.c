@@ -48,21 +48,38 @@ static void record(Db *db, const SizingPolicy *policy, const Admission *admissio
     batch_clear(&batch);
 }
 
-static bool answer_from(Db *db, Flags *flags, const Buffer *review, Error *error) {
+static void warn_of_missing_rules(const LatestPass *pass, const Sizer *sizer, Arena *arena) {
+    if (!pass->exists)
+        log_warning("the rules for HorizontalPodAutoscalers, LimitRanges, ResourceQuotas and the "
+                    "size of nodes were not applied: no pass has recorded them");
+    if (pass->unread.count)
+        log_warning(
+            "the rules for %s may not have been applied: the latest pass could not list them",
+            texts_join(arena, pass->unread, ", "));
+    if (pass->exists && !rooms_are_known(sizer->rooms))
+        log_warning("the rule for the size of nodes was not applied: the latest pass saw no node "
+                    "and no node group");
+}
+
+static bool answer_from(const Store *store, Flags *flags, const Buffer *review, Error *error) {
+    Db *db = store->db;
     const SizingPolicy *policy = &flags->sizing.policy;
     db_begin_read(db);
-    AdviceBook *advice = advice_load(db, &policy->keying, policy->percentile);
-    Restraints *restraints = restraints_load(db);
+    Sizer sizer = sizer_load(db, policy);
+    const LatestPass pass = objects_latest_pass(db, &flags->arena);
     Answer answer;
-    bool ok = db_commit(db, error) &&
-              review_answer(&(Sizer){policy, advice, restraints}, buffer_text(review),
-                            review->length, &flags->arena, &answer, error);
+    bool ok = db_commit(db, error) && review_answer(&sizer, buffer_text(review), review->length,
+                                                    &flags->arena, &answer, error);
     if (ok)
         print_answer(&answer);
+    if (ok && store->is_temporary)
+        log_warning("there is no database at %s, so no usage is known and nothing is recorded",
+                    store->path);
+    if (ok)
+        warn_of_missing_rules(&pass, &sizer, &flags->arena);
     if (ok && !answer.is_trial)
         record(db, policy, &answer.admission);
-    restraints_free(restraints);
-    advice_free(advice);
+    sizer_free(&sizer);
     return ok;
 }
 
@@ -72,8 +89,8 @@ static bool admit(Flags *flags, const Buffer *review, Error *error) {
     if (!review_answer(NULL, buffer_text(review), review->length, &flags->arena, &unchanged, error))
         return error_wrap(error, "%s", flags->sizing.review);
     Store store;
-    bool ok = commands_open_beside_passes(flags, &store, STORE_CREATE, error) &&
-              answer_from(store.db, flags, review, error);
+    bool ok = commands_open_beside_passes(flags, &store, STORE_TEMPORARY, error) &&
+              answer_from(&store, flags, review, error);
     store_close(&store);
     if (ok || error->kind == ERROR_INPUT)
         return ok;

@@ -17,6 +17,7 @@ static const Field SCALER_FIELDS[] = {
     OBJECT_FIELDS({0}),
     {"spec", FIELD_OBJECT,
      MEMBERS({"scaleTargetRef", FIELD_OBJECT, MEMBERS({"kind", FIELD_TEXT}, {"name", FIELD_TEXT})},
+             {"maxReplicas", FIELD_INTEGER},
              {"metrics", FIELD_LIST,
               MEMBERS({"resource", FIELD_OBJECT, METRIC_SOURCE_FIELDS},
                       {"containerResource", FIELD_OBJECT, METRIC_SOURCE_FIELDS})})},
@@ -47,7 +48,10 @@ static const Field QUOTA_FIELDS[] = {
     {"spec", FIELD_OBJECT,
      MEMBERS({"hard", FIELD_QUANTITIES}, {"scopes", FIELD_TEXT_LIST},
              {"scopeSelector", FIELD_OBJECT,
-              MEMBERS({"matchExpressions", FIELD_LIST, MEMBERS({"scopeName", FIELD_TEXT})})})},
+              MEMBERS({"matchExpressions", FIELD_LIST,
+                       MEMBERS({"scopeName", FIELD_TEXT}, {"operator", FIELD_TEXT},
+                               {"values", FIELD_TEXT_LIST})})})},
+    {"status", FIELD_OBJECT, MEMBERS({"hard", FIELD_QUANTITIES}, {"used", FIELD_QUANTITIES})},
     {0},
 };
 
@@ -75,6 +79,7 @@ static void read_scaler(const Reading *reading) {
         json_array_append_new(watched, json_pack("{ss}", "resource", "cpu"));
     reading->out->role = "pod-autoscaler";
     json_put(reading->out->spec, "target", json_at(spec, "scaleTargetRef"));
+    json_put(reading->out->spec, "max_replicas", json_at(spec, "maxReplicas"));
     json_put_new(reading->out->spec, "utilization", watched);
 }
 
@@ -119,19 +124,59 @@ static void read_limit_range(const Reading *reading) {
     json_put_new(reading->out->spec, "bounds", list);
 }
 
-/* The API server refuses a container that does not state what a quota counts. So a CPU limit must
- * stay, and a first request must not bring a pod under a quota that it was outside. */
+/* A hard limit of 2.7Gi is no whole number of bytes, and must not be rounded up. */
+static bool parse_rounding_down(const char *text, const char *resource, int64_t *amount) {
+    int64_t thousandths;
+    if (!text || !quantity_parse(text, quantity_scale_of(resource), amount))
+        return false;
+    if (quantity_scale_of(resource) == QUANTITY_UNITS &&
+        quantity_parse(text, QUANTITY_THOUSANDTHS, &thousandths) && thousandths < INT64_MAX)
+        *amount = thousandths / 1000;
+    return true;
+}
+
+/* The API server goes by the status, which follows the spec, so the lesser of the two counts. */
+static void add_quota_key(const json_t *quota, const char *key, const char *resource, json_t *hard,
+                          json_t *used) {
+    static const char *const PARTS[] = {"spec", "status"};
+    int64_t amount;
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        if (parse_rounding_down(json_text_at(quota, PARTS[i], "hard", key), resource, &amount) &&
+            (!json_at(hard, resource) || amount < json_integer_at(hard, resource)))
+            json_put_integer(hard, resource, amount);
+    put_quantity(used, resource, json_text_at(quota, "status", "used", key),
+                 quantity_scale_of(resource));
+}
+
+static void put_quota_amounts(const Reading *reading, const char *list, json_t *all_hard,
+                              json_t *all_used) {
+    json_t *hard = json_object(), *used = json_object();
+    for (size_t i = 0; i < COUNT_OF(SIZED_RESOURCES); i++) {
+        const char *resource = SIZED_RESOURCES[i];
+        if (text_equal(list, "requests")) /* for which "cpu" is short */
+            add_quota_key(reading->object, resource, resource, hard, used);
+        add_quota_key(reading->object, arena_format(reading->scratch, "%s.%s", list, resource),
+                      resource, hard, used);
+    }
+    json_put_new(all_hard, list, hard);
+    json_put_new(all_used, list, used);
+}
+
 static void read_quota(const Reading *reading) {
-    static const char SCOPE[] = "NotBestEffort";
     const json_t *spec = json_at(reading->object, "spec");
-    const bool spares_best_effort =
-        texts_contain(json_to_texts(reading->scratch, json_at(spec, "scopes")), SCOPE) ||
-        json_find(json_at(spec, "scopeSelector", "matchExpressions"), "scopeName", SCOPE);
-    if (json_at(spec, "hard", "limits.cpu"))
-        reading->out->role = "cpu-limit-quota";
-    else if (spares_best_effort)
-        reading->out->role = "scoped-quota";
-    json_put_flag(reading->out->spec, "spares_best_effort", spares_best_effort);
+    Observation *out = reading->out;
+    json_t *hard = json_object(), *used = json_object(), *scopes = json_array(), *name;
+    put_quota_amounts(reading, "requests", hard, used);
+    put_quota_amounts(reading, "limits", hard, used);
+    size_t i;
+    json_array_foreach (json_at(spec, "scopes"), i, name)
+        json_array_append_new(scopes, json_pack("{sO}", "scopeName", name));
+    json_array_extend(scopes, json_at(spec, "scopeSelector", "matchExpressions"));
+    if (json_object_size(hard))
+        out->role = "quota";
+    json_put_new(out->spec, "hard", hard);
+    json_put_new(out->spec, "scopes", scopes);
+    json_put_new(out->status, "used", used);
 }
 
 const Kind KIND_POD_AUTOSCALER = {"autoscaling", "HorizontalPodAutoscaler", true, SCALER_FIELDS,

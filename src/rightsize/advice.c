@@ -35,7 +35,8 @@ AdviceBook *advice_load(Db *db, const Keying *keying, double percentile) {
                                                       : usage_at(db, series_id, percentile),
                      row_integer(row, "peak"),
                      row_integer(row, "level"),
-                     row_integer(row, "recent_peak")};
+                     row_integer(row, "recent_peak"),
+                     row_integer(row, "pods")};
     }
     return book;
 }

@@ -9,6 +9,7 @@ typedef struct {
     int64_t usage;   /* at the policy's percentile */
     int64_t peak, level;
     int64_t recent_peak; /* of the last week in which it ran */
+    int64_t pods;        /* that ran when it was last sampled */
 } Advice;
 
 typedef struct {

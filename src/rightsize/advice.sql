@@ -1,6 +1,6 @@
 -- name: load_advice
 SELECT namespace, workload, container, is_guessed, series_id, resource, samples, p80, peak, level,
-       recent_peak
+       recent_peak, pods
 FROM usage_series WHERE keyed_by = :keyed_by AND samples > 0;
 
 -- name: bins_of_series

@@ -1,5 +1,6 @@
 /* Step 6: cuts back what the earlier steps did, until the pod is one that the API server takes and
  * some node holds. Only --cap-declared-requests goes against what the pod's author wrote. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "rightsize/draft.h"
@@ -43,9 +44,31 @@ static int64_t reachable_max(const Bounds *range, Resource resource) {
     return range->max - !is_exact;
 }
 
+/* The kubelet's static CPU manager pins a container only if it has whole cores, and with its option
+ * full-pcpus-only rejects one that splits a pair of threads. 0 for one that is not pinned. */
+static int64_t pinned_unit(const Draft *draft, const Subject *subject) {
+    const int64_t CORE = 1000, declared = subject->declared.request;
+    if (subject->resource != CPU || !draft->pod->is_guaranteed || declared % CORE)
+        return 0;
+    return declared % (2 * CORE) ? CORE : 2 * CORE;
+}
+
+static void round_to_cores(Draft *draft, const Subject *subject, bool is_upwards) {
+    const int64_t unit = pinned_unit(draft, subject);
+    const int64_t value = MIN(subject->amounts->request, subject->amounts->limit);
+    if (!unit || value % unit == 0)
+        return;
+    const int64_t whole = value - value % unit + (is_upwards ? unit : 0);
+    for (AmountField field = REQUEST; field <= LIMIT; field++)
+        set(draft, subject, field, whole,
+            (Bound){subject->declared.request, ADMISSION_WHOLE_CORES,
+                    "it may be pinned to whole cores, since it was written with"});
+}
+
 static void bound_container(Draft *draft, const Subject *subject) {
     const Bounds *range = &draft->rules->container[subject->resource];
     const Bound cap = {draft->policy->of[subject->resource].cap, ADMISSION_CAP, "the cap is"};
+    round_to_cores(draft, subject, true);
     if (draft->policy->caps_declared_requests && cap.amount &&
         subject->amounts->request > cap.amount) {
         set(draft, subject, REQUEST, cap.amount, cap);
@@ -103,6 +126,8 @@ static void pair_request_with_limit(Draft *draft, const Subject *subject) {
         set(draft, subject, LIMIT, now->request,
             (Bound){now->request, ADMISSION_GUARANTEED,
                     "the pod is Guaranteed, and the request is"});
+    /* Towards what was written, which is within every bound. */
+    round_to_cores(draft, subject, now->request < subject->declared.request);
     keep_ratio(draft, subject);
 }
 
@@ -153,49 +178,53 @@ static void bound_pod(Draft *draft, Resource resource) {
         fit_raises(draft, resource, field, most);
 }
 
-/* The share of the pod's needs that a node meets, in the resource that it is shortest of. It is
- * less than 0 if the node would not hold the pod even with no raise. */
-static double adequacy(const SizedPod *pod, const NodeSize *node) {
-    double share = 1;
-    bool holds_declared = true;
-    FOR_EACH_RESOURCE (resource) {
-        int64_t room = MAX(node->room[resource], 0);
-        int64_t wanted = pod_footprint(pod, resource, pod_sized_peak(pod, resource, REQUEST));
-        int64_t declared = pod_footprint(pod, resource, pod_declared_peak(pod, resource, REQUEST));
-        if (wanted > room)
-            share = MIN(share, (double)room / (double)wanted);
-        holds_declared &= MIN(wanted, declared) <= room;
+/* What is left must hold a whole rollout. The pods that run are not taken to make room, so this is
+ * safe however many of the new ones `used` counts already: with 6 CPUs left and 3 pods, each may
+ * have 2, and if the first has been counted, the next may have 4 / 3. */
+static void fit_quota(Draft *draft, const Quota *quota, Resource resource) {
+    SizedPod *pod = draft->pod;
+    Amounts left = quota->left[resource];
+    for (AmountField field = REQUEST; field <= LIMIT; field++) {
+        int64_t amount = *amounts_field(&left, field);
+        if (amount == UNSET || *amounts_field(&pod->whole[resource], field) != UNSET)
+            continue;
+        if (pod->is_from_record) /* It may have gone by the time that its replacement comes. */
+            amount += pod_found_peak(pod, resource, field) + pod->overhead[resource];
+        fit_raises(draft, resource, field,
+                   (Bound){MAX(amount / draft->most_pods - pod->overhead[resource], 0),
+                           ADMISSION_RESOURCE_QUOTA,
+                           arena_format(draft->arena,
+                                        "the ResourceQuota %s leaves each of %" PRId64 " pods",
+                                        quota->name, draft->most_pods)});
     }
-    return holds_declared ? share : share - 2;
 }
 
-/* Among the groups that the pod may run in, or among all if there is none. NULL with no groups. */
-static const NodeSize *roomiest_node(const Draft *draft) {
-    const NodeSize *best = NULL;
-    double best_score = -INFINITY;
-    FOR_EACH (const NodeSize, node, draft->restraints->nodes) {
-        double share = adequacy(draft->pod, node);
-        bool suits = node_size_suits(node, draft->pod);
-        if (suits && share == 1)
-            return node;
-        double score = suits ? share : share - 4;
-        if (score > best_score) {
-            best = node;
-            best_score = score;
-        }
-    }
-    return best;
+static bool raises_a_request(const Draft *draft) {
+    FOR_EACH_RESOURCE (resource)
+        if (pod_sized_peak(draft->pod, resource, REQUEST) >
+            pod_declared_peak(draft->pod, resource, REQUEST))
+            return true;
+    return false;
 }
 
 static void fit_some_node(Draft *draft) {
-    const NodeSize *node = roomiest_node(draft);
-    FOR_EACH_RESOURCE (resource)
-        if (node && draft->pod->whole[resource].request == UNSET)
-            fit_raises(
-                draft, resource, REQUEST,
-                (Bound){MAX(node->room[resource] - draft->pod->overhead[resource], 0),
-                        ADMISSION_NODE_SIZE,
-                        arena_format(draft->arena, "a node of %s has room for", node->group)});
+    const SizedPod *pod = draft->pod;
+    if (!rooms_are_known(draft->rooms) || !raises_a_request(draft))
+        return;
+    const Room room = rooms_find(draft->rooms, draft->arena, pod, draft->replicas);
+    FOR_EACH_RESOURCE (resource) {
+        const int64_t declared = pod_declared_peak(pod, resource, REQUEST);
+        if (pod->whole[resource].request != UNSET ||
+            pod_sized_peak(pod, resource, REQUEST) <= declared)
+            continue;
+        fit_raises(draft, resource, REQUEST,
+                   room.place
+                       ? (Bound){MAX(room.amounts[resource] - pod->overhead[resource], 0),
+                                 ADMISSION_NODE_SIZE,
+                                 arena_format(draft->arena, "%s has room for", room.place)}
+                       : (Bound){declared, ADMISSION_NODE_SIZE,
+                                 "no node that it may use is known to have room for more than"});
+    }
 }
 
 static bool breaks(const Bounds *range, Amounts amounts) {
@@ -235,6 +264,9 @@ void bounds_enforce(Draft *draft) {
             bound_container(draft, subject);
         pair_all(draft, resource);
         bound_pod(draft, resource);
+        FOR_EACH (const Quota, quota, draft->rules->quotas)
+            if (quota_covers(quota, draft->pod))
+                fit_quota(draft, quota, resource);
     }
     fit_some_node(draft);
     FOR_EACH_RESOURCE (resource)

@@ -15,6 +15,8 @@ void classes_visit(Db *db, void (*visit)(void *context, PodClassView *class), vo
                               .pod.identity = {row_copy(row, "namespace", &arena),
                                                row_copy(row, "name", &arena), true, &owner,
                                                json_at(metadata, "labels")},
+                              .pod.placement = spec,
+                              .pod.is_from_record = true,
                               .request = json_at(spec, "requests"),
                               .is_replaced = *owner.kind && !json_at(metadata, "daemon") &&
                                              !json_at(metadata, "mirror")};

@@ -60,16 +60,15 @@ static void match_class(void *context, PodClassView *class) {
 
 void declared_refresh(Db *db) {
     Arena arena = {0};
-    Owners owners = {{&arena}};
-    owners_load(&owners, db);
+    Owners *owners = owners_load(db);
     db_script(db, SQL_START_REQUESTS);
     for (Query *row = db_query(db, SQL_KEYINGS); query_next(row);) {
-        Matching matching = {db, &owners, keying_from_text(&arena, row_text(row, "keyed_by"))};
+        Matching matching = {db, owners, keying_from_text(&arena, row_text(row, "keyed_by"))};
         matching.book = advice_load(db, &matching.keying, DEFAULT_PERCENTILE);
         classes_visit(db, match_class, &matching);
         advice_free(matching.book);
     }
     db_script(db, SQL_CLOSE_REQUESTS);
-    table_free(&owners.table);
+    owners_free(owners);
     arena_free(&arena);
 }

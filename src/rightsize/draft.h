@@ -17,12 +17,13 @@ typedef struct {
 
 typedef struct {
     const SizingPolicy *policy;
-    const Restraints *restraints;
+    const Rooms *rooms;
     const NamespaceRules *rules;
     Arena *arena;
     SizedPod *pod;
     LIST(Subject) subjects[RESOURCES]; /* in the order of the pod's containers */
     Changes changes;
+    int64_t replicas, most_pods; /* like this one: as a rule, and in a rollout */
 } Draft;
 
 typedef struct {

@@ -100,7 +100,9 @@ static bool read_opt_out(SizedPod *pod, const char *wish, Error *error) {
 
 bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *annotations,
               Error *error) {
-    *pod = (SizedPod){pod->identity, spec, .is_guaranteed = true, .is_best_effort = true};
+    *pod = (SizedPod){pod->identity,         spec,
+                      pod->placement,        pod->is_from_record,
+                      .is_guaranteed = true, .is_best_effort = true};
     if (json_array_size(json_at(spec, "containers")) +
             json_array_size(json_at(spec, "initContainers")) >
         MOST_CONTAINERS)
@@ -164,22 +166,32 @@ int64_t pod_peak(const SizedPod *pod, const int64_t *amounts) {
     return peak;
 }
 
-static int64_t peak_of(const SizedPod *pod, Resource resource, AmountField field, bool is_sized) {
+typedef enum {
+    FOUND,
+    DECLARED,
+    SIZED
+} Stage;
+
+static int64_t peak_of(const SizedPod *pod, Resource resource, AmountField field, Stage stage) {
     int64_t amounts[MOST_CONTAINERS];
     for (size_t i = 0; i < pod->containers.count; i++) {
         Container *container = &pod->containers.items[i];
-        amounts[i] =
-            *amounts_field(&(is_sized ? container->sized : container->declared)[resource], field);
+        Amounts *const stages[] = {container->found, container->declared, container->sized};
+        amounts[i] = *amounts_field(&stages[stage][resource], field);
     }
     return pod_peak(pod, amounts);
 }
 
-int64_t pod_sized_peak(const SizedPod *pod, Resource resource, AmountField field) {
-    return peak_of(pod, resource, field, true);
+int64_t pod_found_peak(const SizedPod *pod, Resource resource, AmountField field) {
+    return peak_of(pod, resource, field, FOUND);
 }
 
 int64_t pod_declared_peak(const SizedPod *pod, Resource resource, AmountField field) {
-    return peak_of(pod, resource, field, false);
+    return peak_of(pod, resource, field, DECLARED);
+}
+
+int64_t pod_sized_peak(const SizedPod *pod, Resource resource, AmountField field) {
+    return peak_of(pod, resource, field, SIZED);
 }
 
 int64_t pod_footprint(const SizedPod *pod, Resource resource, int64_t peak) {

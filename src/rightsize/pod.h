@@ -4,6 +4,9 @@
 #include "rightsize/resource.h"
 #include "rightsize/workload.h"
 
+#define REQUIRED_TERMS "requiredDuringSchedulingIgnoredDuringExecution"
+#define PREFERRED_TERMS "preferredDuringSchedulingIgnoredDuringExecution"
+
 typedef struct {
     const char *name;
     const json_t *source; /* borrowed */
@@ -18,6 +21,8 @@ typedef struct {
 typedef struct {
     PodIdentity identity;
     const json_t *spec;         /* borrowed */
+    const json_t *placement;    /* borrowed: the spec as observe/pod_spec.c cuts it down */
+    bool is_from_record;        /* it exists already, and `spec` is cut down likewise */
     LIST(Container) containers; /* the init containers first */
     Amounts whole[RESOURCES];   /* spec.resources */
     Amounts within[RESOURCES];  /* the same rounded down, as bounds for the containers */
@@ -25,7 +30,8 @@ typedef struct {
     bool is_guaranteed, is_best_effort, was_sized, has_opted_out;
 } SizedPod;
 
-/* Takes a spec and annotations whose types have been checked. Fails for a pod to leave alone. */
+/* Takes a spec and annotations whose types have been checked. Fails for a pod to leave alone.
+ * It keeps `identity`, `placement` and `is_from_record`, which are the caller's to set. */
 bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *annotations,
               Error *error);
 
@@ -50,7 +56,8 @@ static inline bool amounts_equal(Amounts a, Amounts b) {
 /* The most that the containers take at once, given an amount for each; UNSET counts as 0. */
 int64_t pod_peak(const SizedPod *pod, const int64_t *amounts);
 
-/* The same of the sized or the declared amounts. */
+/* The same of the found, the sized or the declared amounts. */
+int64_t pod_found_peak(const SizedPod *pod, Resource resource, AmountField field);
 int64_t pod_sized_peak(const SizedPod *pod, Resource resource, AmountField field);
 int64_t pod_declared_peak(const SizedPod *pod, Resource resource, AmountField field);
 

@@ -79,13 +79,10 @@ void replacements_record(Db *db, int64_t run_id) {
     findings_start(db);
     bool has_usage = classes_need_containers(db);
     if (has_usage && policy_in_force(db, &arena, &policy)) {
-        AdviceBook *advice = advice_load(db, &policy.keying, policy.percentile);
-        Restraints *restraints = restraints_load(db);
-        Forecast forecast = {
-            db, {&policy, advice, restraints}, db_integer(db, SQL_ANY_HAS_OPTED_IN, BIND_OPT_IN)};
+        Forecast forecast = {db, sizer_load(db, &policy),
+                             db_integer(db, SQL_ANY_HAS_OPTED_IN, BIND_OPT_IN)};
         classes_visit(db, forecast_class, &forecast);
-        restraints_free(restraints);
-        advice_free(advice);
+        sizer_free(&forecast.sizer);
     } else if (has_usage) {
         /* Pods that were sized before will come back as they were written. */
         classes_visit(db, forecast_class, &(Forecast){db});

@@ -1,7 +1,9 @@
-/* What the latest pass saw that right-sizing must respect. Before any pass there is nothing. */
+/* What a pod's namespace and controllers hold right-sizing to: LimitRanges, ResourceQuotas,
+ * HorizontalPodAutoscalers and counts of replicas. */
 #pragma once
 
-#include "rightsize/pod.h"
+#include "rightsize/objects.h"
+#include "rightsize/quotas.h"
 
 /* The tightest that a namespace's LimitRanges say of one resource; 0 where they say nothing. */
 typedef struct {
@@ -9,39 +11,43 @@ typedef struct {
     bool has_default_limit;
 } Bounds;
 
+/* A HorizontalPodAutoscaler's target for the use of a resource, as a share of its request. */
+typedef struct {
+    const char *scaler;
+    Resource resource;
+    const char *container; /* NULL for all */
+} Utilization;
+typedef LIST(Utilization) Utilizations;
+
 typedef struct {
     Bounds container[RESOURCES], pod[RESOURCES];
-    bool has_cpu_limit_quota, quota_spares_best_effort;
+    Quotas quotas;
+    Utilizations of_custom_resources; /* which may own any controller that has not been seen */
 } NamespaceRules;
 
 typedef struct {
-    const char *key, *value, *effect; /* a label has no effect */
-} NodeMark;
-
-/* A new node of a group. */
-typedef struct {
-    const char *group;
-    int64_t room[RESOURCES]; /* what its daemons leave */
-    LIST(NodeMark) marks;
-} NodeSize;
-
-typedef struct {
     Arena arena;
-    Owners owners;
-    Table namespaces, scalers;
-    LIST(NodeSize) nodes;
+    Table namespaces, controllers;
 } Restraints;
 
-/* Errors stick to the database. */
-Restraints *restraints_load(Db *db);
+Restraints *restraints_load(ObjectSource source);
 void restraints_free(Restraints *restraints); /* takes NULL */
 
 /* Never NULL. */
 const NamespaceRules *restraints_of_namespace(const Restraints *restraints, const char *namespace);
 
-/* The HorizontalPodAutoscaler that scales on this container's use of the resource, or NULL. */
-const char *restraints_find_scaler(const Restraints *restraints, const char *namespace,
-                                   Lineage lineage, const char *container, Resource resource);
+/* What all the controllers above a pod say of it. */
+typedef struct {
+    Utilizations utilizations;
+    int64_t replicas; /* the most that any of them, or an autoscaler, may ask for; 0 if none says */
+    const char *surge; /* a Deployment's maxSurge, or NULL */
+} Scaling;
 
-/* By the pod's nodeSelector and tolerations. */
-bool node_size_suits(const NodeSize *node, const SizedPod *pod);
+Scaling restraints_scaling(const Restraints *restraints, Arena *arena, const char *namespace,
+                           Lineage lineage);
+
+/* The HorizontalPodAutoscaler that scales on this container's use of the resource, or NULL. */
+const char *scaling_find_scaler(const Scaling *scaling, const char *container, Resource resource);
+
+/* How many more there may be in a rollout. */
+int64_t scaling_surge(const Scaling *scaling, Arena *arena, int64_t replicas);

@@ -3,6 +3,19 @@
 #include "base/quantity.h"
 #include "rightsize/draft.h"
 
+Sizer sizer_load(Db *db, const SizingPolicy *policy) {
+    const ObjectSource pass = objects_of_pass(db);
+    return (Sizer){policy, advice_load(db, &policy->keying, policy->percentile), owners_load(db),
+                   restraints_load(pass), rooms_load(pass, db)};
+}
+
+void sizer_free(Sizer *sizer) {
+    advice_free(sizer->advice);
+    owners_free(sizer->owners);
+    restraints_free(sizer->restraints);
+    rooms_free(sizer->rooms);
+}
+
 const char *draft_amount(const Draft *draft, const Subject *subject, int64_t amount) {
     return quantity_format(draft->arena, resource_name(subject->resource), amount);
 }
@@ -29,13 +42,14 @@ void draft_propose(Draft *draft, const Subject *subject, Proposal proposal) {
 Changes sizing_run(const Sizer *sizer, Arena *arena, SizedPod *pod) {
     if (pod->has_opted_out)
         return (Changes){0};
-    const Restraints *restraints = sizer->restraints;
     const char *namespace = pod->identity.namespace;
-    const Lineage lineage = workload_lineage(arena, &restraints->owners, &pod->identity);
+    const Lineage lineage = workload_lineage(arena, sizer->owners, &pod->identity);
     const Workloads candidates =
-        workload_candidates(arena, &sizer->policy->keying, &restraints->owners, &pod->identity);
-    Draft draft = {sizer->policy, restraints, restraints_of_namespace(restraints, namespace), arena,
-                   pod};
+        workload_candidates(arena, &sizer->policy->keying, sizer->owners, &pod->identity);
+    const Scaling scaling = restraints_scaling(sizer->restraints, arena, namespace, lineage);
+    Draft draft = {sizer->policy, sizer->rooms,
+                   restraints_of_namespace(sizer->restraints, namespace), arena, pod};
+    draft.replicas = MIN(MAX(scaling.replicas, 1), INT32_MAX);
 
     FOR_EACH (Container, container, pod->containers) {
         const ContainerAdvice *advice = advice_find(sizer->advice, candidates, container->name);
@@ -47,14 +61,16 @@ Changes sizing_run(const Sizer *sizer, Arena *arena, SizedPod *pod) {
                 .declared = container->declared[resource],
                 .workload = advice ? advice->workload : candidates.items[0].name,
                 .advice = advice && advice->of[resource].samples ? &advice->of[resource] : NULL,
-                .scaler = restraints_find_scaler(restraints, namespace, lineage, container->name,
-                                                 resource),
+                .scaler = scaling_find_scaler(&scaling, container->name, resource),
             };
             LIST_PUSH(arena, draft.subjects[resource], subject);
-            if (subject.advice)
+            if (subject.advice) {
                 steps_follow_usage(&draft, &subject);
+                draft.replicas = MAX(draft.replicas, subject.advice->pods);
+            }
         }
     }
+    draft.most_pods = draft.replicas + scaling_surge(&scaling, arena, draft.replicas);
     bounds_enforce(&draft);
     return draft.changes;
 }

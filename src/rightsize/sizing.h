@@ -1,8 +1,10 @@
-/* Decides a pod's requests and limits. It does no I/O, so a pass can foresee the webhook. */
+/* Decides a pod's requests and limits.
+ * Once its sizer is loaded it does no I/O, so a pass can foresee the webhook. */
 #pragma once
 
 #include "rightsize/advice.h"
 #include "rightsize/restraints.h"
+#include "rightsize/rooms/rooms.h"
 
 typedef enum {
     STEP_RAISE_REQUEST = 1,
@@ -26,11 +28,19 @@ typedef struct {
 } Change;
 typedef LIST(Change) Changes;
 
+/* All that sizing goes by. */
 typedef struct {
     const SizingPolicy *policy;
-    const AdviceBook *advice;
-    const Restraints *restraints;
+    AdviceBook *advice;
+    Owners *owners;
+    Restraints *restraints;
+    Rooms *rooms;
+    bool is_blind; /* the last two cannot be relied on, so no pod may be sized */
 } Sizer;
+
+/* With the cluster as the latest pass saw it. Errors stick to the database. */
+Sizer sizer_load(Db *db, const SizingPolicy *policy);
+void sizer_free(Sizer *sizer); /* any part may be NULL */
 
 /* Sets each container's `sized`. */
 Changes sizing_run(const Sizer *sizer, Arena *arena, SizedPod *pod);

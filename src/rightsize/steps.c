@@ -24,13 +24,29 @@ static const char *describe_usage(const Draft *draft, const Subject *subject, bo
                         draft->policy->margin_percent);
 }
 
+/* The API server refuses a container that does not state what a quota counts. So a CPU limit must
+ * stay, and a first request must not bring a pod under a quota that it was outside. */
+static bool would_come_under_quota(const Draft *draft) {
+    FOR_EACH (const Quota, quota, draft->rules->quotas)
+        if (quota_spares_best_effort(quota) && quota_covers(quota, draft->pod))
+            return draft->pod->is_best_effort;
+    return false;
+}
+
+static bool quota_counts_cpu_limit(const Draft *draft) {
+    FOR_EACH (const Quota, quota, draft->rules->quotas)
+        if (quota->left[CPU].limit != UNSET && quota_covers(quota, draft->pod))
+            return true;
+    return false;
+}
+
 static void raise_request(Draft *draft, const Subject *subject) {
     int64_t wanted = policy_recommend(draft->policy, subject->advice->usage);
     if (wanted <= MAX(subject->amounts->request, 0))
         return;
     Proposal proposal = {STEP_RAISE_REQUEST, REQUEST, wanted, ADMISSION_BELOW_USAGE,
                          describe_usage(draft, subject, false)};
-    if (draft->pod->is_best_effort && draft->rules->quota_spares_best_effort)
+    if (would_come_under_quota(draft))
         proposal = held(proposal, ADMISSION_RESOURCE_QUOTA,
                         "a request would bring the pod under a NotBestEffort ResourceQuota");
     draft_propose(draft, subject, proposal);
@@ -133,7 +149,7 @@ static void remove_cpu_limit(Draft *draft, const Subject *subject) {
     else if (demands_limit(&rules->container[CPU]) || demands_limit(&rules->pod[CPU]))
         proposal =
             held(proposal, ADMISSION_LIMIT_RANGE, "a LimitRange demands a CPU limit, or sets one");
-    else if (rules->has_cpu_limit_quota)
+    else if (quota_counts_cpu_limit(draft))
         proposal = held(proposal, ADMISSION_RESOURCE_QUOTA, "a ResourceQuota counts limits.cpu");
     draft_propose(draft, subject, proposal);
 }

@@ -94,7 +94,7 @@ static Owner owner_by_labels(Arena *arena, Owner controller, const json_t *label
 }
 
 bool owners_learn(Owners *owners, const char *namespace, Owner controller, Owner owner) {
-    Arena scratch = {0}, *arena = owners->table.arena;
+    Arena scratch = {0}, *arena = &owners->arena;
     Owner suggested = owner_by_name(&scratch, controller);
     bool is_news =
         !text_equal(suggested.kind, owner.kind) || !text_equal(suggested.name, owner.name);
@@ -107,11 +107,22 @@ bool owners_learn(Owners *owners, const char *namespace, Owner controller, Owner
     return is_news;
 }
 
-void owners_load(Owners *owners, Db *db) {
+Owners *owners_load(Db *db) {
+    Owners *owners = memory_zeroed(sizeof *owners);
+    owners->table.arena = &owners->arena;
     for (Query *row = db_query(db, SQL_KNOWN_OWNERS); query_next(row);)
         owners_learn(owners, row_text(row, "namespace"),
                      (Owner){row_text(row, "kind"), row_text(row, "name")},
                      (Owner){row_text(row, "owner_kind"), row_text(row, "owner_name")});
+    return owners;
+}
+
+void owners_free(Owners *owners) {
+    if (!owners)
+        return;
+    table_free(&owners->table);
+    arena_free(&owners->arena);
+    free(owners);
 }
 
 static Owner owner_of(Arena *arena, const Owners *owners, const PodIdentity *pod,

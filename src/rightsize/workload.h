@@ -28,13 +28,15 @@ typedef struct {
     bool is_guessed;
 } Workload;
 
-/* The controllers whose owner is not the one that their name suggests. Set `table.arena`. */
+/* The controllers whose owner is not the one that their name suggests. */
 typedef struct {
+    Arena arena;
     Table table;
 } Owners;
 
-/* What collections and the latest pass have learned. Free `table` afterwards. */
-void owners_load(Owners *owners, Db *db);
+/* What collections and the latest pass have learned. Errors stick to the database. */
+Owners *owners_load(Db *db);
+void owners_free(Owners *owners); /* takes NULL */
 
 /* Returns whether that is news, which the controller's name would not have told. */
 bool owners_learn(Owners *owners, const char *namespace, Owner controller, Owner owner);

@@ -6,6 +6,7 @@
 #include "base/quantity.h"
 #include "fuzz.h"
 #include "model/sizing_marks.h"
+#include "observe/ingest.h"
 #include "rightsize/admission/review.h"
 
 enum {
@@ -29,12 +30,43 @@ static const SizingPolicy POLICIES[] = {
 
 static const ContainerAdvice USAGE[] = {
     {"Deployment/web",
-     .of = {{1, 100, 700, 1500}, {2, 100, INT64_C(900) * MIB, INT64_C(1000) * MIB, 1}}},
+     .of = {{1, 100, 700, 1500},
+            {2, 100, INT64_C(900) * MIB, INT64_C(1000) * MIB, 1, INT64_C(950) * MIB}}},
     {"Deployment/web", .of = {{3, 100, 10, 20, 2}, {4, 100, INT64_C(20) * MIB, INT64_C(30) * MIB}}},
 };
 
-static const NamespaceRules RULES = {
-    .container = {{50, 8000, 4000}, {INT64_C(64) * MIB, INT64_C(2048) * MIB}}, .pod = {{0, 10000}}};
+/* Each is a role, a name, and the object's metadata, spec and status as they are stored. */
+static const char *const OBJECTS[][5] = {
+    {"limit-range", "range", "{}",
+     "{\"bounds\": ["
+     "{\"type\": \"Container\", \"resource\": \"cpu\", \"min\": 50, \"max\": 8000,"
+     " \"ratio_thousandths\": 4000},"
+     "{\"type\": \"Container\", \"resource\": \"memory\", \"min\": 67108864, \"max\": 2147483648},"
+     "{\"type\": \"Pod\", \"resource\": \"cpu\", \"max\": 10000}]}",
+     "{}"},
+    {"quota", "quota", "{}",
+     "{\"hard\": {\"requests\": {\"cpu\": 4500}, \"limits\": {\"memory\": 4000000000}},"
+     " \"scopes\": [{\"scopeName\": \"NotTerminating\"}]}",
+     "{\"used\": {\"requests\": {\"cpu\": 1000}}}"},
+    {"node", "node", "{\"labels\": {\"pool\": \"a\"}}", "{}",
+     "{\"allocatable\": {\"cpu\": [2500], \"memory\": [4000000000]}}"},
+};
+
+static void visit_objects(void *self, const char *role, ObjectVisitor *visitor, void *context) {
+    for (size_t i = 0; i < COUNT_OF(OBJECTS); i++) {
+        const char *const *row = OBJECTS[i];
+        Observation object = {row[0],
+                              .namespace = "ruled",
+                              .name = row[1],
+                              .metadata = json_loads(row[2], 0, NULL),
+                              .spec = json_loads(row[3], 0, NULL),
+                              .status = json_loads(row[4], 0, NULL)};
+        assert(object.metadata && object.spec && object.status);
+        if (text_equal(role, object.role))
+            visitor(context, &object);
+        ingest_release(&object);
+    }
+}
 
 static void apply_operation(Arena *arena, json_t *pod, const json_t *operation) {
     const Texts path = text_split(arena, json_text_at(operation, "path"), '/');
@@ -126,7 +158,8 @@ static void check_answer(Sample sample, const Sizer *sizer) {
 
 void fuzz_reviews(Sample sample) {
     AdviceBook advice = {.containers.arena = sample.arena};
-    Restraints restraints = {.namespaces.arena = sample.arena};
+    const ObjectSource source = {NULL, visit_objects};
+    Sizer sizer = {NULL, &advice, &(Owners){0}, restraints_load(source), rooms_load(source, NULL)};
     static const char *const NAMESPACES[] = {"shop", "ruled"};
     for (size_t i = 0; i < COUNT_OF(NAMESPACES); i++) {
         *table_place(&advice.containers, NAMESPACES[i], "Deployment/web", "app") =
@@ -134,9 +167,9 @@ void fuzz_reviews(Sample sample) {
         *table_place(&advice.containers, NAMESPACES[i], "Deployment/web", "log") =
             (void *)&USAGE[1];
     }
-    *table_place(&restraints.namespaces, "ruled") = (void *)&RULES;
-    for (size_t i = 0; i < COUNT_OF(POLICIES); i++)
-        check_answer(sample, &(Sizer){&POLICIES[i], &advice, &restraints});
+    for (sizer.policy = POLICIES; sizer.policy < POLICIES + COUNT_OF(POLICIES); sizer.policy++)
+        check_answer(sample, &sizer);
     table_free(&advice.containers);
-    table_free(&restraints.namespaces);
+    restraints_free(sizer.restraints);
+    rooms_free(sizer.rooms);
 }

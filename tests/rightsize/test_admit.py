@@ -87,7 +87,9 @@ def test_steps(collected, workload, resource, declared, flags, expected):
 def test_with_no_database_nothing_changes(plimsoll):
     pod = web(cpu=(1, 4), memory=("1Gi", "1Gi"))
     assert plimsoll.admit(pod, MUTATE) == pod
-    assert plimsoll.rows("SELECT * FROM admissions") == []
+    assert "there is no database" in plimsoll.run(
+        "admit", "--review=-", input=json.dumps(review_of(pod))).stderr
+    assert not plimsoll.db.exists()
 
 
 def test_a_second_call_changes_and_records_nothing(collected):
@@ -185,6 +187,7 @@ def test_the_environment_stays_out_of_the_file(collected):
 @pytest.mark.parametrize("flags", [[], ["--workload-label=app"]])
 def test_overlong_names_do_not_swell_the_rows(plimsoll, flags):
     long = "x" * 100000
+    see(plimsoll)
     plimsoll.admit(pod_of(long, container(cpu=(2, 1)), metadata={"labels": {"app": long}}), *flags)
     [row] = plimsoll.rows("SELECT * FROM admissions")
     assert len(str(row)) < 2000
@@ -214,7 +217,8 @@ def test_a_locked_database_does_not_stop_the_answer(collected):
     ("web", (4, "512Mi"), [], ("4", "512Mi")),
     ("web", (4, "512Mi"), [MUTATE], ("4", str(WANTED_MEMORY))),
     ("web", (4, "2Gi"), [MUTATE, "--authoritative-cpu", "--authoritative-memory-request"],
-     ("1200m", "2Gi")),
+     ("2", "2Gi")),
+    ("web", ("3500m", "2Gi"), ["--authoritative-cpu"], ("1200m", "2Gi")),
     ("killed", (1, "2Gi"), [], ("1", "3Gi")),
 ])
 def test_a_guaranteed_pod_stays_so(collected, workload, declared, flags, expected):
@@ -222,6 +226,47 @@ def test_a_guaranteed_pod_stays_so(collected, workload, declared, flags, expecte
     app = container(cpu=(cpu, cpu), memory=(memory, memory))
     pod = collected.admit(pod_of(workload, app), *flags)
     assert (sizes(pod, "cpu"), sizes(pod, "memory")) == tuple((each, each) for each in expected)
+
+
+def controller(kind, name, owner=None, **spec):
+    """`owner` is KIND/NAME."""
+    made = in_shop("batch/v1" if kind == "Job" else "apps/v1", kind, **spec)
+    owners = [dict(zip(("kind", "name"), owner.split("/")), controller=True)] if owner else []
+    return made | {"metadata": made["metadata"] | {"name": name, "ownerReferences": owners}}
+
+
+def scaler(target, **spec):
+    return in_shop("autoscaling/v2", "HorizontalPodAutoscaler", **spec,
+                   scaleTargetRef=dict(zip(("kind", "name"), target.split("/"))))
+
+
+def owned_by(owner, pod):
+    pod["metadata"]["ownerReferences"] = controller("", "", owner)["metadata"]["ownerReferences"]
+    return pod
+
+
+@pytest.mark.parametrize("owner, objects, is_left_alone", [
+    (None, [controller("Deployment", "web", "Collector/main"), scaler("Collector/main")], True),
+    (None, [controller("Deployment", "web", "Collector/main"), scaler("Collector/other")], False),
+    (None, [controller("Deployment", "web"), scaler("Collector/web")], False),
+    (None, [scaler("Collector/main")], True),  # Nobody has seen who owns the Deployment.
+    (None, [scaler("Rollout/main")], False),
+    ("StatefulSet/db", [controller("StatefulSet", "db", "Store/main"), scaler("Store/main")], True),
+    ("StatefulSet/db", [controller("StatefulSet", "db"), scaler("Store/db")], False),
+])
+def test_an_hpa_on_the_resource_above_a_workload(collected, owner, objects, is_left_alone):
+    see(collected, *objects)
+    pod = web(cpu=("100m", None))
+    pod = collected.admit(owned_by(owner, pod) if owner else pod)
+    assert (sizes(pod, "cpu")[0] == "100m") == is_left_alone
+    assert collected.rows("SELECT DISTINCT workload FROM admissions") == [
+        (owner or "Deployment/web",)]
+
+
+def test_the_deployments_of_one_custom_resource_stay_workloads_of_their_own(plimsoll, prometheus):
+    see(plimsoll, controller("Deployment", "web", "Collector/main"))
+    plimsoll.collect(prometheus)
+    assert ("shop", "Deployment/web", "app", "cpu") in plimsoll.recommended()
 
 
 def metric(source, name, target, **fields):
@@ -284,18 +329,34 @@ def test_raises_share_the_resources_of_the_pod_as_a_whole(collected):
     assert sizes(collected.admit(pod, MUTATE), "memory") == (str(int(1.1 * GIB)),) * 2
 
 
-@pytest.mark.parametrize("spec, expected", [
-    ({}, "950m"),
-    ({"overhead": {"cpu": "100m"}}, "900m"),
-    ({"tolerations": [{"key": "gpu", "operator": "Exists"}]}, "1200m"),
-    ({"nodeSelector": {"size": "tiny"}}, "450m"),
+@pytest.mark.parametrize("workload, declared, flags, rules, expected", [
+    ("throttled", 1, [], [], "2"),
+    ("throttled", 3, [], [], "5"),
+    ("throttled", 2, [], [], "4"),  # Three would split a pair of threads.
+    ("throttled", "2500m", [], [], "3750m"),
+    ("throttled", 3, ["--cpu-cap=4700m"], [], "4"),
+    ("throttled", 3, [], [limit_range(max="3900m")], "3"),
+    ("throttled", 3, [], [limit_range("Pod", max="4500m")], "4"),
+    ("throttled", 3, [], [in_shop("v1", "ResourceQuota", hard={"limits.cpu": "9"})], "4"),
+    ("web", 5, ["--authoritative-cpu"], [], "2"),
+    ("web", 5, ["--authoritative-cpu"], [limit_range(min="2500m")], "3"),
+    ("web", 5, ["--authoritative-cpu", "--authoritative-cpu-max-reduction-percent=0.25"], [], "4"),
+    ("web", 15, ["--cap-declared-requests", "--cpu-cap=9500m"], [], "10"),
 ])
-def test_no_pod_becomes_too_large_for_every_group(collected, spec, expected):
-    def group(cpu, **more):
-        return {"capacity": {"cpu": cpu, "memory": "16Gi"} | more}
-    see(collected, daemonsets={"agent": {"cpu": "100m"}},
-        groups={"tiny": group(1, labels="size=tiny"), "small": group(2),
-                "large": group(64, taints="gpu=yes:NoSchedule")})
-    pod = collected.admit(trio(**spec))
-    assert [sizes(pod, "cpu")[0], sizes(pod, "cpu", 1, "initContainers")[0]] == [expected] * 2
-    assert sizes(pod, "memory")[0] == str(WANTED_MEMORY)
+def test_a_container_that_may_be_pinned_keeps_whole_cores(collected, workload, declared, flags,
+                                                          rules, expected):
+    see(collected, *rules)
+    pod = pod_of(workload, container(cpu=(declared, declared), memory=("2Gi", "2Gi")))
+    pod = collected.admit(pod, *flags)
+    assert sizes(pod, "cpu") == (expected, expected)
+    assert collected.admit(pod, *flags) == pod
+
+
+def test_it_says_which_rules_it_could_not_apply(collected):
+    def complaint():
+        return collected.run("admit", "--review=-", input=json.dumps(review_of(web()))).stderr
+    assert "HorizontalPodAutoscalers, LimitRanges, ResourceQuotas and the size of" in complaint()
+    see(collected)
+    assert "the rule for the size of nodes was not applied" in complaint()
+    see(collected, nodes={"n": {}})
+    assert complaint() == ""

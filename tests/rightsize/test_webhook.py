@@ -6,11 +6,21 @@ import ssl
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
+
 from support.objects import time_at
 from support.server import wait_for
-from support.server_webhook import Webhook, container, pod_of, review_of, sizes
+from support.server_webhook import (Webhook, certificates_for_serving, container, pod_of, review_of,
+                                    sizes)
 
 WEB = pod_of("web", container(cpu=("100m", 4)))  # Its admission is two rows.
+
+
+@pytest.fixture
+def collected(collected):
+    """With a pass, since there is no cluster to read."""
+    collected.reconcile_snapshot([], now=time_at(0))
+    return collected
 
 
 def cpu_request(webhook):
@@ -21,8 +31,14 @@ def recorded(plimsoll):
     return plimsoll.rows("SELECT count(*) FROM admissions")[0][0]
 
 
+def is_expected_to_patch(plimsoll):
+    return plimsoll.rows("SELECT policy ->> 'is_dry' IS NULL FROM sizing_policies")
+
+
 def test_it_learns_of_collections_and_passes(plimsoll, certificates, prometheus):
     with Webhook(plimsoll, certificates) as webhook:
+        plimsoll.reconcile_snapshot([], now=time_at(0))
+        webhook.await_ready()
         assert cpu_request(webhook) == "100m"
         plimsoll.collect(prometheus)
         wait_for(lambda: cpu_request(webhook) == "1200m", "the usage")
@@ -31,7 +47,31 @@ def test_it_learns_of_collections_and_passes(plimsoll, certificates, prometheus)
             "metadata": {"name": "web", "namespace": "shop"},
             "spec": {"scaleTargetRef": {"kind": "Deployment", "name": "web"}}}], now=time_at(0))
         wait_for(lambda: cpu_request(webhook) == "100m", "the HPA")
-    assert webhook.stderr == ""
+
+
+def test_with_no_cluster_and_no_pass_it_changes_nothing_and_says_why(plimsoll, certificates,
+                                                                     prometheus):
+    plimsoll.collect(prometheus)
+    with Webhook(plimsoll, certificates) as webhook:
+        reply = json.loads(webhook.send("POST", "/pods", json.dumps(review_of(WEB)))[1])["response"]
+        assert reply["allowed"] and "patch" not in reply and "HPAs" in reply["warnings"][0]
+        status, text = webhook.send("GET", "/readyz")
+        assert status == 503 and "give --kubeconfig; and no pass has read the cluster" in text
+        assert (webhook.send("GET", "/healthz")[0], webhook.metric("ready")) == (200, 0)
+        wait_for(lambda: is_expected_to_patch(plimsoll) == [(0,)], "its word to passes")
+
+        plimsoll.reconcile_snapshot([], now=time_at(0))
+        webhook.await_ready()
+        assert (cpu_request(webhook), webhook.metric("ready")) == ("1200m", 1)
+        wait_for(lambda: is_expected_to_patch(plimsoll) == [(1,)], "its new word")
+    assert webhook.stderr.count("changes no pod") == 1 and recorded(plimsoll) == 2
+
+
+def test_a_kubeconfig_that_was_asked_for_must_be_there(plimsoll, certificates):
+    folder = certificates_for_serving(plimsoll, certificates)
+    result = plimsoll.run("webhook", "--bind-address=127.0.0.1", "--port=0", "--kubeconfig=absent",
+                          f"--serving-cert-dir={folder}", status=2)
+    assert "absent" in result.stderr and not plimsoll.db.exists()
 
 
 def test_every_answer_is_recorded_by_the_time_it_stops(collected, certificates):

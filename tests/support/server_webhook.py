@@ -10,6 +10,8 @@ import uuid
 from contextlib import closing
 from functools import partial
 
+from support.server import wait_for
+
 
 def container(name="app", cpu=(None, None), memory=(None, None), **fields):
     """Each resource is (request, limit)."""
@@ -91,6 +93,9 @@ class WebhookClient:
         status, text = self.send("POST", "/pods?timeout=5s", json.dumps(review))
         assert status == 200, text
         return patched(review, json.loads(text))
+
+    def await_ready(self):
+        wait_for(lambda: self.send("GET", "/readyz")[0] == 200, "the webhook to be ready")
 
     def metric(self, name):
         return int(re.search(rf"^plimsoll_admission_{name} (\d+)$", self.send("GET", "/metrics")[1],

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "decode/decode.h"
 #include "model/sizing_marks.h"
-#include "observe/kind.h"
+#include "observe/pod_spec.h"
 #include "rightsize/admission/patch.h"
 
 enum {
@@ -23,6 +23,23 @@ static const Field CONTAINER_FIELDS[] = {{"name", FIELD_TEXT},
                                          {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
                                          {0}};
 
+/* Of a term of pod affinity, only what the scope of a quota asks. */
+static const Field TERM_FIELDS[] = {
+    {"namespaces", FIELD_TEXT_LIST}, {"namespaceSelector", FIELD_OBJECT, MEMBERS({0})}, {0}};
+
+static const Field POD_AFFINITY_FIELDS[] = {
+    {REQUIRED_TERMS, FIELD_LIST, TERM_FIELDS},
+    {PREFERRED_TERMS, FIELD_LIST, MEMBERS({"podAffinityTerm", FIELD_OBJECT, TERM_FIELDS})},
+    {0},
+};
+
+static const Field AFFINITY_FIELDS[] = {
+    {"nodeAffinity", FIELD_OBJECT, MEMBERS({REQUIRED_TERMS, FIELD_OBJECT, NODE_SELECTOR_FIELDS})},
+    {"podAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS},
+    {"podAntiAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS},
+    {0},
+};
+
 static const Field POD_FIELDS[] = {
     {"kind", FIELD_TEXT},
     {"metadata", FIELD_OBJECT,
@@ -32,7 +49,11 @@ static const Field POD_FIELDS[] = {
      MEMBERS({"containers", FIELD_LIST, CONTAINER_FIELDS},
              {"initContainers", FIELD_LIST, CONTAINER_FIELDS},
              {"resources", FIELD_OBJECT, RESOURCE_FIELDS}, {"overhead", FIELD_QUANTITIES},
-             {"nodeSelector", FIELD_TEXT_MAP},
+             {"priorityClassName", FIELD_TEXT}, {"activeDeadlineSeconds", FIELD_INTEGER},
+             {"nodeName", FIELD_TEXT}, {"nodeSelector", FIELD_TEXT_MAP},
+             {"affinity", FIELD_OBJECT, AFFINITY_FIELDS},
+             {"volumes", FIELD_LIST,
+              MEMBERS({"persistentVolumeClaim", FIELD_OBJECT, MEMBERS({"claimName", FIELD_TEXT})})},
              {"tolerations", FIELD_LIST,
               MEMBERS({"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"value", FIELD_TEXT},
                       {"effect", FIELD_TEXT})})},
@@ -171,8 +192,16 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
     if (pod.has_opted_out)
         return true;
 
+    if (sizer->is_blind)
+        return error_failed(error,
+                            "it does not know the cluster's HPAs, quotas and nodes just now");
+
     bool is_dry = sizer->policy->is_dry;
+    Observation placed = {.name = pod.identity.name, .spec = json_object()};
+    pod_spec_read(&(Reading){arena, NULL, object, &placed}, pod.spec, NULL);
+    pod.placement = placed.spec;
     Changes changes = sizing_run(sizer, arena, &pod);
+    json_decref(placed.spec);
     const char *patch = is_dry ? NULL : patch_make(arena, object, &pod);
     if (patch && !has_room_for_note(annotations, patch))
         return error_input(error, "its annotations leave no room for " SIZED_ANNOTATION);

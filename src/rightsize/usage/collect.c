@@ -209,10 +209,9 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
     if (!choose_period(options, db, now, &wanted, error))
         return false;
 
-    Owners owners = {{&collection->arena}};
-    owners_load(&owners, db);
+    Owners *owners = owners_load(db);
     Filling filling = {collection,
-                       {&collection->prometheus, db, keying, &owners, collection->matchers,
+                       {&collection->prometheus, db, keying, owners, collection->matchers,
                         options->throttle_threshold},
                        {db, keying->text, text_or(options->source, "")},
                        now,
@@ -221,7 +220,7 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
     bool ok = fill(&filling, error) && has_store_for_present(&filling, error);
     const int64_t first_sample = ranges_span(&filling.archive).start;
     ok = ok && age_out(&filling, error) && has_store_for_present(&filling, error);
-    table_free(&owners.table);
+    owners_free(owners);
 
     const bool has_hole = first_sample && filling.storeless_until > first_sample;
     if (ok && has_hole)

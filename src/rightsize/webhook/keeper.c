@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "rightsize/admission/batch.h"
-#include "sql.h"
+#include "rightsize/webhook/news.h"
 
 enum {
     TICK_MS = 50,      /* rows gather this long, and other writers get their turn */
@@ -15,29 +15,32 @@ enum {
     LAST_PATIENCE_MS = 3000,
     MOST_QUEUED_ROWS = 30000, /* about 9 MiB, and as much again may be being written */
     ANNOUNCE_EVERY_SECONDS = 3600,
+    START_MS = 10000,
+
+    /* In a large cluster something has always changed. Reading gets a tenth of the time. */
+    READING_SHARE_DIVISOR = 10,
+    LONGEST_REST_MS = 10000,
 };
 
-/* Tells one state of the database from another. */
-typedef struct {
-    int64_t usage, pass;
-} Edition;
-
 struct Keeper {
-    const SizingPolicy *policy;
     Thread thread;
 
     /* The thread holds the lock only to swap these, never while it uses the database. */
     pthread_mutex_t lock;
-    AdviceBook *advice;
-    Restraints *restraints;
+    Sizer sizer;
+    Error blindness;
     Batch queue;
     RowCounts counts;
 
     /* The thread's own. */
     Db *db;
-    Edition edition;
+    News news;
+    int64_t started_ms, read_at_ms;
+    Basis told_basis;
+    Error told_shortfall;
     Batch writing;
     int64_t noted_losses, announced_at;
+    bool was_announced_blind;
     Error trouble; /* the last, so that a lasting one is reported once */
 };
 
@@ -47,31 +50,68 @@ static void report_trouble(Keeper *keeper, const char *what, const Error *error)
     keeper->trouble = *error;
 }
 
+/* Leaves in `fresh` the parts that it has replaced. */
+static void exchange_parts(Sizer *sizer, Sizer *fresh) {
+    const Sizer old = *sizer;
+    *sizer = (Sizer){fresh->policy,
+                     fresh->advice ? fresh->advice : old.advice,
+                     fresh->owners ? fresh->owners : old.owners,
+                     fresh->restraints ? fresh->restraints : old.restraints,
+                     fresh->rooms ? fresh->rooms : old.rooms,
+                     fresh->is_blind};
+    *fresh = (Sizer){NULL, fresh->advice ? old.advice : NULL, fresh->owners ? old.owners : NULL,
+                     fresh->restraints ? old.restraints : NULL, fresh->rooms ? old.rooms : NULL};
+}
+
 static bool read_news(Keeper *keeper, Error *error) {
-    Db *db = keeper->db;
-    AdviceBook *advice = NULL;
-    Restraints *restraints = NULL;
-    db_begin_read(db);
-    const Edition edition = {db_integer(db, SQL_USAGE_EDITION), db_integer(db, SQL_PASS_EDITION)};
-    if (edition.usage != keeper->edition.usage)
-        advice = advice_load(db, &keeper->policy->keying, keeper->policy->percentile);
-    if (advice || edition.pass != keeper->edition.pass)
-        restraints = restraints_load(db);
-    bool ok = db_commit(db, error);
-    if (ok && restraints) {
-        pthread_mutex_lock(&keeper->lock);
-        Restraints *old_restraints = keeper->restraints;
-        AdviceBook *old_advice = advice ? keeper->advice : NULL;
-        keeper->restraints = restraints;
-        keeper->advice = advice ? advice : keeper->advice;
-        pthread_mutex_unlock(&keeper->lock);
-        keeper->edition = edition;
-        advice = old_advice;
-        restraints = old_restraints;
-    }
-    advice_free(advice);
-    restraints_free(restraints);
+    const int64_t start_ms = clock_steady_ms();
+    Sizer fresh;
+    const bool ok = news_read(&keeper->news, &fresh, error);
+    pthread_mutex_lock(&keeper->lock);
+    exchange_parts(&keeper->sizer, &fresh);
+    keeper->blindness = keeper->news.shortfall;
+    pthread_mutex_unlock(&keeper->lock);
+    sizer_free(&fresh);
+    keeper->read_at_ms =
+        start_ms + MIN(READING_SHARE_DIVISOR * (clock_steady_ms() - start_ms), LONGEST_REST_MS);
     return ok;
+}
+
+/* The mirror's first lists take a moment, which is no news to anybody. */
+static bool is_starting(const Keeper *keeper) {
+    return keeper->news.mirror && keeper->told_basis == BASIS_NONE &&
+           keeper->news.basis != BASIS_MIRROR && clock_steady_ms() < keeper->started_ms + START_MS;
+}
+
+static void tell_basis(Keeper *keeper) {
+    const News *news = &keeper->news;
+    const bool is_same = news->basis == keeper->told_basis &&
+                         (news->basis == BASIS_MIRROR ||
+                          text_equal(news->shortfall.message, keeper->told_shortfall.message));
+    if (is_same || is_starting(keeper))
+        return;
+    keeper->told_basis = news->basis;
+    keeper->told_shortfall = news->shortfall;
+    if (news->basis == BASIS_MIRROR)
+        log_info("the webhook has read the cluster, and is ready");
+    else if (news->basis == BASIS_PASS)
+        log_warning("the webhook goes by the latest pass: %s", news->shortfall.message);
+    else
+        log_warning("the webhook changes no pod: %s", news->shortfall.message);
+}
+
+/* A pass must not count on changes that a blind webhook will not make. */
+static bool is_due_to_announce(const Keeper *keeper, int64_t now) {
+    const bool is_blind = keeper->news.basis == BASIS_NONE;
+    return !(is_blind && is_starting(keeper)) &&
+           (now >= keeper->announced_at + ANNOUNCE_EVERY_SECONDS ||
+            is_blind != keeper->was_announced_blind);
+}
+
+static void announce(const Keeper *keeper) {
+    SizingPolicy in_effect = *keeper->news.policy;
+    in_effect.is_dry |= keeper->news.basis == BASIS_NONE;
+    policy_announce(keeper->db, "webhook", &in_effect);
 }
 
 /* Returns the losses that the record does not have yet. */
@@ -98,7 +138,7 @@ static void settle_batch(Keeper *keeper, bool was_written) {
 static void write_rows(Keeper *keeper) {
     Db *db = keeper->db;
     int64_t losses = take_queue(keeper), now = clock_now();
-    bool announces = now >= keeper->announced_at + ANNOUNCE_EVERY_SECONDS;
+    bool announces = is_due_to_announce(keeper, now);
     if (!keeper->writing.rows && !losses && !announces)
         return;
     db_begin_write(db);
@@ -108,12 +148,15 @@ static void write_rows(Keeper *keeper) {
                           *keeper->trouble.message ? keeper->trouble.message
                                                    : "rows came faster than they could be written");
     if (announces)
-        policy_announce(db, "webhook", keeper->policy);
+        announce(keeper);
 
     Error error;
     if (db_commit(db, &error)) {
         keeper->noted_losses += losses;
-        keeper->announced_at = announces ? now : keeper->announced_at;
+        if (announces) {
+            keeper->announced_at = now;
+            keeper->was_announced_blind = keeper->news.basis == BASIS_NONE;
+        }
         keeper->trouble = (Error){0};
         if (losses)
             log_warning("%" PRId64 " rows of admissions were lost", losses);
@@ -129,10 +172,10 @@ static void write_rows(Keeper *keeper) {
 static void keep(void *context) {
     Keeper *keeper = context;
     while (!stop_is_due()) {
-        Error error;
+        tell_basis(keeper);
         write_rows(keeper);
-        if (!read_news(keeper, &error))
-            report_trouble(keeper, "answering from what was read before", &error);
+        if (clock_steady_ms() >= keeper->read_at_ms)
+            read_news(keeper, &(Error){0}); /* A failure blinds it, and is told as that. */
         clock_sleep_ms(TICK_MS);
     }
 }
@@ -140,15 +183,18 @@ static void keep(void *context) {
 static void keeper_free(Keeper *keeper) {
     batch_clear(&keeper->queue);
     batch_clear(&keeper->writing);
-    advice_free(keeper->advice);
-    restraints_free(keeper->restraints);
+    sizer_free(&keeper->sizer);
+    arena_free(&keeper->news.arena);
     pthread_mutex_destroy(&keeper->lock);
     free(keeper);
 }
 
-Keeper *keeper_start(Db *db, const SizingPolicy *policy, Error *error) {
+Keeper *keeper_start(Db *db, const SizingPolicy *policy, Mirror *mirror, Error *error) {
     Keeper *keeper = memory_zeroed(sizeof *keeper);
-    *keeper = (Keeper){policy, .lock = PTHREAD_MUTEX_INITIALIZER, .db = db, .edition = {-1, -1}};
+    *keeper = (Keeper){.lock = PTHREAD_MUTEX_INITIALIZER,
+                       .db = db,
+                       .news = {db, policy, mirror},
+                       .started_ms = clock_steady_ms()};
     if (read_news(keeper, error)) {
         db_set_patience(db, PATIENCE_MS);
         if (thread_start(&keeper->thread, keep, keeper, error))
@@ -184,12 +230,19 @@ static void enqueue(Keeper *keeper, const Admission *admission) {
 bool keeper_answer(Keeper *keeper, const char *bytes, size_t length, Arena *arena, Answer *answer,
                    Error *error) {
     pthread_mutex_lock(&keeper->lock);
-    const Sizer sizer = {keeper->policy, keeper->advice, keeper->restraints};
-    bool ok = review_answer(&sizer, bytes, length, arena, answer, error);
+    bool ok = review_answer(&keeper->sizer, bytes, length, arena, answer, error);
     if (ok)
         enqueue(keeper, &answer->admission);
     pthread_mutex_unlock(&keeper->lock);
     return ok;
+}
+
+bool keeper_is_ready(Keeper *keeper, Error *error) {
+    pthread_mutex_lock(&keeper->lock);
+    const bool is_ready = !keeper->sizer.is_blind;
+    *error = keeper->blindness;
+    pthread_mutex_unlock(&keeper->lock);
+    return is_ready;
 }
 
 RowCounts keeper_count_rows(Keeper *keeper) {

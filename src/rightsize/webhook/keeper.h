@@ -3,11 +3,13 @@
 #pragma once
 
 #include "rightsize/admission/review.h"
+#include "rightsize/webhook/mirror.h"
 
 typedef struct Keeper Keeper;
 
-/* Reads what answers need, and starts the thread. The keeper has the database until keeper_stop. */
-Keeper *keeper_start(Db *db, const SizingPolicy *policy, Error *error);
+/* Reads what answers need, and starts the thread. The keeper has the database until keeper_stop.
+ * The mirror is borrowed, and may be NULL. */
+Keeper *keeper_start(Db *db, const SizingPolicy *policy, Mirror *mirror, Error *error);
 
 /* Makes a last try to write what is queued, and warns of what was lost. */
 void keeper_stop(Keeper *keeper);
@@ -15,6 +17,9 @@ void keeper_stop(Keeper *keeper);
 /* review_answer, with what the keeper knows; it queues the admission. */
 bool keeper_answer(Keeper *keeper, const char *bytes, size_t length, Arena *arena, Answer *answer,
                    Error *error);
+
+/* Fails while it knows too little of the cluster to change any pod. */
+bool keeper_is_ready(Keeper *keeper, Error *error);
 
 typedef struct {
     int64_t written, waiting, lost;

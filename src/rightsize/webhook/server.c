@@ -28,6 +28,7 @@ enum {
 
 struct Server {
     Listener listener;
+    Mirror *mirror; /* NULL without a kubeconfig */
     Keeper *keeper;
     size_t buffered_bytes, requests_under_way;
     int64_t patched, unchanged, refused;
@@ -57,6 +58,7 @@ static enum MHD_Result show_metrics(Server *server, struct MHD_Connection *conne
         const char *name;
         int64_t value;
     } metrics[] = {
+        {"ready", keeper_is_ready(server->keeper, &(Error){0})},
         {"reviews_patched_total", server->patched},
         {"reviews_unchanged_total", server->unchanged},
         {"reviews_refused_total", server->refused},
@@ -74,6 +76,14 @@ static enum MHD_Result show_metrics(Server *server, struct MHD_Connection *conne
         listener_respond(connection, MHD_HTTP_OK, METRICS_CONTENT_TYPE, text.bytes);
     buffer_free(&text);
     return result;
+}
+
+static enum MHD_Result show_readiness(Server *server, struct MHD_Connection *connection) {
+    Error error;
+    if (keeper_is_ready(server->keeper, &error))
+        return listener_respond_line(connection, MHD_HTTP_OK, "ok");
+    error_prepend(&error, "the webhook changes no pod");
+    return listener_respond_line(connection, MHD_HTTP_SERVICE_UNAVAILABLE, error.message);
 }
 
 static enum MHD_Result answer_review(Server *server, struct MHD_Connection *connection,
@@ -142,12 +152,15 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     }
     if (text_equal(method, MHD_HTTP_METHOD_POST))
         return answer_review(server, connection, *state);
-    if (text_equal(path, "/healthz") || text_equal(path, "/readyz"))
+    if (text_equal(path, "/readyz"))
+        return show_readiness(server, connection);
+    if (text_equal(path, "/healthz"))
         return listener_respond_line(connection, MHD_HTTP_OK, "ok");
     if (text_equal(path, "/metrics"))
         return show_metrics(server, connection);
-    return listener_respond_line(connection, MHD_HTTP_NOT_FOUND,
-                                 "POST an AdmissionReview to /pods, or GET /healthz or /metrics");
+    return listener_respond_line(
+        connection, MHD_HTTP_NOT_FOUND,
+        "POST an AdmissionReview to /pods, or GET /healthz, /readyz or /metrics");
 }
 
 static void on_request_end(void *context, struct MHD_Connection *connection, void **state,
@@ -169,6 +182,14 @@ static bool listen_as_told(Server *server, const ServerOptions *options, Error *
     return error->kind == ERROR_INPUT && error_wrap(error, "--bind-address");
 }
 
+/* Passes can stand in for a kubeconfig, unless one was asked for. */
+static bool open_mirror(Server *server, const MirrorOptions *options, Error *error) {
+    server->mirror = mirror_open(options, error);
+    if (server->mirror)
+        return mirror_start(server->mirror, error);
+    return !options->kubeconfig && !options->context && text_is_empty(getenv("KUBECONFIG"));
+}
+
 Server *server_open(const ServerOptions *options, Error *error) {
     Server *server = memory_zeroed(sizeof *server);
     server->listener.socket = -1;
@@ -176,7 +197,7 @@ Server *server_open(const ServerOptions *options, Error *error) {
          error_input(error,
                      "webhook needs --serving-cert-dir, a folder with tls.crt and tls.key")) &&
         certificate_open(options->certificate_folder, error) &&
-        listen_as_told(server, options, error))
+        listen_as_told(server, options, error) && open_mirror(server, &options->cluster, error))
         return server;
     server_close(server);
     return NULL;
@@ -185,6 +206,7 @@ Server *server_open(const ServerOptions *options, Error *error) {
 void server_close(Server *server) {
     if (!server)
         return;
+    mirror_close(server->mirror);
     listener_close(&server->listener);
     certificate_close();
     free(server);
@@ -216,7 +238,7 @@ static bool serve(Server *server, Error *error) {
 }
 
 bool server_run(Server *server, Db *db, const SizingPolicy *policy, Error *error) {
-    server->keeper = keeper_start(db, policy, error);
+    server->keeper = keeper_start(db, policy, server->mirror, error);
     if (!server->keeper)
         return false;
     scheduling_ask_for_short_slices();

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "rightsize/policy.h"
+#include "rightsize/webhook/mirror.h"
 
 typedef struct {
     const char *certificate_folder, *bind_address;
     int64_t port; /* 0 for any that is free */
+    MirrorOptions cluster;
 } ServerOptions;
 
 typedef struct Server Server;
 
-/* Checks the certificate, and takes the port. NULL on error. */
+/* Checks the certificate and the kubeconfig, and takes the port. NULL on error. */
 Server *server_open(const ServerOptions *options, Error *error);
 void server_close(Server *server); /* takes NULL */
 

@@ -1,0 +1,26 @@
+/* ResourceQuotas, as the API server applies them to a new pod. */
+#pragma once
+
+#include "rightsize/pod.h"
+#include "store/staging.h"
+
+/* One of `scopes`, or an expression of `scopeSelector`. */
+typedef struct {
+    const char *name, *comparison;
+    Texts values;
+} QuotaScope;
+
+typedef struct {
+    const char *name;
+    Amounts left[RESOURCES]; /* hard less used; UNSET for what it does not count */
+    LIST(QuotaScope) scopes;
+} Quota;
+typedef LIST(Quota) Quotas;
+
+Quota quota_read(Arena *arena, const Observation *object);
+
+/* Whether it counts the pod once that has a request. */
+bool quota_covers(const Quota *quota, const SizedPod *pod);
+
+/* Whether it does so only then. */
+bool quota_spares_best_effort(const Quota *quota);

@@ -1,0 +1,335 @@
+#include "rightsize/webhook/mirror.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "kube/kubeconfig.h"
+#include "kube/list.h"
+#include "kube/watch.h"
+#include "observe/ingest.h"
+#include "observe/workload.h"
+
+enum {
+    STALE_MS = 120000, /* without a list or an open watch */
+    RECONNECT_MS = 2000,
+    FIRST_PAUSE_MS = 1000,
+    LONGEST_PAUSE_MS = 15000, /* before a kind is listed again */
+};
+
+static const HttpLimits LIMITS = {.timeout_seconds = 30, .requests_per_second = 20, .burst = 50};
+
+typedef struct {
+    const Kind *kind;
+    KubeTarget target;
+    const char *role;
+    bool is_for_rooms;
+    bool is_optional; /* the rules allow for a controller that has not been seen */
+} MirroredKind;
+
+static const MirroredKind KINDS[] = {
+    {&KIND_POD_AUTOSCALER, {"autoscaling/v2", "horizontalpodautoscalers"}, "pod-autoscaler"},
+    {&KIND_LIMIT_RANGE, {"v1", "limitranges"}, "limit-range"},
+    {&KIND_QUOTA, {"v1", "resourcequotas"}, "quota"},
+    {&KIND_DEPLOYMENT, {"apps/v1", "deployments"}, "controller", .is_optional = true},
+    {&KIND_REPLICA_SET, {"apps/v1", "replicasets"}, "controller"},
+    {&KIND_STATEFUL_SET, {"apps/v1", "statefulsets"}, "controller"},
+    {&KIND_REPLICATION_CONTROLLER, {"v1", "replicationcontrollers"}, "controller"},
+    {&KIND_JOB, {"batch/v1", "jobs"}, "controller"},
+    {&KIND_NODE, {"v1", "nodes"}, "node", true},
+    {&KIND_DAEMONSET, {"apps/v1", "daemonsets"}, "daemonset", true},
+    {&KIND_CLAIM, {"v1", "persistentvolumeclaims"}, "claim", true},
+    {&KIND_VOLUME, {"v1", "persistentvolumes"}, "volume", true},
+};
+
+/* The copy of one kind. */
+typedef struct {
+    Mirror *mirror;
+    const MirroredKind *of;
+
+    /* Under the lock. Each object is kept as text, which takes a fraction of the memory. */
+    json_t *objects; /* by NAMESPACE/NAME */
+    int64_t current_until_ms;
+    Error trouble;
+
+    /* The thread's own. */
+    json_t *listed; /* so far */
+    KubeFeed feed;
+    KubeWatch *watch;
+    int64_t version, list_at_ms, pause_ms;
+} Copy;
+
+struct Mirror {
+    const MirrorOptions *options;
+    Thread thread;
+    Copy copies[COUNT_OF(KINDS)];
+
+    pthread_mutex_t lock;
+    MirrorEdition edition;
+    char *cluster_uid; /* NULL if the server does not show it */
+
+    /* The thread's own. */
+    Arena arena;
+    ClusterAccess access;
+    KubeClient *client; /* NULL until it has connected again */
+};
+
+/* Keeping objects -------------------------------------------------------------------------- */
+
+static bool is_past_rollout(const Observation *object) {
+    const json_t *replicas = json_at(object->spec, "replicas");
+    return text_equal(object->kind, "ReplicaSet") && replicas && !json_integer_value(replicas);
+}
+
+/* Sets `has_changed` if `objects` now differs. */
+static bool put_object(const Copy *copy, json_t *objects, json_t *object, bool is_deleted,
+                       bool *has_changed, Error *error) {
+    Arena scratch = {0};
+    Observation seen;
+    const bool ok = ingest_read(copy->of->kind, object, &scratch, &seen, error);
+    const char *key = ok ? arena_format(&scratch, "%s/%s", seen.namespace, seen.name) : NULL;
+    if (ok && (is_deleted || !seen.role || is_past_rollout(&seen))) {
+        *has_changed = json_object_del(objects, key) == 0;
+    } else if (ok) {
+        json_t *parts = json_pack("[IOOO]", (json_int_t)seen.deleting_at, seen.metadata, seen.spec,
+                                  seen.status);
+        const char *text = json_canonical(&scratch, parts);
+        *has_changed = !text_equal(json_text_at(objects, key), text);
+        json_put_text(objects, key, text);
+        json_decref(parts);
+    }
+    ingest_release(&seen);
+    arena_free(&scratch);
+    return ok;
+}
+
+static void count_change(Copy *copy, bool has_changed) {
+    MirrorEdition *edition = &copy->mirror->edition;
+    *(copy->of->is_for_rooms ? &edition->rooms : &edition->restraints) += has_changed;
+}
+
+static bool on_listed(void *context, json_t *object, Error *error) {
+    const Copy *copy = context;
+    return put_object(copy, copy->listed, object, false, &(bool){0}, error);
+}
+
+static void on_restart(void *context) {
+    const Copy *copy = context;
+    json_object_clear(copy->listed);
+}
+
+static bool on_change(void *context, json_t *object, bool is_deleted, Error *error) {
+    Copy *copy = context;
+    bool has_changed = false;
+    pthread_mutex_lock(&copy->mirror->lock);
+    const bool ok = put_object(copy, copy->objects, object, is_deleted, &has_changed, error);
+    count_change(copy, has_changed);
+    pthread_mutex_unlock(&copy->mirror->lock);
+    return ok;
+}
+
+static void visit_object(const Copy *copy, const char *key, const char *text,
+                         ObjectVisitor *visitor, void *context) {
+    Arena scratch = {0};
+    const TextPair name = text_cut(&scratch, key, '/');
+    json_t *parts = json_loads(text, 0, NULL);
+    visitor(context, &(Observation){.role = copy->of->role,
+                                    .kind = copy->of->kind->name,
+                                    .namespace = name.before,
+                                    .name = name.after,
+                                    .deleting_at = json_integer_value(json_array_get(parts, 0)),
+                                    .metadata = json_array_get(parts, 1),
+                                    .spec = json_array_get(parts, 2),
+                                    .status = json_array_get(parts, 3)});
+    json_decref(parts);
+    arena_free(&scratch);
+}
+
+static void visit_role(void *self, const char *role, ObjectVisitor *visitor, void *context) {
+    Mirror *mirror = self;
+    pthread_mutex_lock(&mirror->lock);
+    for (const Copy *copy = mirror->copies; copy < mirror->copies + COUNT_OF(KINDS); copy++) {
+        const char *key;
+        const json_t *text;
+        if (text_equal(copy->of->role, role))
+            json_object_foreach (copy->objects, key, text)
+                visit_object(copy, key, json_string_value(text), visitor, context);
+    }
+    pthread_mutex_unlock(&mirror->lock);
+}
+
+ObjectSource mirror_objects(Mirror *mirror) {
+    return (ObjectSource){mirror, visit_role};
+}
+
+bool mirror_is_current(Mirror *mirror, const char *cluster_uid, MirrorEdition *edition,
+                       Error *error) {
+    pthread_mutex_lock(&mirror->lock);
+    *edition = mirror->edition;
+    bool ok = !cluster_uid || !mirror->cluster_uid ||
+              text_equal(cluster_uid, mirror->cluster_uid) ||
+              error_failed(error, "its kubeconfig is of another cluster than the database");
+    for (const Copy *copy = mirror->copies; ok && copy < mirror->copies + COUNT_OF(KINDS); copy++)
+        if (!copy->of->is_optional && clock_steady_ms() >= copy->current_until_ms)
+            ok = *copy->trouble.message
+                     ? error_failed(error, "%s", copy->trouble.message)
+                     : error_failed(error, "it is still listing %s", copy->of->target.plural);
+    pthread_mutex_unlock(&mirror->lock);
+    return ok;
+}
+
+/* Following the server --------------------------------------------------------------------- */
+
+static bool open_client(Mirror *mirror, Error *error) {
+    const MirrorOptions *options = mirror->options;
+    arena_free(&mirror->arena);
+    return kubeconfig_load(options->kubeconfig, options->context, &mirror->arena, &mirror->access,
+                           error) &&
+           (mirror->client = kube_open(&mirror->access, LIMITS, true, error));
+}
+
+static void stop_watching(Copy *copy) {
+    kube_watch_close(copy->watch);
+    copy->watch = NULL;
+    copy->list_at_ms = clock_steady_ms() + copy->pause_ms;
+    copy->pause_ms = MIN(MAX(2 * copy->pause_ms, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
+}
+
+static void close_client(Mirror *mirror) {
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+        if (mirror->copies[i].watch)
+            stop_watching(&mirror->copies[i]);
+    kube_close(mirror->client);
+    mirror->client = NULL;
+}
+
+static void note_trouble(Copy *copy, const Error *error) {
+    pthread_mutex_lock(&copy->mirror->lock);
+    copy->trouble = *error;
+    pthread_mutex_unlock(&copy->mirror->lock);
+}
+
+static void note_current(Copy *copy) {
+    pthread_mutex_lock(&copy->mirror->lock);
+    copy->current_until_ms = clock_steady_ms() + STALE_MS;
+    *copy->trouble.message = '\0';
+    pthread_mutex_unlock(&copy->mirror->lock);
+}
+
+static void adopt_list(Copy *copy) {
+    json_t *old = copy->objects;
+    pthread_mutex_lock(&copy->mirror->lock);
+    count_change(copy, !json_equal(old, copy->listed));
+    copy->objects = copy->listed;
+    pthread_mutex_unlock(&copy->mirror->lock);
+    copy->listed = old;
+    note_current(copy);
+}
+
+/* Returns false if the server did not answer, or did not know the caller. */
+static bool list_and_watch(Copy *copy, Error *error) {
+    const Kind *kind = copy->of->kind;
+    KubeClient *client = copy->mirror->client;
+    copy->feed = (KubeFeed){client, copy->of->target, NULL,       kind->fields, kind->has_tags,
+                            copy,   on_listed,        on_restart, on_change};
+    KubeList list = {&copy->feed};
+    KubeProgress progress;
+    while ((progress = kube_list_step(&list, error)) == KUBE_WAITING)
+        kube_wait(client);
+    const long status = list.exchange.response.status;
+    copy->version = list.version;
+    kube_list_free(&list);
+    if (progress == KUBE_DONE) {
+        adopt_list(copy);
+        copy->watch = kube_watch_open(&copy->feed, copy->version);
+    } else {
+        if (copy->of->is_optional && status == HTTP_FORBIDDEN && !*copy->trouble.message)
+            log_warning("%s; the webhook goes on without them", error->message);
+        note_trouble(copy, error);
+        stop_watching(copy);
+    }
+    json_object_clear(copy->listed);
+    return progress == KUBE_DONE || (status && status != HTTP_UNAUTHORIZED);
+}
+
+static void take_news(Copy *copy) {
+    kube_watch_listen(copy->watch, NULL, NULL);
+    if (!kube_watch_deliver(copy->watch, &copy->feed, &copy->version, &(Error){0}) ||
+        !kube_watch_is_open(copy->watch)) {
+        stop_watching(copy);
+    } else if (kube_watch_is_level(copy->watch)) {
+        copy->pause_ms = FIRST_PAUSE_MS;
+        note_current(copy);
+    }
+}
+
+static bool identify(Mirror *mirror, Error *error) {
+    const char *uid = workload_identify(mirror->client, &mirror->arena, error);
+    const long status = kube_last_status(mirror->client);
+    if (!uid && status != HTTP_FORBIDDEN && status != HTTP_NOT_FOUND)
+        return false;
+    pthread_mutex_lock(&mirror->lock);
+    free(mirror->cluster_uid);
+    mirror->cluster_uid = uid ? memory_require(strdup(uid)) : NULL;
+    pthread_mutex_unlock(&mirror->lock);
+    return true;
+}
+
+/* Returns when it is time to stop, or to connect again. */
+static void follow_server(Mirror *mirror, Error *error) {
+    while (!stop_is_due()) {
+        for (Copy *copy = mirror->copies; copy < mirror->copies + COUNT_OF(KINDS); copy++) {
+            if (copy->watch)
+                take_news(copy);
+            else if (clock_steady_ms() >= copy->list_at_ms && !list_and_watch(copy, error))
+                return;
+        }
+        kube_wait_until(mirror->client, clock_steady_ms() + STOP_POLL_MS);
+    }
+}
+
+/* Whatever was wrong may be mended by reading the kubeconfig again, or by a new connection. */
+static void follow(void *context) {
+    Mirror *mirror = context;
+    do {
+        Error error = {0};
+        if ((mirror->client || open_client(mirror, &error)) && identify(mirror, &error))
+            follow_server(mirror, &error);
+        close_client(mirror);
+        for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+            note_trouble(&mirror->copies[i], &error);
+    } while (stop_or_sleep_ms(RECONNECT_MS));
+}
+
+Mirror *mirror_open(const MirrorOptions *options, Error *error) {
+    Mirror *mirror = memory_zeroed(sizeof *mirror);
+    *mirror = (Mirror){options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+        mirror->copies[i] = (Copy){mirror, &KINDS[i], json_object(), .listed = json_object(),
+                                   .pause_ms = FIRST_PAUSE_MS};
+    if (open_client(mirror, error))
+        return mirror;
+    mirror_close(mirror);
+    return NULL;
+}
+
+bool mirror_start(Mirror *mirror, Error *error) {
+    return thread_start(&mirror->thread, follow, mirror, error);
+}
+
+void mirror_close(Mirror *mirror) {
+    if (!mirror)
+        return;
+    thread_stop(&mirror->thread);
+    close_client(mirror);
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        json_decref(mirror->copies[i].objects);
+        json_decref(mirror->copies[i].listed);
+    }
+    free(mirror->cluster_uid);
+    arena_free(&mirror->arena);
+    pthread_mutex_destroy(&mirror->lock);
+    free(mirror);
+}
