@@ -26,7 +26,7 @@ Retention retention_read(Db *db, RetentionKind kind) {
             retention.seconds = row_integer(row, "seconds");
         else if (!row_is_null(row, "after_run"))
             retention.counts_from =
-                row_is_null(row, "next_run_at") ? INT64_MAX : row_integer(row, "next_run_at");
+                row_is_null(row, "next_pass_at") ? INT64_MAX : row_integer(row, "next_pass_at");
     }
     return retention;
 }

@@ -1,6 +1,7 @@
 -- name: read_retention
 SELECT seconds, after_run,
-       (SELECT started_at FROM run_log WHERE run_id = after_run + 1) AS next_run_at
+       (SELECT started_at FROM run_log
+        WHERE run_id = (SELECT min(run_id) FROM pass_log WHERE run_id > after_run)) AS next_pass_at
 FROM retention WHERE flag = :flag;
 
 -- name: note_retention
