@@ -11,7 +11,8 @@
 #include "seed.h"
 
 #define USAGE                                                                                      \
-    "usage: simulate [--trace] [--audit-each-pass | --no-audit] [--jobs=N] FIRST [SEEDS]\n"
+    "usage: simulate [--trace] [--audit-each-pass | --no-audit] [--jobs=N] [--with=ID]... FIRST "  \
+    "[SEEDS]\n"
 
 enum {
     MOST_CPU_SECONDS = 60,
@@ -94,8 +95,16 @@ static bool run_seeds(const Options *options) {
         tally_print_totals();
     print_score(options, ended, failures);
     if (failures && !options->is_traced)
-        printf("To see what led to it: %s --trace SEED\n", program_invocation_name);
+        printf("To see what led to it: %s --trace SEED (and any --with)\n",
+               program_invocation_name);
     return !failures && ended == options->seeds;
+}
+
+static bool parse_value(const char *word, Options *options) {
+    if (text_starts_with(word, "--with="))
+        return story_insist_on(word + strlen("--with="));
+    return text_starts_with(word, "--jobs=") &&
+           text_to_integer(word + strlen("--jobs="), &options->jobs);
 }
 
 static bool parse_options(char **words, Options *options) {
@@ -106,8 +115,7 @@ static bool parse_options(char **words, Options *options) {
             options->audits = AUDIT_EACH_PASS;
         else if (text_equal(*words, "--no-audit"))
             options->audits = AUDIT_NEVER;
-        else if (!text_starts_with(*words, "--jobs=") ||
-                 !text_to_integer(*words + strlen("--jobs="), &options->jobs))
+        else if (!parse_value(*words, options))
             return false;
     }
     return options->jobs >= 1 && options->jobs <= MOST_JOBS && words[0] &&

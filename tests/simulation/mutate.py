@@ -27,12 +27,14 @@ def mutated_files(mutation):
     return texts
 
 
-def find_breach(copy, rule, seeds):
-    """Returns the first line in which a seed breaks that rule, or None."""
+def find_breach(copy, mutation, seeds):
+    """Returns the first line in which a seed breaks the mutation's rule, or None."""
+    rule = mutation["breaks"]
     subprocess.run(["make", "--silent", "WARNINGS=-w", "CI=", "CFLAGS=-O1", "build/simulate"],
                    cwd=copy, check=True)
-    audit = [] if rule in ("verify", "replay") else ["--no-audit"]
-    with subprocess.Popen([copy / "build/simulate", *audit, "1", seeds], stdout=subprocess.PIPE,
+    flags = [] if rule in ("verify", "replay") else ["--no-audit"]
+    flags += [f"--with={each}" for each in mutation.get("with", [])]
+    with subprocess.Popen([copy / "build/simulate", *flags, "1", seeds], stdout=subprocess.PIPE,
                           text=True) as simulation:
         breach = next((line for line in simulation.stdout
                        if re.match(rf"seed \d+ breaks {rule}:", line)), None)
@@ -54,7 +56,7 @@ def main(folder, seeds, words=""):
         originals = {name: (copy / name).read_text() for name in texts}
         for name, text in texts.items():
             (copy / name).write_text(text)
-        breach = find_breach(copy, mutation["breaks"], seeds)
+        breach = find_breach(copy, mutation, seeds)
         caught += breach is not None
         print(f"A program that {mutation['does']}:")
         print("   ", (breach or "IS NOT CAUGHT").strip()[:160], flush=True)

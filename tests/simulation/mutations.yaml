@@ -1,5 +1,6 @@
 # Ways to break the program on purpose. `make mutate` applies each to a copy of the source, and
 # expects the simulation to report the rule named in `breaks`. An edit is [FILE, OLD, NEW].
+# `with` names features and faults that every seed is given, so that few seeds are needed.
 
 - does: goes on after a list has failed
   breaks: whole-reading
@@ -230,73 +231,90 @@
 
 - does: trusts a Lease's renewTime
   breaks: one-writer
+  with: [other_leader, rival]
   edits: [[src/pass/tenure.c, "return seconds_left < 0 ||", "return lease_looks_expired(*lease, clock_now()) ||"]]
 
 - does: ignores the server's Date
   breaks: time
+  with: [clock_jump]
   edits: [[src/pass/pass.c, "run->cluster_uid && is_on_time &&", "run->cluster_uid &&"]]
 
 - does: takes every pod for a stranger once there is usage
   breaks: no-flapping
+  with: [usage]
   edits: [[src/act/evict.c, "ingest_read_for(surveyor->actor->staging, ", "ingest_read("]]
 
 - does: starts the provision clock afresh for a Machine's replacement
   breaks: deadline
+  with: [bad_image]
   edits: [[src/store/findings.c, '{"lapse", "SELECT * FROM derive_lapses", true},', ""]]
 
 - does: expects a node in the place of a Machine that is being deleted
   breaks: upcoming
+  with: [lingering]
   edits: [[schema/47-places.sql, "WHERE is_counted AND", "WHERE 0 AND"]]
 
 - does: waits for ever for a controller to carry out a removal
   breaks: deadline
+  with: [missing_template, paused_set]
   edits:
     - [src/plan/stalls.c, "cluster->now >= removal->deadline)", "false)"]
 
 - does: says for ever that a refused pod fits
   breaks: deadline
+  with: [hidden_refusal]
   edits: [[src/plan/distrust.c, "are_refused[i] = is_refused(planner, &pending.items[i]);", "are_refused[i] = false;"]]
 
 - does: tries one new node after another for a refused pod
   breaks: one-more-node
+  with: [hidden_refusal]
   edits: [[src/plan/distrust.c, "workload->after.stage = DISTRUST_REFUSED;", "workload->after = new_trial(planner->cluster);"]]
 
 - does: leaves removals out of the view of waits
   breaks: waits
+  with: [missing_template]
   edits: [[schema/82-waits.sql, "deadline_unix FROM removal_waits", "deadline_unix FROM removal_waits WHERE 0"]]
 
 - does: lowers a group that the same pass has raised
   breaks: one-way
+  with: [forbidden_group, refused_write, stuck_pod]
   edits: [[src/act/removals.c, " && !removal->instance->group->just_ordered &&", " &&"]]
 
 - does: goes on from what a dry run saw
   breaks: dry-memory
+  with: [other_flags]
   edits: [[src/store/stash.c, "if (db_run(db, SQL_STASH_PASS))", "if (false)"]]
 
 - does: creates a group in a paused Cluster
   breaks: paused-cluster
+  with: [groups_on_demand, paused_cluster]
   edits: [[src/provider/clusterapi/copy.c, "!group_reports_a_pause(original) &&", ""]]
 
 - does: copies spec.paused
   breaks: own-groups
+  with: [groups_on_demand]
   edits: [[src/provider/clusterapi/copy.c, 'json_object_del(spec, "paused");', ""]]
 
 - does: deletes an empty group that it did not create
   breaks: own-groups
+  with: [groups_on_demand]
   edits: [[src/plan/on_demand.c, "group->is_ours && ", ""]]
 
 - does: backs a group off for one HTTP 500
   breaks: passing-error
+  with: [webhook_error]
   edits:
     - [src/provider/provider.c, "http_status_is_transient(status) ?", "false ?"]
     - [src/provider/clusterapi/resize.c, "|| http_status_is_transient(status))", ")"]
 
 - does: grows a paused group
   breaks: pause
+  with: [pauses]
   edits:
     - [src/plan/pool.c, "else if (group->growth_pause)", "else if (false)"]
     - [src/act/journal.c, "return is_paused || actor->is_stopped;", "return actor->is_stopped;"]
 
 - does: drains by the requests that pods have, and not those that they will get
   breaks: room-elsewhere
+  with: [webhook]
   edits: [[src/pass/pass.c, "replacements_record(db, run->id);", ""]]

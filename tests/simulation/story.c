@@ -6,20 +6,28 @@
 
 #include "world.h"
 
+enum {
+    MOST_TIMES_THE_RATE = 3
+};
+
 static const struct {
-    const char *name;
+    const char *id, *name;
     int64_t per_mille;
 } FAULTS[] = {
-#define FAULT(id, name, per_mille) {name, per_mille},
+#define FAULT(id, name, per_mille) {#id, name, per_mille},
 #include "faults.def"
 #undef FAULT
 };
 
-static const char *const FEATURES[] = {
-#define FEATURE(id, name) name,
+static const struct {
+    const char *id, *name;
+} FEATURES[] = {
+#define FEATURE(id, name) {#id, name},
 #include "features.def"
 #undef FEATURE
 };
+
+static struct { bool faults[FAULT_KINDS], features[FEATURE_KINDS]; } insisted;
 
 static struct {
     int64_t seed;
@@ -29,20 +37,30 @@ static struct {
     bool features[FEATURE_KINDS];
 } story;
 
+bool story_insist_on(const char *id) {
+    for (Fault fault = 0; fault < FAULT_KINDS; fault++)
+        if (strcasecmp(FAULTS[fault].id, id) == 0)
+            return insisted.faults[fault] = true;
+    for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
+        if (strcasecmp(FEATURES[feature].id, id) == 0)
+            return insisted.features[feature] = true;
+    return false;
+}
+
 /* The webhook would have nothing to do without usage. */
 static void draw_features(void) {
     const bool has_all = one_in(10);
     for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
-        story.features[feature] = has_all || one_in(4);
+        story.features[feature] = has_all || one_in(4) || insisted.features[feature];
     story.features[FEATURE_USAGE] |= story.features[FEATURE_WEBHOOK];
     for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
-        tally("Features", FEATURES[feature], story.features[feature]);
+        tally("Features", FEATURES[feature].name, story.features[feature]);
 }
 
 void story_trace_features(void) {
     for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
         if (story.features[feature])
-            trace("FEATURE %s", FEATURES[feature]);
+            trace("FEATURE %s", FEATURES[feature].name);
 }
 
 bool feature_is_on(Feature feature) {
@@ -57,7 +75,10 @@ void story_start(int64_t seed, bool is_traced) {
     draw_features();
     const int64_t rarity = roll_between(2, 4);
     for (Fault fault = 0; fault < FAULT_KINDS; fault++) {
-        story.per_mille[fault] = one_in(rarity) ? FAULTS[fault].per_mille * roll_between(1, 3) : 0;
+        story.per_mille[fault] =
+            one_in(rarity) ? FAULTS[fault].per_mille * roll_between(1, MOST_TIMES_THE_RATE) : 0;
+        if (insisted.faults[fault])
+            story.per_mille[fault] = MOST_TIMES_THE_RATE * FAULTS[fault].per_mille;
         tally("Faults", FAULTS[fault].name, 0);
     }
 }

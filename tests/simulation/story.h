@@ -18,6 +18,9 @@ typedef enum {
     FEATURE_KINDS
 } Feature;
 
+/* Gives every later seed this feature or fault, by its ID. Returns false if there is none. */
+bool story_insist_on(const char *id);
+
 void story_start(int64_t seed, bool is_traced);
 
 void story_trace_features(void);

@@ -1,5 +1,7 @@
 """The short form of the seeded simulation. See docs/simulation.md."""
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,14 @@ def test_seeds_keep_every_rule_and_exercise_the_program():
     counts = simulate("--jobs=2", 1, 12)
     assert "12 seeds from 1: 0 failed" in counts
     for name in ["scale-up, done", "scale-down, done", "evict", "live, crashed", "passes replayed"]:
+        assert f"  {name}\n" in counts
+
+
+def test_every_feature_at_once():
+    ids = re.findall(r"^FEATURE\((\w+)", Path(__file__).with_name("features.def").read_text(), re.M)
+    counts = simulate("--jobs=2", *(f"--with={each}" for each in ids), 1, 6)
+    for name in ["create-group, done", "evict", "raised", "pause",
+                 "live passes compared across a dry run"]:
         assert f"  {name}\n" in counts
 
 
