@@ -188,7 +188,8 @@ static Db *open_in_memory(Db *original) {
     Error error;
     Db *db = db_open_copy(original, &error);
     REQUIRE_OK("the simulation", db, error);
-    db_script(db, "PRAGMA cache_spill = OFF; PRAGMA cache_size = -1000000;"
+    db_script(db, "PRAGMA auto_vacuum = INCREMENTAL;"
+                  "PRAGMA cache_spill = OFF; PRAGMA cache_size = -1000000;"
                   "PRAGMA journal_mode = MEMORY; PRAGMA temp_store = MEMORY;"
                   "PRAGMA foreign_keys = ON");
     REQUIRE_OK("the simulation", original || format_upgrade(db, 0, &error), error);

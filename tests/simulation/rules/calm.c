@@ -10,6 +10,9 @@ static const char HAS_OPEN_FAULT[] =
 static const char HOLDS_STRANDED_POD[] = "SELECT 1 FROM node_verdicts WHERE node = :name AND "
                                          "reason = 'stranded-pod' AND last_run IS NULL";
 
+static const char IS_UNNEEDED[] =
+    "SELECT 1 FROM node_verdicts WHERE node = :name AND verdict = 'unneeded' AND last_run IS NULL";
+
 static int64_t target_of(const SimGroup *group) {
     return group_exists(group) ? replicas_of(group->object->json) : 0;
 }
@@ -82,11 +85,14 @@ static Shortfall find_empty_own_group(Floor *floor) {
     return (Shortfall){0};
 }
 
-/* Another writer's mark would make the controller delete that Machine instead. */
+/* Another writer's mark would make the controller delete that Machine instead. It also keeps a
+ * pass from giving up the place of one that lingers. */
 static bool may_go(const Object *machine) {
     const SimGroup *group = machine->group;
     for (Object *other = first_on(&world.machines); other; other = next_after(other))
-        if (other->group == group && other != machine && other->other_mark_version)
+        if (other->group == group && other != machine &&
+            (other->other_mark_version ||
+             (machine->other_mark_version && machines_never_goes(other))))
             return false;
     return fleet_has_machines(group) && fleet_can_grow(group) && fleet_can_shrink(group) &&
            !rules_may_be_paused(group, SHRINKS) && !group->has_bad_bounds &&
@@ -102,12 +108,18 @@ static bool is_free_to_move(const SimWorkload *workload) {
            !text_equal(workload->safe_to_evict, "false");
 }
 
+/* An unneeded node takes no pods, even if something holds its removal back. */
+static bool is_no_destination(const Object *node) {
+    return is_deleting(node->owner->json) ||
+           (!may_go(node->owner) &&
+            db_integer(program->db, IS_UNNEEDED, BIND_TEXT(":name", node->name)));
+}
+
 /* If one node has room for them all, then no order of placing them can fail. */
 static bool fit_together(Floor floor, size_t from, size_t to) {
     const Seat leaving = floor.items[from];
     floor.items[from] = (Seat){leaving.node, leaving.pool};
-    if (is_deleting(floor.items[to].node->owner->json) && from != to)
-        floor.items[to].is_closed = true;
+    floor.items[to].is_closed |= from != to && is_no_destination(floor.items[to].node);
     FOR_EACH (const SimWorkload, each, world.workloads) {
         /* A pass may doubt that the webhook will lower a request. */
         SimWorkload largest = *each, *workload = &largest;

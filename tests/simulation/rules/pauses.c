@@ -4,8 +4,10 @@
 #include "base/clock.h"
 #include "checks.h"
 
+/* No copy is made of a group that is paused. */
 static bool covers(const SimPause *pause, const SimGroup *group, Direction direction) {
-    return !pause->is_ended && (!pause->group || pause->group == group) &&
+    const bool is_original = pause->group == group->original && !group_exists(group);
+    return !pause->is_ended && (!pause->group || pause->group == group || is_original) &&
            (direction == SHRINKS || !pause->is_for_scale_down_only);
 }
 
