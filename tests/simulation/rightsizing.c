@@ -11,8 +11,7 @@
 static struct {
     Flags flags;
     bool lowers_requests;
-    AdviceBook *advice; /* NULL until it serves */
-    Restraints *restraints;
+    Sizer sizer; /* zeroed until it serves */
     Batch batch;
 } webhook;
 
@@ -24,11 +23,9 @@ static void parse(Flags *flags, CommandBit command, const char *line) {
 
 void rightsizing_begin(void) {
     flags_free(&webhook.flags);
-    advice_free(webhook.advice);
-    restraints_free(webhook.restraints);
+    sizer_free(&webhook.sizer);
     batch_clear(&webhook.batch);
-    webhook.advice = NULL;
-    webhook.restraints = NULL;
+    webhook.sizer = (Sizer){0};
     webhook.lowers_requests = one_in(2);
     parse(&webhook.flags, FOR_WEBHOOK,
           webhook.lowers_requests ? "--authoritative-cpu-request" : "");
@@ -85,11 +82,10 @@ static json_t *review(const SimWorkload *workload, json_t *pod, bool is_dry_run)
     json_t *request = json_pack("{s{ss ss sb sO}}", "request", "uid", world_new_name("review"),
                                 "namespace", "shop", "dryRun", is_dry_run, "object", pod);
     const char *text = json_canonical(&scratch, request);
-    const Sizer sizer = {&webhook.flags.sizing.policy, webhook.advice, webhook.restraints};
     Answer answer;
     Error error;
-    REQUIRE_OK("admission", review_answer(&sizer, text, strlen(text), &scratch, &answer, &error),
-               error);
+    REQUIRE_OK("admission",
+               review_answer(&webhook.sizer, text, strlen(text), &scratch, &answer, &error), error);
     batch_add(&webhook.batch, &answer.admission);
 
     json_t *reply = json_loads(answer.reply, 0, NULL), *patched = json_deep_copy(pod);
@@ -112,7 +108,7 @@ static json_t *review(const SimWorkload *workload, json_t *pod, bool is_dry_run)
 }
 
 json_t *rightsizing_admit(const SimWorkload *workload, json_t *pod) {
-    if (!webhook.advice || fault_strikes(FAULT_ADMISSION_SKIPPED, workload->name))
+    if (!webhook.sizer.policy || fault_strikes(FAULT_ADMISSION_SKIPPED, workload->name))
         return pod;
     json_t *patched = review(workload, pod, false);
     json_decref(pod);
@@ -144,11 +140,12 @@ void rightsizing_catch_up(void) {
     }
     batch_clear(&webhook.batch);
 
-    advice_free(webhook.advice);
-    restraints_free(webhook.restraints);
+    /* It changes no pod until it knows the cluster. */
+    if (!db_integer(program->db, "SELECT count(*) FROM pass_log"))
+        return;
+    sizer_free(&webhook.sizer);
     db_begin_read(program->db);
-    webhook.advice = advice_load(program->db, &policy->keying, policy->percentile);
-    webhook.restraints = restraints_load(program->db);
+    webhook.sizer = sizer_load(program->db, policy);
     REQUIRE_OK("admission", db_commit(program->db, &error), error);
     learn_sizes();
 }
