@@ -171,8 +171,8 @@ struct Group {
     int64_t provision_seconds, unneeded_seconds, unready_seconds;
 
     Node template;
-    LIST(Node) variants;        /* the template once for each zone that it may be in */
-    const Node *model_node;     /* the live node that gave the template its numbers, if one did */
+    LIST(Node) variants;    /* the template once for each value of its labels that have several */
+    const Node *model_node; /* the live node that gave the template its numbers, if one did */
     Daemons remembered_daemons; /* of the last such node, once it has gone */
     bool is_learned;            /* a node, live or remembered, gave it its resources */
 };

@@ -1,7 +1,5 @@
 #include "model/shape.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 static const char *const EFFECT_NAMES[] = {"", "PreferNoSchedule", "NoSchedule", "NoExecute"};
@@ -15,11 +13,6 @@ Effect effect_from_text(const char *text) {
 
 const char *effect_text(Effect effect) {
     return EFFECT_NAMES[effect];
-}
-
-bool resource_is_gpu(const char *name) {
-    return strstr(name, "gpu") || text_starts_with(name, "nvidia.com/") ||
-           text_equal(name, "habana.ai/gaudi") || text_equal(name, "microsoft.com/directx");
 }
 
 NodeTerms node_terms_from_json(Symbols *symbols, json_t *list) {

@@ -131,7 +131,6 @@ typedef struct Shape {
     const struct Shape *replacement;
 } Shape;
 
-bool resource_is_gpu(const char *name);
 Effect effect_from_text(const char *text);
 const char *effect_text(Effect effect);
 

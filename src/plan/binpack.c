@@ -101,7 +101,7 @@ static const char *describe_doubt(const Demand *demand, const Group *group) {
         return "";
     return demand->pods->shape->needs->features.count && group->template.has_unknown_features
                ? ", if its kubelet has the features that the pod needs"
-               : ", if it comes up in the right zone";
+               : ", if it comes up in the right zone or with the right labels";
 }
 
 static void serve(Planner *planner, Demand *demand, size_t pods, const Slot *slot) {

@@ -130,14 +130,6 @@ WHERE status = 'used' AND (field GLOB 'feature:*' OR (field = 'allocatable:cpu' 
 -- name: load_drain_holds
 SELECT * FROM drain_holds ORDER BY until_unix, cause DESC;
 
--- name: load_templates
-SELECT node_group, field, value,
-       iif(source = 'live-node' AND field = 'allocatable:cpu', source_key, NULL) AS model_node
-FROM template_fields
-WHERE status = 'used' AND field <> 'label:kubernetes.io/hostname'
-  AND field NOT GLOB 'reserved:*' AND field NOT GLOB 'eviction:*' -- allocatable allows for these
-ORDER BY node_group, field GLOB 'allocatable:*', field, value;
-
 -- name: load_instances
 SELECT instances.*, born.uid,
        iif(is_counted,

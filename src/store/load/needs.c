@@ -1,6 +1,7 @@
 /* Reads a pod's stored spec, which src/observe/pod_spec.c wrote. */
 #include "base/text.h"
 #include "sql.h"
+#include "store/load/accelerators.h"
 #include "store/load/loader.h"
 
 enum {
@@ -16,7 +17,7 @@ static void read_requests(Loader *loader, Needs *needs, json_t *requests) {
     json_object_foreach (requests, name, amount) {
         LIST_PUSH(loader->arena, needs->requests,
                   (Request){symbols_intern(resources, name), json_integer_value(amount)});
-        needs->wants_gpu |= resource_is_gpu(name);
+        needs->wants_gpu |= loader_is_accelerator(loader, name);
     }
     LIST_PUSH(loader->arena, needs->requests, (Request){symbols_intern(resources, "pods"), 1});
 }

@@ -44,7 +44,7 @@ static void read_spec(Loader *loader, Node *node, json_t *spec) {
 }
 
 static int64_t amount_of(const json_t *status, const char *list, const char *resource) {
-    return resource ? json_integer_value(json_array_get(json_at(status, list, resource), 0)) : 0;
+    return json_integer_value(json_array_get(json_at(status, list, resource), 0));
 }
 
 static void read_features(Loader *loader, Node *node, json_t *features) {
@@ -59,7 +59,6 @@ static void read_status(Loader *loader, Node *node, json_t *status) {
         node->allocatable[resource->index] = amount_of(status, "allocatable", resource->text);
     }
     read_features(loader, node, json_at(status, "features"));
-    node->gpus = amount_of(status, "allocatable", json_text_at(status, "gpu_resource"));
 }
 
 static void read_attach_limits(Loader *loader, Node *node, json_t *limits) {
