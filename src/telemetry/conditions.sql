@@ -28,6 +28,7 @@ wordings (reason, phrase) AS (
            ('node-affinity', 'node(s) didn''t match Pod''s node affinity/selector'),
            ('untolerated-taint', 'node(s) had untolerated taint(s)'),
            ('node-cordoned', 'node(s) were unschedulable'),
+           ('node-feature', 'node(s) didn''t match Pod''s required features'),
            ('host-port', 'node(s) didn''t have free ports for the requested pod ports'),
            ('pod-affinity', 'node(s) didn''t match pod affinity rules'),
            ('pod-anti-affinity', 'node(s) didn''t match pod anti-affinity rules'),

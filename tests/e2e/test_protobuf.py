@@ -1,7 +1,9 @@
 """The kinds that are read as protobuf give what their JSON gives.
 
 Between them, these objects set every field in the tables of those kinds. Fields of one type that
-lie side by side differ in value, so that a swap of two numbers would show.
+lie side by side differ in value, so that a swap of two numbers would show. The exceptions are those
+that a server of 1.34 lacks or drops: declaredFeatures, restartPolicyRules,
+extendedResourceClaimStatus, and the resources in the status of a whole pod.
 """
 import json
 
@@ -15,7 +17,7 @@ from support.program import Plimsoll
 from support.server import wait_for
 
 KINDS = {"Pod": "v1", "Node": "v1", "ReplicationController": "v1", "ReplicaSet": "apps/v1",
-         "StatefulSet": "apps/v1", "Job": "batch/v1"}
+         "StatefulSet": "apps/v1", "Job": "batch/v1", "VolumeAttachment": "storage.k8s.io/v1"}
 OBJECTS = ("SELECT kind, namespace, name, uid, role, created_unix, deleting_unix, metadata, spec, "
            f"status FROM objects WHERE kind IN {tuple(KINDS)} ORDER BY 1, 2, 3")
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -51,6 +53,9 @@ def volumes(read_only):
             "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}}},
         "gcePersistentDisk": {"pdName": "disk", "readOnly": read_only},
         "awsElasticBlockStore": {"volumeID": "vol-1"},
+        "cinder": {"volumeID": "cinder-1"},
+        "portworxVolume": {"volumeID": "portworx-1"},
+        "azureDisk": {"diskName": "name", "diskURI": "/subscriptions/s/disk", "kind": "Managed"},
         "iscsi": {"targetPortal": "portal", "iqn": "iqn.2001-04.com.example:disk", "lun": 1,
                   "readOnly": read_only},
         "rbd": {"monitors": ["first", "second"], "image": "image", "pool": "fast",
@@ -60,6 +65,11 @@ def volumes(read_only):
 
 def condition(name, status, reason="Because"):
     return {"type": name, "status": status, "reason": reason, "message": "Words"}
+
+
+def holding(name, granted, applied):
+    return {"name": name, "allocatedResources": granted,
+            "resources": {"requests": applied, "limits": {"memory": "9Gi"}}}
 
 
 def unscheduled(name, metadata=None, status=None, **spec):
@@ -114,6 +124,12 @@ PODS = [
                 metadata={"ownerReferences": [owner("Job", False), owner("DaemonSet", True)],
                           "annotations": {AUTOSCALER + "safe-to-evict": "false", "note": "é\0"}},
                 status={"phase": "Running", "conditions": [condition("Ready", "True")]}),
+    unscheduled("resized", nodeName="big", hostUsers=False,
+                initContainers=[container("sidecar", {"cpu": "1"}, restartPolicy="Always")],
+                containers=[container("app", {"cpu": "8"})],
+                status={"conditions": [condition("PodResizePending", "True", "Infeasible")],
+                        "initContainerStatuses": [holding("sidecar", {"cpu": "2"}, {})],
+                        "containerStatuses": [holding("app", {"cpu": "3"}, {"memory": "1Gi"})]}),
     unscheduled("finished", nodeName="big", status={"phase": "Succeeded"}),
 ]
 
@@ -132,6 +148,11 @@ NODES = [
     {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "bare"}},
 ]
 
+ATTACHMENT = {"apiVersion": "storage.k8s.io/v1", "kind": "VolumeAttachment",
+              "metadata": {"name": "attached"},
+              "spec": {"attacher": "disk.example", "nodeName": "big",
+                       "source": {"persistentVolumeName": "disk"}}}
+
 
 def controllers():
     job, old = workload("Job", "job", "1"), workload("ReplicationController", "old", "1")
@@ -148,7 +169,7 @@ def classes(cluster):
     """What admission needs to give a pod a priority and an overhead."""
     created = [cluster.create(each) for each in (
         {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": "low"},
-         "value": -5},
+         "value": -5, "preemptionPolicy": "Never"},
         {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "heavy"},
          "handler": "heavy", "overhead": {"podFixed": {"cpu": "10m", "memory": "5Mi"}}})]
     wait_for(lambda: cluster.api.exchange("POST", "/api/v1/namespaces/default/pods?dryRun=All",
@@ -170,7 +191,7 @@ def test_lists_and_watches_give_what_the_json_gives(cluster, classes, proxy, tmp
     cluster.reconcile("--dry-run", kubeconfig=proxy.kubeconfig)
 
     created = {each["metadata"]["name"]: cluster.create(each)
-               for each in [*PODS, *NODES, *controllers()]}
+               for each in [*PODS, *NODES, ATTACHMENT, *controllers()]}
     # The server has merged the other label keys into the selectors already.
     cluster.api.patch(created["picky"], {"metadata": {"labels": {"late": "1", "later": "2"}}})
     cluster.api.call("DELETE", path_of(created["running"]))

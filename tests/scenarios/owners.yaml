@@ -45,3 +45,14 @@
     web: {running: {a3: 1}, owner-api: false}
   objects: {set: {apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: web, namespace: default}}}
   node-verdicts: {a1: kept controller-missing, a2: kept controller-missing, a3: *goes}
+
+- shows: A Machine of another project's MachineSet is in no group, though one has that name.
+  groups:
+    a:
+      kind: MachineSet
+      nodes:
+        a1: {}
+        a2:
+          machine:
+            metadata: {ownerReferences: [{apiVersion: sets.example/v1, kind: MachineSet, name: a, controller: true}]}
+  sql: {SELECT node FROM instances: a1}

@@ -3,10 +3,16 @@
 #include "support.h"
 
 static const Field ITEM[] = {{"amounts", FIELD_QUANTITIES}, {0}};
-static const Field TABLE[] = {
-    {"text", FIELD_TEXT},        {"count", FIELD_INTEGER},   {"flag", FIELD_BOOLEAN},
-    {"time", FIELD_TIME},        {"map", FIELD_TEXT_MAP},    {"texts", FIELD_TEXT_LIST},
-    {"one", FIELD_OBJECT, ITEM}, {"many", FIELD_LIST, ITEM}, {0}};
+static const Field TABLE[] = {{"text", FIELD_TEXT},
+                              {"count", FIELD_INTEGER},
+                              {"flag", FIELD_BOOLEAN},
+                              {"time", FIELD_TIME},
+                              {"map", FIELD_TEXT_MAP},
+                              {"texts", FIELD_TEXT_LIST},
+                              {"one", FIELD_OBJECT, ITEM},
+                              {"many", FIELD_LIST, ITEM},
+                              {"choice", FIELD_OPTIONAL_BOOLEAN},
+                              {0}};
 
 static void assert_checked(const char *given, const char *expected) {
     Error error;
@@ -27,6 +33,7 @@ static void unnamed_and_empty_fields_go_but_an_empty_object_stays(void **state) 
                    "{'one': {}, 'many': [{}]}");
     assert_checked("{'text': '', 'flag': false, 'time': null, 'map': {}, 'texts': [], 'count': 0}",
                    "{'count': 0}");
+    assert_checked("{'flag': 'no', 'choice': 'no'}", "{'choice': false}");
 }
 
 static void scalars_take_the_type_of_their_field(void **state) {

@@ -67,7 +67,7 @@ static Bytes sample_pod(void) {
                         MESSAGE(11, text(1, "app"), text(2, "web"))),
                 MESSAGE(2, MESSAGE(1, text(1, "data"), member(2, member(10, text(1, "claim")))),
                         MESSAGE(2, text(7, "secret"), member(8, requests)), number(11, 1),
-                        number(25, -5), member(33, member(4, expression))),
+                        number(37, 0), number(25, -5), member(33, member(4, expression))),
                 member(3, text(1, "Pending")));
 }
 
@@ -76,7 +76,7 @@ static Bytes sample_pod(void) {
     "             'labels': {'app': 'web'}},"                                                      \
     "'spec': {'volumes': [{'name': 'data', 'persistentVolumeClaim': {'claimName': 'claim'}}],"     \
     "         'containers': [{'resources': {'requests': {'cpu': '1500m'}}}],"                      \
-    "         'hostNetwork': true, 'priority': -5,"                                                \
+    "         'hostNetwork': true, 'hostUsers': false, 'priority': -5,"                            \
     "         'topologySpreadConstraints': [{'labelSelector': {'matchExpressions':"                \
     "             [{'key': 'app', 'operator': 'In', 'values': ['a', 'b']}]}}]},"                   \
     "'status': {'phase': 'Pending'}"
