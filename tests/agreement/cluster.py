@@ -2,7 +2,8 @@
 from agreement.dice import Dice
 from agreement.install import DELETING
 from agreement.nodes import NODE_NAMES, make_node
-from agreement.pods import NAMESPACE_LABELS, NAMESPACES, OVERHEAD_CLASS, PodMaker
+from agreement.pods import (FILLER_CLASS, NAMESPACE_LABELS, NAMESPACES, OVERHEAD_CLASS,
+                            PATIENT_CLASS, PodMaker, start_resize)
 from agreement.storage import Storage
 
 
@@ -25,9 +26,23 @@ class Cluster:
                 pod["metadata"] |= DELETING
             elif dice.chance(0.08):
                 pod["status"] = {"phase": dice.pick("Succeeded", "Failed")}
+            elif dice.chance(0.35):
+                start_resize(dice, pod)
+        self.storage.attach_some(names)
         self.probes = [maker.make(f"probe-{index}") for index in range(probe_count)]
+        if seed % 2 == 0:
+            self._make_some_expendable(dice)
+
+    def _make_some_expendable(self, dice):
+        """Filters do not preempt, so they speak for the whole scheduler only if no probe may."""
+        for pod in self.bound_pods:
+            if dice.chance(0.4):
+                pod["spec"]["priorityClassName"] = FILLER_CLASS["metadata"]["name"]
+        for pod in self.probes:
+            pod["spec"]["priorityClassName"] = PATIENT_CLASS["metadata"]["name"]
 
     def objects(self):
         """Each comes after those whose UID it needs."""
-        return [OVERHEAD_CLASS, *self.nodes, *self.storage.settings, *self.bound_pods, *self.probes,
-                *self.storage.claims, *self.storage.volumes]
+        return [FILLER_CLASS, PATIENT_CLASS, OVERHEAD_CLASS, *self.nodes, *self.storage.settings,
+                *self.storage.attachments, *self.bound_pods, *self.probes, *self.storage.claims,
+                *self.storage.volumes]

@@ -42,4 +42,8 @@ def installed(plane, objects):
     for item in created:
         if item["metadata"].get("finalizers"):
             plane.api.patch(item, {"metadata": {"finalizers": None}})
-    plane.clear(*dict.fromkeys((item["apiVersion"], item["kind"]) for item in created))
+        # Those of the system cannot be deleted with the rest of their kind.
+        if item["kind"] == "PriorityClass":
+            plane.api.delete(item)
+    plane.clear(*dict.fromkeys((item["apiVersion"], item["kind"]) for item in created
+                               if item["kind"] != "PriorityClass"))

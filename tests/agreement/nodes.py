@@ -49,6 +49,8 @@ def make_node(dice, name):
 
 
 def make_toleration(dice):
+    if dice.chance(0.15):
+        return {"operator": "Exists"}
     effect = dice.pick(None, None, None, *EFFECTS)
     if dice.chance(0.5):
         return present(key=dice.pick(None, CORDON_TAINT, *TAINT_KEYS), operator="Exists",

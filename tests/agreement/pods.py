@@ -19,6 +19,11 @@ OVERHEAD_CLASS = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "handl
                   "metadata": {"name": "sandbox"},
                   "overhead": {"podFixed": {"cpu": "250m", "memory": "256Mi"}}}
 
+FILLER_CLASS = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass",
+                "metadata": {"name": "filler"}, "value": -100}
+PATIENT_CLASS = FILLER_CLASS | {"metadata": {"name": "patient"}, "value": 100,
+                                "preemptionPolicy": "Never"}
+
 # Round amounts, so that a pod often fills a node exactly, and one that just spills over.
 MILLICORES, MEBIBYTES = [0, 250, 250, 250, 251, 500, 1000], [0, 256, 256, 512, 1024]
 
@@ -56,6 +61,27 @@ def add_pod_resources(dice, spec):
                "memory": amount("memory", "Mi", [256, 2048])}
     spec["resources"] = {dice.pick("requests", "requests", "limits"):
                          {key: amounts[key] for key in dice.some(amounts, 2)}}
+
+
+def start_resize(dice, pod):
+    """What the kubelet has granted and applied may each differ from the spec, or be unsaid."""
+    def amounts():
+        return dice.labels({"cpu": [f"{amount}m" for amount in [*MILLICORES, 2000]],
+                            "memory": [f"{amount}Mi" for amount in [*MEBIBYTES, 2048]]})
+
+    def statuses(containers):
+        return [present(name=each["name"], allocatedResources=dice.maybe(0.8, amounts),
+                        resources=dice.maybe(0.85, lambda: present(
+                            requests=dice.maybe(0.9, amounts))))
+                for each in containers if dice.chance(0.9)]
+    spec, reason = pod["spec"], dice.pick(None, "Deferred", "Infeasible")
+    pod["status"] = {"containerStatuses": statuses(spec["containers"]),
+                     "initContainerStatuses": statuses(spec["initContainers"])}
+    if reason:
+        pod["status"]["conditions"] = [
+            {"type": "PodResizePending", "status": "True", "reason": reason}]
+    if reason == "Infeasible" and "resources" not in spec:
+        spec["containers"][0]["resources"] = {"requests": {"cpu": "6"}}
 
 
 def add_ports(dice, spec):
@@ -159,7 +185,7 @@ class PodMaker:
 
     def _volume_source(self, pod, volume_name):
         dice = self.dice
-        if dice.chance(0.25):
+        if dice.chance(0.3):
             return make_disk(dice)
         if dice.chance(0.2):
             return self._ephemeral_source(pod, volume_name)

@@ -2,17 +2,21 @@
 import re
 from collections import Counter
 
+from agreement.inputs import INPUTS
 from agreement.pods import REQUIRED, containers_of
 from agreement.storage import VOLUME_ZONES
 from support.program import ROOT
 
 FITS = "fits"
+# The scheduler of 1.34 has no filter for the first, and the second is no filter's.
+NOT_COMPARED = {"node-feature", "scheduler-refuses"}
 
 
 def reason_codes():
     text = (ROOT / "src" / "model" / "reasons.def").read_text()
     section = text.split('SECTION("Why a pod does not fit a node")')[1].split("SECTION(")[0]
-    return re.findall(r'^REASON\(\w+, "([^"]+)"', section, re.MULTILINE)
+    return [code for code in re.findall(r'^REASON\(\w+, "([^"]+)"', section, re.MULTILINE)
+            if code not in NOT_COMPARED]
 
 
 def by_name(objects):
@@ -62,6 +66,7 @@ class RuleCounts:
 
     def __init__(self):
         self.totals, self.passes, self.refusals = Counter(), Counter(), Counter()
+        self.decided_by = Counter()  # pairs, for each of INPUTS
 
     def count(self, cluster, pod, codes_by_node):
         self.totals["pods"] += 1
@@ -79,10 +84,13 @@ class RuleCounts:
     def gaps(self):
         return [f"{code} never {verb}" for code in reason_codes()
                 for verb, counts in [("passed", self.passes), ("refused", self.refusals)]
-                if not counts[code]]
+                if not counts[code]] + [
+            f"{name} never decided" for name in INPUTS if not self.decided_by[name]]
 
     def table(self):
         rows = [*((name, count, "") for name, count in self.totals.items()), ("", "", ""),
                 ("rule", "passed", "refused"),
-                *((code, self.passes[code], self.refusals[code]) for code in reason_codes())]
+                *((code, self.passes[code], self.refusals[code]) for code in reason_codes()),
+                ("", "", ""), ("input", "decided", ""),
+                *((name, self.decided_by[name], "") for name in INPUTS)]
         return "\n".join("{:<24}{:>8}{:>9}".format(*row).rstrip() for row in rows)

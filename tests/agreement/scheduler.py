@@ -57,15 +57,12 @@ class Extender(ScriptedServer):
 
 
 @contextmanager
-def running_scheduler(plane, extender):
+def running_scheduler(plane, **settings):
     config = plane.folder / "scheduler.json"
     config.write_text(json.dumps({
         "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
         "clientConnection": {"kubeconfig": str(plane.kubeconfig), "qps": 1000, "burst": 1000},
-        "leaderElection": {"leaderElect": False}, "percentageOfNodesToScore": 100,
-        "profiles": [{"plugins": {"postFilter": {"disabled": [{"name": "*"}]}}}],
-        "extenders": [{"urlPrefix": extender.url, "filterVerb": "filter", "httpTimeout": "60s",
-                       "nodeCacheCapable": True}]}))
+        "leaderElection": {"leaderElect": False}, "percentageOfNodesToScore": 100} | settings))
     command = [find_program("kube-scheduler"), f"--config={config}", "--secure-port=0"]
     with (plane.folder / "scheduler.log").open("w") as log, subprocess.Popen(
             command, env={}, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as process:
@@ -84,7 +81,10 @@ def messages_once_all_refused(api):
 
 def ask_scheduler(plane):
     """A Verdict for each waiting pod by name, or None if the scheduler began too early."""
-    with Extender() as extender, running_scheduler(plane, extender):
+    with Extender() as extender, running_scheduler(
+            plane, profiles=[{"plugins": {"postFilter": {"disabled": [{"name": "*"}]}}}],
+            extenders=[{"urlPrefix": extender.url, "filterVerb": "filter", "httpTimeout": "60s",
+                        "nodeCacheCapable": True}]):
         wait_for(lambda: extender.offers, f"the scheduler; see {plane.folder}/scheduler.log")
         messages = wait_for(lambda: messages_once_all_refused(plane.api), "every pod to be tried")
     if next(iter(extender.offers)) != CANARY:

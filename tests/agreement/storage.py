@@ -8,6 +8,11 @@ STORAGE_V1 = "storage.k8s.io/v1"
 PLAIN_DRIVER, MEASURED_DRIVER = "plain.csi.example", "measured.csi.example"
 # A kind of volume that was once built in, and the driver that now counts it.
 IN_TREE_PLUGIN, IN_TREE_DRIVER = "kubernetes.io/cinder", "cinder.csi.openstack.org"
+# More such kinds, which only pods name here.
+INLINE_DRIVERS = {"kubernetes.io/aws-ebs": "ebs.csi.aws.com",
+                  "kubernetes.io/gce-pd": "pd.csi.storage.gke.io",
+                  "kubernetes.io/azure-disk": "disk.csi.azure.com",
+                  "kubernetes.io/portworx-volume": "pxd.portworx.com"}
 
 PROVISIONERS = {"plain": PLAIN_DRIVER, "measured": MEASURED_DRIVER, "in-tree": IN_TREE_PLUGIN,
                 "static": "kubernetes.io/no-provisioner", "immediate": PLAIN_DRIVER}
@@ -53,7 +58,10 @@ def make_csi_node(dice, name):
     drivers = [present(name=driver, nodeID=name,
                        allocatable=dice.pick(None, *({"count": n} for n in (0, 1, 1, 2, 2, 3))))
                for driver in (PLAIN_DRIVER, MEASURED_DRIVER, IN_TREE_DRIVER) if dice.chance(0.8)]
-    migrated = {"storage.alpha.kubernetes.io/migrated-plugins": IN_TREE_PLUGIN}
+    drivers += [{"name": driver, "nodeID": name, "allocatable": {"count": dice.pick(0, 1, 1, 2)}}
+                for driver in INLINE_DRIVERS.values() if dice.chance(0.8)]
+    migrated = {"storage.alpha.kubernetes.io/migrated-plugins":
+                ",".join([IN_TREE_PLUGIN, *INLINE_DRIVERS])}
     return {"apiVersion": STORAGE_V1, "kind": "CSINode", "spec": {"drivers": drivers},
             "metadata": {"name": name, "annotations": migrated}}
 
@@ -68,7 +76,7 @@ class Storage:
 
     def __init__(self, dice, node_names):
         self.dice = dice
-        self.claims, self.volumes = [], []
+        self.claims, self.volumes, self.attachments = [], [], []
         self.settings = [
             *(make_class(dice, name) for name in PROVISIONERS),
             make_driver(PLAIN_DRIVER, False), make_driver(MEASURED_DRIVER, dice.chance(0.9)),
@@ -90,6 +98,19 @@ class Storage:
         dice.choices(list(states), list(states.values()))[0](claim)
         self.claims.append(claim)
         return claim
+
+    def attach_some(self, node_names):
+        """Whether or not a pod there uses the volume. Now and then the volume has gone."""
+        dice = self.dice
+        for index, volume in enumerate(dice.choices(self.volumes, k=len(node_names) * 2)):
+            driver = volume["spec"].get("csi", {"driver": IN_TREE_DRIVER})["driver"]
+            name = dice.pick("gone", *[volume["metadata"]["name"]] * 9)
+            self.attachments.append({
+                "apiVersion": STORAGE_V1, "kind": "VolumeAttachment",
+                "metadata": {"name": f"attachment-{index}"},
+                "spec": {"attacher": dice.pick(PLAIN_DRIVER, *[driver] * 9),
+                         "nodeName": dice.choice(node_names),
+                         "source": {"persistentVolumeName": name}}})
 
     def _terms(self):
         return present(accessModes=self.dice.choice(ACCESS_MODES),
@@ -178,6 +199,9 @@ def make_disk(dice):
     return dice.pick(
         {"gcePersistentDisk": {"pdName": name} | read_only},
         {"awsElasticBlockStore": {"volumeID": f"vol-{name}"} | read_only},
+        dice.pick({"cinder": {"volumeID": name}}, {"portworxVolume": {"volumeID": name}},
+                  {"azureDisk": {"diskName": name, "diskURI": f"/subscriptions/s/{name}",
+                                 "kind": "Managed"}}),
         {"iscsi": {"iqn": f"iqn.2001-04.com.example:{name}", "lun": dice.pick(0, 1),
                    "targetPortal": "192.0.2.1"} | read_only},
         {"rbd": present(image=name, pool=dice.pick(None, "rbd", "other"),

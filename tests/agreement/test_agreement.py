@@ -11,31 +11,23 @@ from collections import defaultdict
 import pytest
 
 from agreement.cluster import Cluster
+from agreement.inputs import INPUTS, take_snapshot, without
 from agreement.install import installed, label_namespaces
 from agreement.rule_counts import FITS, RuleCounts, by_name
 from agreement.scheduler import CANARY, ask_scheduler, canary_objects
 from support.program import BUILD, Plimsoll
-from support.server import CLUSTER_API, ControlPlane, require
 
 PODS = int(os.environ.get("PLIMSOLL_AGREEMENT_PODS", 400))
 FIRST_SEED = int(os.environ.get("PLIMSOLL_AGREEMENT_SEED", 1))
 PODS_PER_CLUSTER = 100
 MOST_SHOWN = 10
-SUITE = "the comparison with the scheduler"
 
 
-@pytest.fixture
-def plane(tmp_path):
-    require(SUITE, ["kube-scheduler"], crds=[])
-    with ControlPlane(tmp_path / "plane", crds=[CLUSTER_API], suite=SUITE) as plane:
-        yield plane
-
-
-def ask_plimsoll(plane, folder):
+def ask_plimsoll(folder, *source, **options):
     """By pod and then by node: FITS or a reason code, and the detail."""
     folder.mkdir()
     plimsoll = Plimsoll(folder)
-    plimsoll.run("reconcile", "--dry-run", f"--kubeconfig={plane.kubeconfig}")
+    plimsoll.run("reconcile", "--dry-run", *source, **options)
     listing = subprocess.run([BUILD / "sanitized" / "list_fits", plimsoll.db], env=plimsoll.env,
                              capture_output=True, text=True, timeout=120)
     assert listing.returncode == 0, listing.stderr
@@ -52,8 +44,21 @@ def ask_both(plane, cluster, folder):
     for _ in range(3):
         with installed(plane, cluster.objects() + canary_objects()):
             if verdicts := ask_scheduler(plane):
-                return ask_plimsoll(plane, folder), verdicts
+                answers = ask_plimsoll(folder, f"--kubeconfig={plane.kubeconfig}")
+                return answers, verdicts, take_snapshot(plane.api)
     pytest.fail(f"seed {cluster.seed}: the scheduler never placed the canary first")
+
+
+def pairs_that_fit(answers):
+    return {(pod, node) for pod, by_node in answers.items()
+            for node, (code, _) in by_node.items() if code == FITS}
+
+
+def count_inputs(counts, answers, snapshot, folder):
+    for index, name in enumerate(INPUTS):
+        others = ask_plimsoll(folder / f"without-{index}", "--from=-",
+                              input=json.dumps(without(name, snapshot)))
+        counts.decided_by[name] += len(pairs_that_fit(answers) ^ pairs_that_fit(others))
 
 
 def disagreements_on(cluster, pod, answers, verdict):
@@ -71,7 +76,9 @@ def test_the_scheduler_agrees(plane, tmp_path):
     counts, disagreements = RuleCounts(), []
     for seed, asked in enumerate(range(0, PODS, PODS_PER_CLUSTER), FIRST_SEED):
         cluster = Cluster(seed, min(PODS_PER_CLUSTER, PODS - asked))
-        answers, verdicts = ask_both(plane, cluster, tmp_path / f"seed-{seed}")
+        folder = tmp_path / f"seed-{seed}"
+        answers, verdicts, snapshot = ask_both(plane, cluster, folder)
+        count_inputs(counts, answers, snapshot, folder)
         for name, pod in by_name(cluster.probes).items():
             disagreements += disagreements_on(cluster, pod, answers[name], verdicts[name])
             counts.count(cluster, pod, {node: code for node, (code, _) in answers[name].items()})
