@@ -2,7 +2,7 @@
 import pytest
 
 from support.live_objects import CAPACITY, V1BETA1, group, group_id, openshift_group, priorities
-from support.server import CLUSTER_API
+from support.server_crds import CLUSTER_API, crds_in
 
 
 def node_groups(cluster):
@@ -11,8 +11,8 @@ def node_groups(cluster):
 
 def test_capi_group_names_another_api_group(waiting):
     waiting.plane.install_crds([
-        (CLUSTER_API / name).read_text().replace("cluster.x-k8s.io", "machines.example.org")
-        for name in ("machines.yaml", "machinesets.yaml")])
+        crds_in(CLUSTER_API)[name].replace("cluster.x-k8s.io", "machines.example.org")
+        for name in ("machines", "machinesets")])
     ours = waiting.create(group("ours", "MachineSet", "machines.example.org/v1beta2"))
     waiting.create(group("theirs"))
     waiting.reconcile(env={"CAPI_GROUP": "machines.example.org"},

@@ -18,14 +18,10 @@ import pytest
 from bench.control_plane import etcd_address
 from stand_in_api import Api, ApiError, path_to
 from support.program import ROOT
+from support.server_crds import (CLUSTER_API, CLUSTER_API_V1BETA1,  # noqa: F401
+                                 EXAMPLE_INFRASTRUCTURE, OPENSHIFT, crds_in)
 
 SERVERS = Path(os.environ.get("PLIMSOLL_SERVERS", ROOT / "build" / "servers")).resolve()
-CRDS = Path(os.environ.get("PLIMSOLL_CRDS", ROOT.parent / "shared" / "crds"))
-
-CLUSTER_API = CRDS / "cluster-api-v1beta2"
-CLUSTER_API_V1BETA1 = CRDS / "cluster-api-v1beta1"
-OPENSHIFT = CRDS / "openshift"
-EXAMPLE_INFRASTRUCTURE = ROOT / "tools" / "crds"
 
 PROGRAM_OF_PART = {"scheduler": "kube-scheduler", "controllers": "kube-controller-manager"}
 
@@ -48,7 +44,7 @@ def require(suite, programs, crds):
         cause = problems.read_text().strip() if problems.exists() else "make test fetches them"
         skip_or_fail(suite, f"found no {', '.join(missing)} ({cause})")
     for folder in crds:
-        if not any(folder.glob("*.yaml")):
+        if not crds_in(folder):
             skip_or_fail(suite, f"no CRDs in {folder}; $PLIMSOLL_CRDS names their folder")
 
 
@@ -83,8 +79,7 @@ class ControlPlane:
         self._script("up", *self._words)
         try:
             self.api = Api(self.kubeconfig)
-            self.install_crds([path.read_text() for folder in self._crds
-                               for path in sorted(folder.glob("*.yaml"))])
+            self.install_crds([text for folder in self._crds for text in crds_in(folder).values()])
             for name in ("default", "kube-system"):
                 wait_for(lambda: self._serves(path_to("v1", "Namespace", name=name)), name)
         except BaseException:
