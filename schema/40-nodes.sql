@@ -36,10 +36,10 @@ SELECT name AS node,
                            WHERE taint.value ->> 'key' GLOB pattern)
            -- A GPU node is Ready minutes before its driver offers the GPUs. Where a group uses DRA,
            -- the label proves nothing, and only its group can say that a node should offer any.
-           AND (metadata ->> (SELECT format('$.labels."%s"', config ->> '$.provider.gpu_label')
-                              FROM latest_pass) IS NULL
-                OR name NOT IN (SELECT node FROM nodes_without_gpus)
-                OR EXISTS (SELECT 1 FROM dra_groups)) AS ready,
+           AND CASE WHEN metadata ->> (SELECT format('$.labels."%s"', config ->> '$.provider.gpu_label')
+                                       FROM latest_pass) IS NULL THEN 1
+                    WHEN name NOT IN (SELECT node FROM nodes_without_gpus) THEN 1
+                    ELSE EXISTS (SELECT 1 FROM dra_groups) END AS ready,
        status ->> 'suspended' IS NOT NULL AS suspended,
        -- Two minutes after it turned Ready. See 46-settling.sql.
        coalesce(created_unix + (status ->> 'ready_after_seconds') + 120, 0) AS settled_unix,

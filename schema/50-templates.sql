@@ -57,6 +57,7 @@ GROUP BY node_group, field HAVING count(*) > 1;
 -- Topic 'template': picks the winner of each slot. A candidate without a rank cannot win.
 CREATE VIEW derive_templates AS
 WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
 learned AS MATERIALIZED (SELECT * FROM learned_values),
 copies AS MATERIALIZED (
     SELECT node_group AS copy, spec ->> 'copy_of' AS node_group FROM node_groups
@@ -75,7 +76,7 @@ candidates AS (
     WHERE trusted AND caveat IS NULL AND (field GLOB 'taint:*' OR field GLOB 'label:*')
       AND NOT EXISTS (SELECT 1 FROM (VALUES ('instance-'), ('gpu'), ('accelerator'), ('nvidia'), ('feature.'))
                       WHERE instr(field, column1))
-      AND NOT EXISTS (SELECT 1 FROM accelerator_kinds WHERE substr(field, 7) GLOB pattern)
+      AND NOT EXISTS (SELECT 1 FROM kinds WHERE substr(field, 7) GLOB pattern)
     UNION ALL
     SELECT node_group, field, slot, value, source, source_key, raw_value, NULL,
            is_startup_taint, problem, remark, rank, position
