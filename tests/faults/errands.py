@@ -28,6 +28,7 @@ WRITERS = {
     "pause": ("days", ["pause", "--reason=trial", "--group=large"]),
     "resume": ("days", ["resume"]),
     "forget": ("days", ["forget", "small"]),
+    "rewind": ("days", ["rewind", f"--to={time_at('3d')}"]),
     "collect": ("days", [*COLLECT, "--max-data-age=3h"]),
     "admit": ("days", ["admit", "--review=review.json"]),
     "backup": ("days", ["backup", "out.db"]),
@@ -72,6 +73,10 @@ class Errand(Plimsoll):
                        gzip.decompress((RECORDS / f"{start}.db.gz").read_bytes()))
         self.reset()
         self._rows = lasting_rows(self)
+        if name == "rewind":  # It is meant to take some away.
+            self.run(*self.words)
+            self._rows &= lasting_rows(self)
+            self.reset()
 
     def reset(self):
         for path in [*self.folder.glob("plimsoll.db*"), *self.folder.glob("out.*")]:
@@ -102,7 +107,7 @@ class Errand(Plimsoll):
             self.run("verify", f"--db={backup}")
             backup.unlink()
         self.run(*self.words)
-        if self.words[0] in ("reconcile", "prune"):
+        if self.words[0] in ("reconcile", "prune", "rewind"):
             self.run("verify")
             assert self.rows("SELECT * FROM unfinished_prune") == []
         assert self._rows <= lasting_rows(self)

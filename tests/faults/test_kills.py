@@ -1,4 +1,4 @@
-"""SIGKILL at any write of a migration or a prune. live/kills.py kills live passes."""
+"""SIGKILL at any write of a migration, a prune or a rewind. live/kills.py kills live passes."""
 import signal
 from collections import Counter
 
@@ -18,7 +18,7 @@ def progress(errand):
     return f"format {version}" + (", in mid-prune" if is_pruning else "")
 
 
-@pytest.mark.parametrize("name", ["first-pass", "upgrade", "prune", "pass-that-prunes"])
+@pytest.mark.parametrize("name", ["first-pass", "upgrade", "prune", "pass-that-prunes", "rewind"])
 def test_a_killed_command_leaves_a_sound_file(errand, name):
     census = Sabotage(errand, "disk")
     errand.attempt(census)
