@@ -107,10 +107,10 @@ typedef struct {
 static bool start(PauseCommand *command, Error *error) {
     Db *db = command->store->db;
     Copy *copy = &command->copy;
-    const char *namespace = NULL;
+    const char *of_passes = NULL;
     for (Query *row = db_query(db, SQL_NAMESPACE_OF_LAST_RUN); query_next(row);)
-    namespace = row_copy(row, "namespace", &copy->arena);
-    copy->namespace = text_or(command->options->namespace, text_or(namespace, "kube-system"));
+        of_passes = row_copy(row, "namespace", &copy->arena);
+    copy->namespace = text_or(command->options->namespace, text_or(of_passes, "kube-system"));
     copy->pauses = "{}";
     *command->result = (PauseResult){commands_now(db)};
     RunHistory history;

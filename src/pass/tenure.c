@@ -113,7 +113,7 @@ bool tenure_is_shut_out(Tenure *tenure, Store *store, Error *error) {
  * gone. */
 static json_t *fetch_if_open(Tenure *tenure, Store *store, Error *error) {
     const Sighting *sighting = &tenure->sighting;
-    const int64_t end_ms = clock_steady_ms() + 1000 * (LONGEST_WATCH_SECONDS + 1);
+    const int64_t end_ms = clock_steady_ms() + INT64_C(1000) * (LONGEST_WATCH_SECONDS + 1);
     for (bool is_first = true;; is_first = false) {
         json_t *lease;
         bool is_new = false;
