@@ -6,6 +6,7 @@
 #include "pass/pauses.h"
 #include "sql.h"
 #include "store/commands.h"
+#include "store/format.h"
 #include "store/runs.h"
 
 static PauseOptions options_of(const Flags *flags) {
@@ -15,10 +16,11 @@ static PauseOptions options_of(const Flags *flags) {
         flags->pause_namespace, flags->pass.lease.name};
 }
 
-static bool open_for_command(Flags *flags, Store *store, StoreAbsence if_absent, Error *error) {
-    const char *path = commands_database_path(flags, error);
-    *store = (Store){.lock = -1};
-    return path && store_open_for_command(store, path, if_absent, error);
+static bool resolve_group(Flags *flags, const Store *store, Error *error) {
+    const char *ids =
+        format_is_current(store->db, store->version) ? SQL_GROUPS_EVER : SQL_GROUPS_IN_ANY_FORMAT;
+    return !flags->group ||
+           commands_resolve_group(store->db, ids, &flags->arena, &flags->group, error);
 }
 
 static bool names_cluster(const Flags *flags) {
@@ -40,13 +42,14 @@ static const char *doubt_file(Flags *flags, const Store *store, const RunHistory
 
 /* Without the passes' file, a temporary store leads to the cluster's copy alone. */
 static bool open_for_pause(Flags *flags, Store *store, RunHistory *history, Error *error) {
-    if (!open_for_command(flags, store, STORE_TEMPORARY, error) ||
+    const char *path = commands_database_path(flags, error);
+    *store = (Store){.lock = -1};
+    if (!path || !store_open_for_pause(store, path, error) ||
         !runs_read_history(store->db, &flags->arena, history, error))
         return false;
-    const char *doubt = doubt_file(flags, store, history), *path = store->path;
+    const char *doubt = doubt_file(flags, store, history);
     if (!doubt)
-        return !flags->group || commands_resolve_group(store->db, SQL_GROUPS_EVER, &flags->arena,
-                                                       &flags->group, error);
+        return resolve_group(flags, store, error);
     if (flags->group || !names_cluster(flags))
         return error_failed(
             error, "nothing has changed: %s; name the passes' file with --db%s", doubt,
@@ -124,7 +127,7 @@ bool command_forget(Flags *flags, Error *error) {
     if (!flags->arguments.count)
         return error_input(error, "forget needs a group: its ID, or the name that ends it");
     Store store;
-    bool ok =
-        open_for_command(flags, &store, STORE_MUST_EXIST, error) && forget(flags, store.db, error);
+    bool ok = commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
+              forget(flags, store.db, error);
     return commands_close(&store, error) && ok;
 }

@@ -6,6 +6,12 @@ SELECT body ->> 'namespace' AS namespace FROM document_log
 WHERE document_id = coalesce((SELECT config_id FROM run_log WHERE mode = 'live' ORDER BY run_id DESC),
                              (SELECT config_id FROM run_log ORDER BY run_id DESC));
 
+-- name: groups_in_any_format
+SELECT node_group FROM node_groups
+UNION SELECT node_group FROM decision_log
+UNION SELECT node_group FROM standing_pauses WHERE node_group IS NOT NULL
+ORDER BY 1;
+
 -- name: time_of_last_live_run
 SELECT started_at FROM run_log WHERE mode = 'live' ORDER BY run_id DESC LIMIT 1;
 

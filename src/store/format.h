@@ -5,7 +5,7 @@
 
 enum {
     FORMAT_WITH_CHAIN = 2,
-    FORMAT_OLDEST_FOR_COMMANDS = 5, /* operators' commands must keep working on its views */
+    FORMAT_OLDEST_FOR_PAUSES = 5, /* `pause` and `resume` must keep working on its views */
     FORMAT_WITH_SIGHTINGS = 7
 };
 

@@ -98,12 +98,12 @@ bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_ab
     return open_beside(store, path, if_absent, format_is_current, error);
 }
 
-static bool takes_commands(Db *db, int64_t version) {
-    return version >= FORMAT_OLDEST_FOR_COMMANDS && db_integer(db, SQL_VIEWS_ARE_ALL_THERE);
+static bool takes_pauses(Db *db, int64_t version) {
+    return version >= FORMAT_OLDEST_FOR_PAUSES && db_integer(db, SQL_VIEWS_ARE_ALL_THERE);
 }
 
-bool store_open_for_command(Store *store, const char *path, StoreAbsence if_absent, Error *error) {
-    return open_beside(store, path, if_absent, takes_commands, error);
+bool store_open_for_pause(Store *store, const char *path, Error *error) {
+    return open_beside(store, path, STORE_TEMPORARY, takes_pauses, error);
 }
 
 bool store_is_locked(Store *store) {

@@ -25,9 +25,9 @@ typedef enum {
 /* For writers that are no pass. It holds the lock only while it creates or migrates the file. */
 bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent, Error *error);
 
-/* For an operator's command, which passes of an older program must be able to obey. So it leaves
- * the format and the views as they are, unless those are too old to take a command. */
-bool store_open_for_command(Store *store, const char *path, StoreAbsence if_absent, Error *error);
+/* Passes of an older program must be able to obey a pause. So this leaves the format and the views
+ * as they are, unless those are too old to take one. An absent file gives a temporary store. */
+bool store_open_for_pause(Store *store, const char *path, Error *error);
 
 bool store_open_temporary(Store *store, const char *path, Error *error);
 

@@ -89,7 +89,7 @@ def test_snapshots_at_the_default_path_are_not_what_is_meant(plimsoll):
         "pause", "--reason=r", "--db=.local/state/plimsoll/plimsoll.db").stdout
 
 
-def test_commands_leave_an_older_programs_file_as_that_program_needs_it(plimsoll):
+def test_a_pause_leaves_an_older_programs_file_as_that_program_needs_it(plimsoll):
     plimsoll.db.write_bytes(gzip.decompress((ROOT / "tests/releases/format-5.db.gz").read_bytes()))
     schema = plimsoll.rows("SELECT * FROM sqlite_schema, pragma_user_version")
     with plimsoll.db.open() as lock:
@@ -97,7 +97,6 @@ def test_commands_leave_an_older_programs_file_as_that_program_needs_it(plimsoll
         plimsoll.run("pause", "--reason=new", "--group=general")
         assert plimsoll.rows("SELECT reason FROM open_pauses") == [("new",)]
         assert "must be upgraded first" in plimsoll.run("prune", status=75).stderr
-    plimsoll.run("forget", "general")
     assert "Ended 1 pause" in plimsoll.run("resume").stdout
     assert plimsoll.rows("SELECT * FROM sqlite_schema, pragma_user_version") == schema
     plimsoll.run("verify")
