@@ -43,7 +43,7 @@ def make_node(dice, name):
     return {"apiVersion": "v1", "kind": "Node",
             "metadata": {"name": name, "labels": make_labels(dice, name)},
             "spec": present(taints=dice.maybe(0.25, lambda: make_taints(dice)),
-                            unschedulable=dice.chance(0.1) or None),
+                            unschedulable=dice.chance(0.2) or None),
             "status": {"allocatable": allocatable, "capacity": allocatable | {"cpu": "16"},
                        "conditions": [{"type": "Ready", "status": "True"}]}}
 
