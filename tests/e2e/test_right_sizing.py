@@ -16,6 +16,7 @@ from support.server_mock import Certificates
 from support.server_prometheus import GIB, Metrics, Prometheus
 from support.server_webhook import (Webhook, WebhookClient, certificates_for_serving, container,
                                     pod_of, review_of, sizes)
+from support.shifted_clock import shifted_clock
 
 MUTATE = "--mutate-resource-limits"
 DRY_PODS = "/api/v1/namespaces/sized/pods?dryRun=All"
@@ -219,6 +220,14 @@ def test_it_changes_nothing_until_it_may_read_the_rules(cluster, prometheus, cer
         webhook.await_ready()
         assert sizes(webhook.admit(web(("100m", None))), "cpu")[0] == "1200m"
     assert webhook.stderr.count("list deployments") == 1
+
+
+def test_with_no_kubeconfig_only_a_recent_pass_will_do(cluster, certificates):
+    cluster.reconcile("--dry-run")
+    with Webhook(cluster.plimsoll, certificates) as webhook:
+        assert webhook.send("GET", "/readyz")[0] == 200
+    with shifted_clock(cluster.plimsoll, 3600), Webhook(cluster.plimsoll, certificates) as webhook:
+        assert "over 15 minutes old" in webhook.send("GET", "/readyz")[1]
 
 
 def test_it_takes_no_rules_from_another_cluster(cluster, v1beta1_plane, certificates):

@@ -1,10 +1,14 @@
 """No memory is lowered, or said to be freed, below the last week's peak plus the margin."""
+import gzip
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from rightsize.conftest import Sizer
 from rightsize.test_collect import RANGE, form, warn
+from support.program import ROOT
 from support.server_http import Reply
 from support.server_prometheus import GIB, MIB, Metrics, Prometheus, PrometheusProxy
 from support.server_webhook import container, pod_of, sizes
@@ -98,6 +102,17 @@ def test_a_decrease_that_the_floor_stops_is_recorded_and_cpu_has_no_floor(peaks)
                       "--authoritative-memory", "--authoritative-cpu")
     assert peaks.steps("memory") == [(4, "limit", 2 * GIB, USUAL, 0, "recent-peak")]
     assert sizes(pod, "cpu") == ("600m", "600m")
+
+
+def test_usage_in_a_file_of_the_fifth_format_gets_its_floor(plimsoll, first):
+    plimsoll.db.write_bytes(gzip.decompress((ROOT / "tests/releases/format-5.db.gz").read_bytes()))
+    with closing(sqlite3.connect(plimsoll.db)) as db, db:
+        db.execute("ATTACH ? AS new", [str(first.db)])
+        for table in "usage_requests", "usage_weeks", "usage_series":
+            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
+            db.execute(f"DELETE FROM main.{table}")
+            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
+    assert plimsoll.recommended() == first.recommended()
 
 
 def test_a_collection_that_fails_still_raises_the_floor(plimsoll, server):

@@ -73,6 +73,16 @@ def test_what_a_replacement_will_request(collected, objects, expected):
     assert verdict(collected, objects)[0] == expected
 
 
+def test_a_replacement_is_expected_to_get_what_a_quota_leaves_once_the_pod_has_gone(collected):
+    admit_web(collected)
+    hard = {"cpu": "3"}
+    quota = {"apiVersion": "v1", "kind": "ResourceQuota", "spec": {"hard": hard},
+             "metadata": {"name": "team", "namespace": "shop"},
+             "status": {"hard": hard, "used": {"cpu": "400m"}}}
+    assert verdict(collected, cluster("100m", spare=1000) + [quota])[0] == "unneeded"
+    assert collected.rows("SELECT cpu FROM replacement_requests") == [(900,)]
+
+
 def test_a_lowered_pod_comes_back_as_it_was_written_once_sizing_is_off(collected):
     objects = cluster("1200m", spare=1500, opted_in=["shop"], annotations={
         "plimsoll.io/right-sized": '{"app": {"cpu": {"from": [1900, null], "to": [1200, null]}}}'})

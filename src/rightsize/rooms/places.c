@@ -68,7 +68,8 @@ static void add_template_field(Rooms *rooms, Place *place, Query *row) {
     const TextPair field = text_cut(&scratch, row_text(row, "field"), ':');
     if (text_equal(field.before, "label")) {
         labels_add(&rooms->arena, &place->node.labels,
-                   (Label){intern(rooms, field.after), intern(rooms, row_text(row, "value"))});
+                   (Label){intern(rooms, field.after), intern(rooms, row_text(row, "value")),
+                           .is_all_or_none = !row_integer(row, "is_zone")});
     } else if (text_equal(field.before, "taint")) {
         const TextPair value = text_cut(&scratch, row_text(row, "value"), ':');
         add_taint(rooms, place, field.after, value.before, value.after);

@@ -16,6 +16,7 @@ enum {
     MOST_QUEUED_ROWS = 30000, /* about 9 MiB, and as much again may be being written */
     ANNOUNCE_EVERY_SECONDS = 3600,
     START_MS = 10000,
+    RETELL_MS = 600000, /* that it lacks the mirror */
 
     /* In a large cluster something has always changed. Reading gets a tenth of the time. */
     READING_SHARE_DIVISOR = 10,
@@ -37,7 +38,7 @@ struct Keeper {
     News news;
     int64_t started_ms, read_at_ms;
     Basis told_basis;
-    Error told_shortfall;
+    int64_t retell_at_ms;
     Batch writing;
     int64_t noted_losses, announced_at;
     bool was_announced_blind;
@@ -86,12 +87,11 @@ static bool is_starting(const Keeper *keeper) {
 static void tell_basis(Keeper *keeper) {
     const News *news = &keeper->news;
     const bool is_same = news->basis == keeper->told_basis &&
-                         (news->basis == BASIS_MIRROR ||
-                          text_equal(news->shortfall.message, keeper->told_shortfall.message));
+                         (news->basis == BASIS_MIRROR || clock_steady_ms() < keeper->retell_at_ms);
     if (is_same || is_starting(keeper))
         return;
     keeper->told_basis = news->basis;
-    keeper->told_shortfall = news->shortfall;
+    keeper->retell_at_ms = clock_steady_ms() + RETELL_MS;
     if (news->basis == BASIS_MIRROR)
         log_info("the webhook has read the cluster, and is ready");
     else if (news->basis == BASIS_PASS)
