@@ -100,7 +100,8 @@ scaled AS MATERIALIZED (
     FROM node_groups, latest_pass),
 -- The clocks of places that have been waiting for a ready node since an earlier pass.
 carried AS MATERIALIZED (
-    SELECT object_id, awaited_unix, replaces FROM instances WHERE awaited_unix IS NOT NULL
+    SELECT object_id, awaited_unix, replaces FROM instances, latest_pass
+    WHERE awaited_unix IS NOT NULL AND (witness_run IS NOT NULL OR first_run = run_id)
     UNION ALL
     SELECT replacement_id, awaited_unix, machine FROM lapses WHERE replacement_id IS NOT NULL),
 -- A node that is resumed starts afresh.

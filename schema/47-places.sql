@@ -16,15 +16,26 @@ WHERE topic = 'lapse';
 -- Topic 'lapse'. It reads the instances as the pass before left them. A Machine of another
 -- MachineSet is no replacement, since a rollout may have mended the cause.
 CREATE VIEW derive_lapses AS
-WITH lapsed AS MATERIALIZED (
-    SELECT *, row_number() OVER (PARTITION BY node_group, owner ORDER BY awaited_unix, machine) AS turn
+WITH deleting AS MATERIALIZED (
+    SELECT object_id AS machine_id, deleting_at FROM current_objects
+    WHERE role = 'machine' AND deleting_at IS NOT NULL),
+lapsed AS MATERIALIZED (
+    -- Where the controller counts a Machine until it has gone, no newcomer replaces it before that.
+    SELECT node_group, machine, machine_id, owner, awaited_unix, target_size, object_id,
+           iif(spec ->> 'counts_deleting' AND deleting_at IS NOT NULL, NULL, row_number() OVER (
+               PARTITION BY node_group, owner
+               ORDER BY spec ->> 'counts_deleting' AND deleting_at IS NOT NULL, awaited_unix, machine))
+           AS turn
     FROM (SELECT node_group, machine, object_id AS machine_id, owner, awaited_unix FROM instances
           WHERE awaited_unix IS NOT NULL AND machine IS NOT NULL
             AND object_id NOT IN (SELECT object_id FROM current_objects
                                   WHERE role = 'machine' AND deleting_at IS NULL)
           UNION ALL
           SELECT node_group, machine, machine_id, owner, awaited_unix FROM lapses
-          WHERE replacement_id IS NULL)),
+          WHERE replacement_id IS NULL)
+    CROSS JOIN latest_pass JOIN node_groups USING (node_group) LEFT JOIN deleting USING (machine_id)
+    -- A deletion that is overdue holds its place like any other.
+    WHERE witness_run IS NOT NULL AND coalesce(now_unix < deleting_at + provision_seconds, 1)),
 alive AS MATERIALIZED (
     SELECT node_group, object_id, owner, name, created_unix
     FROM (SELECT 1 FROM lapsed LIMIT 1) CROSS JOIN group_machines WHERE deleting_unix IS NULL),
@@ -41,7 +52,7 @@ SELECT object_id,
        json_object('node_group', node_group, 'machine', machine, 'machine_id', machine_id,
                    'owner', owner, 'awaited_unix', awaited_unix, 'replacement_id', replacement_id)
        AS finding
-FROM paired JOIN node_groups USING (node_group)
+FROM paired
 WHERE replacement_id IS NOT NULL
    OR vacancy <= target_size - (SELECT count(*) FROM alive WHERE node_group = paired.node_group);
 

@@ -74,11 +74,12 @@ SELECT pod,
        END AS ignored,
        iif(node IS NULL, occupies, NULL) AS nominated_node,
        coalesce(created_at, 0) AS created_unix, -- a pod that does not say is taken to be old
-       EXISTS (SELECT 1 FROM promises
-               WHERE object_id = waiting.object_id AND deadline_unix <= (SELECT now_unix FROM latest_pass))
-           AS is_overdue,
-       (SELECT finding FROM open_findings WHERE (topic, object_id) = ('distrust', waiting.object_id))
-           AS distrust,
+       (SELECT promises.node FROM promises
+        WHERE object_id = waiting.object_id AND deadline_unix <= (SELECT now_unix FROM latest_pass))
+           AS overdue_node,
+       (SELECT finding FROM open_findings
+        WHERE (topic, object_id) = ('distrust', waiting.object_id)
+          AND (SELECT witness_run FROM latest_pass) IS NOT NULL) AS distrust,
        seen_unix, object_id, namespace, name, priority, metadata_id, spec_id, spec, status
 FROM waiting;
 
@@ -93,11 +94,11 @@ SELECT min(pod) AS first_pod,
        min(created_unix) AS created_unix,
        min(seen_unix) AS seen_unix,
        json_group_array(object_id) AS object_ids,
-       is_overdue, distrust,
-       max(iif(is_overdue OR distrust IS NOT NULL, status ->> 'message', NULL)) AS message,
+       overdue_node, distrust,
+       max(iif(coalesce(overdue_node, distrust) IS NOT NULL, status ->> 'message', NULL)) AS message,
        namespace, metadata_id, spec_id
 FROM (SELECT * FROM pending_pods ORDER BY created_unix, pod)
-GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node, is_overdue, distrust;
+GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node, overdue_node, distrust;
 
 -- Public: What became of each pod that waited for a node.
 --   pod: `NAMESPACE/NAME`.

@@ -4,6 +4,7 @@
 CREATE VIEW promises AS
 SELECT object_id,
        finding ->> 'reason' AS reason,
+       finding ->> 'node' AS node, -- that the last pass named
        finding ->> 'since_unix' AS since_unix,
        finding ->> 'deadline_unix' AS deadline_unix
 FROM open_findings
@@ -16,14 +17,14 @@ WITH pass AS MATERIALIZED (
     SELECT (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix,
            min(120, config ->> 'max-node-provision-time') AS seconds,
            config ->> 'max-graceful-termination-sec' AS grace_seconds
-    FROM latest_pass),
+    FROM latest_pass WHERE witness_run IS NOT NULL),
 verdicts AS MATERIALIZED (
-    SELECT document_id, body ->> '$.causes[0].reason' AS reason
+    SELECT document_id, body ->> '$.causes[0].reason' AS reason, body ->> '$.causes[0].node' AS host
     FROM document_log
     WHERE document_id IN (SELECT document_id FROM current_findings WHERE topic = 'pod')
       AND reason IN ('fits-node', 'nominated')),
 promised AS (
-    SELECT object_id, reason, seconds + iif(reason = 'nominated', grace_seconds, 0) AS seconds,
+    SELECT object_id, reason, host, seconds + iif(reason = 'nominated', grace_seconds, 0) AS seconds,
            coalesce((SELECT since_unix FROM promises
                      WHERE (object_id, reason) = (verdict.object_id, verdicts.reason)), last_unix)
            AS since_unix
@@ -34,8 +35,8 @@ promised AS (
     CROSS JOIN pods USING (namespace, name, object_id)
     WHERE topic = 'pod' AND node IS NULL AND deleting_unix IS NULL AND status ->> 'unschedulable')
 SELECT object_id,
-       json_object('reason', reason, 'since_unix', since_unix, 'deadline_unix', since_unix + seconds)
-       AS finding
+       json_object('reason', reason, 'node', host, 'since_unix', since_unix,
+                   'deadline_unix', since_unix + seconds) AS finding
 FROM promised;
 
 -- The pods whose promise was broken, as the planner left them. See src/plan/distrust.c.

@@ -16,7 +16,7 @@ VALUES ('provision', 'a ready node for a place in the target',
         'the target is raised again, the node is released, and the group is backed off',
         'look for a paused MachineSet, a missing template or a controller that is down'),
        ('deletion', 'a Machine that is being deleted to go',
-        'the place that it holds in the target is given up',
+        'the place that it holds in the target is given up, unless that could cost a node',
         'look at the Machine''s hooks, its drain and its finalizers'),
        ('resize', 'the controller to come down to a target that another writer lowered',
         'the group may grow, and does not shrink',
@@ -24,6 +24,12 @@ VALUES ('provision', 'a ready node for a place in the target',
        ('rollout', 'a rollout to replace one more Machine',
         'the group may grow, and does not shrink',
         'finish the rollout, or undo it'),
+       ('mark', 'a Machine that someone else marked for deletion to go first',
+        'the group may grow, and keeps its other nodes',
+        'delete that Machine, or take its mark off'),
+       ('lost-node', 'the node of a Machine to come back',
+        'the Machine is kept, and counts as no node',
+        'check that the kubeconfig leads to its cluster; if it does, delete the Machine'),
        ('operation', 'the provider to say what became of a write',
         'the write is settled by the group''s size, unless it is a deletion that still runs',
         'look at the provider''s operations for the group');
@@ -69,7 +75,7 @@ FROM (SELECT removals.*, iif(lowered, 'removal', 'drain') AS wait,
                  + (config ->> 'max-graceful-termination-sec') + 30
                  + (config ->> 'node-deletion-delay-timeout')) AS seconds,
              EXISTS (SELECT 1 FROM decision_log AS later CROSS JOIN outcome_log USING (decision_id)
-                     WHERE later.run_id >= lowering.run_id AND later.decision_id > removals.decision_id
+                     WHERE later.run_id > lowering.run_id
                        AND (later.node_group, later.reason) = (removals.node_group, 'removal-timeout')
                        AND outcome = 'done') AS is_taken_back
       FROM removals CROSS JOIN latest_pass LEFT JOIN outcome_log AS lowering USING (decision_id));
@@ -101,6 +107,16 @@ open (wait, node_group, subject, since_unix, deadline_unix) AS (
     SELECT 'deletion', node_group, machine, since_unix, deadline_unix FROM deletion_waits
     UNION ALL
     SELECT wait, node_group, NULL, since_unix, deadline_unix FROM standstills
+    UNION ALL
+    SELECT wait, node_group, subject, started_at, started_at + provision_seconds
+    FROM (SELECT 'mark' AS wait, finding ->> 'node_group' AS node_group, NULL AS subject,
+                 min(first_run) AS run_id
+          FROM open_findings WHERE topic = 'node' AND finding ->> 'reason' = 'other-machine-marked'
+          GROUP BY 2
+          UNION ALL
+          SELECT 'lost-node', node_group, machine, first_run
+          FROM instances WHERE state = 'unregistered' AND had_node)
+    CROSS JOIN run_log USING (run_id) JOIN scaled USING (node_group)
     UNION ALL
     SELECT 'operation', node_group, node, started_at, started_at + (config ->> 'max-node-provision-time')
     FROM open_decisions CROSS JOIN decision_log USING (decision_id) CROSS JOIN run_log USING (run_id), pass

@@ -42,7 +42,7 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
                              decision->delta,
                              .notebook = journal_notebook(actor, decision->id),
                              .new_nodes = decision->new_nodes,
-                             .held_places = decision->held_places};
+                             .counted_deletions = decision->counted_deletions};
         outcome = send(actor, decision, &order, outcome);
         if (actor->is_stopped)
             break;

@@ -198,6 +198,8 @@ typedef struct {
     } stage;
     int64_t since;
     int64_t last_node_id; /* only the nodes that came after this one count */
+    int64_t
+        first_message; /* a digest of the scheduler's, until it says another in a trial; then 0 */
 } Distrust;
 
 static inline const char *distrust_stage_name(size_t stage) {
@@ -213,7 +215,7 @@ typedef struct {
     int64_t created_at, seen_at; /* of the oldest */
     const char *ignore_reason;   /* NULL if they should get a node */
     const Node *nominated_node;
-    bool is_overdue; /* pass after pass has said that they fit, and their deadline has come */
+    const Node *overdue_node; /* that they were said to fit, if their deadline has come */
     Distrust distrust;
     const char *message; /* the scheduler's, with either of those two; may be NULL */
 } PodClass;

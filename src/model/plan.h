@@ -37,9 +37,9 @@ typedef struct {
     int64_t target_before, delta;
     const char *reason, *detail;
     ExpanderSteps steps;
-    RemovalStep *removal; /* NULL unless it removes an instance */
-    int64_t new_nodes;    /* that it brings; 0 unless it is a scale-up */
-    int64_t held_places;  /* that it gives up, though the provider counts an instance in each */
+    RemovalStep *removal;      /* NULL unless it removes an instance */
+    int64_t new_nodes;         /* that it brings; 0 unless it is a scale-up */
+    int64_t counted_deletions; /* when it gives up their places: how many the provider counts */
 
     int64_t id; /* set when it is recorded, like the UID of a live decision */
     const char *uid;
@@ -54,6 +54,7 @@ static inline const char *decision_subject(const Decision *decision) {
 typedef struct {
     const Group *group; /* NULL if it concerns none */
     const char *reason, *detail;
+    const Node *node; /* the present node that has room, or NULL */
 } Cause;
 typedef LIST(Cause) Causes;
 

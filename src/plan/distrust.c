@@ -3,18 +3,22 @@
  * workload. If a pod is placed there, the rest get nodes as usual. If none is, no more are ordered.
  * Workloads take turns to order that node, so a scheduler that is down costs one and not one each.
  *
- *     TRUSTED -> TRIAL -> REFUSED
- *                  ^ v
- *                ACCEPTED
+ *     NONE -> TRIAL <-> ACCEPTED
+ *              ^ v
+ *            REFUSED -> NONE, after a day
  */
 #include "plan/distrust.h"
 
+#include "base/digest.h"
 #include "base/text.h"
+
+enum {
+    LONGEST_REFUSAL_SECONDS = 24 * 60 * 60
+};
 
 typedef struct {
     const Shape *shape;
     Distrust before, after;
-    bool has_trial_pod;
 } Workload;
 typedef LIST(Workload) Workloads;
 
@@ -30,29 +34,17 @@ static Workload *find_workload(Workloads workloads, const Shape *shape) {
     return NULL;
 }
 
-static Workloads list_distrusted(const Planner *planner) {
-    Workloads workloads = {0};
-    FOR_EACH (const PodClass, pods, planner->cluster->pending)
-        if (pods->distrust.stage && !find_workload(workloads, pods->shape))
-            LIST_PUSH(planner->arena, workloads,
-                      (Workload){pods->shape, pods->distrust, pods->distrust});
-    FOR_EACH (const Shape *, shape, planner->cluster->accepted_shapes) {
-        Workload *workload = find_workload(workloads, *shape);
-        if (workload && workload->before.stage == DISTRUST_TRIAL)
-            workload->before.stage = workload->after.stage = DISTRUST_ACCEPTED;
-    }
-    return workloads;
+static int64_t digest_message(const PodClass *pods) {
+    return digest_short(digest_of(text_or(pods->message, "")));
 }
 
-/* Other pods may have taken the room meanwhile, and then the scheduler is not to blame. */
-static bool is_refused(Planner *planner, const PodClass *pods) {
-    if (!pods->is_overdue || pods->ignore_reason)
-        return pods->is_overdue && text_equal(pods->ignore_reason, REASON_NOMINATED);
-    FOR_EACH (Host *, home, planner->homes)
-        if (distrust_allows(pods, (*home)->node) &&
-            fit_slot(planner->layout, pods->shape, (*home)->slot, NULL))
-            return true;
-    return false;
+/* A scheduler that was down all through a trial has refused nothing. */
+static bool is_distrusted(const Cluster *cluster, const PodClass *pods) {
+    const Distrust distrust = pods->distrust;
+    if (distrust.stage != DISTRUST_REFUSED)
+        return distrust.stage != DISTRUST_NONE;
+    return cluster->now < distrust.since + LONGEST_REFUSAL_SECONDS &&
+           (!distrust.first_message || distrust.first_message == digest_message(pods));
 }
 
 static Distrust new_trial(const Cluster *cluster) {
@@ -62,6 +54,46 @@ static Distrust new_trial(const Cluster *cluster) {
     return trial;
 }
 
+static bool has_got_a_node(const Cluster *cluster, const Workload *workload) {
+    FOR_EACH (const Shape *, shape, cluster->accepted_shapes)
+        if (are_of_one_workload(workload->shape, *shape))
+            return true;
+    return false;
+}
+
+/* One that shared its trial node with a pod that got it may have lost only to that pod. */
+static void note_acceptance(const Cluster *cluster, Workload *workload) {
+    bool was_on_trial = workload->before.stage == DISTRUST_TRIAL;
+    bool is_accepted = has_got_a_node(cluster, workload);
+    if (was_on_trial && is_accepted)
+        workload->before.stage = workload->after.stage = DISTRUST_ACCEPTED;
+    else if (was_on_trial || (is_accepted && workload->before.stage == DISTRUST_REFUSED))
+        *workload = (Workload){workload->shape, .after = new_trial(cluster)};
+}
+
+static Workloads list_distrusted(const Planner *planner) {
+    const Cluster *cluster = planner->cluster;
+    Workloads workloads = {0};
+    FOR_EACH (const PodClass, pods, cluster->pending)
+        if (is_distrusted(cluster, pods) && !find_workload(workloads, pods->shape))
+            LIST_PUSH(planner->arena, workloads,
+                      (Workload){pods->shape, pods->distrust, pods->distrust});
+    if (cluster->accepted_shapes.count)
+        FOR_EACH (Workload, workload, workloads)
+            note_acceptance(cluster, workload);
+    return workloads;
+}
+
+/* Other pods may have taken the room meanwhile, and then the scheduler is not to blame. */
+static bool is_refused(Planner *planner, const PodClass *pods) {
+    if (!pods->overdue_node)
+        return false;
+    if (pods->ignore_reason)
+        return text_equal(pods->ignore_reason, REASON_NOMINATED);
+    const Host *host = planner_host(planner, pods->overdue_node);
+    return !host->is_closed && fit_slot(planner->layout, pods->shape, host->slot, NULL);
+}
+
 static void note_refusal(Planner *planner, Workloads *workloads, const PodClass *pods) {
     Workload *workload = find_workload(*workloads, pods->shape);
     if (!workload)
@@ -69,25 +101,24 @@ static void note_refusal(Planner *planner, Workloads *workloads, const PodClass 
                   (Workload){pods->shape, .after = new_trial(planner->cluster)});
     else if (pods->distrust.stage && workload->before.stage == DISTRUST_ACCEPTED)
         workload->after = new_trial(planner->cluster);
-    else if (pods->distrust.stage)
+    else if (pods->distrust.stage && workload->before.stage == DISTRUST_TRIAL)
         workload->after.stage = DISTRUST_REFUSED;
 }
 
-static void add_distrusted(Planner *planner, PodClasses *classes, PodClass pods,
-                           Workload *workload) {
-    pods.distrust = workload->after;
+static void add_distrusted(Planner *planner, PodClasses *classes, PodClass pods, Distrust after) {
+    int64_t message = digest_message(&pods);
+    bool is_unchanged = !pods.distrust.stage || pods.distrust.first_message == message;
+    after.first_message = is_unchanged ? message : 0;
+    pods.distrust = after;
     LIST_PUSH(planner->arena, planner->plan->distrusted, pods);
     if (text_equal(pods.ignore_reason, REASON_NOMINATED))
         pods.ignore_reason = NULL;
-    if (pods.distrust.stage == DISTRUST_TRIAL && !pods.ignore_reason) {
-        if (!workload->has_trial_pod) {
-            PodClass first = pods;
-            first.object_ids.count = 1;
-            LIST_PUSH(planner->arena, *classes, first);
-            pods.object_ids.items++;
-            pods.object_ids.count--;
-        }
-        workload->has_trial_pod = true;
+    if (after.stage == DISTRUST_TRIAL && !pods.ignore_reason) {
+        PodClass first = pods;
+        first.object_ids.count = 1;
+        LIST_PUSH(planner->arena, *classes, first);
+        pods.object_ids.items++;
+        pods.object_ids.count--;
         pods.ignore_reason = REASON_TRIAL_NODE;
     }
     if (pods.object_ids.count)
@@ -103,16 +134,15 @@ PodClasses distrust_review(Planner *planner) {
         if (are_refused[i])
             note_refusal(planner, &workloads, &pending.items[i]);
     }
-    if (!workloads.count)
-        return pending;
-
     PodClasses classes = {0};
     for (size_t i = 0; i < pending.count; i++) {
-        const PodClass pods = pending.items[i];
-        if (are_refused[i] || pods.distrust.stage)
-            add_distrusted(planner, &classes, pods, find_workload(workloads, pods.shape));
-        else
+        PodClass pods = pending.items[i];
+        if (are_refused[i] || is_distrusted(planner->cluster, &pods)) {
+            add_distrusted(planner, &classes, pods, find_workload(workloads, pods.shape)->after);
+        } else {
+            pods.distrust = (Distrust){DISTRUST_NONE};
             LIST_PUSH(planner->arena, classes, pods);
+        }
     }
     return classes;
 }

@@ -7,8 +7,8 @@
     "the scheduler refuses nodes that seem to have room, and a new one is being tried for "        \
     "another pod"
 
-/* The classes of waiting pods, each with the distrust that it ends this pass with. The one pod of a
- * workload for which a node is tried is a class of its own. */
+/* The classes of waiting pods, each with the distrust that it ends this pass with. A pod for which
+ * a node is tried is a class of its own. */
 PodClasses distrust_review(Planner *planner);
 
 /* Gives the pods a verdict if no node is to be sought for them, and returns whether it did. */

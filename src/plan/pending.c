@@ -57,7 +57,8 @@ static void set_aside(Planner *planner, Demand *demand) {
             planner, demand, demand_waiting(demand), "fits",
             (Cause){node->group, REASON_NOMINATED,
                     arena_format(planner->arena, "the scheduler has nominated node %s for it",
-                                 node->name->text)});
+                                 node->name->text),
+                    node});
     else
         demand_serve_because(
             planner, demand, demand_waiting(demand), "ignored",
@@ -78,7 +79,8 @@ static size_t fill_host(Planner *planner, Demand *demand, Host *host) {
     demand_serve_because(
         planner, demand, placed, "fits",
         (Cause){host->node->group, REASON_FITS_NODE,
-                arena_format(planner->arena, "node %s has room for it", host->node->name->text)});
+                arena_format(planner->arena, "node %s has room for it", host->node->name->text),
+                host->node});
     return placed;
 }
 

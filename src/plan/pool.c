@@ -13,8 +13,15 @@ static bool is_backed_off(const Group *group, Refusal *refusal) {
     return group->backoff.cause != NULL;
 }
 
+static bool is_stalled(const Pool *pool, Refusal *refusal) {
+    if (pool->is_stalled)
+        REFUSE(refusal, REASON_REMOVAL_TIMEOUT, "its controller has not deleted a Machine in time");
+    return pool->is_stalled;
+}
+
 bool pool_is_contested(const Pool *pool, Refusal *refusal) {
-    return pool->group->is_contested && is_backed_off(pool->group, refusal);
+    return is_stalled(pool, refusal) ||
+           (pool->group->is_contested && is_backed_off(pool->group, refusal));
 }
 
 bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
@@ -26,9 +33,7 @@ bool pool_may_grow(const Planner *planner, const Pool *pool, Refusal *refusal) {
         REFUSE(refusal, group->fault_reason, "%s", group->fault_detail);
     else if (group->growth_pause)
         REFUSE(refusal, REASON_PAUSED, "%s", group->growth_pause);
-    else if (pool->is_stalled)
-        REFUSE(refusal, REASON_REMOVAL_TIMEOUT, "its controller has not deleted a Machine in time");
-    else if (is_backed_off(group, refusal))
+    else if (is_stalled(pool, refusal) || is_backed_off(group, refusal))
         return false;
     else if (!group->is_healthy)
         REFUSE(refusal, REASON_GROUP_UNHEALTHY,

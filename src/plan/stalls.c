@@ -80,7 +80,7 @@ static void give_up_held_places(Planner *planner, Pool *pool) {
                                       places, group->target_size);
     LIST_PUSH(planner->arena, planner->plan->decisions,
               (Decision){"fix-size", group, group->target_size, -places, REASON_HELD_PLACE, detail,
-                         .held_places = places});
+                         .counted_deletions = group->counted});
     pool->shrunk += places;
 }
 

@@ -39,7 +39,7 @@ typedef struct {
     int64_t delta;
     const Instance *instance; /* the one that is to go, for a removal */
     Notebook notebook;
-    int64_t new_nodes, held_places; /* as in its Decision */
+    int64_t new_nodes, counted_deletions; /* as in its Decision */
 } Order;
 
 typedef struct {

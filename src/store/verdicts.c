@@ -11,6 +11,7 @@ static json_t *cause_to_json(const Cause *cause) {
     json_put_text(object, "node_group", cause->group ? cause->group->id : NULL);
     json_put_text(object, "reason", cause->reason);
     json_put_text(object, "detail", cause->detail);
+    json_put_text(object, "node", cause->node ? cause->node->name->text : NULL);
     return object;
 }
 
@@ -40,9 +41,10 @@ static void record_distrust(Db *db, const Run *run, const Plan *plan) {
     FOR_EACH (const PodClass, pods, plan->distrusted) {
         const Distrust distrust = pods->distrust;
         int64_t document_id = documents_intern_json(
-            db, json_pack("{ss sI sI}", "stage", distrust_stage_name(distrust.stage), "since_unix",
-                          (json_int_t)distrust.since, "last_node_id",
-                          (json_int_t)distrust.last_node_id));
+            db,
+            json_pack("{ss sI sI sI}", "stage", distrust_stage_name(distrust.stage), "since_unix",
+                      (json_int_t)distrust.since, "last_node_id", (json_int_t)distrust.last_node_id,
+                      "first_message", (json_int_t)distrust.first_message));
         FOR_EACH (const int64_t, object_id, pods->object_ids)
             findings_state(db, *object_id, document_id);
     }

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from stand_in import Cue
 from support.doctor import Remarks
 from support.live import add_waiting_pods
 from support.live_fleet import HARD_TAINT
@@ -78,6 +79,46 @@ def test_target_goes_up_before_the_marks_of_a_stalled_removal_come_off(drain, tm
     assert drain.verdict(drain.idle) == ("kept", "removal-timeout"), "it would evict for nothing"
     drain.step()
     assert drain.stand_in.removed == []
+
+
+def test_no_drain_lowers_a_group_whose_removal_is_being_taken_back(fleet):
+    workers = group("workers", replicas=3)
+    busy, empty, light = fleet.add_group(workers)
+    fleet.run_pod("anchor", busy, "2500m")
+    web = fleet.run_pod("web", light)
+    fleet.reconcile()
+    assert (fleet.marked_machines(), fleet.replicas(workers)) == ([empty], 2)
+    fleet.stand_in.step_pods()
+    assert web["metadata"]["name"] not in [
+        each["metadata"]["name"] for each in fleet.api.items("v1", "Pod")]
+    fleet.reconcile(NO_PATIENCE)
+    fleet.reconcile("--max-bulk-soft-taint-count=0")
+    assert (fleet.marked_machines(), fleet.replicas(workers)) == ([], 3)
+    assert HARD_TAINT not in fleet.taints(empty) + fleet.taints(light)
+
+
+def test_held_place_is_given_up_beside_another_machine_in_deletion(fleet):
+    workers = group("workers", replicas=3)
+    _, *going = fleet.add_group(workers)
+    held = [fleet.api.patch(fleet.machines()[name], {"metadata": {"finalizers": ["example.com/a"]}})
+            for name in going]
+    for machine in held:
+        fleet.api.delete(machine)
+    fleet.set_replicas(workers, 2, "someone")
+    fleet.reconcile(NO_PATIENCE, "--scale-down-enabled=false")
+    for machine in held:
+        fleet.api.patch(machine, {"metadata": {"finalizers": None}})
+    assert (fleet.outcomes(), fleet.replicas(workers)) == ([("fix-size", "done", "accepted")], 1)
+
+
+def test_first_live_pass_takes_over_no_clock_from_a_dry_run(fleet):
+    [first] = fleet.add_group(group("workers", replicas=1), Cue(never_register=True))
+    fleet.reconcile("--dry-run")
+    fleet.api.delete(fleet.machines()[first])
+    fleet.step()
+    fleet.reconcile(NO_PATIENCE)
+    assert first not in fleet.machines() and len(fleet.machines()) == 1
+    assert fleet.outcomes() == []
 
 
 def test_stalled_removal_is_taken_back_without_its_record(drain):

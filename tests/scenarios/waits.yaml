@@ -88,6 +88,17 @@
         again: {nodes: {g2: {registered: false, created: 10m}}}
       timers: {provision: {m2: 25m, g2: 25m}}
 
+- shows: A Machine that lapsed and will not go holds its place, and hands on no clock.
+  groups: {a: {replicas: 1, raw: {status: {replicas: 1}}, nodes: {s1: {registered: false, created: 0}}}}
+  then:
+    - at: 10m
+      groups: {a: {nodes: {s1: {deleted: 10m}}}}
+    - at: 16m
+      groups: {a: {replicas: 2, raw: {status: {replicas: 2}}, nodes: {s2: {registered: false, created: 16m}}}}
+      sql: {"SELECT machine, state FROM instances ORDER BY 1": [s1 deleting, s2 creating]}
+    - at: 25m
+      plan: fix-size a - -1 held-place
+
 # Machines that are being deleted
 
 - shows: An increase goes past the Machines in deletion that Cluster API counts.
@@ -163,6 +174,18 @@
       plan: []
       sql: {"SELECT wait, timed_out FROM waits": resize 1}
 
+- shows: A lost node, and another's marks that hold a group, are reported at the deadline.
+  groups:
+    lost: {nodes: {l1: {registered: false, machine: {status: {nodeRef: {name: l1}}}}}}
+    held:
+      nodes:
+        h1: &marked {machine: {metadata: {annotations: {cluster.x-k8s.io/delete-machine: "yes"}}}}
+        h2: *marked
+  then:
+    - at: 15m
+      plan: []
+      sql: {"SELECT wait FROM timeouts ORDER BY 1": [lost-node, mark]}
+
 - shows: A rollout times out only if no Machine is replaced for long.
   groups: {a: {nodes: {a1: {outdated: true}, a2: {outdated: true}}}}
   then:
@@ -205,13 +228,77 @@
       says: {web: "0/1 nodes are available: 1 Insufficient example.com/widget."}
       node-verdicts: {a2: unneeded empty}
       sql: {"SELECT wait, waits FROM timeouts": scheduling 3}
-    - at: 2d
+    - at: 23h
       groups: {a: {replicas: 0, nodes: {a1: null, a2: null}}}
       plan: []
+    - at: 25h
+      scale-up: {a: 1}
+
+- shows: A scheduler that was silent all through the trial is trusted again once it speaks.
+  groups: *roomy
+  workloads: {web: *refused}
+  then:
+    - at: 2m
+    - at: 5m
+      groups: {a: {nodes: {a2: {created: 4m}}}}
+    - at: 7m
+      verdicts: {web: unhelpable - scheduler-refuses}
+    - workloads:
+        other: {running: {a1: 1, a2: 1}, cpu: 4}
+        web: &reworded
+          raw:
+            status:
+              conditions:
+                - {type: PodScheduled, status: "False", reason: Unschedulable,
+                   message: "0/2 nodes are available: 2 Insufficient cpu."}
+      verdicts: {web: scale-up a pending-pods}
+
+- shows: A scheduler that spoke of the new node is not, whatever it says later.
+  groups: *roomy
+  workloads: {web: *refused}
+  then:
+    - at: 2m
+    - at: 5m
+      groups: {a: {nodes: {a2: {created: 4m}}}}
+      workloads: {web: *reworded}
+    - at: 7m
+    - workloads: {web: *refused}
+      verdicts: {web: unhelpable - scheduler-refuses}
+
+- shows: A pod that lost the trial node to another workload gets a trial of its own.
+  groups: *roomy
+  workloads: {web: {pending: 1}, api: {pending: 1}}
+  then:
+    - at: 2m
+    - at: 5m
+      groups: {a: {nodes: {a2: {created: 4m}}}}
+    - at: 8m
+      workloads: {web: {spec: {nodeName: a2}, raw: {status: {phase: Running, conditions: []}}}}
+      verdicts: {api: scale-up a pending-pods}
+
+- shows: A pod that no group can help holds up no other pod of its workload.
+  groups: {a: {max: 1, zone: east, nodes: {a1: {}}}, b: {zone: west, nodes: {b1: {}}}}
+  workloads:
+    db0:
+      pending: 1
+      selector: {topology.kubernetes.io/zone: east}
+      raw: &of-db {metadata: {ownerReferences: [{kind: StatefulSet, name: db, controller: true}]}}
+    db1: {pending: 1, selector: {topology.kubernetes.io/zone: west}, raw: *of-db}
+  then:
+    - at: 2m
+      scale-up: {b: 1}
+
+- shows: Room on one node in one pass, and on another in the next, is no refusal.
+  groups: {a: {nodes: {a1: {}, a2: {}}}}
+  workloads: {web: {pending: 1, cpu: 3}, other: {running: {a2: 1}, cpu: 3}}
+  then:
+    - at: 10m
+      workloads: {other: {running: {a2: null, a1: 1}}}
+      verdicts: {web: fits a fits-node}
 
 - shows: If the scheduler takes the new node, the other pods get nodes too.
-  groups: {a: {capacity: {cpu: 2, memory: 8Gi}, nodes: {a1: {capacity: {cpu: 16}}}}}
-  workloads: {web: {pending: 5, cpu: 2, created: -1d}}
+  groups: {a: {nodes: {a1: {}, b1: {}, c1: {}, d1: {}, e1: {}}}}
+  workloads: {web: {pending: 5, cpu: 3, created: -1d}}
   then:
     - at: 2m
       scale-up: {a: 1}
@@ -227,7 +314,7 @@
             namespace: default
             labels: {app: web}
             ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, controller: true}]
-          spec: {nodeName: a2, containers: [{name: app, resources: {requests: {cpu: "2"}}}]}
+          spec: {nodeName: a2, containers: [{name: app, resources: {requests: {cpu: "3"}}}]}
           status: {phase: Running}
       scale-up: {a: 4}
 

@@ -44,7 +44,8 @@ static const char *find_change(const Write *write, const Observation *now) {
         !text_equal(json_canonical(write->arena, now->spec), group->object.spec))
         return "the group was edited after it was read";
     if (write->order->delta < 0 && !write->order->instance &&
-        json_integer_at(now->status, "instances") > write->replicas + write->order->held_places)
+        json_integer_at(now->status, "instances") >
+            write->replicas + write->order->counted_deletions)
         return "an instance has come for a place that was to be given up";
     return NULL;
 }

@@ -166,7 +166,7 @@ FROM document_log WHERE document_id = :status_id;
 
 -- name: load_pending_classes
 SELECT *, distrust ->> 'stage' AS stage, distrust ->> 'since_unix' AS distrusted_unix,
-       distrust ->> 'last_node_id' AS last_node_id
+       distrust ->> 'last_node_id' AS last_node_id, distrust ->> 'first_message' AS first_message
 FROM pending_pod_classes
 ORDER BY priority DESC, requests ->> 'cpu' DESC, requests ->> 'memory' DESC, first_pod;
 

@@ -116,7 +116,7 @@ static void load_placed_pods(Loader *loader) {
 
 static Distrust read_distrust(Query *row) {
     Distrust distrust = {DISTRUST_REFUSED, row_integer(row, "distrusted_unix"),
-                         row_integer(row, "last_node_id")};
+                         row_integer(row, "last_node_id"), row_integer(row, "first_message")};
     while (distrust.stage &&
            !text_equal(distrust_stage_name(distrust.stage), row_text(row, "stage")))
         distrust.stage--;
@@ -132,7 +132,7 @@ static void load_pending_pods(Loader *loader) {
             .seen_at = row_integer(row, "seen_unix"),
             .ignore_reason = row_copy(row, "ignored", loader->arena),
             .nominated_node = loader_node(loader, row_text(row, "nominated_node")),
-            .is_overdue = row_integer(row, "is_overdue"),
+            .overdue_node = loader_node(loader, row_text(row, "overdue_node")),
             .distrust = read_distrust(row),
             .message = row_copy(row, "message", loader->arena),
         };
