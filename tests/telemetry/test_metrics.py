@@ -14,7 +14,8 @@ from support.program import RELEASE, Plimsoll
 
 FILE = "--metrics-file=plimsoll.prom"
 A, B = "MachineDeployment/fleet/a", "MachineDeployment/fleet/b"
-SMALL = {"groups": {"a": {"nodes": {"a1": {}}}}, "workloads": {"web": {"pending": 9}}}
+SMALL = {"groups": {"a": {"nodes": {"a1": {}}}},
+         "workloads": {"web": {"running": {"a1": 4}, "pending": 5}}}
 MIXED = {
     "groups": {
         "a": {"min": 1, "max": 12, "nodes": {
