@@ -28,7 +28,8 @@ def mutated_files(mutation):
 
 
 def find_breach(copy, mutation, seeds):
-    """Returns the first line in which a seed breaks the mutation's rule, or None."""
+    """Returns the first line in which a seed breaks the mutation's rule, or None, and the other
+    rules that seeds broke before it."""
     rule = mutation["breaks"]
     subprocess.run(["make", "--silent", "WARNINGS=-w", "CI=", "CFLAGS=-O1", "build/simulate"],
                    cwd=copy, check=True)
@@ -36,10 +37,15 @@ def find_breach(copy, mutation, seeds):
     flags += [f"--with={each}" for each in mutation.get("with", [])]
     with subprocess.Popen([copy / "build/simulate", *flags, "1", seeds], stdout=subprocess.PIPE,
                           text=True) as simulation:
-        breach = next((line for line in simulation.stdout
-                       if re.match(rf"seed \d+ breaks {rule}:", line)), None)
-        simulation.terminate()
-    return breach
+        others = []
+        for line in simulation.stdout:
+            broken = re.match(r"seed (\d+) breaks ([^:]+):", line)
+            if broken and broken[2] == rule:
+                simulation.terminate()
+                return line, others
+            if broken:
+                others.append(f"{broken[2]} in seed {broken[1]}")
+    return None, others
 
 
 def main(folder, seeds, words=""):
@@ -56,10 +62,11 @@ def main(folder, seeds, words=""):
         originals = {name: (copy / name).read_text() for name in texts}
         for name, text in texts.items():
             (copy / name).write_text(text)
-        breach = find_breach(copy, mutation, seeds)
+        breach, others = find_breach(copy, mutation, seeds)
         caught += breach is not None
         print(f"A program that {mutation['does']}:")
-        print("   ", (breach or "IS NOT CAUGHT").strip()[:160], flush=True)
+        missed = f"IS NOT CAUGHT BY {mutation['breaks']}; it breaks {', '.join(others) or 'nothing'}"
+        print("   ", (breach or missed).strip()[:160], flush=True)
         for name, text in originals.items():
             (copy / name).write_text(text)
     print(f"{caught} of {len(chosen)} mutants were caught")

@@ -251,8 +251,8 @@
 
 - does: expects a node in the place of a Machine that is being deleted
   breaks: upcoming
-  with: [lingering]
-  edits: [[schema/47-places.sql, "WHERE is_counted AND", "WHERE 0 AND"]]
+  with: [lingering, other_deletion]
+  edits: [[schema/45-instances.sql, "'is_counted', counts_deleting", "'is_counted', 0"]]
 
 - does: waits for ever for a controller to carry out a removal
   breaks: deadline

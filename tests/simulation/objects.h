@@ -58,6 +58,7 @@ struct Object {
     Fate fate;
     bool is_named;              /* a Machine for which a decision has lowered replicas */
     int64_t other_mark_version; /* when another writer marked this Machine */
+    bool was_seen_ready[2];     /* a Machine's node, by a live pass of each database */
     bool has_other_taint, has_other_cordon;
     int64_t reopened_version;              /* when another writer last took this node's taint off */
     int64_t surveyed_version, surveyed_at; /* when this node's pods were last listed */

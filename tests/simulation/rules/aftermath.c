@@ -28,38 +28,10 @@ static const char HAS_UNEARNED_COOLDOWN[] =
     "    WHERE mode = 'live' AND started_at <= started_unix"
     "      AND (delta > 0) = (cause = '--scale-down-delay-after-add'))";
 
-static const char UPCOMING[] =
-    "SELECT upcoming FROM group_health WHERE node_group LIKE '%/' || :name";
-
 static const char BACKS_OFF_AT_FIRST_FAILURE[] =
     "SELECT 1 FROM backoffs JOIN decision_log USING (decision_id, node_group)"
     " WHERE run_id = :run_id AND backoffs.reason = 'write-failed' AND NOT EXISTS ("
     "    SELECT 1 FROM outcome_log WHERE outcome = 'failed' AND run_id < :run_id)";
-
-/* Cluster API makes no Machine in the place of one that it is deleting. */
-static int64_t most_upcoming(const SimGroup *group, int64_t version) {
-    int64_t vacant = replicas_of(object_at(group->object, version)), starting = 0;
-    for (Object *machine = world.machines.first; machine; machine = machine->next) {
-        const json_t *json = machine->group == group ? object_at(machine, version) : NULL;
-        const bool has_ready_node = json && is_ready(object_at(machine->node, version));
-        starting += json && !has_ready_node && !is_deleting(json);
-        vacant -=
-            has_ready_node && is_deleting(json) == (annotation_of(json, DECISION_KEY) != NULL);
-    }
-    return MAX(vacant, starting);
-}
-
-static void require_real_upcoming_nodes(void) {
-    const int64_t version = program->visit.read_version;
-    if (readings_saw_change(&world.machines) || readings_saw_change(&world.nodes))
-        return;
-    FOR_EACH_GROUP (group)
-        REQUIRE(!fleet_has_machines(group) || readings_saw_change(group->object->shelf) ||
-                    db_integer(program->db, UPCOMING, BIND_TEXT(":name", group->name)) <=
-                        most_upcoming(group, version),
-                "upcoming", "a node of %s is expected in a place that a Machine still holds",
-                group->name);
-}
 
 static bool had_only_a_webhook_error(void) {
     const Visit *visit = &program->visit;
@@ -110,7 +82,7 @@ void aftermath_check(int64_t run_id, Ending ending) {
         require_no_trace_of_dry_plans();
     program->was_dry = visit->is_dry;
     if (!visit->is_dry)
-        require_real_upcoming_nodes();
+        upcoming_check();
     REQUIRE(!had_only_a_webhook_error() || !db_integer(program->db, BACKS_OFF_AT_FIRST_FAILURE,
                                                        BIND_INTEGER(":run_id", run_id)),
             "passing-error", "one HTTP 500 from a webhook backs a group off");

@@ -183,10 +183,15 @@ static Shortfall find_misplaced_fault(Floor *floor) {
     return (Shortfall){0};
 }
 
+static Shortfall find_late_wait(Floor *floor) {
+    const Object *late = deadlines_find_late();
+    return late ? SHORTFALL("deadline", "the wait for %s is late", late->name) : (Shortfall){0};
+}
+
 Shortfall calm_find_shortfall(void) {
     static Shortfall (*const FINDERS[])(Floor *) = {
-        find_waiting_pod,     find_unneeded_node,       find_leftover,
-        find_empty_own_group, find_unexplained_refusal, find_misplaced_fault};
+        find_waiting_pod,         find_unneeded_node,   find_leftover, find_empty_own_group,
+        find_unexplained_refusal, find_misplaced_fault, find_late_wait};
     Floor floor;
     floor_read(&floor, world.version, FLOOR_AS_IT_IS);
     Shortfall shortfall = {0};

@@ -46,6 +46,10 @@ void pauses_require_none(const SimGroup *group, Direction direction, const char 
 /* deadlines.c */
 void deadlines_note_write(const ApiRequest *request);
 void deadlines_check_world(void);
+const Object *deadlines_find_late(void);
+
+/* upcoming.c */
+void upcoming_check(void);
 
 /* waits.c */
 void waits_check_view(void);

@@ -50,6 +50,14 @@ void deadlines_check_world(void) {
                 "%s is still said to fit, and the scheduler refuses it", pod->name);
 }
 
+const Object *deadlines_find_late(void) {
+    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
+        for (Object *object = first_on(*shelf); object; object = next_after(object))
+            if (object->wait.late_passes)
+                return object;
+    return NULL;
+}
+
 /* A write is progress, and starts the wait afresh. */
 void deadlines_note_write(const ApiRequest *request) {
     Object *object = request->is_eviction ? request->object->node : request->object;

@@ -1,0 +1,35 @@
+/* Cluster API makes no Machine in the place of one that it is deleting, so no node may be expected
+ * there. One whose node was never ready is excused, since it has nothing to drain. */
+#include "checks.h"
+
+static const char UPCOMING[] =
+    "SELECT upcoming FROM group_health WHERE node_group LIKE '%/' || :name";
+
+static int64_t most_upcoming(const SimGroup *group, int64_t version) {
+    int64_t vacant = replicas_of(object_at(group->object, version)), starting = 0;
+    for (Object *machine = world.machines.first; machine; machine = machine->next) {
+        const json_t *json = machine->group == group ? object_at(machine, version) : NULL;
+        if (!json)
+            continue;
+        if (is_deleting(json)) {
+            vacant -= machine->was_seen_ready[program->index];
+        } else if (!is_ready(object_at(machine->node, version))) {
+            starting++;
+        } else if (!annotation_of(json, DECISION_KEY)) {
+            vacant--;
+            machine->was_seen_ready[program->index] |= !group->has_bad_bounds;
+        }
+    }
+    return MAX(vacant, starting);
+}
+
+void upcoming_check(void) {
+    if (readings_saw_change(&world.machines) || readings_saw_change(&world.nodes))
+        return;
+    FOR_EACH_GROUP (group)
+        REQUIRE(!fleet_has_machines(group) || readings_saw_change(group->object->shelf) ||
+                    db_integer(program->db, UPCOMING, BIND_TEXT(":name", group->name)) <=
+                        most_upcoming(group, program->visit.read_version),
+                "upcoming", "a node of %s is expected in a place that a Machine still holds",
+                group->name);
+}
