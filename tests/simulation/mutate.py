@@ -65,7 +65,7 @@ def main(folder, seeds, words=""):
         breach, others = find_breach(copy, mutation, seeds)
         caught += breach is not None
         print(f"A program that {mutation['does']}:")
-        missed = f"IS NOT CAUGHT BY {mutation['breaks']}; it breaks {', '.join(others) or 'nothing'}"
+        missed = f"IS NOT CAUGHT; it breaks {', '.join(others) or 'nothing'}"
         print("   ", (breach or missed).strip()[:160], flush=True)
         for name, text in originals.items():
             (copy / name).write_text(text)
