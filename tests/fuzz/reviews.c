@@ -159,7 +159,8 @@ static void check_answer(Sample sample, const Sizer *sizer) {
 void fuzz_reviews(Sample sample) {
     AdviceBook advice = {.containers.arena = sample.arena};
     const ObjectSource source = {NULL, visit_objects};
-    Sizer sizer = {NULL, &advice, &(Owners){0}, restraints_load(source), rooms_load(source, NULL)};
+    Owners owners = {0};
+    Sizer sizer = {NULL, &advice, &owners, restraints_load(source), rooms_load(source, NULL)};
     static const char *const NAMESPACES[] = {"shop", "ruled"};
     for (size_t i = 0; i < COUNT_OF(NAMESPACES); i++) {
         *table_place(&advice.containers, NAMESPACES[i], "Deployment/web", "app") =
