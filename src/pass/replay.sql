@@ -87,7 +87,7 @@ SELECT 1 FROM later_decision_log WHERE run_id = :run_id AND node = :node;
 
 -- name: increase_of_pass_failed
 SELECT 1 FROM later_decision_log JOIN later_outcome_log USING (run_id, decision_id)
-WHERE run_id = :run_id AND delta > 0 AND outcome = 'failed';
+WHERE run_id = :run_id AND kind = 'scale-up' AND outcome = 'failed';
 
 -- name: note_replayed_decision
 INSERT INTO compared_decisions VALUES ('replayed', :kind, :node_group, :node, :delta, :reason, :detail);

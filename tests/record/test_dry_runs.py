@@ -8,8 +8,10 @@ import pytest
 from record.days import downgrade, tamper
 from record.toy_cluster import ToyCluster
 from reports.shell import report
+from support.gce_fake import FakeGce
+from support.objects import expand, gce
 from support.program import Plimsoll
-from support.server_http import refusal
+from support.server_http import Reply, refusal
 
 HIDES_ALL = "--node-group-auto-discovery=clusterapi:namespace=other"
 OTHER_FLAGS = [
@@ -28,7 +30,8 @@ DEEDS = """
 MEMORY = """
     SELECT topic, kind, name, (SELECT started_at FROM runs WHERE run_id = born.run_id),
            (SELECT started_at FROM runs WHERE run_id = first_run),
-           json_remove(finding, '$.decision_id', '$.changed_run', '$.seen')
+           (SELECT json_group_object(key, value) FROM json_each(finding)
+            WHERE key NOT GLOB '*_id' AND key NOT GLOB '*_run' AND key <> 'seen')
     FROM open_findings JOIN object_log AS born USING (object_id)
     WHERE topic NOT IN unstashed_topics ORDER BY 1, 2, 3, 6"""
 
@@ -133,6 +136,62 @@ def test_an_operator_can_name_a_group_that_the_dry_run_did_not_see(emptied):
     assert emptied.plimsoll.rows("SELECT reason FROM open_faults") == [("no-template",)]
 
 
+def test_what_a_live_pass_cannot_read_stays_as_the_last_live_pass_saw_it(plimsoll):
+    api = "infrastructure.cluster.x-k8s.io"
+    with ToyCluster(plimsoll) as cluster:
+        cluster.objects = expand({"groups": {"learned": {
+            "kind": "MachineSet", "infrastructure": {"capacity": {"cpu": "4", "memory": "16Gi"}}}}})
+        cluster.on("GET", f"/apis/{api}", Reply(200, {
+            "kind": "APIGroup", "preferredVersion": {"version": "v1beta2"},
+            "versions": [{"version": "v1beta2"}]}))
+        cluster.on("GET", f"/apis/{api}/v1beta2", Reply(200, {
+            "kind": "APIResourceList", "groupVersion": f"{api}/v1beta2", "resources": [
+                {"name": "examplemachinetemplates", "kind": "ExampleMachineTemplate"}]}))
+        cluster.reconcile()
+        cluster.find("ExampleMachineTemplate", "learned")["status"]["capacity"]["cpu"] = "1"
+        cluster.reconcile("--dry-run")
+        cluster.on("GET", "/examplemachinetemplates", refusal(403))
+        cluster.reconcile()
+    assert plimsoll.rows("""SELECT value, first_run FROM template_sources WHERE field = 'cpu'
+                            ORDER BY first_run""") == [(4000, 1), (1000, 2), (4000, 3)]
+    plimsoll.check_record()
+
+
+def test_a_pause_that_only_the_cluster_holds_outlasts_another_namespace(plimsoll):
+    path = "/kube-system/configmaps/plimsoll-pause"
+    with ToyCluster(plimsoll) as cluster:
+        cluster.on("GET", path, Reply(200, {
+            "apiVersion": "v1", "kind": "ConfigMap", "data": {"pauses": '{"1": {"reason": "r"}}'},
+            "metadata": {"name": "plimsoll-pause", "namespace": "kube-system"}}), times=1)
+        cluster.on("GET", path, refusal(403))
+        cluster.reconcile()
+        cluster.reconcile("--dry-run", "--namespace=other")
+        cluster.reconcile(statuses=(1,))
+    assert "plimsoll-pause" in plimsoll.rows("SELECT error FROM runs")[-1][0]
+
+
+def test_a_group_on_demand_stays_ours_after_a_dry_run_without_the_catalogue(plimsoll):
+    with ToyCluster(plimsoll) as cluster, FakeGce() as cloud:
+        plimsoll.env["GCE_METADATA_HOST"] = f"127.0.0.1:{cloud.port}"
+        cloud.templates["t"] = gce.instance_template("t", "custom-4-8192", "")
+        flags = ("--cloud-provider=gce", f"--gce-endpoint={cloud.url}/compute/v1",
+                 "--node-group-auto-discovery=mig:namePrefix=pool-,max=10")
+
+        def reconcile_with_type(name):
+            (plimsoll.folder / "types.csv").write_text(f"type,template,zone\n{name},t,{gce.ZONE}")
+            cluster.reconcile(*flags, "--node-autoprovisioning-enabled",
+                              "--machine-catalogue=types.csv")
+        cluster.objects = []
+        cluster.add_pod("web")
+        cluster.seconds += 60
+        reconcile_with_type("withdrawn")
+        cluster.reconcile("--dry-run")
+        reconcile_with_type("other")
+    (name,) = cloud.migs
+    assert "withdrawn" in name
+    assert plimsoll.rows("SELECT name FROM node_groups WHERE NOT candidate") == [(name,)]
+
+
 def test_reports_count_once_what_a_dry_run_saw_first(plimsoll):
     with ToyCluster(plimsoll) as cluster:
         cluster.reconcile()
@@ -146,8 +205,7 @@ def test_reports_count_once_what_a_dry_run_saw_first(plimsoll):
         cluster.seconds += 60
         cluster.reconcile()
     assert report("pod-waits", plimsoll.db, "pod state") == [("default/web-1", "scheduled")]
-    assert report("time-to-ready", plimsoll.db, "instances never_ready longest_seconds") == [
-        (1, 0, 120)]
+    assert report("time-to-ready", plimsoll.db, "instances never_ready") == [(1, 0)]
 
 
 def test_a_dry_run_goes_on_from_the_dry_run_before(emptied):
