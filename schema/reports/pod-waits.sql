@@ -48,7 +48,8 @@ WHERE mode = 'live' AND mode_before = 'dry-run' AND role = 'pod'
 GROUP BY seen.run_id, api_group, kind, namespace, name, uid HAVING count(*) = 2;
 
 CREATE TEMP TABLE verdicts AS
-SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = finding.object_id), object_id) AS object_id,
+SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = finding.object_id), object_id)
+           AS object_id,
        document_id, max(finding.first_run, span.first_run) AS first_run,
        min(coalesce(ending_run - 1, last_run), last_run) AS last_run
 FROM span, finding_log AS finding LEFT JOIN finding_end_log USING (finding_id)
@@ -58,14 +59,16 @@ WHERE topic = 'pod' AND finding.first_run <= last_run
 -- A pod also gets verdicts while someone else drains its node. That is no wait.
 CREATE TEMP TABLE bindings (object_id INTEGER PRIMARY KEY, bound_run);
 INSERT INTO bindings
-SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = seen.object_id), object_id) AS pod_id,
+SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = seen.object_id), object_id)
+           AS pod_id,
        min(run_id)
 FROM span, observation_log AS seen CROSS JOIN document_log ON document_id = status_id
 WHERE run_id <= last_run AND pod_id IN (SELECT object_id FROM verdicts)
   AND body ->> 'node' IS NOT NULL
 GROUP BY pod_id;
-DELETE FROM verdicts
-WHERE first_run >= (SELECT bound_run FROM bindings WHERE object_id = verdicts.object_id);
+UPDATE verdicts SET last_run = min(last_run, bound_run - 1) FROM bindings
+WHERE bindings.object_id = verdicts.object_id;
+DELETE FROM verdicts WHERE last_run < first_run;
 
 WITH waits AS (
     SELECT object_id, max(last_run) AS last_run
