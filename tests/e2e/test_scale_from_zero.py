@@ -89,11 +89,10 @@ def test_separate_management_cluster(cluster, v1beta1_plane):
 
 
 def test_tainted_gpu_group_takes_only_the_pods_that_tolerate_it(cluster):
-    """Under a better known name of the device, a pass would wait 30 s for more such pods."""
+    """If the device were known as a GPU, a pass would wait 30 s for more such pods."""
     plain = cluster.create(group("plain", cpu="2"))
-    gpu = cluster.create(group("gpu", annotations={
-        CAPACITY + "gpu-type": "example.com/npu", CAPACITY + "gpu-count": "1",
-        CAPACITY + "taints": "gpu=yes:NoSchedule"}))
+    cluster.create(machine_template("gpu", capacity={"example.com/npu": "1"}))
+    gpu = cluster.create(group("gpu", annotations={CAPACITY + "taints": "gpu=yes:NoSchedule"}))
     trainers = pods(2, "train", tolerations=[{"key": "gpu", "operator": "Exists"}])
     for each in trainers:
         each["spec"]["containers"][0]["resources"]["limits"] = {"example.com/npu": "1"}
