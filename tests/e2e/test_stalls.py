@@ -6,6 +6,7 @@ import pytest
 
 from stand_in_cues import Cue
 from stand_in_objects import is_deleting, name_of
+from support.live_fleet import HARD_TAINT
 from support.live_managed import CLUSTER, is_paused
 from support.live_objects import V1BETA2, group
 from support.server import wait_for
@@ -86,13 +87,15 @@ def test_a_removal_that_no_controller_carries_out_is_undone(managed, stall):
     kept, idle = managed.add_group(workers)
     managed.keep(kept)
     stall(managed, workers)
-    managed.reconcile_until(lambda: managed.history() or managed.verdict(idle)[0] != "unneeded",
-                            timeout)
+    managed.reconcile_until(lambda: managed.replicas(workers) == 1)
+    assert HARD_TAINT in managed.taints(idle)
 
+    # No pod waits yet: a scale-up would undo the removal by itself.
+    managed.reconcile_until(lambda: HARD_TAINT not in managed.taints(idle), timeout)
     managed.deploy("web", 2)
-    managed.reconcile_until(lambda: len(managed.hosts("web")) == 2, timeout)
-    assert managed.hosts("web") == list(managed.machines()) == [kept, idle]
-    assert (managed.marked_machines(), managed.replicas(workers)) == ([], 2)
+    managed.reconcile_until(lambda: managed.hosts("web") == [kept, idle], timeout)
+    assert (list(managed.machines()), managed.marked_machines()) == ([kept, idle], [])
+    assert managed.history() == [("scale-down", -1, "done"), ("fix-size", 1, "done")]
 
 
 def test_a_paused_cluster_gets_no_write(managed):
