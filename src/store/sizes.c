@@ -36,7 +36,7 @@ static double gpu_share_of(const Group *group) {
             nodes++;
         }
     }
-    return nodes ? round(1e4 * shares / nodes) / 1e4 : 0;
+    return nodes > 0 ? round(1e4 * shares / nodes) / 1e4 : 0;
 }
 
 /* Topic 'gpu-use', for the groups whose pods request any. It takes few values, unlike the rest. */
