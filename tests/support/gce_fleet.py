@@ -20,21 +20,27 @@ class GceFleet(Fleet):
         mig = self.cloud.add_mig(name, **options)
         for instance in instances:
             mig.add(instance)
-            self._register(instance, mig.zone)
+            self._register(instance, mig)
         return mig
 
-    def _register(self, name, zone):
+    def _register(self, name, mig):
+        zone = mig.zone
+        template = self.cloud.templates[mig.resource["instanceTemplate"].rpartition("/")[2]]
+        labels = {"kubernetes.io/hostname": name,
+                  "node.kubernetes.io/instance-type": template["properties"]["machineType"],
+                  "topology.kubernetes.io/region": zone.rpartition("-")[0],
+                  "topology.kubernetes.io/zone": zone, "topology.gke.io/zone": zone}
         capacity = {"cpu": "1", "memory": "16Gi", "pods": "110"}
         self.api.create({
             "apiVersion": "v1", "kind": "Node", "spec": {"providerID": gce.provider_id(name, zone)},
-            "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name}},
+            "metadata": {"name": name, "labels": labels},
             "status": {"capacity": capacity, "allocatable": capacity,
                        "conditions": [{"type": "Ready", "status": "True"}]}})
 
     def _step(self):
         """Plays the cloud, the kubelets and the controller that deletes nodes."""
         self.cloud.step()
-        running = {name: mig.zone for mig in self.cloud.migs.values()
+        running = {name: mig for mig in self.cloud.migs.values()
                    for name, each in mig.instances.items() if each["currentAction"] == "NONE"}
         nodes = self.nodes()
         for name in running.keys() - nodes.keys():
