@@ -73,6 +73,11 @@ void policy_announce(Db *db, const char *command, const SizingPolicy *policy) {
     arena_free(&scratch);
 }
 
+bool policy_is_live(Db *db, const char *command, int64_t seconds) {
+    return db_integer(db, SQL_LIVE_POLICY_IS_ANNOUNCED, BIND_TEXT(":command", command),
+                      BIND_INTEGER(":now", clock_now()), BIND_INTEGER(":seconds", seconds));
+}
+
 bool policy_in_force(Db *db, Arena *arena, SizingPolicy *policy) {
     Query *row = db_query(db, SQL_ANNOUNCED_POLICY, BIND_INTEGER(":now", clock_now()),
                           BIND_INTEGER(":seconds", ANNOUNCEMENT_SECONDS));

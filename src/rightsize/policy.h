@@ -30,6 +30,9 @@ int64_t policy_recommend(const SizingPolicy *policy, int64_t usage);
 /* Within a write transaction: says that `command` is admitting pods in this way now. */
 void policy_announce(Db *db, const char *command, const SizingPolicy *policy);
 
+/* Whether `command` has announced itself within so many seconds, and not as a dry run. */
+bool policy_is_live(Db *db, const char *command, int64_t seconds);
+
 /* False unless pods are being changed: a webhook, or else `admit`, has announced itself in the last
  * day, and not as a dry run. */
 bool policy_in_force(Db *db, Arena *arena, SizingPolicy *policy);

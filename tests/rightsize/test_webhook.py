@@ -67,6 +67,19 @@ def test_with_no_cluster_and_no_pass_it_changes_nothing_and_says_why(plimsoll, c
     assert webhook.stderr.count("changes no pod") == 1 and recorded(plimsoll) == 2
 
 
+def test_a_dry_run_speaks_to_passes_only_once_the_live_webhook_has_gone(collected, certificates):
+    with Webhook(collected, certificates):
+        pass
+    with Webhook(collected, certificates, "--dry-run"):
+        pass
+    assert is_expected_to_patch(collected) == [(1,)]
+    with closing(sqlite3.connect(collected.db)) as db, db:
+        db.execute("UPDATE sizing_policies SET seen_at = seen_at - 301")
+    with Webhook(collected, certificates, "--dry-run"):
+        pass
+    assert is_expected_to_patch(collected) == [(0,)]
+
+
 def test_a_kubeconfig_that_was_asked_for_must_be_there(plimsoll, certificates):
     folder = certificates_for_serving(plimsoll, certificates)
     result = plimsoll.run("webhook", "--bind-address=127.0.0.1", "--port=0", "--kubeconfig=absent",

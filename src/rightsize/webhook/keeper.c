@@ -14,7 +14,8 @@ enum {
     PATIENCE_MS = 200, /* for the write lock, before looking for news and trying again */
     LAST_PATIENCE_MS = 3000,
     MOST_QUEUED_ROWS = 30000, /* about 9 MiB, and as much again may be being written */
-    ANNOUNCE_EVERY_SECONDS = 3600,
+    ANNOUNCE_EVERY_SECONDS = 60,
+    PRESUMED_GONE_SECONDS = 5 * ANNOUNCE_EVERY_SECONDS,
     START_MS = 10000,
     RETELL_MS = 600000, /* that it lacks the mirror */
 
@@ -108,8 +109,11 @@ static bool is_due_to_announce(const Keeper *keeper, int64_t now) {
             is_blind != keeper->was_announced_blind);
 }
 
+/* A dry run may have taken a live webhook's place, or may be a trial beside it. */
 static void announce(const Keeper *keeper) {
     SizingPolicy in_effect = *keeper->news.policy;
+    if (in_effect.is_dry && policy_is_live(keeper->db, "webhook", PRESUMED_GONE_SECONDS))
+        return;
     in_effect.is_dry |= keeper->news.basis == BASIS_NONE;
     policy_announce(keeper->db, "webhook", &in_effect);
 }
