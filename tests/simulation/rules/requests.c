@@ -31,6 +31,11 @@ static void check_patch(const ApiRequest *request) {
     json_decref(after);
 }
 
+/* The rule `one-cluster` is the only one for those. */
+static bool is_of_other_cluster(const ApiRequest *request) {
+    return shelf_holds_groups(request->shelf) && request->object && !request->object->group;
+}
+
 void rules_check_write(const ApiRequest *request) {
     REQUIRE(!program->visit.is_dry || !program->is_in_pass, "dry-run", "a dry run sent %s %s",
             request->method, request->path);
@@ -46,6 +51,8 @@ void rules_check_write(const ApiRequest *request) {
                     program->visit.earlier_run,
             "decided-first", "%s was sent before the pass was committed", request->path);
     readings_require_whole(request);
+    if (is_of_other_cluster(request))
+        return;
     if (!request->name)
         own_groups_check_creation(request);
     else if (request->object && request->is_eviction)
@@ -64,7 +71,7 @@ void rules_check_landed(const ApiRequest *request, const json_t *before) {
     Object *object = request->object;
     if (request->shelf == &world.leases)
         lease_check_landed(request, before);
-    if (!shelf_is_part_of_cluster(request->shelf))
+    if (!shelf_is_part_of_cluster(request->shelf) || is_of_other_cluster(request))
         return;
     world.changes += !object || !is_retry(object);
     tally("Writes", request->is_eviction ? "evictions" : request->plural, 1);
