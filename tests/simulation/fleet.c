@@ -95,7 +95,7 @@ static void take_charge(SimGroup *group, Object *object) {
 void fleet_add_group(SimGroup *group) {
     Shelf *shelf = one_in(10) ? &world.pools : one_in(4) ? &world.machine_sets : &world.deployments;
     take_charge(group, fleet_create_group_object(shelf, group, "prod"));
-    if (shelf == &world.deployments && one_in(6))
+    if (shelf == &world.deployments && one_in(4))
         object_patch(group->object, "{'spec': {'paused': true}}");
 }
 
@@ -216,8 +216,10 @@ static void step_deployment(SimGroup *group) {
         old = MIN(replicas_of(group->old_set->json), MAX(0, target - members_of(group->set).ready));
         set_count(group->old_set, "spec", old);
         machines = step_set(group->old_set);
-        if (!old && !machines)
+        if (!old && !machines) {
             group->old_set = NULL;
+            group->rollout_end_version = world.version;
+        }
     }
     set_count(group->set, "spec", MIN(target, target + 1 - old));
     set_count(group->object, "status", machines + step_set(group->set));

@@ -4,6 +4,7 @@
 
 - does: goes on after a list has failed
   breaks: whole-reading
+  with: [outage]
   edits: [[src/observe/reader.c, "return done == added;", "return true;"]]
 
 - does: takes the first page for the whole list
@@ -16,12 +17,14 @@
 
 - does: removes a Machine with a nodeRef as unregistered
   breaks: node-ref
+  with: [node_vanishes]
   edits:
     - [src/model/cluster.h, " && !instance->had_node)", ")"]
     - [src/provider/clusterapi/victim.c, "if (marks && !instance->node &&", "if (false &&"]
 
 - does: acts on the groups of two Clusters
   breaks: one-cluster
+  with: [other_cluster]
   edits: [[src/pass/guards.c, "return run->is_dry;", "return true;"]]
 
 - does: evicts past a budget
@@ -59,6 +62,7 @@
 
 - does: overlooks a pod that came after the plan
   breaks: second-look
+  with: [pod_placed]
   edits: [[src/act/evict.c, "surveyor->survey->has_stranger = true;", ";"]]
 
 - does: patches replicas without a guard
@@ -67,6 +71,7 @@
 
 - does: adds its increase again after a lost reply
   breaks: once
+  with: [lost_reply]
   edits:
     - - src/provider/clusterapi/resize.c
       - 'else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))'
@@ -76,6 +81,7 @@
 
 - does: evicts a pod that is already ending
   breaks: once
+  with: [stuck_pod]
   edits:
     - [src/act/evict.c, " || resident->is_terminating", ""]
     - [src/plan/drain.c, "!(*pod)->deleting_at && budgets_allow", "budgets_allow"]
@@ -89,6 +95,7 @@
 
 - does: shrinks during a rollout
   breaks: rollout
+  with: [rollout]
   edits: [[src/plan/pool.c, "else if (group->old_subgroup)", "else if (false)"]]
 
 - does: lowers replicas without marking the Machine
@@ -97,18 +104,22 @@
 
 - does: lowers replicas while another Machine is marked
   breaks: named-victim
+  with: [other_mark]
   edits: [[src/plan/pool.c, "else if (marked)", "else if (false)"]]
 
 - does: undoes a removal whose write may yet land
   breaks: named-victim
+  with: [late_write, lost_request]
   edits: [[src/provider/clusterapi/resize.c, "return give_up(&write, may_still_land);", "return give_up(&write, false);"]]
 
 - does: stops at the first group whose write fails
   breaks: other-groups
+  with: [forbidden_group]
   edits: [[src/act/sizes.c, "if (decision->removal || actor->is_stopped)", "if (decision->removal || actor->failure)"]]
 
 - does: grows no group while one has a bad annotation
   breaks: pods-run
+  with: [bad_bounds]
   edits:
     - - src/plan/scale_up.c
       - 'if (!pool_may_grow(planner, pool, NULL))'
@@ -116,6 +127,7 @@
 
 - does: blames a bad annotation on no group
   breaks: fault-recorded
+  with: [bad_bounds]
   edits:
     - - schema/60-faults.sql
       - "FROM open_findings\nWHERE topic = 'fault';"
@@ -123,6 +135,7 @@
 
 - does: counts the nodes of a dry plan as upcoming
   breaks: dry-plans
+  with: [dry_runs]
   edits:
     - - schema/65-health.sql
       - ' AS upcoming,'
@@ -131,6 +144,7 @@
 
 - does: starts a cooldown with a dry plan
   breaks: dry-plans
+  with: [dry_runs]
   edits:
     - - schema/80-scale-down.sql
       - "SELECT node_group, acted_at, 'failure'"
@@ -145,6 +159,7 @@
 
 - does: removes by the clock of dry runs
   breaks: live-clocks
+  with: [dry_runs]
   edits: [[schema/80-scale-down.sql, "iif(mode = 'dry-run' AND EXISTS", "iif(EXISTS"]]
 
 - does: takes a Lease that another holds
@@ -161,6 +176,7 @@
 
 - does: writes without looking at the Lease again
   breaks: one-writer
+  with: [freeze]
   edits: [[src/pass/pass.c, "tenure->is_wary = true;", "true;"]]
 
 - does: grows past a group's maximum
@@ -197,6 +213,7 @@
 
 - does: takes off a cordon that is not its own
   breaks: own-marks
+  with: [other_taint]
   edits: [[src/act/node_marks.c, "if (annotation(edit, CORDON_ANNOTATION))", "if (true)"]]
 
 - does: follows a clock that has gone back
@@ -213,6 +230,7 @@
 
 - does: never lets a backoff end
   breaks: pods-run
+  with: [stock_out]
   edits: [[schema/65-health.sql, "FROM backoffs, latest_pass\n    WHERE now_unix <", "FROM backoffs, latest_pass\n    WHERE 1 OR now_unix <"],
           [schema/80-scale-down.sql, "pass WHERE now_unix < failed_unix + seconds", "pass"]]
 

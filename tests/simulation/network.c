@@ -97,7 +97,6 @@ static Delivery carry_write(const ApiRequest *request, ApiReply *reply) {
         return DELIVERY_WHOLE;
     }
     if (shelf_has_webhooks(request->shelf) && fault_strikes(FAULT_WEBHOOK_ERROR, request->path)) {
-        program->visit.met_webhook_error = true;
         server_fail_webhook(reply);
         return DELIVERY_WHOLE;
     }
@@ -129,6 +128,8 @@ Delivery network_exchange(const char *method, const char *path, const char *body
             request.object = NULL;
         rules_note_request(&request);
         delivery = (is_read ? carry_read : carry_write)(&request, reply);
+        if (delivery != DELIVERY_WHOLE || reply->status / 100 != 2)
+            rules_note_trouble(&request, reply);
         if (!is_read && (is_act || delivery != DELIVERY_WHOLE || reply->status / 100 != 2))
             trace("    %s %s%s%s: %ld", method, path, body && is_act ? " " : "",
                   body && is_act ? body : "", delivery == DELIVERY_WHOLE ? reply->status : 0);

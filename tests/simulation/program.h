@@ -26,14 +26,18 @@ typedef struct {
     bool was_read, was_listed, is_half_listed;
 } KindRead;
 
+/* The requests about one group that did not simply succeed. */
+typedef struct {
+    int64_t webhook_errors, others;
+} Troubles;
+
 /* What the rules keep of the pass under way. */
 typedef struct {
     bool is_dry;
     int64_t started_at, started_clock, started_version;
     int64_t earlier_run;  /* the last before it */
     int64_t read_version; /* when it last read a kind for its plan */
-    int64_t earlier_faults;
-    bool met_webhook_error;
+    Troubles troubles[MOST_GROUPS];
     size_t earlier_pauses;
     const char *interrupted_step; /* the one that was under way when a pause came */
     Extent added;

@@ -68,6 +68,7 @@ void server_refuse(ApiReply *reply, long status, const char *message) {
 }
 
 void server_fail_webhook(ApiReply *reply) {
+    reply->is_from_webhook = true;
     server_refuse(reply, 500,
                   "Internal error occurred: failed calling webhook: connection refused");
 }

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     long status;
     Buffer body;
-    bool is_whole_list, is_part_of_list;
+    bool is_whole_list, is_part_of_list, is_from_webhook;
 } ApiReply;
 
 void server_parse(ApiRequest *request, Arena *arena);

@@ -33,7 +33,7 @@ static struct {
     int64_t seed;
     bool is_traced;
     unsigned short chance[3];
-    int64_t per_mille[FAULT_KINDS], faults;
+    int64_t per_mille[FAULT_KINDS];
     bool features[FEATURE_KINDS];
 } story;
 
@@ -101,13 +101,8 @@ bool fault_is_due(Fault fault) {
 }
 
 void fault_note(Fault fault, const char *subject) {
-    story.faults++;
     tally("Faults", FAULTS[fault].name, 1);
     trace("FAULT %s: %s", FAULTS[fault].name, subject);
-}
-
-int64_t fault_count(void) {
-    return story.faults;
 }
 
 bool fault_strikes(Fault fault, const char *subject) {

@@ -36,10 +36,7 @@ bool fault_is_due(Fault fault);
 /* Counts and traces one that has happened. */
 void fault_note(Fault fault, const char *subject);
 
-/* How many have, so far. */
-int64_t fault_count(void);
-
-/* Notes it if it is due. */
+/* Both of those. */
 bool fault_strikes(Fault fault, const char *subject);
 
 bool story_is_traced(void);

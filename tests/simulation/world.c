@@ -48,7 +48,7 @@ static void draw_workload(const char *name) {
     workload.millicores = one_in(16) ? 5000 : one_in(4) ? 2500 : 300 * roll_between(1, 4);
     workload.written_millicores = workload.millicores;
     workload.used_millicores =
-        one_in(4) ? 0 : MIN(2800, workload.millicores * roll_between(3, 15) / 10);
+        one_in(4) ? 0 : MIN(2800, workload.millicores * roll_between(3, 25) / 10);
     workload.most_replicas = roll_between(3, 7);
     workload.ending_time = one_in(3) ? 0 : roll(GRACE_SECONDS * SECOND);
     workload.budgets = one_in(20) ? 2 : one_in(2);

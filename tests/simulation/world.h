@@ -55,7 +55,7 @@ struct SimGroup {
     Object *set, *old_set; /* what owns its Machines; the second only during a rollout */
     Shelf *machines;       /* for a MachinePool, one that the API does not serve */
 
-    int64_t revision, rollout_version;
+    int64_t revision, rollout_version, rollout_end_version;
     int64_t out_of_stock_until, stalled_until, forbidden_until;
     int64_t lacks_template_until, set_is_paused_until, has_bad_image_until;
     bool has_bad_bounds;

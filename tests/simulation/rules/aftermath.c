@@ -30,18 +30,19 @@ static const char HAS_UNEARNED_COOLDOWN[] =
 
 static const char BACKS_OFF_AT_FIRST_FAILURE[] =
     "SELECT 1 FROM backoffs JOIN decision_log USING (decision_id, node_group)"
-    " WHERE run_id = :run_id AND backoffs.reason = 'write-failed' AND NOT EXISTS ("
-    "    SELECT 1 FROM outcome_log WHERE outcome = 'failed' AND run_id < :run_id)";
+    " WHERE run_id = :run_id AND node_group LIKE '%/' || :name"
+    "   AND backoffs.reason = 'write-failed' AND NOT EXISTS ("
+    "    SELECT 1 FROM decisions"
+    "    WHERE node_group = backoffs.node_group AND outcome = 'failed' AND run_id < :run_id)";
 
-static bool had_only_a_webhook_error(void) {
-    const Visit *visit = &program->visit;
-    int64_t trouble_until = world.webhooks_are_down_until;
-    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        trouble_until = MAX(trouble_until, (*shelf)->is_down_until);
-    FOR_EACH_GROUP (group)
-        trouble_until = MAX(trouble_until, group->forbidden_until);
-    return visit->met_webhook_error && fault_count() == visit->earlier_faults + 1 &&
-           trouble_until < visit->started_at;
+static void require_patience(int64_t run_id) {
+    FOR_EACH_GROUP (group) {
+        const Troubles *troubles = &program->visit.troubles[group - world.groups.items];
+        REQUIRE(troubles->webhook_errors != 1 || troubles->others ||
+                    !db_integer(program->db, BACKS_OFF_AT_FIRST_FAILURE,
+                                BIND_INTEGER(":run_id", run_id), BIND_TEXT(":name", group->name)),
+                "passing-error", "one HTTP 500 from a webhook backs %s off", group->name);
+    }
 }
 
 static void require_every_group_tried(int64_t run_id) {
@@ -83,9 +84,7 @@ void aftermath_check(int64_t run_id, Ending ending) {
     program->was_dry = visit->is_dry;
     if (!visit->is_dry)
         upcoming_check();
-    REQUIRE(!had_only_a_webhook_error() || !db_integer(program->db, BACKS_OFF_AT_FIRST_FAILURE,
-                                                       BIND_INTEGER(":run_id", run_id)),
-            "passing-error", "one HTTP 500 from a webhook backs a group off");
+    require_patience(run_id);
     if (!visit->is_dry && feature_is_on(FEATURE_PRICES))
         require_costs(run_id);
     if (!visit->is_dry && (ending == ENDING_OK || ending == ENDING_FAILED))

@@ -14,6 +14,14 @@ void rules_note_request(const ApiRequest *request) {
         visit->asked_group[request->object->group - world.groups.items] = true;
 }
 
+void rules_note_trouble(const ApiRequest *request, const ApiReply *reply) {
+    if (!request->object || !shelf_holds_groups(request->shelf) || !request->object->group)
+        return;
+    Troubles *troubles = &program->visit.troubles[request->object->group - world.groups.items];
+    troubles->webhook_errors += reply->is_from_webhook;
+    troubles->others += !reply->is_from_webhook;
+}
+
 /* The guard makes it certain what the patch would be applied to. */
 static void check_patch(const ApiRequest *request) {
     int64_t guard;
@@ -93,7 +101,6 @@ void rules_check_landed(const ApiRequest *request, const json_t *before) {
 void rules_begin_pass(bool is_dry) {
     program->visit = (Visit){is_dry, world.now, clock_now(), world.version,
                              db_integer(program->db, "SELECT max(run_id) FROM run_log")};
-    program->visit.earlier_faults = fault_count();
     program->visit.earlier_pauses = world.pauses.count;
     program->visit.lease_changes = world.leader == program ? world.lease_changes : -1;
     for (Shelf *const *shelf = SHELVES; *shelf; shelf++)

@@ -23,11 +23,17 @@ static int64_t most_upcoming(const SimGroup *group, int64_t version) {
     return MAX(vacant, starting);
 }
 
+/* Each MachineSet counts only its own Machines, and a pass does not tell them apart. */
+static bool was_in_rollout(const SimGroup *group) {
+    return group->old_set || group->rollout_end_version > program->visit.started_version;
+}
+
 void upcoming_check(void) {
     if (readings_saw_change(&world.machines) || readings_saw_change(&world.nodes))
         return;
     FOR_EACH_GROUP (group)
-        REQUIRE(!fleet_has_machines(group) || readings_saw_change(group->object->shelf) ||
+        REQUIRE(!fleet_has_machines(group) || was_in_rollout(group) ||
+                    readings_saw_change(group->object->shelf) ||
                     db_integer(program->db, UPCOMING, BIND_TEXT(":name", group->name)) <=
                         most_upcoming(group, program->visit.read_version),
                 "upcoming", "a node of %s is expected in a place that a Machine still holds",
