@@ -73,7 +73,7 @@ void program_setup(void);
 Store program_store(const Program *owner);
 
 /* Draws the flags. */
-void program_start(Audits audits);
+void program_start(Audits chosen);
 
 Ending program_run_pass(PassKind kind);
 
