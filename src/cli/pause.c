@@ -28,26 +28,32 @@ static bool names_cluster(const Flags *flags) {
 }
 
 /* Says why this cannot be the file of the passes that are meant, or returns NULL. A file of
- * snapshots at the default path is most likely left from a first try. */
-static const char *doubt_file(Flags *flags, const Store *store, const RunHistory *history) {
+ * snapshots or dry runs at the default path is most likely left from a first try. */
+static const char *doubt_file(Flags *flags, const Store *store, const RunHistory *history,
+                              bool resumes) {
     if (store->is_temporary)
         return arena_format(&flags->arena, "there is no database at %s", store->path);
+    if (resumes && db_integer(store->db, SQL_HAS_A_PAUSE))
+        return NULL;
     if (!history->last_time)
         return arena_format(&flags->arena, "no pass has run in %s", store->path);
     if (history->is_bound && !history->cluster_uid &&
         (names_cluster(flags) || !commands_name_database(flags)))
         return arena_format(&flags->arena, "%s has only read snapshots", store->path);
+    if (!commands_name_database(flags) && !db_integer(store->db, SQL_HAS_LIVE_PASS))
+        return arena_format(&flags->arena, "no live pass has read a cluster into %s", store->path);
     return NULL;
 }
 
 /* Without the passes' file, a temporary store leads to the cluster's copy alone. */
-static bool open_for_pause(Flags *flags, Store *store, RunHistory *history, Error *error) {
+static bool open_for_pause(Flags *flags, Store *store, RunHistory *history, bool resumes,
+                           Error *error) {
     const char *path = commands_database_path(flags, error);
     *store = (Store){.lock = -1};
     if (!path || !store_open_for_pause(store, path, error) ||
         !runs_read_history(store->db, &flags->arena, history, error))
         return false;
-    const char *doubt = doubt_file(flags, store, history);
+    const char *doubt = doubt_file(flags, store, history, resumes);
     if (!doubt)
         return resolve_group(flags, store, error);
     if (flags->group || !names_cluster(flags))
@@ -83,7 +89,7 @@ bool command_pause(Flags *flags, Error *error) {
     Store store;
     RunHistory history;
     PauseResult result = {0};
-    bool ok = open_for_pause(flags, &store, &history, error);
+    bool ok = open_for_pause(flags, &store, &history, false, error);
     const PauseOptions options = options_of(flags);
     ok = ok && pauses_add(&store, &options, &result, error) &&
          show_pauses(flags, &store, &history, "Paused.", &result, error);
@@ -94,7 +100,7 @@ bool command_resume(Flags *flags, Error *error) {
     Store store;
     RunHistory history;
     PauseResult result = {0};
-    bool ok = open_for_pause(flags, &store, &history, error);
+    bool ok = open_for_pause(flags, &store, &history, true, error);
     const PauseOptions options = options_of(flags);
     ok = ok && pauses_end(&store, &options, &result, error);
     int64_t ended = result.ended;

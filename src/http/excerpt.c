@@ -14,15 +14,16 @@ enum {
     TELLING_BYTES = 8, /* of a credential, whose echo may have been cut short */
 };
 
-#define NAME "[\\w.:/@-]*"
+/* A URL with a user in it may have a password too. */
+#define NAME "(?![\\w.:/-]*://[\\w.:-]*@)[\\w.:/@-]*"
 #define QUOTED_NAME "(?:\"" NAME "\"|'" NAME "')"
 
 /* Where the sentences of Kubernetes, Google and Prometheus have the name of something. */
 #define NAMING_PHRASE                                                                              \
     "^[\\w.-]+ (?:is forbidden|" QUOTED_NAME " (?:is forbidden|is invalid|not found|already))"     \
-    "|fulfilled on [\\w.-]+ " QUOTED_NAME "|User \"[^\"\n]*\""                                     \
+    "|fulfilled on [\\w.-]+ " QUOTED_NAME                                                          \
     "|(?:resource|API group|namespace|path|webhook|ValidatingAdmissionPolicy|binding|Quota"        \
-    "|zone|Required|permission for|field|space of|parameter) " QUOTED_NAME                         \
+    "|zone|Required|permission for|field|space of) " QUOTED_NAME                                   \
     "|denied the request: \\[[a-z-]+\\]"                                                           \
     "|Post \"https://[\\w.-]+\\.svc:\\d+/[\\w/-]*\\?timeout=\\d+s\""                               \
     "|(?:in region|in zone|for project|disruption budget|exceeded quota:) [a-z0-9-]+"              \
@@ -31,6 +32,10 @@ enum {
     "|(?:Pod|Node|Machine)(?:[A-Z][a-z]+)+"                                                        \
     "|constraints/compute\\.[A-Za-z]+"                                                             \
     "|invalid_(?:request|client|grant|scope)"
+
+/* A server says who we are, and which parameter of ours is wrong. A cloud's error may have
+ * another's login, or the value, in the same place. */
+#define REPLY_PHRASE "User \"[^\"\n]*\"|parameter " QUOTED_NAME
 
 /* What follows one of these is a secret, however plain it looks. */
 #define HERALD "(?i:password|passphrase|secret|bearer|basic|token:|key:|value:)"
@@ -71,10 +76,11 @@ typedef enum {
 } Pattern;
 
 static const char *const SOURCES[PATTERN_COUNT] = {
-    [START_OF_REPLY] = HARMLESS_START(NAMING_PHRASE),
+    [START_OF_REPLY] = HARMLESS_START(REPLY_PHRASE "|" NAMING_PHRASE),
     [START_OF_FAILURE] = HARMLESS_START(FAILURE_PHRASE "|" NAMING_PHRASE),
     [START_OF_SCHEDULER] = HARMLESS_START(SCHEDULER_PHRASE),
-    [FIRST_CODE] = "(?:Code=\"|CODE: |: )\\K" ERROR_CODE "(?=[\":\\n])",
+    [FIRST_CODE] =
+        HERALD "\\W*\\w+(*SKIP)(*FAIL)|(?:Code=\"|CODE: |: )\\K" ERROR_CODE "(?=[\":\\n])",
 };
 
 /* A pass may cut the messages of thousands of pods, so these are compiled once and never freed. */

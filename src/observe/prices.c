@@ -102,12 +102,18 @@ static bool check_heading(SheetHeading heading, Error *error) {
         return error_input(error, "\"%.60s\" is in another unit than whole money for an hour",
                            heading.text);
     if (!strstr(heading.column->name, "per_") &&
-        brackets_have(heading.text, "core cpu vcpu gib gb gpu"))
+        brackets_have(heading.text, "core cpu vcpu gib gb gpu") &&
+        !brackets_have(heading.text, "incl with"))
         return error_input(error,
                            "the column \"%.60s\" could be a node's price or a rate; head it %s if "
                            "it is the first, and per_core, per_gib or per_gpu if not",
                            heading.text, heading.column->name);
     return !part || has_currency_sign(heading.text) || refuse_size_or_rate(heading, part, error);
+}
+
+/* Clouds sell eighths and sixths of a GPU, and round the second. */
+static bool is_share_of_a_device(double amount) {
+    return fmod(amount, 0.125) == 0 || (amount > 0.1 && fabs(remainder(amount, 1.0 / 6)) < 0.004);
 }
 
 /* Vendors' tables have a column of each size, which is skipped. A rate must not be. */
@@ -117,8 +123,9 @@ static bool check_skipped_cell(SheetHeading heading, const char *cell, Error *er
     double amount = 0;
     bool is_amount = part && prices_parse_amount(&scratch, cell, &amount) && amount > 0;
     arena_free(&scratch);
-    bool is_size = !is_amount || (!has_currency_sign(cell) && !has_currency_sign(heading.text) &&
-                                  (part->is_counted ? fmod(amount, 0.125) == 0 : amount >= 0.1));
+    bool is_size =
+        !is_amount || (!has_currency_sign(cell) && !has_currency_sign(heading.text) &&
+                       (part->is_counted ? is_share_of_a_device(amount) : amount >= 0.1));
     return is_size || refuse_size_or_rate(heading, part, error);
 }
 

@@ -55,10 +55,11 @@ bool guard_clock(const Store *store, const PassOptions *options, const RunHistor
 }
 
 bool guard_skew(int64_t skew, const RunHistory *history, Run *run, Error *error) {
-    if (skew_check(skew, "the API server", error))
-        return true;
-    run->now = date_in_order(run->now - MAX(0, skew), RUNS_TOLERATED_STEP_SECONDS, history);
-    return false;
+    bool ok = skew_check(skew, "the API server", error);
+    /* A dry run may be on another machine, and live passes must be able to follow it. */
+    if (!ok || (run->is_dry && skew > RUNS_TOLERATED_STEP_SECONDS / 2))
+        run->now = date_in_order(run->now - MAX(0, skew), RUNS_TOLERATED_STEP_SECONDS, history);
+    return ok;
 }
 
 bool guard_source(const Store *store, const RunHistory *history, bool is_snapshot,

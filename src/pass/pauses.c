@@ -1,6 +1,8 @@
 #include "pass/pauses.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -158,10 +160,19 @@ static bool has_recent_run(Db *db) {
            age <= MAX(RECENT_SECONDS, tenure_interval_seen(db) * 5 / 2);
 }
 
+/* A backup has the runs of the file that it was made from, and is younger than they are. */
+static bool is_a_copy(const Store *store) {
+    struct statx file;
+    return statx(AT_FDCWD, store->path, 0, STATX_BTIME, &file) == 0 &&
+           file.stx_mask & STATX_BTIME &&
+           file.stx_btime.tv_sec > db_integer(store->db, SQL_TIME_OF_LAST_LIVE_RUN);
+}
+
 /* Whether live passes run on this file, and are not shut out by another's Lease. */
 static bool is_in_use(Store *store) {
     Db *db = store->db;
-    return (has_recent_run(db) ||
+    return db_integer(db, SQL_HAS_LIVE_PASS) &&
+           ((has_recent_run(db) && !is_a_copy(store)) ||
             (db_integer(db, SQL_LAST_RUN_IS_LIVE) && store_is_locked(store))) &&
            (store->version < FORMAT_WITH_SIGHTINGS || !db_integer(db, SQL_IS_SHUT_OUT));
 }
@@ -273,6 +284,9 @@ static bool resume(PauseCommand *command, Error *error) {
     reach_cluster(command);
     if (command->copy.client && !read_copy(&command->copy, &command->trouble))
         command->copy.client = NULL;
+    /* That there is no pause in one namespace says nothing of passes in another. */
+    if (command->store->is_temporary && !command->copy.version && !find_passes(command, error))
+        return error_wrap(error, "nothing is resumed");
     return record_resumes(command, error) &&
            (update_copy(command) ||
             (command->store->is_temporary

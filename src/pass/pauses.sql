@@ -15,6 +15,12 @@ ORDER BY 1;
 -- name: time_of_last_live_run
 SELECT started_at FROM run_log WHERE mode = 'live' ORDER BY run_id DESC LIMIT 1;
 
+-- name: has_live_pass
+SELECT 1 FROM pass_log JOIN run_log USING (run_id) WHERE mode = 'live' ORDER BY run_id DESC LIMIT 1;
+
+-- name: has_a_pause
+SELECT EXISTS (SELECT 1 FROM standing_pauses);
+
 -- name: last_run_is_live
 SELECT mode = 'live' FROM run_log ORDER BY run_id DESC LIMIT 1;
 

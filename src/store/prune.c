@@ -18,6 +18,7 @@ enum {
     PAGES_PER_STEP = 2000,
     DAY_SECONDS = 24 * 3600,
     JUMP_FACTOR = 4,
+    ALWAYS_A_JUMP_SECONDS = 90 * DAY_SECONDS,
 };
 
 typedef struct {
@@ -27,29 +28,34 @@ typedef struct {
 } Pruner;
 
 /* If the pass after `run_id` came after a jump, returns how much of that time does not count. A
- * jump is a gap of over a day that is out of step with the two before it: a wrong clock, or an
- * outage. It counts as one ordinary gap, so that it ages no history. */
-static int64_t jump_after(Db *db, int64_t run_id) {
+ * jump is a gap of over `step` that is out of step with the two before it, or very long: a wrong
+ * clock, or an outage. It counts as one ordinary gap, so that it ages no history. */
+static int64_t jump_after(Db *db, int64_t run_id, int64_t step) {
     int64_t skipped = 0;
     for (Query *row = db_query(db, SQL_GAP_AFTER_PASS, BIND_INTEGER(":run_id", run_id));
          query_next(row);) {
         int64_t gap = row_integer(row, "gap"), usual = row_integer(row, "usual_gap");
-        if (gap > DAY_SECONDS && gap > JUMP_FACTOR * usual && !row_is_null(row, "usual_gap"))
+        if (row_is_null(row, "usual_gap"))
+            continue;
+        if (gap > step && gap > JUMP_FACTOR * usual)
             skipped = gap - usual;
+        if (gap > ALWAYS_A_JUMP_SECONDS)
+            skipped = gap - MIN(usual, DAY_SECONDS);
     }
     return skipped;
 }
 
-/* The time that lies `seconds` before the last pass, jumps left out. It goes back a day at a time,
+/* The time that lies `seconds` before the last pass, jumps left out. It goes back a step at a time,
  * and so lands in every gap that is longer. */
 static int64_t find_cut_time(Db *db, const Coverage *coverage, int64_t seconds) {
+    const int64_t step = MIN(DAY_SECONDS, seconds);
     int64_t cut_time = coverage->last_time - seconds;
     for (int64_t time = coverage->last_time; time > cut_time && cut_time > coverage->first_time;) {
-        int64_t run_id = coverage_pass_at(db, time - DAY_SECONDS);
+        int64_t run_id = coverage_pass_at(db, time - step);
         if (!run_id ||
             db_integer(db, SQL_TIME_OF_NEXT_PASS, BIND_INTEGER(":run_id", run_id)) <= cut_time)
             break;
-        cut_time -= jump_after(db, run_id);
+        cut_time -= jump_after(db, run_id, step);
         time = db_integer(db, SQL_TIME_OF_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", run_id));
     }
     return cut_time;

@@ -21,7 +21,8 @@ bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) 
 
 int64_t runs_clock(const Run *run) {
     int64_t now = clock_now(), expected = run->now + (clock_steady_ms() - run->started_ms) / 1000;
-    return now > expected + CLOCK_JUMP_SECONDS ? expected : MAX(now, run->now);
+    /* A dry run may have been dated by the server's clock. */
+    return run->is_dry || now > expected + CLOCK_JUMP_SECONDS ? expected : MAX(now, run->now);
 }
 
 void runs_interrupt(Db *db) {

@@ -32,6 +32,8 @@ def with_file(plimsoll, name, content, *flags, **options):
     ("p.csv", PLAIN + "m5.large,0.096,0.035\n"),
     ("p.csv", "type,vCPUs,Memory (GiB),GPU,size,price,spot,$/core\n"
               "m5.large,0.25,0.613,0.5,4,0.096,0.035\nn2-custom-*,2,8 GiB,0,,,,0.03\n"),
+    ("p.csv", "type,GPUs,Price (incl. GPU),spot,per core\n"
+              "m5.large,0.167,0.096,0.035\nn2-custom-*,0.333,,,0.03\n"),
     ("p.yaml", YAML),
     ("p.yaml", ("---\n# ours\n" + YAML).replace("\n", "\r\n").encode("utf-16")),
     ("p.yml", "prices:\n- {Type: m5.large, Price: '0.096', spot: 0.035}\n"

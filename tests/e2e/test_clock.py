@@ -29,6 +29,13 @@ def test_a_pass_with_a_wrong_clock_fails_and_shuts_out_no_other(cluster, shift, 
     assert (cluster.run_statuses(), cluster.replicas(workers)) == (["failed", "ok"], 1)
 
 
+def test_a_dry_run_whose_clock_is_minutes_ahead_shuts_out_no_live_pass(cluster):
+    with shifted_clock(cluster.plimsoll, 240):
+        cluster.reconcile("--dry-run")
+    cluster.reconcile()
+    assert cluster.run_statuses() == ["ok", "ok"]
+
+
 def test_a_run_that_reached_no_server_shuts_out_no_other(cluster, proxy):
     cluster.reconcile()
     proxy.on("GET", "/kube-system", HANG_UP)

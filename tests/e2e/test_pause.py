@@ -1,5 +1,6 @@
 """A pause of a live cluster: what it stops, and its copy in the cluster."""
 import json
+import time
 
 import pytest
 
@@ -105,6 +106,26 @@ def test_a_pause_fails_if_it_reaches_neither_the_cluster_nor_a_file_in_use(clust
     assert "may stop nothing" in result.stderr and result.stdout == ""
     command(cluster, "pause", "--reason=s")
     assert reasons_in_cluster(cluster) == ["r", "s"]
+
+
+def test_a_pause_of_a_fresh_backup_fails(cluster):
+    cluster.reconcile()
+    time.sleep(1)
+    cluster.plimsoll.run("backup", "copy.db")
+    assert "may stop nothing" in cluster.plimsoll.run("pause", "--reason=r", "--db=copy.db",
+                                                      status=1).stderr
+
+
+def test_dry_runs_at_the_default_path_are_not_what_a_pause_means(cluster):
+    cluster.plimsoll.env["PLIMSOLL_DB"] = ""
+    cluster.reconcile("--dry-run")
+    result = cluster.plimsoll.run("pause", "--reason=r", status=1)
+    assert "no live pass has read a cluster" in result.stderr
+
+
+def test_a_resume_without_the_file_fails_where_no_passes_are(cluster):
+    assert "no pass holds the Lease" in cluster.plimsoll.run(
+        "resume", f"--kubeconfig={cluster.plane.kubeconfig}", status=1).stderr
 
 
 def test_a_pause_fails_if_the_named_cluster_is_not_the_files(cluster, v1beta1_plane):

@@ -34,6 +34,8 @@ def kept(plimsoll, objects, value):
 def test_no_secret_in_a_message_is_stored_or_shown(plimsoll, form, provider):
     messages = [*echoes("message"), f"bad request: password={secret('pair')}",
                 f'Get "https://me:{secret("url")}@cloud.test/": EOF',
+                f'could not fetch resource "https://me:{secret("named-url")}@cloud.test/"',
+                f'no login for User "me:{secret("user")}"', f'bad parameter "{secret("value")}"',
                 f"InvalidUserData.Malformed: {secret('after-a-code')}",
                 f'Code="{secret("as-a-code")}"', f"no quota\n{secret('second-line')}"]
     (plimsoll.folder / "in.json").write_text(json.dumps(as_list(
