@@ -23,6 +23,8 @@ static bool instance_is_unchanged(const Removal *removal, Refusal *refusal) {
     else if (removal->tainted_at &&
              !(instance->node->is_hard_tainted && instance->node->is_drained_by_us))
         change = "has had the taint taken off its node";
+    else if (instance->state == INSTANCE_SUSPENDED)
+        change = "has been suspended";
     else if (instance->node->refuses_scale_down)
         change = "has had its node annotated scale-down-disabled";
     if (change)

@@ -36,6 +36,7 @@ STORIES = {
     "PlimsollWaitTimedOut": (
         {'plimsoll_timed_out_waits{wait="removal"}': "0x20 1x60",
          'plimsoll_timed_out_waits{wait="drain"}': "0x81"}, 25, 40),
+    "PlimsollWebhookNotReady": ({"plimsoll_admission_ready": "0x5 1x20 0x30"}, 30, 50),
     "PlimsollLeftPaused": ({"plimsoll_pauses": "1x730"}, 700, 725),
 }
 

@@ -76,6 +76,13 @@ groups:
         annotations:
           summary: "A wait of the kind {{ $labels.wait }} has passed its deadline."
           description: "`plimsoll status` says what was awaited, and `plimsoll doctor` how to mend it."
+      - alert: PlimsollWebhookNotReady
+        expr: plimsoll_admission_ready == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The webhook cannot read the cluster's rules, and sizes no pod.
+          description: Its /readyz gives the cause.
       - alert: PlimsollLeftPaused
         expr: plimsoll_pauses > 0
         for: 12h
