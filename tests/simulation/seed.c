@@ -16,6 +16,13 @@ static void change_demand(void) {
             workloads_scale(workload, one_in(3) ? 1 : roll(workload->most_replicas + 1));
 }
 
+/* This leaves nodes half used, and so gives the calm drains that have pods to evict. */
+static void halve_demand(void) {
+    FOR_EACH (SimWorkload, workload, world.workloads)
+        if (!workload->is_daemon)
+            workloads_scale(workload, (workload->replicas + 1) / 2);
+}
+
 static int64_t draw_clock_error(void) {
     return one_in(4) ? roll_between(-2, 2) * YEAR / SECOND : roll_between(-350, 350);
 }
@@ -123,6 +130,8 @@ void seed_run(int64_t seed, Audits audits, bool is_traced) {
     program_start(audits);
     world_wait(3 * MINUTE);
     run_storm();
+    if (!one_in(3))
+        halve_demand();
     run_calm();
     outlast_drain_holds();
     program_finish();

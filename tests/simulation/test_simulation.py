@@ -26,9 +26,12 @@ def test_seeds_keep_every_rule_and_exercise_the_program():
 def test_every_feature_at_once():
     ids = re.findall(r"^FEATURE\((\w+)", Path(__file__).with_name("features.def").read_text(), re.M)
     counts = simulate("--jobs=2", *(f"--with={each}" for each in ids), 1, 6)
-    for name in ["create-group, done", "evict", "raised", "pause",
-                 "live passes compared across a dry run"]:
+    for name in ["create-group, done", "raised", "pause", "live passes compared across a dry run"]:
         assert f"  {name}\n" in counts
+
+
+def test_drains_evict_once_there_is_usage():
+    assert "  evict\n" in simulate("--jobs=2", "--no-audit", "--with=usage", 1, 12)
 
 
 def test_the_record_is_sound_after_each_pass():

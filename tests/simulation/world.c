@@ -47,8 +47,8 @@ static void draw_workload(const char *name) {
     workload.pool = one_in(6) ? POOLS[one_in(2)] : NULL;
     workload.millicores = one_in(16) ? 5000 : one_in(4) ? 2500 : 300 * roll_between(1, 4);
     workload.written_millicores = workload.millicores;
-    workload.used_millicores =
-        one_in(4) ? 0 : MIN(2800, workload.millicores * roll_between(3, 25) / 10);
+    const int64_t use = workload.millicores * roll_between(3, 20) / 10;
+    workload.used_millicores = one_in(4) ? 0 : MIN(use, 3500);
     workload.most_replicas = roll_between(3, 7);
     workload.ending_time = one_in(3) ? 0 : roll(GRACE_SECONDS * SECOND);
     workload.budgets = one_in(20) ? 2 : one_in(2);
