@@ -25,6 +25,12 @@ static Amounts read_amounts(const json_t *holder, Resource resource, bool *is_ab
                      read_amount(json_at(holder, "resources", "limits"), resource, is_absurd)};
 }
 
+/* The API server gives a container with only a limit a request of as much. */
+static Amounts read_container_amounts(const json_t *container, Resource resource, bool *is_absurd) {
+    const Amounts written = read_amounts(container, resource, is_absurd);
+    return (Amounts){written.request == UNSET ? written.limit : written.request, written.limit};
+}
+
 /* An amount that is read is rounded up, and 1.1Gi is no whole number of bytes. */
 static int64_t rounded_down(const json_t *quantities, Resource resource, int64_t amount) {
     int64_t thousandths;
@@ -78,7 +84,8 @@ static void read_containers(SizedPod *pod, Arena *arena, bool are_init, const js
             arena_copy(arena, text_or(json_text_at(source, "name"), "")), source, i, are_init,
             are_init && text_equal(json_text_at(source, "restartPolicy"), "Always")};
         FOR_EACH_RESOURCE (resource) {
-            Amounts found = container.found[resource] = read_amounts(source, resource, is_absurd);
+            Amounts found = container.found[resource] =
+                read_container_amounts(source, resource, is_absurd);
             Amounts declared =
                 declared_amounts(found, json_at(notes, container.name, resource_name(resource)));
             container.declared[resource] = container.sized[resource] = declared;

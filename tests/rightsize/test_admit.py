@@ -228,6 +228,16 @@ def test_a_guaranteed_pod_stays_so(collected, workload, declared, flags, expecte
     assert (sizes(pod, "cpu"), sizes(pod, "memory")) == tuple((each, each) for each in expected)
 
 
+def test_a_request_that_is_left_out_is_its_limit(collected):
+    pinned = web(cpu=(None, 2), memory=(None, "4Gi"))
+    assert collected.admit(pinned) == pinned
+    pod = collected.admit(pinned, MUTATE, "--authoritative-memory")
+    assert (sizes(pod, "cpu"), sizes(pod, "memory")) == ((None, "2"), (str(WANTED_MEMORY),) * 2)
+    pod = collected.admit(web(memory=(None, "2Gi")), MUTATE)
+    assert sizes(pod, "memory") == ("2Gi", "4Gi")
+    assert collected.admit(pod, MUTATE) == pod
+
+
 def controller(kind, name, owner=None, **spec):
     """`owner` is KIND/NAME."""
     made = in_shop("batch/v1" if kind == "Job" else "apps/v1", kind, **spec)

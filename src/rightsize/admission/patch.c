@@ -21,6 +21,15 @@ static const char *spell(Arena *arena, const Container *container, Resource reso
                : quantity_format(arena, name, value);
 }
 
+/* A request that was left out would follow its limit, so it is written out if that moves. */
+static bool needs_writing(Container *container, Resource resource, AmountField field) {
+    Amounts *found = &container->found[resource], *sized = &container->sized[resource];
+    if (*amounts_field(sized, field) != *amounts_field(found, field))
+        return true;
+    return field == REQUEST && sized->request != UNSET && sized->limit != found->limit &&
+           !json_at(container->source, "resources", "requests", resource_name(resource));
+}
+
 static void patch_container(Arena *arena, json_t *patch, Container *container) {
     const char *path =
         arena_format(arena, "/spec/%s/%zu/resources",
@@ -34,7 +43,7 @@ static void patch_container(Arena *arena, json_t *patch, Container *container) {
         FOR_EACH_RESOURCE (resource) {
             const char *name = resource_name(resource);
             int64_t value = *amounts_field(&container->sized[resource], field);
-            if (value == *amounts_field(&container->found[resource], field))
+            if (!needs_writing(container, resource, field))
                 continue;
             if (!has_list)
                 add_operation(patch, arena_format(arena, "%s/%s", path, list), json_object());
