@@ -20,6 +20,10 @@ NeighborRule rule_exclusive_claims, rule_free_volumes, rule_spread, rule_pod_aff
  */
 size_t volumes_promise(Layout *layout, const Shape *shape, const Node *node);
 
+/* If they do not match, `unmet` is the one to blame. */
+Match volume_zones_match(const Symbols *symbols, Requirements zones, const Node *node,
+                         Requirement *unmet);
+
 bool needs_tolerate(const Needs *needs, const Taint *taint);
 const Taint *needs_find_barring_taint(const Needs *needs, const Node *node);
 

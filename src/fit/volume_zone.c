@@ -6,26 +6,39 @@
 #define BETA "failure-domain.beta.kubernetes.io/"
 #define STABLE "topology.kubernetes.io/"
 
-static const Symbol *key_on_node(const Cluster *cluster, const Node *node, const char *key) {
-    const Symbol *symbol = symbols_find(&cluster->symbols, key);
+static const Symbol *key_on_node(const Symbols *symbols, const Node *node, const char *key) {
+    const Symbol *symbol = symbols_find(symbols, key);
     return labels_find(node->labels, symbol) ? symbol : NULL;
 }
 
-static bool has_a_zone(const Cluster *cluster, const Node *node) {
-    return key_on_node(cluster, node, STABLE "zone") ||
-           key_on_node(cluster, node, STABLE "region") || key_on_node(cluster, node, BETA "zone") ||
-           key_on_node(cluster, node, BETA "region");
+static bool has_a_zone(const Symbols *symbols, const Node *node) {
+    return key_on_node(symbols, node, STABLE "zone") ||
+           key_on_node(symbols, node, STABLE "region") || key_on_node(symbols, node, BETA "zone") ||
+           key_on_node(symbols, node, BETA "region");
 }
 
 /* A node that lacks the old spelling of a label answers with the new one. */
-static Requirement as_node_spells_it(const Cluster *cluster, const Node *node, Requirement zone) {
+static Requirement as_node_spells_it(const Symbols *symbols, const Node *node, Requirement zone) {
     const char *key = zone.key->text;
     if (text_starts_with(key, BETA) && !labels_find(node->labels, zone.key)) {
         const Symbol *stable = key_on_node(
-            cluster, node, text_ends_with(key, "zone") ? STABLE "zone" : STABLE "region");
+            symbols, node, text_ends_with(key, "zone") ? STABLE "zone" : STABLE "region");
         zone.key = stable ? stable : zone.key;
     }
     return zone;
+}
+
+Match volume_zones_match(const Symbols *symbols, Requirements zones, const Node *node,
+                         Requirement *unmet) {
+    Match all = MATCH_YES;
+    if (!zones.count || !has_a_zone(symbols, node))
+        return all;
+    for (size_t i = 0; i < zones.count && all != MATCH_NO; i++) {
+        *unmet = as_node_spells_it(symbols, node, zones.items[i]);
+        const Match match = requirements_match((Requirements){unmet, 1}, node->labels, NULL);
+        all = MIN(all, match);
+    }
+    return all;
 }
 
 Match rule_volume_zone(const Cluster *cluster, const Shape *shape, const Node *node,
@@ -33,18 +46,16 @@ Match rule_volume_zone(const Cluster *cluster, const Shape *shape, const Node *n
     Match all = MATCH_YES;
     FOR_EACH (const Claim *, claim, shape->needs->claims) {
         const Volume *volume = (*claim)->volume;
-        if (!volume || !volume->zones.count || !has_a_zone(cluster, node))
+        if (!volume)
             continue;
-        FOR_EACH (const Requirement, each, volume->zones) {
-            Requirement zone = as_node_spells_it(cluster, node, *each);
-            Match match = requirements_match((Requirements){&zone, 1}, node->labels, NULL);
-            if (match == MATCH_NO) {
-                REFUSE(refusal, REASON_VOLUME_ZONE, "the volume %s %s", volume->name->text,
-                       requirement_explain(refusal->arena, &zone, node->labels));
-                return MATCH_NO;
-            }
-            all = MIN(all, match);
+        Requirement unmet;
+        const Match match = volume_zones_match(&cluster->symbols, volume->zones, node, &unmet);
+        if (match == MATCH_NO) {
+            REFUSE(refusal, REASON_VOLUME_ZONE, "the volume %s %s", volume->name->text,
+                   requirement_explain(refusal->arena, &unmet, node->labels));
+            return MATCH_NO;
         }
+        all = MIN(all, match);
     }
     return all;
 }

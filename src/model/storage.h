@@ -31,6 +31,9 @@ typedef struct {
     bool is_available, is_deleting;
 } Volume;
 
+Requirements volume_zones_from_labels(Symbols *symbols, Labels labels);
+NodeTerms volume_affinity_from_json(Symbols *symbols, json_t *list);
+
 /* Room that a CSI driver reports for some nodes. */
 typedef struct {
     Selector nodes;

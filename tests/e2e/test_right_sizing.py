@@ -206,6 +206,7 @@ def test_it_changes_nothing_until_it_may_read_the_rules(cluster, prometheus, cer
             "persistentvolumeclaims"]
     kubeconfig = cluster.kubeconfig_for(cluster.service_account(
         name, ([""], core, verbs), (["autoscaling", "batch"], ["*"], verbs),
+        (["storage.k8s.io"], ["storageclasses"], verbs),
         (["apps"], ["replicasets", "statefulsets", "daemonsets"], verbs)))
     cluster.plimsoll.run("collect", f"--prometheus-url={prometheus.url}", "--max-data-age=2h")
     with webhook_of(cluster, certificates, kubeconfig=kubeconfig) as webhook:

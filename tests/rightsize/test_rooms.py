@@ -101,3 +101,85 @@ def test_a_pod_that_needs_a_device_is_sized_for_the_nodes_that_have_it(collected
     assert sizes(collected.admit(pod_of("web", app)), "cpu")[0] == "500m"
     assert collected.rows("SELECT detail FROM admissions WHERE reason = 'node-size'") == [
         ("each of 2 pods on the nodes that they may use has room for 500m",)]
+
+
+HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+CLAIMED = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "rule"}}]}
+
+
+def neighbors(rule, key):
+    return {"affinity": {rule: {"requiredDuringSchedulingIgnoredDuringExecution": [
+        {"topologyKey": key, "labelSelector": {"matchLabels": {"app": "db"}}}]}}}
+
+
+def spread(key, when="DoNotSchedule"):
+    return {"topologySpreadConstraints": [
+        {"topologyKey": key, "maxSkew": 1, "whenUnsatisfiable": when, "labelSelector": {}}]}
+
+
+@pytest.mark.parametrize("spec, grows_in, expected", [
+    (neighbors("podAffinity", HOST), "a", "1"),
+    (neighbors("podAffinity", ZONE), "a", "1200m"),
+    (neighbors("podAffinity", ZONE), "b", "1"),
+    (neighbors("podAffinity", "unheard-of"), "a", "100m"),
+    (neighbors("podAntiAffinity", HOST), None, "1"),
+    (neighbors("podAntiAffinity", HOST), "b", "1200m"),
+    (neighbors("podAntiAffinity", ZONE), "b", "1"),
+    (neighbors("podAntiAffinity", "unheard-of"), None, "1200m"),
+    (spread("rack"), "a", "500m"),  # Both replicas are on the one node that has a rack.
+    (spread("rack", "ScheduleAnyway"), None, "1200m"),
+    (spread(ZONE), "b", "1"),
+    (spread(ZONE), "a", "1200m"),
+    (spread(HOST), "b", "1200m"),
+    (CLAIMED, "b", "1"),  # Nobody has seen the claim.
+    (CLAIMED, "a", "1200m"),
+    ({"volumes": [{"name": "data", "ephemeral": {"volumeClaimTemplate": {"spec": {}}}}]}, "b", "1"),
+])
+def test_a_raise_fits_every_domain_that_the_pod_may_be_sent_to(collected, spec, grows_in, expected):
+    see(collected, node("small", "1", {ZONE: "a", "rack": "1"}), node("large", "64", {ZONE: "b"}),
+        node("too-small-anyway", "50m", {ZONE: "c"}),
+        groups={"new": group(64, labels=f"{ZONE}={grows_in}")} if grows_in else {})
+    assert cpu_request(collected, **spec) == expected
+
+
+def test_a_host_port_may_be_taken_on_the_large_node(collected):
+    see(collected, node("small", "1"), node("large", "64"))
+    for port, expected in ({}, "1200m"), ({"hostPort": 80}, "1"):
+        app = container(cpu=("100m", None), ports=[{"containerPort": 80} | port])
+        assert sizes(collected.admit(pod_of("web", app)), "cpu")[0] == expected
+
+
+def storage_class(zone=None, provisioner="disk.example"):
+    allowed = [{"matchLabelExpressions": [{"key": ZONE, "values": [zone]}]}] if zone else []
+    return {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "disk"},
+            "provisioner": provisioner, "volumeBindingMode": "WaitForFirstConsumer",
+            "allowedTopologies": allowed}
+
+
+def labelled_volume(key, zones):
+    return in_shop("v1", "PersistentVolume") | {"metadata": {"name": "v", "labels": {key: zones}}}
+
+
+@pytest.mark.parametrize("storage, expected", [
+    (storage_class(), "1200m"),
+    (storage_class("a"), "500m"),
+    (storage_class("b"), "1200m"),
+    (storage_class(provisioner="kubernetes.io/no-provisioner"), "1"),
+    (labelled_volume(ZONE, "a"), "1"),
+    (labelled_volume("failure-domain.beta.kubernetes.io/zone", "a"), "1"),
+    (labelled_volume(ZONE, "a__b"), "1200m"),
+])
+def test_a_raise_fits_where_the_volume_is_or_can_be_made(collected, storage, expected):
+    bound = {"volumeName": "v"} if storage["kind"] == "PersistentVolume" else {}
+    see(collected, node("small", "1", {ZONE: "a"}), node("large", "64", {ZONE: "b"}), storage,
+        in_shop("v1", "PersistentVolumeClaim", storageClassName="disk", **bound))
+    assert cpu_request(collected, **CLAIMED) == expected
+
+
+@pytest.mark.parametrize("disk, expected", [("5Gi", "1200m"), ("100Gi", "500m")])
+def test_a_raise_fits_a_node_with_enough_ephemeral_storage(collected, disk, expected):
+    see(collected, node("small", "1", devices={"ephemeral-storage": "500Gi"}),
+        node("large", "64", devices={"ephemeral-storage": "10Gi"}))
+    app = container(cpu=("100m", None))
+    app["resources"]["requests"]["ephemeral-storage"] = disk
+    assert sizes(collected.admit(pod_of("web", app)), "cpu")[0] == expected

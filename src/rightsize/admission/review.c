@@ -18,14 +18,19 @@ enum {
 static const Field RESOURCE_FIELDS[] = {
     {"requests", FIELD_QUANTITIES}, {"limits", FIELD_QUANTITIES}, {0}};
 
-static const Field CONTAINER_FIELDS[] = {{"name", FIELD_TEXT},
-                                         {"restartPolicy", FIELD_TEXT},
-                                         {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
-                                         {0}};
+static const Field CONTAINER_FIELDS[] = {
+    {"name", FIELD_TEXT},
+    {"restartPolicy", FIELD_TEXT},
+    {"resources", FIELD_OBJECT, RESOURCE_FIELDS},
+    {"ports", FIELD_LIST, MEMBERS({"containerPort", FIELD_INTEGER}, {"hostPort", FIELD_INTEGER})},
+    {0},
+};
 
-/* Of a term of pod affinity, only what the scope of a quota asks. */
-static const Field TERM_FIELDS[] = {
-    {"namespaces", FIELD_TEXT_LIST}, {"namespaceSelector", FIELD_OBJECT, MEMBERS({0})}, {0}};
+/* Of a term of pod affinity, only its domain and what the scope of a quota asks. */
+static const Field TERM_FIELDS[] = {{"topologyKey", FIELD_TEXT},
+                                    {"namespaces", FIELD_TEXT_LIST},
+                                    {"namespaceSelector", FIELD_OBJECT, MEMBERS({0})},
+                                    {0}};
 
 static const Field POD_AFFINITY_FIELDS[] = {
     {REQUIRED_TERMS, FIELD_LIST, TERM_FIELDS},
@@ -51,9 +56,12 @@ static const Field POD_FIELDS[] = {
              {"resources", FIELD_OBJECT, RESOURCE_FIELDS}, {"overhead", FIELD_QUANTITIES},
              {"priorityClassName", FIELD_TEXT}, {"activeDeadlineSeconds", FIELD_INTEGER},
              {"nodeName", FIELD_TEXT}, {"nodeSelector", FIELD_TEXT_MAP},
-             {"affinity", FIELD_OBJECT, AFFINITY_FIELDS},
+             {"affinity", FIELD_OBJECT, AFFINITY_FIELDS}, {"hostNetwork", FIELD_BOOLEAN},
+             {"topologySpreadConstraints", FIELD_LIST,
+              MEMBERS({"topologyKey", FIELD_TEXT}, {"whenUnsatisfiable", FIELD_TEXT})},
              {"volumes", FIELD_LIST,
-              MEMBERS({"persistentVolumeClaim", FIELD_OBJECT, MEMBERS({"claimName", FIELD_TEXT})})},
+              MEMBERS({"name", FIELD_TEXT}, {"ephemeral", FIELD_OBJECT, MEMBERS({0})},
+                      {"persistentVolumeClaim", FIELD_OBJECT, MEMBERS({"claimName", FIELD_TEXT})})},
              {"tolerations", FIELD_LIST,
               MEMBERS({"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"value", FIELD_TEXT},
                       {"effect", FIELD_TEXT})})},

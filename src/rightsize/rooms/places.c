@@ -10,8 +10,7 @@ Needs place_needs(Symbols *symbols, const json_t *spec) {
     const char *name;
     const json_t *amount;
     json_object_foreach (json_at(spec, "requests"), name, amount)
-        if (!text_equal(name, "cpu") && !text_equal(name, "memory") &&
-            !text_equal(name, "ephemeral-storage")) /* which few templates declare */
+        if (!text_equal(name, "cpu") && !text_equal(name, "memory"))
             LIST_PUSH(symbols->arena, needs.requests,
                       (Request){symbols_intern(symbols, name), json_integer_value(amount)});
     return needs;
@@ -21,7 +20,8 @@ static bool offers(const Place *place, const Request *request) {
     FOR_EACH (const Request, device, place->devices)
         if (device->resource == request->resource)
             return device->amount >= request->amount;
-    return false;
+    /* Few templates declare it, and every node has some. */
+    return text_equal(request->resource->text, "ephemeral-storage");
 }
 
 bool place_suits(const Place *place, const Needs *needs) {
@@ -37,7 +37,7 @@ static const Symbol *intern(Rooms *rooms, const char *text) {
 
 static Place *add_place(Rooms *rooms, const char *node_name, const char *description) {
     Place *place = ARENA_NEW(&rooms->arena, Place);
-    *place = (Place){description, 1, {.name = intern(rooms, node_name)}};
+    *place = (Place){description, .copies = 1, .node = {.name = intern(rooms, node_name)}};
     LIST_PUSH(&rooms->arena, rooms->places, place);
     return place;
 }
@@ -86,9 +86,10 @@ static void load_templates(Rooms *rooms, Db *db) {
         if (!place) {
             place = *table_place(&rooms->templates, group) = add_place(
                 rooms, "(a new node)", arena_format(&rooms->arena, "a node of %s", group));
+            place->is_new = true;
             place->copies = MIN(row_integer(row, "copies"), INT32_MAX);
             labels_add(&rooms->arena, &place->node.labels,
-                       (Label){intern(rooms, "kubernetes.io/hostname"), place->node.name});
+                       (Label){intern(rooms, HOSTNAME_LABEL), place->node.name});
         }
         add_template_field(rooms, place, row);
     }
@@ -139,33 +140,15 @@ static void load_taken(const Table *places, Query *row) {
     }
 }
 
-static void add_volume(void *context, const Observation *object) {
-    Rooms *rooms = context;
-    json_t *affinity = json_at(object->spec, "nodeAffinity");
-    if (!affinity)
-        return;
-    NodeTerms *terms = *table_place(&rooms->volumes, object->name) =
-        ARENA_NEW(&rooms->arena, NodeTerms);
-    *terms = node_terms_from_json(&rooms->symbols, affinity);
-}
-
-static void add_claim(void *context, const Observation *object) {
-    Rooms *rooms = context;
-    void *terms = table_find(&rooms->volumes, text_or(json_text_at(object->status, "volume"), ""));
-    if (terms)
-        *table_place(&rooms->claims, object->namespace, object->name) = terms;
-}
-
 Rooms *rooms_load(ObjectSource source, Db *db) {
     Rooms *rooms = memory_zeroed(sizeof *rooms);
     rooms->symbols.arena = rooms->templates.arena = rooms->nodes.arena = rooms->volumes.arena =
-        rooms->claims.arena = &rooms->arena;
+        rooms->classes.arena = rooms->claims.arena = &rooms->arena;
     if (db)
         load_templates(rooms, db);
     objects_visit(source, "node", add_node, rooms);
     objects_visit(source, "daemonset", add_daemonset, rooms);
-    objects_visit(source, "volume", add_volume, rooms);
-    objects_visit(source, "claim", add_claim, rooms);
+    volumes_load(rooms, source);
     rooms->knows_pods = db != NULL;
     if (db) {
         load_taken(&rooms->templates, db_query(db, SQL_ROOM_TAKEN_ON_TEMPLATES));
@@ -181,6 +164,7 @@ void rooms_free(Rooms *rooms) {
     table_free(&rooms->templates);
     table_free(&rooms->nodes);
     table_free(&rooms->volumes);
+    table_free(&rooms->classes);
     table_free(&rooms->claims);
     arena_free(&rooms->arena);
     free(rooms);

@@ -2,7 +2,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "rightsize/rooms/places.h"
+#include "base/text.h"
+#include "rightsize/rooms/domains.h"
+
+enum {
+    MOST_STAND_INS = 100 /* that are tried for a place, so that the search is not quadratic */
+};
 
 static void adopt(const Symbols *known, const Symbol **symbol) {
     const Symbol *same = *symbol ? symbols_find(known, (*symbol)->text) : NULL;
@@ -40,7 +45,9 @@ static Needs needs_of_pod(const Rooms *rooms, Arena *arena, const SizedPod *pod)
 
 typedef struct {
     Needs needs;
-    LIST(const NodeTerms *) volumes;
+    LIST(const Reach *) volumes;
+    bool has_tied_volume;
+    Topologies topologies;
     int64_t wanted[RESOURCES], declared[RESOURCES];
     LIST(const Place *) suitable; /* so far */
 } Search;
@@ -50,11 +57,16 @@ static Search start_search(const Rooms *rooms, Arena *arena, const SizedPod *pod
     size_t i;
     const json_t *claim;
     json_array_foreach (json_at(pod->placement, "claims"), i, claim) {
-        const NodeTerms *terms =
-            table_find(&rooms->claims, pod->identity.namespace, json_text_at(claim, "name"));
-        if (terms)
-            LIST_PUSH(arena, search.volumes, terms);
+        const Reach *reach = table_find(&rooms->claims, pod->identity.namespace,
+                                        text_or(json_text_at(claim, "name"), ""));
+        if (!reach)
+            continue;
+        LIST_PUSH(arena, search.volumes, reach);
+        search.has_tied_volume |= reach->is_volume && (reach->terms.count || reach->zones.count);
     }
+    search.topologies = topologies_of_pod(rooms, arena, pod->placement,
+                                          search.volumes.count <
+                                              json_array_size(json_at(pod->placement, "claims")));
     FOR_EACH_RESOURCE (resource) {
         search.wanted[resource] =
             pod_footprint(pod, resource, pod_sized_peak(pod, resource, REQUEST));
@@ -64,11 +76,11 @@ static Search start_search(const Rooms *rooms, Arena *arena, const SizedPod *pod
     return search;
 }
 
-static bool reaches_volumes(const Place *place, const Search *search) {
-    FOR_EACH (const NodeTerms *, terms, search->volumes)
-        if (node_terms_match(**terms, &place->node) == MATCH_NO)
+static bool may_use(const Rooms *rooms, const Search *search, const Place *place) {
+    FOR_EACH (const Reach *, reach, search->volumes)
+        if (!place_is_within(rooms, place, *reach))
             return false;
-    return true;
+    return place_suits(place, &search->needs) && place_has_topologies(place, search->topologies);
 }
 
 /* A pod of a DaemonSet names its node in this way. */
@@ -140,6 +152,54 @@ static void share_room(const Search *search, Arena *arena, int64_t replicas, Roo
     }
 }
 
+/* Its pods are left out, since one of them may be the pod that this one replaces. */
+static bool could_hold_declared(const Search *search, const Place *place) {
+    FOR_EACH_RESOURCE (resource)
+        if (MIN(search->wanted[resource], search->declared[resource]) >
+            place->allocatable[resource] - place->for_daemons[resource])
+            return false;
+    return true;
+}
+
+static bool is_as_large(const Search *search, const Room *room, const Room *other) {
+    FOR_EACH_RESOURCE (resource)
+        if (room->amounts[resource] < MIN(other->amounts[resource], search->wanted[resource]))
+            return false;
+    return true;
+}
+
+/* The most room in the domains of a place, or any that is enough. A stand-in may have to take all
+ * the replicas. */
+static Room room_in_domains(const Search *search, const Place *place, int64_t replicas,
+                            const Room *enough) {
+    Room best = room_of(place);
+    const size_t count = MIN(search->suitable.count, (size_t)MOST_STAND_INS);
+    for (size_t i = 0; i < count && !is_as_large(search, &best, enough); i++) {
+        const Place *other = search->suitable.items[i];
+        Room room = room_of(other);
+        FOR_EACH_RESOURCE (resource)
+            room.amounts[resource] /= (replicas + other->copies - 1) / other->copies;
+        if (adequacy(search, &room) > adequacy(search, &best) &&
+            place_stands_in(other, place, search->topologies, replicas))
+            best = room;
+    }
+    return best;
+}
+
+/* Whichever domain the pod is sent to, a raise must not be what keeps it out. */
+static void fit_every_domain(const Search *search, int64_t replicas, Room *room) {
+    FOR_EACH (const Place *, place, search->suitable) {
+        if (!could_hold_declared(search, *place))
+            continue;
+        const Room there = room_in_domains(search, *place, replicas, room);
+        if (is_as_large(search, &there, room))
+            continue;
+        room->place = there.place;
+        FOR_EACH_RESOURCE (resource)
+            room->amounts[resource] = MIN(room->amounts[resource], there.amounts[resource]);
+    }
+}
+
 Room rooms_find(const Rooms *rooms, Arena *arena, const SizedPod *pod, int64_t replicas) {
     Search search = start_search(rooms, arena, pod);
     const char *node_name = json_text_at(pod->spec, "nodeName");
@@ -151,15 +211,15 @@ Room rooms_find(const Rooms *rooms, Arena *arena, const SizedPod *pod, int64_t r
         const Place *place = table_find(&rooms->nodes, node_name);
         return place ? room_of(place) : (Room){0};
     }
-    if (is_tied || search.volumes.count) /* Its siblings have other nodes, or other volumes. */
+    if (is_tied || search.has_tied_volume) /* Its siblings have other nodes, or other volumes. */
         replicas = 1;
 
     Room best = {0};
     double best_share = -INFINITY;
     int64_t unplaced = replicas;
-    for (size_t i = 0; i < rooms->places.count && unplaced > 0; i++) {
+    for (size_t i = 0; i < rooms->places.count && (unplaced > 0 || search.topologies.count); i++) {
         const Place *place = rooms->places.items[i];
-        if (!place_suits(place, &search.needs) || !reaches_volumes(place, &search))
+        if (!may_use(rooms, &search, place))
             continue;
         LIST_PUSH(arena, search.suitable, place);
         unplaced -= capacity_of(place, search.wanted, unplaced);
@@ -172,5 +232,7 @@ Room rooms_find(const Rooms *rooms, Arena *arena, const SizedPod *pod, int64_t r
     }
     if (best.place && unplaced > 0 && replicas > 1)
         share_room(&search, arena, replicas, &best);
+    if (search.topologies.count)
+        fit_every_domain(&search, replicas, &best);
     return best;
 }

@@ -42,6 +42,7 @@ static const MirroredKind KINDS[] = {
     {&KIND_DAEMONSET, {"apps/v1", "daemonsets"}, "daemonset", true},
     {&KIND_CLAIM, {"v1", "persistentvolumeclaims"}, "claim", true},
     {&KIND_VOLUME, {"v1", "persistentvolumes"}, "volume", true},
+    {&KIND_STORAGE_CLASS, {"storage.k8s.io/v1", "storageclasses"}, "storage-class", true},
 };
 
 /* The copy of one kind. */

@@ -1,6 +1,4 @@
 /* Reads storage classes and free volumes at once, and each claim when a pod first names it. */
-#include <string.h>
-
 #include "base/text.h"
 #include "sql.h"
 #include "store/load/loader.h"
@@ -18,40 +16,6 @@ static VolumeTerms read_terms(Loader *loader, const json_t *spec) {
     return terms;
 }
 
-/* A label's value may list several zones, as in "a__b". */
-static Requirements read_zones(Loader *loader, Labels labels) {
-    Requirements zones = {0};
-    FOR_EACH (const Label, label, labels) {
-        TextPair key = text_cut(&loader->scratch, label->key->text, '/');
-        if (!(text_equal(key.before, "topology.kubernetes.io") ||
-              text_equal(key.before, "failure-domain.beta.kubernetes.io")) ||
-            !(text_equal(key.after, "zone") || text_equal(key.after, "region")) ||
-            !*label->value->text)
-            continue;
-        Requirement zone = {label->key, OPERATOR_IN};
-        for (const char *rest = label->value->text; rest;) {
-            const char *end = strstr(rest, "__");
-            const char *name =
-                end ? arena_copy_part(&loader->scratch, rest, (size_t)(end - rest)) : rest;
-            LIST_PUSH(loader->arena, zone.values, loader_symbol(loader, name));
-            rest = end ? end + strlen("__") : NULL;
-        }
-        LIST_PUSH(loader->arena, zones, zone);
-    }
-    return zones;
-}
-
-/* The scheduler shows a volume's terms only the node's labels, so those on its name always hold. */
-static NodeTerms read_node_affinity(Loader *loader, json_t *list) {
-    NodeTerms terms = node_terms_from_json(&loader->cluster->symbols, list);
-    FOR_EACH (NodeTerm, term, terms) {
-        if (term->fields.count && !term->labels.count)
-            return (NodeTerms){0};
-        term->fields.count = 0;
-    }
-    return terms;
-}
-
 static StorageClass *find_class(Loader *loader, const char *name) {
     return *loader_memo(loader, "class %s", text_or(name, ""));
 }
@@ -66,7 +30,8 @@ static void add_volume(Loader *loader, Query *row) {
         .name = loader_symbol(loader, row_text(row, "name")),
         .terms = read_terms(loader, spec),
         .labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels")),
-        .node_affinity = read_node_affinity(loader, json_at(spec, "nodeAffinity")),
+        .node_affinity =
+            volume_affinity_from_json(&loader->cluster->symbols, json_at(spec, "nodeAffinity")),
         .driver = loader_symbol_or_null(loader, json_text_at(spec, "driver")),
         .handle = loader_symbol(loader, json_text_at(status, "handle")),
         .reserved_for = loader_symbol_or_null(loader, row_text(row, "reserved_for")),
@@ -74,7 +39,7 @@ static void add_volume(Loader *loader, Query *row) {
         .is_available = text_equal(json_text_at(status, "phase"), "Available"),
         .is_deleting = !row_is_null(row, "deleting_unix"),
     };
-    volume->zones = read_zones(loader, volume->labels);
+    volume->zones = volume_zones_from_labels(&loader->cluster->symbols, volume->labels);
     StorageClass *class = find_class(loader, json_text_at(spec, "class"));
     /* A claim that names a volume does not hold it until the volume names the claim too. */
     if (class && (row_integer(row, "is_unbound") || !volume->reserved_for))
