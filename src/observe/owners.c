@@ -1,4 +1,6 @@
 /* What stands around pods: their namespaces, their controllers and their disruption budgets. */
+#include <string.h>
+
 #include "base/text.h"
 #include "observe/workload.h"
 
@@ -32,9 +34,30 @@ static void read_namespace(const Reading *reading) {
     json_put(reading->out->metadata, "labels", json_at(reading->object, "metadata", "labels"));
 }
 
+const char *reference_custom_group(Arena *arena, const json_t *reference) {
+    const TextPair version =
+        text_cut(arena, text_or(json_text_at(reference, "apiVersion"), ""), '/');
+    return version.after && strchr(version.before, '.') ? version.before : NULL;
+}
+
+void controller_put_owners(const Reading *reading) {
+    const json_t *controller = object_controller(reading->object), *reference;
+    json_t *others = json_array();
+    size_t i;
+    json_array_foreach (json_at(reading->object, "metadata", "ownerReferences"), i, reference) {
+        const char *group = reference_custom_group(reading->scratch, reference);
+        if (group || reference != controller)
+            json_array_append_new(others, json_pack("{ss* sO* sO*}", "api_group", group, "kind",
+                                                    json_at(reference, "kind"), "name",
+                                                    json_at(reference, "name")));
+    }
+    object_put_owner(reading->out->metadata, controller);
+    json_put_new(reading->out->metadata, "other_owners", others);
+}
+
 static void read_controller(const Reading *reading) {
     reading->out->role = "controller";
-    object_put_owner(reading->out->metadata, object_controller(reading->object));
+    controller_put_owners(reading);
     json_put(reading->out->spec, "replicas", json_at(reading->object, "spec", "replicas"));
     json_put(reading->out->spec, "parallelism", json_at(reading->object, "spec", "parallelism"));
 }

@@ -16,7 +16,8 @@ static const Field METRIC_SOURCE_FIELDS[] = {
 static const Field SCALER_FIELDS[] = {
     OBJECT_FIELDS({0}),
     {"spec", FIELD_OBJECT,
-     MEMBERS({"scaleTargetRef", FIELD_OBJECT, MEMBERS({"kind", FIELD_TEXT}, {"name", FIELD_TEXT})},
+     MEMBERS({"scaleTargetRef", FIELD_OBJECT,
+              MEMBERS({"apiVersion", FIELD_TEXT}, {"kind", FIELD_TEXT}, {"name", FIELD_TEXT})},
              {"maxReplicas", FIELD_INTEGER},
              {"metrics", FIELD_LIST,
               MEMBERS({"resource", FIELD_OBJECT, METRIC_SOURCE_FIELDS},
@@ -78,7 +79,12 @@ static void read_scaler(const Reading *reading) {
     if (!json_at(spec, "metrics"))
         json_array_append_new(watched, json_pack("{ss}", "resource", "cpu"));
     reading->out->role = "pod-autoscaler";
-    json_put(reading->out->spec, "target", json_at(spec, "scaleTargetRef"));
+    const json_t *reference = json_at(spec, "scaleTargetRef");
+    json_t *target = json_object();
+    json_put_text(target, "api_group", reference_custom_group(reading->scratch, reference));
+    json_put(target, "kind", json_at(reference, "kind"));
+    json_put(target, "name", json_at(reference, "name"));
+    json_put_new(reading->out->spec, "target", target);
     json_put(reading->out->spec, "max_replicas", json_at(spec, "maxReplicas"));
     json_put_new(reading->out->spec, "utilization", watched);
 }
@@ -87,7 +93,7 @@ static void read_deployment(const Reading *reading) {
     const json_t *spec = json_at(reading->object, "spec");
     Observation *out = reading->out;
     out->role = "controller";
-    object_put_owner(out->metadata, object_controller(reading->object));
+    controller_put_owners(reading);
     json_put(out->spec, "replicas", json_at(spec, "replicas"));
     json_put(out->spec, "surge", json_at(spec, "strategy", "rollingUpdate", "maxSurge"));
 }

@@ -17,6 +17,13 @@ extern const Kind KIND_POD_AUTOSCALER, KIND_LIMIT_RANGE, KIND_QUOTA, KIND_DEPLOY
 /* Whether the scheduler has found no node for it. */
 bool pod_is_unschedulable(const json_t *pod);
 
+/* The API group of a reference to a custom resource, which has a dot in it; otherwise NULL. */
+const char *reference_custom_group(Arena *arena, const json_t *reference);
+
+/* Keeps a controller's own controller as "owner", and as "other_owners" the references that this
+ * does not describe in full: those to custom resources, and those that do not control. */
+void controller_put_owners(const Reading *reading);
+
 /* NULL if it is none of them. */
 const Kind *workload_find_kind(const char *api_group, const char *name);
 

@@ -10,7 +10,8 @@ enum {
 /* A controller that has been seen, or that a HorizontalPodAutoscaler names. */
 typedef struct {
     bool is_seen;
-    Owner owner; /* its kind is NULL if it has none */
+    Owner owner; /* its kind is NULL if it has none, or that is among the others */
+    LIST(Reference) other_owners;
     Scaling scaling;
 } Controller;
 
@@ -56,6 +57,12 @@ static void add_quota(void *context, const Observation *object) {
     LIST_PUSH(&restraints->arena, rules->quotas, quota_read(&restraints->arena, object));
 }
 
+static Reference read_reference(Arena *arena, const json_t *json) {
+    return (Reference){arena_copy(arena, text_or(json_text_at(json, "kind"), "")),
+                       arena_copy(arena, text_or(json_text_at(json, "name"), "")),
+                       arena_copy(arena, json_text_at(json, "api_group"))};
+}
+
 static void add_controller(void *context, const Observation *object) {
     Restraints *restraints = context;
     Arena *arena = &restraints->arena;
@@ -65,26 +72,47 @@ static void add_controller(void *context, const Observation *object) {
     controller->is_seen = true;
     controller->owner = (Owner){arena_copy(arena, json_text_at(owner, "kind")),
                                 arena_copy(arena, text_or(json_text_at(owner, "name"), ""))};
+    size_t i;
+    const json_t *item;
+    json_array_foreach (json_at(object->metadata, "other_owners"), i, item) {
+        const Reference other = read_reference(arena, item);
+        LIST_PUSH(arena, controller->other_owners, other);
+        if (text_equal(other.kind, controller->owner.kind) &&
+            text_equal(other.name, controller->owner.name))
+            controller->owner = (Owner){0};
+    }
     controller->scaling.replicas = MAX(json_integer_at(object->spec, "replicas"),
                                        json_integer_at(object->spec, "parallelism"));
     controller->scaling.surge = arena_copy(arena, json_text_at(object->spec, "surge"));
 }
 
+static bool is_among(const char *kind, const char *const *kinds) {
+    while (*kinds && !text_equal(kind, *kinds))
+        kinds++;
+    return *kinds;
+}
+
 static bool may_own_workloads(const char *kind) {
     static const char *const PLAIN[] = {"Deployment", "StatefulSet",      "ReplicaSet",
-                                        "Rollout",    "DeploymentConfig", "ReplicationController"};
-    for (size_t i = 0; i < COUNT_OF(PLAIN); i++)
-        if (text_equal(kind, PLAIN[i]))
-            return false;
-    return true;
+                                        "Rollout",    "DeploymentConfig", "ReplicationController",
+                                        NULL};
+    return !is_among(kind, PLAIN);
+}
+
+/* No autoscaler is looked for above these: they cannot be scaled, or their pods name their owner.
+ */
+static bool may_hide_scaler(const char *kind) {
+    static const char *const PLAIN[] = {
+        "DaemonSet", "Job", "CronJob", "ReplicaSet", "ReplicationController", NULL};
+    return !is_among(kind, PLAIN);
 }
 
 static void add_scaler(void *context, const Observation *object) {
     Restraints *restraints = context;
     Arena *arena = &restraints->arena;
-    const Owner target = {text_or(json_text_at(object->spec, "target", "kind"), ""),
-                          text_or(json_text_at(object->spec, "target", "name"), "")};
-    Scaling *scaling = &controller_for(restraints, object->namespace, target)->scaling;
+    const Reference target = read_reference(arena, json_at(object->spec, "target"));
+    Scaling *scaling =
+        &controller_for(restraints, object->namespace, (Owner){target.kind, target.name})->scaling;
     NamespaceRules *rules = rules_for(restraints, object->namespace);
     scaling->replicas = MAX(scaling->replicas, json_integer_at(object->spec, "max_replicas"));
     size_t i;
@@ -94,7 +122,8 @@ static void add_scaler(void *context, const Observation *object) {
             if (!text_equal(json_text_at(item, "resource"), resource_name(resource)))
                 continue;
             const Utilization utilization = {arena_copy(arena, object->name), resource,
-                                             arena_copy(arena, json_text_at(item, "container"))};
+                                             arena_copy(arena, json_text_at(item, "container")),
+                                             target};
             LIST_PUSH(arena, scaling->utilizations, utilization);
             if (may_own_workloads(target.kind))
                 LIST_PUSH(arena, rules->of_custom_resources, utilization);
@@ -127,34 +156,63 @@ const NamespaceRules *restraints_of_namespace(const Restraints *restraints, cons
     return rules ? rules : &NONE;
 }
 
-static void join(Arena *arena, Scaling *all, const Scaling *part) {
-    FOR_EACH (const Utilization, utilization, part->utilizations)
-        LIST_PUSH(arena, all->utilizations, *utilization);
-    all->replicas = MAX(all->replicas, part->replicas);
-    all->surge = text_or(all->surge, part->surge);
+/* A search of what is above one pod. */
+typedef struct {
+    const Restraints *restraints;
+    Arena *arena;
+    const char *namespace;
+    Scaling all;
+} Ascent;
+
+/* Only built-in kinds are ever seen. */
+static bool may_target(const Utilization *utilization, Reference owner, bool is_seen) {
+    const char *group = utilization->target.api_group;
+    return !group || (!is_seen && text_equal(text_or(owner.api_group, group), group));
+}
+
+/* Any custom resource may be above an owner that has not been seen, but for one of its own kind. */
+static void join_unseen_owners(Ascent *ascent, Reference owner) {
+    const NamespaceRules *rules = restraints_of_namespace(ascent->restraints, ascent->namespace);
+    FOR_EACH (const Utilization, utilization, rules->of_custom_resources)
+        if (!text_equal(utilization->target.kind, owner.kind))
+            LIST_PUSH(ascent->arena, ascent->all.utilizations, *utilization);
+}
+
+/* Returns the owner's record, if it has been seen. */
+static const Controller *join(Ascent *ascent, Reference owner) {
+    const Controller *controller =
+        table_find(&ascent->restraints->controllers, ascent->namespace, owner.kind, owner.name);
+    const bool is_seen = controller && controller->is_seen && !owner.api_group;
+    Scaling *all = &ascent->all;
+    if (controller) {
+        FOR_EACH (const Utilization, utilization, controller->scaling.utilizations)
+            if (may_target(utilization, owner, is_seen))
+                LIST_PUSH(ascent->arena, all->utilizations, *utilization);
+        all->replicas = MAX(all->replicas, controller->scaling.replicas);
+        all->surge = text_or(all->surge, controller->scaling.surge);
+    }
+    if (!is_seen && may_hide_scaler(owner.kind))
+        join_unseen_owners(ascent, owner);
+    return is_seen ? controller : NULL;
 }
 
 /* A lineage ends at the workload, and has controllers that are too new to have been seen. So the
  * search goes upwards from each of its members. */
 Scaling restraints_scaling(const Restraints *restraints, Arena *arena, const char *namespace,
                            Lineage lineage) {
-    const Scaling of_any_owner = {
-        restraints_of_namespace(restraints, namespace)->of_custom_resources};
-    Scaling all = {0};
+    Ascent ascent = {restraints, arena, namespace};
     FOR_EACH (const Owner, member, lineage) {
         Owner owner = *member;
         for (int depth = 0; owner.kind && depth < MOST_ANCESTORS; depth++) {
-            const Controller *controller =
-                table_find(&restraints->controllers, namespace, owner.kind, owner.name);
-            if (controller)
-                join(arena, &all, &controller->scaling);
-            if (!(controller && controller->is_seen) &&
-                (text_equal(owner.kind, "Deployment") || text_equal(owner.kind, "StatefulSet")))
-                join(arena, &all, &of_any_owner);
-            owner = controller ? controller->owner : (Owner){0};
+            const Controller *controller = join(&ascent, (Reference){owner.kind, owner.name});
+            if (!controller)
+                break;
+            FOR_EACH (const Reference, other, controller->other_owners)
+                join(&ascent, *other);
+            owner = controller->owner;
         }
     }
-    return all;
+    return ascent.all;
 }
 
 const char *scaling_find_scaler(const Scaling *scaling, const char *container, Resource resource) {

@@ -11,18 +11,25 @@ typedef struct {
     bool has_default_limit;
 } Bounds;
 
+/* An owner, or what a HorizontalPodAutoscaler scales. */
+typedef struct {
+    const char *kind, *name;
+    const char *api_group; /* NULL unless it is known to be a custom resource */
+} Reference;
+
 /* A HorizontalPodAutoscaler's target for the use of a resource, as a share of its request. */
 typedef struct {
     const char *scaler;
     Resource resource;
     const char *container; /* NULL for all */
+    Reference target;
 } Utilization;
 typedef LIST(Utilization) Utilizations;
 
 typedef struct {
     Bounds container[RESOURCES], pod[RESOURCES];
     Quotas quotas;
-    Utilizations of_custom_resources; /* which may own any controller that has not been seen */
+    Utilizations of_custom_resources; /* which may be above any owner that has not been seen */
 } NamespaceRules;
 
 typedef struct {

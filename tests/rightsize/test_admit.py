@@ -238,16 +238,23 @@ def test_a_request_that_is_left_out_is_its_limit(collected):
     assert collected.admit(pod, MUTATE) == pod
 
 
-def controller(kind, name, owner=None, **spec):
-    """`owner` is KIND/NAME."""
+def reference(text):
+    """From KIND/NAME or KIND/NAME/API-GROUP."""
+    kind, name, *group = text.split("/")
+    return {"kind": kind, "name": name} | ({"apiVersion": f"{group[0]}/v1"} if group else {})
+
+
+def controller(kind, name, owner=None, also=None, **spec):
+    """`owner` controls it, and `also` only owns it."""
     made = in_shop("batch/v1" if kind == "Job" else "apps/v1", kind, **spec)
-    owners = [dict(zip(("kind", "name"), owner.split("/")), controller=True)] if owner else []
+    owners = [reference(also)] if also else []
+    owners += [reference(owner) | {"controller": True}] if owner else []
     return made | {"metadata": made["metadata"] | {"name": name, "ownerReferences": owners}}
 
 
 def scaler(target, **spec):
     return in_shop("autoscaling/v2", "HorizontalPodAutoscaler", **spec,
-                   scaleTargetRef=dict(zip(("kind", "name"), target.split("/"))))
+                   scaleTargetRef=reference(target))
 
 
 def owned_by(owner, pod):
@@ -261,6 +268,15 @@ def owned_by(owner, pod):
     (None, [controller("Deployment", "web"), scaler("Collector/web")], False),
     (None, [scaler("Collector/main")], True),  # Nobody has seen who owns the Deployment.
     (None, [scaler("Rollout/main")], False),
+    (None, [controller("Deployment", "web", also="Pool/a"), scaler("Pool/a")], True),
+    (None, [controller("Deployment", "web", "Pool/a", "Pool/b"), scaler("Pool/b")], True),
+    (None, [controller("Deployment", "web", also="Pool/a"), scaler("Pool/b")], False),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Top/b/x.io")], True),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Pool/a/x.io")], True),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Pool/a")], True),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Pool/a/y.io")], False),
+    (None, [controller("Deployment", "web"), scaler("Deployment/web/y.io")], False),
+    (None, [controller("Deployment", "web"), scaler("Deployment/web/apps")], True),
     ("StatefulSet/db", [controller("StatefulSet", "db", "Store/main"), scaler("Store/main")], True),
     ("StatefulSet/db", [controller("StatefulSet", "db"), scaler("Store/db")], False),
 ])
@@ -271,6 +287,12 @@ def test_an_hpa_on_the_resource_above_a_workload(collected, owner, objects, is_l
     assert (sizes(pod, "cpu")[0] == "100m") == is_left_alone
     assert collected.rows("SELECT DISTINCT workload FROM admissions") == [
         (owner or "Deployment/web",)]
+
+
+def test_an_hpa_may_be_above_a_custom_resource_that_makes_pods(collected):
+    see(collected, scaler("Pool/a/x.io"))
+    collected.admit(owned_by("Rollout/even", web(cpu=("100m", None))))
+    assert collected.steps("cpu") == [(1, "request", 100, 600, 0, "hpa")]
 
 
 def test_the_deployments_of_one_custom_resource_stay_workloads_of_their_own(plimsoll, prometheus):
