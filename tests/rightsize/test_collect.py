@@ -119,7 +119,11 @@ def test_it_asks_only_for_what_it_lacks(plimsoll, proxy):
     proxy.requests.clear()
     plimsoll.collect(proxy)
     asked = [form(request) for request in proxy.seen("POST", RANGE)]
-    assert asked and all(int(each["end"]) < start or int(each["start"]) >= end for each in asked)
+    [(first_cpu,)] = plimsoll.rows("SELECT max(ends_at) FROM usage_holes WHERE resource = 'cpu'")
+    assert start < first_cpu < end - 1800  # Only the last hour has samples of CPU.
+    assert asked and all(
+        int(each["end"]) < (first_cpu if "cpu_usage" in each["query"] else start)
+        or int(each["start"]) >= end for each in asked)
     assert {each["partial_response"] for each in asked} == {"false"}
     assert_counted_once(plimsoll)
 

@@ -9,7 +9,7 @@ import pytest
 
 from rightsize.test_collect import RANGE, assert_counted_once, bins, form
 from support.server_http import Reply
-from support.server_prometheus import GIB, Metrics, Prometheus
+from support.server_prometheus import GIB, Metrics, Prometheus, PrometheusProxy
 
 HOUR, DAY = 3600, 86400
 NO_STORE = ["No StoreAPIs matched for this query"]
@@ -70,6 +70,62 @@ def test_a_store_that_is_left_out_without_a_word_is_read_once_it_is_back(plimsol
     proxy.forget_rules()
     plimsoll.collect(proxy)
     assert_counted_once(plimsoll)
+
+
+def silence(proxy, metric, hours):
+    """Leaves a metric's samples out of the replies, but for those of the latest hours."""
+    def answer(request):
+        reply = json.loads(proxy.forward(request).body)
+        for series in reply["data"]["result"]:
+            series["values"] = [sample for sample in series["values"] if sample[0] > since]
+        return Reply(200, reply)
+    since = time.time() - hours * HOUR
+    proxy.on("POST", RANGE, answer, when=lambda request: metric in form(request)["query"])
+
+
+def web_samples(plimsoll):
+    return dict(plimsoll.rows("SELECT resource, samples FROM recommendations "
+                              "WHERE (namespace, workload) = ('shop', 'Deployment/web')"))
+
+
+@pytest.mark.parametrize("metric, hours", [
+    ("working_set", -1), ("working_set", 0.5), ("cpu_usage", -1), ("cpu_usage", 0.5)])
+def test_a_resource_that_was_missing_is_asked_for_again(plimsoll, proxy, metric, hours):
+    silence(proxy, metric, hours)
+    plimsoll.collect(proxy)
+    plimsoll.collect(proxy)
+    partial = web_samples(plimsoll)
+    proxy.forget_rules()
+    with closing(sqlite3.connect(plimsoll.db)) as db, db:
+        db.execute("DELETE FROM usage_sweeps")  # The oldest hours have only memory, so were empty.
+    plimsoll.collect(proxy)
+    plimsoll.collect(proxy)
+    assert_counted_once(plimsoll)
+    whole = web_samples(plimsoll)
+    missing, other = ("memory", "cpu") if metric == "working_set" else ("cpu", "memory")
+    assert partial.get(missing, 0) + 40 < whole[missing]
+    # Give or take the minutes that began meanwhile, and that a slope needs.
+    assert whole[missing] == pytest.approx(whole[other], abs=8)
+    assert whole[other] == pytest.approx(partial[other], abs=4)
+
+
+def test_old_times_of_a_server_with_one_resource_are_asked_for_once_a_day(plimsoll,
+                                                                          tmp_path_factory):
+    metrics = Metrics()
+    metrics.deployment("old", memory=GIB, since=3 * 1440, until=3 * 1440 - 30)
+
+    def asks_for_old_cpu():
+        proxy.requests.clear()
+        plimsoll.collect(proxy, "--max-data-age=4d")
+        return any(ends_before(48)(form(request)) and "cpu_usage" in form(request)["query"]
+                   for request in proxy.seen("POST", RANGE))
+    with Prometheus(tmp_path_factory.mktemp("one"), metrics) as server:
+        with PrometheusProxy(server) as proxy:
+            assert [asks_for_old_cpu() for _ in range(3)] == [True, True, False]
+            with closing(sqlite3.connect(plimsoll.db)) as db, db:
+                db.execute("UPDATE usage_holes SET asked_at = asked_at - ?", [DAY + 1])
+            assert [asks_for_old_cpu(), asks_for_old_cpu()] == [True, False]
+    assert plimsoll.rows("SELECT resource FROM recommendations") == [("memory",)]
 
 
 def test_times_before_the_first_sample_are_asked_for_once_a_day(plimsoll, proxy):

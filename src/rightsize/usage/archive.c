@@ -1,6 +1,7 @@
 #include "rightsize/usage/archive.h"
 
 #include "base/log.h"
+#include "rightsize/usage/holes.h"
 #include "sql.h"
 
 enum {
@@ -102,10 +103,14 @@ bool archive_store(const Archive *archive, Harvest *harvest, Error *error) {
         }
     }
     begin_prepared_write(archive->db, prepare_additions, &storing);
-    harvest->was_overtaken = ranges_missing_seconds(archive, period) < period.end - period.start;
+    harvest->was_overtaken =
+        harvest->refilled_at ? !holes_take(archive, harvest)
+                             : ranges_missing_seconds(archive, period) < period.end - period.start;
     if (!harvest->was_overtaken) {
         write_harvest(&storing);
-        harvest->covered_seconds = ranges_add_sampled(archive, harvest);
+        if (!harvest->refilled_at)
+            harvest->covered_seconds = ranges_add_sampled(archive, harvest);
+        holes_add(archive, harvest);
     }
     return db_commit(archive->db, error);
 }
@@ -116,6 +121,7 @@ static void drop_weeks_before(Db *db, int64_t week, const char *keyed_by) {
     db_run(db, SQL_DROP_OLD_WEEKS, before, key);
     db_run(db, SQL_DROP_OLD_RANGES, before, key);
     db_run(db, SQL_TRIM_OLD_RANGES, before, key);
+    holes_drop_uncovered(db);
 }
 
 /* A week cannot be cut. One that reaches too far back goes whole, and its newer part, being no

@@ -9,6 +9,7 @@
 #include "rightsize/declared.h"
 #include "rightsize/usage/archive.h"
 #include "rightsize/usage/harvest.h"
+#include "rightsize/usage/holes.h"
 #include "rightsize/usage/queries.h"
 #include "store/retention.h"
 
@@ -93,22 +94,23 @@ static bool name_period(Period period, Error *error) {
     return false;
 }
 
-/* Cuts the period off the end of `rest`, unless it is to be asked for in another way. */
-static bool collect_period(Filling *filling, Period period, Period *rest, Error *error) {
+/* Cuts the harvest's period off the end of `rest`, unless it is to be asked for in another way. */
+static bool collect_period(Filling *filling, Harvest harvest, Period *rest, Error *error) {
+    const Period period = harvest.period;
     Collection *collection = filling->collection;
     Prometheus *prometheus = &collection->prometheus;
     bool can_split = period.end - period.start > STEP_SECONDS;
     prometheus->is_patient = !can_split;
     prometheus->largest_reply = 0;
-    Harvest harvest = {period};
     bool ok = true;
     if (harvest_gather(&filling->harvester, &harvest, error)) {
         ok = archive_store(&filling->archive, &harvest, error);
         if (ok && !harvest.was_overtaken) {
             collection->seconds += harvest.covered_seconds;
             collection->samples += harvest.samples;
-            rest->end = period.start;
         }
+        if (ok && (!harvest.was_overtaken || harvest.refilled_at))
+            rest->end = period.start;
         keep_pace(&filling->pace, period, prometheus->largest_reply);
     } else if (prometheus->lacked_store) {
         filling->storeless_until = MAX(filling->storeless_until, period.end);
@@ -132,10 +134,22 @@ static bool fill_gaps(Filling *filling, Period rest, Error *error) {
         log_progress("Collecting: %" PRId64 "%%, %" PRId64 " samples so far",
                      100 - 100 * ranges_missing_seconds(archive, rest) / MAX(missing, 1),
                      filling->collection->samples);
-        if (!collect_period(filling, next_period(gap, &filling->pace), &rest, error))
+        if (!collect_period(filling, (Harvest){next_period(gap, &filling->pace)}, &rest, error))
             return false;
     }
     return db_check(archive->db, error);
+}
+
+static bool fill_holes(Filling *filling, Holes holes, Error *error) {
+    FOR_EACH (const Hole, hole, holes) {
+        for (Period rest = hole->period; rest.start < rest.end;) {
+            const Harvest refill = {next_period(rest, &filling->pace), hole->resource,
+                                    filling->now};
+            if (!collect_period(filling, refill, &rest, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 /* Every collection asks again for the empty times of the last day, and for any that Thanos said it
@@ -194,6 +208,7 @@ static bool choose_period(const CollectOptions *options, Db *db, int64_t now, Pe
     retention_note(db, RETENTION_OF_USAGE, options->max_age_seconds, options->is_dry);
     const int64_t max_age_seconds = retention_read(db, RETENTION_OF_USAGE).seconds;
     ranges_end_with_samples(db);
+    holes_drop_uncovered(db);
     const int64_t oldest = now - max_age_seconds + STEP_SECONDS - 1;
     const int64_t newest = now - options->ignored_seconds;
     *wanted =
@@ -217,7 +232,9 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
                        now,
                        wanted,
                        {MOST_STEPS}};
-    bool ok = fill(&filling, error) && has_store_for_present(&filling, error);
+    const Holes earlier_holes = holes_due(&filling.archive, &collection->arena, wanted, now);
+    bool ok = fill(&filling, error) && fill_holes(&filling, earlier_holes, error) &&
+              has_store_for_present(&filling, error);
     const int64_t first_sample = ranges_span(&filling.archive).start;
     ok = ok && age_out(&filling, error) && has_store_for_present(&filling, error);
     owners_free(owners);

@@ -95,7 +95,8 @@ static void take_usage(void *context, const Series *series) {
             histogram_add(&use->histogram, gathering->arena, amount, 1);
             use->last_at = MAX(use->last_at, sample->at);
             harvest->samples++;
-            harvest->has_samples_at[(sample->at - harvest->period.start) / STEP_SECONDS] = true;
+            const int64_t step = (sample->at - harvest->period.start) / STEP_SECONDS;
+            harvest->has_samples_at[gathering->resource][step] = true;
         }
     }
 }
@@ -200,7 +201,8 @@ static bool ask_range(Gathering *gathering, Resource resource, const char *query
     Period period = gathering->harvest->period;
     int64_t last = period.end - STEP_SECONDS;
     gathering->resource = resource;
-    return prometheus_query(gathering->harvester->prometheus, query,
+    return !harvest_is_of(gathering->harvest, resource) ||
+           prometheus_query(gathering->harvester->prometheus, query,
                             (QueryTimes){last - (last - period.start) / step * step, last, step},
                             (SeriesSink){take, gathering}, error);
 }

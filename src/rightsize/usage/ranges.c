@@ -2,16 +2,6 @@
 
 #include "sql.h"
 
-enum {
-    /* Between samples, a silence this short is a missed or a slow scrape, and no missing store. */
-    LONGEST_BRIDGED_SECONDS = 300
-};
-
-#define BIND_ARCHIVE(archive)                                                                      \
-    BIND_TEXT(":keyed_by", (archive)->keyed_by), BIND_TEXT(":source", (archive)->source)
-#define BIND_PERIOD(period)                                                                        \
-    BIND_INTEGER(":start", (period).start), BIND_INTEGER(":end", (period).end)
-
 Period ranges_newest_gap(const Archive *archive, Period wanted) {
     Period gap = wanted;
     Query *row =
@@ -66,7 +56,8 @@ int64_t ranges_add_sampled(const Archive *archive, const Harvest *harvest) {
                      : (Period){0};
     int64_t seconds = 0;
     for (int64_t at = period.start; at < period.end; at += STEP_SECONDS) {
-        if (!harvest->has_samples_at[(at - period.start) / STEP_SECONDS])
+        const int64_t step = (at - period.start) / STEP_SECONDS;
+        if (!harvest->has_samples_at[CPU][step] && !harvest->has_samples_at[MEMORY][step])
             continue;
         if (at - run.end > LONGEST_BRIDGED_SECONDS) {
             seconds += add_range(archive, run);

@@ -10,6 +10,16 @@ typedef struct {
     const char *keyed_by, *source;
 } Archive;
 
+enum {
+    /* Between samples, a silence this short is a missed or a slow scrape, and no missing store. */
+    LONGEST_BRIDGED_SECONDS = 300
+};
+
+#define BIND_ARCHIVE(archive)                                                                      \
+    BIND_TEXT(":keyed_by", (archive)->keyed_by), BIND_TEXT(":source", (archive)->source)
+#define BIND_PERIOD(period)                                                                        \
+    BIND_INTEGER(":start", (period).start), BIND_INTEGER(":end", (period).end)
+
 /* The newest part of `wanted` that is not covered. It is empty if all is. */
 Period ranges_newest_gap(const Archive *archive, Period wanted);
 int64_t ranges_missing_seconds(const Archive *archive, Period wanted);

@@ -36,16 +36,22 @@ typedef struct {
     Owner controller, owner;
 } Ownership;
 
-/* Set `period` and zero the rest; the owner frees the arena. */
+/* Set `period`, and the next two for a refill, and zero the rest; the owner frees the arena. */
 typedef struct {
     Period period;
+    Resource refilled;   /* all that is asked for, if the period is in a hole */
+    int64_t refilled_at; /* 0 if it is not */
     Arena arena;
     LIST(Tally *) tallies;
     LIST(Ownership) ownerships; /* those that the names would not have told */
     int64_t samples;
-    bool has_samples_at[MOST_STEPS]; /* by step of the period */
+    bool has_samples_at[RESOURCES][MOST_STEPS]; /* by step of the period */
 
     /* Once it is stored. */
     int64_t covered_seconds;
     bool was_overtaken; /* by another collection, and then nothing was stored */
 } Harvest;
+
+static inline bool harvest_is_of(const Harvest *harvest, Resource resource) {
+    return !harvest->refilled_at || harvest->refilled == resource;
+}
