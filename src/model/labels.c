@@ -55,6 +55,14 @@ const Symbol *labels_find(Labels labels, const Symbol *key) {
     return found.count ? found.items[0].value : NULL;
 }
 
+Labels labels_narrow(Arena *arena, Labels labels, const Label *choice) {
+    Labels narrowed = {0};
+    FOR_EACH (const Label, label, labels)
+        if (label->key != choice->key || label->value == choice->value)
+            LIST_PUSH(arena, narrowed, *label);
+    return narrowed;
+}
+
 Labels labels_from_json(Symbols *symbols, json_t *map) {
     Labels labels = {ARENA_ARRAY(symbols->arena, Label, json_object_size(map)),
                      .capacity = json_object_size(map)};

@@ -59,6 +59,10 @@ const Symbol *labels_find(Labels labels, const Symbol *key);
 
 /* Keeps the order that look-ups rely on. */
 void labels_add(Arena *arena, Labels *labels, Label label);
+
+/* A copy in which the key of `choice` has that value alone. */
+Labels labels_narrow(Arena *arena, Labels labels, const Label *choice);
+
 Labels labels_from_json(Symbols *symbols, json_t *map);
 
 /* Each pair of a map such as nodeSelector or matchLabels. */

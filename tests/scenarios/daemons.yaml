@@ -103,3 +103,36 @@
   then:
     - groups: {seen: {nodes: null}}
       sql: *none
+
+- shows: Daemons that exclude each other take the room of the larger, in each resource.
+  groups:
+    a:
+      nodes:
+        a1: {labels: {type: k4, topology.kubernetes.io/zone: east}}
+        a2: {labels: {type: k5, topology.kubernetes.io/zone: west}}
+  daemonsets:
+    logs: {cpu: 100m, memory: 1Gi}
+    for-k4: {cpu: 1, memory: 2Gi, selector: {type: k4}}
+    for-k5: {cpu: 900m, memory: 3Gi, selector: {type: k5}}
+  workloads:
+    busy: {running: {a1: 1, a2: 1}, cpu: 4}
+    web: {pending: 1, cpu: 2900m, memory: 12Gi}
+    wide: {pending: 1, cpu: 2901m}
+    deep: {pending: 1, memory: 12289Mi}
+  scale-up: {a: 1}
+  verdicts:
+    web: scale-up a pending-pods
+    wide: unhelpable a insufficient-resource
+    deep: unhelpable a insufficient-resource
+
+- shows: Daemons that select by different labels may meet on one node.
+  groups:
+    a:
+      nodes:
+        a1: {labels: {type: k4, topology.kubernetes.io/zone: east}}
+        a2: {labels: {type: k5, topology.kubernetes.io/zone: west}}
+  daemonsets:
+    for-k5: {cpu: 1, selector: {type: k5}}
+    for-east: {cpu: 500m, selector: {topology.kubernetes.io/zone: east}}
+    for-west: {cpu: 200m, selector: {topology.kubernetes.io/zone: west}}
+  sql: {SELECT sum(cpu) FROM template_daemons: 1500}
