@@ -67,7 +67,11 @@ facts AS (
                WHEN 'feature' THEN fact.value
                WHEN 'label' THEN iif(
                    fact.value <> ''
-                       AND (instr(names, json_quote(fact.value))
+                       AND ((instr(names, json_quote(fact.value))
+                             -- A plain word is no name: gpu.example.com may well have role=gpu.
+                             AND (fact.value GLOB '*[0-9]*'
+                                  OR (length(fact.value) >= 10 AND instr(fact.value, '-'))
+                                  OR fact.key LIKE '%node' OR fact.key LIKE '%host'))
                             -- A short name may be part of a value by chance.
                             OR (length(node) >= 10 AND instr(fact.value, node))
                             OR substr(fact.key, instr(fact.key, '/') + 1) IN (

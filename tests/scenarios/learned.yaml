@@ -329,3 +329,17 @@
   then:
     - groups: {a: {nodes: null}}
       templates: {a: {"feature:RestartAllContainersOnContainerExits": 1 remembered-node used}}
+
+- shows: A plain word that a node's name starts with is an ordinary label, unless the key says otherwise.
+  groups:
+    a: {nodes: {gpu.prod.example: {labels: {role: gpu, lvm.example/node: gpu}}}}
+    b: {nodes: {monitoring.prod.example: {labels: {role: monitoring, kubernetes.io/hostname: monitoring}}}}
+    c: {nodes: {db7.prod.example: {labels: {short: db7}}}}
+  workloads:
+    busy: {running: {gpu.prod.example: 1, monitoring.prod.example: 1}, cpu: 4}
+    train: {pending: 1, selector: {role: gpu}}
+    watch: {pending: 1, selector: {role: monitoring}}
+  scale-up: {a: 1, b: 1}
+  sql:
+    ? SELECT field FROM template_fields WHERE value = '(a new node)' ORDER BY 1
+    : [label:lvm.example/node, label:short]
