@@ -44,6 +44,8 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'slot' AS slot,
        finding ->> 'trusted' AS trusted,
        finding ->> 'blocks' AS blocks,
+       finding ->> 'is_confirmed' IS NOT NULL AS is_confirmed, -- of a taint: see learned_values
+       finding ->> 'doubted_unix' AS doubted_unix,
        first_run
 FROM open_findings
 WHERE topic = 'template';
@@ -66,12 +68,13 @@ copies AS MATERIALIZED (
 -- `trusted` is NULL for what is declared.
 candidates AS (
     SELECT node_group, field, slot, value, source, node AS source_key, raw_value, trusted,
-           0 AS is_startup_taint, NULL AS problem, caveat AS remark, NULL AS rank, 0 AS position
+           0 AS is_startup_taint, NULL AS problem, caveat AS remark, NULL AS rank, 0 AS position,
+           is_confirmed, doubted_unix
     FROM learned
     UNION ALL
     -- A copy starts its nodes as its original does, but for what follows from their hardware.
     SELECT copy, field, slot, value, source, node, raw_value, NULL, 0,
-           NULL, 'from the nodes of the group that it copies', 7, 0
+           NULL, 'from the nodes of the group that it copies', 7, 0, 0, NULL
     FROM copies CROSS JOIN learned USING (node_group)
     WHERE trusted AND caveat IS NULL AND (field GLOB 'taint:*' OR field GLOB 'label:*')
       AND NOT EXISTS (SELECT 1 FROM (VALUES ('instance-'), ('gpu'), ('accelerator'), ('nvidia'), ('feature.'))
@@ -79,7 +82,7 @@ candidates AS (
       AND NOT EXISTS (SELECT 1 FROM kinds WHERE substr(field, 7) GLOB pattern)
     UNION ALL
     SELECT node_group, field, slot, value, source, source_key, raw_value, NULL,
-           is_startup_taint, problem, remark, rank, position
+           is_startup_taint, problem, remark, rank, position, 0, NULL
     FROM declared_values),
 compared AS (
     SELECT *,
@@ -94,7 +97,7 @@ compared AS (
 scaled AS MATERIALIZED (SELECT node_group, object_id, complete FROM declarations),
 judged AS (
     SELECT object_id, node_group, field, slot, value, source, source_key, raw_value, trusted,
-           problem, position,
+           problem, position, is_confirmed, doubted_unix,
            CASE WHEN trusted THEN 1
                 WHEN NOT trusted THEN
                     CASE WHEN group_trusted THEN NULL
@@ -128,10 +131,13 @@ ranked AS (
                   PARTITION BY node_group, slot ORDER BY rank NULLS LAST, position DESC) AS wins
     FROM judged)
 SELECT object_id,
-       json_object('node_group', node_group, 'field', field, 'slot', slot, 'value', value,
-                   'source', source, 'source_key', source_key, 'raw_value', raw_value,
-                   'status', CASE WHEN problem IS NOT NULL THEN 'invalid'
-                                  WHEN wins THEN 'used' ELSE 'overridden' END,
-                   'note', note, 'trusted', trusted, 'blocks', wins AND problem IS NOT NULL)
+       json_patch(
+           json_object('node_group', node_group, 'field', field, 'slot', slot, 'value', value,
+                       'source', source, 'source_key', source_key, 'raw_value', raw_value,
+                       'status', CASE WHEN problem IS NOT NULL THEN 'invalid'
+                                      WHEN wins THEN 'used' ELSE 'overridden' END,
+                       'note', note, 'trusted', trusted, 'blocks', wins AND problem IS NOT NULL),
+           -- These are left out where they are NULL.
+           json_object('is_confirmed', nullif(is_confirmed, 0), 'doubted_unix', doubted_unix))
        AS finding
 FROM ranked;

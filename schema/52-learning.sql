@@ -113,6 +113,10 @@ WINDOW same_field AS (PARTITION BY node_group, field);
 
 -- What nodes teach, and what is remembered of those that have gone. A value with a `caveat` counts
 -- only while its nodes live.
+--
+-- A taint that a single node has shown may have been a passing one, and only another node can tell.
+-- So from `doubted_unix`, an hour after it was last seen, the group may be tried in spite of it.
+-- If the next node has it too, it `is_confirmed`, and no more nodes are spent on the question.
 CREATE VIEW learned_values AS
 WITH passing AS MATERIALIZED (SELECT 'taint:' || pattern AS pattern FROM passing_taints),
 zones AS MATERIALIZED (SELECT pattern FROM zone_labels),
@@ -121,7 +125,8 @@ declared AS MATERIALIZED (SELECT node_group, declared || ' ' AS fields, changed_
 -- Memory needs no table: it is what the pass before learned, unless the declaration changed
 -- or an operator said to forget.
 earlier AS MATERIALIZED (
-    SELECT node_group, field, slot, source_key, raw_value,
+    SELECT node_group, field, slot, source, source_key, raw_value, doubted_unix,
+           is_confirmed OR instr(coalesce(fields, ''), format(' %s=%s ', slot, value)) AS is_confirmed,
            iif(value = source_key AND field GLOB 'label:*'
                    AND NOT instr(coalesce(fields, ''), format(' %s=%s ', slot, value)),
                '(a new node)', value) AS value,
@@ -156,7 +161,13 @@ sightings AS (
                       AND (is_remembered OR (seen_unix <= settled_unix
                                              AND seen_unix + 300 <= (SELECT now_unix FROM latest_pass))))
                     THEN NULL
-                ELSE 'set after the nodes had started, so it will not be remembered' END AS caveat
+                ELSE 'set after the nodes had started, so it will not be remembered' END AS caveat,
+           part = 'taint' AND (is_declared OR nodes > 1 OR EXISTS (
+               SELECT 1 FROM earlier
+               WHERE (node_group, slot) = (facts.node_group, facts.slot) AND is_remembered
+                 AND (is_confirmed OR source_key <> facts.node
+                      OR (source = 'remembered-node' AND on_new_node)))) AS is_confirmed,
+           NULL AS doubted_unix
     FROM facts
     WHERE CASE WHEN own_value IS NOT NULL THEN node = first_node
                WHEN NOT trusted AND (node_group, slot) IN startup_taints THEN 0
@@ -166,7 +177,11 @@ sightings AS (
                    THEN all_have_key AND EXISTS (SELECT 1 FROM zones WHERE field GLOB pattern)
                ELSE all_have_key END
     UNION ALL
-    SELECT node_group, field, slot, value, 'remembered-node', source_key, raw_value, 1, NULL
+    SELECT node_group, field, slot, value, 'remembered-node', source_key, raw_value, 1, NULL,
+           field GLOB 'taint:*' AND is_confirmed,
+           iif(field GLOB 'taint:*' AND is_confirmed IS NOT 1,
+               coalesce(doubted_unix, (SELECT started_at + 3600 FROM latest_pass
+                                       JOIN run_log ON run_log.run_id = previous_run)), NULL)
     FROM earlier WHERE is_remembered),
 compared AS (
     SELECT *, source = 'live-node' AS is_live,
@@ -175,7 +190,7 @@ compared AS (
            max(source = 'live-node') OVER (PARTITION BY node_group, field, value) AS value_is_live
     FROM sightings
     WHERE NOT (field GLOB 'taint:*' AND EXISTS (SELECT 1 FROM passing WHERE field GLOB pattern)))
-SELECT node_group, field, slot, value, source, node, raw_value, trusted, caveat
+SELECT node_group, field, slot, value, source, node, raw_value, trusted, caveat, is_confirmed, doubted_unix
 FROM compared
 WHERE is_live OR NOT group_is_live
    -- A group keeps the zones that it has had nodes in.

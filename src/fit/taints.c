@@ -1,4 +1,5 @@
-/* A pod must tolerate each NoSchedule and NoExecute taint of its node. */
+/* A pod must tolerate each NoSchedule and NoExecute taint of its node. One that is in doubt
+ * makes the node a last resort. */
 #include "fit/rules.h"
 
 bool needs_tolerate(const Needs *needs, const Taint *taint) {
@@ -10,19 +11,29 @@ bool needs_tolerate(const Needs *needs, const Taint *taint) {
     return false;
 }
 
+static bool bars(const Taint *taint, const Needs *needs) {
+    return taint->effect >= EFFECT_NO_SCHEDULE && !needs_tolerate(needs, taint);
+}
+
 const Taint *needs_find_barring_taint(const Needs *needs, const Node *node) {
     FOR_EACH (const Taint, taint, node->taints)
-        if (taint->effect >= EFFECT_NO_SCHEDULE && !needs_tolerate(needs, taint))
+        if (bars(taint, needs))
             return taint;
     return NULL;
 }
 
 Match rule_taints(const Cluster *cluster, const Shape *shape, const Node *node, Refusal *refusal) {
-    const Taint *taint = needs_find_barring_taint(shape->needs, node);
-    if (!taint)
-        return MATCH_YES;
-    REFUSE(refusal, REASON_UNTOLERATED_TAINT, "does not tolerate the taint %s%s%s:%s",
-           taint->key->text, *taint->value->text ? "=" : "", taint->value->text,
-           effect_text(taint->effect));
-    return MATCH_NO;
+    Match match = MATCH_YES;
+    FOR_EACH (const Taint, taint, node->taints) {
+        if (!bars(taint, shape->needs))
+            continue;
+        if (!taint->is_doubted) {
+            REFUSE(refusal, REASON_UNTOLERATED_TAINT, "does not tolerate the taint %s%s%s:%s",
+                   taint->key->text, *taint->value->text ? "=" : "", taint->value->text,
+                   effect_text(taint->effect));
+            return MATCH_NO;
+        }
+        match = MATCH_MAYBE;
+    }
+    return match;
 }

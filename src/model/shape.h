@@ -25,6 +25,7 @@ typedef enum {
 typedef struct {
     const Symbol *key, *value;
     Effect effect;
+    bool is_doubted; /* a new node may not have it: see the view learned_values */
 } Taint;
 typedef LIST(Taint) Taints;
 

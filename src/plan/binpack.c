@@ -1,5 +1,6 @@
 #include "plan/binpack.h"
 
+#include "fit/rules.h"
 #include "plan/pool.h"
 
 typedef struct {
@@ -99,6 +100,8 @@ static bool open_node(Packer *packer, const Demand *demand) {
 static const char *describe_doubt(const Demand *demand, const Group *group) {
     if (demand->matches[group->index] == MATCH_YES)
         return "";
+    if (needs_find_barring_taint(demand->pods->shape->needs, &group->template))
+        return ", if it comes up without the taint that the last one had";
     return demand->pods->shape->needs->features.count && group->template.has_unknown_features
                ? ", if its kubelet has the features that the pod needs"
                : ", if it comes up in the right zone or with the right labels";

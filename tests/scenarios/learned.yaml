@@ -343,3 +343,48 @@
   sql:
     ? SELECT field FROM template_fields WHERE value = '(a new node)' ORDER BY 1
     : [label:lvm.example/node, label:short]
+
+- shows: A taint that one node has shown holds for an hour. Then the group is tried, as a last resort.
+  flags: [--expander=priority]
+  priorities: {9: [a], 1: [b]}
+  groups: {a: {nodes: {a1: {created: -5m, taints: ["spot.example/interruption:NoSchedule"]}}}}
+  then:
+    - &held
+      at: 59m
+      groups: {a: {nodes: null}}
+      workloads: {web: {pending: 1}}
+      verdicts: {web: unhelpable a untolerated-taint}
+    - at: 60m
+      groups: {b: {}}
+      scale-up: {b: 1}
+    - groups: {b: null}
+      scale-up: {a: 1}
+      says: {web: if it comes up without the taint}
+    - at: 70m
+      groups: {a: {nodes: {a2: {created: 65m}}}}
+      templates: {a: {"taint:spot.example/interruption": []}}
+
+- shows: If the next node has the taint too, the group is never tried again.
+  groups: {a: {nodes: {a1: &dedicated {taints: ["dedicated=db:NoSchedule"]}}}}
+  then:
+    - *held
+    - at: 2h
+      scale-up: {a: 1}
+    - at: 125m
+      groups: {a: {nodes: {a2: {<<: *dedicated, created: 124m}}}}
+      scale-up: {}
+    - at: 130m
+      scale-up: {}
+    - {<<: *held, at: 3h}
+    - {<<: *held, at: 30d}
+
+- shows: A taint that two nodes have shown, or that is declared, is never in doubt.
+  groups:
+    a: {nodes: {a1: *dedicated, a2: *dedicated}}
+    b: {capacity: {cpu: 4, memory: 16Gi, taints: "dedicated=db:NoSchedule"}, nodes: {b1: *dedicated}}
+  then:
+    - groups: {a: {nodes: {a2: null}}}
+    - at: 30d
+      groups: {a: {nodes: null}, b: {nodes: null}}
+      workloads: {web: {pending: 1}}
+      verdicts: {web: [unhelpable a untolerated-taint, unhelpable b untolerated-taint]}

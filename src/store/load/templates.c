@@ -15,7 +15,8 @@ static void apply_field(Loader *loader, Node *template, Query *row) {
         TextPair value = text_cut(&loader->scratch, row_text(row, "value"), ':');
         LIST_PUSH(loader->arena, template->taints,
                   (Taint){loader_symbol(loader, field.after), loader_symbol(loader, value.before),
-                          effect_from_text(value.after)});
+                          effect_from_text(value.after),
+                          .is_doubted = row_integer(row, "is_doubted") != 0});
     } else if (text_equal(field.before, "attachable")) {
         LIST_PUSH(loader->arena, template->attach_limits,
                   (AttachLimit){loader_symbol(loader, field.after), row_integer(row, "value")});

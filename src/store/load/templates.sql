@@ -3,7 +3,8 @@ WITH zones AS MATERIALIZED (SELECT pattern FROM zone_labels)
 SELECT node_group, field, value,
        iif(source = 'live-node' AND field = 'allocatable:cpu', source_key, NULL) AS model_node,
        trusted AND field = 'allocatable:cpu' AS is_learned,
-       EXISTS (SELECT 1 FROM zones WHERE field GLOB pattern) AS is_zone
+       EXISTS (SELECT 1 FROM zones WHERE field GLOB pattern) AS is_zone,
+       doubted_unix <= (SELECT now_unix FROM latest_pass) AS is_doubted
 FROM template_fields
 WHERE status = 'used' AND field <> 'label:kubernetes.io/hostname'
   AND field NOT GLOB 'reserved:*' AND field NOT GLOB 'eviction:*' -- allocatable allows for these
