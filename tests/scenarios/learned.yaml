@@ -388,3 +388,15 @@
       groups: {a: {nodes: null}, b: {nodes: null}}
       workloads: {web: {pending: 1}}
       verdicts: {web: [unhelpable a untolerated-taint, unhelpable b untolerated-taint]}
+
+- shows: Several terms may accept a label's values between them, but must leave no combination out.
+  groups: {a: {nodes: {a1: {labels: {type: k4, rack: one}}, a2: {labels: {type: k5, rack: two}}}}}
+  workloads:
+    busy: {running: {a1: 1, a2: 1}, cpu: 4}
+    either: {pending: 1, affinity: [["type In k4"], ["type In k5"]]}
+    partly: {pending: 1, affinity: [["type In k4"], ["type In k6"]]}
+    paired: {pending: 1, affinity: [["type In k4", "rack In one"], ["type In k5", "rack In two"]]}
+  verdicts:
+    either: scale-up a pending-pods
+    partly: unhelpable a node-affinity
+    paired: unhelpable a node-affinity
