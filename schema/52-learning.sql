@@ -111,6 +111,28 @@ SELECT *, part NOT IN ('label', 'taint') OR nodes = peers AS is_shared,
 FROM tallies
 WINDOW same_field AS (PARTITION BY node_group, field);
 
+-- The labels by which a volume is tied to one node. That a single node has the value is not enough,
+-- since it may be the only one of its pool or site: the label must also look like a name.
+CREATE VIEW pinning_labels AS
+WITH pins AS MATERIALIZED (
+    SELECT need.value ->> 'key' AS label, need.value ->> '$.values[0]' AS pinned,
+           max(body ->> 'is_local') AS is_local
+    FROM document_log, json_each(body, '$.nodeAffinity') AS term,
+         json_each(term.value, '$.matchExpressions') AS need
+    WHERE document_id IN (SELECT spec_id FROM current_objects WHERE role = 'volume')
+      AND need.value ->> 'operator' = 'In' AND json_array_length(need.value, '$.values') = 1
+      AND label <> 'kubernetes.io/hostname' AND label NOT LIKE '%zone%' AND label NOT LIKE '%region%'
+    GROUP BY label, pinned),
+bearers AS (
+    SELECT label, metadata ->> format('$.labels."%s"', label) AS pinned, name AS node, NULL AS is_local
+    FROM (SELECT DISTINCT label FROM pins) CROSS JOIN objects WHERE role = 'node')
+SELECT 'label:' || label AS field, max(node) AS node
+FROM (SELECT * FROM bearers UNION ALL SELECT label, pinned, NULL, coalesce(is_local, 0) FROM pins)
+GROUP BY label, pinned
+HAVING count(node) = 1 AND count(is_local) = 1
+   AND (label LIKE '%node' OR label LIKE '%host' OR label GLOB '*[-./_]ip'
+        OR instr(lower(pinned), max(node)) OR (max(is_local) AND pinned GLOB '*[0-9]*'));
+
 -- What nodes teach, and what is remembered of those that have gone. A value with a `caveat` counts
 -- only while its nodes live.
 --
@@ -137,12 +159,15 @@ earlier AS MATERIALIZED (
       AND node_group NOT IN (SELECT node_group FROM command_log
                              WHERE command = 'forget'
                                AND after_run >= (SELECT previous_run FROM latest_pass))),
+pinned AS MATERIALIZED (
+    SELECT node_group, field FROM pinning_labels CROSS JOIN instances USING (node)),
 facts AS MATERIALIZED (
     SELECT *,
            -- It may be a serial number. That is remembered, since fewer nodes could not show it.
            iif(all_have_key AND all_differ AND field NOT GLOB '*/instance-type'
-                   AND (peers >= 8 OR (node_group, slot) IN (SELECT node_group, slot FROM earlier
-                                                             WHERE value = '(a new node)'))
+                   AND (peers >= 8 OR (node_group, field) IN pinned
+                        OR (node_group, slot) IN (SELECT node_group, slot FROM earlier
+                                                  WHERE value = '(a new node)'))
                    AND NOT EXISTS (SELECT 1 FROM zones WHERE field GLOB pattern),
                '(a new node)', NULL) AS own_value
     FROM model_facts),

@@ -40,6 +40,7 @@ static const Field VOLUME_FIELDS[] = {
           MEMBERS({"namespace", FIELD_TEXT}, {"name", FIELD_TEXT}, {"uid", FIELD_TEXT})},
          {"nodeAffinity", FIELD_OBJECT, MEMBERS({"required", FIELD_OBJECT, NODE_SELECTOR_FIELDS})},
          {"csi", FIELD_OBJECT, MEMBERS({"driver", FIELD_TEXT}, {"volumeHandle", FIELD_TEXT})},
+         {"local", FIELD_OBJECT, MEMBERS({0})}, {"hostPath", FIELD_OBJECT, MEMBERS({0})},
          {"awsElasticBlockStore", FIELD_OBJECT, IN_TREE_FIELDS},
          {"gcePersistentDisk", FIELD_OBJECT, IN_TREE_FIELDS},
          {"azureDisk", FIELD_OBJECT, IN_TREE_FIELDS}, {"cinder", FIELD_OBJECT, IN_TREE_FIELDS},
@@ -134,6 +135,7 @@ static void read_volume(const Reading *reading) {
              json_at(spec, "nodeAffinity", "required", "nodeSelectorTerms"));
     json_put(out->spec, "driver", json_at(spec, "csi", "driver"));
     json_put(out->status, "handle", json_at(spec, "csi", "volumeHandle"));
+    json_put_flag(out->spec, "is_local", json_at(spec, "local") || json_at(spec, "hostPath"));
     const InTreeVolume in_tree = in_tree_volume(spec);
     json_put_flag(out->spec, "in_tree", in_tree.driver);
     json_put_text(out->spec, "driver", in_tree.driver);

@@ -400,3 +400,54 @@
     either: scale-up a pending-pods
     partly: unhelpable a node-affinity
     paired: unhelpable a node-affinity
+
+- shows: A label that ties a volume to a group's only node names that node. Its pool or site does not.
+  groups:
+    a: {nodes: {a1: {labels: {csi.example/node: n-a1, k3s.io/internal-ip: 10.0.0.7, serial: 7f3c, pool: db, site: dc1}}}}
+  volumes:
+    by-name:
+      claim: by-name
+      raw:
+        spec:
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [
+            {key: csi.example/node, operator: In, values: [n-a1]}]}]}}
+    by-address:
+      claim: by-address
+      raw:
+        spec:
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [
+            {key: k3s.io/internal-ip, operator: In, values: [10.0.0.7]}]}]}}
+    by-serial:
+      claim: by-serial
+      raw:
+        spec:
+          csi: null
+          local: {path: /data}
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [
+            {key: serial, operator: In, values: [7f3c]}]}]}}
+    by-pool:
+      claim: by-pool
+      raw:
+        spec:
+          csi: null
+          local: {path: /data}
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [
+            {key: pool, operator: In, values: [db]}]}]}}
+    by-site:
+      claim: by-site
+      raw:
+        spec:
+          nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [
+            {key: site, operator: In, values: [dc1]}]}]}}
+  workloads:
+    busy: {running: {a1: 1}, cpu: 4}
+    db: {pending: 1, claims: [by-serial]}
+  <<: &pinned
+    verdicts: {db: unhelpable a volume-node-affinity}
+    sql:
+      ? SELECT field FROM template_fields WHERE value = '(a new node)' ORDER BY 1
+      : [label:csi.example/node, label:k3s.io/internal-ip, label:serial]
+  then:
+    - groups: {a: {nodes: null}}
+      workloads: {busy: null}
+      <<: *pinned
