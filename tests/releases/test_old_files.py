@@ -14,6 +14,7 @@ from reports.shell import REPORTS, run_report
 from support.program import ROOT
 
 HEAD = "10faddce42acbbcb2270408be63f4178a1b0f94487bd0c9f452743cab6d3c81f"
+LATER_VIEWS = {"waits"}
 DRAINED = "general-vnwsr-hp6t6"
 
 
@@ -48,7 +49,10 @@ def test_commands_tell_its_story(fifth_format):
 
 
 def test_every_view_and_report_answers(fifth_format):
-    for view in (heading.split()[1] for heading in PINNED if heading.startswith("view ")):
+    views = {heading.split()[1] for heading in PINNED if heading.startswith("view ")}
+    if fifth_format.rows("PRAGMA user_version") == [(5,)]:
+        views -= LATER_VIEWS
+    for view in views:
         fifth_format.rows(f"SELECT * FROM {view}")
     assert fifth_format.rows("SELECT status, count(*) FROM runs GROUP BY 1") == [
         ("failed", 1), ("ok", 26)]
