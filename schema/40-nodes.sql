@@ -8,6 +8,8 @@ VALUES ('node.kubernetes.io/not-ready', 1),
        ('node.kubernetes.io/network-unavailable', 1),
        ('node.cloudprovider.kubernetes.io/uninitialized', 1),
        ('node.cluster.x-k8s.io/uninitialized', 1),
+       ('*/agent-not-ready', 1),
+       ('cni.istio.io/not-ready', 1),
        ('startup-taint.cluster-autoscaler.kubernetes.io/*', 1),
        ('ignore-taint.cluster-autoscaler.kubernetes.io/*', 1),
        ('node.kubernetes.io/unreachable', 0),
@@ -30,21 +32,24 @@ UNION ALL SELECT value, 0 FROM latest_pass, json_each(config, '$.status-taint');
 
 CREATE VIEW nodes AS
 WITH unready_taints AS MATERIALIZED (SELECT pattern FROM passing_taints WHERE means_unready)
-SELECT name AS node,
-       coalesce(status ->> 'ready', 0)
-           AND NOT EXISTS (SELECT 1 FROM json_each(spec, '$.taints') AS taint, unready_taints
-                           WHERE taint.value ->> 'key' GLOB pattern)
-           -- A GPU node is Ready minutes before its driver offers the GPUs. Where a group uses DRA,
-           -- the label proves nothing, and only its group can say that a node should offer any.
-           AND CASE WHEN metadata ->> (SELECT format('$.labels."%s"', config ->> '$.provider.gpu_label')
-                                       FROM latest_pass) IS NULL THEN 1
-                    WHEN name NOT IN (SELECT node FROM nodes_without_gpus) THEN 1
-                    ELSE EXISTS (SELECT 1 FROM dra_groups) END AS ready,
+SELECT name AS node, is_up, awaits_gpus,
+       -- In a group that uses DRA, the GPU label promises no resource.
+       is_up AND CASE WHEN awaits_gpus
+                      THEN name IN (SELECT node FROM instances WHERE node_group IN dra_groups AND node IS NOT NULL)
+                      ELSE 1 END AS ready,
        status ->> 'suspended' IS NOT NULL AS suspended,
        -- Two minutes after it turned Ready. See 46-settling.sql.
        coalesce(created_unix + (status ->> 'ready_after_seconds') + 120, 0) AS settled_unix,
        coalesce(spec ->> 'unschedulable', 0) AS cordoned,
        deleting_unix IS NOT NULL OR spec ->> 'hard_tainted' IS NOT NULL AS leaving,
        object_id, uid, created_unix, metadata_id, spec_id, status_id, metadata, spec, status
-FROM objects
-WHERE (role, api_group, kind, namespace) = ('node', '', 'Node', '');
+FROM (SELECT *,
+             coalesce(status ->> 'ready', 0)
+                 AND NOT EXISTS (SELECT 1 FROM json_each(spec, '$.taints') AS taint, unready_taints
+                                 WHERE taint.value ->> 'key' GLOB pattern) AS is_up,
+             -- A GPU node is Ready minutes before its driver offers the GPUs.
+             iif(metadata ->> (SELECT format('$.labels."%s"', config ->> '$.provider.gpu_label')
+                               FROM latest_pass) IS NULL,
+                 0, name IN (SELECT node FROM nodes_without_gpus)) AS awaits_gpus
+      FROM objects
+      WHERE (role, api_group, kind, namespace) = ('node', '', 'Node', ''));

@@ -39,15 +39,15 @@ LEFT JOIN scaled AS owner ON (owner.api_group, owner.kind, owner.namespace, owne
 -- Topic 'instance': a row for each Machine of a group, and each node of a pool without Machines.
 CREATE VIEW derive_instances AS
 WITH registered AS MATERIALIZED (
-    SELECT object_id, node, ready, suspended, created_unix, spec ->> 'provider_key' AS provider_key,
-           metadata ->> 'machines' AS machine_references
+    SELECT object_id, node, is_up, awaits_gpus, suspended, created_unix, settled_unix,
+           spec ->> 'provider_key' AS provider_key, metadata ->> 'machines' AS machine_references
     FROM nodes),
 machines AS MATERIALIZED (
     SELECT *, iif(provider_key IS NULL, 0, count(*) OVER (PARTITION BY provider_key)) AS claimants
     FROM group_machines WHERE node_group IS NOT NULL),
 -- Each names the other in up to four ways, of which the lowest `doubt` is the surest.
 node_clues AS MATERIALIZED (
-    SELECT node, ready, created_unix, value,
+    SELECT node, is_up, awaits_gpus, created_unix, settled_unix, value,
            CASE key WHEN 'key' THEN 1 WHEN 'name' THEN 3 WHEN 'hostname' THEN 4 ELSE 2 END AS doubt
     FROM registered,
          json_each(json_set(coalesce(machine_references, '{}'),
@@ -60,8 +60,8 @@ machine_clues AS (
                                         iif(claimants = 1, NULL, node_ref), hostname))),
 -- Each node takes its surest Machine, and each Machine the newest node that took it.
 pairs AS MATERIALIZED (
-    SELECT machine_id, node, ready, max(created_unix) AS registered_unix
-    FROM (SELECT node, ready, created_unix, machine_id, min(doubt)
+    SELECT machine_id, node, is_up, awaits_gpus, settled_unix, max(created_unix) AS registered_unix
+    FROM (SELECT node, is_up, awaits_gpus, created_unix, settled_unix, machine_id, min(doubt)
           FROM machine_clues CROSS JOIN node_clues USING (doubt, value) GROUP BY node)
     GROUP BY machine_id),
 pool_keys AS MATERIALIZED (
@@ -86,14 +86,17 @@ members AS (
                       ELSE 0 END AS is_spared,
            deleting_unix IS NOT NULL
                OR object_id IN (SELECT instance_id FROM removals WHERE lowered) AS deleting,
-           node, ready, registered_unix, owner, deleting_unix
+           node, is_up AND (NOT awaits_gpus OR node_group IN dra_groups) AS ready,
+           registered_unix, settled_unix, owner, deleting_unix
     FROM machines LEFT JOIN pairs ON machine_id = object_id
     UNION ALL
     SELECT object_id, node_group, NULL, created_unix, NULL, NULL, NULL, 0, 0, 0,
-           node, ready, created_unix, NULL, NULL
+           node, is_up AND (NOT awaits_gpus OR node_group IN dra_groups),
+           created_unix, settled_unix, NULL, NULL
     FROM pool_keys JOIN registered USING (provider_key)),
 scaled AS MATERIALIZED (
     SELECT node_group, provision_seconds, startup_seconds, now_unix,
+           node_group NOT IN (SELECT node_group FROM template_fields) AS is_new,
            -- A rollout's new MachineSet does not count the old one's Machines.
            spec ->> 'counts_deleting' AND node_group NOT IN (SELECT node_group FROM rollouts)
                AS counts_deleting
@@ -121,15 +124,27 @@ timed AS (
                 WHEN replaces IS NULL OR ready THEN started_unix + startup_seconds
                 ELSE min(started_unix, awaited_unix + provision_seconds) + startup_seconds
            END AS due_unix,
-           count(name) OVER (PARTITION BY node) AS machines_of_node
-    FROM started JOIN scaled USING (node_group) LEFT JOIN carried USING (object_id)),
+           count(name) OVER (PARTITION BY node) AS machines_of_node,
+           -- A group that is seen for the first time has no template to hold a young node against.
+           -- What two of its settled nodes share stands in, and the GPUs that any node has.
+           min(node) FILTER (WHERE is_new AND ready AND settled_unix <= now_unix) OVER siblings AS elder,
+           max(node) FILTER (WHERE is_new AND ready AND settled_unix <= now_unix) OVER siblings AS other_elder,
+           max(is_new AND ready AND node_group NOT IN dra_groups
+               AND node IN (SELECT node FROM node_accelerators WHERE allocatable)) OVER siblings AS expects_gpus
+    FROM started JOIN scaled USING (node_group) LEFT JOIN carried USING (object_id)
+    WINDOW siblings AS (PARTITION BY node_group)),
 judged AS (
     SELECT *,
            CASE WHEN deleting THEN 'deleting'
                 WHEN suspended THEN 'suspended'
                 WHEN ready AND now_unix < due_unix
-                     AND EXISTS (SELECT 1 FROM unsettled_nodes AS young
-                                 WHERE (young.node_group, young.node) = (timed.node_group, timed.node))
+                     AND ((expects_gpus AND node IN (SELECT node FROM nodes_without_gpus))
+                          OR (elder IS NOT NULL AND now_unix < settled_unix AND EXISTS (
+                              SELECT slot FROM node_traits WHERE node = elder
+                              INTERSECT SELECT slot FROM node_traits WHERE node = other_elder
+                              EXCEPT SELECT slot FROM node_traits WHERE node = timed.node))
+                          OR EXISTS (SELECT 1 FROM unsettled_nodes AS young
+                                     WHERE (young.node_group, young.node) = (timed.node_group, timed.node)))
                     THEN 'starting'
                 WHEN ready THEN 'ready'
                 WHEN node IS NOT NULL

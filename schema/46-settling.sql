@@ -2,6 +2,18 @@
 -- and to take taints off. Meanwhile it must neither teach its group's template, nor be taken for a
 -- node that was ordered in vain.
 
+-- What a node has that may come late, named as a template's slots are. Search it by node.
+CREATE VIEW node_traits AS
+SELECT name AS node, part.key || trait.key AS slot
+FROM objects AS host,
+     json_each(json_object(
+         'label:', metadata -> 'labels', '', status -> 'allocatable',
+         'attachable:', json((SELECT spec -> 'limits' FROM objects
+                              WHERE (role, api_group, kind, namespace, name)
+                                  = ('csi-node', 'storage.k8s.io', 'CSINode', '', host.name))))) AS part,
+     json_each(part.value) AS trait
+WHERE (role, api_group, kind, namespace) = ('node', '', 'Node', '') AND (part.key <> '' OR instr(trait.key, '/'));
+
 -- The Ready nodes that would still be starting if they were in this group, and within its startup
 -- time. It pairs every node with every group, so search it by both.
 CREATE VIEW unsettled_nodes AS
@@ -23,7 +35,8 @@ promises AS MATERIALIZED (
     SELECT node_group,
            json_group_array(slot) FILTER (WHERE NOT is_startup_taint AND slot IS NOT NULL) AS slots,
            json_group_array(slot) FILTER (WHERE is_startup_taint) AS startup_taints,
-           max(NOT instr(slot, ':') AND EXISTS (SELECT 1 FROM kinds WHERE slot GLOB pattern))
+           max(NOT instr(slot, ':') AND EXISTS (SELECT 1 FROM kinds WHERE slot GLOB pattern)
+               AND NOT EXISTS (SELECT 1 FROM ordinary_devices WHERE lower(slot) || '.' GLOB pattern))
                AND node_group NOT IN dra_groups AS has_gpus
     FROM traits GROUP BY node_group)
 SELECT node_group, node
@@ -32,7 +45,8 @@ FROM (SELECT *, settled_unix > (SELECT now_unix FROM latest_pass)
                     AND node NOT IN (SELECT node FROM instances WHERE state = 'ready') AS is_fresh
       FROM nodes) AS host
 CROSS JOIN promises
-WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus))
+WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus
+                             UNION ALL SELECT node FROM node_devices WHERE NOT is_listed))
    OR EXISTS (
        SELECT 1
        FROM (SELECT value ->> 'key' AS taint_key,
@@ -44,8 +58,4 @@ WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus))
    OR (is_fresh AND EXISTS (
        SELECT value FROM json_each(slots)
        WHERE value GLOB 'label:*' OR value GLOB 'attachable:*' OR (instr(value, '/') AND NOT instr(value, ':'))
-       EXCEPT SELECT 'label:' || key FROM json_each(host.metadata, '$.labels')
-       EXCEPT SELECT key FROM json_each(host.status, '$.allocatable')
-       EXCEPT SELECT 'attachable:' || key FROM objects AS csi, json_each(csi.spec, '$.limits')
-              WHERE (role, csi.api_group, csi.kind, csi.namespace, name)
-                  = ('csi-node', 'storage.k8s.io', 'CSINode', '', host.node)));
+       EXCEPT SELECT slot FROM node_traits WHERE node = host.node));

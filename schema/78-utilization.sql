@@ -44,8 +44,9 @@ device_sums AS MATERIALIZED (
     FROM sums, json_each(devices) AS pod, json_each(pod.value, '$[1]') AS device
     GROUP BY node, resource),
 gpu_shares AS MATERIALIZED (
-    SELECT CAST(node AS TEXT) AS node, max(coalesce(min(1.0, units / max(0, allocatable - units_off)), 0.0)) AS gpu
-    FROM node_accelerators LEFT JOIN device_sums USING (node, resource)
+    SELECT CAST(node AS TEXT) AS node, max(coalesce(min(1.0, units / max(0, allocatable - units_off)), 0.0)) AS gpu,
+           max(is_sure) AS is_sure
+    FROM node_devices LEFT JOIN device_sums USING (node, resource)
     WHERE allocatable GROUP BY node),
 members AS MATERIALIZED (SELECT node, node_group FROM instances),
 -- A node is at most full, though a nominated pod may be promised room that others still hold.
@@ -53,8 +54,10 @@ shares AS (
     SELECT node, node_group,
            coalesce(min(1.0, sums.cpu / max(0, offers.cpu - cpu_off)), 0.0) AS cpu,
            coalesce(min(1.0, sums.memory / max(0, offers.memory - memory_off)), 0.0) AS memory,
-           gpu
+           gpu, is_sure
     FROM offers LEFT JOIN sums USING (node) LEFT JOIN gpu_shares USING (node)
     LEFT JOIN members USING (node))
-SELECT node, node_group, cpu, memory, gpu, coalesce(gpu, max(cpu, memory)) AS utilization
+-- A device that may or may not be a GPU can only make its node fuller.
+SELECT node, node_group, cpu, memory, iif(is_sure OR gpu > max(cpu, memory), gpu, NULL) AS gpu,
+       iif(is_sure, gpu, max(cpu, memory, coalesce(gpu, 0))) AS utilization
 FROM shares;

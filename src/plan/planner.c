@@ -13,6 +13,41 @@ static void add_coming_nodes(Planner *planner, Pool *pool, int64_t count) {
                   planner_add_node(planner, pool->group, pool->coming.count));
 }
 
+static size_t count_shared_labels(const Node *a, const Node *b) {
+    size_t count = 0;
+    FOR_EACH (const Label, label, a->labels)
+        count += labels_find(b->labels, label->key) == label->value;
+    return count;
+}
+
+/* A starting node may have pods already. They take room on the coming node that stands for it,
+ * which must be in the same zone if they are to count in the right one. */
+static void copy_pods(Planner *planner, const Node *node, Slot *slot) {
+    FOR_EACH (const Node, variant, node->group->variants)
+        if (count_shared_labels(variant, node) > count_shared_labels(slot->node, node))
+            layout_swap_node(planner->layout, slot, variant);
+    FOR_EACH (const Pod, pod, node->pods)
+        if (pod_must_move(pod))
+            layout_place(planner->layout, slot, pod->shape);
+}
+
+static bool has_workload(const Node *node) {
+    FOR_EACH (const Pod, pod, node->pods)
+        if (pod_must_move(pod))
+            return true;
+    return false;
+}
+
+static void add_upcoming_nodes(Planner *planner, Pool *pool) {
+    add_coming_nodes(planner, pool, pool->group->upcoming);
+    size_t taken = 0;
+    FOR_EACH (const Instance, instance, pool->group->instances) {
+        const Node *node = instance->node;
+        if (taken < pool->coming.count && node && node_is_starting(node) && has_workload(node))
+            copy_pods(planner, node, pool->coming.items[taken++]);
+    }
+}
+
 static void open_pools(Planner *planner) {
     FOR_EACH (const Group, group, planner->cluster->groups) {
         LIST_PUSH(planner->arena, planner->pools,
@@ -20,7 +55,7 @@ static void open_pools(Planner *planner) {
         planner->own_groups += group->is_ours && !group->is_candidate;
     }
     FOR_EACH (Pool, pool, planner->pools)
-        add_coming_nodes(planner, pool, pool->group->upcoming);
+        add_upcoming_nodes(planner, pool);
     planner->first_ordered_slot = planner->layout->slots.count;
     FOR_EACH (Pool, pool, planner->pools)
         add_coming_nodes(planner, pool, pool->group->just_ordered);

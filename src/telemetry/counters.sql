@@ -68,6 +68,7 @@ gpus AS (
                        AND field = 'label:' || (config ->> '$.provider.gpu_label')), 'generic') AS model
     FROM fields WHERE NOT instr(field, ':') AND CAST(value AS INTEGER) > 0
       AND EXISTS (SELECT 1 FROM accelerator_kinds WHERE field GLOB pattern)
+      AND NOT EXISTS (SELECT 1 FROM ordinary_devices WHERE lower(field) || '.' GLOB pattern)
     GROUP BY group_id),
 labelled AS MATERIALIZED (
     SELECT *, json_patch(json_object('gpu_name', coalesce(model, ''), 'gpu_resource_name', coalesce(resource, '')),

@@ -115,3 +115,57 @@
         a-2: {labels: {cloud.google.com/gke-nvidia-gpu-dra-driver: "true"}, created: -5m}
         a-3: {labels: {cloud.google.com/gke-gpu-dra-driver: "false"}}
   sql: {"SELECT node, state FROM instances ORDER BY 1": [a-1 ready, a-2 ready, a-3 unready]}
+
+- shows: One group's DRA driver excuses no other group's nodes.
+  groups:
+    a:
+      capacity: {cpu: 4, memory: 16Gi, gpu-count: 1, gpu-type: nvidia.com/gpu, dra-driver: gpu.nvidia.com}
+      nodes: {a1: {labels: {cluster-api/accelerator: t4}}}
+    b: {nodes: {b1: {labels: {cluster-api/accelerator: t4}}}}
+  sql:
+    SELECT node, state, ready FROM instances JOIN nodes USING (node) ORDER BY 1: [a1 ready 1, b1 unready 0]
+
+- shows: A GPU may be named for its product line, and a network card for its port, its chip or its GPU.
+  nodes:
+    tesla: {capacity: {nvidia.com/tesla-t4: 1}}
+    quadro: {capacity: {nvidia.com/quadro-rtx: 1}}
+    pascal: {capacity: {nvidia.com/p100: 1}}
+    mlu: {capacity: {cambricon.com/mlu: 1}}
+    cards:
+      capacity: &cards {nvidia.com/p0_sriov: 8, nvidia.com/RDMA_net: 8, nvidia.com/MT2892_CONNECTX6: 8,
+                        rdma/gpu-rdma: 8, openshift.io/gpu-nic: 8, nvidia.com/p1: 8}
+  groups: {a: {nodes: {a1: {capacity: *cards}}}}
+  workloads: {web: {running: {a1: 1}, cpu: 3}}
+  utilization: {a1: 75}
+  sql:
+    SELECT node FROM node_gpus ORDER BY 1: [mlu, pascal, quadro, tesla]
+    SELECT node_group FROM group_gpus: []
+
+- shows: With the GPU label, a device of any name is the GPU, unless the node has a listed one.
+  groups:
+    a:
+      node: {labels: {cluster-api/accelerator: wafer}, capacity: {vendor.example/wafer: 2}}
+      nodes: {a1: {}, a2: {}, a3: {}, a4: {}}
+    b:
+      nodes: {b1: {labels: {cluster-api/accelerator: t4}, capacity: {nvidia.com/gpu: 1, vendor.example/dongle: 8}}}
+  workloads: {train: {running: {a1: 2}, cpu: 100m, requests: {vendor.example/wafer: 1}}}
+  health: {a: {ready: 4}}
+  utilization: {a1: 100}
+  sql:
+    SELECT healthy FROM cluster_health: 1
+    SELECT gpus FROM node_gpus WHERE node IN ('a1', 'b1') ORDER BY node: [2, 1]
+    SELECT gpus FROM group_gpus ORDER BY node_group: [2, 1]
+
+- shows: Such a device does not end the wait for a GPU that the group declares.
+  groups:
+    a:
+      capacity: {cpu: 4, memory: 16Gi, gpu-count: 1, gpu-type: nvidia.com/gpu}
+      nodes: {a1: {created: -5m, labels: {cluster-api/accelerator: t4}, capacity: {vendor.example/dongle: 1}}}
+  health: {a: {ready: 0, upcoming: 1}}
+
+- shows: Without the label, an unknown device of NVIDIA's can only make its node fuller.
+  groups: {a: {node: {capacity: {nvidia.com/shared: 2}}, nodes: {a1: {}, a2: {}}}}
+  workloads:
+    train: {running: {a1: 2}, cpu: 100m, requests: {nvidia.com/shared: 1}}
+    web: {running: {a2: 1}, cpu: 3}
+  utilization: {a1: 100, a2: 75}

@@ -45,16 +45,63 @@
     - at: 2m
       templates: {a: {"label:disk": []}}
 
+- shows: On an empty database, a young node is awaited for what its settled siblings share.
+  groups:
+    a:
+      nodes:
+        old: &whole-sibling {labels: {disk: fast}, capacity: {example.com/fpga: 1}, attachable: {disk.example: 8}}
+        odd: {<<: *whole-sibling, labels: {disk: fast, canary: "yes"}}
+        whole: {<<: *whole-sibling, created: -10s}
+        no-label: {<<: *whole-sibling, created: -10s, labels: {}}
+        no-device: {<<: *whole-sibling, created: -10s, capacity: {}}
+        no-limit: {created: -10s, labels: {disk: fast}, capacity: {example.com/fpga: 1}}
+  workloads: {db: {running: {old: 1, odd: 1, whole: 1}, pending: 3, cpu: 3, selector: {disk: fast}}}
+  scale-up: {}
+  sql: {"SELECT node FROM instances WHERE state = 'starting' ORDER BY 1": [no-device, no-label, no-limit]}
+  then:
+    - scale-up: {}
+
+- shows: On an empty database, it is awaited for a sibling's GPU until its startup time is over.
+  groups: {a: {nodes: {old: {capacity: {nvidia.com/gpu: 1}}, young: {created: -5m}, younger: {created: -4m}}}}
+  workloads: {train: {running: {old: 1}, pending: 2, requests: {nvidia.com/gpu: 1}}}
+  scale-up: {}
+  verdicts: {train: fits a fits-upcoming-node}
+  then:
+    - at: 12m
+      health: {a: {ready: 3}}
+
+- shows: The pods of a node that is settling take room on it.
+  groups: {a: {nodes: {old: {labels: {disk: fast}}, young: {created: -10s}}}}
+  workloads: {web: {running: {old: 1, young: 1}, pending: 1, cpu: 3}}
+  health: {a: {upcoming: 1}}
+  scale-up: {a: 1}
+  then:
+    - workloads: {web: {pending: 0}, small: {pending: 1, cpu: 500m, selector: {disk: fast}}, filler: {running: {old: 1}, cpu: 1}}
+      scale-up: {}
+      verdicts: {small: fits a fits-upcoming-node}
+
+- shows: A node is starting while an agent's taint says that it is not ready, and that is never remembered.
+  groups:
+    a: {nodes: {a1: {created: -3m, taints: ["node.cilium.io/agent-not-ready=true:NoSchedule"]}}}
+  workloads: {web: {pending: 1}}
+  verdicts: {web: fits a fits-upcoming-node}
+  then:
+    - at: 13m
+      health: {a: {unready: 1}}
+    - at: 1h
+      groups: {a: {nodes: null}}
+      scale-up: {a: 1}
+
 - shows: A taint that a node loses as it settles orders nothing elsewhere, and is never learned.
   groups:
-    a: {nodes: {a1: {created: 0, taints: ["cni.example/agent-not-ready:NoSchedule"]}}}
+    a: {nodes: {a1: {created: 0, taints: ["cni.example/booting:NoSchedule"]}}}
     b: {}
   workloads: {web: {pending: 1}}
   scale-up: {}
   then:
     - groups: {a: {nodes: {a1: {taints: []}}}}
       verdicts: {web: fits a fits-node}
-      templates: {a: {"taint:cni.example/agent-not-ready": []}}
+      templates: {a: {"taint:cni.example/booting": []}}
 
 - shows: A taint that a node has from its start, and keeps, is remembered.
   groups: {a: {nodes: {a1: {created: 0, taints: ["dedicated=db:NoSchedule"]}}}}

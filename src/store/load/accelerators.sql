@@ -1,8 +1,12 @@
 -- name: is_accelerator
-SELECT EXISTS (SELECT 1 FROM accelerator_kinds WHERE :resource GLOB pattern);
+SELECT EXISTS (SELECT 1 FROM accelerator_kinds WHERE :resource GLOB pattern)
+   AND NOT EXISTS (SELECT 1 FROM ordinary_devices WHERE lower(:resource) || '.' GLOB pattern);
 
 -- name: load_node_gpus
 SELECT node, gpus FROM node_gpus;
 
 -- name: load_group_gpus
 SELECT node_group, gpus FROM group_gpus;
+
+-- name: load_dra_resources
+SELECT DISTINCT spec ->> 'resource' AS resource FROM objects WHERE role = 'device-class';
