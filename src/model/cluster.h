@@ -14,6 +14,7 @@ typedef struct {
     int64_t created_at, deleting_at; /* 0 if unset */
     bool is_overdue;                 /* terminating, and long past its grace period */
     bool is_nominated;               /* for this node, and not yet bound to it */
+    bool has_dra_device;             /* behind an extended resource that this node does not offer */
     bool is_started, is_ready;
 } Pod;
 typedef LIST(const Pod *) Pods;

@@ -143,7 +143,7 @@ bool eviction_is_allowed(const Planner *planner, const Pod *pod, Refusal *refusa
         return false;
     if (shape->is_daemon)
         return true;
-    if (shape->needs->uses_dra)
+    if (shape->needs->uses_dra || pod->has_dra_device)
         BLOCK(REASON_DRA_UNSUPPORTED, "uses %s devices, which are not supported", "DRA");
     if (shape->safe_to_evict == EVICTION_ON_COMPLETION)
         BLOCK(REASON_NOT_SAFE_TO_EVICT, "has safe-to-evict=%s, and still runs", "on-completion");

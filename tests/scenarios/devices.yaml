@@ -10,6 +10,18 @@
       raw: {status: {extendedResourceClaimStatus: {resourceClaimName: trainer-extended}}}
   node-verdicts: {a1: kept dra-unsupported}
 
+- shows: So does one whose status does not say so, if a class names the resource and its node offers none.
+  groups: {a: {nodes: {a1: {}, plugin: {capacity: {example.com/card: 1}}}}}
+  nodes: {spare: {capacity: {example.com/card: 2}}}
+  objects:
+    class:
+      apiVersion: resource.k8s.io/v1
+      kind: DeviceClass
+      metadata: {name: card}
+      spec: {extendedResourceName: example.com/card}
+  workloads: {trainer: {running: {a1: 1, plugin: 1}, requests: {example.com/card: 1}}}
+  node-verdicts: {a1: kept dra-unsupported, plugin: unneeded pods-fit-elsewhere}
+
 - shows: A pod that asks for a device class by its name uses DRA.
   groups: {a: {}}
   workloads: {trainer: {pending: 1, requests: {deviceclass.resource.kubernetes.io/card: 1}}}

@@ -114,6 +114,24 @@ static void load_placed_pods(Loader *loader) {
     }
 }
 
+static bool gets_from_elsewhere(const Pod *pod, const Node *node, const char *resource) {
+    FOR_EACH (const Request, request, pod->shape->needs->requests)
+        if (request->amount && !node->allocatable[request->resource->index] &&
+            text_equal(request->resource->text, resource))
+            return true;
+    return false;
+}
+
+/* A device class's extended resource comes from DRA on any node that does not offer it. */
+static void find_dra_devices(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_DRA_RESOURCES); query_next(row);) {
+        const char *resource = row_text(row, "resource");
+        FOR_EACH (Node, node, loader->cluster->nodes)
+            FOR_EACH (Pod, pod, node->pods)
+                pod->has_dra_device |= gets_from_elsewhere(pod, node, resource);
+    }
+}
+
 static Distrust read_distrust(Query *row) {
     Distrust distrust = {DISTRUST_REFUSED, row_integer(row, "distrusted_unix"),
                          row_integer(row, "last_node_id"), row_integer(row, "first_message")};
@@ -176,6 +194,7 @@ static void load_daemons(Loader *loader) {
 
 void load_pods(Loader *loader) {
     load_placed_pods(loader);
+    find_dra_devices(loader);
     load_pending_pods(loader);
     load_budgets(loader);
     load_daemons(loader);
