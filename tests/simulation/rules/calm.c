@@ -94,9 +94,9 @@ static bool may_go(const Object *machine) {
             (other->other_mark_version ||
              (machine->other_mark_version && machines_never_goes(other))))
             return false;
-    return fleet_has_machines(group) && fleet_can_grow(group) && fleet_can_shrink(group) &&
-           !rules_may_be_paused(group, SHRINKS) && !group->has_bad_bounds &&
-           target_of(group) > group->min_size;
+    return !is_deleting(machine->json) && fleet_has_machines(group) && fleet_can_grow(group) &&
+           fleet_can_shrink(group) && !rules_may_be_paused(group, SHRINKS) &&
+           !group->has_bad_bounds && target_of(group) > group->min_size;
 }
 
 static bool is_free_to_move(const SimWorkload *workload) {

@@ -15,9 +15,14 @@ static bool is_overdue(Wait *wait, bool goes_on) {
     return wait->late_passes >= PASSES_TO_UNDO;
 }
 
-/* Nothing can take a deletion back, so such a node stays as it is. */
+/* Nothing can take a deletion back, so such a node stays as it is. Nor can a removal be taken
+ * back from a group that gets no write. */
 static bool is_closed_by_program(const Object *node) {
-    return annotation_of(node->json, DRAIN_KEY) && !is_deleting(node->owner->json);
+    const Object *machine = node->owner;
+    bool is_out_of_reach =
+        annotation_of(machine->json, DECISION_KEY) &&
+        (machine->group->has_bad_bounds || rules_may_be_paused(machine->group, GROWS));
+    return annotation_of(node->json, DRAIN_KEY) && !is_deleting(machine->json) && !is_out_of_reach;
 }
 
 static bool has_place_to_give_up(const SimGroup *group) {
