@@ -136,7 +136,7 @@ HAVING count(node) = 1 AND count(is_local) = 1
 -- What nodes teach, and what is remembered of those that have gone. A value with a `caveat` counts
 -- only while its nodes live.
 --
--- A taint that a single node has shown may have been a passing one, and only another node can tell.
+-- A taint that a single node has shown in its first hour may have been a passing one.
 -- So from `doubted_unix`, an hour after it was last seen, the group may be tried in spite of it.
 -- If the next node has it too, it `is_confirmed`, and no more nodes are spent on the question.
 CREATE VIEW learned_values AS
@@ -147,7 +147,7 @@ declared AS MATERIALIZED (SELECT node_group, declared || ' ' AS fields, changed_
 -- Memory needs no table: it is what the pass before learned, unless the declaration changed
 -- or an operator said to forget.
 earlier AS MATERIALIZED (
-    SELECT node_group, field, slot, source, source_key, raw_value, doubted_unix,
+    SELECT node_group, field, slot, source, source_key, raw_value, doubted_unix, first_run,
            is_confirmed OR instr(coalesce(fields, ''), format(' %s=%s ', slot, value)) AS is_confirmed,
            iif(value = source_key AND field GLOB 'label:*'
                    AND NOT instr(coalesce(fields, ''), format(' %s=%s ', slot, value)),
@@ -187,7 +187,8 @@ sightings AS (
                                              AND seen_unix + 300 <= (SELECT now_unix FROM latest_pass))))
                     THEN NULL
                 ELSE 'set after the nodes had started, so it will not be remembered' END AS caveat,
-           part = 'taint' AND (is_declared OR nodes > 1 OR EXISTS (
+           part = 'taint' AND (is_declared OR nodes > 1
+               OR (on_new_node AND settled_unix + 3600 <= (SELECT now_unix FROM latest_pass)) OR EXISTS (
                SELECT 1 FROM earlier
                WHERE (node_group, slot) = (facts.node_group, facts.slot) AND is_remembered
                  AND (is_confirmed OR source_key <> facts.node
@@ -204,9 +205,12 @@ sightings AS (
     UNION ALL
     SELECT node_group, field, slot, value, 'remembered-node', source_key, raw_value, 1, NULL,
            field GLOB 'taint:*' AND is_confirmed,
-           iif(field GLOB 'taint:*' AND is_confirmed IS NOT 1,
-               coalesce(doubted_unix, (SELECT started_at + 3600 FROM latest_pass
-                                       JOIN run_log ON run_log.run_id = previous_run)), NULL)
+           iif(field GLOB 'taint:*' AND is_confirmed IS NOT 1 AND source = 'live-node',
+               (SELECT last.started_at + 3600
+                FROM latest_pass CROSS JOIN run_log AS last CROSS JOIN run_log AS first
+                WHERE (last.run_id, first.run_id) = (previous_run, earlier.first_run)
+                  AND last.started_at < first.started_at + 3600),
+               doubted_unix)
     FROM earlier WHERE is_remembered),
 compared AS (
     SELECT *, source = 'live-node' AS is_live,

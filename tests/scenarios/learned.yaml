@@ -365,7 +365,7 @@
       templates: {a: {"taint:spot.example/interruption": []}}
 
 - shows: If the next node has the taint too, the group is never tried again.
-  groups: {a: {nodes: {a1: &dedicated {taints: ["dedicated=db:NoSchedule"]}}}}
+  groups: {a: {nodes: {a1: &dedicated {created: -5m, taints: ["dedicated=db:NoSchedule"]}}}}
   then:
     - *held
     - at: 2h
@@ -388,6 +388,17 @@
       groups: {a: {nodes: null}, b: {nodes: null}}
       workloads: {web: {pending: 1}}
       verdicts: {web: [unhelpable a untolerated-taint, unhelpable b untolerated-taint]}
+
+- shows: Nor is a taint that a node had beyond its first hour.
+  groups:
+    old: {nodes: {o1: {<<: *dedicated, created: -1d}}}
+    watched: {nodes: {w1: *dedicated}}
+  then:
+    - at: 2h
+    - at: 30d
+      groups: {old: {nodes: null}, watched: {nodes: null}}
+      workloads: {web: {pending: 1}}
+      verdicts: {web: [unhelpable old untolerated-taint, unhelpable watched untolerated-taint]}
 
 - shows: Several terms may accept a label's values between them, but must leave no combination out.
   groups: {a: {nodes: {a1: {labels: {type: k4, rack: one}}, a2: {labels: {type: k5, rack: two}}}}}
