@@ -38,8 +38,9 @@ JOIN document_log USING (document_id);
 -- The same through all of history.
 CREATE VIEW findings AS
 SELECT topic, object_id, body AS finding,
-       coalesce((SELECT run_id FROM resumption_log WHERE finding_id = held.finding_id), first_run)
-           AS first_run,
+       -- Typed like the column below, or SQLite cannot search the two parts by their indexes.
+       CAST(coalesce((SELECT run_id FROM resumption_log WHERE finding_id = held.finding_id), first_run)
+            AS INTEGER) AS first_run,
        NULL AS last_run
 FROM current_findings AS held
 JOIN document_log USING (document_id)
