@@ -28,16 +28,16 @@ typedef struct {
 } Pruner;
 
 /* If the pass after `run_id` came after a jump, returns how much of that time does not count. A
- * jump is a gap of over `step` that is out of step with the two before it, or very long: a wrong
+ * jump is a gap of over a day that is out of step with the two before it, or very long: a wrong
  * clock, or an outage. It counts as one ordinary gap, so that it ages no history. */
-static int64_t jump_after(Db *db, int64_t run_id, int64_t step) {
+static int64_t jump_after(Db *db, int64_t run_id) {
     int64_t skipped = 0;
     for (Query *row = db_query(db, SQL_GAP_AFTER_PASS, BIND_INTEGER(":run_id", run_id));
          query_next(row);) {
         int64_t gap = row_integer(row, "gap"), usual = row_integer(row, "usual_gap");
         if (row_is_null(row, "usual_gap"))
             continue;
-        if (gap > step && gap > JUMP_FACTOR * usual)
+        if (gap > DAY_SECONDS && gap > JUMP_FACTOR * usual)
             skipped = gap - usual;
         if (gap > ALWAYS_A_JUMP_SECONDS)
             skipped = gap - MIN(usual, DAY_SECONDS);
@@ -45,17 +45,16 @@ static int64_t jump_after(Db *db, int64_t run_id, int64_t step) {
     return skipped;
 }
 
-/* The time that lies `seconds` before the last pass, jumps left out. It goes back a step at a time,
+/* The time that lies `seconds` before the last pass, jumps left out. It goes back a day at a time,
  * and so lands in every gap that is longer. */
 static int64_t find_cut_time(Db *db, const Coverage *coverage, int64_t seconds) {
-    const int64_t step = MIN(DAY_SECONDS, seconds);
     int64_t cut_time = coverage->last_time - seconds;
     for (int64_t time = coverage->last_time; time > cut_time && cut_time > coverage->first_time;) {
-        int64_t run_id = coverage_pass_at(db, time - step);
+        int64_t run_id = coverage_pass_at(db, time - DAY_SECONDS);
         if (!run_id ||
             db_integer(db, SQL_TIME_OF_NEXT_PASS, BIND_INTEGER(":run_id", run_id)) <= cut_time)
             break;
-        cut_time -= jump_after(db, run_id, step);
+        cut_time -= jump_after(db, run_id);
         time = db_integer(db, SQL_TIME_OF_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", run_id));
     }
     return cut_time;

@@ -46,18 +46,12 @@ def test_how_far_now_may_lead_into_the_future(plimsoll, times, status):
 
 
 @pytest.mark.parametrize("later", [["32d"], ["200d", "200d1m", "201d"], ["100d", "200d"],
-                                   ["100d", "200d", "300d", "400d"]])
+                                   ["100d", "195d", "290d"]])
 def test_a_jump_ages_no_history(days, later):
     for offset in later:
         days.reconcile_snapshot(expand(cluster_at(8)), now=time_at(offset))
     assert "no row to drop.\nA jump of" in days.run("prune").stdout
     assert first_run(days) == 1
-
-
-def test_a_jump_of_hours_ages_no_history_that_is_kept_for_less(plimsoll):
-    for offset in "0m", "1m", "2m", "3m", "23h":
-        plimsoll.reconcile_snapshot(expand(cluster_at(8)), "--retain=12h", now=time_at(offset))
-    assert first_run(plimsoll) == 1
 
 
 def test_history_from_before_a_jump_ages_as_passes_go_on(days):
