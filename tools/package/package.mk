@@ -9,8 +9,8 @@ MAINTAINER ?= Plimsoll maintainers <maintainers@plimsoll.invalid>
 VERSION := $(shell sed -n 's/.*PLIMSOLL_VERSION "\(.*\)"/\1/p' src/base/version.h)
 SHARE = $(DESTDIR)$(PREFIX)/share
 GENERATED_HELP := build/package/plimsoll.1 $(addprefix build/package/completions.,bash zsh fish)
-DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md setup.cfg \
-               docs migrations schema src tests tools
+DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore CHANGELOG.md LICENSE Makefile README.md \
+               setup.cfg docs migrations schema src tests tools
 
 .PHONY: install uninstall deb dist
 
@@ -34,7 +34,7 @@ install: build/plimsoll $(GENERATED_HELP)
 	install -Dm644 -t "$(SHARE)/plimsoll/demo" tools/demo/cluster.yaml
 	for file in $$(cd tools && find -L deploy -type f); do \
 	    install -Dm644 "tools/$$file" "$(SHARE)/plimsoll/$$file" || exit; done
-	install -Dm644 -t "$(SHARE)/doc/plimsoll" README.md LICENSE
+	install -Dm644 -t "$(SHARE)/doc/plimsoll" README.md CHANGELOG.md LICENSE
 	install -Dm644 -t "$(SHARE)/doc/plimsoll/docs" docs/*
 	ln -sfn ../../plimsoll "$(SHARE)/doc/plimsoll/schema"
 	ln -sfn ../../plimsoll "$(SHARE)/doc/plimsoll/tools"
