@@ -190,5 +190,5 @@ def test_links_lead_somewhere():
 
 def test_the_manual_lists_every_wait(demo):
     table = (DOCS / "safety.md").read_text().partition("|`wait`|")[2]
-    listed = re.findall(r"^\|`(\w+)`\|", table, re.MULTILINE)
+    listed = re.findall(r"^\|`([\w-]+)`\|", table, re.MULTILINE)
     assert listed == [wait for wait, in demo.rows("SELECT wait FROM wait_kinds")]

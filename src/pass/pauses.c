@@ -164,7 +164,7 @@ static bool has_recent_run(Db *db) {
 static bool is_a_copy(const Store *store) {
     struct statx file;
     return statx(AT_FDCWD, store->path, 0, STATX_BTIME, &file) == 0 &&
-           file.stx_mask & STATX_BTIME &&
+           file.stx_mask & STATX_BTIME && file.stx_btime.tv_sec <= clock_now() &&
            file.stx_btime.tv_sec > db_integer(store->db, SQL_TIME_OF_LAST_LIVE_RUN);
 }
 

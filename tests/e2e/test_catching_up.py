@@ -90,13 +90,14 @@ def test_churn_during_passes(follower, churn):
         for _ in range(5):
             follower.reconcile("--dry-run")
     time.sleep(live.POD_AGE_SECONDS)  # so that no pod is too new for one pass and not the other
-    follower.read()
+    settled = "--max-node-startup-time=0s"  # nor any node, which a first pass has not seen start
+    follower.read(settled)
     assert set(follower.plimsoll.rows(
         "SELECT DISTINCT kind FROM readings WHERE method = 'watch'")) >= {
             (kind,) for kind in CHURNED}
     assert follower.plimsoll.rows(
         "SELECT * FROM readings WHERE run_id > 1 AND method = 'list' AND reason <> 'always'") == []
-    follower.assert_up_to_date(queries=[OBJECTS, *VERDICTS])
+    follower.assert_up_to_date(settled, queries=[OBJECTS, *VERDICTS])
 
 
 def test_unchanged_kind_is_only_probed(follower, churn, proxy):

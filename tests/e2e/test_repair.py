@@ -23,7 +23,7 @@ def test_unregistered_instance_is_kept_until_the_provision_time(fleet):
 
     assert fleet.writes_of_pass(KEEP_NODES, OVERDUE) == [
         ("patch", "machines", lost), ("patch", "machinedeployments", "workers")]
-    assert fleet.writes_of_pass(KEEP_NODES, OVERDUE) == []
+    assert fleet.writes_of_pass(KEEP_NODES) == []
     fleet.step()
     assert list(fleet.machines()) == [running]
     assert kinds(fleet) == [("remove-unregistered", -1, "done")]

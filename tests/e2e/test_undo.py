@@ -51,6 +51,7 @@ def test_budget_that_runs_out_after_the_plan_is_respected(drain, proxy):
 
 
 def test_evictions_refused_until_the_timeout_and_other_marks_are_kept(drain, proxy):
+    drain.reconcile("--scale-down-enabled=false")  # or the taint would pass for a startup taint
     drain.edit_node(drain.idle, unschedulable=True,
                     taints=[{"key": "maintenance", "effect": "NoSchedule"}])
     proxy.on("POST", "/eviction", refusal(429))
