@@ -45,8 +45,8 @@ static const char *const OBJECTS[][5] = {
      "{\"type\": \"Pod\", \"resource\": \"cpu\", \"max\": 10000}]}",
      "{}"},
     {"quota", "quota", "{}",
-     "{\"hard\": {\"requests\": {\"cpu\": 4500}, \"limits\": {\"memory\": 4000000000}},"
-     " \"scopes\": [{\"scopeName\": \"NotTerminating\"}]}",
+     ("{\"hard\": {\"requests\": {\"cpu\": 4500}, \"limits\": {\"memory\": 4000000000}},"
+      " \"scopes\": [{\"scopeName\": \"NotTerminating\"}]}"),
      "{\"used\": {\"requests\": {\"cpu\": 1000}}}"},
     {"node", "node", "{\"labels\": {\"pool\": \"a\"}}", "{}",
      "{\"allocatable\": {\"cpu\": [2500], \"memory\": [4000000000]}}"},

@@ -44,7 +44,7 @@ class ToyCluster(MockApiServer):
 
     def run(self, *words, statuses=(0,)):
         process = self.plimsoll.start(*words, env={
-            "LD_PRELOAD": str(BUILD / "pretend_time.so"), "PRETEND_TIME": str(self.now),
+            "LD_PRELOAD": str(BUILD / "shifted_clock.so"), "PRETEND_TIME": str(self.now),
             "ASAN_OPTIONS": self.plimsoll.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
         output = "".join(process.communicate(timeout=120))
         assert process.returncode in statuses, output

@@ -4,7 +4,7 @@
 #include "rules.h"
 
 /* By the flags, no deadline is further off than this. */
-#define LONGEST_WAIT (3 * PROVISION_SECONDS * SECOND)
+#define LONGEST_WAIT (INT64_C(3) * PROVISION_SECONDS * SECOND)
 
 /* decided.c: a recorded decision, which has not ended. */
 typedef struct {
