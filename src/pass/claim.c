@@ -37,9 +37,10 @@ bool claim_is_worth_another_look(KubeClient *client, int attempts) {
            http_wait_to_retry(attempts, kube_last_response(client));
 }
 
-/* Hands a Lease that bears the claim to `holder`, unless it was renewed after `fresh_after`. */
+/* Hands a Lease that bears the claim to `holder`, unless it was renewed within `fresh_seconds`.
+ * Those count from the reply, since the process may have been frozen while it waited. */
 static bool pass_on(const LeaseClaim *claim, KubeClient *client, const char *holder,
-                    int64_t fresh_after, Error *error) {
+                    int64_t fresh_seconds, Error *error) {
     for (int attempts = 1;; attempts++) {
         json_t *lease;
         if (!lease_fetch(client, claim->namespace, claim->name, &lease, error))
@@ -47,7 +48,7 @@ static bool pass_on(const LeaseClaim *claim, KubeClient *client, const char *hol
         bool is_ours =
             bears(lease, claim) || claim_name_holder(claim, lease, lease_seconds(lease), error);
         /* A renewal in the future is from before the clock went back, and may be old. */
-        bool is_done = is_ours && lease_renewed_at(lease) > fresh_after &&
+        bool is_done = is_ours && lease_renewed_at(lease) > clock_now() - fresh_seconds &&
                        lease_renewed_at(lease) <= clock_now();
         if (is_ours && !is_done) {
             lease_grant(lease, holder, *holder ? claim->seconds : 1);
@@ -59,10 +60,10 @@ static bool pass_on(const LeaseClaim *claim, KubeClient *client, const char *hol
     }
 }
 
-bool claim_renew(const LeaseClaim *claim, KubeClient *client, int64_t fresh_after, Error *error) {
-    return pass_on(claim, client, claim->identity, fresh_after, error);
+bool claim_renew(const LeaseClaim *claim, KubeClient *client, int64_t fresh_seconds, Error *error) {
+    return pass_on(claim, client, claim->identity, fresh_seconds, error);
 }
 
 bool claim_release(const LeaseClaim *claim, KubeClient *client, Error *error) {
-    return pass_on(claim, client, "", INT64_MAX, error);
+    return pass_on(claim, client, "", 0, error);
 }

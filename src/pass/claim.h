@@ -15,8 +15,8 @@ typedef struct {
 } LeaseClaim;
 
 /* Both fail with ERROR_BUSY if the Lease no longer bears the claim. The first only checks that, if
- * the Lease was renewed after `fresh_after`. */
-bool claim_renew(const LeaseClaim *claim, KubeClient *client, int64_t fresh_after, Error *error);
+ * the Lease was renewed in the last `fresh_seconds`. */
+bool claim_renew(const LeaseClaim *claim, KubeClient *client, int64_t fresh_seconds, Error *error);
 bool claim_release(const LeaseClaim *claim, KubeClient *client, Error *error);
 
 /* Sets an ERROR_BUSY that says who has the Lease, and for how long yet. Returns false. */

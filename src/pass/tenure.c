@@ -35,9 +35,10 @@ bool tenure_check_options(const LeaseOptions *options, Error *error) {
  * Lease before it expires. */
 static void confirm(Tenure *tenure) {
     const LeaseClaim *claim = &tenure->claim;
-    int64_t fresh_after = clock_now() - MIN(tenure->options->retry_seconds + 1, claim->seconds / 3);
-    if (claim_renew(claim, tenure->client, fresh_after, &tenure->loss)) {
-        tenure->renewed_at = fresh_after + 1;
+    int64_t asked_at = clock_now();
+    int64_t fresh_seconds = MIN(tenure->options->retry_seconds + 1, claim->seconds / 3);
+    if (claim_renew(claim, tenure->client, fresh_seconds, &tenure->loss)) {
+        tenure->renewed_at = asked_at - fresh_seconds + 1;
         return;
     }
     int64_t deadline = MIN(tenure->options->renew_deadline_seconds, claim->seconds * 2 / 3);
@@ -198,7 +199,7 @@ static void keep_alive(void *context) {
     KubeClient *client =
         kube_open_apart(tenure->client, (HttpLimits){MAX(1, tenure->claim.seconds / 3)}, &error);
     for (bool was_renewed = true; client && stop_or_sleep_ms(period_ms);) {
-        bool is_renewed = claim_renew(&tenure->claim, client, INT64_MAX, &error);
+        bool is_renewed = claim_renew(&tenure->claim, client, 0, &error);
         if (!is_renewed && error.kind == ERROR_BUSY)
             break;
         if (!is_renewed && was_renewed && !stop_is_due())

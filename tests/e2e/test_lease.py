@@ -12,6 +12,7 @@ from support.live_fleet import HARD_TAINT
 from support.live_objects import group, lease
 from support.loop import Loop
 from support.server_http import refusal
+from support.shifted_clock import shift_clock
 
 WORKERS = "/machinedeployments/workers"
 LEASE = "/leases/cluster-autoscaler"
@@ -193,6 +194,20 @@ def test_a_writer_stops_before_its_next_write(cluster, proxy, take, cause):
     assert (cluster.replicas(first), cluster.replicas(second)) == (1, 0)
     assert cluster.plimsoll.rows("SELECT outcome, outcome_reason FROM decisions") == [
         ("done", "accepted"), ("abandoned", "lease-lost")]
+
+
+def test_a_reply_from_before_a_freeze_does_not_vouch_for_the_lease(cluster, proxy):
+    def freeze(request):
+        reply = proxy.forward(request)
+        shift_clock(cluster.plimsoll, 200)
+        give_to_rival(cluster)
+        return reply
+    workers = cluster.create(group("workers", minimum=1))
+    shift_clock(cluster.plimsoll, 0)
+    proxy.on("GET", LEASE, freeze, times=1, when=lambda _: proxy.seen("GET", WORKERS))
+    cluster.reconcile("--enforce-node-group-min-size", "--leader-elect-retry-period=30s",
+                      kubeconfig=proxy.kubeconfig, status=75)
+    assert cluster.replicas(workers) == 0
 
 
 def test_a_drain_stops_with_the_lease_and_goes_on_with_it(drain, proxy):
