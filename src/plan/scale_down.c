@@ -17,7 +17,7 @@ typedef struct {
     Host *host;
     RemovalStep step; /* as it would be, if its removal started now */
     bool is_held;     /* its group cannot shrink just now */
-    bool is_stuck;    /* nor will it, until someone takes a mark off another Machine */
+    bool is_stuck;    /* nor will it, until someone ends a pause or unmarks another Machine */
 } Candidate;
 typedef LIST(Candidate) Candidates;
 
@@ -154,7 +154,8 @@ static Candidates find_candidates(Planner *planner) {
             budgets_allow_drain(planner, &candidate, &refusal)) {
             candidate.is_held =
                 !pool_may_shrink(planner_pool(planner, node->group), node->instance, &refusal);
-            candidate.is_stuck = text_equal(refusal.reason, REASON_OTHER_MACHINE_MARKED);
+            candidate.is_stuck = text_equal(refusal.reason, REASON_OTHER_MACHINE_MARKED) ||
+                                 text_equal(refusal.reason, REASON_PAUSED);
             LIST_PUSH(planner->arena, candidates, candidate);
         } else {
             keep(planner, node, refusal);

@@ -54,6 +54,18 @@ def test_a_pause_of_scale_down_lets_groups_grow_and_clocks_run(days):
     assert plan(days, cluster_at(5), "7d1m") == [("scale-down", SMALL)]
 
 
+def test_a_paused_group_keeps_no_budget_from_another(plimsoll):
+    cluster = {"groups": {"a": {"nodes": {"a1": {}}}, "b": {"nodes": {"b1": {}}}},
+               "nodes": {"spare": {}}, "workloads": {"web": {"running": {"a1": 1, "b1": 1}}},
+               "budgets": {"web": {"allowed": 1}}}
+    cluster["groups"]["a"]["node"] = {
+        "machine": {"metadata": {"annotations": {"cluster.x-k8s.io/delete-machine": "yes"}}}}
+    plan(plimsoll, cluster, "0m")
+    plimsoll.run("pause", "--reason=r", "--group=a")
+    plan(plimsoll, cluster, "1m")
+    assert plan(plimsoll, cluster, "20m") == [("scale-down", "MachineDeployment/fleet/b")]
+
+
 def test_a_pause_holds_repairs_too(plimsoll):
     vacant = {"groups": {"a": {"replicas": 2}}}
     plan(plimsoll, vacant, "0m")
