@@ -155,6 +155,7 @@ struct Group {
     int64_t unfilled;      /* places in the target that nothing came for in time */
     int64_t held;          /* places in the target that wait for a deletion to end */
     int64_t counted;       /* instances that are being deleted, and that its controller counts */
+    int64_t overshoot;     /* instances that came for places which had been given up */
     int64_t missing;       /* nodes that should be ready by now, and are not */
     int64_t last_increase; /* the number of its latest recent decision to grow, or 0 */
 

@@ -22,7 +22,8 @@ bool stalls_find(const Cluster *cluster, const Group *group) {
         if (is_with_its_controller(removal, group) && !removal->is_taken_back &&
             cluster->now >= removal->deadline)
             return true;
-    return group->is_stuck_above_target && count_orphans(group);
+    /* No Machine is marked for an overshoot, so that cannot wait for a deadline. */
+    return group->overshoot || (group->is_stuck_above_target && count_orphans(group));
 }
 
 /* The target goes up before any mark comes off. Otherwise the controller, once it works again,
@@ -32,13 +33,16 @@ static void take_back_removals(Planner *planner, const Pool *pool) {
     int64_t lowered = 0;
     FOR_EACH (const Removal, removal, planner->cluster->removals)
         lowered += is_with_its_controller(removal, group);
-    int64_t places =
-        MIN(lowered + count_orphans(group), group->members + lowered - group->target_size);
+    int64_t places = MIN(lowered + count_orphans(group) + group->overshoot,
+                         group->members + lowered - group->target_size);
     if (places <= 0 || group->growth_pause)
         return;
     const char *detail = arena_format(
         planner->arena, "its controller did not delete %" PRId64 " Machine%s within %s", places,
         text_plural(places), clock_format_duration(planner->arena, group->provision_seconds));
+    if (group->overshoot)
+        detail =
+            "its controller has filled a place that was given up, and would choose what to delete";
     LIST_PUSH(
         planner->arena, planner->plan->decisions,
         (Decision){"fix-size", group, group->target_size, places, REASON_REMOVAL_TIMEOUT, detail});

@@ -111,6 +111,20 @@ def test_held_place_is_given_up_beside_another_machine_in_deletion(fleet):
     assert (fleet.outcomes(), fleet.replicas(workers)) == ([("fix-size", "done", "accepted")], 1)
 
 
+def test_place_that_is_filled_after_it_was_given_up_is_taken_back_at_once(fleet):
+    workers = group("workers", replicas=1)
+    fleet.add_group(workers, Cue(no_machines=True))
+    fleet.reconcile_until(lambda: fleet.replicas(workers) == 0, NO_PATIENCE, step=False)
+    fleet.cues["workers"] = Cue()
+    fleet.set_replicas(workers, 1, "late")  # to play a MachineSet that still has the old replicas
+    fleet.step()
+    fleet.set_replicas(workers, 0, "late")
+    fleet.reconcile()
+    assert fleet.plimsoll.rows("SELECT kind, delta FROM decisions ORDER BY decision_id") == [
+        ("fix-size", -1), ("fix-size", 1)]
+    assert fleet.replicas(workers) == 1
+
+
 def test_first_live_pass_takes_over_no_clock_from_a_dry_run(fleet):
     [first] = fleet.add_group(group("workers", replicas=1), Cue(never_register=True))
     fleet.reconcile("--dry-run")

@@ -39,6 +39,7 @@ static Group read_group(Loader *loader, Query *row) {
         .upcoming = row_integer(row, "upcoming"),
         .unfilled = row_integer(row, "unfilled"),
         .held = row_integer(row, "held"),
+        .overshoot = row_integer(row, "overshoot"),
         .missing = row_integer(row, "missing"),
         .last_increase = row_integer(row, "last_increase"),
         .fault_reason = row_copy(row, "fault_reason", arena),

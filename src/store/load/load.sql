@@ -76,7 +76,13 @@ SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' A
        failed_unix, backoffs.reason IN ('replicas-reset', 'removal-timeout') AS contested,
        EXISTS (SELECT 1 FROM standstills
                WHERE object_id = scaled.object_id AND wait = 'resize'
-                 AND deadline_unix <= (SELECT now_unix FROM latest_pass)) AS stuck_above_target
+                 AND deadline_unix <= (SELECT now_unix FROM latest_pass)) AS stuck_above_target,
+       iif(members > scaled.target_size AND old_subgroup IS NULL,
+           (SELECT min(-delta, members - scaled.target_size) FROM decision_log AS last
+            WHERE last.uid = scaled.status ->> 'last_decision' AND last.kind = 'fix-size'
+              AND delta < 0 AND target_before + delta = scaled.target_size
+            ORDER BY last.decision_id DESC),
+           0) AS overshoot
 FROM node_groups AS scaled
 LEFT JOIN group_health USING (node_group)
 LEFT JOIN open_faults AS fault USING (node_group)
