@@ -23,12 +23,12 @@ SOURCES := $(sort $(shell find src -name '*.c')) build/generated/sql.c
 SQL := $(sort $(wildcard migrations/*.sql)) $(sort $(wildcard schema/*.sql)) \
        $(sort $(shell find src -name '*.sql'))
 GENERATED_HEADERS := build/generated/sql.h build/generated/readers_digest.h
-UNITS := $(patsubst tests/unit/%.c,build/sanitized/%,$(wildcard tests/unit/test_*.c))
+UNITS := $(patsubst tests/in_process/unit/%.c,build/sanitized/%,$(wildcard tests/in_process/unit/test_*.c))
 C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
 
 RELEASE_OBJECTS := $(SOURCES:%.c=build/release/%.o)
 SANITIZED_OBJECTS := $(SOURCES:%.c=build/sanitized/%.o)
-UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/*/*.c))
+UNIT_OBJECTS := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/*/*/*.c))
 
 # Each part's own .mk file adds what its tests run.
 TEST_PROGRAMS := build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits $(UNITS)
@@ -41,7 +41,7 @@ JOBS := -j$(shell nproc) --no-print-directory
 
 all: build/plimsoll
 
-include $(sort $(wildcard src/*/*.mk tools/*/*.mk tests/*/*.mk))
+include $(sort $(wildcard src/*/*.mk tools/*/*.mk tests/*/*.mk tests/*/*/*.mk))
 
 build/plimsoll: $(RELEASE_OBJECTS)
 	$(CC) $(CFLAGS) $(LINK_HARDENING) $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -57,11 +57,11 @@ build/sanitized/%.o: %.c Makefile | $(GENERATED_HEADERS)
 build/sanitized/plimsoll: $(SANITIZED_OBJECTS)
 	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS)
 
-build/sanitized/test_%: build/sanitized/tests/unit/test_%.o build/sanitized/tests/unit/support.o \
+build/sanitized/test_%: build/sanitized/tests/in_process/unit/test_%.o build/sanitized/tests/in_process/unit/support.o \
                         $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
 	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS) -lcmocka
 
-build/sanitized/list_fits: build/sanitized/tests/agreement/list_fits.o \
+build/sanitized/list_fits: build/sanitized/tests/with_cluster/agreement/list_fits.o \
                            $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
 	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS)
 
@@ -102,11 +102,11 @@ test:
 servers:
 	@tools/install-servers build/servers
 
-# The long form of tests/agreement: 5,000 pods against the real scheduler.
+# The long form of tests/with_cluster/agreement: 5,000 pods against the real scheduler.
 agreement:
 	@tools/install-packages build test
 	@$(MAKE) $(JOBS) --silent servers build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits
-	PLIMSOLL_AGREEMENT_PODS=5000 $(PYTHON) -m pytest tests/agreement -s $(PYTEST_FLAGS)
+	PLIMSOLL_AGREEMENT_PODS=5000 $(PYTHON) -m pytest tests/with_cluster/agreement -s $(PYTEST_FLAGS)
 
 # PEER=path/to/cluster-autoscaler runs upstream beside Plimsoll. See docs/performance.md.
 bench:
@@ -139,7 +139,7 @@ format:
 
 docs: build/plimsoll
 	$(PYTHON) tools/write_reference.py build/plimsoll docs
-	$(PYTHON) tools/pin_interface.py build/plimsoll tests/releases/interface.txt
+	$(PYTHON) tools/pin_interface.py build/plimsoll tests/offline/releases/interface.txt
 
 clean:
 	rm -rf build

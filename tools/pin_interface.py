@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """pin_interface.py PROGRAM FILE: adds to FILE the names that programs may now rely on.
 
-It never takes one away, so tests/releases notices a name that the program has lost.
+It never takes one away, so tests/offline/releases notices a name that the program has lost.
 """
 import re
 import sys

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/recycler.h"
+#include "base/free_lists.h"
 #include "base/text.h"
 
 void json_setup(void) {
-    json_set_alloc_funcs(recycler_take, recycler_give_back);
+    json_set_alloc_funcs(free_lists_take, free_lists_give_back);
 }
 
 json_t *json_follow(const json_t *value, ...) {

@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "base/recycler.h"
+#include "base/free_lists.h"
 
 static void *live(void *context) {
     Thread *thread = context;
     stop_heed(&thread->is_stopping);
     thread->work(thread->context);
-    recycler_release();
+    free_lists_release();
     digest_release();
     return NULL;
 }

@@ -36,7 +36,7 @@ bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, in
     ok = ok && db_check(store->db, error);
     if (stop_is_due()) /* The next pass makes up for both. */
         return ok;
-    KubeClient *writer = source->tenure.is_lost ? NULL : source->client;
+    KubeClient *writer = source->election.is_lost ? NULL : source->client;
     telemetry_publish(&flags->pass.telemetry,
                       (PassEnd){store->db, store->path, writer, ok ? NULL : error});
     if (*run_id)

@@ -6,10 +6,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "pass/contact.h"
+#include "pass/cluster_client.h"
 #include "sql.h"
 #include "store/coverage.h"
-#include "store/future.h"
+#include "store/future_runs.h"
 #include "store/prune.h"
 #include "store/runs.h"
 
@@ -23,11 +23,12 @@ static bool check_time(Flags *flags, Store *store, Error *error) {
     if (flags->at)
         return error_input(
             error, "--to is for a file of snapshots: a live one goes back only to the present");
-    Contact contact;
-    bool ok = contact_open(&contact, store, flags->pass.kubeconfig, flags->pass.context, error)
-                  ? skew_check(contact.skew, "the API server", error)
-                  : error_wrap(error, "could not check the clock against the cluster's");
-    contact_close(&contact);
+    ClusterClient cluster;
+    bool ok =
+        cluster_client_open(&cluster, store, flags->pass.kubeconfig, flags->pass.context, error)
+            ? skew_check(cluster.skew, "the API server", error)
+            : error_wrap(error, "could not check the clock against the cluster's");
+    cluster_client_close(&cluster);
     return ok;
 }
 

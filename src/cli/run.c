@@ -57,7 +57,7 @@ bool command_run(Flags *flags, Error *error) {
     SizingFlags *sizing = &flags->sizing;
     flags->pass.is_in_loop = true;
     sizing->policy.is_dry = flags->pass.is_dry;
-    sizing->server.cluster = (MirrorOptions){flags->pass.kubeconfig, flags->pass.context};
+    sizing->server.cluster = (ObjectCacheOptions){flags->pass.kubeconfig, flags->pass.context};
     log_enable_timestamps();
     log_enable_progress(false);
     stop_on_signals();

@@ -7,7 +7,7 @@ bool command_webhook(Flags *flags, Error *error) {
     if (!sizing_flags_settle(sizing, &flags->arena, error))
         return false;
     log_enable_progress(false);
-    sizing->server.cluster = (MirrorOptions){flags->pass.kubeconfig, flags->pass.context};
+    sizing->server.cluster = (ObjectCacheOptions){flags->pass.kubeconfig, flags->pass.context};
     Server *server = server_open(&sizing->server, error);
     Store store = {.lock = -1};
     bool ok = server && commands_await_database(flags, &store, error);

@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/yajl.h"
-#include "decode/slips.h"
+#include "decode/syntax_hints.h"
 
 /* yajl reads a token again from its start for each chunk that it spans, so chunks grow with it. */
 enum {
@@ -223,7 +223,7 @@ static bool check_status(Decoder *decoder, yajl_status status) {
     else
         error_set(decoder->error, ERROR_INPUT, "the JSON is cut short");
     yajl_free_error(decoder->parser, problem);
-    slips_explain(decoder->input, current_line(decoder), SLIPS_IN_JSON, decoder->error);
+    syntax_hints_explain(decoder->input, current_line(decoder), HINTS_FOR_JSON, decoder->error);
     return fail_here(decoder);
 }
 

@@ -4,7 +4,7 @@
 #include <yaml.h>
 
 #include "base/text.h"
-#include "decode/slips.h"
+#include "decode/syntax_hints.h"
 
 enum {
     MOST_DIRECTIVES = 100 /* libyaml compares each %TAG with all before it */
@@ -89,7 +89,7 @@ static bool next_event(Decoder *decoder) {
     error_set(decoder->error, ERROR_INPUT, "line %zu: not valid YAML: %s%s%s%s", line,
               parser->problem, parser->context ? " " : "", text_or(parser->context, ""),
               advice_for(parser->problem));
-    return slips_explain(decoder->input, line, SLIPS_IN_YAML, decoder->error);
+    return syntax_hints_explain(decoder->input, line, HINTS_FOR_YAML, decoder->error);
 }
 
 /* Only spellings that print back unchanged get a type, so "007" and "True" stay text. */
@@ -196,7 +196,8 @@ static bool check_key(Decoder *decoder, const json_t *map, int depth) {
         return refuse(decoder, "a key should be text");
     const char *name = (const char *)event->data.scalar.value;
     /* What is indented with these is no longer within its map, and would be dropped unseen. */
-    const char *invisible = is_plain(event) ? slips_name_invisible(name, strlen(name)) : NULL;
+    const char *invisible =
+        is_plain(event) ? syntax_hints_name_invisible(name, strlen(name)) : NULL;
     if (invisible)
         error_set(decoder->error, ERROR_INPUT, "a key starts with %s", invisible);
     else if (json_object_get(map, name))
@@ -298,7 +299,7 @@ static bool refuse_as_object(Decoder *decoder, const json_t *item, size_t line) 
     error_set(decoder->error, ERROR_INPUT,
               "there should be a map here, but this reads as plain text: a key needs a colon and "
               "an ordinary space after it, and a comment starts with #");
-    return slips_explain(decoder->input, line, SLIPS_IN_YAML, decoder->error);
+    return syntax_hints_explain(decoder->input, line, HINTS_FOR_YAML, decoder->error);
 }
 
 /* Whoever receives an object edits it in place, and so may share none of it with an anchor. */
@@ -355,7 +356,7 @@ static bool read_document(Decoder *decoder) {
     if (ok && !(is_list ? !sink->on_list || sink->on_list(sink->context, map, decoder->error)
                         : send_object(decoder, map, NULL))) {
         /* A mark at the start of a later document indents its first key, and so ends it there. */
-        slips_explain(decoder->input, line, SLIPS_IN_YAML, decoder->error);
+        syntax_hints_explain(decoder->input, line, HINTS_FOR_YAML, decoder->error);
         ok = error_wrap(decoder->error, "line %zu", line);
     }
     json_decref(map);

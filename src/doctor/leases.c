@@ -33,7 +33,7 @@ static bool on_lease(void *context, json_t *lease, Error *error) {
     Checkup *checkup = search->checkup;
     if (is_an_autoscalers(&checkup->options->pass,
                           text_or(json_text_at(lease, "metadata", "name"), "")) &&
-        lease_holder(lease) && !tenure_recognizes(&checkup->store, lease))
+        lease_holder(lease) && !election_recognizes(&checkup->store, lease))
         json_array_append_new(search->rivals, json_deep_copy(lease));
     return true;
 }

@@ -185,12 +185,12 @@ bool answer_refuse_too_early(Answer *answer, int64_t first_run, Error *error) {
                        name_run(answer, first_run));
 }
 
-Sighting answer_find_sighting(Answer *answer, int64_t object_id) {
-    Sighting sighting = {object_id};
+LeaseExpiry answer_find_sighting(Answer *answer, int64_t object_id) {
+    LeaseExpiry sighting = {object_id};
     for (Query *row = db_query(answer->db, SQL_LAST_SIGHTING, BIND_INTEGER(":object_id", object_id),
                                BIND_INTEGER(":run_id", answer->run_id));
          query_next(row);)
-        sighting = (Sighting){object_id, row_integer(row, "gone_run"),
-                              row_copy(row, "node", &answer->arena)};
+        sighting = (LeaseExpiry){object_id, row_integer(row, "gone_run"),
+                                 row_copy(row, "node", &answer->arena)};
     return sighting;
 }

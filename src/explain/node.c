@@ -4,7 +4,7 @@
 static void explain_verdict(Answer *answer, int64_t object_id) {
     Db *db = answer->db;
     const Binding *node = BIND_INTEGER(":object_id", object_id);
-    const Sighting sighting = answer_find_sighting(answer, object_id);
+    const LeaseExpiry sighting = answer_find_sighting(answer, object_id);
     if (sighting.gone_run)
         answer_turn_to_last_sight(answer, sighting.gone_run);
     answer_add(answer, db_query(db, SQL_EXPLAIN_VERDICT_OF_NODE, node));

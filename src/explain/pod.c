@@ -38,7 +38,7 @@ static void explain(Answer *answer, int64_t object_id) {
     const Binding *pod = BIND_INTEGER(":object_id", object_id);
     const Binding *name = BIND_TEXT(":pod", answer->question.name);
     const int64_t asked_run = answer->run_id;
-    Sighting sighting = answer_find_sighting(answer, object_id);
+    LeaseExpiry sighting = answer_find_sighting(answer, object_id);
     if (sighting.gone_run) {
         answer_turn_to_last_sight(answer, sighting.gone_run);
         sighting = answer_find_sighting(answer, object_id);

@@ -1,7 +1,7 @@
 #include "fit/layout.h"
 
-#include "fit/census.h"
 #include "fit/rules.h"
+#include "fit/topology_counts.h"
 
 static void count_move(Layout *layout, Move move) {
     const Needs *needs = move.shape->needs;
@@ -9,7 +9,7 @@ static void count_move(Layout *layout, Move move) {
         move.slot->used[request->resource->index] += (uint64_t)(move.pods * request->amount);
     FOR_EACH (const Claim *, claim, needs->claims)
         layout->claim_users[(*claim)->index] += move.pods;
-    census_count_move(layout->census, move);
+    topology_count_move(layout->topology, move);
 }
 
 static void make_move(Layout *layout, Move move) {
@@ -25,16 +25,16 @@ static void undo_move(Layout *layout, Move move) {
 }
 
 static void set_node(Layout *layout, Slot *slot, const Node *node) {
-    census_count_slot(layout->census, slot, -1);
+    topology_count_slot(layout->topology, slot, -1);
     slot->node = node;
-    census_count_slot(layout->census, slot, +1);
+    topology_count_slot(layout->topology, slot, +1);
 }
 
 static Layout *create(Arena *arena, const Cluster *cluster, bool holds_expendable) {
     Layout *layout = ARENA_NEW(arena, Layout);
     *layout = (Layout){arena, cluster, .moves = ARENA_ARRAY(arena, Moves, cluster->shapes.count),
                        .claim_users = ARENA_ARRAY(arena, int, cluster->claim_count)};
-    layout->census = census_create(layout);
+    layout->topology = topology_counts_create(layout);
     FOR_EACH (const Node, node, cluster->nodes) {
         Slot *slot = layout_add_node(layout, node, (Daemons){0});
         /* The scheduler keeps a nominated pod's room only from pods of no higher priority. */
@@ -83,7 +83,7 @@ Slot *layout_add_node(Layout *layout, const Node *node, Daemons daemons) {
     }
     slot->index = layout->slots.count;
     slot->node = node;
-    census_count_slot(layout->census, slot, +1);
+    topology_count_slot(layout->topology, slot, +1);
     LIST_PUSH(layout->arena, layout->slots, slot);
     LIST_PUSH(layout->arena, layout->changes, (LayoutChange){{slot}});
     if (layout->with_expendable)
@@ -137,7 +137,7 @@ void layout_rewind(Layout *layout, size_t mark) {
         } else if (change.old_node) {
             set_node(layout, change.move.slot, change.old_node);
         } else {
-            census_count_slot(layout->census, change.move.slot, -1);
+            topology_count_slot(layout->topology, change.move.slot, -1);
             layout->slots.count--;
             LIST_PUSH(layout->arena, layout->spare_slots, change.move.slot);
         }

@@ -30,7 +30,7 @@ typedef struct {
     size_t promises;      /* how many volumes the pod of a move was promised */
 } LayoutChange;
 
-typedef struct Census Census;
+typedef struct TopologyCounts TopologyCounts;
 
 /* Free volumes that placed pods will take. */
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct Layout {
     Slots spare_slots;
     Moves *moves;     /* by shape index */
     int *claim_users; /* by claim index */
-    Census *census;
+    TopologyCounts *topology;
     VolumePromises *promises;
     LIST(LayoutChange) changes;
 

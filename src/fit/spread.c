@@ -2,26 +2,26 @@
  * Zones with 3, 2 and 2 and a maxSkew of 1: the first would have 4 - 2 = 2 more, and is refused. */
 #include <inttypes.h>
 
-#include "fit/census.h"
 #include "fit/rules.h"
+#include "fit/topology_counts.h"
 
 bool rule_spread(Layout *layout, const Shape *shape, const Slot *slot, Refusal *refusal) {
     FOR_EACH (const TopologyTerm *, each, shape->needs->spread) {
         const TopologyTerm *term = *each;
-        Tally *tally = census_of_matches(layout->census, term, shape);
-        int64_t pods = tally_at(tally, slot);
+        TermCount *counter = topology_counts_of_matches(layout->topology, term, shape);
+        int64_t pods = term_count_at(counter, slot);
         if (pods == NO_DOMAIN) {
             REFUSE(refusal, REASON_TOPOLOGY_SPREAD, "spreads over %s; a node has no such label",
                    term->topology_key->text);
             return false;
         }
         pods += term_counts(term, shape);
-        if (pods - tally_least(tally) > term->max_skew) {
+        if (pods - term_count_least(counter) > term->max_skew) {
             REFUSE(refusal, REASON_TOPOLOGY_SPREAD,
                    "%s would have %" PRId64
                    " of the pods that it spreads and the emptiest domain %" PRId64
                    ", and maxSkew is %" PRId64,
-                   domain_name(refusal->arena, layout, term, slot), pods, tally_least(tally),
+                   domain_name(refusal->arena, layout, term, slot), pods, term_count_least(counter),
                    term->max_skew);
             return false;
         }

@@ -14,7 +14,8 @@ int64_t lease_seconds(const json_t *lease);
 /* Changes with every renewal. It is never 0. */
 int64_t lease_digest(const json_t *lease);
 
-/* By its own times, and so only if its holder's clock is right. pass/sighting.h is the judge. */
+/* By its own times, and so only if its holder's clock is right. pass/lease_expiry.h is the judge.
+ */
 bool lease_looks_expired(const json_t *lease, int64_t now);
 
 /* Sets `lease` to an owned object, which is a blank one if the server has none. */

@@ -11,20 +11,20 @@ enum {
     FAILURE_SECONDS = 10
 };
 
-/* A pass may fail before it looks at the Lease, and the tenure then has the last one's loss. */
+/* A pass may fail before it looks at the Lease, and the election then has the last one's loss. */
 static bool is_shut_out(const Source *source, const Error *failure) {
-    return source->tenure.is_lost && failure->kind == ERROR_BUSY;
+    return source->election.is_lost && failure->kind == ERROR_BUSY;
 }
 
 /* The pass that was shut out is on record, and the asking that follows adds nothing to that. */
 static void stand_by(const PassLoop *loop, const Error *cause) {
-    Tenure *tenure = &loop->source->tenure;
+    LeaderElection *election = &loop->source->election;
     log_info("standing by: %s", cause->message);
-    vigil_clear(&loop->source->vigil);
+    watch_set_clear(&loop->source->watches);
     do
         monitor_note_turn(loop->monitor, true);
-    while (stop_or_sleep_ms(1000 * tenure->options->retry_seconds) &&
-           tenure_is_shut_out(tenure, loop->store, &(Error){0}));
+    while (stop_or_sleep_ms(1000 * election->options->retry_seconds) &&
+           election_is_shut_out(election, loop->store, &(Error){0}));
 }
 
 static void await_next_pass(const PassLoop *loop) {
@@ -35,15 +35,15 @@ static void await_next_pass(const PassLoop *loop) {
         seconds = MIN(seconds, DRAIN_SECONDS);
     /* Or the pages that passes append, and never read again, would pile up in the cache. */
     db_script(db, "PRAGMA shrink_memory");
-    vigil_wait(&source->vigil, source->client, loop->wakes_for_pods ? db : NULL,
-               clock_steady_ms() + 1000 * seconds);
+    watch_set_wait(&source->watches, source->client, loop->wakes_for_pods ? db : NULL,
+                   clock_steady_ms() + 1000 * seconds);
     db_rollback(db); /* An error here only woke it early, and is not the next pass's. */
 }
 
 /* Whatever was wrong may be mended by reading the kubeconfig again, or by a new connection. */
 static void start_afresh(const PassLoop *loop, const PassOptions *options) {
     Source *source = loop->source;
-    vigil_clear(&source->vigil);
+    watch_set_clear(&source->watches);
     while (stop_or_sleep_ms(1000 * MAX(1, MIN(options->interval_seconds, FAILURE_SECONDS)))) {
         Error error;
         source_close(source);
@@ -81,7 +81,7 @@ static bool go_round(const PassLoop *loop, Error *error) {
 bool loop_run(const PassLoop *loop, Error *error) {
     bool ok = go_round(loop, error);
     const atomic_bool *signal = stop_heed(NULL);
-    tenure_release(&loop->source->tenure);
+    election_release(&loop->source->election);
     stop_heed(signal);
     return ok;
 }

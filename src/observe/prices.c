@@ -6,12 +6,12 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "decode/sheet.h"
+#include "decode/tabular.h"
 #include "observe/ingest.h"
 
 static const double HIGHEST_PRICE = 1e12;
 
-static const SheetColumn COLUMNS[] = {
+static const TabularColumn COLUMNS[] = {
     {"type", "instancetype machinetype"},
     {"price", "hourly hourlyprice priceperhour ondemand ondemandprice"},
     {"per_core", "percpu pervcpu core"},
@@ -87,14 +87,14 @@ static bool brackets_have(const char *heading, const char *starts) {
     return is_found;
 }
 
-static bool refuse_size_or_rate(SheetHeading heading, const Part *part, Error *error) {
+static bool refuse_size_or_rate(TabularHeading heading, const Part *part, Error *error) {
     return error_input(error,
                        "the column \"%.60s\" could be a size or a rate; head it %s if it is a rate "
                        "that adds to the price, and \"size\" if it is not",
                        heading.text, part->rate);
 }
 
-static bool check_heading(SheetHeading heading, Error *error) {
+static bool check_heading(TabularHeading heading, Error *error) {
     const Part *part = find_part(heading.word);
     if (!heading.column || heading.column == COLUMNS)
         return true;
@@ -117,7 +117,7 @@ static bool is_share_of_a_device(double amount) {
 }
 
 /* Vendors' tables have a column of each size, which is skipped. A rate must not be. */
-static bool check_skipped_cell(SheetHeading heading, const char *cell, Error *error) {
+static bool check_skipped_cell(TabularHeading heading, const char *cell, Error *error) {
     const Part *part = find_part(heading.word);
     Arena scratch = {0};
     double amount = 0;
@@ -130,7 +130,7 @@ static bool check_skipped_cell(SheetHeading heading, const char *cell, Error *er
 }
 
 static bool read_rates(Arena *scratch, const json_t *row, json_t *rates, Error *error) {
-    for (const SheetColumn *column = COLUMNS + 1; column->name; column++) {
+    for (const TabularColumn *column = COLUMNS + 1; column->name; column++) {
         const char *text = text_or(json_text_at(row, column->name), "");
         double amount;
         if (!json_at(row, column->name))
@@ -167,9 +167,9 @@ static bool on_row(void *prices, json_t *row, Error *error) {
 
 json_t *prices_load(const char *path, Error *error) {
     json_t *prices = json_object();
-    const Sheet sheet = {COLUMNS,       .skips_other_columns = true, on_row, prices,
-                         check_heading, check_skipped_cell};
-    if (sheet_read(path, &sheet, error))
+    const TabularFormat format = {COLUMNS,       .skips_other_columns = true, on_row, prices,
+                                  check_heading, check_skipped_cell};
+    if (tabular_read(path, &format, error))
         return prices;
     json_decref(prices);
     error_prepend(error, "--prices");

@@ -29,7 +29,7 @@ typedef struct {
 struct Reader {
     Arena arena;
     Staging *staging;
-    Vigil *vigil; /* or NULL */
+    WatchSet *watches; /* or NULL */
     int64_t now, stale_at;
     LIST(Task *) tasks;
 };
@@ -94,8 +94,8 @@ static int64_t address_of(Reader *reader, const Subject *subject) {
                                kube_path(&reader->arena, subject->target), READERS_DIGEST)));
 }
 
-void reader_rely_on(Reader *reader, Vigil *vigil) {
-    reader->vigil = vigil;
+void reader_rely_on(Reader *reader, WatchSet *watches) {
+    reader->watches = watches;
 }
 
 /* A catch-up goes on from where a watch ended, or where one that is new has got to. */
@@ -136,7 +136,7 @@ void reader_add(Reader *reader, Subject subject) {
     else
         staging_keep(reader->staging, stock_of(task));
 
-    KubeWatch *watch = reader->vigil ? vigil_find(reader->vigil, task->address) : NULL;
+    KubeWatch *watch = reader->watches ? watch_set_find(reader->watches, task->address) : NULL;
     if (watch && !task->list_reason)
         take_from_watch(reader, task, watch);
 }
@@ -231,12 +231,12 @@ void reader_record(const Reader *reader, int64_t run_id) {
 }
 
 void reader_hand_over(const Reader *reader) {
-    if (!reader->vigil)
+    if (!reader->watches)
         return;
     FOR_EACH (Task *, each, reader->tasks) {
         const Task *task = *each;
         if (task->subject.freshness != READ_WHOLE)
-            vigil_watch(reader->vigil, task->address, &task->feed, version_of(task));
+            watch_set_watch(reader->watches, task->address, &task->feed, version_of(task));
     }
-    vigil_drop_the_rest(reader->vigil);
+    watch_set_drop_the_rest(reader->watches);
 }

@@ -4,7 +4,7 @@
 
 #include "kube/client.h"
 #include "observe/kind.h"
-#include "observe/vigil.h"
+#include "observe/watch_set.h"
 
 /* A catch-up comes from a server's cache, which may be a moment behind. A list never is. */
 typedef enum {
@@ -32,7 +32,7 @@ int64_t reader_now(const Reader *reader);
 int64_t reader_relist_seconds(const Reader *reader);
 
 /* Before any is added: lets held watches stand in for catch-ups. */
-void reader_rely_on(Reader *reader, Vigil *vigil);
+void reader_rely_on(Reader *reader, WatchSet *watches);
 
 /* The subject's text is borrowed until the reader is closed. */
 void reader_add(Reader *reader, Subject subject);
@@ -49,5 +49,5 @@ void reader_add_for_removals(Reader *reader);
 /* Within the pass's transaction: notes how each kind was read, and how far. */
 void reader_record(const Reader *reader, int64_t run_id);
 
-/* Once that is committed: has the vigil, if there is one, go on from there. */
+/* Once that is committed: has the watches, if there is one, go on from there. */
 void reader_hand_over(const Reader *reader);

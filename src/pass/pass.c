@@ -92,7 +92,7 @@ static bool read_cluster(Pass *pass, Error *error) {
     start_staging(pass);
     pass->reader = reader_open(&pass->staging, pass->run.now, stale_at(pass));
     if (source->options->is_in_loop)
-        reader_rely_on(pass->reader, &source->vigil);
+        reader_rely_on(pass->reader, &source->watches);
     if (!workload_observe(source->client, pass->reader, options, error) ||
         !source->provider->observe(source->provider, pass->reader, error))
         return false;
@@ -189,24 +189,24 @@ static bool grow(Pass *pass, Actor *actor, Error *error) {
 
 static bool act(Pass *pass, Error *error) {
     Source *source = pass->source;
-    Tenure *tenure = &source->tenure;
+    LeaderElection *election = &source->election;
     /* A write that is broken off is left in doubt, so a signal is heeded only between steps. */
     const atomic_bool *signal = stop_heed(NULL);
-    Actor actor = {pass->store->db,  &pass->run,       &source->options->policy,
-                   source->provider, source->client,   &pass->arena,
-                   pass->cluster,    &tenure->is_lost, source->options->is_in_loop,
+    Actor actor = {pass->store->db,  &pass->run,         &source->options->policy,
+                   source->provider, source->client,     &pass->arena,
+                   pass->cluster,    &election->is_lost, source->options->is_in_loop,
                    signal,           &pass->staging};
-    pass->has_acted = tenure->is_wary = true;
+    pass->has_acted = election->is_wary = true;
     bool ok = grow(pass, &actor, error);
     if (ok) {
         act_on_removals(&actor, pass->plan);
         act_on_marks(&actor, pass->plan);
         pauses_mend_copy(actor.db, source->client, source->options->namespace);
     }
-    tenure->is_wary = false;
+    election->is_wary = false;
     stop_heed(signal);
-    if (tenure->is_lost) {
-        *error = tenure->loss;
+    if (election->is_lost) {
+        *error = election->loss;
         return error_wrap(error, "stopped before the next write");
     }
     return ok && (!actor.failure || error_failed(error, "%s", actor.failure));
@@ -235,7 +235,7 @@ static bool run_on_cluster(Pass *pass, int64_t *run_id, Error *error) {
         !start_run(pass, error))
         return false;
     bool ok = run->cluster_uid && is_on_time &&
-              (run->is_dry || tenure_take(&pass->source->tenure, pass->store, error)) &&
+              (run->is_dry || election_take(&pass->source->election, pass->store, error)) &&
               read_cluster(pass, error) && record_and_plan(pass, error);
     *run_id = ok ? run->id : 0;
     if (ok && !run->is_dry)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/policy.h"
-#include "pass/tenure.h"
+#include "pass/leader_election.h"
 #include "provider/provider.h"
 #include "store/store.h"
 #include "telemetry/telemetry.h"
@@ -37,8 +37,8 @@ typedef struct {
     Arena catalogue_arena;
     ClusterAccess access;
     KubeClient *client; /* NULL for snapshots */
-    Tenure tenure;
-    Vigil vigil; /* holds watches only in a loop */
+    LeaderElection election;
+    WatchSet watches; /* holds watches only in a loop */
 } Source;
 
 /* Checks all that can be checked without the database or a server. Close it even if this fails. */

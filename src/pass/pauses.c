@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "observe/ingest.h"
 #include "observe/workload.h"
-#include "pass/contact.h"
+#include "pass/cluster_client.h"
 #include "sql.h"
 #include "store/commands.h"
 #include "store/format.h"
@@ -101,7 +101,7 @@ typedef struct {
     const PauseOptions *options;
     PauseResult *result;
     bool has_cluster; /* or else the file is one of snapshots */
-    Contact contact;
+    ClusterClient cluster;
     Copy copy;     /* its client is NULL while the cluster is out of reach */
     Error trouble; /* why that is */
 } PauseCommand;
@@ -122,7 +122,7 @@ static bool start(PauseCommand *command, Error *error) {
 }
 
 static bool finish(PauseCommand *command, bool ok) {
-    contact_close(&command->contact);
+    cluster_client_close(&command->cluster);
     arena_free(&command->copy.arena);
     return ok;
 }
@@ -131,11 +131,11 @@ static bool finish(PauseCommand *command, bool ok) {
 static void reach_cluster(PauseCommand *command) {
     const PauseOptions *options = command->options;
     if (!command->has_cluster ||
-        !contact_open(&command->contact, command->store, options->kubeconfig, options->context,
-                      &command->trouble))
+        !cluster_client_open(&command->cluster, command->store, options->kubeconfig,
+                             options->context, &command->trouble))
         return;
-    command->copy.client = command->contact.client;
-    int64_t server_time = clock_now() - command->contact.skew;
+    command->copy.client = command->cluster.client;
+    int64_t server_time = clock_now() - command->cluster.skew;
     if (imaxabs(command->result->time - server_time) > SKEW_TOLERATED_SECONDS)
         command->result->time = server_time;
 }
@@ -157,7 +157,7 @@ static bool leave_copy_to_a_pass(const PauseCommand *command) {
 static bool has_recent_run(Db *db) {
     int64_t age = clock_now() - db_integer(db, SQL_TIME_OF_LAST_LIVE_RUN);
     return age >= -SKEW_TOLERATED_SECONDS &&
-           age <= MAX(RECENT_SECONDS, tenure_interval_seen(db) * 5 / 2);
+           age <= MAX(RECENT_SECONDS, election_interval_seen(db) * 5 / 2);
 }
 
 /* A backup has the runs of the file that it was made from, and is younger than they are. */
@@ -238,7 +238,7 @@ static bool pause_file_and_cluster(PauseCommand *command, Error *error) {
         reach_cluster(command);
     if (update_copy(command) || !command->has_cluster)
         return true;
-    if (command->contact.is_other_cluster && (options->kubeconfig || options->context))
+    if (command->cluster.is_other_cluster && (options->kubeconfig || options->context))
         return error_input(error, "the pause is in %s, but that cluster is NOT paused: %s", path,
                            command->trouble.message);
     return is_in_use(command->store)

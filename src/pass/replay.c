@@ -11,7 +11,7 @@
 #include "store/documents.h"
 #include "store/findings.h"
 #include "store/load.h"
-#include "store/rewind.h"
+#include "store/playback.h"
 #include "store/stash.h"
 #include "store/verdicts.h"
 
@@ -136,28 +136,28 @@ static void compare(Replay *replay, const Run *run) {
 /* Leaves the findings of the real pass for the next. */
 static void replay_with_stored_flags(Replay *replay, const Run *run) {
     Db *db = replay->db;
-    rewind_play_inputs(db, run->id);
+    playback_inputs(db, run->id);
     db_script(db, "SAVEPOINT trial");
     plan_again(replay, run);
     compare(replay, run);
     db_script(db, "ROLLBACK TO trial; RELEASE trial");
-    rewind_play_findings(db, run->id);
-    rewind_play_decisions(db, run->id);
-    rewind_play_actions(db, run->id);
+    playback_findings(db, run->id);
+    playback_decisions(db, run->id);
+    playback_actions(db, run->id);
 }
 
 /* Leaves its own findings. Those that follow from a pass's deeds follow from the real ones. */
 static void replay_with_other_flags(Replay *replay, const Run *run) {
     Db *db = replay->db;
-    rewind_play_inputs(db, run->id);
+    playback_inputs(db, run->id);
     plan_again(replay, run);
     compare(replay, run);
     db_run(db, SQL_FORGET_COMPARED_DECISIONS);
     stash_drop(db);
-    rewind_play_decisions(db, run->id);
+    playback_decisions(db, run->id);
     if (!run->is_dry)
         findings_follow_drains(db, run->id);
-    rewind_play_actions(db, run->id);
+    playback_actions(db, run->id);
     if (db_integer(db, SQL_INCREASE_OF_PASS_FAILED, BIND_INTEGER(":run_id", run->id)))
         findings_derive(db, "backoff", run->id);
 }
@@ -193,7 +193,7 @@ bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error 
     if (!choose_start(&replay, &start_run, error))
         return false;
     log_progress("Winding a copy of the record back");
-    rewind_to(copy, start_run, options->last_run);
+    playback_start(copy, start_run, options->last_run);
     /* Tables are made here, since to roll one back would have every query compiled again. */
     db_script(copy, SQL_CREATE_COMPARED_DECISIONS);
     findings_start(copy);

@@ -37,7 +37,7 @@ SELECT max(first_run, coalesce(
            (SELECT max(run_id) FROM earlier), 0))
 FROM coverage;
 
--- The rest run on a copy that src/store/rewind.c has wound back. Its later_* tables hold the future.
+-- The rest run on a copy that src/store/playback.c has wound back. Its later_* tables hold the future.
 
 -- name: create_compared_decisions
 CREATE TEMP TABLE compared_decisions (side TEXT, kind TEXT, node_group TEXT, node TEXT, delta INTEGER,

@@ -35,7 +35,7 @@ bool source_load_files(Source *source, Error *error) {
 bool source_open(Source *source, const PassOptions *options, Error *error) {
     *source = (Source){options, .provider = provider_open(&options->provider, error)};
     if (!source->provider || !source_load_files(source, error) ||
-        !tenure_check_options(&options->lease, error))
+        !election_check_options(&options->lease, error))
         return false;
     if (options->snapshots.count)
         return check_snapshots(options->snapshots, error);
@@ -45,18 +45,18 @@ bool source_open(Source *source, const PassOptions *options, Error *error) {
     source->client = kube_open(&source->access, options->limits, options->is_dry, error);
     if (!source->client)
         return false;
-    source->tenure = (Tenure){&options->lease,
-                              source->client,
-                              {options->namespace, options->lease.name},
-                              options->interval_seconds,
-                              options->is_in_loop};
-    tenure_guard_writes(&source->tenure);
+    source->election = (LeaderElection){&options->lease,
+                                        source->client,
+                                        {options->namespace, options->lease.name},
+                                        options->interval_seconds,
+                                        options->is_in_loop};
+    election_guard_writes(&source->election);
     return source->provider->connect(source->provider, source->client, error);
 }
 
 void source_close(Source *source) {
-    tenure_close(&source->tenure);
-    vigil_clear(&source->vigil);
+    election_close(&source->election);
+    watch_set_clear(&source->watches);
     if (source->provider)
         source->provider->close(source->provider);
     kube_close(source->client);

@@ -6,11 +6,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "plan/balance.h"
-#include "plan/coming.h"
 #include "plan/distrust.h"
 #include "plan/expander.h"
 #include "plan/growth.h"
 #include "plan/pool.h"
+#include "plan/upcoming.h"
 
 enum {
     GPU_BURST_SECONDS = 30, /* GPU nodes are dear, so a wrong first guess costs more */

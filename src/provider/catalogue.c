@@ -7,7 +7,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "decode/decode.h"
-#include "decode/sheet.h"
+#include "decode/tabular.h"
 #include "model/labels.h"
 
 enum {
@@ -17,7 +17,7 @@ enum {
     LEAST_MEMORY = 1 << 24 /* below this, a unit was surely left out */
 };
 
-static const SheetColumn COLUMNS[] = {
+static const TabularColumn COLUMNS[] = {
     {"type", "instancetype machinetype"},
     {"template", "infrastructuretemplate instancetemplate"},
     {"copy", "group grouptocopy"},
@@ -93,7 +93,7 @@ static bool suits_provider(const Offer *offer, bool is_for_gce, Error *error) {
 static bool on_row(void *context, json_t *row, Error *error) {
     Loading *loading = context;
     Arena *arena = loading->arena;
-    for (const SheetColumn *column = COLUMNS; column->name; column++)
+    for (const TabularColumn *column = COLUMNS; column->name; column++)
         if (json_at(row, column->name) && !json_text_at(row, column->name) &&
             !text_equal(column->name, "provider_spec"))
             return error_input(error, "its %s should be one value", column->name);
@@ -126,6 +126,7 @@ static bool on_row(void *context, json_t *row, Error *error) {
 bool catalogue_load(const char *path, bool is_for_gce, Arena *arena, Catalogue *catalogue,
                     Error *error) {
     Loading loading = {arena, is_for_gce, catalogue};
-    return sheet_read(path, &(Sheet){COLUMNS, .on_row = on_row, .context = &loading}, error) ||
+    return tabular_read(path, &(TabularFormat){COLUMNS, .on_row = on_row, .context = &loading},
+                        error) ||
            error_wrap(error, "--machine-catalogue");
 }

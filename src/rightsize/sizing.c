@@ -6,13 +6,13 @@
 Sizer sizer_load(Db *db, const SizingPolicy *policy) {
     const ObjectSource pass = objects_of_pass(db);
     return (Sizer){policy, advice_load(db, &policy->keying, policy->percentile), owners_load(db),
-                   restraints_load(pass), rooms_load(pass, db)};
+                   constraints_load(pass), rooms_load(pass, db)};
 }
 
 void sizer_free(Sizer *sizer) {
     advice_free(sizer->advice);
     owners_free(sizer->owners);
-    restraints_free(sizer->restraints);
+    constraints_free(sizer->constraints);
     rooms_free(sizer->rooms);
 }
 
@@ -46,9 +46,9 @@ Changes sizing_run(const Sizer *sizer, Arena *arena, SizedPod *pod) {
     const Lineage lineage = workload_lineage(arena, sizer->owners, &pod->identity);
     const Workloads candidates =
         workload_candidates(arena, &sizer->policy->keying, sizer->owners, &pod->identity);
-    const Scaling scaling = restraints_scaling(sizer->restraints, arena, namespace, lineage);
+    const Scaling scaling = constraints_scaling(sizer->constraints, arena, namespace, lineage);
     Draft draft = {sizer->policy, sizer->rooms,
-                   restraints_of_namespace(sizer->restraints, namespace), arena, pod};
+                   constraints_of_namespace(sizer->constraints, namespace), arena, pod};
     draft.replicas = MIN(MAX(scaling.replicas, 1), INT32_MAX);
 
     FOR_EACH (Container, container, pod->containers) {

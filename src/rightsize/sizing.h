@@ -3,7 +3,7 @@
 #pragma once
 
 #include "rightsize/advice.h"
-#include "rightsize/restraints.h"
+#include "rightsize/constraints.h"
 #include "rightsize/rooms/rooms.h"
 
 typedef enum {
@@ -33,7 +33,7 @@ typedef struct {
     const SizingPolicy *policy;
     AdviceBook *advice;
     Owners *owners;
-    Restraints *restraints;
+    Constraints *constraints;
     Rooms *rooms;
     bool is_blind; /* the last two cannot be relied on, so no pod may be sized */
 } Sizer;

@@ -63,7 +63,7 @@ void chain_seal_old_runs(Db *db) {
 }
 
 Seal chain_make_checkpoint(Db *db, Stream stream, int64_t last_position) {
-    Walk *walk = walk_open(db, stream, WALK_FROM_START, WALK_PAST_DOOMED);
+    Walk *walk = walk_open(db, stream, WALK_FROM_START, WALK_PAST_PRUNABLE);
     Seal seal = walk_seal(walk, last_position, NULL);
     seal.is_checkpoint = true;
     walk_close(walk);

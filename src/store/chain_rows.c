@@ -158,9 +158,9 @@ static SealedRow name_row(const SealedTable *table, Query *query) {
         .keys = {row_cell(query, 1).integer, table->keys[1] ? row_cell(query, 2).integer : 0}};
 }
 
-static bool is_doomed(const Walk *walk, const SealedTable *table, const SealedRow *row) {
-    return walk->filter == WALK_PAST_DOOMED &&
-           db_integer(walk->db, SQL_ROW_IS_DOOMED, BIND_TEXT(":table_name", table->name),
+static bool is_prunable(const Walk *walk, const SealedTable *table, const SealedRow *row) {
+    return walk->filter == WALK_PAST_PRUNABLE &&
+           db_integer(walk->db, SQL_ROW_IS_PRUNABLE, BIND_TEXT(":table_name", table->name),
                       BIND_INTEGER(":first_key", row->keys[0]),
                       BIND_INTEGER(":second_key", row->keys[1]));
 }
@@ -175,7 +175,7 @@ Seal walk_seal(Walk *walk, int64_t last_position, RowNotes *notes) {
             SealedRow row = name_row(&tables[table], cursor->query);
             if (row.position > last_position)
                 break;
-            if (is_doomed(walk, &tables[table], &row))
+            if (is_prunable(walk, &tables[table], &row))
                 continue;
             const Digest hash = hash_row(walk, table, &row);
             buffer_append(&hashes, &hash, sizeof hash);

@@ -54,7 +54,7 @@ typedef struct Walk Walk;
 
 typedef enum {
     WALK_EVERY_ROW,
-    WALK_PAST_DOOMED /* as if a prune had deleted what doomed_find found */
+    WALK_PAST_PRUNABLE /* as if a prune had deleted what prunable_find found */
 } WalkFilter;
 
 /* Only one walk of a stream may be open at a time. */

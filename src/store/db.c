@@ -9,7 +9,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/checkpoint.h"
-#include "store/footing.h"
+#include "store/file_identity.h"
 
 enum {
     BUSY_TIMEOUT_MS = 3000,
@@ -30,7 +30,7 @@ struct Db {
     const char *path;
     sqlite3 *handle;
     Query *queries;
-    Footing footing; /* of a file that was adopted */
+    FileIdentity identity; /* of a file that was adopted */
     bool failed;
     Error failure;
 };
@@ -41,19 +41,19 @@ static const char *statement_name(Arena *arena, const char *sql) {
     return arena_copy_part(arena, start, MIN(strcspn(start, "\n"), 60));
 }
 
-static void check_footing(Db *db) {
-    if (db->footing.path && !db->failed)
-        db->failed = !footing_check(&db->footing, db->handle, &db->failure);
+static void check_identity(Db *db) {
+    if (db->identity.path && !db->failed)
+        db->failed = !file_identity_check(&db->identity, db->handle, &db->failure);
 }
 
-static void check_footing_between_transactions(Db *db) {
-    if (db->footing.path && sqlite3_get_autocommit(db->handle))
-        check_footing(db);
+static void check_identity_between_transactions(Db *db) {
+    if (db->identity.path && sqlite3_get_autocommit(db->handle))
+        check_identity(db);
 }
 
 static int last_code_of_file(sqlite3 *handle, int which) {
     int code = 0;
-    sqlite3_file *file = footing_file(handle, which);
+    sqlite3_file *file = file_identity_file(handle, which);
     if (file && file->pMethods->xFileControl) /* A journal in memory has none. */
         file->pMethods->xFileControl(file, SQLITE_FCNTL_LAST_ERRNO, &code);
     return code;
@@ -71,7 +71,7 @@ static bool succeeded(Db *db, int code, const char *sql) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return true;
     const bool read_failed = errno == EIO; /* perhaps of a file that has been closed since */
-    check_footing(db);                     /* which would be the cause */
+    check_identity(db);                    /* which would be the cause */
     if (db->failed)
         return false;
     db->failed = true;
@@ -196,8 +196,8 @@ void db_adopt(Db *db) {
                   "PRAGMA temp_store = MEMORY;"
                   "PRAGMA cache_size = -8192;");
     checkpoint_take_over(db->handle);
-    db->footing.path = sqlite3_db_filename(db->handle, "main");
-    check_footing(db);
+    db->identity.path = sqlite3_db_filename(db->handle, "main");
+    check_identity(db);
 }
 
 void db_close(Db *db) {
@@ -207,8 +207,8 @@ void db_close(Db *db) {
         sqlite3_finalize(query->statement);
     HASH_CLEAR(hh, db->queries);
     db->failed = false;
-    check_footing(db);
-    if (db->footing.is_foreign)
+    check_identity(db);
+    if (db->identity.is_foreign)
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_close(db->handle);
     arena_free(&db->arena);
@@ -224,7 +224,7 @@ void db_rollback(Db *db) {
 }
 
 bool db_check(Db *db, Error *error) {
-    check_footing_between_transactions(db);
+    check_identity_between_transactions(db);
     if (!db->failed)
         return true;
     *error = db->failure;
@@ -242,7 +242,7 @@ void db_note_failed_read(Db *db) {
 }
 
 bool db_is_lost(const Db *db) {
-    return db->footing.is_lost;
+    return db->identity.is_lost;
 }
 
 int64_t db_last_rowid(const Db *db) {
@@ -250,7 +250,7 @@ int64_t db_last_rowid(const Db *db) {
 }
 
 void db_script(Db *db, const char *sql) {
-    check_footing_between_transactions(db);
+    check_identity_between_transactions(db);
     if (!db->failed)
         succeeded(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL), sql);
 }
@@ -300,7 +300,7 @@ static int bind(sqlite3_stmt *statement, const Binding *binding) {
 }
 
 Query *db_prepare(Db *db, const char *sql, ...) {
-    check_footing_between_transactions(db);
+    check_identity_between_transactions(db);
     Query *query = find_query(db, sql);
     query_end(query);
     int bound = 0;

@@ -9,7 +9,7 @@
 #include "store/chain_rows.h"
 #include "store/commands.h"
 #include "store/coverage.h"
-#include "store/doomed.h"
+#include "store/prunable.h"
 #include "store/retention.h"
 #include "store/verify.h"
 
@@ -99,7 +99,7 @@ static void delete_from(Db *db, const SealedTable *table, int64_t done) {
     bool has_two_keys = table->keys[1];
     db_script(
         db, arena_format(&scratch,
-                         "DELETE FROM %s WHERE (%s%s%s) IN (SELECT first_key%s FROM doomed "
+                         "DELETE FROM %s WHERE (%s%s%s) IN (SELECT first_key%s FROM prunable "
                          "WHERE +table_name = '%s' AND rowid BETWEEN %" PRId64 " AND %" PRId64 ")",
                          table->name, table->keys[0], has_two_keys ? ", " : "",
                          has_two_keys ? table->keys[1] : "", has_two_keys ? ", second_key" : "",
@@ -107,8 +107,8 @@ static void delete_from(Db *db, const SealedTable *table, int64_t done) {
     arena_free(&scratch);
 }
 
-static bool delete_doomed_rows(Pruner *pruner, Error *error) {
-    int64_t total = db_integer(pruner->db, SQL_COUNT_DOOMED);
+static bool delete_prunable_rows(Pruner *pruner, Error *error) {
+    int64_t total = db_integer(pruner->db, SQL_COUNT_PRUNABLE);
     for (int64_t done = 0; done < total; done += ROWS_PER_STEP) {
         log_progress("Pruning: %" PRId64 " of %" PRId64 " rows", done, total);
         begin_step(pruner);
@@ -152,9 +152,9 @@ static bool delete_unused_documents(Pruner *pruner, Error *error) {
     return ok;
 }
 
-/* Deletes the doomed rows of the checkpoints up to this seal. */
+/* Deletes the prunable rows of the checkpoints up to this seal. */
 static bool finish(Pruner *pruner, int64_t checkpoint_seal, Error *error) {
-    if (!delete_doomed_rows(pruner, error) || !delete_unused_documents(pruner, error))
+    if (!delete_prunable_rows(pruner, error) || !delete_unused_documents(pruner, error))
         return false;
     begin_step(pruner);
     db_run(pruner->db, SQL_DELETE_OUTDATED_TAGS);
@@ -164,7 +164,7 @@ static bool finish(Pruner *pruner, int64_t checkpoint_seal, Error *error) {
 
 static bool finish_earlier_prune(Pruner *pruner, Error *error) {
     db_begin_read(pruner->db);
-    bool is_unfinished = doomed_find_unfinished(pruner->db);
+    bool is_unfinished = prunable_find_unfinished(pruner->db);
     int64_t checkpoint_seal = db_integer(pruner->db, SQL_LAST_CHECKPOINT_SEAL);
     return db_commit(pruner->db, error) &&
            (!is_unfinished || finish(pruner, checkpoint_seal, error));
@@ -175,7 +175,7 @@ static bool choose_cuts(Pruner *pruner, int64_t retain_seconds, int64_t cuts[STR
     Db *db = pruner->db;
     const Coverage coverage = coverage_read(db);
     int64_t before[STREAM_COUNT];
-    doomed_read_checkpoints(db, before);
+    prunable_read_checkpoints(db, before);
     memcpy(cuts, before, sizeof before);
     int64_t cut_time = find_cut_time(db, &coverage, retain_seconds);
     pruner->pruned->jumped_seconds = coverage.last_time - retain_seconds - cut_time;
@@ -202,7 +202,7 @@ static bool prune_anew(Pruner *pruner, PruneOptions options, Error *error) {
     if (!verify_before_pruning(db, cuts, error))
         return error_wrap(error, "nothing is pruned, since that would hide it");
     log_progress("Pruning: sealing what stays");
-    doomed_find(db, cuts);
+    prunable_find(db, cuts);
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
         if (cuts[stream])
             checkpoints[stream] = chain_make_checkpoint(db, stream, cuts[stream]);

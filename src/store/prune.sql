@@ -42,8 +42,8 @@ SET finding_id = max(finding_id, coalesce((SELECT max(finding_id) FROM finding_l
 DELETE FROM unfinished_prune
 WHERE :seal_id = (SELECT max(seal_id) FROM seal_log INDEXED BY checkpoints WHERE is_checkpoint);
 
--- name: count_doomed
-SELECT max(rowid) FROM doomed;
+-- name: count_prunable
+SELECT max(rowid) FROM prunable;
 
 -- name: delete_outdated_tags
 DELETE FROM seal_tags

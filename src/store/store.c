@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "sql.h"
-#include "store/footing.h"
+#include "store/file_identity.h"
 #include "store/format.h"
 
 /* Longer than any pass holds SQLite's write lock. */
@@ -42,7 +42,7 @@ bool store_open_for_pass(Store *store, const char *path, Error *error) {
     *store = (Store){.path = path, .lock = -1};
     if (!take_lock(store, error))
         return false;
-    footing_clear_remains(path);
+    file_identity_clear_remains(path);
     if (!open_file(store, DB_READ_WRITE, error))
         return false;
     if (store->version == 0) /* so that deleted rows can give their space back; only possible now */

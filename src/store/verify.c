@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "sql.h"
 #include "store/damage.h"
-#include "store/doomed.h"
 #include "store/format.h"
+#include "store/prunable.h"
 
 enum {
     STEPS_PER_PROGRESS_LINE = 2000
@@ -168,7 +168,7 @@ static bool check_tails(Verifier *verifier, Error *error) {
 static bool check_chain(Db *db, const int64_t *last_positions, const Digest *earlier_head,
                         Verification *result, Error *error) {
     Verifier verifier = {db, .result = result};
-    WalkFilter filter = doomed_find_unfinished(db) ? WALK_PAST_DOOMED : WALK_EVERY_ROW;
+    WalkFilter filter = prunable_find_unfinished(db) ? WALK_PAST_PRUNABLE : WALK_EVERY_ROW;
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
         verifier.tracks[stream] = (Track){walk_open(db, stream, WALK_FROM_START, filter), INT64_MIN,
                                           last_positions ? last_positions[stream] : INT64_MAX};

@@ -36,7 +36,7 @@ activities (activity, at) AS (
 REPLACE INTO metric_samples
 SELECT 'last_activity', json_object('activity', activity), at, 1 FROM activities WHERE at IS NOT NULL;
 
--- name: count_deeds
+-- name: count_actions
 WITH done AS MATERIALIZED (
     SELECT kind, outcome, group_id, reason, detail GLOB '*unready and unneeded*' AS was_unready,
            count(*) AS decisions, sum(abs(delta)) AS nodes

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "sql.h"
-#include "telemetry/courier.h"
+#include "telemetry/async_call.h"
 
 #define COMPONENT "cluster-autoscaler"
 
@@ -35,8 +35,8 @@ typedef struct {
     Error *error; /* the first */
 } Delivery;
 
-void events_queue_deeds(Db *db) {
-    db_run(db, SQL_QUEUE_DEEDS);
+void events_queue_actions(Db *db) {
+    db_run(db, SQL_QUEUE_ACTIONS);
     db_run(db, SQL_QUEUE_TRIGGERING_PODS);
 }
 
@@ -92,43 +92,43 @@ static Event read_event(Query *row, Arena *arena, json_t *status_map) {
 
 /* One that is refused is dropped, or it would keep those behind it waiting: its namespace may be
  * terminating or over its quota. One that met passing trouble is kept, and ends the delivery. */
-static void settle(Delivery *delivery, const Event *event, const Courier *courier) {
-    long status = courier->exchange.response.status;
+static void settle(Delivery *delivery, const Event *event, const AsyncCall *sender) {
+    long status = sender->exchange.response.status;
     bool is_kept = !status || status == KUBE_WITHHELD || status == HTTP_UNAUTHORIZED ||
                    http_status_is_transient(status);
-    bool is_fine = courier->progress == KUBE_DONE || status == HTTP_CONFLICT ||
+    bool is_fine = sender->progress == KUBE_DONE || status == HTTP_CONFLICT ||
                    (status == HTTP_FORBIDDEN &&
-                    strstr(buffer_text(&courier->exchange.response.body), "NamespaceTerminating"));
+                    strstr(buffer_text(&sender->exchange.response.body), "NamespaceTerminating"));
     if (!is_kept)
         json_array_append_new(delivery->settled, json_integer(event->id));
     if (!is_fine && !delivery->has_failed)
-        *delivery->error = courier->error;
+        *delivery->error = sender->error;
     delivery->has_failed |= !is_fine;
     delivery->is_stopped |= is_kept;
 }
 
 static void deliver(Delivery *delivery) {
-    Courier *couriers = ARENA_ARRAY(&delivery->arena, Courier, SIDE_BY_SIDE);
+    AsyncCall *senders = ARENA_ARRAY(&delivery->arena, AsyncCall, SIDE_BY_SIDE);
     const Event *carried[SIDE_BY_SIDE] = {0};
     int64_t last_start_ms = clock_steady_ms() + LAST_START_MS;
     for (bool is_first = true, is_busy = true; is_busy; is_first = false) {
         is_busy = false;
         delivery->is_stopped |= !is_first && clock_steady_ms() > last_start_ms;
         for (size_t i = 0; i < SIDE_BY_SIDE; i++) {
-            if (carried[i] && courier_poll(&couriers[i])) {
-                settle(delivery, carried[i], &couriers[i]);
-                kube_release(&couriers[i].exchange);
+            if (carried[i] && async_call_poll(&senders[i])) {
+                settle(delivery, carried[i], &senders[i]);
+                kube_release(&senders[i].exchange);
                 carried[i] = NULL;
             }
             if (!carried[i] && !delivery->is_stopped &&
                 delivery->started < delivery->events.count) {
                 carried[i] = &delivery->events.items[delivery->started++];
-                courier_start(&couriers[i], delivery->client, carried[i]->call);
+                async_call_start(&senders[i], delivery->client, carried[i]->call);
             }
             is_busy |= carried[i] != NULL;
         }
         if (is_busy)
-            courier_pause(delivery->client);
+            async_call_pause(delivery->client);
     }
 }
 

@@ -7,7 +7,7 @@
 #include "telemetry/telemetry.h"
 
 /* Both within the transaction that moves telemetry_progress on. */
-void events_queue_deeds(Db *db);
+void events_queue_actions(Db *db);
 void events_queue_conditions(Db *db, const TelemetryOptions *options);
 
 /* Events about the status ConfigMap wait while `status_map`, the reference to it, is NULL. */

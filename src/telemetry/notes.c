@@ -6,7 +6,7 @@
 #include "telemetry/events.h"
 
 typedef struct {
-    bool is_new, is_snapshot, is_this_attempt, is_live_pass, has_new_pass, has_deeds;
+    bool is_new, is_snapshot, is_this_attempt, is_live_pass, has_new_pass, has_actions;
 } News;
 
 static News read_news(PassEnd end) {
@@ -19,7 +19,7 @@ static News read_news(PassEnd end) {
                 text_equal(row_text(row, "error"), end.failure ? end.failure->message : NULL),
             .is_live_pass = row_integer(row, "is_live_pass"),
             .has_new_pass = row_integer(row, "has_new_pass"),
-            .has_deeds = row_integer(row, "has_deeds"),
+            .has_actions = row_integer(row, "has_actions"),
         };
     return news;
 }
@@ -43,9 +43,9 @@ bool notes_update(const TelemetryOptions *options, PassEnd end, bool *may_send, 
     db_run(db, SQL_NOTE_SHUT_OUT, BIND_INTEGER(":is_shut_out", is_shut_out));
     db_run(db, SQL_NOTE_ACTIVITIES);
     durations_count(db);
-    if (news.has_deeds) {
-        db_run(db, SQL_COUNT_DEEDS);
-        events_queue_deeds(db);
+    if (news.has_actions) {
+        db_run(db, SQL_COUNT_ACTIONS);
+        events_queue_actions(db);
     }
     if (news.is_live_pass) {
         db_run(db, SQL_COUNT_SKIPPED_SCALING);

@@ -7,7 +7,7 @@ SELECT error,
        EXISTS (SELECT 1 FROM new_outcomes) OR EXISTS (SELECT 1 FROM new_actions)
            OR EXISTS (SELECT 1 FROM open_decisions)
            OR EXISTS (SELECT 1 FROM current_findings
-                      WHERE topic = 'backoff' AND first_run > progress.run_id) AS has_deeds
+                      WHERE topic = 'backoff' AND first_run > progress.run_id) AS has_actions
 FROM telemetry_progress AS progress
 CROSS JOIN run_log AS run
 CROSS JOIN run_end_log AS ending ON ending.run_id = run.run_id

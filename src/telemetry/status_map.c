@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "sql.h"
-#include "telemetry/courier.h"
+#include "telemetry/async_call.h"
 
 #define UPDATED_ANNOTATION "cluster-autoscaler.kubernetes.io/last-updated"
 
@@ -96,17 +96,17 @@ static const char *describe(Db *db, Arena *arena, const char *name, KubeTarget *
     return body;
 }
 
-static void deliver(Courier *courier, KubeClient *client, Arena *arena, KubeTarget target,
+static void deliver(AsyncCall *sender, KubeClient *client, Arena *arena, KubeTarget target,
                     const char *body) {
     const char *path =
         arena_format(arena, "%s?fieldManager=" KUBE_FIELD_MANAGER, kube_path(arena, target));
-    courier_start(courier, client,
-                  target.name ? (KubeCall){"PATCH", path, kube_action(arena, "patch", target),
-                                           "application/merge-patch+json", body}
-                              : (KubeCall){"POST", path, kube_action(arena, "create", target),
-                                           "application/json", body});
-    while (!courier_poll(courier))
-        courier_pause(client);
+    async_call_start(sender, client,
+                     target.name ? (KubeCall){"PATCH", path, kube_action(arena, "patch", target),
+                                              "application/merge-patch+json", body}
+                                 : (KubeCall){"POST", path, kube_action(arena, "create", target),
+                                              "application/json", body});
+    while (!async_call_poll(sender))
+        async_call_pause(client);
 }
 
 static json_t *reference_from(const Buffer *reply, KubeTarget target, Error *error) {
@@ -120,21 +120,21 @@ static json_t *reference_from(const Buffer *reply, KubeTarget target, Error *err
 
 json_t *status_map_write(Db *db, KubeClient *client, const char *name, Error *error) {
     Arena scratch = {0};
-    Courier courier = {0};
+    AsyncCall sender = {0};
     KubeTarget target = {0};
     json_t *reference = NULL;
     const char *body = describe(db, &scratch, name, &target);
     if (db_check(db, error)) {
-        deliver(&courier, client, &scratch, target, body);
-        if (courier.exchange.response.status == HTTP_NOT_FOUND)
-            deliver(&courier, client, &scratch,
+        deliver(&sender, client, &scratch, target, body);
+        if (sender.exchange.response.status == HTTP_NOT_FOUND)
+            deliver(&sender, client, &scratch,
                     (KubeTarget){target.api_version, target.plural, target.namespace}, body);
-        if (courier.progress == KUBE_DONE)
-            reference = reference_from(&courier.exchange.response.body, target, error);
+        if (sender.progress == KUBE_DONE)
+            reference = reference_from(&sender.exchange.response.body, target, error);
         else
-            *error = courier.error;
+            *error = sender.error;
     }
-    kube_release(&courier.exchange);
+    kube_release(&sender.exchange);
     arena_free(&scratch);
     return reference;
 }

@@ -64,7 +64,7 @@ static bool set_flags(Generator *generator, bool is_changed, Error *error) {
     drop_flags(generator);
     if (!flags_parse(flags, FOR_RECONCILE, COUNT_OF(words), words, error))
         return false;
-    generator->source = (Source){&flags->pass, .tenure = {&flags->pass.lease}};
+    generator->source = (Source){&flags->pass, .election = {&flags->pass.lease}};
     generator->source.provider = provider_open(&flags->pass.provider, error);
     if (!generator->source.provider)
         return false;

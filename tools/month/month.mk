@@ -5,7 +5,7 @@ MONTH_DB ?= build/month.db
 MONTH_DAYS ?= 30
 MONTH_NODES ?= 200
 
-MONTH_OBJECTS := $(patsubst %.c,build/release/%.o,$(sort $(wildcard tools/month/*.c)) tests/simulation/template.c)
+MONTH_OBJECTS := $(patsubst %.c,build/release/%.o,$(sort $(wildcard tools/month/*.c)) tests/in_process/simulation/template.c)
 
 TEST_PROGRAMS += build/generate-month
 

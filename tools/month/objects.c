@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../../tests/simulation/template.h"
+#include "../../tests/in_process/simulation/template.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/text.h"

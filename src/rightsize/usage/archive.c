@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     const Archive *archive;
-    Harvest *harvest;
+    PeriodUsage *usage;
     LIST(Addition) additions;
 } Storing;
 
@@ -52,14 +52,13 @@ typedef struct {
 static void prepare_additions(void *work) {
     Storing *storing = work;
     const Archive *archive = storing->archive;
-    const Binding *week = BIND_INTEGER(":starts_at", week_of(storing->harvest->period.start));
+    const Binding *week = BIND_INTEGER(":starts_at", week_of(storing->usage->period.start));
     FOR_EACH (Addition, addition, storing->additions) {
         Arena scratch = {0};
         Histogram sum = read_histogram(
             &scratch, db_query(archive->db, SQL_READ_WEEK, BIND_SERIES(archive, addition), week));
         histogram_merge(&sum, &scratch, &addition->tally->uses[addition->resource].histogram);
-        addition->week_bins =
-            arena_copy(&storing->harvest->arena, histogram_to_text(&sum, &scratch));
+        addition->week_bins = arena_copy(&storing->usage->arena, histogram_to_text(&sum, &scratch));
         arena_free(&scratch);
     }
 }
@@ -78,39 +77,39 @@ static void write_addition(const Archive *archive, const Addition *addition, int
                BIND_INTEGER(":starts_at", week), BIND_TEXT(":bins", addition->week_bins));
 }
 
-static void write_harvest(const Storing *storing) {
+static void write_usage(const Storing *storing) {
     const Archive *archive = storing->archive;
-    const Harvest *harvest = storing->harvest;
+    const PeriodUsage *usage = storing->usage;
     Db *db = archive->db;
     FOR_EACH (const Addition, addition, storing->additions)
-        write_addition(archive, addition, week_of(harvest->period.start));
-    FOR_EACH (const Ownership, link, harvest->ownerships)
+        write_addition(archive, addition, week_of(usage->period.start));
+    FOR_EACH (const Ownership, link, usage->ownerships)
         db_run(db, SQL_NOTE_OWNER, BIND_TEXT(":namespace", link->namespace),
                BIND_TEXT(":kind", link->controller.kind), BIND_TEXT(":name", link->controller.name),
                BIND_TEXT(":owner_kind", link->owner.kind),
                BIND_TEXT(":owner_name", link->owner.name),
-               BIND_INTEGER(":seen_at", harvest->period.end));
+               BIND_INTEGER(":seen_at", usage->period.end));
 }
 
-bool archive_store(const Archive *archive, Harvest *harvest, Error *error) {
-    const Period period = harvest->period;
-    Storing storing = {archive, harvest};
-    FOR_EACH (Tally *, tally, harvest->tallies) {
+bool archive_store(const Archive *archive, PeriodUsage *usage, Error *error) {
+    const Period period = usage->period;
+    Storing storing = {archive, usage};
+    FOR_EACH (Tally *, tally, usage->tallies) {
         FOR_EACH_RESOURCE (resource) {
             const Use *use = &(*tally)->uses[resource];
             if (use->last_at || use->troubled_at || use->scarred_at)
-                LIST_PUSH(&harvest->arena, storing.additions, (Addition){*tally, resource});
+                LIST_PUSH(&usage->arena, storing.additions, (Addition){*tally, resource});
         }
     }
     begin_prepared_write(archive->db, prepare_additions, &storing);
-    harvest->was_overtaken =
-        harvest->refilled_at ? !holes_take(archive, harvest)
-                             : ranges_missing_seconds(archive, period) < period.end - period.start;
-    if (!harvest->was_overtaken) {
-        write_harvest(&storing);
-        if (!harvest->refilled_at)
-            harvest->covered_seconds = ranges_add_sampled(archive, harvest);
-        holes_add(archive, harvest);
+    usage->was_overtaken =
+        usage->refilled_at ? !holes_take(archive, usage)
+                           : ranges_missing_seconds(archive, period) < period.end - period.start;
+    if (!usage->was_overtaken) {
+        write_usage(&storing);
+        if (!usage->refilled_at)
+            usage->covered_seconds = ranges_add_sampled(archive, usage);
+        holes_add(archive, usage);
     }
     return db_commit(archive->db, error);
 }

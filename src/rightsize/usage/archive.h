@@ -6,7 +6,7 @@
 
 /* The period lies within one week. If another collection has covered any of it meanwhile, nothing
  * is stored. */
-bool archive_store(const Archive *archive, Harvest *harvest, Error *error);
+bool archive_store(const Archive *archive, PeriodUsage *usage, Error *error);
 
 /* Drops what is older than `kept`, to within a tenth of its length. Sets `leaves_gap` if some of
  * `kept` had to go with it, and should be collected again. */

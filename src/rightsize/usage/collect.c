@@ -8,8 +8,8 @@
 #include "http/skew.h"
 #include "rightsize/declared.h"
 #include "rightsize/usage/archive.h"
-#include "rightsize/usage/harvest.h"
 #include "rightsize/usage/holes.h"
+#include "rightsize/usage/period.h"
 #include "rightsize/usage/queries.h"
 #include "store/retention.h"
 
@@ -77,7 +77,7 @@ static Period next_period(Period gap, const Pace *pace) {
 /* One run of a collection. */
 typedef struct {
     Collection *collection;
-    Harvester harvester;
+    UsageSource source;
     Archive archive;
     int64_t now;
     Period wanted;
@@ -94,22 +94,22 @@ static bool name_period(Period period, Error *error) {
     return false;
 }
 
-/* Cuts the harvest's period off the end of `rest`, unless it is to be asked for in another way. */
-static bool collect_period(Filling *filling, Harvest harvest, Period *rest, Error *error) {
-    const Period period = harvest.period;
+/* Cuts the usage's period off the end of `rest`, unless it is to be asked for in another way. */
+static bool collect_period(Filling *filling, PeriodUsage usage, Period *rest, Error *error) {
+    const Period period = usage.period;
     Collection *collection = filling->collection;
     Prometheus *prometheus = &collection->prometheus;
     bool can_split = period.end - period.start > STEP_SECONDS;
     prometheus->is_patient = !can_split;
     prometheus->largest_reply = 0;
     bool ok = true;
-    if (harvest_gather(&filling->harvester, &harvest, error)) {
-        ok = archive_store(&filling->archive, &harvest, error);
-        if (ok && !harvest.was_overtaken) {
-            collection->seconds += harvest.covered_seconds;
-            collection->samples += harvest.samples;
+    if (period_usage_fetch(&filling->source, &usage, error)) {
+        ok = archive_store(&filling->archive, &usage, error);
+        if (ok && !usage.was_overtaken) {
+            collection->seconds += usage.covered_seconds;
+            collection->samples += usage.samples;
         }
-        if (ok && (!harvest.was_overtaken || harvest.refilled_at))
+        if (ok && (!usage.was_overtaken || usage.refilled_at))
             rest->end = period.start;
         keep_pace(&filling->pace, period, prometheus->largest_reply);
     } else if (prometheus->lacked_store) {
@@ -121,7 +121,7 @@ static bool collect_period(Filling *filling, Harvest harvest, Period *rest, Erro
     } else {
         ok = name_period(period, error);
     }
-    arena_free(&harvest.arena);
+    arena_free(&usage.arena);
     return ok;
 }
 
@@ -134,7 +134,7 @@ static bool fill_gaps(Filling *filling, Period rest, Error *error) {
         log_progress("Collecting: %" PRId64 "%%, %" PRId64 " samples so far",
                      100 - 100 * ranges_missing_seconds(archive, rest) / MAX(missing, 1),
                      filling->collection->samples);
-        if (!collect_period(filling, (Harvest){next_period(gap, &filling->pace)}, &rest, error))
+        if (!collect_period(filling, (PeriodUsage){next_period(gap, &filling->pace)}, &rest, error))
             return false;
     }
     return db_check(archive->db, error);
@@ -143,8 +143,8 @@ static bool fill_gaps(Filling *filling, Period rest, Error *error) {
 static bool fill_holes(Filling *filling, Holes holes, Error *error) {
     FOR_EACH (const Hole, hole, holes) {
         for (Period rest = hole->period; rest.start < rest.end;) {
-            const Harvest refill = {next_period(rest, &filling->pace), hole->resource,
-                                    filling->now};
+            const PeriodUsage refill = {next_period(rest, &filling->pace), hole->resource,
+                                        filling->now};
             if (!collect_period(filling, refill, &rest, error))
                 return false;
         }

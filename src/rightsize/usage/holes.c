@@ -19,7 +19,7 @@ static void add_hole(const Archive *archive, Resource resource, Period period, i
            BIND_INTEGER_IF(":asked_at", asked_at != 0, asked_at));
 }
 
-bool holes_take(const Archive *archive, const Harvest *refill) {
+bool holes_take(const Archive *archive, const PeriodUsage *refill) {
     Period hole = {0};
     int64_t asked_at = 0;
     Query *row =
@@ -37,23 +37,22 @@ bool holes_take(const Archive *archive, const Harvest *refill) {
 }
 
 /* A short silence is no hole, unless it is the whole reply. */
-static void add_silences(const Archive *archive, const Harvest *harvest, Resource resource) {
-    const Period period = harvest->period;
+static void add_silences(const Archive *archive, const PeriodUsage *usage, Resource resource) {
+    const Period period = usage->period;
     int64_t since = period.start;
     for (int64_t at = period.start; at <= period.end; at += STEP_SECONDS) {
-        if (at < period.end &&
-            !harvest->has_samples_at[resource][(at - period.start) / STEP_SECONDS])
+        if (at < period.end && !usage->has_samples_at[resource][(at - period.start) / STEP_SECONDS])
             continue;
         if (at - since > LONGEST_BRIDGED_SECONDS || at - since == period.end - period.start)
-            add_hole(archive, resource, (Period){since, at}, harvest->refilled_at);
+            add_hole(archive, resource, (Period){since, at}, usage->refilled_at);
         since = at + STEP_SECONDS;
     }
 }
 
-void holes_add(const Archive *archive, const Harvest *harvest) {
+void holes_add(const Archive *archive, const PeriodUsage *usage) {
     FOR_EACH_RESOURCE (resource)
-        if (harvest_is_of(harvest, resource) && (harvest->samples || harvest->refilled_at))
-            add_silences(archive, harvest, resource);
+        if (period_usage_is_of(usage, resource) && (usage->samples || usage->refilled_at))
+            add_silences(archive, usage, resource);
 }
 
 void holes_drop_uncovered(Db *db) {

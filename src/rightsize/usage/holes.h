@@ -14,10 +14,10 @@ typedef LIST(Hole) Holes;
 Holes holes_due(const Archive *archive, Arena *arena, Period wanted, int64_t now);
 
 /* Cuts a refill's period out of its hole. False if another collection has filled any of it. */
-bool holes_take(const Archive *archive, const Harvest *refill);
+bool holes_take(const Archive *archive, const PeriodUsage *refill);
 
-/* Notes what a harvest lacks, once its ranges have been added. */
-void holes_add(const Archive *archive, const Harvest *harvest);
+/* Notes what a usage lacks, once its ranges have been added. */
+void holes_add(const Archive *archive, const PeriodUsage *usage);
 
 /* Call it whenever ranges are given up, since those will be collected whole. */
 void holes_drop_uncovered(Db *db);

@@ -49,15 +49,15 @@ static bool is_covered(const Archive *archive, int64_t minute) {
     return !ranges_missing_seconds(archive, (Period){minute, minute + STEP_SECONDS});
 }
 
-int64_t ranges_add_sampled(const Archive *archive, const Harvest *harvest) {
-    const Period period = harvest->period;
+int64_t ranges_add_sampled(const Archive *archive, const PeriodUsage *usage) {
+    const Period period = usage->period;
     Period run = is_covered(archive, period.start - STEP_SECONDS)
                      ? (Period){period.start, period.start}
                      : (Period){0};
     int64_t seconds = 0;
     for (int64_t at = period.start; at < period.end; at += STEP_SECONDS) {
         const int64_t step = (at - period.start) / STEP_SECONDS;
-        if (!harvest->has_samples_at[CPU][step] && !harvest->has_samples_at[MEMORY][step])
+        if (!usage->has_samples_at[CPU][step] && !usage->has_samples_at[MEMORY][step])
             continue;
         if (at - run.end > LONGEST_BRIDGED_SECONDS) {
             seconds += add_range(archive, run);

@@ -28,7 +28,7 @@ int64_t ranges_missing_seconds(const Archive *archive, Period wanted);
 Period ranges_span(const Archive *archive);
 
 /* Within a write transaction, for a period that is not covered. Returns how much of it now is. */
-int64_t ranges_add_sampled(const Archive *archive, const Harvest *harvest);
+int64_t ranges_add_sampled(const Archive *archive, const PeriodUsage *usage);
 
 /* Within a write transaction: uncovers what lies after the last sample. A file has such ranges if
  * an earlier release collected into it with a clock that was ahead, or a store that was down. */

@@ -50,8 +50,8 @@ typedef struct {
     /* Once it is stored. */
     int64_t covered_seconds;
     bool was_overtaken; /* by another collection, and then nothing was stored */
-} Harvest;
+} PeriodUsage;
 
-static inline bool harvest_is_of(const Harvest *harvest, Resource resource) {
-    return !harvest->refilled_at || harvest->refilled == resource;
+static inline bool period_usage_is_of(const PeriodUsage *usage, Resource resource) {
+    return !usage->refilled_at || usage->refilled == resource;
 }

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "http/listener.h"
 #include "rightsize/webhook/certificate.h"
-#include "rightsize/webhook/keeper.h"
+#include "rightsize/webhook/db_thread.h"
 
 enum {
     MOST_CONNECTIONS = 1000,
@@ -28,8 +28,8 @@ enum {
 
 struct Server {
     Listener listener;
-    Mirror *mirror; /* NULL without a kubeconfig */
-    Keeper *keeper;
+    ObjectCache *cache; /* NULL without a kubeconfig */
+    DbThread *db_thread;
     size_t buffered_bytes, requests_under_way;
     int64_t patched, unchanged, refused;
 };
@@ -53,12 +53,12 @@ static enum MHD_Result refuse_size(Server *server, struct MHD_Connection *connec
 }
 
 static enum MHD_Result show_metrics(Server *server, struct MHD_Connection *connection) {
-    const RowCounts rows = keeper_count_rows(server->keeper);
+    const RowCounts rows = db_thread_count_rows(server->db_thread);
     const struct {
         const char *name;
         int64_t value;
     } metrics[] = {
-        {"ready", keeper_is_ready(server->keeper, &(Error){0})},
+        {"ready", db_thread_is_ready(server->db_thread, &(Error){0})},
         {"reviews_patched_total", server->patched},
         {"reviews_unchanged_total", server->unchanged},
         {"reviews_refused_total", server->refused},
@@ -80,7 +80,7 @@ static enum MHD_Result show_metrics(Server *server, struct MHD_Connection *conne
 
 static enum MHD_Result show_readiness(Server *server, struct MHD_Connection *connection) {
     Error error;
-    if (keeper_is_ready(server->keeper, &error))
+    if (db_thread_is_ready(server->db_thread, &error))
         return listener_respond_line(connection, MHD_HTTP_OK, "ok");
     error_prepend(&error, "the webhook changes no pod");
     return listener_respond_line(connection, MHD_HTTP_SERVICE_UNAVAILABLE, error.message);
@@ -97,8 +97,8 @@ static enum MHD_Result answer_review(Server *server, struct MHD_Connection *conn
     Answer answer;
     Error error;
     enum MHD_Result result;
-    if (keeper_answer(server->keeper, buffer_text(&upload->body), upload->body.length, &arena,
-                      &answer, &error)) {
+    if (db_thread_answer(server->db_thread, buffer_text(&upload->body), upload->body.length, &arena,
+                         &answer, &error)) {
         ++*(answer.is_patched ? &server->patched : &server->unchanged);
         result = listener_respond(connection, MHD_HTTP_OK, "application/json", answer.reply);
     } else {
@@ -183,10 +183,10 @@ static bool listen_as_told(Server *server, const ServerOptions *options, Error *
 }
 
 /* Passes can stand in for a kubeconfig, unless one was asked for. */
-static bool open_mirror(Server *server, const MirrorOptions *options, Error *error) {
-    server->mirror = mirror_open(options, error);
-    if (server->mirror)
-        return mirror_start(server->mirror, error);
+static bool open_cache(Server *server, const ObjectCacheOptions *options, Error *error) {
+    server->cache = object_cache_open(options, error);
+    if (server->cache)
+        return object_cache_start(server->cache, error);
     return !options->kubeconfig && !options->context && text_is_empty(getenv("KUBECONFIG"));
 }
 
@@ -197,7 +197,7 @@ Server *server_open(const ServerOptions *options, Error *error) {
          error_input(error,
                      "webhook needs --serving-cert-dir, a folder with tls.crt and tls.key")) &&
         certificate_open(options->certificate_folder, error) &&
-        listen_as_told(server, options, error) && open_mirror(server, &options->cluster, error))
+        listen_as_told(server, options, error) && open_cache(server, &options->cluster, error))
         return server;
     server_close(server);
     return NULL;
@@ -206,7 +206,7 @@ Server *server_open(const ServerOptions *options, Error *error) {
 void server_close(Server *server) {
     if (!server)
         return;
-    mirror_close(server->mirror);
+    object_cache_close(server->cache);
     listener_close(&server->listener);
     certificate_close();
     free(server);
@@ -238,11 +238,11 @@ static bool serve(Server *server, Error *error) {
 }
 
 bool server_run(Server *server, Db *db, const SizingPolicy *policy, Error *error) {
-    server->keeper = keeper_start(db, policy, server->mirror, error);
-    if (!server->keeper)
+    server->db_thread = db_thread_start(db, policy, server->cache, error);
+    if (!server->db_thread)
         return false;
     scheduling_ask_for_short_slices();
     bool ok = serve(server, error);
-    keeper_stop(server->keeper);
+    db_thread_stop(server->db_thread);
     return ok;
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "rightsize/policy.h"
-#include "rightsize/webhook/mirror.h"
+#include "rightsize/webhook/object_cache.h"
 
 typedef struct {
     const char *certificate_folder, *bind_address;
     int64_t port; /* 0 for any that is free */
-    MirrorOptions cluster;
+    ObjectCacheOptions cluster;
 } ServerOptions;
 
 typedef struct Server Server;

@@ -1,7 +1,0 @@
-"""Tests of tests/e2e, run again with the real controllers in the stand-in's place."""
-import pytest
-
-from e2e.test_everything import *  # noqa: F401, F403
-from e2e.test_stalls import *  # noqa: F401, F403
-
-pytestmark = pytest.mark.long

@@ -1,4 +1,0 @@
-TEST_PROGRAMS += build/pretend_statfs.so
-
-build/pretend_statfs.so: tests/doctor/pretend_statfs.c
-	$(CC) $(LANGUAGE) $(WARNINGS) -shared -fPIC -o $@ $<

@@ -1,0 +1,338 @@
+# Ways to break the program on purpose. `make mutate` applies each to a copy of the source, and
+# expects the simulation to report the rule named in `breaks`. An edit is [FILE, OLD, NEW].
+# `with` names features and faults that every seed is given, so that few seeds are needed.
+
+- does: goes on after a list has failed
+  breaks: whole-reading
+  with: [outage]
+  edits: [[src/observe/reader.c, "return done == added;", "return true;"]]
+
+- does: takes the first page for the whole list
+  breaks: whole-reading
+  edits: [[src/kube/list.c, "if (list->has_next_page || text_is_empty(token))", "if (true)"]]
+
+- does: removes on the word of a cache
+  breaks: fresh-reading
+  edits: [[src/pass/pass.c, "if (pass->run.is_dry || !takes_something_away", "if (true || !takes_something_away"]]
+
+- does: removes a Machine with a nodeRef as unregistered
+  breaks: node-ref
+  with: [node_vanishes]
+  edits:
+    - [src/model/cluster.h, " && !instance->had_node)", ")"]
+    - [src/provider/clusterapi/remove.c, "if (marks && !instance->node &&", "if (false &&"]
+
+- does: acts on the groups of two Clusters
+  breaks: one-cluster
+  with: [other_cluster]
+  edits: [[src/pass/guards.c, "return run->is_dry;", "return true;"]]
+
+- does: evicts past a budget
+  breaks: eviction
+  edits: [[src/plan/eviction.c, "(*left)--;", ";"]]
+
+- does: lets safe-to-evict beat a budget
+  breaks: eviction
+  edits:
+    - - src/plan/eviction.c
+      - 'if (!budget || !is_under_budgets(pod) ||'
+      - 'if (!budget || pod->shape->safe_to_evict == EVICTION_ALLOWED || !is_under_budgets(pod) ||'
+
+- does: evicts a pod that is under two budgets
+  breaks: eviction
+  edits: [[src/plan/eviction.c, "if (!cover.second || !is_under_budgets(pod))", "if (true)"]]
+
+- does: simulates a drain as if the node had gone
+  breaks: room-elsewhere
+  edits: [[src/plan/drain.c, "*tainted = *node;", "*tainted = *node; tainted->labels.count = 0;"]]
+
+- does: evicts without listing the pods again
+  breaks: second-look
+  edits:
+    - - src/act/removals.c
+      - 'if (!evict_survey(actor, node, &survey) || survey.has_stranger)'
+      - 'survey = (Survey){0};
+         FOR_EACH (const Pod *, pod, step->evictions)
+             LIST_PUSH(actor->arena, survey.residents, (Resident){(*pod)->object_id});
+         if (!step->evictions.count && (!evict_survey(actor, node, &survey) || survey.has_stranger))'
+
+- does: removes a node without listing its pods again
+  breaks: second-look
+  edits: [[src/act/removals.c, "has_paused && drain(actor, *step) &&", "has_paused && (!(*step)->awaited.count || drain(actor, *step)) &&"]]
+
+- does: overlooks a pod that came after the plan
+  breaks: second-look
+  with: [pod_placed]
+  edits: [[src/act/evict.c, "surveyor->survey->has_stranger = true;", ";"]]
+
+- does: patches replicas without a guard
+  breaks: once
+  edits: [[src/provider/clusterapi/resize.c, '"metadata", "resourceVersion", version,', '"metadata", "note", version,']]
+
+- does: adds its increase again after a lost reply
+  breaks: once
+  with: [lost_reply]
+  edits:
+    - - src/provider/clusterapi/resize.c
+      - 'else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))'
+      - 'else if (order->delta > 0 && write->maybe_applied)
+           write->replicas = json_integer_at(now.status, "target_size") + order->delta;
+         else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))'
+
+- does: evicts a pod that is already ending
+  breaks: once
+  with: [stuck_pod]
+  edits:
+    - [src/act/evict.c, " || resident->is_terminating", ""]
+    - [src/plan/drain.c, "!(*pod)->deleting_at && budgets_allow", "budgets_allow"]
+
+- does: shrinks a MachinePool that has no Machines
+  breaks: named-victim
+  edits:
+    - [src/plan/repair.c, "MIN(group->unfilled, group->target_size - floor);", "has_unnamed_instance(group) && group->target_size > group->min_size;"]
+    - [src/plan/repair.c, " || has_unnamed_instance(group))", ")"]
+    - [src/provider/clusterapi/resize.c, "if (write->order->delta < 0 && !write->order->instance &&", "if (false &&"]
+
+- does: shrinks during a rollout
+  breaks: rollout
+  with: [rollout]
+  edits: [[src/plan/pool.c, "else if (group->old_subgroup)", "else if (false)"]]
+
+- does: lowers replicas without marking the Machine
+  breaks: named-victim
+  edits: [[src/provider/clusterapi/clusterapi.c, ".remove = victim_remove,", ".remove = resize_group,"]]
+
+- does: lowers replicas while another Machine is marked
+  breaks: named-victim
+  with: [other_mark]
+  edits: [[src/plan/pool.c, "else if (marked)", "else if (false)"]]
+
+- does: undoes a removal whose write may yet land
+  breaks: named-victim
+  with: [late_write, lost_request]
+  edits: [[src/provider/clusterapi/resize.c, "return give_up(&write, may_still_land);", "return give_up(&write, false);"]]
+
+- does: stops at the first group whose write fails
+  breaks: other-groups
+  with: [forbidden_group]
+  edits: [[src/act/sizes.c, "if (decision->removal || actor->is_stopped)", "if (decision->removal || actor->failure)"]]
+
+- does: grows no group while one has a bad annotation
+  breaks: pods-run
+  with: [bad_bounds]
+  edits:
+    - - src/plan/scale_up.c
+      - 'if (!pool_may_grow(planner, pool, NULL))'
+      - 'if (!pool_may_grow(planner, pool, NULL) || planner->pools.items[0].group->fault_reason)'
+
+- does: blames a bad annotation on no group
+  breaks: fault-recorded
+  with: [bad_bounds]
+  edits:
+    - - schema/60-faults.sql
+      - "FROM open_findings\nWHERE topic = 'fault';"
+      - "FROM open_findings\nWHERE topic = 'fault' AND finding ->> 'reason' <> 'invalid-bounds';"
+
+- does: counts the nodes of a dry plan as upcoming
+  breaks: dry-plans
+  with: [dry_runs]
+  edits:
+    - - schema/65-health.sql
+      - ' AS upcoming,'
+      - ' + (SELECT count(*) FROM decision_log AS planned
+             WHERE uid IS NULL AND delta > 0 AND planned.node_group = counts.node_group) AS upcoming,'
+
+- does: starts a cooldown with a dry plan
+  breaks: dry-plans
+  with: [dry_runs]
+  edits:
+    - - schema/80-scale-down.sql
+      - "SELECT node_group, acted_at, 'failure'"
+      - "SELECT node_group, started_at, 'add' FROM decision_log JOIN run_log USING (run_id)
+         WHERE delta > 0 AND mode = 'dry-run' UNION ALL SELECT node_group, acted_at, 'failure'"
+
+- does: takes the Lease in a dry run
+  breaks: dry-run
+  edits:
+    - [src/pass/pass.c, "(run->is_dry || election_take(", "(election_take("]
+    - [src/kube/client.c, "(KubeClient){access, read_only, limits}", "(KubeClient){access, false, limits}"]
+
+- does: removes by the clock of dry runs
+  breaks: live-clocks
+  with: [dry_runs]
+  edits: [[schema/80-scale-down.sql, "iif(mode = 'dry-run' AND EXISTS", "iif(EXISTS"]]
+
+- does: takes a Lease that another holds
+  breaks: one-writer
+  edits: [[src/pass/leader_election.c, "return seconds_left < 0 ||", "return true ||"]]
+
+- does: holds the Lease as a process, and not as a database
+  breaks: lease
+  edits: [[src/pass/leader_election.c, " || election_recognizes(store, *lease))", ")"]]
+
+- does: lets the Lease end between passes
+  breaks: lease
+  edits: [[src/pass/leader_election.c, "return MAX(given, MAX(seen, said) * 5 / 2);", "return USUAL_SECONDS;"]]
+
+- does: writes without looking at the Lease again
+  breaks: one-writer
+  with: [freeze]
+  edits: [[src/pass/pass.c, "election->is_wary = true;", "true;"]]
+
+- does: grows past a group's maximum
+  breaks: bounds
+  edits: [[src/plan/pool.c, "pool->ordered >= group->max_size)", "pool->ordered > group->max_size)"]]
+
+- does: shrinks past a group's minimum
+  breaks: bounds
+  edits: [[src/plan/pool.c, "pool->shrunk > pool->group->min_size)", "pool->shrunk > 0)"]]
+
+- does: grows past --max-nodes-total
+  breaks: bounds
+  edits: [[src/plan/limits.c, "if (policy->max_nodes_total)", "if (false)"]]
+
+- does: grows past --cores-total
+  breaks: bounds
+  edits: [[src/plan/limits.c, "LIST_PUSH(planner->arena, limits->all, (Limit){COUNTS_CORES, policy->cores_total});", ""]]
+
+- does: grows by more than --max-nodes-per-scaleup
+  breaks: bounds
+  edits: [[src/plan/pool.c, "else if (step && ", "else if (false && "]]
+
+- does: removes more nodes at once than it may
+  breaks: bounds
+  edits: [[src/plan/scale_down.c, "planner->removals >= policy->max_removals", "false"]]
+
+- does: drains more nodes at once than it may
+  breaks: bounds
+  edits: [[src/plan/scale_down.c, "planner->drains >= policy->max_drains)", "false)"]]
+
+- does: acts before the plan is committed
+  breaks: decided-first
+  edits: [[src/pass/pass.c, "shadow_note_intents(db, &pass->run);\n    return db_commit(db, error);", "return true;"]]
+
+- does: takes off a cordon that is not its own
+  breaks: own-marks
+  with: [other_taint]
+  edits: [[src/act/node_marks.c, "if (annotation(edit, CORDON_ANNOTATION))", "if (true)"]]
+
+- does: follows a clock that has gone back
+  breaks: time
+  edits: [[src/pass/guards.c, "run->now = date_in_order(now, tolerance, history);", "run->now = now;"]]
+
+- does: leaves its runs unsealed
+  breaks: verify
+  edits: [[src/store/runs.c, "chain_seal_run(db, run->id);", ""]]
+
+- does: plans with a seed that is not in the record
+  breaks: replay
+  edits: [[src/plan/expander.c, "planner->cluster->seed,", "(int64_t)rand(),"]]
+
+- does: never lets a backoff end
+  breaks: pods-run
+  with: [stock_out]
+  edits: [[schema/65-health.sql, "FROM backoffs, latest_pass\n    WHERE now_unix <", "FROM backoffs, latest_pass\n    WHERE 1 OR now_unix <"],
+          [schema/80-scale-down.sql, "pass WHERE now_unix < failed_unix + seconds", "pass"]]
+
+- does: removes only empty nodes
+  breaks: nodes-go
+  edits: [[src/plan/scale_down.c, "planner->drains >= policy->max_drains)", "true)"]]
+
+- does: never clears a soft taint
+  breaks: no-leftovers
+  edits: [[src/act/marks.c, "set_soft_taints(actor, plan->soft_taints_to_clear, false);", ""]]
+
+- does: drains nodes whose pods have no room, unseen by the rule against that
+  breaks: no-flapping
+  edits: [[src/plan/drain.c, "fit_slot(planner->layout, shape, (*home)->slot, NULL))\n            return *home;", "true)\n            return *home;"],
+          [tests/in_process/simulation/rules/drains.c, "    check_room_elsewhere(node);", ""]]
+
+- does: trusts a Lease's renewTime
+  breaks: one-writer
+  with: [other_leader, rival]
+  edits: [[src/pass/leader_election.c, "return seconds_left < 0 ||", "return lease_looks_expired(*lease, clock_now()) ||"]]
+
+- does: ignores the server's Date
+  breaks: time
+  with: [clock_jump]
+  edits: [[src/pass/pass.c, "run->cluster_uid && is_on_time &&", "run->cluster_uid &&"]]
+
+- does: takes every pod for a stranger once there is usage
+  breaks: no-flapping
+  with: [usage]
+  edits: [[src/act/evict.c, "ingest_read_for(surveyor->actor->staging, ", "ingest_read("]]
+
+- does: starts the provision clock afresh for a Machine's replacement
+  breaks: deadline
+  with: [bad_image]
+  edits: [[src/store/findings.c, '{"lapse", "SELECT * FROM derive_lapses", true},', ""]]
+
+- does: expects a node in the place of a Machine that is being deleted
+  breaks: upcoming
+  with: [lingering, other_deletion]
+  edits: [[schema/45-instances.sql, "'is_counted', counts_deleting", "'is_counted', 0"]]
+
+- does: waits for ever for a controller to carry out a removal
+  breaks: deadline
+  with: [missing_template, paused_set]
+  edits:
+    - [src/plan/stalls.c, "cluster->now >= removal->deadline)", "false)"]
+
+- does: says for ever that a refused pod fits
+  breaks: deadline
+  with: [hidden_refusal]
+  edits: [[src/plan/distrust.c, "are_refused[i] = is_refused(planner, &pending.items[i]);", "are_refused[i] = false;"]]
+
+- does: tries one new node after another for a refused pod
+  breaks: one-more-node
+  with: [hidden_refusal]
+  edits: [[src/plan/distrust.c, "workload->after.stage = DISTRUST_REFUSED;", "workload->after = new_trial(planner->cluster);"]]
+
+- does: leaves removals out of the view of waits
+  breaks: waits
+  with: [missing_template]
+  edits: [[schema/82-waits.sql, "deadline_unix FROM removal_waits", "deadline_unix FROM removal_waits WHERE 0"]]
+
+- does: lowers a group that the same pass has raised
+  breaks: one-way
+  with: [forbidden_group, refused_write, stuck_pod]
+  edits: [[src/act/removals.c, " && !removal->instance->group->just_ordered &&", " &&"]]
+
+- does: goes on from what a dry run saw
+  breaks: dry-memory
+  with: [other_flags]
+  edits: [[src/store/stash.c, "if (db_run(db, SQL_STASH_PASS))", "if (false)"]]
+
+- does: creates a group in a paused Cluster
+  breaks: paused-cluster
+  with: [groups_on_demand, paused_cluster]
+  edits: [[src/provider/clusterapi/copy.c, "!group_reports_a_pause(original) &&", ""]]
+
+- does: copies spec.paused
+  breaks: own-groups
+  with: [groups_on_demand]
+  edits: [[src/provider/clusterapi/copy.c, 'json_object_del(spec, "paused");', ""]]
+
+- does: deletes an empty group that it did not create
+  breaks: own-groups
+  with: [groups_on_demand]
+  edits: [[src/plan/on_demand.c, "group->is_ours && ", ""]]
+
+- does: backs a group off for one HTTP 500
+  breaks: passing-error
+  with: [webhook_error]
+  edits:
+    - [src/provider/provider.c, "http_status_is_transient(status) ?", "false ?"]
+    - [src/provider/clusterapi/resize.c, "|| http_status_is_transient(status))", ")"]
+
+- does: grows a paused group
+  breaks: pause
+  with: [pauses]
+  edits:
+    - [src/plan/pool.c, "else if (group->growth_pause)", "else if (false)"]
+    - [src/act/journal.c, "return is_paused || actor->is_stopped;", "return actor->is_stopped;"]
+
+- does: drains by the requests that pods have, and not those that they will get
+  breaks: room-elsewhere
+  with: [webhook]
+  edits: [[src/pass/pass.c, "replacements_record(db, run->id);", ""]]

@@ -1,8 +1,0 @@
-# make limits   the long form of tests/limits, with its figures. See docs/limits.md.
-
-.PHONY: limits
-
-limits:
-	@tools/install-packages build test limits
-	@$(MAKE) $(JOBS) --silent build/plimsoll
-	PLIMSOLL_LIMITS=full $(PYTHON) -m pytest tests/limits -s $(PYTEST_FLAGS)
