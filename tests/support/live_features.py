@@ -1,4 +1,4 @@
-"""Each feature's part in the one test that has them all on, tests/with_cluster/e2e/test_everything.py.
+"""Each feature's part in the one test that has them all on, e2e/test_everything.py.
 
 To add a feature, write a subclass and list it in FEATURES. The test calls each hook on all of them.
 """

@@ -13,10 +13,18 @@ RELEASE = BUILD / "plimsoll"
 
 # The sanitizers triple the cost of a pass, so by default only these suites have them.
 IS_ALL_SANITIZED = os.environ.get("PLIMSOLL_SANITIZE") == "all"
-SANITIZED_SUITES = ("tests/offline/client/", "tests/with_cluster/faults/", "tests/offline/forms/", "tests/offline/limits/",
-                    "tests/offline/cli/test_flags.py", "tests/offline/cli/test_tabular.py",
-                    "tests/offline/cli/test_snapshots.py", "tests/with_tools/rightsize/test_webhook.py",
-                    "tests/offline/cases/test_cases.py", "tests/offline/test_properties.py")
+SANITIZED_SUITES = (
+    "tests/offline/client/",
+    "tests/with_cluster/faults/",
+    "tests/offline/forms/",
+    "tests/offline/limits/",
+    "tests/offline/cli/test_flags.py",
+    "tests/offline/cli/test_tabular.py",
+    "tests/offline/cli/test_snapshots.py",
+    "tests/with_tools/rightsize/test_webhook.py",
+    "tests/offline/cases/test_cases.py",
+    "tests/offline/test_properties.py",
+)
 
 # Apart from every status that the program itself gives, so no test can mistake one for the other.
 SANITIZER_STATUS = 99

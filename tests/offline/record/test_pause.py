@@ -102,7 +102,8 @@ def test_snapshots_at_the_default_path_are_not_what_is_meant(plimsoll):
 
 
 def test_a_pause_leaves_an_older_programs_file_as_that_program_needs_it(plimsoll):
-    plimsoll.db.write_bytes(gzip.decompress((ROOT / "tests/offline/releases/format-5.db.gz").read_bytes()))
+    plimsoll.db.write_bytes(
+        gzip.decompress((ROOT / "tests/offline/releases/format-5.db.gz").read_bytes()))
     schema = plimsoll.rows("SELECT * FROM sqlite_schema, pragma_user_version")
     with plimsoll.db.open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -63,7 +63,7 @@ def drain(cluster):
 
 @pytest.fixture
 def managed(controlled_plane, plimsoll):
-    """An empty cluster whose controllers run by themselves. tests/with_cluster/controllers has the real ones."""
+    """An empty cluster whose controllers run by themselves. ../controllers has the real ones."""
     cluster = Managed(controlled_plane, plimsoll)
     cluster.create(CLUSTER)
     with cluster.stand_in:

@@ -1,6 +1,6 @@
 """The machine controllers do not do as they were asked, or not yet.
 
-tests/with_cluster/controllers runs these on Cluster API too, so each first asserts how the controllers behave.
+../controllers runs these on Cluster API too, so each first asserts how the controllers behave.
 """
 import pytest
 

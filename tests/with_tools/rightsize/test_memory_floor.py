@@ -105,7 +105,8 @@ def test_a_decrease_that_the_floor_stops_is_recorded_and_cpu_has_no_floor(peaks)
 
 
 def test_usage_in_a_file_of_the_fifth_format_gets_its_floor(plimsoll, first):
-    plimsoll.db.write_bytes(gzip.decompress((ROOT / "tests/offline/releases/format-5.db.gz").read_bytes()))
+    plimsoll.db.write_bytes(
+        gzip.decompress((ROOT / "tests/offline/releases/format-5.db.gz").read_bytes()))
     with closing(sqlite3.connect(plimsoll.db)) as db, db:
         db.execute("ATTACH ? AS new", [str(first.db)])
         for table in "usage_requests", "usage_weeks", "usage_series":

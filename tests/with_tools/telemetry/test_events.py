@@ -204,7 +204,8 @@ def test_nothing_is_sent_to_a_cluster_that_was_not_read(cluster):
 
 def test_an_upgraded_file_neither_announces_nor_counts_its_past(cluster):
     plimsoll = cluster.plimsoll
-    plimsoll.db.write_bytes(gzip.decompress((ROOT / "tests/offline/record/format-1.db.gz").read_bytes()))
+    plimsoll.db.write_bytes(
+        gzip.decompress((ROOT / "tests/offline/record/format-1.db.gz").read_bytes()))
     assert plimsoll.rows("SELECT 1 FROM decisions WHERE kind = 'scale-up' AND outcome = 'done'")
     ((uid,),) = plimsoll.rows("SELECT cluster_uid FROM source_log")
     cluster.identify_as(uid)

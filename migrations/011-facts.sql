@@ -1,0 +1,1 @@
+-- Facts beside each sentence in the record.
