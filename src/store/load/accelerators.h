@@ -1,4 +1,4 @@
-/* Gives the model what the view accelerator_kinds defines. */
+/* Which resources are accelerators, as the view accelerator_kinds defines them. */
 #pragma once
 
 #include "store/load/loader.h"

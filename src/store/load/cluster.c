@@ -1,48 +1,7 @@
-#include <string.h>
-
-#include "base/text.h"
+/* Runs the parts of the loader, each after those whose results it refers to. */
 #include "model/marks.h"
 #include "sql.h"
 #include "store/load/loader.h"
-
-struct Memo {
-    void *value;
-    UT_hash_handle hh;
-};
-
-static void **find_memo(Loader *loader, const void *key, size_t length) {
-    Memo *memo;
-    HASH_FIND(hh, loader->memos, key, length, memo);
-    if (!memo) {
-        memo = ARENA_NEW(&loader->scratch, Memo);
-        key = arena_copy_part(&loader->scratch, key, length);
-        HASH_ADD_KEYPTR(hh, loader->memos, key, length, memo);
-    }
-    return &memo->value;
-}
-
-void **loader_memo(Loader *loader, const char *key_format, ...) {
-    Arena passing = {0};
-    va_list arguments;
-    va_start(arguments, key_format);
-    const char *key = arena_vformat(&passing, key_format, arguments);
-    va_end(arguments);
-    void **place = find_memo(loader, key, strlen(key));
-    arena_free(&passing);
-    return place;
-}
-
-void **loader_memo_at(Loader *loader, MemoKey key) {
-    return find_memo(loader, &key, sizeof key);
-}
-
-const Symbol *loader_symbol(Loader *loader, const char *text) {
-    return symbols_intern(&loader->cluster->symbols, text);
-}
-
-const Symbol *loader_symbol_or_null(Loader *loader, const char *text) {
-    return text ? loader_symbol(loader, text) : NULL;
-}
 
 static void load_pass(Loader *loader) {
     Cluster *cluster = loader->cluster;
@@ -84,8 +43,7 @@ Cluster *load_cluster(Db *db, Arena *arena) {
     load_instances(&loader);
     load_pods(&loader);
     load_replacements(&loader);
-    HASH_CLEAR(hh, loader.memos);
-    arena_free(&loader.scratch);
+    loader_free(&loader);
     return cluster;
 }
 

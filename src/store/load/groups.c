@@ -1,21 +1,9 @@
 /* Reads the groups, with their instances and the removals under way. */
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "sql.h"
 #include "store/load/loader.h"
-
-static int compare_id(const void *id, const void *group) {
-    return strcmp(id, ((const Group *)group)->id);
-}
-
-Group *loader_group(const Loader *loader, const char *id) {
-    const Cluster *cluster = loader->cluster;
-    return id && cluster->groups.count ? bsearch(id, cluster->groups.items, cluster->groups.count,
-                                                 sizeof(Group), compare_id)
-                                       : NULL;
-}
 
 static Group read_group(Loader *loader, Query *row) {
     Arena *arena = loader->arena;
@@ -55,11 +43,11 @@ static Group read_group(Loader *loader, Query *row) {
         .provision_seconds = row_integer(row, "provision_seconds"),
         .unneeded_seconds = row_integer(row, "unneeded_seconds"),
         .unready_seconds = row_integer(row, "unready_seconds"),
-        .template = load_empty_node(loader, "(a new node)"),
+        .template = loader_empty_node(loader, "(a new node)"),
     };
 }
 
-/* The rows come in the order of their ends, so each group is left with the one that ends last. */
+/* Rows are sorted by expiry, so each group keeps the hold that expires last. */
 static void load_holds(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_HOLDS); query_next(row);) {
         const Hold hold = {row_copy(row, "cause", loader->arena), row_integer(row, "expires_unix")};

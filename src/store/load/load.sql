@@ -60,7 +60,7 @@ WITH recent AS (
                        - (SELECT max(provision_seconds + startup_seconds) FROM node_groups)
       AND outcome = 'done' AND kind = 'scale-up'
     UNION ALL
-    -- To a dry run, a dry plan that has come true says in which order the groups were filled.
+    -- A dry run sends nothing, so it takes the order from earlier dry plans that match today's target.
     SELECT node_group, decision_id
     FROM (SELECT * FROM decision_log ORDER BY decision_id DESC LIMIT 100) AS planned
     JOIN node_groups USING (node_group)
@@ -116,7 +116,7 @@ FROM nodes LEFT JOIN usage USING (node) LEFT JOIN idle USING (object_id)
 ORDER BY node;
 
 -- name: load_attachments
--- The scheduler passes over one whose volume has gone, or is of a type that was once built in.
+-- The scheduler ignores a VolumeAttachment whose volume is gone, or is of an in-tree type.
 SELECT attachment.spec ->> 'node' AS node, attachment.spec ->> 'driver' AS driver,
        volume.status ->> 'handle' AS handle
 FROM objects AS attachment
@@ -127,8 +127,8 @@ WHERE attachment.role = 'attachment'
   AND volume.spec ->> 'driver' IS NOT NULL AND volume.spec ->> 'in_tree' IS NULL;
 
 -- name: load_template_features
--- The row without a feature says that the template is from a node in service, which would have
--- shown any.
+-- A row with a NULL feature means that the template comes from a node in service, so its list of
+-- features is complete.
 SELECT node_group, iif(field GLOB 'feature:*', substr(field, length('feature:') + 1), NULL) AS feature
 FROM template_fields
 WHERE status = 'used' AND (field GLOB 'feature:*' OR (field = 'allocatable:cpu' AND trusted));

@@ -3,7 +3,7 @@
 
 #include "store/load.h"
 
-/* Things that are built once and then found by a key. */
+/* An entry in the cache of values that are built once and then found by a key. */
 typedef struct Memo Memo;
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     Memo *memos;
 } Loader;
 
-/* The place for the thing of this key, which is NULL at first. A key starts with its type. */
+/* The cache slot for a key, which holds NULL at first. Start a key with the type of its value. */
 void **loader_memo(Loader *loader, const char *key_format, ...)
     __attribute__((format(printf, 2, 3)));
 
@@ -33,11 +33,14 @@ void **loader_memo_at(Loader *loader, MemoKey key);
 const Symbol *loader_symbol(Loader *loader, const char *text);
 const Symbol *loader_symbol_or_null(Loader *loader, const char *text);
 
-/* These two take NULL, and return it if there is no such thing. */
+/* These two return NULL if the argument is NULL or names nothing. */
 Group *loader_group(const Loader *loader, const char *id);
 Node *loader_node(const Loader *loader, const char *name);
 
-Node load_empty_node(Loader *loader, const char *name);
+Node loader_empty_node(Loader *loader, const char *name);
+
+/* Frees the cache and the scratch arena, and leaves the cluster. */
+void loader_free(Loader *loader);
 
 const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id);
 

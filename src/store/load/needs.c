@@ -35,7 +35,7 @@ static void read_host_ports(Loader *loader, Needs *needs, json_t *list) {
     }
 }
 
-/* A term that names no namespace in either way means the pod's own. */
+/* A term with neither namespaces nor a namespaceSelector means the pod's own namespace. */
 static PodFilter read_filter(Loader *loader, const Symbol *namespace, json_t *term) {
     Symbols *symbols = &loader->cluster->symbols;
     PodFilter filter = {selector_from_json(symbols, json_at(term, "labelSelector")),
@@ -71,8 +71,9 @@ static TopologyTerm *add_term(Loader *loader, const Symbol *namespace, json_t *i
     return term;
 }
 
-/* Affinity counts only pods that match all of its terms, so each takes the filters of all. A spread
- * counts only on nodes that its pod would accept, so that is part of what makes two equal. */
+/* Pod affinity counts only pods that match all of its terms, so each term gets the filters of all.
+ * A spread constraint counts only on nodes that its pod would accept, so two are shared only if
+ * their pods' node selectors, node affinity and tolerations are equal too. */
 static TopologyTerms read_terms(Loader *loader, const Symbol *namespace, json_t *spec,
                                 const char *field) {
     TopologyTerms terms = {0};

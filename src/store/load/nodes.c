@@ -1,26 +1,6 @@
-/* Reads the real nodes, and the kubelet features that templates have from them. */
-#include <string.h>
-
+/* Reads the real nodes, and the kubelet features that templates inherit from them. */
 #include "sql.h"
 #include "store/load/loader.h"
-
-static int compare_name(const void *name, const void *node) {
-    return strcmp(name, ((const Node *)node)->name->text);
-}
-
-Node *loader_node(const Loader *loader, const char *name) {
-    const Cluster *cluster = loader->cluster;
-    return name && cluster->nodes.count ? bsearch(name, cluster->nodes.items, cluster->nodes.count,
-                                                  sizeof(Node), compare_name)
-                                        : NULL;
-}
-
-Node load_empty_node(Loader *loader, const char *name) {
-    size_t resources = symbols_count(&loader->cluster->resources);
-    return (Node){.name = loader_symbol(loader, name),
-                  .capacity = ARENA_ARRAY(loader->arena, int64_t, resources),
-                  .allocatable = ARENA_ARRAY(loader->arena, int64_t, resources)};
-}
 
 static void read_metadata(Loader *loader, Node *node, json_t *metadata) {
     node->labels = labels_from_json(&loader->cluster->symbols, json_at(metadata, "labels"));
@@ -112,7 +92,7 @@ void load_nodes(Loader *loader) {
                      {"attach_limits", read_attach_limits}};
 
     for (Query *row = db_query(loader->db, SQL_LOAD_NODES); query_next(row);) {
-        Node node = load_empty_node(loader, row_text(row, "node"));
+        Node node = loader_empty_node(loader, row_text(row, "node"));
         node.object_id = row_integer(row, "object_id");
         node.uid = row_copy(row, "uid", loader->arena);
         node.is_ready = row_integer(row, "ready");

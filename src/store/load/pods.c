@@ -4,7 +4,7 @@
 #include "store/documents.h"
 #include "store/load/loader.h"
 
-/* A namespace always bears its own name as a label, even where a snapshot lacks it. */
+/* A namespace always has its own name as a label, even where a snapshot lacks it. */
 static Labels namespace_labels(Loader *loader, const Symbol *namespace) {
     void **known = loader_memo(loader, "namespace %s", namespace->text);
     if (!*known) {
@@ -20,7 +20,7 @@ static Labels namespace_labels(Loader *loader, const Symbol *namespace) {
     return *(Labels *)*known;
 }
 
-static EvictionWish read_wish(const char *text) {
+static EvictionWish read_eviction_annotation(const char *text) {
     if (!text)
         return EVICTION_UNSAID;
     return text_equal(text, "true")    ? EVICTION_ALLOWED
@@ -37,8 +37,8 @@ static void read_metadata(Loader *loader, Shape *shape, int64_t metadata_id) {
         loader_symbol_or_null(loader, json_text_at(metadata, "owner", "api_group"));
     shape->is_daemon = json_true_at(metadata, "daemon");
     shape->is_mirror = json_true_at(metadata, "mirror");
-    shape->safe_to_evict = read_wish(json_text_at(metadata, "safe_to_evict"));
-    shape->daemon_eviction = read_wish(json_text_at(metadata, "daemon_eviction"));
+    shape->safe_to_evict = read_eviction_annotation(json_text_at(metadata, "safe_to_evict"));
+    shape->daemon_eviction = read_eviction_annotation(json_text_at(metadata, "daemon_eviction"));
     shape->local_volume = arena_copy(loader->arena, json_text_at(metadata, "local_volume"));
     json_decref(metadata);
     if (shape->owner_api_group)
@@ -114,7 +114,7 @@ static void load_placed_pods(Loader *loader) {
     }
 }
 
-static bool gets_from_elsewhere(const Pod *pod, const Node *node, const char *resource) {
+static bool requests_unoffered(const Pod *pod, const Node *node, const char *resource) {
     FOR_EACH (const Request, request, pod->shape->needs->requests)
         if (request->amount && !node->allocatable[request->resource->index] &&
             text_equal(request->resource->text, resource))
@@ -128,7 +128,7 @@ static void find_dra_devices(Loader *loader) {
         const char *resource = row_text(row, "resource");
         FOR_EACH (Node, node, loader->cluster->nodes)
             FOR_EACH (Pod, pod, node->pods)
-                pod->has_dra_device |= gets_from_elsewhere(pod, node, resource);
+                pod->has_dra_device |= requests_unoffered(pod, node, resource);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Reads what the pods that replace evicted ones will ask for, where that is not what those hold. */
+/* Reads what an evicted pod's replacement will request, if that differs from the pod itself. */
 #include "sql.h"
 #include "store/load/loader.h"
 
@@ -35,8 +35,8 @@ static Shape *find_shape(Loader *loader, const Symbol *namespace, int64_t metada
                            (MemoKey){MEMO_SHAPE, (int64_t) namespace->index, metadata_id, spec_id});
 }
 
-/* Right-sizing has the last word. Without it, whatever asked for an infeasible resize may well ask
- * the same for the next pod. */
+/* Right-sizing's requests take precedence. Otherwise, assume that whatever asked for an infeasible
+ * in-place resize will set the same requests on the next pod. */
 void load_replacements(Loader *loader) {
     const size_t originals = loader->cluster->shapes.count;
     for (Query *row = db_query(loader->db, SQL_LOAD_REPLACEMENTS); query_next(row);) {

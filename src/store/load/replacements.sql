@@ -1,5 +1,5 @@
 -- name: load_replacements
--- A finding about one pod holds for all of its shape.
+-- A finding about one pod applies to every pod of its shape.
 SELECT pod.namespace, metadata_id, spec_id, finding ->> 'cpu' AS cpu, finding ->> 'memory' AS memory
 FROM open_findings
 CROSS JOIN object_log USING (object_id)

@@ -88,7 +88,7 @@ static const char *find_problem(const Claim *claim, Query *row, bool is_foreign)
     return row_integer(row, "is_bound") || waits_for_pod ? NULL : "is not bound yet";
 }
 
-/* By UID, since a claim may outlive its pod and meet the next one of that name. */
+/* By UID, since a claim may outlive its pod and be found by the next pod of that name. */
 static bool belongs_to(Query *row, const json_t *spec, const char *pod_uid) {
     return !row_is_null(row, "owner_pod") &&
            text_equal(text_or(json_text_at(spec, "owner_uid"), ""), pod_uid);
@@ -101,8 +101,8 @@ static const Volume *without_zones(Loader *loader, const Volume *volume) {
     return copy;
 }
 
-/* An ephemeral volume gets a Claim apart from that of pods that name the same one, because the
- * scheduler applies neither zone labels nor ReadWriteOncePod to it. */
+/* A claim that is used as an ephemeral volume is loaded apart from the same claim used by name,
+ * because the scheduler applies neither zone labels nor ReadWriteOncePod to an ephemeral volume. */
 const Claim *load_claim(Loader *loader, const Symbol *namespace, const char *name,
                         const char *owner) {
     const char *full_name = arena_format(&loader->scratch, "%s/%s", namespace->text, name);

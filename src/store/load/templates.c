@@ -3,7 +3,7 @@
 #include "sql.h"
 #include "store/load/accelerators.h"
 
-/* Capacity comes first, and stands for allocatable until a row says otherwise. */
+/* Capacity rows come first, and set allocatable too until an allocatable row overrides it. */
 static void apply_field(Loader *loader, Node *template, Query *row) {
     TextPair field = text_cut(&loader->scratch, row_text(row, "field"), ':');
     if (text_equal(field.before, "label")) {
@@ -30,7 +30,7 @@ static void apply_field(Loader *loader, Node *template, Query *row) {
     }
 }
 
-/* The values of a key lie together and in order, so the nth of each zone label is the same zone. */
+/* A key's values are adjacent and sorted, so the nth value of each zone label is the same zone. */
 static void make_variants(Loader *loader, Group *group) {
     const Labels labels = group->template.labels;
     size_t count = 1;

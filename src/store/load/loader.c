@@ -1,0 +1,77 @@
+/* The look-ups that every part of the loader uses. */
+#include "store/load/loader.h"
+
+#include <string.h>
+
+struct Memo {
+    void *value;
+    UT_hash_handle hh;
+};
+
+static void **find_memo(Loader *loader, const void *key, size_t length) {
+    Memo *memo;
+    HASH_FIND(hh, loader->memos, key, length, memo);
+    if (!memo) {
+        memo = ARENA_NEW(&loader->scratch, Memo);
+        key = arena_copy_part(&loader->scratch, key, length);
+        HASH_ADD_KEYPTR(hh, loader->memos, key, length, memo);
+    }
+    return &memo->value;
+}
+
+void **loader_memo(Loader *loader, const char *key_format, ...) {
+    Arena scratch = {0};
+    va_list arguments;
+    va_start(arguments, key_format);
+    const char *key = arena_vformat(&scratch, key_format, arguments);
+    va_end(arguments);
+    void **slot = find_memo(loader, key, strlen(key));
+    arena_free(&scratch);
+    return slot;
+}
+
+void **loader_memo_at(Loader *loader, MemoKey key) {
+    return find_memo(loader, &key, sizeof key);
+}
+
+const Symbol *loader_symbol(Loader *loader, const char *text) {
+    return symbols_intern(&loader->cluster->symbols, text);
+}
+
+const Symbol *loader_symbol_or_null(Loader *loader, const char *text) {
+    return text ? loader_symbol(loader, text) : NULL;
+}
+
+static int compare_id(const void *id, const void *group) {
+    return strcmp(id, ((const Group *)group)->id);
+}
+
+Group *loader_group(const Loader *loader, const char *id) {
+    const Cluster *cluster = loader->cluster;
+    return id && cluster->groups.count ? bsearch(id, cluster->groups.items, cluster->groups.count,
+                                                 sizeof(Group), compare_id)
+                                       : NULL;
+}
+
+static int compare_name(const void *name, const void *node) {
+    return strcmp(name, ((const Node *)node)->name->text);
+}
+
+Node *loader_node(const Loader *loader, const char *name) {
+    const Cluster *cluster = loader->cluster;
+    return name && cluster->nodes.count ? bsearch(name, cluster->nodes.items, cluster->nodes.count,
+                                                  sizeof(Node), compare_name)
+                                        : NULL;
+}
+
+Node loader_empty_node(Loader *loader, const char *name) {
+    size_t resources = symbols_count(&loader->cluster->resources);
+    return (Node){.name = loader_symbol(loader, name),
+                  .capacity = ARENA_ARRAY(loader->arena, int64_t, resources),
+                  .allocatable = ARENA_ARRAY(loader->arena, int64_t, resources)};
+}
+
+void loader_free(Loader *loader) {
+    HASH_CLEAR(hh, loader->memos);
+    arena_free(&loader->scratch);
+}
