@@ -3,6 +3,7 @@
 -- Views show times as UTC text, except in columns named *_unix. They use no extension and no
 -- custom function, so every one of them works in a stock sqlite3 shell.
 
+CREATE VIEW runs AS
 -- Public: Every run, whether or not it read the cluster.
 --   run_id: Counts from 1, in the order of time.
 --   started_at: The time that the run planned with.
@@ -16,7 +17,6 @@
 --   seed: What broke its ties.
 --   version: Of the program.
 --   config: The flags that bear on decisions, as JSON, with durations in seconds.
-CREATE VIEW runs AS
 SELECT run.run_id,
        datetime(run.started_at, 'unixepoch') AS started_at,
        datetime(ending.finished_at, 'unixepoch') AS finished_at,
@@ -36,12 +36,12 @@ LEFT JOIN run_end_log AS ending USING (run_id)
 LEFT JOIN pass_log AS pass USING (run_id)
 LEFT JOIN document_log AS config ON config.document_id = run.config_id;
 
+CREATE VIEW readings AS
 -- Public: How each pass read each kind from a server.
 --   run_id: The pass.
 --   kind: Such as `Pod`.
 --   method: `probe` if nothing had changed, `watch` or `list`.
 --   reason: Why it had to list.
-CREATE VIEW readings AS
 SELECT DISTINCT run_id,
        kind.value AS kind,
        CASE way.key WHEN 'unchanged' THEN 'probe' WHEN 'watched' THEN 'watch' ELSE 'list' END AS method,
@@ -49,9 +49,9 @@ SELECT DISTINCT run_id,
 FROM reading_log
 JOIN document_log USING (document_id), json_each(body) AS way, json_each(way.value) AS kind;
 
+CREATE VIEW latest_pass AS
 -- The clock and the flags under which every view of the present is worked out. No view reads the
 -- real clock, so an auditor sees what the planner saw.
-CREATE VIEW latest_pass AS
 SELECT run.run_id,
        -- The pass that it goes on from. A live pass skips the dry runs since the last live one.
        coalesce((SELECT run_id FROM pass_log JOIN run_log USING (run_id)
@@ -71,16 +71,17 @@ JOIN run_log AS run USING (run_id)
 JOIN document_log AS config ON config.document_id = run.config_id
 WHERE pass.run_id = (SELECT max(run_id) FROM pass_log);
 
--- Has a row, the last live pass, while a live run is reading the cluster after dry runs.
 CREATE VIEW resumed_pass AS
+-- Has a row, the last live pass, while a live run is reading the cluster after dry runs.
 SELECT run_id FROM stashed_pass WHERE (SELECT mode FROM run_log ORDER BY run_id DESC) = 'live';
 
--- The pass that the run which is now reading the cluster goes on from. See known_objects.
 CREATE VIEW known_pass AS
+-- The pass that the run which is now reading the cluster goes on from. See known_objects.
 SELECT run_id, started_at AS now_unix, body AS config
 FROM run_log CROSS JOIN document_log ON document_id = config_id
 WHERE run_id = coalesce((SELECT run_id FROM resumed_pass), (SELECT max(run_id) FROM pass_log));
 
+CREATE VIEW decisions AS
 -- Public: Every change that was decided on. A removal is one row for each node or instance.
 --   decision_id: Counts from 1.
 --   run_id: The pass that decided.
@@ -98,7 +99,6 @@ WHERE run_id = coalesce((SELECT run_id FROM resumed_pass), (SELECT max(run_id) F
 --   target_before: The group's target size before.
 --   uid: Travels with the write to the provider. NULL in a dry run.
 --   hourly_cost: How it changes the cost of an hour, at the price of the time; NULL without one.
-CREATE VIEW decisions AS
 SELECT decision.decision_id,
        decision.run_id,
        datetime(run.started_at, 'unixepoch') AS decided_at,
@@ -124,6 +124,7 @@ FROM decision_log AS decision
 JOIN run_log AS run USING (run_id)
 LEFT JOIN outcome_log AS outcome USING (decision_id);
 
+CREATE VIEW expander_steps AS
 -- Public: Each option that each expander saw, on the way to a scale-up.
 --   decision_id: The scale-up.
 --   position: The expander's place in the chain, from 1.
@@ -132,10 +133,10 @@ LEFT JOIN outcome_log AS outcome USING (decision_id);
 --   score: NULL if the expander had no opinion of it.
 --   kept: 1 if it went on, and 0 if it lost here.
 --   nodes, pods: How many new nodes it needed, and for how many pods.
-CREATE VIEW expander_steps AS
 SELECT decision_id, position, expander, node_group, score, kept, nodes, pods
 FROM expander_step_log;
 
+CREATE VIEW actions AS
 -- Public: What was done to nodes, pods and instances, in order.
 --   action_id: Counts from 1.
 --   decision_id: NULL for what belongs to no decision, such as a soft taint.
@@ -145,13 +146,12 @@ FROM expander_step_log;
 --     GCE `send` and `operation`.
 --   subject: The node, pod or instance.
 --   detail: A sentence.
-CREATE VIEW actions AS
 SELECT action_id, decision_id, run_id, datetime(acted_at, 'unixepoch') AS acted_at,
        action, subject, detail
 FROM action_log;
 
--- Removals that are under way. One stays after its target is lowered, until its instance has gone.
 CREATE VIEW removals AS
+-- Removals that are under way. One stays after its target is lowered, until its instance has gone.
 SELECT decision_id, kind, node_group, node, reason, uid, group_id, instance_id,
        outcome IS NOT NULL AS lowered,
        (SELECT started_at FROM run_log WHERE run_id = decision.run_id) AS decided_unix,

@@ -13,9 +13,9 @@ LEFT JOIN document_log AS metadata ON metadata.document_id = metadata_id
 LEFT JOIN document_log AS spec ON spec.document_id = spec_id
 LEFT JOIN document_log AS status ON status.document_id = status_id;
 
+CREATE VIEW known_objects AS
 -- The objects as known_pass saw them. While a run is reading the cluster, it must look here and not
 -- at `objects`, which may show what a dry run with other flags saw.
-CREATE VIEW known_objects AS
 SELECT object_id, role, api_group, kind, namespace, name, uid,
        created_at AS created_unix,
        deleting_at AS deleting_unix,
@@ -26,17 +26,17 @@ FROM (SELECT * FROM current_objects WHERE NOT EXISTS (SELECT 1 FROM resumed_pass
       UNION ALL
       SELECT * FROM stashed_objects WHERE EXISTS (SELECT 1 FROM resumed_pass));
 
+CREATE VIEW open_findings AS
 -- A view named derive_* works out findings from the present, as (object_id, finding). Each pass
 -- records its rows under a topic, and later views and the planner read them back from here.
 -- That also keeps views shallow: SQLite compiles a view or a WITH clause anew at each mention.
 -- Here a live finding keeps its first_run, even if dry runs in between found otherwise.
-CREATE VIEW open_findings AS
 SELECT topic, object_id, body AS finding, first_run
 FROM current_findings
 JOIN document_log USING (document_id);
 
--- The same through all of history.
 CREATE VIEW findings AS
+-- The same through all of history.
 SELECT topic, object_id, body AS finding,
        -- Typed like the column below, or SQLite cannot search the two parts by their indexes.
        CAST(coalesce((SELECT run_id FROM resumption_log WHERE finding_id = held.finding_id), first_run)
@@ -51,16 +51,17 @@ JOIN finding_end_log USING (finding_id)
 JOIN document_log USING (document_id)
 WHERE first_run < ending_run; -- A pass that plans again after a failed write takes some back.
 
--- The highest number that a finding has ever had.
 CREATE VIEW last_finding AS
+-- The highest number that a finding has ever had.
 SELECT max(finding_id, coalesce((SELECT max(finding_id) FROM finding_log), 0)) AS finding_id
 FROM spent_numbers;
 
+CREATE VIEW unstashed_topics (topic) AS
 -- The topics that a live pass does not take back from the stash. The first is an input, which each
 -- pass states afresh. The others are what dry runs saw another autoscaler do.
-CREATE VIEW unstashed_topics (topic) AS VALUES ('replacement'), ('outside-change'), ('peer-order');
+VALUES ('replacement'), ('outside-change'), ('peer-order');
 
--- The groups of the last live pass, while dry runs follow it. An operator may name any of them.
 CREATE VIEW stashed_groups AS
+-- The groups of the last live pass, while dry runs follow it. An operator may name any of them.
 SELECT body ->> 'node_group' AS node_group
 FROM stashed_findings CROSS JOIN document_log USING (document_id) WHERE topic = 'group';

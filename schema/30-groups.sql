@@ -1,8 +1,8 @@
 -- Node groups. Each provider turns its own objects into the role 'group' at ingest, so nothing
 -- from here on knows one provider from another.
 
--- The objects that have bounds and lie in one of the scopes that the flags select.
 CREATE VIEW discovered_groups AS
+-- The objects that have bounds and lie in one of the scopes that the flags select.
 SELECT object.*
 FROM objects AS object
 WHERE role = 'group'
@@ -20,8 +20,8 @@ WHERE role = 'group'
                         EXCEPT
                         SELECT key, value FROM json_each(object.metadata, '$.labels')));
 
--- Topic 'group'. An option that a group does not set for itself comes from the flag.
 CREATE VIEW derive_groups AS
+-- Topic 'group'. An option that a group does not set for itself comes from the flag.
 WITH discovered AS (
     SELECT discovered_groups.*, json_patch(config, coalesce(spec ->> 'options', '{}')) AS options,
            api_group IS config ->> '$.provider.mirror_api_group' AS may_be_mirror
@@ -59,17 +59,17 @@ CROSS JOIN current_findings USING (object_id)
 CROSS JOIN document_log USING (document_id)
 WHERE role = 'group' AND topic = 'group';
 
+CREATE VIEW provider_operations AS
 -- What a provider says of the writes whose decisions had no outcome when the latest pass began.
 -- `state` is 'running', 'done', 'failed', or 'unknown' if the provider could not be asked.
-CREATE VIEW provider_operations AS
 SELECT operation.key AS decision_uid,
        operation.value ->> 'state' AS state,
        operation.value ->> 'detail' AS detail
 FROM objects, json_each(status, '$.operations') AS operation
 WHERE role = 'group';
 
--- A group is in a rollout while any of its subgroups but the newest has or wants Machines.
 CREATE VIEW rollouts AS
+-- A group is in a rollout while any of its subgroups but the newest has or wants Machines.
 SELECT node_group, min(subgroup) AS old_subgroup, sum(replicas) AS old_replicas
 FROM (SELECT node_group, part.name AS subgroup, part.status ->> 'replicas' AS replicas,
              rank() OVER (PARTITION BY node_group

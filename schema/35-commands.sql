@@ -1,5 +1,6 @@
 -- Operators' commands, and the pauses that follow from them.
 
+CREATE VIEW commands AS
 -- Public: What operators did with `pause`, `resume`, `forget`, `prune` and `rewind`.
 --   command_id: Counts from 1.
 --   issued_at: When.
@@ -9,13 +10,12 @@
 --   reason: The operator's own words, or NULL.
 --   options: The rest, as JSON.
 --   after_run: The latest pass at the time. Every later one obeys it.
-CREATE VIEW commands AS
 SELECT command_id, datetime(issued_at, 'unixepoch') AS issued_at, user, command, node_group, reason,
        options, after_run
 FROM command_log;
 
--- Every pause that the file or the cluster knows of, and that no command has ended.
 CREATE VIEW standing_pauses AS
+-- Every pause that the file or the cluster knows of, and that no command has ended.
 WITH known (pause_id, pause, in_cluster) AS (
     SELECT options ->> 'id', options ->> 'pause', 0 FROM command_log WHERE command = 'pause'
     UNION ALL
@@ -34,13 +34,13 @@ FROM known
 WHERE pause_id NOT IN (SELECT options ->> 'id' FROM command_log WHERE command = 'resume')
 GROUP BY pause_id;
 
--- Those that have not run out.
 CREATE VIEW open_pauses AS
+-- Those that have not run out.
 SELECT * FROM standing_pauses
 WHERE coalesce(until_unix > (SELECT now_unix FROM latest_pass), 1);
 
--- Topic 'pause': each pause, on each group that it holds. A paused group is not copied either.
 CREATE VIEW derive_pauses AS
+-- Topic 'pause': each pause, on each group that it holds. A paused group is not copied either.
 SELECT object_id,
        json_object('node_group', scaled.node_group, 'scale_down_only', scale_down_only,
                    'detail', format('%s paused %s%s%s: %s', coalesce(user, 'someone'),

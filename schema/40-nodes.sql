@@ -1,8 +1,8 @@
 -- Nodes.
 
+CREATE VIEW passing_taints (pattern, means_unready) AS
 -- Taints that say where a node is in its life, not what kind of node it is. A template never has
 -- them. A node that bears one with `means_unready` is not ready, whatever its conditions say.
-CREATE VIEW passing_taints (pattern, means_unready) AS
 VALUES ('node.kubernetes.io/not-ready', 1),
        ('node.kubernetes.io/disk-pressure', 1),
        ('node.kubernetes.io/network-unavailable', 1),

@@ -1,24 +1,24 @@
 -- Accelerators: GPUs, TPUs and their like. Flags and columns call them all GPUs.
 
--- The groups whose nodes offer their GPUs through DRA, and not as a resource.
 CREATE VIEW dra_groups AS
+-- The groups whose nodes offer their GPUs through DRA, and not as a resource.
 SELECT spec ->> 'id' AS node_group
 FROM objects, json_each(spec, '$.declared') AS item
 WHERE role = 'group' AND instr(spec, '"dra:') AND item.value ->> 'field' GLOB 'dra:*';
 
+CREATE VIEW ordinary_devices (pattern) AS
 -- Network cards and virtual devices, which are no accelerators whatever else their names say.
 -- Match a name in lower case, with a dot after it.
-CREATE VIEW ordinary_devices (pattern) AS
 VALUES ('*rdma*'), ('*sriov*'), ('*infiniband*'), ('*connectx*'), ('*mlnx*'), ('*mellanox*'),
        ('*hostdev*'), ('*network*'), ('*[^a-z]roce*'), ('*[^a-z]nic[^a-z]*'), ('*[^a-z]nics[^a-z]*'),
        ('*/net[^a-z]*'), ('*/*[^a-z]net[^a-z]*'), ('*[^a-z]eth[^a-z]*'), ('*[^a-z]ib[^a-z]*'),
        ('*[^a-z]cx[0-9]*'), ('*[^a-z]rail[^a-z]*'), ('vpc.amazonaws.com/*'), ('*kubevirt.io/*'),
        ('smarter-devices/*'), ('*/fuse.'), ('*/kvm.'), ('*/tun.');
 
+CREATE VIEW accelerator_kinds (pattern, devices) AS
 -- Any other resource is an accelerator if its name matches a pattern here. One unit of it is
 -- `devices` whole devices, by the least of the rows that match. That is 0 where it measures devices
 -- that another resource counts.
-CREATE VIEW accelerator_kinds (pattern, devices) AS
 VALUES ('*/*gpu', 1), ('*/*gpu[.-]*', 1),
        ('*/*gpu*mem*', 0), ('*/*gpu*core*', 0), ('tencent.com/vcuda-*', 0),
        -- NVIDIA's domain has network cards too, so a device must be named for a model.
@@ -44,10 +44,10 @@ FROM objects, json_each(spec, '$.declared') AS item
 WHERE role = 'group' AND instr(spec, '/gpu-count') AND item.value ->> 'source_key' GLOB '*/gpu-count'
   AND resource GLOB '?*/?*' AND resource NOT GLOB '*[^A-Za-z0-9./_-]*';
 
+CREATE VIEW node_devices AS
 -- The extended resources of each node that are, or may be, accelerators. One that is not listed may
 -- be, if the node has none that is: surely with the provider's GPU label, and perhaps without it, if
 -- it is NVIDIA's. `allocatable` is 0 while its driver offers none.
-CREATE VIEW node_devices AS
 WITH kinds AS MATERIALIZED (SELECT * FROM accelerator_kinds),
 offers AS MATERIALIZED (
     SELECT name AS node, offer.key AS resource, offer.value ->> 0 AS allocatable,
@@ -65,8 +65,8 @@ WHERE devices IS NOT NULL OR (NOT listed AND (has_label OR resource GLOB 'nvidia
 CREATE VIEW node_accelerators AS
 SELECT node, resource, allocatable, devices FROM node_devices WHERE is_sure;
 
--- The same for the template of each group.
 CREATE VIEW group_accelerators AS
+-- The same for the template of each group.
 WITH kinds AS MATERIALIZED (SELECT * FROM accelerator_kinds),
 found AS MATERIALIZED (
     SELECT node_group, field AS resource, value AS capacity,
@@ -81,9 +81,9 @@ WHERE devices IS NOT NULL
        AND node_group IN (SELECT node_group FROM template_fields, latest_pass
                           WHERE field = 'label:' || (config ->> '$.provider.gpu_label') AND status = 'used'));
 
+CREATE VIEW node_gpus AS
 -- How many GPUs limits and prices count. Part of a device is a whole one: two slices of 3/7 and one
 -- of 1/7 are 1, and so is a single slice.
-CREATE VIEW node_gpus AS
 SELECT node, max(1, CAST(total(allocatable * devices) + 0.99 AS INTEGER)) AS gpus
 FROM node_accelerators WHERE allocatable GROUP BY node;
 
@@ -91,8 +91,8 @@ CREATE VIEW group_gpus AS
 SELECT node_group, max(1, CAST(total(capacity * devices) + 0.99 AS INTEGER)) AS gpus
 FROM group_accelerators GROUP BY node_group;
 
--- The nodes that offer no accelerator, though they would if they had one: none that says it uses DRA.
 CREATE VIEW nodes_without_gpus AS
+-- The nodes that offer no accelerator, though they would if they had one: none that says it uses DRA.
 SELECT name AS node, metadata
 FROM objects
 WHERE role = 'node' AND name NOT IN (SELECT node FROM node_accelerators WHERE allocatable)

@@ -1,8 +1,8 @@
 -- The instances of each group: those that run, and those on their way.
 
+CREATE VIEW group_machines AS
 -- A Machine belongs to the group that owns it, directly or through a MachineSet. If its owner is
 -- unknown, it belongs to the group whose selector would adopt it.
-CREATE VIEW group_machines AS
 WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
 sets AS MATERIALIZED (
     SELECT api_group, kind, namespace, name,
@@ -36,8 +36,8 @@ LEFT JOIN sets ON (sets.api_group, sets.kind, sets.namespace, sets.name)
 LEFT JOIN scaled AS owner ON (owner.api_group, owner.kind, owner.namespace, owner.name)
                            = (machine.api_group, scaled_kind, machine.namespace, scaled_name);
 
--- Topic 'instance': a row for each Machine of a group, and each node of a pool without Machines.
 CREATE VIEW derive_instances AS
+-- Topic 'instance': a row for each Machine of a group, and each node of a pool without Machines.
 WITH registered AS MATERIALIZED (
     SELECT object_id, node, is_up, awaits_gpus, suspended, created_unix, settled_unix,
            spec ->> 'provider_key' AS provider_key, metadata ->> 'machines' AS machine_references

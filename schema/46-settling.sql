@@ -2,8 +2,8 @@
 -- and to take taints off. Meanwhile it must neither teach its group's template, nor be taken for a
 -- node that was ordered in vain.
 
--- What a node has that may come late, named as a template's slots are. Search it by node.
 CREATE VIEW node_traits AS
+-- What a node has that may come late, named as a template's slots are. Search it by node.
 SELECT name AS node, part.key || trait.key AS slot
 FROM objects AS host,
      json_each(json_object(
@@ -14,9 +14,9 @@ FROM objects AS host,
      json_each(part.value) AS trait
 WHERE (role, api_group, kind, namespace) = ('node', '', 'Node', '') AND (part.key <> '' OR instr(trait.key, '/'));
 
+CREATE VIEW unsettled_nodes AS
 -- The Ready nodes that would still be starting if they were in this group, and within its startup
 -- time. It pairs every node with every group, so search it by both.
-CREATE VIEW unsettled_nodes AS
 WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
 kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
 known AS MATERIALIZED (

@@ -1,9 +1,9 @@
 -- The places in each group's target that have no node yet, and the clocks that go with a place.
 
+CREATE VIEW lapses AS
 -- A Machine that went before its node was ever ready, while the target still wants one. Its
 -- replacement takes over its clock, or a health check that replaces such Machines sooner than
 -- --max-node-provision-time would keep the group from ever timing out.
-CREATE VIEW lapses AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'machine' AS machine,
        finding ->> 'machine_id' AS machine_id,
@@ -13,9 +13,9 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM open_findings
 WHERE topic = 'lapse';
 
+CREATE VIEW derive_lapses AS
 -- Topic 'lapse'. It reads the instances as the pass before left them. A Machine of another
 -- MachineSet is no replacement, since a rollout may have mended the cause.
-CREATE VIEW derive_lapses AS
 WITH deleting AS MATERIALIZED (
     SELECT object_id AS machine_id, deleting_at FROM current_objects
     WHERE role = 'machine' AND deleting_at IS NOT NULL),
@@ -56,15 +56,15 @@ FROM paired
 WHERE replacement_id IS NOT NULL
    OR vacancy <= target_size - (SELECT count(*) FROM alive WHERE node_group = paired.node_group);
 
+CREATE VIEW held_places AS
 -- Cluster API counts a Machine that is being deleted, and makes no other until it has gone. So its
 -- place is not vacant, and no node is on its way to it. A lapsed Machine has nothing to drain.
-CREATE VIEW held_places AS
 SELECT node_group, object_id FROM instances
 WHERE is_counted AND object_id NOT IN (SELECT machine_id FROM lapses);
 
+CREATE VIEW vacancies AS
 -- A place in a group's target that no instance fills yet. With a target of 5 and 3 instances,
 -- places 4 and 5 are vacant. Each has its own clock, so a later increase renews no earlier one.
-CREATE VIEW vacancies AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'place' AS place,
        finding ->> 'since_unix' AS since_unix,
@@ -72,9 +72,9 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM open_findings
 WHERE topic = 'vacancy';
 
+CREATE VIEW derive_vacancies AS
 -- Topic 'vacancy'. A clock goes on from a lapsed Machine's. Otherwise it starts at our decision, or
 -- else at the pass that first sees the gap.
-CREATE VIEW derive_vacancies AS
 WITH RECURSIVE
 filled AS MATERIALIZED (
     SELECT node_group, count(*) AS places

@@ -1,11 +1,12 @@
 -- What a new node of each group would be, field by field, with every candidate for each field.
 
--- The lower rank wins. The gap at 8 is for a node that is a poor guide: see model_nodes.
 CREATE VIEW source_ranks (source, rank) AS
+-- The lower rank wins. The gap at 8 is for a node that is a poor guide: see model_nodes.
 VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
        ('openshift-annotation', 3), ('group-spec', 4), ('infrastructure-template', 5),
        ('autoscaler-env-vars', 6), ('kube-env', 6), ('machine-type', 6), ('default', 9);
 
+CREATE VIEW template_sources AS
 -- Public: Every candidate for each field of each group's template, losers included.
 --   node_group: The group's ID.
 --   field: `cpu`, `memory` or another resource, `allocatable:NAME`, `reserved:NAME`,
@@ -17,7 +18,6 @@ VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
 --   status: `used`, `overridden` or `invalid`.
 --   first_run, last_run: The runs through which it held.
 --   note: What is wrong with it, or why it does not count.
-CREATE VIEW template_sources AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'field' AS field,
        finding ->> 'value' AS value,
@@ -31,8 +31,8 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM findings
 WHERE topic = 'template';
 
--- The rows of template_sources that still hold. The planner builds its nodes from those in use.
 CREATE VIEW template_fields AS
+-- The rows of template_sources that still hold. The planner builds its nodes from those in use.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'field' AS field,
        finding ->> 'value' AS value,
@@ -50,14 +50,14 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM open_findings
 WHERE topic = 'template';
 
--- The labels of which a new node may have any of several values.
 CREATE VIEW varied_labels AS
+-- The labels of which a new node may have any of several values.
 SELECT node_group, field FROM template_fields
 WHERE field GLOB 'label:*' AND status = 'used'
 GROUP BY node_group, field HAVING count(*) > 1;
 
--- Topic 'template': picks the winner of each slot. A candidate without a rank cannot win.
 CREATE VIEW derive_templates AS
+-- Topic 'template': picks the winner of each slot. A candidate without a rank cannot win.
 WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
 kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
 learned AS MATERIALIZED (SELECT * FROM learned_values),

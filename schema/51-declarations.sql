@@ -1,10 +1,10 @@
 -- What groups declare of their nodes, and when that changes.
 
+CREATE VIEW declared_values AS
 -- What a group says of its nodes, by itself or through its infrastructure template.
 -- Candidates compete for a `slot`: the field, plus the effect for a taint.
 -- A malformed value that is `binding` keeps its rank, so that nothing weaker stands in for it.
 -- One that is `unused` has lost by the provider's own rules, and has no rank.
-CREATE VIEW declared_values AS
 WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
 items AS (
     SELECT node_group, key AS position, value AS item FROM scaled, json_each(spec, '$.declared')
@@ -44,9 +44,9 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM open_findings
 WHERE topic = 'declaration';
 
+CREATE VIEW derive_declarations AS
 -- Topic 'declaration': notices when a group's declared template changes, since its nodes then
 -- stop being a guide to the next one. A typo is no change: the last good declaration stands.
-CREATE VIEW derive_declarations AS
 WITH leading AS (
     SELECT *, row_number() OVER (PARTITION BY node_group, slot ORDER BY rank, position DESC) AS place
     FROM declared_values WHERE rank IS NOT NULL AND source <> 'default'),

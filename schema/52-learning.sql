@@ -1,12 +1,13 @@
 -- What a group's nodes, present and past, say of the next one.
 
+CREATE VIEW zone_labels (pattern) AS
 -- Labels that say where a node is. A pod that needs one of several values may try for it.
-CREATE VIEW zone_labels (pattern) AS VALUES ('label:*/zone'), ('label:*/zone-id');
+VALUES ('label:*/zone'), ('label:*/zone-id');
 
+CREATE VIEW model_nodes AS
 -- The nodes that a group's template is learned from. A node is `trusted` if it is Ready, in
 -- service, and no older than the declared template. Those that have settled serve first, then other
 -- trusted ones, and then any.
-CREATE VIEW model_nodes AS
 WITH members AS MATERIALIZED (
     SELECT node_group, machine, node, state, due_unix, first_run FROM instances
     WHERE node IS NOT NULL AND state <> 'deleting'),
@@ -34,10 +35,10 @@ FROM (SELECT *, max(grade) OVER (PARTITION BY node_group) AS best_grade FROM gra
 WHERE grade = best_grade
 WINDOW newest_first AS (PARTITION BY node_group ORDER BY created_unix DESC, node);
 
+CREATE VIEW model_facts AS
 -- The numbers of each group's newest model node, and the labels and taints of all, with a row for
 -- each value. A label that names its node has the value '(a new node)', which is what the planner
 -- calls one.
-CREATE VIEW model_facts AS
 WITH declared AS MATERIALIZED (
     SELECT node_group, coalesce(declared, '') || ' ' AS fields FROM declarations),
 -- A group's nodes are mostly alike but for their names, so each sort is taken apart only once.
@@ -111,9 +112,9 @@ SELECT *, part NOT IN ('label', 'taint') OR nodes = peers AS is_shared,
 FROM tallies
 WINDOW same_field AS (PARTITION BY node_group, field);
 
+CREATE VIEW pinning_labels AS
 -- The labels by which a volume is tied to one node. That a single node has the value is not enough,
 -- since it may be the only one of its pool or site: the label must also look like a name.
-CREATE VIEW pinning_labels AS
 WITH pins AS MATERIALIZED (
     SELECT need.value ->> 'key' AS label, need.value ->> '$.values[0]' AS pinned,
            max(body ->> 'is_local') AS is_local
@@ -133,13 +134,13 @@ HAVING count(node) = 1 AND count(is_local) = 1
    AND (label LIKE '%node' OR label LIKE '%host' OR label GLOB '*[-./_]ip'
         OR instr(lower(pinned), max(node)) OR (max(is_local) AND pinned GLOB '*[0-9]*'));
 
+CREATE VIEW learned_values AS
 -- What nodes teach, and what is remembered of those that have gone. A value with a `caveat` counts
 -- only while its nodes live.
 --
 -- A taint that a single node has shown in its first hour may have been a passing one.
 -- So from `doubted_unix`, an hour after it was last seen, the group may be tried in spite of it.
 -- If the next node has it too, it `is_confirmed`, and no more nodes are spent on the question.
-CREATE VIEW learned_values AS
 WITH passing AS MATERIALIZED (SELECT 'taint:' || pattern AS pattern FROM passing_taints),
 zones AS MATERIALIZED (SELECT pattern FROM zone_labels),
 startup_taints AS MATERIALIZED (SELECT node_group, value AS slot FROM declarations, json_each(startup_taints)),

@@ -1,5 +1,6 @@
 -- The pods that a new node runs before any other.
 
+CREATE VIEW template_daemons AS
 -- Public: The pods that a new node runs from the start, and the room that they take.
 --   node_group: The group's ID.
 --   daemon: `NAMESPACE/NAME`.
@@ -7,7 +8,6 @@
 --     [shares](node-groups.md#daemons) with a daemon that never runs beside it.
 --   requests: All of them, as JSON.
 --   first_run, last_run: The runs through which it held.
-CREATE VIEW template_daemons AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'daemon' AS daemon,
        coalesce(finding ->> '$.requests.cpu', 0) AS cpu,
@@ -18,8 +18,8 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM findings
 WHERE topic = 'daemon';
 
--- The daemons that were known from a node, of the groups that now remember their nodes.
 CREATE VIEW remembered_daemons AS
+-- The daemons that were known from a node, of the groups that now remember their nodes.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'daemon' AS daemon,
        finding ->> '$.seen.namespace' AS namespace,
@@ -31,9 +31,9 @@ WHERE topic = 'daemon' AND spec_id IS NOT NULL
   AND node_group IN (SELECT node_group FROM template_fields
                      WHERE (field, source, status) = ('allocatable:cpu', 'remembered-node', 'used'));
 
+CREATE VIEW assumed_daemons AS
 -- The static pods that a provider expects on a new node, for groups that no node speaks for. A
 -- DaemonSet of the same name does that job in their place.
-CREATE VIEW assumed_daemons AS
 SELECT node_group, namespace || '/' || name AS daemon, namespace, metadata_id, spec_id,
        0 AS has_daemonset
 FROM objects AS pod CROSS JOIN template_fields AS cpu

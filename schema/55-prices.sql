@@ -1,5 +1,6 @@
 -- What a node of each group costs.
 
+CREATE VIEW group_prices AS
 -- Public: The hourly price of one node of each group, while any prices are in use.
 --   node_group: The group's ID.
 --   hourly_price: In the currency of its source, or NULL if the group has no price.
@@ -9,7 +10,6 @@
 --   spot: 1 if their labels say that they are spot or preemptible.
 --   note: Why there is no price, or what is odd about it.
 --   first_run, last_run: The runs through which it held.
-CREATE VIEW group_prices AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'price' AS hourly_price,
        finding ->> 'source' AS source,
@@ -22,16 +22,16 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM findings
 WHERE topic = 'price';
 
--- A value of NULL is any value.
 CREATE VIEW spot_labels (label, value) AS
+-- A value of NULL is any value.
 VALUES ('cloud.google.com/gke-spot', 'true'), ('cloud.google.com/gke-preemptible', 'true'),
        ('cluster.x-k8s.io/interruptible', NULL), ('machine.openshift.io/interruptible-instance', NULL),
        ('node.kubernetes.io/lifecycle', 'spot'), ('karpenter.sh/capacity-type', 'spot'),
        ('eks.amazonaws.com/capacityType', 'SPOT'), ('kubernetes.azure.com/scalesetpriority', 'spot');
 
+CREATE VIEW derive_prices AS
 -- Topic 'price'. The group's annotation comes first, then the row of its type, and then the longest
 -- pattern. A row's price is its flat price plus its rates times the node's capacity.
-CREATE VIEW derive_prices AS
 WITH listed AS MATERIALIZED (
     SELECT key AS type, value AS rates FROM objects, json_each(spec) WHERE role = 'prices'),
 patterns AS MATERIALIZED (SELECT * FROM listed WHERE instr(type, '*')),

@@ -1,10 +1,10 @@
 -- Why a group cannot be scaled. A fault in one group stops no other.
 
+CREATE VIEW group_faults AS
 -- Public: Why a group is skipped.
 --   node_group: The group's ID.
 --   reason, detail: The gravest fault.
 --   first_run, last_run: The runs through which it held.
-CREATE VIEW group_faults AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'reason' AS reason,
        finding ->> 'detail' AS detail,
@@ -23,8 +23,8 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM open_findings
 WHERE topic = 'fault';
 
--- Topic 'fault': the gravest one of each group.
 CREATE VIEW derive_faults AS
+-- Topic 'fault': the gravest one of each group.
 WITH scaled AS MATERIALIZED (SELECT * FROM node_groups),
 fields AS MATERIALIZED (
     SELECT * FROM template_fields WHERE blocks OR (status = 'used' AND field IN ('cpu', 'memory'))),

@@ -1,5 +1,6 @@
 -- How groups and the cluster are faring, and which groups are backed off.
 
+CREATE VIEW group_health AS
 -- Public: How each group fares, as of the last pass.
 --   node_group: The group's ID.
 --   min_size, max_size, target_size: Its bounds and its target.
@@ -12,7 +13,6 @@
 --   members: Instances that are not being deleted, suspended ones too.
 --   missing: Nodes that should be ready by now, and are not.
 --   held: Places in the target that stay empty until a Machine's deletion has ended.
-CREATE VIEW group_health AS
 WITH pass AS MATERIALIZED (SELECT now_unix, mode, config FROM latest_pass),
 scaled AS MATERIALIZED (SELECT * FROM node_groups, pass WHERE NOT candidate),
 members AS (
@@ -71,9 +71,9 @@ SELECT nodes, unready,
            OR 100 * unready <= (config ->> 'max-total-unready-percentage') * nodes AS healthy
 FROM counts;
 
+CREATE VIEW backoffs AS
 -- A group's last failure. It is kept until --node-group-backoff-reset-timeout has passed, so that
 -- the next backoff can be longer.
-CREATE VIEW backoffs AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'reason' AS reason,
        finding ->> 'detail' AS detail,
@@ -84,8 +84,8 @@ SELECT finding ->> 'node_group' AS node_group,
 FROM open_findings
 WHERE topic = 'backoff';
 
--- What has gone wrong with each group since the pass before.
 CREATE VIEW group_failures AS
+-- What has gone wrong with each group since the pass before.
 WITH pass AS MATERIALIZED (
     SELECT run_id, now_unix, (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix
     FROM latest_pass),
@@ -154,8 +154,8 @@ WHERE outcome = 'done' AND sign(target_size - target_after) = -sign(delta)
   AND status ->> 'fault' IS NULL -- its size is stale, or has a later write in it
   AND settled_run < run_id; -- or else the group may not have been read since
 
--- Topic 'backoff'. It doubles only if the last one had run out, so one bad spell counts once.
 CREATE VIEW derive_backoffs AS
+-- Topic 'backoff'. It doubles only if the last one had run out, so one bad spell counts once.
 WITH earlier AS MATERIALIZED (
     SELECT backoffs.* FROM backoffs, latest_pass
     WHERE now_unix < failed_unix + (config ->> 'node-group-backoff-reset-timeout')),
@@ -178,13 +178,13 @@ LEFT JOIN failures USING (node_group)
 LEFT JOIN earlier USING (node_group)
 WHERE coalesce(failures.reason, earlier.reason) IS NOT NULL;
 
+CREATE VIEW group_similarity AS
 -- Public: With `--balance-similar-node-groups`, how each group that won a round compared with the
 --     others.
 --   node_group, other_group: The winner, and the other.
 --   similar: 1 or 0.
 --   field, detail: The first difference.
 --   first_run, last_run: The runs through which it held.
-CREATE VIEW group_similarity AS
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'other_group' AS other_group,
        finding ->> 'field' IS NULL AS similar,

@@ -1,8 +1,8 @@
 -- Pods, and what became of those that wait for a node.
 
+CREATE VIEW pods AS
 -- Pods that have finished are not stored: they take no room, and never move.
 -- The documents are subqueries and not joins, so that each is fetched only where it is used.
-CREATE VIEW pods AS
 SELECT namespace || '/' || name AS pod,
        node,
        -- A pod that the scheduler has nominated for a node occupies it already.
@@ -19,8 +19,8 @@ FROM (SELECT *, (SELECT body FROM document_log WHERE document_id = metadata_id) 
              (SELECT body FROM document_log WHERE document_id = status_id) AS status
       FROM current_objects WHERE (role, api_group, kind) = ('pod', '', 'Pod')) AS pod;
 
--- What follows from a document as a pod's spec. Look it up by `spec_id`.
 CREATE VIEW pod_specs AS
+-- What follows from a document as a pod's spec. Look it up by `spec_id`.
 SELECT document_id AS spec_id,
        coalesce(body ->> 'priority', 0) AS priority,
        coalesce(body ->> 'priority' < (SELECT config ->> 'expendable-pods-priority-cutoff'
@@ -29,9 +29,9 @@ SELECT document_id AS spec_id,
        body AS spec
 FROM document_log;
 
+CREATE VIEW pending_pods AS
 -- The pods that wait for a node, and those about to: on a node that someone else is draining.
 -- `ignored` is the reason why a pod should not get a new node; it is NULL if it should.
-CREATE VIEW pending_pods AS
 WITH drained AS MATERIALIZED (
     SELECT name FROM objects
     WHERE role = 'node' AND spec ->> 'hard_tainted' AND metadata ->> 'drain' IS NULL),
@@ -83,8 +83,8 @@ SELECT pod,
        seen_unix, object_id, namespace, name, priority, metadata_id, spec_id, spec, status
 FROM waiting;
 
--- Waiting pods that the scheduler cannot tell apart. The planner works on these, not on pods.
 CREATE VIEW pending_pod_classes AS
+-- Waiting pods that the scheduler cannot tell apart. The planner works on these, not on pods.
 SELECT min(pod) AS first_pod,
        count(*) AS pods,
        priority,
@@ -100,13 +100,13 @@ SELECT min(pod) AS first_pod,
 FROM (SELECT * FROM pending_pods ORDER BY created_unix, pod)
 GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node, overdue_node, distrust;
 
+CREATE VIEW pod_verdicts AS
 -- Public: What became of each pod that waited for a node.
 --   pod: `NAMESPACE/NAME`.
 --   verdict: `fits`, `scale-up`, `ignored` or `unhelpable`, which has a row for each group.
 --   node_group: The group that helps, or cannot.
 --   reason, detail: Why.
 --   first_run, last_run: The runs through which it held.
-CREATE VIEW pod_verdicts AS
 SELECT namespace || '/' || name AS pod,
        finding ->> 'verdict' AS verdict,
        cause.value ->> 'node_group' AS node_group,

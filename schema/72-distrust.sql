@@ -1,7 +1,7 @@
 -- Pods that a pass said would fit a node, and that the scheduler leaves waiting.
 
--- Since when every pass has said that a pod which still waits has room on a present node.
 CREATE VIEW promises AS
+-- Since when every pass has said that a pod which still waits has room on a present node.
 SELECT object_id,
        finding ->> 'reason' AS reason,
        finding ->> 'node' AS node, -- that the last pass named
@@ -10,9 +10,9 @@ SELECT object_id,
 FROM open_findings
 WHERE topic = 'promise';
 
+CREATE VIEW derive_promises AS
 -- Topic 'promise'. It reads the verdicts of the pass before, so a pod that is placed at once costs
 -- no row. The scheduler gets two minutes, and for a nominated pod the time for its victims to end.
-CREATE VIEW derive_promises AS
 WITH pass AS MATERIALIZED (
     SELECT (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix,
            min(120, config ->> 'max-node-provision-time') AS seconds,
@@ -39,8 +39,8 @@ SELECT object_id,
                    'deadline_unix', since_unix + seconds) AS finding
 FROM promised;
 
--- The pods whose promise was broken, as the planner left them. See src/plan/distrust.c.
 CREATE VIEW distrusted_pods AS
+-- The pods whose promise was broken, as the planner left them. See src/plan/distrust.c.
 SELECT object_id, pod, node, namespace, metadata_id, spec_id, status ->> 'message' AS message,
        finding ->> 'stage' AS stage,
        finding ->> 'since_unix' AS since_unix,

@@ -1,15 +1,16 @@
 -- How full each node is.
 
--- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of
--- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs:
--- if it offers several kinds or sizes, by the fullest.
+CREATE VIEW node_utilization AS
 -- Public: How full each node is, as of the last pass.
 --   node: Its name.
 --   node_group: NULL if it is in none.
 --   cpu, memory: Requests as a share of allocatable, from 0 to 1.
 --   gpu: The same for its fullest [accelerator](accelerators.md), or NULL if it offers none.
 --   utilization: The share that it is judged by.
-CREATE VIEW node_utilization AS
+--
+-- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of
+-- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs:
+-- if it offers several kinds or sizes, by the fullest.
 WITH flags AS MATERIALIZED (
     SELECT config ->> 'ignore-daemonsets-utilization' AS ignore_daemons,
            config ->> 'ignore-mirror-pods-utilization' AS ignore_mirrors

@@ -1,5 +1,6 @@
 -- What became of each node, and the clocks that a removal waits for.
 
+CREATE VIEW node_verdicts AS
 -- Public: Why each node stays or goes.
 --   node: Its name.
 --   node_group: NULL if it is in none.
@@ -8,7 +9,6 @@
 --   first_run, last_run: The runs through which it held.
 --   pod: The pod that keeps it, if one does.
 --   workload: That pod's controller, as `Kind/namespace/name`.
-CREATE VIEW node_verdicts AS
 SELECT name AS node,
        finding ->> 'node_group' AS node_group,
        finding ->> 'verdict' AS verdict,
@@ -22,9 +22,9 @@ FROM findings
 JOIN object_log USING (object_id)
 WHERE topic = 'node';
 
+CREATE VIEW idle_nodes AS
 -- Since when each node has been unneeded without a break. Dry runs keep a clock of their own, which
 -- starts from the live one and which a live pass wipes.
-CREATE VIEW idle_nodes AS
 SELECT object_id, finding ->> 'since_unix' AS since_unix
 FROM open_findings
 WHERE topic = (SELECT iif(mode = 'dry-run' AND EXISTS (SELECT 1 FROM current_findings
@@ -32,8 +32,8 @@ WHERE topic = (SELECT iif(mode = 'dry-run' AND EXISTS (SELECT 1 FROM current_fin
                           'dry-idle', 'idle')
                FROM latest_pass);
 
--- Topic 'displaced': the pods that a drain is about to move, or is moving, on its node.
 CREATE VIEW derive_displaced AS
+-- Topic 'displaced': the pods that a drain is about to move, or is moving, on its node.
 WITH drained AS MATERIALIZED (
     SELECT decision_id, node AS name,
            (SELECT object_id FROM nodes WHERE node = removals.node) AS node_id
@@ -44,10 +44,10 @@ SELECT node_id AS object_id,
 FROM (SELECT 1 FROM drained LIMIT 1) CROSS JOIN pods CROSS JOIN drained ON drained.name = node
 WHERE node_id IS NOT NULL AND metadata ->> 'owner' IS NOT NULL AND metadata ->> 'daemon' IS NULL;
 
+CREATE VIEW derive_stranded AS
 -- Topic 'stranded': for a day, each pod that took the place of an evicted one and found no node.
 -- It may come late, as after a Job's backoff, so a displacement counts for two minutes after the
 -- pass that sees it end. That pass reads it as the one before left it.
-CREATE VIEW derive_stranded AS
 WITH displaced AS (
     SELECT finding FROM open_findings WHERE topic = 'displaced'
     UNION ALL
@@ -74,8 +74,8 @@ WHERE node IS NULL AND status ->> 'unschedulable' AND born.run_id > evicted_run
   AND object_id NOT IN (SELECT object_id FROM current_findings WHERE topic = 'stranded')
 GROUP BY object_id;
 
--- Those that are still there, within their day.
 CREATE VIEW stranded_pods AS
+-- Those that are still there, within their day.
 SELECT object_id, pod, node, first_run, finding
 FROM open_findings
 CROSS JOIN (SELECT object_id, namespace, name FROM object_log) USING (object_id)
@@ -84,8 +84,8 @@ WHERE topic = 'stranded' AND finding ->> 'until_unix' > (SELECT now_unix FROM la
 
 CREATE VIEW drain_hold_length AS SELECT 86400 AS drain_hold_seconds;
 
--- The nodes whose drain would likely go as an earlier one did, and evict the same pods at every turn.
 CREATE VIEW drain_holds AS
+-- The nodes whose drain would likely go as an earlier one did, and evict the same pods at every turn.
 -- A pod that tolerates the taint, or names its node, may be put back.
 SELECT node, 'pod-returned' AS reason, 'a pod came back to it during a drain' AS cause,
        settled_at + drain_hold_seconds AS until_unix, NULL AS pod_id
@@ -113,8 +113,8 @@ FROM stranded_pods
 WHERE first_run < (SELECT run_id FROM nodes CROSS JOIN object_log USING (object_id)
                    WHERE nodes.node = stranded_pods.node);
 
--- Every clock that is running, or has run out on something that is still there.
 CREATE VIEW running_timers AS
+-- Every clock that is running, or has run out on something that is still there.
 WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
 scaled AS MATERIALIZED (SELECT * FROM node_groups),
 members AS MATERIALIZED (SELECT * FROM instances),
@@ -161,6 +161,7 @@ FROM events JOIN delays USING (cause), pass
 WHERE seconds > 0 AND now_unix < at + seconds
 GROUP BY 2, cause;
 
+CREATE VIEW timers AS
 -- Public: The clocks that run, as of the last pass, and every pause. A node that is kept for a day
 --     after a drain has that time in its verdict.
 --   kind: `unneeded`, `unready`, `provision`, `backoff`, `cooldown` or `pause`.
@@ -169,7 +170,6 @@ GROUP BY 2, cause;
 --   started_at: When it started.
 --   expires_at: NULL for a pause without an end.
 --   cause: What started it.
-CREATE VIEW timers AS
 SELECT kind, node_group, node,
        datetime(started_unix, 'unixepoch') AS started_at,
        datetime(expires_unix, 'unixepoch') AS expires_at,

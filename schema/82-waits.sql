@@ -1,8 +1,8 @@
 -- Every state in which Plimsoll waits for someone else, with its deadline. A clock that simply runs
 -- out, such as a cooldown, is in `timers`.
 
--- The table in docs/safety.md lists the same.
 CREATE VIEW wait_kinds (wait, awaited, fallback, remedy) AS
+-- The table in docs/safety.md lists the same.
 VALUES ('provision', 'a ready node for a place in the target',
         'the group is backed off, the place is given up, and other groups get the pods',
         'find out why the group''s instances do not join, or raise --max-node-provision-time'),
@@ -34,8 +34,8 @@ VALUES ('provision', 'a ready node for a place in the target',
         'the write is settled by the group''s size, unless it is a deletion that still runs',
         'look at the provider''s operations for the group');
 
--- How long a group has been in a rollout or above its target, without progress.
 CREATE VIEW standstills AS
+-- How long a group has been in a rollout or above its target, without progress.
 SELECT object_id,
        finding ->> 'node_group' AS node_group,
        finding ->> 'wait' AS wait,
@@ -45,8 +45,8 @@ SELECT object_id,
 FROM open_findings
 WHERE topic = 'standstill';
 
--- Topic 'standstill'. In a rollout, a Machine has to come and start before the next one goes.
 CREATE VIEW derive_standstills AS
+-- Topic 'standstill'. In a rollout, a Machine has to come and start before the next one goes.
 WITH members AS (
     SELECT node_group, count(*) AS members FROM instances WHERE state <> 'deleting' GROUP BY 1),
 behind AS (
@@ -61,9 +61,9 @@ SELECT object_id,
                    'deadline_unix', coalesce(since_unix, now_unix) + seconds) AS finding
 FROM behind CROSS JOIN latest_pass LEFT JOIN standstills USING (object_id, wait, left_to_go);
 
+CREATE VIEW removal_waits AS
 -- A removal waits for its drain until its target is lowered, and then for its controller. A drain
 -- has finer deadlines for each pod; this one is their sum, and catches whatever else holds it up.
-CREATE VIEW removal_waits AS
 SELECT *, since_unix + seconds AS deadline_unix
 FROM (SELECT removals.*, iif(lowered, 'removal', 'drain') AS wait,
              coalesce(settled_at, progress_unix, decided_unix) AS since_unix,
@@ -138,6 +138,7 @@ SELECT wait, node_group, subject, NULL, deadline_unix, 1, detail FROM ended
 UNION ALL
 SELECT 'scheduling', NULL, pod, NULL, since_unix, 1, message FROM distrusted_pods;
 
+CREATE VIEW waits AS
 -- Public: What Plimsoll waits for, as of the last pass, and the waits that it undid in the last hour.
 --   wait: [Which kind](safety.md#every-wait-has-a-deadline).
 --   node_group: NULL for a pod.
@@ -147,15 +148,14 @@ SELECT 'scheduling', NULL, pod, NULL, since_unix, 1, message FROM distrusted_pod
 --   timed_out: 1 if the deadline has passed.
 --   detail: What was recorded then, or the scheduler's message.
 --   awaited, fallback: What it is for, and what follows the deadline.
-CREATE VIEW waits AS
 SELECT wait, node_group, subject,
        datetime(since_unix, 'unixepoch') AS started_at,
        datetime(deadline_unix, 'unixepoch') AS deadline,
        timed_out, detail, awaited, fallback
 FROM running_waits JOIN wait_kinds USING (wait);
 
--- The same in brief, for `status` and `doctor`.
 CREATE VIEW timeouts AS
+-- The same in brief, for `status` and `doctor`.
 SELECT wait, node_group, count(*) AS waits, min(subject) AS example,
        datetime(min(deadline_unix), 'unixepoch') AS deadline, max(detail) AS detail,
        awaited, fallback, remedy

@@ -1,5 +1,6 @@
 -- Right-sizing. Amounts are millicores for `cpu` and bytes for `memory`.
 
+CREATE VIEW admissions AS
 -- Public: Every step of an admission that changed a request or a limit, or would have, in order.
 --   admitted_at: When.
 --   namespace: The pod's.
@@ -16,18 +17,18 @@
 --   detail: A sentence with the numbers.
 --   review: The UID of the request, which all of its rows share.
 --   admission_id: Counts from 1.
-CREATE VIEW admissions AS
 SELECT datetime(admitted_at, 'unixepoch') AS admitted_at, namespace, pod, workload, container, step,
        resource, field, old_value, new_value, applied, reason, detail, review, admission_id
 FROM admission_log;
 
+CREATE VIEW admission_losses AS
 -- Public: Rows of `admissions` that the webhook could not write.
 --   noted_at: When it could write again.
 --   lost: How many.
 --   cause: What had been wrong.
-CREATE VIEW admission_losses AS
 SELECT datetime(noted_at, 'unixepoch') AS noted_at, lost, cause FROM admission_loss_log;
 
+CREATE VIEW recommendations AS
 -- Public: Declared against recommended resources, by the default rule: the 80th percentile plus 20%.
 --   namespace: NULL for a workload that labels name.
 --   workload: Such as `Deployment/web` or `app=web`.
@@ -46,7 +47,6 @@ SELECT datetime(noted_at, 'unixepoch') AS noted_at, lost, cause FROM admission_l
 --   workload_labels: The keys of `--workload-label` that it was collected with, or NULL.
 --   series_id: Joins it to `usage_histograms`.
 --   recent_peak: The highest sample of the last week in which it ran. Samples are kept by the week, so it may be up to 14 days older than the last.
-CREATE VIEW recommendations AS
 WITH newest AS MATERIALIZED (SELECT max(last_at) AS newest_at FROM usage_series),
 compared AS (
     SELECT series_id, keyed_by, namespace, workload, container, resource, samples, p80, peak, level,
@@ -72,6 +72,7 @@ SELECT nullif(namespace, '') AS namespace, workload, container, resource,
        nullif(keyed_by, '') AS workload_labels, series_id, recent_peak
 FROM advised;
 
+CREATE VIEW usage_histograms AS
 -- Public: The bins behind each row of `recommendations`. Empty ones are left out.
 --   namespace: As there, like the next three.
 --   workload: The workload.
@@ -81,22 +82,22 @@ FROM advised;
 --   samples: How many there are in it.
 --   workload_labels: As there.
 --   series_id: Joins it to `recommendations`.
-CREATE VIEW usage_histograms AS
 SELECT nullif(namespace, '') AS namespace, workload, container, resource,
        CAST(bin.key AS INTEGER) AS upper_bound, bin.value AS samples,
        nullif(keyed_by, '') AS workload_labels, series_id
 FROM usage_series, json_each(bins) AS bin;
 
+CREATE VIEW usage_coverage AS
 -- Public: The times for which usage has been collected. One that had no samples at all is not among them.
 --   starts_at: The first minute.
 --   ends_at: The first that is not covered.
 --   source: The `--source`, or NULL.
 --   workload_labels: The keys of `--workload-label`, or NULL.
-CREATE VIEW usage_coverage AS
 SELECT datetime(starts_at, 'unixepoch') AS starts_at, datetime(ends_at, 'unixepoch') AS ends_at,
        nullif(source, '') AS source, nullif(keyed_by, '') AS workload_labels
 FROM usage_ranges;
 
+CREATE VIEW replacement_requests AS
 -- Public: The requests with which drains were simulated, where right-sizing would change a pod's.
 --   namespace: The pods'.
 --   workload: Whose usage they would be sized by, or NULL if by none.
@@ -105,7 +106,6 @@ FROM usage_ranges;
 --   memory: The same, in bytes.
 --   first_run: The first pass in which this held.
 --   last_run: The last, or NULL while it holds.
-CREATE VIEW replacement_requests AS
 SELECT namespace, finding ->> 'workload' AS workload, name AS example_pod,
        finding ->> 'cpu' AS cpu, finding ->> 'memory' AS memory, first_run, last_run
 FROM findings JOIN object_log USING (object_id)

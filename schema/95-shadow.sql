@@ -4,22 +4,22 @@
 -- The peer looks every 10 seconds, and takes a few more to act. So it gets 45 to follow a plan, and
 -- two clocks that differ by no more, or by the wait between two passes, agree.
 
--- A dry run starts no cooldown, but a live pass that had given the peer's last order would have.
 CREATE VIEW peer_cooldowns AS
+-- A dry run starts no cooldown, but a live pass that had given the peer's last order would have.
 SELECT iif(config ->> 'scale-down-delay-type-local', finding ->> 'node_group', NULL) AS node_group,
        started_at + (config ->> 'scale-down-delay-after-add') AS until_unix
 FROM open_findings CROSS JOIN run_log ON run_log.run_id = first_run CROSS JOIN latest_pass
 WHERE topic = 'peer-order' AND finding ->> 'ordered' > 0;
 
--- Look it up by `run_id`. What a pass is the first to see happened after `previous_unix`.
 CREATE VIEW pass_times AS
+-- Look it up by `run_id`. What a pass is the first to see happened after `previous_unix`.
 SELECT run_id, started_at AS at_unix,
        (SELECT started_at FROM run_log
         WHERE run_id = (SELECT max(run_id) FROM pass_log WHERE run_id < run.run_id)) AS previous_unix
 FROM run_log AS run;
 
--- Each thing that dry runs went on planning, once, as it last stood.
 CREATE VIEW dry_intents AS
+-- Each thing that dry runs went on planning, once, as it last stood.
 SELECT object_id, kind, since_run, finding, is_steady, at_unix AS since_unix,
        CAST(ending_run AS INTEGER) AS ending_run, -- typed, or SQLite cannot index a join on it
        iif(ending_run IS NULL, (SELECT now_unix FROM latest_pass),
@@ -33,9 +33,9 @@ FROM (SELECT object_id, finding ->> 'kind' AS kind, finding ->> 'since_run' AS s
 CROSS JOIN pass_times ON run_id = since_run
 WHERE age = 1;
 
+CREATE VIEW trial_groups AS
 -- The groups of each trial. `unmet` is what the real plan wanted on top of the peer's orders. A group
 -- that those orders make no difference to is left out, unless it takes pods that the peer's cannot.
-CREATE VIEW trial_groups AS
 SELECT *, run_id = max(run_id) OVER (PARTITION BY since_run) AS is_final
 FROM (SELECT object_id, finding, first_run AS run_id, finding ->> 'since_run' AS since_run,
              finding ->> 'node_group' AS node_group, finding ->> 'ordered' AS ordered,
@@ -46,6 +46,7 @@ FROM (SELECT object_id, finding, first_run AS run_id, finding ->> 'since_run' AS
       FROM findings WHERE topic = 'peer-order')
 WHERE ordered > 0 OR planned > unmet OR finding ->> 'is_substitute';
 
+CREATE VIEW comparisons AS
 -- Public: What the autoscaler beside the dry runs did, against what they planned. See
 --     [Shadow runs](shadow.md).
 --   seen_at: When the pass started that first saw it done, or else that first planned it.
@@ -62,7 +63,6 @@ WHERE ordered > 0 OR planned > unmet OR finding ->> 'is_substitute';
 --   evidence: How that is known: `event`, `taint` or `field manager NAME`.
 --   detail: A sentence.
 --   expander_steps: If the peer's group lost in the expanders, their steps, as a JSON array.
-CREATE VIEW comparisons AS
 WITH intents AS MATERIALIZED (SELECT * FROM dry_intents),
 trials AS MATERIALIZED (SELECT * FROM trial_groups),
 

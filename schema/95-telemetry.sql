@@ -14,16 +14,16 @@ WHERE settled_at >= (SELECT started_at FROM run_log WHERE run_id > progress.run_
 CREATE VIEW new_actions AS
 SELECT step.* FROM action_log AS step WHERE action_id > (SELECT action_id FROM telemetry_progress);
 
--- The pods that a drain asked in vain to evict, once it has been given up.
 CREATE VIEW new_failed_evictions AS
+-- The pods that a drain asked in vain to evict, once it has been given up.
 SELECT subject AS pod, decided_run, settled_run, settled_at
 FROM new_outcomes CROSS JOIN action_log USING (decision_id)
 WHERE outcome = 'failed' AND action IN ('evict', 'refusal')
 GROUP BY decision_id, subject HAVING min(action = 'refusal');
 
+CREATE VIEW coded_backoffs AS
 -- Each group's last failure, with the code that Cluster Autoscaler has for it. That of an instance
 -- on GCE starts its failure, as in "pool-a-x1 failed: QUOTA_EXCEEDED (out-of-resources): ...".
-CREATE VIEW coded_backoffs AS
 SELECT node_group, object_id, first_run, reason, detail, failure, failed_unix, seconds,
        CASE WHEN reason = 'provision-timeout' THEN 'timeout'
             WHEN reason <> 'create-error' THEN 'cloudProviderError'
@@ -36,8 +36,8 @@ FROM (SELECT *, substr(detail, instr(detail, ' failed: ') + length(' failed: '))
                    finding ->> 'seconds' AS seconds, object_id, first_run
             FROM open_findings WHERE topic = 'backoff'));
 
--- Nodes that a live pass has found not to be coming.
 CREATE VIEW new_shortfalls AS
+-- Nodes that a live pass has found not to be coming.
 SELECT backoff.*, provision_seconds, max(1, iif(
            reason = 'create-error',
            (SELECT count(*) FROM instances WHERE node_group = backoff.node_group
