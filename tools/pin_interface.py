@@ -9,7 +9,7 @@ import textwrap
 from pathlib import Path
 
 from package.help_text import read_commands
-from write_reference import public_views, reasons_page
+from write_reference import public_views, reasons
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -22,7 +22,7 @@ def current(program: str) -> Interface:
                  for command in read_commands(program)}
     for view, (_, columns) in public_views().items():
         interface[f"view {view}"] = [name for names, _ in columns for name in names.split(", ")]
-    interface["reasons"] = re.findall(r"^\|`(.*?)`", reasons_page(), re.MULTILINE)
+    interface["reasons"] = [reason.code for reason in reasons()]
     interface["reports"] = sorted(path.name for path in (ROOT / "schema" / "reports").iterdir())
     return interface
 

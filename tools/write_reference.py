@@ -1,11 +1,15 @@
 #!/usr/bin/env python3
-"""write_reference.py PROGRAM FOLDER: writes the manual's pages that come from the source."""
+"""write_reference.py PROGRAM DOCS: writes DOCS/reference/, the manual's generated pages."""
 import re
-import subprocess
 import sys
+import textwrap
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
+
+from package.help_text import (Command, Flag, SharedFlags, common_flags, flags_to_describe,
+                               output_of, read_commands)
 
 ROOT = Path(__file__).resolve().parents[1]
 REASONS = [ROOT / "src" / folder / "reasons.def" for folder in ("model", "rightsize")]
@@ -14,30 +18,83 @@ UPSTREAM_FLAGS = ROOT / "src" / "cli" / "upstream_flags.def"
 NOTICE = "<!-- Written by `make docs`. Edit {} instead. -->\n\n"
 
 
-def help_of(program: str, *words: str) -> str:
-    return subprocess.run([program, *words, "--help"], check=True, text=True,
-                          capture_output=True).stdout
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join("|" + "|".join(cell.replace("|", r"\|") for cell in row) + "|\n"
+                   for row in [headings, ["-"] * len(headings), *rows])
+
+
+def markdown(text: str) -> str:
+    """Plain text from the source, with its flags as code and its paths under docs/ as links."""
+    def mark_up(found: re.Match[str]) -> str:
+        if found["page"]:
+            return f"[{found['page']}](../{found['page']})"
+        return found[0] if found["code"] else f"`{found[0]}`"
+
+    return re.sub(r"(?P<code>`.*?`|\]\(.*?\))|docs/(?P<page>[\w/-]+\.md(#[\w-]+)?)"
+                  r"|--[a-z][\w-]*(=\w+)?", mark_up, text)
+
+
+def flag_names(names: Iterable[str]) -> str:
+    return ", ".join(f"`--{name}`" for name in names)
+
+
+def flag_table(title: str, flags: list[Flag]) -> str:
+    return table([title, "Meaning"], [
+        (f"`{' '.join(filter(None, [', '.join(flag.spellings), flag.value]))}`",
+         " ".join(filter(None, [markdown(flag.help), flag.notes]))) for flag in flags])
+
+
+def refer_to(shared: SharedFlags) -> str:
+    name = f"[`{shared.command}`](#{shared.command})"
+    listed = flag_names(flag.name for flag in shared.listed)
+    if shared.all_but:
+        return f"It takes the flags of {name}{f', except {listed}' if listed else ''}.\n"
+    return f"As for {name}: {listed}.\n"
+
+
+def command_section(command: Command, commands: list[Command]) -> str:
+    shared, sections = flags_to_describe(command, commands)
+    usage = f"Arguments: `{command.arguments}`.\n" if command.arguments else ""
+    return "\n".join([f"## {command.name}\n",
+                      f"{markdown(command.summary)}\n{usage}{refer_to(shared) if shared else ''}",
+                      *(flag_table(title, flags) for title, flags in sections)])
 
 
 def commands_page(program: str) -> str:
-    overview = help_of(program)
-    page = NOTICE.format("src/cli/flags.def") + f"# Commands\n\n```text\n{overview}```\n"
-    for command in re.findall(r"^  (\w+) ", overview, re.MULTILINE):
-        page += f"\n## {command}\n\n```text\n{help_of(program, command)}```\n"
-    return page
+    commands = read_commands(program)
+    index = ", ".join(f"[`{command.name}`](#{command.name})" for command in commands)
+    exit_status = output_of(program, "--help").rpartition("\n\n")[2]
+    return "\n".join([
+        NOTICE.format("src/cli/flags.def or src/cli/upstream_flags.def") + "# Commands\n",
+        index + ".\n", exit_status, flag_table("Every command takes", common_flags(commands)),
+        *(command_section(command, commands) for command in commands), upstream_section()])
 
 
-def reasons_page() -> str:
-    page = NOTICE.format("src/model/reasons.def or src/explain/remedies.def") + "# Reason codes\n\n"
-    page += "A code is listed once, and may also appear under a later or earlier heading.\n"
+class Reason(NamedTuple):
+    section: str
+    code: str
+    meaning: str
+    remedy: str
+
+
+def reasons() -> list[Reason]:
     entries = r'^SECTION\("(.*)"\)$|^REASON\((\w+), "(.*?)", "(.*)"\)$'
     remedies = dict(re.findall(r'^REMEDY\((\w+), "(.*)"\)$', REMEDIES.read_text(), re.MULTILINE))
     definitions = "".join(path.read_text() for path in REASONS)
+    found, section = [], ""
     for title, constant, code, meaning in re.findall(entries, definitions, re.MULTILINE):
-        cells = re.sub(r"--[a-z-]+", r"`\g<0>`", f"{meaning}|{remedies.get(constant, '')}")
-        page += (f"\n## {title}\n\n|Code|Meaning|What would change it|\n|-|-|-|\n" if title
-                 else f"|`{code}`|{cells}|\n")
-    return page
+        section = title or section
+        if code:
+            found.append(Reason(section, code, meaning, remedies.get(constant, "")))
+    return found
+
+
+def reasons_section() -> str:
+    return "\n".join([
+        "## Reasons\n\nEach code is listed once, though it may also occur in another context.\n",
+        *(f"### {title}\n\n" + table(["Code", "Meaning", "What would change it"], [
+            (f"`{row.code}`", markdown(row.meaning), markdown(row.remedy)) for row in rows])
+          for title, rows in groupby(reasons(), lambda row: row.section))])
 
 
 def public_views() -> dict[str, tuple[str, list[tuple[str, str]]]]:
@@ -51,14 +108,24 @@ def public_views() -> dict[str, tuple[str, list[tuple[str, str]]]]:
     return views
 
 
-def views_page() -> str:
-    page = NOTICE.format("schema/*.sql") + "# Views\n\n"
-    page += ("These columns keep their names and meanings. [Auditing](auditing.md) says how to "
-             "read them.\n")
-    for name, (summary, columns) in sorted(public_views().items()):
-        page += f"\n## {name}\n\n{summary}\n\n|Column|Meaning|\n|-|-|\n"
-        page += "".join(f"|`{column}`|{meaning}|\n" for column, meaning in columns)
-    return page
+def views_section() -> str:
+    return "\n".join(["## Views\n", *(
+        f"### {name}\n\n{markdown(summary)}\n\n" + table(
+            ["Column", "Meaning"], [(f"`{column}`", markdown(text)) for column, text in columns])
+        for name, (summary, columns) in sorted(public_views().items()))])
+
+
+DATABASE_PAGE = """\
+# The database
+
+The [views](#views) and [reason codes](#reasons) on this page keep their names and meanings in later
+versions. [Audit](../guide/audit.md#query-with-sql) says how to query them.
+"""
+
+
+def database_page() -> str:
+    return "\n".join([NOTICE.format("schema/*.sql or the .def files under src/") + DATABASE_PAGE,
+                      views_section(), reasons_section()])
 
 
 class UpstreamRow(NamedTuple):
@@ -79,67 +146,59 @@ def upstream_rows(kind: str) -> list[UpstreamRow]:
     return rows
 
 
-UPSTREAM_PAGE = """\
-# The flags of Cluster Autoscaler
+UPSTREAM_SECTION = """\
+## Cluster Autoscaler's flags
 
-These are all that it has had from 1.13 to 1.36, with those of OpenShift's builds. `run`,
-`reconcile` and `doctor` know each one. [Upstream](upstream.md) has the syntax, and what else
-differs.
+`run`, `reconcile` and `doctor` know every flag that it has had from 1.13 to 1.36, and those of
+OpenShift's builds. [A few defaults differ](../guide/migrate.md#reuse-its-arguments).
 
-## Refused
+### Implemented
 
-Ignoring one of these would change decisions, so any value but the one shown exits 2.
-
-|Flag|Accepted as|Why|
-|-|-|-|
-{refused}
-
-So it is with these keys of `--feature-gates`. Other keys are ignored.
-
-|Gate|Accepted as|Why|
-|-|-|-|
-{gates}
-
-## Ignored
-
-Their values are checked, and the first pass with them warns.
-
-|Flags|Why that is harmless|
-|-|-|
-{ignored}
-
-## Implemented
-
-[Commands](commands.md#reconcile) describes them.
+These have upstream's name, syntax and meaning, and are described under [`reconcile`](#reconcile).
 
 {implemented}
 
-|Flag|Sets|Why|
-|-|-|-|
 {aliases}
-"""
+### Refused
+
+Ignoring one of these would change decisions, so any value but the one shown exits 2.
+
+{refused}
+The same holds for these keys of `--feature-gates`. Other keys are ignored.
+
+{gates}
+### Ignored
+
+These change no decision. Their values are checked, the first pass with a given set of them logs one
+warning, and `runs.config` keeps them as `ignored_flags`.
+
+{ignored}"""
 
 
-def upstream_page() -> str:
-    def refusals(kind: str, dashes: str) -> str:
-        return "\n".join(f"|`{dashes}{row.name}`|{f'`{row.rest[-1]}`' if row.rest[-1] else 'empty'}"
-                         f"|{row.reason}|" for row in upstream_rows(kind))
+def upstream_section() -> str:
+    def refusals(kind: str, heading: str, dashes: str) -> str:
+        return table([heading, "Accepted as", "Why"], [
+            (", ".join(f"`{dashes}{row.name}`" for row in rows),
+             f"`{value}`" if value else "empty", markdown(reason)) for (value, reason), rows
+            in groupby(upstream_rows(kind), lambda row: (row.rest[-1], row.reason))])
 
-    return NOTICE.format("src/cli/upstream_flags.def") + UPSTREAM_PAGE.format(
-        refused=refusals("REFUSED", "--"), gates=refusals("GATE", ""),
-        ignored="\n".join(f"|{', '.join(f'`--{row.name}`' for row in rows)}|{reason}|"
-                          for reason, rows
-                          in groupby(upstream_rows("IGNORED"), lambda row: row.reason)),
-        implemented=",\n".join(f"`--{row.name}`" for row in upstream_rows("IMPLEMENTED")),
-        aliases="\n".join(f"|`--{row.name}=X`|`--{row.rest[0]}=X{row.rest[1]}`|{row.reason}|"
-                          for row in upstream_rows("ALIAS")))
+    return UPSTREAM_SECTION.format(
+        implemented=textwrap.fill(flag_names(row.name for row in upstream_rows("IMPLEMENTED")),
+                                  100, break_on_hyphens=False),
+        aliases=table(["Alias", "Sets", "Why"], [
+            (f"`--{row.name}=X`", f"`--{row.rest[0]}=X{row.rest[1]}`", markdown(row.reason))
+            for row in upstream_rows("ALIAS")]),
+        refused=refusals("REFUSED", "Flag", "--"), gates=refusals("GATE", "Gate", ""),
+        ignored=table(["Flags", "Why that is harmless"], [
+            (flag_names(row.name for row in rows), markdown(reason))
+            for reason, rows in groupby(upstream_rows("IGNORED"), lambda row: row.reason)]))
 
 
-def main(program: str, folder: str) -> None:
-    Path(folder, "commands.md").write_text(commands_page(program))
-    Path(folder, "reasons.md").write_text(reasons_page())
-    Path(folder, "upstream-flags.md").write_text(upstream_page())
-    Path(folder, "views.md").write_text(views_page())
+def main(program: str, docs: str) -> None:
+    folder = Path(docs, "reference")
+    folder.mkdir(exist_ok=True)
+    (folder / "commands.md").write_text(commands_page(program))
+    (folder / "database.md").write_text(database_page())
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from support.program import RELEASE, ROOT, Plimsoll
 from support.server_webhook import container, pod_of, review_of
 
 DOCS = ROOT / "docs"
-AUDITING = (DOCS / "auditing.md").read_text()
 
 DEMO_CLUSTER = ROOT / "tools/demo/cluster.yaml"
 
@@ -59,12 +58,19 @@ def audited(plimsoll):
 
 def test_generated_pages_are_current(tmp_path):
     write_reference.main(RELEASE, tmp_path)
-    for page in tmp_path.iterdir():
-        assert page.read_text() == (DOCS / page.name).read_text(), "run `make docs`"
+    written, committed = ({page.name: page.read_text() for page in (docs / "reference").iterdir()}
+                          for docs in (tmp_path, DOCS))
+    assert written == committed, "run `make docs`"
+
+
+def test_the_reference_has_every_command_and_flag():
+    page = write_reference.commands_page(RELEASE).replace("`", "").replace(r"\|", "|")
+    for phrase in manual.help_phrases(RELEASE):
+        assert phrase.replace("`", "") in page
 
 
 def test_each_example_query_has_an_answer(audited):
-    queries = re.findall(r"```sql\n(.*?)```", AUDITING, re.DOTALL)
+    queries = re.findall(r"```sql\n(.*?)```", (DOCS / "guide/audit.md").read_text(), re.DOTALL)
     assert queries
     for query in queries:
         assert audited.rows(query.replace("'now'", "'2027-03-02 05:00'")), query
@@ -155,15 +161,6 @@ plimsoll printed this
         ["status", "--all-nodes"], ["verify"]]
 
 
-def test_every_column_of_a_public_view_is_explained(audited):
-    views = write_reference.public_views()
-    assert len(views) == sum(path.read_text().count("-- Public:")
-                             for path in (ROOT / "schema").glob("*.sql")) > 0
-    for view, (_, columns) in views.items():
-        actual = [name for (name,) in audited.rows("SELECT name FROM pragma_table_info(?)", view)]
-        assert ", ".join(actual) == ", ".join(names for names, _ in columns), view
-
-
 def test_the_readme_shows_a_real_answer(plimsoll):
     readme = (ROOT / "README.md").read_text()
     command, shown = re.search(r"\$ plimsoll (why [^\n]*)\n(.*?)```", readme, re.DOTALL).groups()
@@ -175,7 +172,7 @@ def test_the_readme_shows_a_real_answer(plimsoll):
 def test_flags_that_the_manual_names_exist():
     """Those in blocks of code are parsed, or are another program's."""
     of_other_programs = " --field-selector --format --zone --zones --kube-reserved "
-    known = "".join((DOCS / name).read_text() for name in ("commands.md", "upstream-flags.md"))
+    known = (DOCS / "reference/commands.md").read_text()
     known += of_other_programs + (ROOT / "tests/in_process/simulation/main.c").read_text()
     for page in manual.PAGES:
         for flag in re.findall(r"(?<![\w-])--[a-z][a-z0-9-]+", manual.prose_of(page.read_text())):
@@ -189,6 +186,6 @@ def test_links_lead_somewhere():
 
 
 def test_the_manual_lists_every_wait(demo):
-    table = (DOCS / "safety.md").read_text().partition("|`wait`|")[2]
+    table = (DOCS / "guide/safety.md").read_text().partition("|`wait`|")[2]
     listed = re.findall(r"^\|`([\w-]+)`\|", table, re.MULTILINE)
     assert listed == [wait for wait, in demo.rows("SELECT wait FROM wait_kinds")]

@@ -1,12 +1,13 @@
 """Finds the code and the command lines that the README and the pages under docs/ show."""
 import re
 import shlex
+import subprocess
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from support.program import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 CODE = re.compile(r"^ *```(?P<language>\w*)\n(?P<fenced>(?s:.*?))^ *```$"
                   r"|(?<=\n\n)(?P<indented>(?: {4}(?! *```).*\n)+)", re.MULTILINE)
@@ -89,3 +90,14 @@ def commands_in(name, page, program):
 def commands(program):
     return [example for page in PAGES
             for example in commands_in(page.name, page.read_text(), program)]
+
+
+def help_phrases(program):
+    """Each command, flag, default and description that --help prints, for any command."""
+    def help_of(*words):
+        return subprocess.check_output([program, *words, "--help"], text=True)
+
+    overview = help_of()
+    text = overview + "".join(map(help_of, re.findall(r"^  (\w+) ", overview, re.MULTILINE)))
+    return sorted({part for line in re.findall(r"^  +(\S.*)", text, re.MULTILINE)
+                   for part in re.split(r"  +", line)})

@@ -2,11 +2,13 @@
 import re
 import subprocess
 from dataclasses import dataclass, field
+from itertools import groupby
 
 FLAG = re.compile(r"^(?:(?P<section>\S.*):\n)?"
                   r"  (?:-(?P<letter>\w), )?--(?P<name>\S+)(?: (?P<value>\S+))?"
                   r"(?:  (?P<notes>.*))?\n"
                   r"      (?P<help>.*)$", re.MULTILINE)
+MOST_FLAGS_TO_REPEAT = 5
 
 
 @dataclass(frozen=True)
@@ -48,3 +50,34 @@ def read_command(program: str, name: str, summary: str) -> Command:
 def read_commands(program: str) -> list[Command]:
     listed = re.findall(r"^  (\w+) +(.*)$", output_of(program, "--help"), re.MULTILINE)
     return [read_command(program, name, summary) for name, summary in listed]
+
+
+def common_flags(commands: list[Command]) -> list[Flag]:
+    return [flag for flag in commands[0].flags if all(flag in each.flags for each in commands)]
+
+
+@dataclass(frozen=True)
+class SharedFlags:
+    """Flags that an earlier command describes: all of its flags but those listed, or only those."""
+    command: str
+    all_but: bool
+    listed: list[Flag]
+
+
+def flags_to_describe(command: Command, commands: list[Command]
+                      ) -> tuple[SharedFlags | None, list[tuple[str, list[Flag]]]]:
+    """A reference to the earlier command with which it shares most flags, if they are too many to
+    repeat, and its other flags by section. Those that every command takes are in neither."""
+    common = common_flags(commands)
+    own = [flag for flag in command.flags if flag not in common]
+    other = max(commands[:commands.index(command)], default=None,
+                key=lambda other: (sum(flag in other.flags for flag in own), -len(other.flags)))
+    shared = [flag for flag in own if other and flag in other.flags]
+    reference = None
+    if other and len(shared) > MOST_FLAGS_TO_REPEAT:
+        missing = [flag for flag in other.flags if flag not in command.flags]
+        all_but = len(missing) < len(shared)
+        reference = SharedFlags(other.name, all_but, missing if all_but else shared)
+        own = [flag for flag in own if flag not in shared]
+    return reference, [(title, list(flags))
+                       for title, flags in groupby(own, lambda flag: flag.section)]

@@ -34,8 +34,8 @@ install: build/plimsoll $(GENERATED_HELP)
 	install -Dm644 -t "$(SHARE)/plimsoll/demo" tools/demo/cluster.yaml
 	for file in $$(cd tools && find -L deploy -type f); do \
 	    install -Dm644 "tools/$$file" "$(SHARE)/plimsoll/$$file" || exit; done
-	install -Dm644 -t "$(SHARE)/doc/plimsoll" README.md CHANGELOG.md LICENSE
-	install -Dm644 -t "$(SHARE)/doc/plimsoll/docs" docs/*
+	for file in README.md CHANGELOG.md LICENSE $$(find docs -type f); do \
+	    install -Dm644 "$$file" "$(SHARE)/doc/plimsoll/$$file" || exit; done
 	ln -sfn ../../plimsoll "$(SHARE)/doc/plimsoll/schema"
 	ln -sfn ../../plimsoll "$(SHARE)/doc/plimsoll/tools"
 

@@ -4,10 +4,10 @@
 """
 import re
 import sys
-from itertools import groupby
 from pathlib import Path
 
-from package.help_text import Command, Flag, output_of, read_commands
+from package.help_text import (Command, Flag, SharedFlags, common_flags, flags_to_describe,
+                               output_of, read_commands)
 
 TEMPLATE = Path(__file__).with_name("plimsoll.1.in")
 
@@ -24,24 +24,18 @@ def describe_flag(flag: Flag) -> str:
     return f".TP\n{names}{value}{notes}\n{roff(flag.help)}\n"
 
 
-def refer_to(command: Command, shared: list[Flag], common: list[Flag]) -> str:
-    missing = [flag for flag in command.flags if flag not in shared + common]
-    listed = ", ".join(roff(f"--{flag.name}") for flag in min(shared, missing, key=len))
-    name = rf"\fB{command.name}\fR"
-    if len(shared) <= len(missing):
-        return f".PP\nAs for {name}: {listed}.\n"
-    return f".PP\nIt takes the flags of {name}{f', except {listed}' if missing else ''}.\n"
+def refer_to(shared: SharedFlags) -> str:
+    listed = ", ".join(roff(f"--{flag.name}") for flag in shared.listed)
+    name = rf"\fB{shared.command}\fR"
+    if shared.all_but:
+        return f".PP\nIt takes the flags of {name}{f', except {listed}' if listed else ''}.\n"
+    return f".PP\nAs for {name}: {listed}.\n"
 
 
-def describe_command(command: Command, earlier: list[Command], common: list[Flag]) -> str:
-    """Flags that an earlier command has too are described there only."""
+def describe_command(command: Command, commands: list[Command]) -> str:
+    shared, sections = flags_to_describe(command, commands)
     text = f".SS {roff(f'{command.name} {command.arguments}'.strip())}\n{roff(command.summary)}\n"
-    left = [flag for flag in command.flags if flag not in common]
-    for other in earlier:
-        if shared := [flag for flag in left if flag in other.flags]:
-            text += refer_to(other, shared, common)
-            left = [flag for flag in left if flag not in shared]
-    sections = [(title, list(flags)) for title, flags in groupby(left, lambda flag: flag.section)]
+    text += refer_to(shared) if shared else ""
     for title, flags in sections:
         if len(sections) > 1:
             text += f".PP\n.I {roff(title)}\n"
@@ -51,12 +45,10 @@ def describe_command(command: Command, earlier: list[Command], common: list[Flag
 
 def man_page(program: str) -> str:
     commands = read_commands(program)
-    common = [flag for flag in commands[0].flags if all(flag in each.flags for each in commands)]
     return TEMPLATE.read_text().format(
         version=output_of(program, "--version").strip(),
-        common_flags="".join(map(describe_flag, common)).rstrip(),
-        commands="".join(describe_command(command, commands[:index], common)
-                         for index, command in enumerate(commands)).rstrip())
+        common_flags="".join(map(describe_flag, common_flags(commands))).rstrip(),
+        commands="".join(describe_command(command, commands) for command in commands).rstrip())
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import tarfile
 
 import pytest
 
+from support import manual
 from support.program import RELEASE, ROOT, Plimsoll
 
 
@@ -55,9 +56,9 @@ def test_the_installed_program_and_reports_run(prefix, tmp_path):
 
 def test_links_of_the_installed_manual_lead_somewhere(prefix):
     docs = prefix / "share/doc/plimsoll"
-    for page in [docs / "README.md", *docs.glob("docs/*.md")]:
+    for page in [docs / "README.md", *docs.glob("docs/*/*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
-            is_for_developers = re.match(r"(\.\./)?(src|tests|migrations)/", target)
+            is_for_developers = re.match(r"(\.\./)*(src|tests|migrations)/", target)
             assert is_for_developers or (page.parent / target).exists(), f"{target} in {page.name}"
 
 
@@ -74,10 +75,8 @@ def test_the_man_page_has_every_command_and_flag(prefix):
     result = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=2000n",
                              prefix / "share/man/man1/plimsoll.1"], text=True, capture_output=True)
     assert (result.returncode, result.stderr) == (0, "")
-    page, reference = " ".join(result.stdout.split()), (ROOT / "docs/commands.md").read_text()
-    for line in re.findall(r"^  +(\S.*)", reference, re.MULTILINE):
-        for part in re.split(r"  +", line):
-            assert part in page
+    page = " ".join(result.stdout.split())
+    assert [part for part in manual.help_phrases(prefix / "bin/plimsoll") if part not in page] == []
 
 
 BASH = r"""
