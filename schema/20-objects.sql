@@ -56,11 +56,6 @@ CREATE VIEW last_finding AS
 SELECT max(finding_id, coalesce((SELECT max(finding_id) FROM finding_log), 0)) AS finding_id
 FROM spent_numbers;
 
-CREATE VIEW unstashed_topics (topic) AS
--- The topics that a live pass does not take back from the stash. The first is an input, which each
--- pass states afresh. The others are what dry runs saw another autoscaler do.
-VALUES ('replacement'), ('outside-change'), ('peer-order');
-
 CREATE VIEW stashed_groups AS
 -- The groups of the last live pass, while dry runs follow it. An operator may name any of them.
 SELECT body ->> 'node_group' AS node_group

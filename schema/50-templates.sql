@@ -12,7 +12,7 @@ CREATE VIEW template_sources AS
 --   field: `cpu`, `memory` or another resource, `allocatable:NAME`, `reserved:NAME`,
 --     `eviction:NAME`, `attachable:DRIVER`, `feature:NAME`, `dra:DRIVER`, `label:KEY` or `taint:KEY`.
 --   value: Millicores, bytes or a count; a label's value; a taint's `VALUE:Effect`.
---   source: One of the [sources](node-groups.md#templates).
+--   source: Such as `live-node` or `upstream-annotation`. See docs/guide/node-groups.md#templates.
 --   source_key: The annotation, variable or node.
 --   raw_value: As it was written.
 --   status: `used`, `overridden` or `invalid`.

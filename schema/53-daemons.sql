@@ -4,8 +4,8 @@ CREATE VIEW template_daemons AS
 -- Public: The pods that a new node runs from the start, and the room that they take.
 --   node_group: The group's ID.
 --   daemon: `NAMESPACE/NAME`.
---   cpu, memory: Its requests, in millicores and bytes, less any room that it
---     [shares](node-groups.md#daemons) with a daemon that never runs beside it.
+--   cpu, memory: Its requests, in millicores and bytes, less any room that it shares with a daemon
+--     that never runs beside it. See docs/guide/node-groups.md#daemonsets.
 --   requests: All of them, as JSON.
 --   first_run, last_run: The runs through which it held.
 SELECT finding ->> 'node_group' AS node_group,

@@ -5,7 +5,7 @@ CREATE VIEW node_utilization AS
 --   node: Its name.
 --   node_group: NULL if it is in none.
 --   cpu, memory: Requests as a share of allocatable, from 0 to 1.
---   gpu: The same for its fullest [accelerator](accelerators.md), or NULL if it offers none.
+--   gpu: The same for its fullest accelerator, or NULL if it offers none.
 --   utilization: The share that it is judged by.
 --
 -- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of

@@ -140,7 +140,7 @@ SELECT 'scheduling', NULL, pod, NULL, since_unix, 1, message FROM distrusted_pod
 
 CREATE VIEW waits AS
 -- Public: What Plimsoll waits for, as of the last pass, and the waits that it undid in the last hour.
---   wait: [Which kind](safety.md#every-wait-has-a-deadline).
+--   wait: Which kind. See docs/guide/safety.md#every-wait-has-a-deadline.
 --   node_group: NULL for a pod.
 --   subject: The node, instance or pod; NULL if it is the group that waits.
 --   started_at: When it began, or last made progress. NULL once it has been given up.

@@ -1,7 +1,7 @@
 # Turns SQL files into C. Run with -v part=header or -v part=source.
 #
-# A file under migrations/ or schema/ becomes one element of SQL_MIGRATIONS or SQL_SCHEMA, which
-# end in NULL. In any other file, each "-- name: add_run" starts a statement named SQL_ADD_RUN.
+# A file in a folder named migrations or schema becomes one element of SQL_MIGRATIONS or SQL_SCHEMA,
+# which end in NULL. In any other file, "-- name: add_run" starts a statement named SQL_ADD_RUN.
 
 function close_statement() {
     if (in_statement && part == "source")
@@ -26,7 +26,8 @@ BEGIN {
 FNR == 1 {
     close_statement()
     folder = FILENAME
-    sub(/\/.*/, "", folder)
+    sub(/\/[^\/]*$/, "", folder)
+    sub(/.*\//, "", folder)
     if (folder == "migrations" || folder == "schema") {
         open_statement("FILE_" ++files, "static ")
         members[folder] = members[folder] "FILE_" files ", "

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/quantity.h"
+#include "model/topics.h"
 #include "sql.h"
 #include "store/documents.h"
 #include "store/findings.h"
@@ -49,7 +50,7 @@ static void record_gpu_use(Db *db, int64_t run_id, const Cluster *cluster) {
                            documents_intern_json(
                                db, json_pack("{ss sf}", "node_group", group->id, "share", share)));
     }
-    findings_close(db, "gpu-use", run_id);
+    findings_close(db, TOPIC_GPU_USE, run_id);
 }
 
 void sizes_record(Db *db, int64_t run_id, const Cluster *cluster) {

@@ -13,8 +13,10 @@ SELECT 1 FROM stashed_pass CROSS JOIN latest_pass WHERE mode = 'live';
 -- name: restore_findings
 INSERT INTO finding_end_log
 SELECT finding_id, (SELECT run_id FROM latest_pass) FROM current_findings
-WHERE finding_id NOT IN (SELECT finding_id FROM stashed_findings) AND topic NOT IN unstashed_topics;
-INSERT OR IGNORE INTO current_findings SELECT * FROM stashed_findings WHERE topic NOT IN unstashed_topics;
+WHERE finding_id NOT IN (SELECT finding_id FROM stashed_findings)
+  AND topic NOT IN (SELECT topic FROM finding_topics WHERE NOT is_stashed);
+INSERT OR IGNORE INTO current_findings
+SELECT * FROM stashed_findings WHERE topic NOT IN (SELECT topic FROM finding_topics WHERE NOT is_stashed);
 
 -- name: record_resumed_findings
 -- Leaves in the stash only those that are back in the cache, though the log has them as ended.

@@ -33,7 +33,7 @@ MEMORY = """
            (SELECT json_group_object(key, value) FROM json_each(finding)
             WHERE key NOT GLOB '*_id' AND key NOT GLOB '*_run' AND key <> 'seen')
     FROM open_findings JOIN object_log AS born USING (object_id)
-    WHERE topic NOT IN unstashed_topics ORDER BY 1, 2, 3, 6"""
+    WHERE topic IN (SELECT topic FROM finding_topics WHERE is_stashed) ORDER BY 1, 2, 3, 6"""
 
 
 def live_history(plimsoll, seed, dry_runs, prunes=False):
