@@ -25,5 +25,6 @@ void buffer_drop_front(Buffer *buffer, size_t length);
 void buffer_clear(Buffer *buffer);
 void buffer_free(Buffer *buffer);
 
-/* For an error about a file that is not there. A key may have been given in place of its path. */
+/* The path as it may appear in an error. It is withheld if it looks like a file's contents, since
+ * a user may have pasted a private key in place of its path. */
 const char *buffer_path_to_show(const char *path);

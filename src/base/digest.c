@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* To set these up each time would cost more than the digest. */
+/* Reused, since setting them up costs more than a digest does. */
 static _Thread_local EVP_MD *sha256;
 static _Thread_local EVP_MD_CTX *context;
 

@@ -14,10 +14,10 @@ Digest digest_of(const char *text);
 Digest digest_of_bytes(const void *bytes, size_t length);
 bool digest_equal(Digest a, Digest b);
 
-/* The first 63 bits: enough to find a thing, and too few to prove that it is the same. */
+/* The first 63 bits: enough for an index, but not to prove that two contents are equal. */
 int64_t digest_short(Digest digest);
 const char *digest_hex(Arena *arena, Digest digest);
 bool digest_parse_hex(const char *hex, Digest *digest);
 
-/* Frees what the calling thread keeps from one digest to the next. */
+/* Frees the OpenSSL context that the calling thread reuses between digests. */
 void digest_release(void);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 typedef enum {
-    ERROR_FAILED = 1, /* a server, the disk or the clock let us down */
+    ERROR_FAILED = 1, /* a server, the disk or the clock failed */
     ERROR_INPUT = 2,  /* a flag or a file is wrong, and trying again will not help */
     ERROR_BUSY = 75,  /* another pass holds the database, or another autoscaler the Lease */
 } ErrorKind;

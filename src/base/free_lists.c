@@ -5,8 +5,8 @@
 #include "base/memory.h"
 
 typedef union Block {
-    size_t words;      /* while it is taken */
-    union Block *next; /* while it waits */
+    size_t words;      /* while it is in use */
+    union Block *next; /* while it is on a list */
 } Block;
 
 /* Under AddressSanitizer nothing is reused, so that a use after free is seen. */
@@ -20,35 +20,35 @@ enum {
 };
 #endif
 
-static _Thread_local Block *waiting[SIZES];
+static _Thread_local Block *free_blocks[SIZES];
 
-void *free_lists_take(size_t size) {
+void *free_lists_alloc(size_t size) {
     size_t words = size / sizeof(Block) + 1;
-    Block *block = words < SIZES ? waiting[words] : NULL;
+    Block *block = words < SIZES ? free_blocks[words] : NULL;
     if (block)
-        waiting[words] = block->next;
+        free_blocks[words] = block->next;
     else
         block = memory_require(reallocarray(NULL, words + 1, sizeof(Block)));
     block->words = words;
     return block + 1;
 }
 
-void free_lists_give_back(void *bytes) {
+void free_lists_free(void *bytes) {
     Block *block = (Block *)bytes - 1;
     size_t words = block->words;
     if (words >= SIZES) {
         free(block);
         return;
     }
-    block->next = waiting[words];
-    waiting[words] = block;
+    block->next = free_blocks[words];
+    free_blocks[words] = block;
 }
 
 void free_lists_release(void) {
     for (size_t words = 0; words < SIZES; words++) {
-        while (waiting[words]) {
-            Block *block = waiting[words];
-            waiting[words] = block->next;
+        while (free_blocks[words]) {
+            Block *block = free_blocks[words];
+            free_blocks[words] = block->next;
             free(block);
         }
     }

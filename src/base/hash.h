@@ -1,4 +1,4 @@
-/* uthash, with this program's way of running out of memory. */
+/* uthash, set to exit through memory_exhausted when an allocation fails. */
 #pragma once
 
 #include "base/memory.h"

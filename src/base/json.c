@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 void json_setup(void) {
-    json_set_alloc_funcs(free_lists_take, free_lists_give_back);
+    json_set_alloc_funcs(free_lists_alloc, free_lists_free);
 }
 
 json_t *json_follow(const json_t *value, ...) {

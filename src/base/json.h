@@ -33,7 +33,7 @@ void json_put_text(json_t *object, const char *key, const char *text);
 void json_put_integer(json_t *object, const char *key, int64_t value);
 void json_put_flag(json_t *object, const char *key, bool flag);
 
-/* A new string; bytes that are not UTF-8 are kept out by turning all but ASCII into '?'. */
+/* A new string. If `text` is not valid UTF-8, each of its non-ASCII bytes becomes '?'. */
 json_t *json_text(const char *text);
 
 /* Compact, with sorted keys: equal values give equal text. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
+void *list_reserve(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
     if (count < *capacity)
         return items;
     *capacity = MAX(2 * count, 2);

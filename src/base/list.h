@@ -14,8 +14,8 @@
 /* Appends the value. The arguments after the list are that one value. */
 #define LIST_PUSH(arena, list, ...)                                                                \
     do {                                                                                           \
-        (list).items = list_make_room(arena, (list).items, (list).count, &(list).capacity,         \
-                                      sizeof *(list).items);                                       \
+        (list).items = list_reserve(arena, (list).items, (list).count, &(list).capacity,           \
+                                    sizeof *(list).items);                                         \
         (list).items[(list).count] = (__VA_ARGS__);                                                \
         (list).count++;                                                                            \
     } while (0)
@@ -32,5 +32,5 @@
 
 typedef LIST(const char *) Texts;
 
-void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
+void *list_reserve(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));

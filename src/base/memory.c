@@ -3,11 +3,10 @@
 #include <openssl/crypto.h>
 #include <stdlib.h>
 
-#include "base/log.h"
+#include "base/log_output.h"
 
 void memory_exhausted(void) {
-    log_last_words("out of memory");
-    _Exit(1);
+    log_fatal("out of memory");
 }
 
 void *memory_require(void *pointer) {
@@ -28,7 +27,7 @@ void *memory_resize(void *pointer, size_t size) {
     return memory_require(realloc(pointer, MAX(size, 1)));
 }
 
-static void *take_for_openssl(size_t size, const char *file, int line) {
+static void *alloc_for_openssl(size_t size, const char *file, int line) {
     return memory_take(size);
 }
 
@@ -41,5 +40,5 @@ static void free_for_openssl(void *pointer, const char *file, int line) {
 }
 
 void memory_setup(void) {
-    CRYPTO_set_mem_functions(take_for_openssl, resize_for_openssl, free_for_openssl);
+    CRYPTO_set_mem_functions(alloc_for_openssl, resize_for_openssl, free_for_openssl);
 }

@@ -8,12 +8,12 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* Has OpenSSL allocate in this way too. Call it before anything else. */
+/* Makes OpenSSL use this allocator too. Call it before anything else. */
 void memory_setup(void);
 
 _Noreturn void memory_exhausted(void);
 
-/* Returns `pointer`, which a library has just allocated. */
+/* Returns `pointer`, which a library has just allocated, or exits if it is NULL. */
 void *memory_require(void *pointer) __attribute__((returns_nonnull));
 
 void *memory_take(size_t size) __attribute__((returns_nonnull));

@@ -10,12 +10,12 @@ enum {
     EDIT = 16,              /* what one wrong letter costs */
 };
 
-/* What a letter before or after the typed word costs, and what two swapped letters do. */
+/* The cost of an extra letter before or after the typed word, and of two swapped letters. */
 typedef struct {
     size_t margin, swap;
 } Costs;
 
-/* By the first, "checkout" is near to "shop/checkout-5f7d-x2x". */
+/* With AS_PART, "checkout" is near to "shop/checkout-5f7d-x2x". */
 static const Costs AS_PART = {1, 2 * (size_t)EDIT}, AS_WHOLE = {EDIT, EDIT};
 
 static bool same_letter(char a, char b) {
@@ -42,7 +42,7 @@ static size_t distance(const char *typed, const char *name, Costs costs) {
     return rows[at % 3][length];
 }
 
-bool nearest_is_slip(const char *typed, const char *name) {
+bool nearest_is_typo(const char *typed, const char *name) {
     return strlen(name) > 4 &&
            MAX(distance(typed, name, AS_PART), distance(name, typed, AS_PART)) <= 2 * (size_t)EDIT;
 }

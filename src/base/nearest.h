@@ -23,8 +23,8 @@ typedef struct {
 
 void nearest_offer(Nearest *nearest, const char *name);
 
-/* Whether two words of some length are no more than two slips apart. */
-bool nearest_is_slip(const char *typed, const char *name);
+/* Whether `name` has more than four letters, and `typed` is within two edits of it. */
+bool nearest_is_typo(const char *typed, const char *name);
 
 /* "the nearest are a, b, c", or "there are none". */
 const char *nearest_describe(const Nearest *nearest);

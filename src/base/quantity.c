@@ -10,7 +10,7 @@
 #include "base/text.h"
 
 enum {
-    /* No result turns on more digits than this: 19 before the point, and 63 after it for Ei in
+    /* No result depends on more digits than this: 19 before the point, and 63 after it for Ei in
      * thousandths. Of further ones it only matters whether all are 0. */
     SIGNIFICANT_DIGITS = 90,
     BINARY_SUFFIX_DIGITS = 19, /* Ei, the largest, is 1152921504606846976 */

@@ -12,13 +12,13 @@ typedef enum {
     QUANTITY_THOUSANDTHS = 3,
 } QuantityScale;
 
-/* Rounds away from zero, as Kubernetes does, and stops at ±INT64_MAX. */
+/* Rounds away from zero, as Kubernetes does, and saturates at ±INT64_MAX. */
 bool quantity_parse(const char *text, QuantityScale scale, int64_t *value);
 
 /* CPU is counted in millicores, and every other resource in whole units. */
 QuantityScale quantity_scale_of(const char *resource);
 
-/* The sum of two amounts that are not negative; it stops at INT64_MAX. */
+/* The sum of two amounts that are not negative; it saturates at INT64_MAX. */
 int64_t quantity_add(int64_t a, int64_t b);
 
 /* An amount as people write it: "1500m", "4", "16Gi". */

@@ -1,17 +1,14 @@
 #include "base/random.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "base/log_output.h"
 
 static uint64_t random_bits(int count) {
     uint64_t bits;
-    if (getentropy(&bits, sizeof bits) != 0) {
-        log_last_words("could not get random bytes");
-        _Exit(1);
-    }
+    if (getentropy(&bits, sizeof bits) != 0)
+        log_fatal("could not get random bytes");
     return bits >> (64 - count);
 }
 

@@ -1,4 +1,5 @@
-/* Pointers by text. Set `arena` and zero the rest; the owner calls table_free. */
+/* A hash table from strings to pointers. Set `arena` and zero the rest; the owner calls table_free.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -14,14 +15,14 @@ typedef struct {
     TableEntry *entries;
 } Table;
 
-/* A key is several texts: table_find(&pods, namespace, name). */
+/* A key is one or more strings: table_find(&pods, namespace, name). */
 #define table_find(...) table_value_at(__VA_ARGS__, NULL)
 #define table_place(...) table_place_at(__VA_ARGS__, NULL)
 
 /* NULL if there is none. */
 void *table_value_at(const Table *table, ...) __attribute__((sentinel));
 
-/* Where the value of this key is kept, which is NULL at first. */
+/* The slot for this key, which is added with a NULL value if the key is new. */
 void **table_place_at(Table *table, ...) __attribute__((sentinel, returns_nonnull));
 
 /* In the order in which they were added. */

@@ -42,5 +42,5 @@ TextPair text_cut(Arena *arena, const char *text, char separator);
 bool text_to_integer(const char *text, int64_t *value);
 bool text_to_real(const char *text, double *value);
 
-/* A copy in which nothing can move a terminal's cursor or change its state. */
+/* A copy with control characters escaped, so that it is safe to print to a terminal. */
 char *text_for_terminal(Arena *arena, const char *text);

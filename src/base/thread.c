@@ -5,7 +5,7 @@
 #include "base/digest.h"
 #include "base/free_lists.h"
 
-static void *live(void *context) {
+static void *run_thread(void *context) {
     Thread *thread = context;
     stop_heed(&thread->is_stopping);
     thread->work(thread->context);
@@ -16,7 +16,7 @@ static void *live(void *context) {
 
 bool thread_start(Thread *thread, void (*work)(void *context), void *context, Error *error) {
     *thread = (Thread){work, context};
-    int code = pthread_create(&thread->id, NULL, live, thread);
+    int code = pthread_create(&thread->id, NULL, run_thread, thread);
     if (code)
         thread->work = NULL;
     return !code || error_failed(error, "could not start a thread: %s", strerror(code));

@@ -1,4 +1,4 @@
-/* A thread that works until stop_is_due. A zeroed Thread has not started. */
+/* A thread whose work function returns once stop_is_due. A zeroed Thread has not started. */
 #pragma once
 
 #include <pthread.h>
@@ -16,5 +16,5 @@ typedef struct {
 /* The Thread must not move until it is stopped. */
 bool thread_start(Thread *thread, void (*work)(void *context), void *context, Error *error);
 
-/* Waits for it to end. Does nothing unless it has started. */
+/* Asks it to stop, and joins it. Does nothing unless it has started. */
 void thread_stop(Thread *thread);

@@ -31,8 +31,8 @@ typedef struct {
     /* Optional. Called with the rest of a list once its items have been read. */
     bool (*on_list)(void *context, const json_t *list, Error *error);
 
-    /* Optional, and only a hint, except to protobuf. Names the fields worth reading of an object
-     * that has begun, or returns NULL if it is too early to tell. */
+    /* Returns the fields to keep of a partly read object, or NULL if its kind is not known yet.
+     * Protobuf needs it. For JSON and YAML it is optional, and only saves work. */
     const Field *(*fields_for)(void *context, const json_t *object, const json_t *list);
 
     /* Optional. Called when a document turns out to be an array, which may be empty. */

@@ -11,7 +11,7 @@
 
 typedef enum {
     FIELD_TEXT,             /* an unquoted number or truth value becomes text */
-    FIELD_INTEGER,          /* so does quoted text become a number */
+    FIELD_INTEGER,          /* a quoted number becomes a number */
     FIELD_BOOLEAN,          /* false is dropped, like every empty value */
     FIELD_OPTIONAL_BOOLEAN, /* false is kept, since the default is true */
     FIELD_TIME,             /* RFC 3339, which becomes Unix seconds */
@@ -31,7 +31,7 @@ typedef struct Field {
     const struct Field *members;
 
     /* Its number in protobuf, for kinds that are read so. The members of an embedded Go struct,
-     * which JSON shows as its parent's own, lie `within` a message of that number. */
+     * which JSON shows as its parent's own, are in a nested message whose number is `within`. */
     uint32_t tag, within;
 } Field;
 

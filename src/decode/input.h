@@ -7,19 +7,19 @@ enum {
     INPUT_CHUNK_BYTES = 64 << 10
 };
 
-/* A stream with its current chunk, so that a look at its start consumes nothing. */
+/* A stream with its current chunk, so that its start can be inspected without consuming it. */
 typedef struct {
     FILE *stream;
     char *chunk;
     size_t length;                     /* of the chunk; 0 at the end of the stream */
-    size_t bytes_before, lines_before; /* the chunk */
+    size_t bytes_before, lines_before; /* the start of the chunk */
     size_t lines, counted_to;          /* within the chunk */
 } Input;
 
 /* Replaces the chunk with the next, of at most `size` bytes. */
 bool input_advance(Input *input, size_t size, Error *error);
 
-/* The line, from 1, of an offset in the chunk. Offsets may not go back. */
+/* The line, from 1, of an offset in the chunk. Offsets must not decrease from call to call. */
 size_t input_line_at(Input *input, size_t offset);
 
 /* Returns false with the cause if an object of this size must be refused. */

@@ -111,7 +111,7 @@ static int on_number(void *context, const char *digits, size_t length) {
     return attach(context, value);
 }
 
-/* Only text that is kept is checked, which spares yajl a look at every byte. */
+/* Only text that is kept is checked, so yajl need not validate every byte. */
 static json_t *checked_string(Decoder *decoder, const unsigned char *bytes, size_t length) {
     json_t *string = json_stringn((const char *)bytes, length);
     if (!string) {

@@ -36,10 +36,10 @@ static const Field STATUS_FIELDS[] = {
 typedef struct {
     Bytes message;
     pb_istream_t stream;
-    bool is_whole; /* it has been read to its end */
+    bool is_complete; /* it has been read to its end */
 
     uint32_t tag;
-    int64_t number; /* 0 unless the member is one */
+    int64_t number; /* 0 unless the member is a varint */
     Bytes bytes;    /* empty unless it is text or a message */
 } Cursor;
 
@@ -53,7 +53,7 @@ static bool cursor_next(Cursor *cursor) {
     pb_wire_type_t type;
     uint64_t number = 0;
     uint32_t length = 0;
-    if (!pb_decode_tag(stream, &type, &cursor->tag, &cursor->is_whole))
+    if (!pb_decode_tag(stream, &type, &cursor->tag, &cursor->is_complete))
         return false;
     bool ok = type == PB_WT_VARINT ? pb_decode_varint(stream, &number)
               : type == PB_WT_STRING
@@ -74,18 +74,18 @@ static Cursor find_member(Bytes message, uint32_t tag) {
     return (Cursor){.bytes = {""}};
 }
 
-static bool is_whole(Bytes message) {
+static bool is_complete(Bytes message) {
     Cursor cursor = cursor_at(message);
     while (cursor_next(&cursor))
         continue;
-    return cursor.is_whole;
+    return cursor.is_complete;
 }
 
 Bytes protobuf_member(Bytes message, uint32_t tag) {
     return find_member(message, tag).bytes;
 }
 
-/* The server stores whatever bytes a client sends as protobuf, though they be no UTF-8. */
+/* The server stores whatever bytes a client sends as protobuf, even if they are not UTF-8. */
 static json_t *text_of(Bytes bytes) {
     json_t *text = json_stringn(bytes.start, bytes.length);
     if (text)
@@ -97,7 +97,7 @@ static json_t *text_of(Bytes bytes) {
 }
 
 /* Each of these adds to a container, and counts the members that it reads in `values`. It returns
- * false if the bytes make no sense, or hold too many. */
+ * false if the bytes are invalid, or hold too many values. */
 
 static bool add_members(json_t *object, Bytes message, const Field *table, uint32_t within,
                         size_t *values);
@@ -109,7 +109,7 @@ static bool add_entry(json_t *map, Bytes entry, FieldType type) {
         key = member.tag == ENTRY_KEY ? member.bytes : key;
         value = member.tag == ENTRY_VALUE ? member.bytes : value;
     }
-    if (!member.is_whole || (type != FIELD_TEXT_MAP && !is_whole(value)))
+    if (!member.is_complete || (type != FIELD_TEXT_MAP && !is_complete(value)))
         return false;
     if (type != FIELD_TEXT_MAP)
         value = protobuf_member(value, QUANTITY_TEXT);
@@ -160,7 +160,7 @@ static bool add_member(json_t *object, const Field *field, const Cursor *member,
         return set(object, field, json_boolean(member->number));
     case FIELD_TIME:
         return !bytes.length ||
-               (is_whole(bytes) &&
+               (is_complete(bytes) &&
                 set(object, field, time_text(find_member(bytes, TIME_SECONDS).number)));
     case FIELD_TEXT_MAP:
     case FIELD_QUANTITIES:
@@ -195,10 +195,10 @@ static bool add_members(json_t *object, Bytes message, const Field *table, uint3
                   : add_members(object, member.bytes, table, member.tag, values)))
             return false;
     }
-    return member.is_whole;
+    return member.is_complete;
 }
 
-static bool report_nonsense(Error *error) {
+static bool report_invalid(Error *error) {
     return error_input(error, "not valid protobuf");
 }
 
@@ -211,12 +211,12 @@ static bool send_object(json_t *object, Bytes message, const json_t *list, const
     if (!input_check_size(message.length, 0, error))
         return false;
     if (!table || !add_members(object, message, table, 0, &values))
-        return input_check_size(0, values, error) && report_nonsense(error);
+        return input_check_size(0, values, error) && report_invalid(error);
     return sink->on_object(sink->context, object, list, error);
 }
 
 static bool send_list(json_t *list, Bytes message, const ObjectSink *sink, Error *error) {
-    bool ok = add_members(list, message, LIST_FIELDS, 0, &(size_t){0}) || report_nonsense(error);
+    bool ok = add_members(list, message, LIST_FIELDS, 0, &(size_t){0}) || report_invalid(error);
     for (Cursor member = cursor_at(message); ok && cursor_next(&member);) {
         if (member.tag != LIST_ITEM)
             continue;
@@ -238,7 +238,7 @@ bool protobuf_decode(Bytes bytes, const ObjectSink *sink, Error *error) {
     bool ok = content.tag && add_members(top, protobuf_member(envelope, ENVELOPE_TYPE), TYPE_FIELDS,
                                          0, &(size_t){0});
     if (!ok)
-        report_nonsense(error);
+        report_invalid(error);
     else if (text_ends_with(text_or(json_text_at(top, "kind"), ""), "List"))
         ok = send_list(top, content.bytes, sink, error);
     else

@@ -1,5 +1,5 @@
 /* Kubernetes' protobuf, read into the objects that its JSON would give. A server encodes it several
- * times faster, and what a table of fields does not name is skipped without a look. */
+ * times faster, and what a table of fields does not name is skipped unparsed. */
 #pragma once
 
 #include "decode/decode.h"

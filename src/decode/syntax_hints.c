@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 enum {
-    LINES_BEFORE = 3 /* YAML takes a slip for text, and stumbles only at the next key */
+    LINES_BEFORE = 3 /* YAML reads a mistake as text, and fails only at the next key */
 };
 
 static const TextPair INVISIBLE[] = {
@@ -39,7 +39,7 @@ const char *syntax_hints_name_invisible(const char *text, size_t length) {
     return NULL;
 }
 
-static const char *name_slip(const char *text, size_t length, HintSyntax syntax) {
+static const char *name_mistake(const char *text, size_t length, HintSyntax syntax) {
     for (size_t i = 0; i < COUNT_OF(OUT_OF_PLACE); i++)
         if (OUT_OF_PLACE[i].syntax & syntax && starts_with(text, length, OUT_OF_PLACE[i].start))
             return OUT_OF_PLACE[i].name;
@@ -51,17 +51,17 @@ bool syntax_hints_explain(const Input *input, size_t line, HintSyntax syntax, Er
     if (!input->bytes_before && starts_with(at, input->length, BYTE_ORDER_MARK))
         at += strlen(BYTE_ORDER_MARK);
     size_t first_line = syntax == HINTS_FOR_YAML ? line - MIN(line, LINES_BEFORE) : line;
-    bool is_line_start = true, follows_mark = false;
+    bool is_line_start = true, follows_punctuation = false;
     for (size_t here = input->lines_before + 1; at < end && here <= line; here += *at++ == '\n') {
         const size_t left = (size_t)(end - at);
-        const char *slip = here < first_line ? NULL
-                           : is_line_start   ? name_slip(at, left, syntax)
-                           : follows_mark    ? syntax_hints_name_invisible(at, left)
-                                             : NULL;
-        if (slip)
-            return error_input(error, "%s; line %zu has %s", error->message, here, slip);
+        const char *mistake = here < first_line     ? NULL
+                              : is_line_start       ? name_mistake(at, left, syntax)
+                              : follows_punctuation ? syntax_hints_name_invisible(at, left)
+                                                    : NULL;
+        if (mistake)
+            return error_input(error, "%s; line %zu has %s", error->message, here, mistake);
         is_line_start = *at == '\n' || (is_line_start && *at == ' ');
-        follows_mark = *at == ':' || *at == '-' || *at == ',';
+        follows_punctuation = *at == ':' || *at == '-' || *at == ',';
     }
     return false;
 }

@@ -1,9 +1,10 @@
-/* What editors, web pages and habit leave in a file, and a parser can only call bad syntax. */
+/* Names common mistakes in a hand-edited file, such as tabs, curly quotes and no-break spaces,
+ * which a parser reports only as bad syntax. */
 #pragma once
 
 #include "decode/input.h"
 
-/* Names the character that `text` starts with, if that passes for a space or for nothing. */
+/* Names the character that `text` starts with, if it is invisible or looks like a space. */
 const char *syntax_hints_name_invisible(const char *text, size_t length);
 
 typedef enum {
@@ -11,5 +12,5 @@ typedef enum {
     HINTS_FOR_YAML = 2,
 } HintSyntax;
 
-/* Adds to the error any slip on this line, or on the few before it. Returns false. */
+/* Adds to the error any such mistake on this line, or on the few before it. Returns false. */
 bool syntax_hints_explain(const Input *input, size_t line, HintSyntax syntax, Error *error);

@@ -11,7 +11,7 @@
 /* A table ends with a row whose name is NULL. */
 typedef struct {
     const char *name;
-    const char *other_names; /* between spaces; case and punctuation never matter */
+    const char *other_names; /* separated by spaces; case and punctuation are ignored */
 } TabularColumn;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     bool skips_other_columns; /* of CSV; otherwise they are refused */
 
     /* The row is borrowed. It has the cells that are not empty, by the name of their column:
-     * trimmed text, or what YAML had nested there. The first is always there. */
+     * trimmed text, or what YAML had nested there. The first column is always present. */
     bool (*on_row)(void *context, json_t *row, Error *error);
     void *context;
 
@@ -34,5 +34,5 @@ typedef struct {
     bool (*check_skipped_cell)(TabularHeading heading, const char *cell, Error *error);
 } TabularFormat;
 
-/* An error names the file and the line. A file without rows is one. */
+/* An error names the file and the line. A file without rows is an error. */
 bool tabular_read(const char *path, const TabularFormat *format, Error *error);

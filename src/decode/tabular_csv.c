@@ -18,7 +18,7 @@ typedef struct {
     LIST(Record) records;
     Record open;
     size_t last_whole_line;
-    bool has_open_quote; /* which has swallowed all that follows that line */
+    bool has_open_quote; /* an unclosed quote, which took in all after that line */
 } Parser;
 
 static void on_cell(void *bytes, size_t length, void *context) {

@@ -1,4 +1,4 @@
-/* What the two formats of a sheet share: columns, cells and rows. */
+/* What the CSV and YAML readers share: columns, cells and rows. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,7 +10,7 @@ typedef struct {
     size_t rows;
 } TabularReader;
 
-/* NULL if the heading names none. */
+/* NULL if the heading names no column. */
 const TabularColumn *tabular_find_column(const TabularFormat *format, const char *heading);
 bool tabular_is_mistyped(TabularReader *reader, const char *heading);
 bool tabular_refuse_column(TabularReader *reader, const char *heading, Error *error);

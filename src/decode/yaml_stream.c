@@ -66,8 +66,9 @@ static bool refuse(Decoder *decoder, const char *problem) {
     return fail_here(decoder);
 }
 
-/* JSON comes here if it has a byte-order mark, as UTF-16 does. Two things in it are not YAML. */
-static const char *advice_for(const char *problem) {
+/* JSON with a byte-order mark, such as any in UTF-16, is read as YAML. These are the two errors
+ * that valid JSON can then cause. */
+static const char *hint_for(const char *problem) {
     return strstr(problem, "<document start>") || strstr(problem, "Unicode character escape")
                ? "; if this is JSON, save it as UTF-8 without a byte-order mark"
                : "";
@@ -88,7 +89,7 @@ static bool next_event(Decoder *decoder) {
     size_t line = parser->problem_mark.line + 1;
     error_set(decoder->error, ERROR_INPUT, "line %zu: not valid YAML: %s%s%s%s", line,
               parser->problem, parser->context ? " " : "", text_or(parser->context, ""),
-              advice_for(parser->problem));
+              hint_for(parser->problem));
     return syntax_hints_explain(decoder->input, line, HINTS_FOR_YAML, decoder->error);
 }
 
@@ -195,7 +196,7 @@ static bool check_key(Decoder *decoder, const json_t *map, int depth) {
     if (event->type != YAML_SCALAR_EVENT)
         return refuse(decoder, "a key should be text");
     const char *name = (const char *)event->data.scalar.value;
-    /* What is indented with these is no longer within its map, and would be dropped unseen. */
+    /* A key indented with such characters falls outside its map, and would be silently dropped. */
     const char *invisible =
         is_plain(event) ? syntax_hints_name_invisible(name, strlen(name)) : NULL;
     if (invisible)
@@ -302,7 +303,7 @@ static bool refuse_as_object(Decoder *decoder, const json_t *item, size_t line) 
     return syntax_hints_explain(decoder->input, line, HINTS_FOR_YAML, decoder->error);
 }
 
-/* Whoever receives an object edits it in place, and so may share none of it with an anchor. */
+/* The sink edits an object in place, so the object must share nothing with an anchor. */
 static bool send_object(Decoder *decoder, json_t *object, const json_t *list) {
     json_t *own = json_object_size(decoder->anchors) ? json_deep_copy(object) : json_incref(object);
     bool ok = decoder->sink->on_object(decoder->sink->context, own, list, decoder->error);
@@ -333,7 +334,7 @@ static bool read_items(Decoder *decoder, const json_t *list) {
 }
 
 static bool read_document(Decoder *decoder) {
-    /* To clear a map costs as much as it has ever held. */
+    /* A new map, since clearing one takes time in proportion to its largest size so far. */
     json_decref(decoder->anchors);
     decoder->anchors = json_object();
     decoder->anchored.values = decoder->anchored.bytes = 0;
@@ -355,7 +356,7 @@ static bool read_document(Decoder *decoder) {
     bool ok = read_mapping(decoder, map, 1, &is_list);
     if (ok && !(is_list ? !sink->on_list || sink->on_list(sink->context, map, decoder->error)
                         : send_object(decoder, map, NULL))) {
-        /* A mark at the start of a later document indents its first key, and so ends it there. */
+        /* A byte-order mark before a later document indents its first key, which ends the map. */
         syntax_hints_explain(decoder->input, line, HINTS_FOR_YAML, decoder->error);
         ok = error_wrap(decoder->error, "line %zu", line);
     }
