@@ -123,13 +123,15 @@ bench-webhook:
 # For each function. Clang's own limit, 225000, makes the analysis take far longer.
 ANALYZER_STEPS ?= 10000
 
-lint: $(GENERATED_HEADERS)
+lint:
 	@tools/install-packages build test lint
+	@$(MAKE) $(JOBS) --silent build/plimsoll
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I{} \
 	    clang-tidy --quiet {} -- $(LANGUAGE) $(WARNINGS) -Wreserved-identifier -Werror \
 	    -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 	tools/check-includes
+	@$(PYTHON) tools/check_cycles.py $(RELEASE_OBJECTS)
 	shellcheck $$(grep -rlE '^#!/usr/bin/env bash' .ci tools)
 	$(PYTHON) -m flake8 tools tests
 	$(PYTHON) -m mypy tools

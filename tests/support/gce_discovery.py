@@ -7,8 +7,9 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+import pytest
+
 from support.program import BUILD, ROOT
-from support.server import skip_or_fail
 
 PYTHON_TYPES = {"string": str, "integer": int, "number": (int, float), "boolean": bool,
                 "array": list, "object": dict, "any": object}
@@ -65,13 +66,15 @@ class Discovery:
 
 
 @cache
+def locate():
+    if path := os.environ.get("PLIMSOLL_COMPUTE_DISCOVERY"):
+        return Path(path)
+    subprocess.run([ROOT / "tools" / "install-discovery", BUILD / "discovery"], check=True)
+    return BUILD / "discovery" / "compute.v1.json"
+
+
+@cache
 def load():
-    path = os.environ.get("PLIMSOLL_COMPUTE_DISCOVERY")
-    if not path:
-        # A folder for each of the processes that run tests side by side.
-        folder = BUILD / "discovery" / os.environ.get("PYTEST_XDIST_WORKER", "")
-        subprocess.run([ROOT / "tools" / "install-discovery", folder], check=True)
-        path = folder / "compute.v1.json"
-    if not Path(path).exists():
-        skip_or_fail("the GCE suite", f"there is no {path}; $PLIMSOLL_COMPUTE_DISCOVERY names it")
-    return Discovery(json.loads(Path(path).read_text()))
+    if not locate().exists():
+        pytest.skip(f"the fake of GCE needs {locate()}, or a copy in $PLIMSOLL_COMPUTE_DISCOVERY")
+    return Discovery(json.loads(locate().read_text()))

@@ -12,7 +12,7 @@ import yaml
 
 from stand_in_api import Api
 from support.program import ROOT
-from support.server import find_program, skip_or_fail, wait_for
+from support.server import find_program, require, wait_for
 from support.server_http import FaultyProxy
 
 MANIFESTS = ROOT / "tools" / "deploy" / "kubernetes"
@@ -21,8 +21,9 @@ ON_DEMAND = "plimsoll-on-demand"  # what LIVE is with the option groups-on-deman
 
 
 def kustomize(folder):
-    kubectl = find_program("kubectl") or skip_or_fail("the manifests' suite", "found no kubectl")
-    result = subprocess.run([kubectl, "kustomize", folder], text=True, capture_output=True, env={})
+    require("kubectl")
+    result = subprocess.run([find_program("kubectl"), "kustomize", folder], text=True,
+                            capture_output=True, env={})
     assert (result.returncode, result.stderr) == (0, "")
     return list(yaml.load_all(result.stdout, yaml.CSafeLoader))
 

@@ -32,6 +32,6 @@ class Metrics:
 
 
 def promtool(*words, **options):
-    require("the check of metrics and alerts", ["promtool"], [])
+    require("promtool")
     return subprocess.run([find_program("promtool"), *words], text=True, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, **options)

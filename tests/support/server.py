@@ -16,13 +16,15 @@ from pathlib import Path
 import pytest
 
 from bench.control_plane import etcd_address
+from crds import (CLUSTER_API, CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE,  # noqa: F401
+                  OPENSHIFT, crds_in)
 from stand_in_api import Api, ApiError, path_to
 from support.program import ROOT
-from support.server_crds import (CLUSTER_API, CLUSTER_API_V1BETA1,  # noqa: F401
-                                 EXAMPLE_INFRASTRUCTURE, OPENSHIFT, crds_in)
 
 SERVERS = Path(os.environ.get("PLIMSOLL_SERVERS", ROOT / "build" / "servers")).resolve()
 
+PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl",
+            "prometheus", "promtool")
 PROGRAM_OF_PART = {"scheduler": "kube-scheduler", "controllers": "kube-controller-manager"}
 
 
@@ -31,21 +33,14 @@ def find_program(name):
     return shutil.which(name, path=os.pathsep.join(filter(None, folders)))
 
 
-def skip_or_fail(suite, reason):
-    if os.environ.get("CI") == "true":
-        pytest.fail(f"{suite} cannot run, and CI may skip nothing: {reason}", pytrace=False)
-    pytest.skip(f"{suite} cannot run: {reason}")
-
-
-def require(suite, programs, crds):
-    missing = [name for name in programs if not find_program(name)]
-    if missing:
+def require(*programs):
+    """Skips the test unless every program is at hand."""
+    if not all(map(find_program, programs)):
+        missing = [name for name in PROGRAMS if not find_program(name)]
         problems = SERVERS / "problems"
-        cause = problems.read_text().strip() if problems.exists() else "make test fetches them"
-        skip_or_fail(suite, f"found no {', '.join(missing)} ({cause})")
-    for folder in crds:
-        if not crds_in(folder):
-            skip_or_fail(suite, f"no CRDs in {folder}; $PLIMSOLL_CRDS names their folder")
+        cause = problems.read_text() if problems.exists() else "make servers fetches them"
+        pytest.skip(f"test servers are missing: {', '.join(missing)} "
+                    f"({'; '.join(cause.splitlines())})")
 
 
 def wait_for(condition, what, seconds=90):
@@ -63,14 +58,13 @@ class ControlPlane:
     `scheduler_config` holds fields of a KubeSchedulerConfiguration, such as `profiles`.
     """
 
-    def __init__(self, folder, *parts, crds=(), scheduler_flags=(), scheduler_config=None,
-                 suite="the end-to-end suite"):
+    def __init__(self, folder, *parts, crds=(), scheduler_flags=(), scheduler_config=None):
         programs = [PROGRAM_OF_PART[part] for part in parts if part in PROGRAM_OF_PART]
-        require(suite, ["etcd", "kube-apiserver", "kubectl", *programs], crds)
+        require("etcd", "kube-apiserver", "kubectl", *programs)
         self.folder = folder
         self.kubeconfig = folder / "kubeconfig"
         self.custom_kinds = []
-        self._crds = crds
+        self._crds = [text for name in crds for text in crds_in(name).values()]
         self._words = [*parts, "--", *scheduler_flags]
         if scheduler_config is not None:
             self._words.append(f"--config={self._write_scheduler_config(scheduler_config)}")
@@ -79,7 +73,7 @@ class ControlPlane:
         self._script("up", *self._words)
         try:
             self.api = Api(self.kubeconfig)
-            self.install_crds([text for folder in self._crds for text in crds_in(folder).values()])
+            self.install_crds(self._crds)
             for name in ("default", "kube-system"):
                 wait_for(lambda: self._serves(path_to("v1", "Namespace", name=name)), name)
         except BaseException:

@@ -76,7 +76,7 @@ class Metrics:
 
 class Prometheus:
     def __init__(self, folder, metrics, *flags):
-        require("the right-sizing suite", ["prometheus", "promtool"], [])
+        require("prometheus", "promtool")
         self.folder = folder
         self._flags = flags
         (folder / "metrics.txt").write_text(metrics.text())

@@ -115,7 +115,7 @@ def main() -> int:
     try:
         run(arguments, report)
         return 0
-    except (BenchError, ApiError) as error:
+    except (BenchError, ApiError, FileNotFoundError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -1,16 +1,14 @@
 """A real API server and etcd on loopback, with the Cluster API CRDs and no controllers."""
-import os
 import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from crds import CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE, crds_in
 from stand_in_api import Api, path_to
 
 TOOLS = Path(__file__).resolve().parent.parent
-CRDS = Path(os.environ.get("PLIMSOLL_CRDS", TOOLS.parent.parent / "shared" / "crds"))
-CRD_FOLDERS = (CRDS / "cluster-api-v1beta1", TOOLS / "crds")
 
 
 class BenchError(Exception):
@@ -31,22 +29,19 @@ def _await_path(api: Api, path: str) -> None:
         time.sleep(0.1)
 
 
-def _install_crd(api: Api, source: Path) -> None:
+def _install_crd(api: Api, text: str) -> None:
     spec = api.call("POST", path_to("apiextensions.k8s.io/v1", "CustomResourceDefinition"),
-                    source.read_bytes(), "application/yaml")["spec"]
+                    text.encode(), "application/yaml")["spec"]
     version = next(each["name"] for each in spec["versions"] if each["storage"])
     _await_path(api, path_to(f"{spec['group']}/{version}", spec["names"]["kind"]))
 
 
 def start(folder: Path) -> None:
-    for crds in CRD_FOLDERS:
-        if not any(crds.glob("*.yaml")):
-            raise BenchError(f"no CRDs in {crds}; $PLIMSOLL_CRDS names their folder")
+    crds = crds_in(CLUSTER_API_V1BETA1) | crds_in(EXAMPLE_INFRASTRUCTURE)
     _script("up", folder)
     api = Api(folder / "kubeconfig")
-    for crds in CRD_FOLDERS:
-        for source in sorted(crds.glob("*.yaml")):
-            _install_crd(api, source)
+    for text in crds.values():
+        _install_crd(api, text)
     for name in ("default", "kube-system"):
         _await_path(api, path_to("v1", "Namespace", name=name))
 

@@ -8,11 +8,12 @@ from collections import Counter
 from pathlib import Path
 
 LEAST_PERCENT = 90
-HELD_TO_IT = ["plan", "fit", "act", "store"]
+REQUIRED_IN = ["plan", "fit", "act", "store"]
 
 
-def main(summary):
-    covered, lines = Counter(), Counter()
+def main(summary: str) -> str | int:
+    covered: Counter[str] = Counter()
+    lines: Counter[str] = Counter()
     for file in json.loads(Path(summary).read_text())["files"]:
         folder = Path(file["filename"]).parts[1]
         covered[folder] += file["line_covered"]
@@ -22,7 +23,7 @@ def main(summary):
         print(f"src/{folder:<12}{lines[folder]:>7}{covered[folder]:>7}"
               f"{covered[folder] / lines[folder]:>8.1%}")
     print(f"{Path(summary).with_name('missed.txt')} lists the lines that were not run.")
-    short = [folder for folder in HELD_TO_IT
+    short = [folder for folder in REQUIRED_IN
              if not lines[folder] or 100 * covered[folder] < LEAST_PERCENT * lines[folder]]
     return f"Below {LEAST_PERCENT}%: {', '.join(short)}" if short else 0
 

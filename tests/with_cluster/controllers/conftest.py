@@ -61,7 +61,7 @@ def create_once_admitted(plane, manager, item):
 def controlled_plane(tmp_path_factory):
     program, config = locate()
     with ControlPlane(tmp_path_factory.mktemp("plane"), "scheduler", "controllers", "audit",
-                      scheduler_config=live.EAGER, suite="the real controllers' suite") as plane:
+                      scheduler_config=live.EAGER) as plane:
         plane.install_crds(provider.crds())
         with running_manager(plane, program, config) as manager:
             for each in (*provider.class_templates().values(), provider.kubeconfig_secret(plane),

@@ -2,11 +2,11 @@
 import base64
 import json
 
+from crds import ANY_OBJECT, crd
 from stand_in_cloud import Cloud
 from stand_in_objects import is_deleting, name_of, provider_id
 from support.live_managed import CLUSTER
 from support.live_objects import INFRASTRUCTURE, V1BETA2
-from support.server_crds import ANY_OBJECT, bare_crd
 
 VERSION = "v1.34.0"
 UNINITIALIZED = {"key": "node.cluster.x-k8s.io/uninitialized", "effect": "NoSchedule"}
@@ -25,16 +25,16 @@ KINDS = {
 }
 
 
-def crd(kind, api_group, status):
+def provider_crd(kind, api_group, status):
     schema = ANY_OBJECT | {"properties": {"status": ANY_OBJECT | {"default": status}}}
-    # The label says which of our versions keeps which contract of Cluster API's.
-    return bare_crd(api_group, kind, ["v1"], schema=schema, labels={V1BETA2: "v1"})
+    # The label says which of our versions implements which version of Cluster API's contract.
+    return crd(api_group, kind, {"v1": schema}, labels={V1BETA2: "v1"})
 
 
 def crds():
     for kind, (api_group, status) in KINDS.items():
-        yield crd(kind, api_group, status)
-        yield crd(f"{kind}Template", api_group, {})
+        yield provider_crd(kind, api_group, status)
+        yield provider_crd(f"{kind}Template", api_group, {})
 
 
 def in_fleet(api_version, kind, name, **fields):
@@ -77,7 +77,7 @@ def kubeconfig_secret(plane):
 
 
 class Provider(Cloud):
-    """Gives each ExampleMachine an instance and a Node. It heeds the cues on how those boot."""
+    """Gives each ExampleMachine an instance and a Node. It follows the cues on how those boot."""
 
     def step_machines(self):
         api = self.management

@@ -1,8 +1,8 @@
 """Which of a real server's objects become node groups."""
 import pytest
 
+from crds import CLUSTER_API, crds_in
 from support.live_objects import CAPACITY, V1BETA1, group, group_id, openshift_group, priorities
-from support.server_crds import CLUSTER_API, crds_in
 
 
 def node_groups(cluster):

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from support.live_objects import V1BETA1, V1BETA2, group, openshift_group, priorities
+from support.program import BUILD, RELEASE
 from support.server import wait_for
 
-ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 LOOPBACK = "--address=127.0.0.1:0"  # Upstream's default is a fixed port of every interface.
 
 OPERATOR_ALWAYS = [
@@ -62,14 +62,12 @@ CHART_MODES = {
 
 def as_a_pod(plimsoll, plane):
     """What to put before the program so that it finds a service account of that cluster."""
-    if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", "/var/run"],
-                      capture_output=True).returncode:
-        pytest.skip("no private mount for the service account can be had here")
     (plimsoll.folder / "token").write_text(plane.api.token)
     shutil.copy(plane.folder / "ca.crt", plimsoll.folder)
     address = urlsplit(plane.api.url)
-    return ["unshare", "-rm", "sh", "-c", f"mount -t tmpfs tmpfs /var/run && mkdir -p {ACCOUNT} && "
-            f'cp token ca.crt {ACCOUNT} && exec env "$@"', "sh",
+    plimsoll.program = RELEASE  # The sanitizer's library must be the first that is loaded.
+    return ["env", f"LD_PRELOAD={BUILD / 'service_account.so'}",
+            f"SERVICE_ACCOUNT_FOLDER={plimsoll.folder}",
             f"KUBERNETES_SERVICE_HOST={address.hostname}",
             f"KUBERNETES_SERVICE_PORT={address.port}"]
 
@@ -84,9 +82,9 @@ def started(plimsoll, words, env):
             process.kill()
 
 
-def check_it_scales(plimsoll, lead_in, arguments, is_scaled, env):
+def check_it_scales(plimsoll, prefix, arguments, is_scaled, env):
     """With no command it runs until it is stopped, and cron's pass after it has nothing to say."""
-    program = [*lead_in, plimsoll.program]
+    program = [*prefix, plimsoll.program]
     with started(plimsoll, [*program, *arguments, LOOPBACK, "--logging-format=json"], env) as loop:
         wait_for(lambda: loop.poll() is not None or is_scaled(), "the scale-up")
         loop.terminate()

@@ -14,8 +14,7 @@ __all__ = ["TestDisk", "TestKills", "TestNetwork", "TestSecrets"]
 
 @pytest.fixture(scope="module")
 def plane(tmp_path_factory):
-    with ControlPlane(tmp_path_factory.mktemp("plane"), "audit", crds=[CLUSTER_API],
-                      suite="the suite of faults") as started:
+    with ControlPlane(tmp_path_factory.mktemp("plane"), "audit", crds=[CLUSTER_API]) as started:
         add_waiting_pods(started)
         yield started
 
