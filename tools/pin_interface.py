@@ -9,7 +9,8 @@ import textwrap
 from pathlib import Path
 
 from package.help_text import read_commands
-from write_reference import public_views, reasons
+from schema_reference import public_views
+from write_reference import reasons
 
 ROOT = Path(__file__).resolve().parents[1]
 

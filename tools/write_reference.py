@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from package.help_text import (Command, Flag, SharedFlags, common_flags, flags_to_describe,
                                output_of, read_commands)
+from schema_reference import Entries, public_views, roles, topics
 
 ROOT = Path(__file__).resolve().parents[1]
 REASONS = [ROOT / "src" / folder / "reasons.def" for folder in ("model", "rightsize")]
@@ -97,35 +98,41 @@ def reasons_section() -> str:
           for title, rows in groupby(reasons(), lambda row: row.section))])
 
 
-def public_views() -> dict[str, tuple[str, list[tuple[str, str]]]]:
-    """The summary and the columns of each view whose comment starts with "Public:"."""
-    views = {}
-    for path in sorted((ROOT / "schema").glob("*.sql")):
-        text = path.read_text().replace("\n--     ", " ")
-        for summary, columns, name in re.findall(
-                r"^-- Public: (.*)\n((?:--   .*\n)+)CREATE VIEW (\w+)", text, re.MULTILINE):
-            views[name] = summary, re.findall(r"--   (.*?): (.*)", columns)
-    return views
-
-
-def views_section() -> str:
-    return "\n".join(["## Views\n", *(
-        f"### {name}\n\n{markdown(summary)}\n\n" + table(
-            ["Column", "Meaning"], [(f"`{column}`", markdown(text)) for column, text in columns])
-        for name, (summary, columns) in sorted(public_views().items()))])
+def entries_section(heading: str, entries: Entries, part: str) -> str:
+    return "\n".join([heading, *(
+        f"### {name}\n\n{markdown(summary)}\n\n"
+        + table([part, "Meaning"], [(f"`{key}`", markdown(text)) for key, text in meanings])
+        for name, (summary, meanings) in sorted(entries.items()))])
 
 
 DATABASE_PAGE = """\
 # The database
 
-The [views](#views) and [reason codes](#reasons) on this page keep their names and meanings in later
-versions. [Audit](../guide/audit.md#query-with-sql) says how to query them.
+[Views](#views) and [reason codes](#reasons) keep their names and meanings in later versions, and
+[Audit](../guide/audit.md#query-with-sql) says how to query them. [Topics](#topics) and
+[roles](#roles) describe the rows behind the views.
+"""
+
+TOPICS_HEADING = """\
+## Topics
+
+A row of `finding_log` is something that a pass concluded about an object. Its topic says which keys
+its JSON has.
+"""
+
+ROLES_HEADING = """\
+## Roles
+
+An observed object's role is what it is to the planner, whatever its API kind.
 """
 
 
 def database_page() -> str:
-    return "\n".join([NOTICE.format("schema/*.sql or the .def files under src/") + DATABASE_PAGE,
-                      views_section(), reasons_section()])
+    return "\n".join([
+        NOTICE.format("schema/*.sql or the .def files under src/") + DATABASE_PAGE,
+        entries_section("## Views\n", public_views(), "Column"), reasons_section(),
+        entries_section(TOPICS_HEADING, topics(), "Key"), ROLES_HEADING,
+        table(["Role", "Is"], [(f"`{role}`", markdown(text)) for role, text in roles()])])
 
 
 class UpstreamRow(NamedTuple):

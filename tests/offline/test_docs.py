@@ -50,7 +50,7 @@ def copy_of_demo(demo, tmp_path):
 def audited(plimsoll):
     """A database with a choice among groups in it, and then a node that a pod keeps."""
     for case in "expander-least-waste", "down-bare-pod":
-        plimsoll.run("reconcile", f"--from={ROOT / 'tests' / 'cases' / case / 'cluster.json'}",
+        plimsoll.run("reconcile", f"--from={ROOT / 'tests/offline/cases' / case / 'cluster.json'}",
                      "--now=2027-03-02T03:00:00Z" if case.startswith("expander")
                      else "--now=2027-03-02T04:00:00Z")
     return plimsoll
@@ -179,10 +179,24 @@ def test_flags_that_the_manual_names_exist():
             assert re.search(rf"{flag}(?![a-z-])", known), f"{flag} in {page.name}"
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", manual.prose_of(page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    for page in manual.PAGES:
-        for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
-            assert (page.parent / target).exists(), f"{target} in {page.name}"
+    broken = []
+    for page in *manual.PAGES, ROOT / "CHANGELOG.md":
+        for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or anchor and anchor not in anchors_of(target):
+                broken.append(f"{path}#{anchor} in {page.name}")
+    assert not broken, "\n".join(broken)
+
+
+def test_the_readme_links_to_every_page():
+    linked = set(re.findall(r"\]\((docs/[^)#]+\.md)", (ROOT / "README.md").read_text()))
+    assert linked == {str(page.relative_to(ROOT)) for page in DOCS.rglob("*.md")}
 
 
 def test_the_manual_lists_every_wait(demo):

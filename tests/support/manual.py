@@ -82,7 +82,7 @@ def commands_in(name, page, program):
             words = arguments_of(program, command)
             given = list(takewhile(lambda word: word[:1] not in ("<", ">"), words))
             source = words[words.index("<") + 1] if "<" in words else None
-            if given:
+            if given and given[0] != "COMMAND":  # a placeholder
                 examples.append(Example(name, given, source, is_in_prose))
     return examples
 
