@@ -97,6 +97,16 @@ bool quantity_parse(const char *text, QuantityScale scale, int64_t *value) {
     return true;
 }
 
+bool quantity_parse_floor(const char *text, QuantityScale scale, int64_t *value) {
+    int64_t thousandths;
+    if (!quantity_parse(text, scale, value))
+        return false;
+    if (scale == QUANTITY_UNITS && quantity_parse(text, QUANTITY_THOUSANDTHS, &thousandths) &&
+        thousandths < INT64_MAX)
+        *value = thousandths / 1000;
+    return true;
+}
+
 QuantityScale quantity_scale_of(const char *resource) {
     return text_equal(resource, "cpu") ? QUANTITY_THOUSANDTHS : QUANTITY_UNITS;
 }

@@ -15,6 +15,10 @@ typedef enum {
 /* Rounds away from zero, as Kubernetes does, and saturates at ±INT64_MAX. */
 bool quantity_parse(const char *text, QuantityScale scale, int64_t *value);
 
+/* The same for an upper bound that is not negative. In whole units it rounds down, since 2.7Gi is
+ * not a whole number of bytes. */
+bool quantity_parse_floor(const char *text, QuantityScale scale, int64_t *value);
+
 /* CPU is counted in millicores, and every other resource in whole units. */
 QuantityScale quantity_scale_of(const char *resource);
 

@@ -9,8 +9,8 @@ typedef struct {
     bool is_all_or_none; /* if its key has several values, a requirement must accept each */
 } Label;
 
-/* In the order of their keys. A key that appears more than once has one of those values, and nobody
- * knows which: the zone of a new node in a group that spans zones, or its instance type. */
+/* Sorted by key. A key may appear more than once if its value is not known yet, such as
+ * the zone or the instance type of a new node in a group that has several. */
 typedef LIST(Label) Labels;
 
 /* In this order, "and" is MIN and "or" is MAX. */
@@ -71,7 +71,7 @@ void requirements_add_labels(Requirements *requirements, Symbols *symbols, json_
 /* Each item of a list such as matchExpressions. */
 void requirements_add_expressions(Requirements *requirements, Symbols *symbols, json_t *list);
 
-/* If one is not met and `unmet` is not NULL, it is set to the first of those. */
+/* Unless `unmet` is NULL, it is set to the first requirement that fails. */
 Match requirements_match(Requirements requirements, Labels labels, const Requirement **unmet);
 
 /* "needs tier=ml; a node has tier=web" */

@@ -2,19 +2,6 @@
 
 #include "base/text.h"
 
-static const char *const EFFECT_NAMES[] = {"", "PreferNoSchedule", "NoSchedule", "NoExecute"};
-
-Effect effect_from_text(const char *text) {
-    Effect effect = EFFECT_NO_EXECUTE;
-    while (effect != EFFECT_ANY && !text_equal(EFFECT_NAMES[effect], text))
-        effect--;
-    return effect;
-}
-
-const char *effect_text(Effect effect) {
-    return EFFECT_NAMES[effect];
-}
-
 NodeTerms node_terms_from_json(Symbols *symbols, json_t *list) {
     NodeTerms terms = {0};
     size_t i;
@@ -28,20 +15,10 @@ NodeTerms node_terms_from_json(Symbols *symbols, json_t *list) {
     return terms;
 }
 
-void needs_add_tolerations(Needs *needs, Symbols *symbols, json_t *list) {
-    size_t i;
-    json_t *item;
-    json_array_foreach (list, i, item) {
-        const char *key = json_text_at(item, "key");
-        const char *comparison = text_or(json_text_at(item, "operator"), "Equal");
-        Toleration toleration = {key ? symbols_intern(symbols, key) : NULL,
-                                 .effect = effect_from_text(json_text_at(item, "effect"))};
-        if (text_equal(comparison, "Equal"))
-            toleration.value = symbols_intern(symbols, json_text_at(item, "value"));
-        else if (!text_equal(comparison, "Exists"))
-            continue;
-        LIST_PUSH(symbols->arena, needs->tolerations, toleration);
-    }
+void needs_read_node_constraints(Needs *needs, Symbols *symbols, const json_t *spec) {
+    requirements_add_labels(&needs->node_selector, symbols, json_at(spec, "nodeSelector"));
+    needs->node_affinity = node_terms_from_json(symbols, json_at(spec, "nodeAffinity"));
+    needs->tolerations = tolerations_from_json(symbols, json_at(spec, "tolerations"));
 }
 
 bool shape_is_owned_by(const Shape *shape, const char *kind) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/labels.h"
+#include "model/tolerations.h"
 
 /* Resources are numbered by a Symbols table of their own, which starts with these. */
 enum {
@@ -14,26 +15,6 @@ typedef struct {
     const Symbol *resource;
     int64_t amount;
 } Request;
-
-typedef enum {
-    EFFECT_ANY, /* of a toleration; a taint with no known effect repels nothing */
-    EFFECT_PREFER_NO_SCHEDULE,
-    EFFECT_NO_SCHEDULE,
-    EFFECT_NO_EXECUTE,
-} Effect;
-
-typedef struct {
-    const Symbol *key, *value;
-    Effect effect;
-    bool is_doubted; /* a new node may not have it: see the view learned_values */
-} Taint;
-typedef LIST(Taint) Taints;
-
-typedef struct {
-    const Symbol *key;   /* NULL for every key */
-    const Symbol *value; /* NULL for every value */
-    Effect effect;
-} Toleration;
 
 typedef struct {
     Requirements labels;
@@ -53,7 +34,7 @@ typedef struct {
     bool is_shared; /* mounted read-only, and of a kind that several pods may mount so */
 } Disk;
 
-/* A volume that takes one of the places that a CSI driver has on a node. */
+/* A volume that counts against a CSI driver's attach limit on a node. */
 typedef struct {
     const Symbol *driver, *handle;
 } Attachment;
@@ -76,7 +57,7 @@ typedef struct {
     const Symbol *topology_key;
     LIST(PodFilter) filters; /* a pod is counted if it passes all of them */
 
-    int64_t max_skew; /* 0 unless this is a spread, like what follows */
+    int64_t max_skew; /* this and the rest are zero unless it is a spread constraint */
     int64_t min_domains;
     bool honors_node_affinity, honors_taints;
 } TopologyTerm;
@@ -88,10 +69,10 @@ typedef struct Claim Claim;
 typedef struct Needs {
     int64_t priority;
     int64_t cpu_millicores, memory_bytes;
-    LIST(Request) requests; /* those two again, one of "pods", and the rest; none is 0 */
+    LIST(Request) requests; /* all of them, with those two and one of "pods"; none is 0 */
     Requirements node_selector;
     NodeTerms node_affinity; /* one must hold, unless there are none */
-    LIST(Toleration) tolerations;
+    Tolerations tolerations;
     LIST(HostPort) host_ports;
     TopologyTerms affinity, anti_affinity, spread;
     LIST(const Claim *) claims;
@@ -101,17 +82,17 @@ typedef struct Needs {
     bool wants_gpu, uses_dra, is_expendable, never_preempts;
     int64_t grace_seconds;
 
-    /* The same with all the requests of its spec, if a resize to those is infeasible on its node.
-     */
+    /* If an in-place resize is infeasible on its node: a copy with the requests of its spec. */
     const struct Needs *wanted;
 } Needs;
 
+/* The value of an annotation such as safe-to-evict. */
 typedef enum {
-    EVICTION_UNSAID,
+    EVICTION_UNSET,
     EVICTION_ALLOWED,
     EVICTION_REFUSED,
     EVICTION_ON_COMPLETION,
-} EvictionWish;
+} EvictionAnnotation;
 
 typedef struct Shape {
     size_t index; /* in the cluster's shapes */
@@ -125,19 +106,18 @@ typedef struct Shape {
     const Symbol *owner_api_group; /* NULL unless another project's kind has a built-in name */
     bool owner_exists;             /* known only for the built-in kinds */
     int64_t owner_replicas;
-    EvictionWish safe_to_evict, daemon_eviction;
+    EvictionAnnotation safe_to_evict, daemon_eviction;
     const char *local_volume; /* one whose data would be lost with the node, or NULL */
 
-    /* That of the pod that takes its place, if that one will have other requests. */
+    /* The shape of the pod that replaces an evicted one, if its requests will differ. */
     const struct Shape *replacement;
 } Shape;
 
-Effect effect_from_text(const char *text);
-const char *effect_text(Effect effect);
-
-/* These two read a pod's stored spec: its "nodeAffinity" and its "tolerations". */
+/* From a list of nodeSelectorTerms. */
 NodeTerms node_terms_from_json(Symbols *symbols, json_t *list);
-void needs_add_tolerations(Needs *needs, Symbols *symbols, json_t *list);
+
+/* Sets the node selector, node affinity and tolerations from a pod's stored spec. */
+void needs_read_node_constraints(Needs *needs, Symbols *symbols, const json_t *spec);
 
 /* Whether its controller is of this built-in kind, and not another project's of that name. */
 bool shape_is_owned_by(const Shape *shape, const char *kind);

@@ -51,7 +51,7 @@ static const char *annotation(const json_t *pod, const char *key) {
     return text_or(json_text_at(pod, "metadata", "annotations", key), "");
 }
 
-/* The first volume whose data is on the node, and that the pod has not said it can lose. */
+/* The first volume whose data is on the node, and that is not in safe-to-evict-local-volumes. */
 static const char *local_volume_of(Arena *scratch, const json_t *pod) {
     const Texts names =
         text_split(scratch, annotation(pod, AUTOSCALER_DOMAIN "safe-to-evict-local-volumes"), ',');
@@ -73,10 +73,12 @@ static const char *local_volume_of(Arena *scratch, const json_t *pod) {
     return found;
 }
 
-static void read_wish(const json_t *pod, const char *key, json_t *out, const char *name) {
-    const char *wish = annotation(pod, key);
-    if (text_equal(wish, "true") || text_equal(wish, "false") || text_equal(wish, "on-completion"))
-        json_put_text(out, name, wish);
+static void read_eviction_annotation(const json_t *pod, const char *key, json_t *out,
+                                     const char *name) {
+    const char *value = annotation(pod, key);
+    if (text_equal(value, "true") || text_equal(value, "false") ||
+        text_equal(value, "on-completion"))
+        json_put_text(out, name, value);
 }
 
 static void read_metadata(const Reading *reading) {
@@ -89,15 +91,15 @@ static void read_metadata(const Reading *reading) {
     json_put_flag(out, "daemon",
                   text_equal(json_text_at(controller, "kind"), "DaemonSet") ||
                       text_equal(annotation(pod, AUTOSCALER_DOMAIN "daemonset-pod"), "true"));
-    read_wish(pod, AUTOSCALER_DOMAIN "safe-to-evict", out, "safe_to_evict");
-    read_wish(pod, AUTOSCALER_DOMAIN "enable-ds-eviction", out, "daemon_eviction");
+    read_eviction_annotation(pod, AUTOSCALER_DOMAIN "safe-to-evict", out, "safe_to_evict");
+    read_eviction_annotation(pod, AUTOSCALER_DOMAIN "enable-ds-eviction", out, "daemon_eviction");
     json_put_text(out, "local_volume", local_volume_of(reading->scratch, pod));
     int64_t delay;
     if (clock_parse_duration(annotation(pod, AUTOSCALER_DOMAIN "pod-scale-up-delay"), &delay))
         json_put_integer(out, "delay_seconds", delay);
 }
 
-static const char *scheduler_says(const json_t *pod, const char *key) {
+static const char *scheduled_condition(const json_t *pod, const char *key) {
     return json_text_at(json_find(json_at(pod, "status", "conditions"), "type", "PodScheduled"),
                         key);
 }
@@ -105,7 +107,7 @@ static const char *scheduler_says(const json_t *pod, const char *key) {
 bool pod_is_unschedulable(const json_t *pod) {
     return text_is_empty(json_text_at(pod, "spec", "nodeName")) &&
            text_equal(object_condition(pod, "PodScheduled"), "False") &&
-           text_equal(scheduler_says(pod, "reason"), "Unschedulable");
+           text_equal(scheduled_condition(pod, "reason"), "Unschedulable");
 }
 
 static void read_status(Arena *scratch, const json_t *pod, json_t *out) {
@@ -118,9 +120,9 @@ static void read_status(Arena *scratch, const json_t *pod, json_t *out) {
     json_put(out, "nominated", json_at(pod, "status", "nominatedNodeName"));
     json_put_flag(out, "gated", json_at(pod, "spec", "schedulingGates"));
     json_put_flag(out, "unschedulable", pod_is_unschedulable(pod));
-    if (json_at(out, "unschedulable") && scheduler_says(pod, "message"))
+    if (json_at(out, "unschedulable") && scheduled_condition(pod, "message"))
         json_put_text(out, "message",
-                      excerpt_of_scheduler(scratch, scheduler_says(pod, "message")));
+                      excerpt_of_scheduler(scratch, scheduled_condition(pod, "message")));
 }
 
 static void read_pod(const Reading *reading) {
@@ -138,7 +140,7 @@ static void read_pod(const Reading *reading) {
         json_object_del(out->spec, "nodeAffinity");
 }
 
-/* What right-sizing reads, under the names that a pod has it by. */
+/* What right-sizing reads, under the field names of the Pod API. */
 static void read_pod_details(const Reading *reading) {
     static const char *const LISTS[] = {"initContainers", "containers"};
     static const char *const ANNOTATIONS[] = {OPT_OUT_ANNOTATION, SIZED_ANNOTATION};

@@ -1,13 +1,19 @@
 #include "observe/pod_spec.h"
 
 #include "base/text.h"
+#include "model/requests.h"
 #include "observe/in_tree.h"
-#include "observe/requests.h"
 
-#define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
-
-static const Field RESOURCE_FIELDS[] = {
+const Field RESOURCE_FIELDS[] = {
     {"requests", FIELD_QUANTITIES, .tag = 2}, {"limits", FIELD_QUANTITIES, .tag = 1}, {0}};
+
+const Field TOLERATION_FIELDS[] = {
+    {"key", FIELD_TEXT, .tag = 1},
+    {"operator", FIELD_TEXT, .tag = 2},
+    {"value", FIELD_TEXT, .tag = 3},
+    {"effect", FIELD_TEXT, .tag = 4},
+    {0},
+};
 
 static const Field CONTAINER_FIELDS[] = {
     {"name", FIELD_TEXT, .tag = 1},
@@ -22,7 +28,7 @@ static const Field CONTAINER_FIELDS[] = {
 };
 
 static const Field POD_AFFINITY_FIELDS[] = {
-    {REQUIRED, FIELD_LIST,
+    {REQUIRED_TERMS, FIELD_LIST,
      MEMBERS({"topologyKey", FIELD_TEXT, .tag = 3},
              {"labelSelector", FIELD_OBJECT, SELECTOR_FIELDS, .tag = 1},
              {"namespaces", FIELD_TEXT_LIST, .tag = 2},
@@ -35,7 +41,7 @@ static const Field POD_AFFINITY_FIELDS[] = {
 
 static const Field AFFINITY_FIELDS[] = {
     {"nodeAffinity", FIELD_OBJECT,
-     MEMBERS({REQUIRED, FIELD_OBJECT, NODE_SELECTOR_FIELDS, .tag = 1}), .tag = 1},
+     MEMBERS({REQUIRED_TERMS, FIELD_OBJECT, NODE_SELECTOR_FIELDS, .tag = 1}), .tag = 1},
     {"podAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS, .tag = 2},
     {"podAntiAffinity", FIELD_OBJECT, POD_AFFINITY_FIELDS, .tag = 3},
     {0},
@@ -93,17 +99,15 @@ const Field POD_SPEC_FIELDS[] = {
     {"nodeSelector", FIELD_TEXT_MAP, .tag = 7},
     {"affinity", FIELD_OBJECT, AFFINITY_FIELDS, .tag = 18},
     {"topologySpreadConstraints", FIELD_LIST, SPREAD_FIELDS, .tag = 33},
-    {"tolerations", FIELD_LIST,
-     MEMBERS({"key", FIELD_TEXT, .tag = 1}, {"operator", FIELD_TEXT, .tag = 2},
-             {"value", FIELD_TEXT, .tag = 3}, {"effect", FIELD_TEXT, .tag = 4}),
-     .tag = 22},
+    {"tolerations", FIELD_LIST, TOLERATION_FIELDS, .tag = 22},
     {"volumes", FIELD_LIST, VOLUME_FIELDS, .tag = 1},
     {"schedulingGates", FIELD_LIST, MEMBERS({0}), .tag = 38},
     {"resourceClaims", FIELD_LIST, MEMBERS({0}), .tag = 39},
     {0},
 };
 
-/* On the host's network every port is a host port. A pod says so, but a pod template may not. */
+/* On the host's network every port is a host port. The API server fills that in for a pod, but
+ * not for a pod template. */
 static void add_host_ports(json_t *ports, const json_t *container, bool on_host_network) {
     size_t i;
     json_t *port;
@@ -120,14 +124,15 @@ static json_t *host_ports_of(const json_t *spec) {
     json_t *ports = json_array(), *container;
     size_t i;
     json_array_foreach (json_at(spec, "initContainers"), i, container)
-        if (text_equal(json_text_at(container, "restartPolicy"), "Always"))
+        if (container_is_sidecar(container))
             add_host_ports(ports, container, json_true_at(spec, "hostNetwork"));
     json_array_foreach (json_at(spec, "containers"), i, container)
         add_host_ports(ports, container, json_true_at(spec, "hostNetwork"));
     return ports;
 }
 
-/* Narrows a term's selector to the pod's own value of each key, unless the API server has. */
+/* Narrows a term's selector to the pod's own value of each key, unless the API server already did.
+ */
 static void apply_label_keys(json_t *term, const char *field, const char *comparison,
                              const json_t *labels) {
     if (!json_at(term, field))
@@ -151,8 +156,8 @@ static void apply_label_keys(json_t *term, const char *field, const char *compar
     json_object_del(term, field);
 }
 
-static json_t *binding_terms(const json_t *terms, const json_t *labels) {
-    json_t *binding = json_array(), *term;
+static json_t *required_terms(const json_t *terms, const json_t *labels) {
+    json_t *required = json_array(), *term;
     size_t i;
     json_array_foreach (terms, i, term) {
         if (text_equal(json_text_at(term, "whenUnsatisfiable"), "ScheduleAnyway"))
@@ -160,9 +165,9 @@ static json_t *binding_terms(const json_t *terms, const json_t *labels) {
         json_object_del(term, "whenUnsatisfiable");
         apply_label_keys(term, "matchLabelKeys", "In", labels);
         apply_label_keys(term, "mismatchLabelKeys", "NotIn", labels);
-        json_array_append(binding, term);
+        json_array_append(required, term);
     }
-    return binding;
+    return required;
 }
 
 static void add_disk(json_t *disks, const char *id, bool is_shared) {
@@ -235,19 +240,19 @@ static json_t *features_of(const json_t *spec) {
     return features;
 }
 
-/* A pod whose resize is infeasible holds what it was given, but its replacement may ask for all. */
+/* A pod whose resize is infeasible keeps its old requests, but its replacement may get the new. */
 static void read_requests(json_t *out, const json_t *spec, const json_t *status) {
     const json_t *resize = json_find(json_at(status, "conditions"), "type", "PodResizePending");
     bool is_infeasible = text_equal(json_text_at(resize, "reason"), "Infeasible");
     json_put_new(
         out, "requests",
-        requests_with_status(spec, status, is_infeasible ? SPEC_YIELDS_TO_STATUS : SPEC_COUNTS));
+        requests_of_pod(spec, status, is_infeasible ? RESIZE_INFEASIBLE : RESIZE_FEASIBLE));
     if (is_infeasible)
-        json_put_new(out, "wanted_requests", requests_with_status(spec, status, SPEC_COUNTS));
+        json_put_new(out, "wanted_requests", requests_of_pod(spec, status, RESIZE_FEASIBLE));
 }
 
-/* The scheduler writes a claim of its own for an extended resource that it meets with devices. The
- * view pending_pods adds the pods for which it has yet to. */
+/* The scheduler creates a ResourceClaim for an extended resource that DRA provides. The view
+ * pending_pods adds the pods for which it has not done so yet. */
 static bool uses_dra(const json_t *spec, const json_t *status, json_t *requests) {
     for (void *at = json_object_iter(requests); at; at = json_object_iter_next(requests, at))
         if (text_starts_with(json_object_iter_key(at), "deviceclass.resource.kubernetes.io/"))
@@ -266,14 +271,15 @@ void pod_spec_read(const Reading *reading, const json_t *spec, const json_t *lab
     json_put_new(out, "features", features_of(spec));
     json_put(out, "grace_seconds", json_at(spec, "terminationGracePeriodSeconds"));
     json_put(out, "nodeSelector", json_at(spec, "nodeSelector"));
-    json_put(out, "nodeAffinity", json_at(affinity, "nodeAffinity", REQUIRED, "nodeSelectorTerms"));
+    json_put(out, "nodeAffinity",
+             json_at(affinity, "nodeAffinity", REQUIRED_TERMS, "nodeSelectorTerms"));
     json_put(out, "tolerations", json_at(spec, "tolerations"));
     json_put_new(out, "hostPorts", host_ports_of(spec));
     json_put_new(out, "podAffinity",
-                 binding_terms(json_at(affinity, "podAffinity", REQUIRED), labels));
+                 required_terms(json_at(affinity, "podAffinity", REQUIRED_TERMS), labels));
     json_put_new(out, "podAntiAffinity",
-                 binding_terms(json_at(affinity, "podAntiAffinity", REQUIRED), labels));
-    json_put_new(out, "spread", binding_terms(json_at(spec, "topologySpreadConstraints"), labels));
+                 required_terms(json_at(affinity, "podAntiAffinity", REQUIRED_TERMS), labels));
+    json_put_new(out, "spread", required_terms(json_at(spec, "topologySpreadConstraints"), labels));
     json_put_flag(out, "dra", uses_dra(spec, status, json_at(out, "requests")));
     read_volumes(reading, spec);
 }

@@ -3,7 +3,13 @@
 
 #include "observe/kind.h"
 
+#define REQUIRED_TERMS "requiredDuringSchedulingIgnoredDuringExecution"
+#define PREFERRED_TERMS "preferredDuringSchedulingIgnoredDuringExecution"
+
 extern const Field POD_SPEC_FIELDS[];
+
+/* Parts of that table which the webhook's table of a pod has too. */
+extern const Field RESOURCE_FIELDS[], TOLERATION_FIELDS[];
 
 /* Fills in the observation's spec. `labels` are the pod's, for matchLabelKeys. Requests and
  * devices also follow from the status of the object being read, if it has one. */

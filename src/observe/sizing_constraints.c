@@ -1,5 +1,5 @@
 /* What right-sizing must respect: HorizontalPodAutoscalers, LimitRanges and ResourceQuotas, and the
- * Deployments that say which of those reach a pod, and how many like it there will be. */
+ * Deployments, which link a pod to its HPA and give its number of replicas. */
 #include "base/quantity.h"
 #include "base/text.h"
 #include "observe/workload.h"
@@ -13,7 +13,7 @@ static const Field METRIC_SOURCE_FIELDS[] = {
     {0},
 };
 
-static const Field SCALER_FIELDS[] = {
+static const Field HPA_FIELDS[] = {
     OBJECT_FIELDS({0}),
     {"spec", FIELD_OBJECT,
      MEMBERS({"scaleTargetRef", FIELD_OBJECT,
@@ -56,7 +56,7 @@ static const Field QUOTA_FIELDS[] = {
     {0},
 };
 
-/* Only a target that is a share of the request moves when the request does. */
+/* Only a Utilization target is affected by a change to the request. */
 static void add_utilization(json_t *list, const json_t *source) {
     if (!text_equal(json_text_at(source, "target", "type"), "Utilization") &&
         !json_at(source, "target", "averageUtilization"))
@@ -67,17 +67,17 @@ static void add_utilization(json_t *list, const json_t *source) {
     json_array_append_new(list, item);
 }
 
-static void read_scaler(const Reading *reading) {
+static void read_hpa(const Reading *reading) {
     const json_t *spec = json_at(reading->object, "spec"), *metric;
-    json_t *watched = json_array();
+    json_t *utilization = json_array();
     size_t i;
     json_array_foreach (json_at(spec, "metrics"), i, metric) {
-        add_utilization(watched, json_at(metric, "resource"));
-        add_utilization(watched, json_at(metric, "containerResource"));
+        add_utilization(utilization, json_at(metric, "resource"));
+        add_utilization(utilization, json_at(metric, "containerResource"));
     }
-    /* That is the default, and all that autoscaling/v1 has in its spec. */
+    /* CPU utilization is the default, and all that autoscaling/v1 has in its spec. */
     if (!json_at(spec, "metrics"))
-        json_array_append_new(watched, json_pack("{ss}", "resource", "cpu"));
+        json_array_append_new(utilization, json_pack("{ss}", "resource", "cpu"));
     reading->out->role = "pod-autoscaler";
     const json_t *reference = json_at(spec, "scaleTargetRef");
     json_t *target = json_object();
@@ -86,7 +86,7 @@ static void read_scaler(const Reading *reading) {
     json_put(target, "name", json_at(reference, "name"));
     json_put_new(reading->out->spec, "target", target);
     json_put(reading->out->spec, "max_replicas", json_at(spec, "maxReplicas"));
-    json_put_new(reading->out->spec, "utilization", watched);
+    json_put_new(reading->out->spec, "utilization", utilization);
 }
 
 static void read_deployment(const Reading *reading) {
@@ -130,26 +130,18 @@ static void read_limit_range(const Reading *reading) {
     json_put_new(reading->out->spec, "bounds", list);
 }
 
-/* A hard limit of 2.7Gi is no whole number of bytes, and must not be rounded up. */
-static bool parse_rounding_down(const char *text, const char *resource, int64_t *amount) {
-    int64_t thousandths;
-    if (!text || !quantity_parse(text, quantity_scale_of(resource), amount))
-        return false;
-    if (quantity_scale_of(resource) == QUANTITY_UNITS &&
-        quantity_parse(text, QUANTITY_THOUSANDTHS, &thousandths) && thousandths < INT64_MAX)
-        *amount = thousandths / 1000;
-    return true;
-}
-
-/* The API server goes by the status, which follows the spec, so the lesser of the two counts. */
+/* The API server enforces status.hard, which lags behind spec.hard, so take the lesser of the two.
+ */
 static void add_quota_key(const json_t *quota, const char *key, const char *resource, json_t *hard,
                           json_t *used) {
     static const char *const PARTS[] = {"spec", "status"};
     int64_t amount;
-    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
-        if (parse_rounding_down(json_text_at(quota, PARTS[i], "hard", key), resource, &amount) &&
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+        const char *text = json_text_at(quota, PARTS[i], "hard", key);
+        if (text && quantity_parse_floor(text, quantity_scale_of(resource), &amount) &&
             (!json_at(hard, resource) || amount < json_integer_at(hard, resource)))
             json_put_integer(hard, resource, amount);
+    }
     put_quantity(used, resource, json_text_at(quota, "status", "used", key),
                  quantity_scale_of(resource));
 }
@@ -159,7 +151,7 @@ static void put_quota_amounts(const Reading *reading, const char *list, json_t *
     json_t *hard = json_object(), *used = json_object();
     for (size_t i = 0; i < COUNT_OF(SIZED_RESOURCES); i++) {
         const char *resource = SIZED_RESOURCES[i];
-        if (text_equal(list, "requests")) /* for which "cpu" is short */
+        if (text_equal(list, "requests")) /* "cpu" is short for "requests.cpu" */
             add_quota_key(reading->object, resource, resource, hard, used);
         add_quota_key(reading->object, arena_format(reading->scratch, "%s.%s", list, resource),
                       resource, hard, used);
@@ -185,8 +177,8 @@ static void read_quota(const Reading *reading) {
     json_put_new(out->status, "used", used);
 }
 
-const Kind KIND_POD_AUTOSCALER = {"autoscaling", "HorizontalPodAutoscaler", true, SCALER_FIELDS,
-                                  read_scaler};
+const Kind KIND_POD_AUTOSCALER = {"autoscaling", "HorizontalPodAutoscaler", true, HPA_FIELDS,
+                                  read_hpa};
 const Kind KIND_DEPLOYMENT = {"apps", "Deployment", true, DEPLOYMENT_FIELDS, read_deployment};
 const Kind KIND_LIMIT_RANGE = {"", "LimitRange", true, LIMIT_RANGE_FIELDS, read_limit_range};
 const Kind KIND_QUOTA = {"", "ResourceQuota", true, QUOTA_FIELDS, read_quota};

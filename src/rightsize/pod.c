@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/quantity.h"
 #include "base/text.h"
+#include "model/requests.h"
 #include "model/sizing_marks.h"
 
 enum {
@@ -31,14 +31,11 @@ static Amounts read_container_amounts(const json_t *container, Resource resource
     return (Amounts){written.request == UNSET ? written.limit : written.request, written.limit};
 }
 
-/* An amount that is read is rounded up, and 1.1Gi is no whole number of bytes. */
-static int64_t rounded_down(const json_t *quantities, Resource resource, int64_t amount) {
-    int64_t thousandths;
-    return resource == MEMORY && amount > 0 &&
-                   quantity_parse(json_text_at(quantities, "memory"), QUANTITY_THOUSANDTHS,
-                                  &thousandths)
-               ? thousandths / 1000
-               : amount;
+/* For a bound, which must not be rounded up as other amounts are. */
+static int64_t read_rounding_down(const json_t *quantities, Resource resource) {
+    const char *name = resource_name(resource), *text = json_text_at(quantities, name);
+    int64_t amount;
+    return text && quantity_parse_floor(text, quantity_scale_of(name), &amount) ? amount : UNSET;
 }
 
 /* In the annotation, amounts are [request, limit], with null for unset. */
@@ -80,9 +77,8 @@ static void read_containers(SizedPod *pod, Arena *arena, bool are_init, const js
     size_t i;
     const json_t *source;
     json_array_foreach (json_at(pod->spec, are_init ? "initContainers" : "containers"), i, source) {
-        Container container = {
-            arena_copy(arena, text_or(json_text_at(source, "name"), "")), source, i, are_init,
-            are_init && text_equal(json_text_at(source, "restartPolicy"), "Always")};
+        Container container = {arena_copy(arena, text_or(json_text_at(source, "name"), "")), source,
+                               i, are_init, are_init && container_is_sidecar(source)};
         FOR_EACH_RESOURCE (resource) {
             Amounts found = container.found[resource] =
                 read_container_amounts(source, resource, is_absurd);
@@ -127,8 +123,8 @@ bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *ann
         const Amounts whole = pod->whole[resource] = read_amounts(spec, resource, &is_absurd);
         pod->is_best_effort &= MAX(whole.request, whole.limit) <= 0;
         pod->within[resource] =
-            (Amounts){rounded_down(json_at(spec, "resources", "requests"), resource, whole.request),
-                      rounded_down(json_at(spec, "resources", "limits"), resource, whole.limit)};
+            (Amounts){read_rounding_down(json_at(spec, "resources", "requests"), resource),
+                      read_rounding_down(json_at(spec, "resources", "limits"), resource)};
         int64_t overhead = read_amount(json_at(spec, "overhead"), resource, &is_absurd);
         pod->overhead[resource] = MAX(overhead, 0);
     }
@@ -160,17 +156,13 @@ bool container_changes(const Container *container) {
     return false;
 }
 
-/* The arithmetic of observe/requests.c. */
 int64_t pod_peak(const SizedPod *pod, const int64_t *amounts) {
-    int64_t running = 0, peak = 0;
-    for (size_t i = 0; i < pod->containers.count; i++) {
-        const Container *container = &pod->containers.items[i];
-        int64_t now = running + MAX(amounts[i], 0);
-        peak = MAX(peak, now);
-        if (!container->is_init || container->is_sidecar)
-            running = now;
+    ContainerSum sum = {0};
+    FOR_EACH (const Container, container, pod->containers) {
+        const int64_t amount = *amounts++;
+        container_sum_add(&sum, MAX(amount, 0), !container->is_init || container->is_sidecar);
     }
-    return peak;
+    return sum.peak;
 }
 
 typedef enum {
@@ -202,6 +194,5 @@ int64_t pod_sized_peak(const SizedPod *pod, Resource resource, AmountField field
 }
 
 int64_t pod_footprint(const SizedPod *pod, Resource resource, int64_t peak) {
-    int64_t whole = pod->whole[resource].request;
-    return (whole == UNSET ? peak : whole) + pod->overhead[resource];
+    return requests_total(peak, pod->whole[resource].request, pod->overhead[resource]);
 }

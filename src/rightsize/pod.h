@@ -4,9 +4,6 @@
 #include "rightsize/resource.h"
 #include "rightsize/workload.h"
 
-#define REQUIRED_TERMS "requiredDuringSchedulingIgnoredDuringExecution"
-#define PREFERRED_TERMS "preferredDuringSchedulingIgnoredDuringExecution"
-
 typedef struct {
     const char *name;
     const json_t *source; /* borrowed */

@@ -1,6 +1,7 @@
 #include "rightsize/quotas.h"
 
 #include "base/text.h"
+#include "observe/pod_spec.h"
 
 static int64_t left_of(const Observation *object, const char *list, Resource resource) {
     const json_t *hard = json_at(object->spec, "hard", list, resource_name(resource));

@@ -15,9 +15,6 @@ enum {
     MOST_ANNOTATION_BYTES = 256 << 10, /* of all keys and values, or the API server refuses */
 };
 
-static const Field RESOURCE_FIELDS[] = {
-    {"requests", FIELD_QUANTITIES}, {"limits", FIELD_QUANTITIES}, {0}};
-
 static const Field CONTAINER_FIELDS[] = {
     {"name", FIELD_TEXT},
     {"restartPolicy", FIELD_TEXT},
@@ -62,9 +59,7 @@ static const Field POD_FIELDS[] = {
              {"volumes", FIELD_LIST,
               MEMBERS({"name", FIELD_TEXT}, {"ephemeral", FIELD_OBJECT, MEMBERS({0})},
                       {"persistentVolumeClaim", FIELD_OBJECT, MEMBERS({"claimName", FIELD_TEXT})})},
-             {"tolerations", FIELD_LIST,
-              MEMBERS({"key", FIELD_TEXT}, {"operator", FIELD_TEXT}, {"value", FIELD_TEXT},
-                      {"effect", FIELD_TEXT})})},
+             {"tolerations", FIELD_LIST, TOLERATION_FIELDS})},
     {0},
 };
 

@@ -4,9 +4,8 @@
 #include "sql.h"
 
 Needs place_needs(Symbols *symbols, const json_t *spec) {
-    Needs needs = {.node_affinity = node_terms_from_json(symbols, json_at(spec, "nodeAffinity"))};
-    requirements_add_labels(&needs.node_selector, symbols, json_at(spec, "nodeSelector"));
-    needs_add_tolerations(&needs, symbols, json_at(spec, "tolerations"));
+    Needs needs = {0};
+    needs_read_node_constraints(&needs, symbols, spec);
     const char *name;
     const json_t *amount;
     json_object_foreach (json_at(spec, "requests"), name, amount)
@@ -28,7 +27,10 @@ bool place_suits(const Place *place, const Needs *needs) {
     FOR_EACH (const Request, request, needs->requests)
         if (!offers(place, request))
             return false;
-    return needs_accept_node(needs, &place->node) && !needs_find_barring_taint(needs, &place->node);
+    FOR_EACH (const Taint, taint, place->node.taints)
+        if (taint_repels(taint, &needs->tolerations))
+            return false;
+    return needs_accept_node(needs, &place->node);
 }
 
 static const Symbol *intern(Rooms *rooms, const char *text) {
@@ -57,12 +59,6 @@ static void set_offer(Rooms *rooms, Place *place, const char *name, int64_t amou
     LIST_PUSH(&rooms->arena, place->devices, offer);
 }
 
-static void add_taint(Rooms *rooms, Place *place, const char *key, const char *value,
-                      const char *effect) {
-    LIST_PUSH(&rooms->arena, place->node.taints,
-              (Taint){intern(rooms, key), intern(rooms, value), effect_from_text(effect)});
-}
-
 static void add_template_field(Rooms *rooms, Place *place, Query *row) {
     Arena scratch = {0};
     const TextPair field = text_cut(&scratch, row_text(row, "field"), ':');
@@ -71,8 +67,8 @@ static void add_template_field(Rooms *rooms, Place *place, Query *row) {
                    (Label){intern(rooms, field.after), intern(rooms, row_text(row, "value")),
                            .is_all_or_none = !row_integer(row, "is_zone")});
     } else if (text_equal(field.before, "taint")) {
-        const TextPair value = text_cut(&scratch, row_text(row, "value"), ':');
-        add_taint(rooms, place, field.after, value.before, value.after);
+        LIST_PUSH(&rooms->arena, place->node.taints,
+                  taint_from_template(&rooms->symbols, field.after, row_text(row, "value")));
     } else {
         set_offer(rooms, place, text_or(field.after, field.before), row_integer(row, "value"));
     }
@@ -102,14 +98,12 @@ static void add_node(void *context, const Observation *object) {
     Place *place = *table_place(&rooms->nodes, object->name) =
         add_place(rooms, object->name, arena_format(&rooms->arena, "the node %s", object->name));
     place->node.labels = labels_from_json(&rooms->symbols, json_at(object->metadata, "labels"));
-    size_t i;
+    place->node.taints = taints_from_json(&rooms->symbols, json_at(object->spec, "taints"));
+    if (json_true_at(object->spec, "unschedulable"))
+        LIST_PUSH(&rooms->arena, place->node.taints,
+                  taint_no_schedule(&rooms->symbols, CORDON_TAINT));
     const char *name;
     const json_t *item;
-    json_array_foreach (json_at(object->spec, "taints"), i, item)
-        add_taint(rooms, place, json_text_at(item, "key"), json_text_at(item, "value"),
-                  json_text_at(item, "effect"));
-    if (json_true_at(object->spec, "unschedulable"))
-        add_taint(rooms, place, "node.kubernetes.io/unschedulable", "", "NoSchedule");
     json_object_foreach (json_at(object->status, "allocatable"), name, item)
         set_offer(rooms, place, name, json_integer_value(json_array_get(item, 0)));
 }
