@@ -80,7 +80,8 @@ build/generated/sql.h: tools/embed-sql.awk $(SQL) | build/packages-checked
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 # Changes with the code that decides what is kept of an object, so that a new build lists afresh.
-build/generated/readers_digest.h: $(sort $(shell find src/decode src/observe src/provider -type f))
+build/generated/readers_digest.h: $(sort $(shell find src/decode src/observe src/provider -type f) \
+                                         $(wildcard src/model/requests.*))
 	@mkdir -p $(@D)
 	@echo "#define READERS_DIGEST \"$$(cat $^ | cksum)\"" >$@
 

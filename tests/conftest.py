@@ -24,7 +24,6 @@ SLOWEST_FIRST = [
     "tests/with_tools/html/",
     "tests/offline/limits/",
     "tests/offline/forms/",
-    "tests/",
 ]
 
 
@@ -38,8 +37,9 @@ def pytest_configure(config):
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: [*map(item.nodeid.startswith, SLOWEST_FIRST), True].index(True))
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):  # one of several processes
+        items.sort(key=lambda item: [*map(item.nodeid.startswith, SLOWEST_FIRST), True].index(True))
 
 
 def skip_reason(report):

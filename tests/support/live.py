@@ -10,7 +10,7 @@ from support.server import wait_for
 # A pass holds back while every waiting pod is very new.
 POD_AGE_SECONDS = 3
 
-# A scheduler that soon tries a pod again.
+# Scheduler settings that retry a pod after one second.
 EAGER = {"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1}
 
 LEASES = ("coordination.k8s.io/v1", "Lease")
@@ -71,7 +71,7 @@ class LiveCluster:
         self.accounts = accounts_of(plane)
 
     def words(self, command, *flags, kubeconfig=None):
-        """A command line that runs under the least of the shipped roles that its flags call for."""
+        """A command line that runs under the least privileged shipped role that its flags allow."""
         flags = (*self.flags, *flags)
         for flag in map(str, flags):
             if flag.startswith("--namespace="):
@@ -84,12 +84,12 @@ class LiveCluster:
     def reconcile(self, *flags, kubeconfig=None, **options):
         result = self.plimsoll.run(*self.words("reconcile", *flags, kubeconfig=kubeconfig),
                                    **options)
-        assert 'User "system:serviceaccount:plimsoll:' not in result.stderr, "a role falls short"
+        assert 'User "system:serviceaccount:plimsoll:' not in result.stderr, "RBAC denied it"
         return result
 
     @contextmanager
     def pass_held_at(self, proxy, method, path_end, *flags, **options):
-        """Starts a pass and gives that request of it, not passed on. Kills the pass at the end."""
+        """Starts a pass, holds that request at the proxy and yields it. Then kills the pass."""
         held = proxy.hold(method, path_end, **options)
         process = self.plimsoll.start(*self.words("reconcile", *flags, kubeconfig=proxy.kubeconfig))
         try:
@@ -104,7 +104,7 @@ class LiveCluster:
         return self.api.get(group)["spec"]["replicas"]
 
     def resizes(self, group):
-        """How often its spec has been changed, by the server's own count."""
+        """How often its spec has changed, by metadata.generation."""
         return self.api.get(group)["metadata"]["generation"] - 1
 
     def decisions(self):

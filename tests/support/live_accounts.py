@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from stand_in_api import Api
+from stand_in.api import Api
 from support.program import ROOT
 from support.server import find_program, require, wait_for
 from support.server_http import FaultyProxy

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from itertools import count
 from threading import Event
 
-from stand_in_api import ApiError, path_of
-from stand_in_objects import new_machine, new_node, provider_id, running_pod_status, running_status
+from stand_in.api import ApiError, path_of
+from stand_in.objects import new_machine, new_node, provider_id, running_pod_status, running_status
 from support.live_objects import V1BETA2, budget, group, pod, workload
 from support.server import wait_for
 
@@ -39,7 +39,7 @@ class Churn:
 
     def __init__(self, plane, seed):
         self._api = plane.api
-        self._dice = random.Random(seed)
+        self._rng = random.Random(seed)
         self._serial = count()
         self._group = plane.create(group("workers", "MachineSet", replicas=4))
         self._objects = {}
@@ -51,7 +51,7 @@ class Churn:
 
     def run(self, changes):
         """Changes every kind at least once, and returns when a probe would show it all."""
-        for kind in [*CHURNED, *self._dice.choices([*CHURNED, *["Pod"] * 4], k=changes)]:
+        for kind in [*CHURNED, *self._rng.choices([*CHURNED, *["Pod"] * 4], k=changes)]:
             self._change(kind)
         await_caches(self._api)
 
@@ -72,7 +72,7 @@ class Churn:
 
     def _change(self, kind):
         names, new, edit = self._kinds[kind]
-        index, roll = self._dice.randrange(names), self._dice.random()
+        index, roll = self._rng.randrange(names), self._rng.random()
         old = self._objects.pop((kind, index), None)
         if old and roll < 0.7:
             edit(old)
@@ -86,17 +86,17 @@ class Churn:
             self._objects[kind, index] = self._api.create(new(index))
 
     def _pick(self, *choices):
-        return self._dice.choice(choices)
+        return self._rng.choice(choices)
 
     def _new_pod(self, index):
-        app = f"app-{self._dice.randrange(3)}"
+        app = f"app-{self._rng.randrange(3)}"
         item = pod(f"pod-{index}", self._pick("100m", "1500m", "3", "64"), labels={"app": app})
         item["metadata"]["ownerReferences"] = [{"apiVersion": "apps/v1", "kind": "ReplicaSet",
                                                 "name": app, "uid": app, "controller": True}]
         return item | {"status": UNSCHEDULABLE}
 
     def _edit_pod(self, item):
-        roll = self._dice.random()
+        roll = self._rng.random()
         if roll < 0.1:
             self._api.patch_status(item, {"phase": self._pick("Succeeded", "Failed")})
         elif roll < 0.25 or "deletionTimestamp" in item["metadata"]:
@@ -104,7 +104,7 @@ class Churn:
         elif "nodeName" not in item["spec"]:
             self._api.call("POST", f"{path_of(item)}/binding", {
                 "metadata": {"name": item["metadata"]["name"]},
-                "target": {"name": f"worker-{self._dice.randrange(4)}"}})
+                "target": {"name": f"worker-{self._rng.randrange(4)}"}})
         elif item["status"]["phase"] != "Running":
             self._api.patch_status(item, running_pod_status())
         else:
@@ -131,11 +131,11 @@ class Churn:
         return workload("ReplicaSet", f"app-{index}", "100m")
 
     def _edit_replica_set(self, item):
-        self._api.patch(item, {"spec": {"replicas": self._dice.randrange(4)}})
+        self._api.patch(item, {"spec": {"replicas": self._rng.randrange(4)}})
 
     def _new_budget(self, index):
         return budget(f"app-{index}", minAvailable=1)
 
     def _edit_budget(self, item):
         self._api.patch_status(item, {"observedGeneration": 1,
-                                      "disruptionsAllowed": self._dice.randrange(3)})
+                                      "disruptionsAllowed": self._rng.randrange(3)})

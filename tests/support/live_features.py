@@ -4,7 +4,7 @@ To add a feature, write a subclass and list it in FEATURES. The test calls each 
 """
 import yaml
 
-from stand_in_objects import name_of
+from stand_in.objects import name_of
 from support.live_accounts import SHADOW
 from support.live_objects import group_id
 from support.metrics import Metrics
@@ -152,7 +152,7 @@ class Pause(Feature):
 
 
 class DryRun(Feature):
-    """With none of the loop's flags, and with some that the loop must not come to feel."""
+    """With none of the loop's flags, and with some that must not affect the loop."""
 
     def between_loops(self):
         requests, self.remembered = self.cluster.plane.audit(), self.templates()

@@ -4,8 +4,8 @@ Nothing moves unless the test calls `step`, so no test depends on how fast a pas
 reason a timer is either zero or far longer than any test.
 """
 from stand_in import Cue, StandIn
-from stand_in_api import path_of
-from stand_in_objects import REVISION, is_marked_for_deletion, name_of, new_machine_set
+from stand_in.api import path_of
+from stand_in.objects import REVISION, is_marked_for_deletion, name_of, new_machine_set
 from support.live import LiveCluster
 from support.live_objects import group, pod, workload
 from support.server import wait_for

@@ -3,7 +3,7 @@
 A test that keeps to this class runs both on the stand-in and on Cluster API's own controllers.
 """
 from stand_in import Cue, StandIn
-from stand_in_objects import PRE_DRAIN_HOOK, has_node, is_deleting, name_of
+from stand_in.objects import PRE_DRAIN_HOOK, has_node, is_deleting, name_of
 from support.live import is_unschedulable
 from support.live_fleet import AUTOSCALER, Fleet
 from support.live_objects import V1BETA2, machine_template, workload

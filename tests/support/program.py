@@ -26,7 +26,7 @@ SANITIZED_SUITES = (
     "tests/offline/test_properties.py",
 )
 
-# Apart from every status that the program itself gives, so no test can mistake one for the other.
+# Differs from every exit status of the program, so that no test can mistake one for the other.
 SANITIZER_STATUS = 99
 
 
@@ -40,13 +40,15 @@ class Plimsoll:
         self.program = program
         self.db = folder / "plimsoll.db"
         self._connection = None
-        # Nothing of the caller's: no kubeconfig or proxy of theirs can lead a test to a cluster.
+        # Not inherited, so that the caller's kubeconfig or proxy cannot lead a test to a cluster.
         self.env = {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
             "PLIMSOLL_DB": str(self.db),
             # A loopback port that serves nothing, so that no test can reach a metadata server.
             "GCE_METADATA_HOST": "127.0.0.1:9",
+            # Most of a short pass is SQLite compiling views, which a larger malloc cache speeds up.
+            "GLIBC_TUNABLES": "glibc.malloc.tcache_count=65535",
             # With a small quarantine, memory is used again and not faulted in afresh.
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:quarantine_size_mb=8",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
@@ -70,7 +72,7 @@ class Plimsoll:
         return self.run("reconcile", f"--from={path.name}", f"--now={now}", *flags, **options)
 
     def check_record(self):
-        """The chain holds, and every pass, planned again, decides the same in the same words."""
+        """The hash chain verifies, and replaying each pass gives the same decisions and text."""
         if self.db.exists() and self.rows("SELECT 1 FROM pass_log"):
             quick = Plimsoll(self.folder, RELEASE)
             quick.run("verify")

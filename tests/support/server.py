@@ -18,7 +18,7 @@ import pytest
 from bench.control_plane import etcd_address
 from crds import (CLUSTER_API, CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE,  # noqa: F401
                   OPENSHIFT, crds_in)
-from stand_in_api import Api, ApiError, path_to
+from stand_in.api import Api, ApiError, path_to
 from support.program import ROOT
 
 SERVERS = Path(os.environ.get("PLIMSOLL_SERVERS", ROOT / "build" / "servers")).resolve()
@@ -153,7 +153,7 @@ class ControlPlane:
         assert result.returncode == 0, result.stderr
 
     def audit(self, agent="plimsoll"):
-        """Starts to watch. Returns a function that gives the agent's requests since now."""
+        """Returns a function that gives the audit events of that user agent from now on."""
         path = self.folder / "audit.log"
         start = path.stat().st_size
 

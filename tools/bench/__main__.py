@@ -16,7 +16,7 @@ from bench.peer import PeerProgram
 from bench.plimsoll import Plimsoll
 from bench.report import Report
 from bench.workloads import Workloads
-from stand_in_api import ApiError
+from stand_in.api import ApiError
 
 TIMED = {"cold": Workloads.cold, "changed": Workloads.changed, "relist": Workloads.relist,
          "wake": Workloads.wake, "burst": Workloads.burst, "spread": Workloads.spread,

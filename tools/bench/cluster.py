@@ -14,12 +14,12 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import TypeVar
 
-import stand_in_objects
 from bench import control_plane, nodes, pods
 from bench.control_plane import BenchError
 from bench.etcd import Etcd
 from bench.pods import PODS_PER_WORKLOAD, Identity, Workload
-from stand_in_api import Api, Object, path_to
+from stand_in.api import Api, Object, path_to
+from stand_in.objects import new_machine_set
 
 PODS_PER_NODE = 30
 YOUNG_POD_SECONDS = 3  # Both autoscalers wait for pods under 2 s old, and ages are whole seconds.
@@ -61,7 +61,7 @@ class Cluster:
         self._kubelet = Api(self.kubeconfig, "kubelet")
         self._scheduler = Api(self.kubeconfig, "kube-scheduler")
         self._etcd = Etcd(control_plane.etcd_address(folder))
-        # The node of each running pod, for each service in the order of their making.
+        # The node of each running pod, for each service oldest first.
         self._services: list[list[int]] = []
         self._changed_pods = 0
 
@@ -95,11 +95,11 @@ class Cluster:
         """Takes back the orders, taints and other marks of either autoscaler."""
         size = self.node_count // nodes.GROUPS
         for group in self._groups():
-            if group["spec"]["replicas"] != size or _unmarking(group):
-                self._controllers.patch(group, {"spec": {"replicas": size}} | _unmarking(group))
+            if group["spec"]["replicas"] != size or _unannotate(group):
+                self._controllers.patch(group, {"spec": {"replicas": size}} | _unannotate(group))
         for node in self._controllers.items("v1", "Node"):
-            if node["spec"].get("taints") or _unmarking(node):
-                self._controllers.patch(node, {"spec": {"taints": None}} | _unmarking(node))
+            if node["spec"].get("taints") or _unannotate(node):
+                self._controllers.patch(node, {"spec": {"taints": None}} | _unannotate(node))
         self._controllers.delete({
             "apiVersion": "v1", "kind": "ConfigMap",
             "metadata": {"namespace": "kube-system", "name": "cluster-autoscaler-status"}})
@@ -110,7 +110,7 @@ class Cluster:
         for number in range(nodes.GROUPS):
             self._controllers.create(nodes.machine_template(number))
             group = self._controllers.create(nodes.group(number))
-            self._controllers.create(stand_in_objects.new_machine_set(group))
+            self._controllers.create(new_machine_set(group))
 
     def _groups(self) -> list[Object]:
         return self._controllers.items(nodes.CLUSTER_API, "MachineDeployment")
@@ -237,7 +237,7 @@ class Cluster:
                    for who in others)
 
     def _await_cache(self, revisions: list[int]) -> None:
-        """No timed pass should wait for the API server to learn of writes that went round it."""
+        """No timed pass should wait for the API server to learn of writes that bypassed it."""
         path = f"{_pod_path()}?resourceVersion=0&fieldSelector=metadata.name%3Dnone"
         deadline = time.monotonic() + 120
         while revisions and max(revisions) > int(
@@ -247,7 +247,7 @@ class Cluster:
             time.sleep(0.1)
 
 
-def _unmarking(item: Object) -> Object:
+def _unannotate(item: Object) -> Object:
     """A patch that takes Plimsoll's annotations off, or {} if there are none."""
     marks = [key for key in item["metadata"].get("annotations", {})
              if key.startswith("plimsoll.io/")]

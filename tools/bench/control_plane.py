@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crds import CLUSTER_API_V1BETA1, EXAMPLE_INFRASTRUCTURE, crds_in
-from stand_in_api import Api, path_to
+from stand_in.api import Api, path_to
 
 TOOLS = Path(__file__).resolve().parent.parent
 

@@ -9,7 +9,7 @@ import threading
 from base64 import b64decode, b64encode
 
 from bench.control_plane import BenchError
-from stand_in_api import Object
+from stand_in.api import Object
 
 
 class Etcd:

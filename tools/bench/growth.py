@@ -30,7 +30,7 @@ def _bytes_per_unchanged_pass(cluster: Cluster, plimsoll: Plimsoll, *flags: str)
     return (plimsoll.bytes_used() - before) / PASSES
 
 
-def _come_and_go(cluster: Cluster, plimsoll: Plimsoll, workload: Workload) -> None:
+def _run_pod_lifecycle(cluster: Cluster, plimsoll: Plimsoll, workload: Workload) -> None:
     """A live pass sees the pods pending, bound, running and gone."""
     owner_uid = cluster.add_owner(workload)
     placed = [pods.identity(workload, index, index, index % NODES)
@@ -56,7 +56,7 @@ def _bytes_per_pod(cluster: Cluster, plimsoll: Plimsoll) -> float:
     plimsoll.run_pass()
     before = plimsoll.bytes_used()
     for number in range(ROLLOUTS):
-        _come_and_go(cluster, plimsoll, Workload(f"rollout-{number}", cpu_millicores=100))
+        _run_pod_lifecycle(cluster, plimsoll, Workload(f"rollout-{number}", cpu_millicores=100))
     cluster.reset()
     return (plimsoll.bytes_used() - before) / (ROLLOUTS * PODS_PER_WORKLOAD)
 

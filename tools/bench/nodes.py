@@ -2,8 +2,8 @@
 import hashlib
 import time
 
-import stand_in_objects
-from stand_in_api import Object
+from stand_in.api import Object
+from stand_in.objects import CAPACITY, new_machine, new_node, provider_id, running_status
 
 GROUPS = 20
 GROUP_MAXIMUM = 5000  # never what stops a scale-up
@@ -54,7 +54,7 @@ def group(number: int) -> Object:
                 "labels": ",".join(f"{key}={value}" for key, value in labels.items())}
     bound = "cluster.x-k8s.io/cluster-api-autoscaler-node-group"
     annotations = {f"{bound}-min-size": "0", f"{bound}-max-size": str(GROUP_MAXIMUM)} | {
-        stand_in_objects.CAPACITY + key: value for key, value in declared.items()}
+        CAPACITY + key: value for key, value in declared.items()}
     machine_spec = {"clusterName": "main", "bootstrap": {"dataSecretName": "join"},
                     "infrastructureRef": {"apiVersion": f"{INFRASTRUCTURE}/v1", "name": name,
                                           "kind": "ExampleMachineTemplate"}}
@@ -67,10 +67,10 @@ def group(number: int) -> Object:
 
 def machine(number: int, machine_set: Object) -> Object:
     name = node_name(number)
-    item = stand_in_objects.new_machine(machine_set)
+    item = new_machine(machine_set)
     item["metadata"]["name"] = name
-    item["spec"] = item["spec"] | {"providerID": stand_in_objects.provider_id(name)}
-    return item | {"status": stand_in_objects.running_status(item)}
+    item["spec"] = item["spec"] | {"providerID": provider_id(name)}
+    return item | {"status": running_status(item)}
 
 
 def _condition(name: str, holds: bool, reason: str, message: str) -> Object:
@@ -86,7 +86,7 @@ def _image(number: int) -> Object:
 
 def node(number: int, its_group: Object, its_machine: Object) -> Object:
     name = node_name(number)
-    item = stand_in_objects.new_node(name, its_group, {}, its_machine, ready=True)
+    item = new_node(name, its_group, {}, its_machine, ready=True)
     item["metadata"]["labels"] |= {"beta.kubernetes.io/arch": "amd64",
                                    "beta.kubernetes.io/os": "linux"}
     item["metadata"]["annotations"] |= {

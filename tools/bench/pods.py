@@ -2,7 +2,7 @@
 from dataclasses import dataclass
 
 from bench import nodes
-from stand_in_api import Object
+from stand_in.api import Object
 
 NAMESPACE = "default"
 PODS_PER_WORKLOAD = 100

@@ -69,7 +69,7 @@ def _verdict(target: Target, ours: float, theirs: float, cut_short: bool) -> str
     return "yes" if holds else "NO"
 
 
-def _remarks(program: str, samples: Sequence[Sample], repeats: int) -> list[str]:
+def _notes(program: str, samples: Sequence[Sample], repeats: int) -> list[str]:
     remarks = sorted({sample.remark for sample in samples if sample.remark})
     if 0 < len(samples) < repeats:
         remarks.append(f"{len(samples)} of {repeats} repeats")
@@ -97,7 +97,7 @@ class Report:
                 f"under {ratio}" if ratio and cut_short else ratio, target.text if target else "",
                 _verdict(target, our_figure, their_figure, cut_short) if target and can_judge
                 else ""])
-        remarks = _remarks("Plimsoll", ours, len(ours)) + _remarks("The peer", theirs, len(ours))
+        remarks = _notes("Plimsoll", ours, len(ours)) + _notes("The peer", theirs, len(ours))
         if remarks:
             self.note(f"{title}. {' '.join(remarks)}")
 

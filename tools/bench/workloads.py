@@ -82,7 +82,7 @@ class Workloads:
         self._burst("5,000 pending pods", pods.burst(spread=False))
 
     def spread(self) -> None:
-        """The same, where each workload's pods shun each other's nodes and spread over zones."""
+        """The same, where each workload's pods have hostname anti-affinity and zone spread."""
         self._burst("The same, with anti-affinity and zone spread", pods.burst(spread=True))
 
     def idle(self) -> None:

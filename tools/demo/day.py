@@ -87,7 +87,7 @@ class Cluster:
                 pod.machine = None
 
     def snapshot(self) -> Json:
-        objects = example.standing_objects()
+        objects = example.fixed_objects()
         for group in GROUPS:
             replicas = sum(machine.group is group for machine in self.machines)
             objects.append(example.group_object(group, replicas))

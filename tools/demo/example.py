@@ -93,7 +93,7 @@ def pod_spec(workload: Workload) -> Json:
             "volumes": workload.volumes}
 
 
-def standing_objects() -> list[Json]:
+def fixed_objects() -> list[Json]:
     return [
         make("v1", "ConfigMap",
              {"name": "cluster-autoscaler-priority-expander", "namespace": "kube-system"},

@@ -3,7 +3,7 @@ import json
 import re
 from contextlib import contextmanager
 
-from stand_in_api import path_of, path_to
+from stand_in.api import path_of, path_to
 
 # Merged into the metadata of an object that is to be left terminating.
 DELETING = {"deletionGracePeriodSeconds": 3600}

@@ -1,5 +1,5 @@
 """Random nodes, and random ways to ask for one."""
-from agreement.dice import present
+from agreement.random_choices import present
 
 HOSTNAME = "kubernetes.io/hostname"
 ZONE, REGION = "topology.kubernetes.io/zone", "topology.kubernetes.io/region"
@@ -19,64 +19,64 @@ EFFECTS = ["NoSchedule", "NoExecute", "PreferNoSchedule"]
 WIDGETS, HUGE_PAGES = "example.com/widget", "hugepages-2Mi"
 
 
-def make_labels(dice, name):
-    labels = dice.labels(NODE_LABELS, share=dice.pick(1, 1, 0.8, 0.3))
-    if dice.chance(0.2):
-        labels |= dice.labels({OLD_ZONE: ZONES, OLD_REGION: REGIONS})
-    if dice.chance(0.95):
+def make_labels(rng, name):
+    labels = rng.labels(NODE_LABELS, share=rng.pick(1, 1, 0.8, 0.3))
+    if rng.chance(0.2):
+        labels |= rng.labels({OLD_ZONE: ZONES, OLD_REGION: REGIONS})
+    if rng.chance(0.95):
         # Nothing makes the label unique, or the same as the name.
-        labels[HOSTNAME] = name if dice.chance(0.9) else dice.choice(NODE_NAMES)
+        labels[HOSTNAME] = name if rng.chance(0.9) else rng.choice(NODE_NAMES)
     return labels
 
 
-def make_taints(dice):
-    return [present(key=key, value=dice.choice(TAINT_VALUES), effect=dice.choice(EFFECTS))
-            for key in dice.some(TAINT_KEYS, 2)]
+def make_taints(rng):
+    return [present(key=key, value=rng.choice(TAINT_VALUES), effect=rng.choice(EFFECTS))
+            for key in rng.some(TAINT_KEYS, 2)]
 
 
-def make_node(dice, name):
-    allocatable = {"cpu": dice.pick("2", "3500m", "4", "8"),
-                   "memory": dice.pick("3Gi", "8G", "8Gi"),
-                   "pods": dice.pick("3", "5", "110", "110", "110", "110")}
-    allocatable |= dice.labels({"ephemeral-storage": ["2Gi", "10Gi"], WIDGETS: ["0", "2", "4"],
-                                HUGE_PAGES: ["4Mi", "16Mi"]}, share=0.7)
+def make_node(rng, name):
+    allocatable = {"cpu": rng.pick("2", "3500m", "4", "8"),
+                   "memory": rng.pick("3Gi", "8G", "8Gi"),
+                   "pods": rng.pick("3", "5", "110", "110", "110", "110")}
+    allocatable |= rng.labels({"ephemeral-storage": ["2Gi", "10Gi"], WIDGETS: ["0", "2", "4"],
+                               HUGE_PAGES: ["4Mi", "16Mi"]}, share=0.7)
     return {"apiVersion": "v1", "kind": "Node",
-            "metadata": {"name": name, "labels": make_labels(dice, name)},
-            "spec": present(taints=dice.maybe(0.25, lambda: make_taints(dice)),
-                            unschedulable=dice.chance(0.2) or None),
+            "metadata": {"name": name, "labels": make_labels(rng, name)},
+            "spec": present(taints=rng.maybe(0.25, lambda: make_taints(rng)),
+                            unschedulable=rng.chance(0.2) or None),
             "status": {"allocatable": allocatable, "capacity": allocatable | {"cpu": "16"},
                        "conditions": [{"type": "Ready", "status": "True"}]}}
 
 
-def make_toleration(dice):
-    if dice.chance(0.15):
+def make_toleration(rng):
+    if rng.chance(0.15):
         return {"operator": "Exists"}
-    effect = dice.pick(None, None, None, *EFFECTS)
-    if dice.chance(0.5):
-        return present(key=dice.pick(None, CORDON_TAINT, *TAINT_KEYS), operator="Exists",
+    effect = rng.pick(None, None, None, *EFFECTS)
+    if rng.chance(0.5):
+        return present(key=rng.pick(None, CORDON_TAINT, *TAINT_KEYS), operator="Exists",
                        effect=effect)
-    return present(key=dice.pick(CORDON_TAINT, *TAINT_KEYS, *TAINT_KEYS), effect=effect,
-                   operator=dice.pick(None, "Equal"), value=dice.choice(TAINT_VALUES))
+    return present(key=rng.pick(CORDON_TAINT, *TAINT_KEYS, *TAINT_KEYS), effect=effect,
+                   operator=rng.pick(None, "Equal"), value=rng.choice(TAINT_VALUES))
 
 
-def make_label_requirement(dice):
-    if dice.chance(0.2):
-        return {"key": "size", "operator": dice.pick("Gt", "Lt"), "values": [dice.pick("2", "8")]}
-    return dice.expression(NODE_LABELS | {HOSTNAME: NODE_NAMES})
+def make_label_requirement(rng):
+    if rng.chance(0.2):
+        return {"key": "size", "operator": rng.pick("Gt", "Lt"), "values": [rng.pick("2", "8")]}
+    return rng.expression(NODE_LABELS | {HOSTNAME: NODE_NAMES})
 
 
-def make_name_requirement(dice):
-    return {"key": "metadata.name", "operator": dice.pick("In", "NotIn"),
-            "values": [dice.choice(NODE_NAMES)]}
+def make_name_requirement(rng):
+    return {"key": "metadata.name", "operator": rng.pick("In", "NotIn"),
+            "values": [rng.choice(NODE_NAMES)]}
 
 
-def make_node_term(dice):
+def make_node_term(rng):
     """Now and then it is empty, and so matches no node."""
     return present(
-        matchExpressions=dice.several(lambda: make_label_requirement(dice), 0, 1, 1, 1, 1, 2),
-        matchFields=dice.maybe(0.25, lambda: dice.several(
-            lambda: make_name_requirement(dice), 1, 1, 2)))
+        matchExpressions=rng.several(lambda: make_label_requirement(rng), 0, 1, 1, 1, 1, 2),
+        matchFields=rng.maybe(0.25, lambda: rng.several(
+            lambda: make_name_requirement(rng), 1, 1, 2)))
 
 
-def make_node_terms(dice):
-    return {"nodeSelectorTerms": dice.several(lambda: make_node_term(dice), 1, 1, 2, 3)}
+def make_node_terms(rng):
+    return {"nodeSelectorTerms": rng.several(lambda: make_node_term(rng), 1, 1, 2, 3)}

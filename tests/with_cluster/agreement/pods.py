@@ -1,5 +1,5 @@
 """Random pods. Each rule is thrown in by itself, so most pods mix several."""
-from agreement.dice import present
+from agreement.random_choices import present
 from agreement.install import uid_of
 from agreement.nodes import (HUGE_PAGES, NODE_LABELS, TOPOLOGY_KEYS, WIDGETS, make_node_terms,
                              make_toleration)
@@ -21,60 +21,60 @@ OVERHEAD_CLASS = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "handl
 
 FILLER_CLASS = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass",
                 "metadata": {"name": "filler"}, "value": -100}
-PATIENT_CLASS = FILLER_CLASS | {"metadata": {"name": "patient"}, "value": 100,
-                                "preemptionPolicy": "Never"}
+NO_PREEMPT_CLASS = FILLER_CLASS | {"metadata": {"name": "patient"}, "value": 100,
+                                   "preemptionPolicy": "Never"}
 
 # Round amounts, so that a pod often fills a node exactly, and one that just spills over.
 MILLICORES, MEBIBYTES = [0, 250, 250, 250, 251, 500, 1000], [0, 256, 256, 512, 1024]
 
 
-def make_container(dice, name):
-    usual = dice.labels({"cpu": [f"{amount}m" for amount in MILLICORES],
-                         "memory": [f"{amount}Mi" for amount in MEBIBYTES]}, share=0.75)
-    usual |= dice.labels({"ephemeral-storage": ["1Gi", "2Gi"]}, share=0.06)
-    rare = dice.labels({WIDGETS: ["0", "1", "2"]} | ({HUGE_PAGES: ["4Mi"]} if "cpu" in usual
-                                                     else {}), share=0.05)
-    resources = ({"limits": usual | rare} if dice.chance(0.15)
+def make_container(rng, name):
+    usual = rng.labels({"cpu": [f"{amount}m" for amount in MILLICORES],
+                        "memory": [f"{amount}Mi" for amount in MEBIBYTES]}, share=0.75)
+    usual |= rng.labels({"ephemeral-storage": ["1Gi", "2Gi"]}, share=0.06)
+    rare = rng.labels({WIDGETS: ["0", "1", "2"]} | ({HUGE_PAGES: ["4Mi"]} if "cpu" in usual
+                                                    else {}), share=0.05)
+    resources = ({"limits": usual | rare} if rng.chance(0.15)
                  else {"requests": usual, "limits": rare})
     return {"name": name, "image": IMAGE, "resources": resources}
 
 
-def make_containers(dice):
-    inits = [make_container(dice, f"init-{index}")
-             | present(restartPolicy=dice.pick(None, "Always"))
-             for index in range(dice.pick(0, 0, 0, 0, 1, 2, 3))]
-    return {"initContainers": inits, "containers": [make_container(dice, f"main-{index}")
-                                                    for index in range(dice.pick(1, 1, 1, 2))]}
+def make_containers(rng):
+    inits = [make_container(rng, f"init-{index}")
+             | present(restartPolicy=rng.pick(None, "Always"))
+             for index in range(rng.pick(0, 0, 0, 0, 1, 2, 3))]
+    return {"initContainers": inits, "containers": [make_container(rng, f"main-{index}")
+                                                    for index in range(rng.pick(1, 1, 1, 2))]}
 
 
 def containers_of(spec):
     return spec["initContainers"] + spec["containers"]
 
 
-def add_pod_resources(dice, spec):
+def add_pod_resources(rng, spec):
     """The API server wants at least as much for the pod as its containers ask for."""
     def amount(resource, unit, extras):
         total = sum(int(amounts[resource].removesuffix(unit)) for container in containers_of(spec)
                     for amounts in container["resources"].values() if resource in amounts)
-        return f"{total + dice.choice(extras)}{unit}"
+        return f"{total + rng.choice(extras)}{unit}"
     amounts = {"cpu": amount("cpu", "m", [250, 1000, 2000]),
                "memory": amount("memory", "Mi", [256, 2048])}
-    spec["resources"] = {dice.pick("requests", "requests", "limits"):
-                         {key: amounts[key] for key in dice.some(amounts, 2)}}
+    spec["resources"] = {rng.pick("requests", "requests", "limits"):
+                         {key: amounts[key] for key in rng.some(amounts, 2)}}
 
 
-def start_resize(dice, pod):
+def start_resize(rng, pod):
     """What the kubelet has granted and applied may each differ from the spec, or be unsaid."""
     def amounts():
-        return dice.labels({"cpu": [f"{amount}m" for amount in [*MILLICORES, 2000]],
-                            "memory": [f"{amount}Mi" for amount in [*MEBIBYTES, 2048]]})
+        return rng.labels({"cpu": [f"{amount}m" for amount in [*MILLICORES, 2000]],
+                           "memory": [f"{amount}Mi" for amount in [*MEBIBYTES, 2048]]})
 
     def statuses(containers):
-        return [present(name=each["name"], allocatedResources=dice.maybe(0.8, amounts),
-                        resources=dice.maybe(0.85, lambda: present(
-                            requests=dice.maybe(0.9, amounts))))
-                for each in containers if dice.chance(0.9)]
-    spec, reason = pod["spec"], dice.pick(None, "Deferred", "Infeasible")
+        return [present(name=each["name"], allocatedResources=rng.maybe(0.8, amounts),
+                        resources=rng.maybe(0.85, lambda: present(
+                            requests=rng.maybe(0.9, amounts))))
+                for each in containers if rng.chance(0.9)]
+    spec, reason = pod["spec"], rng.pick(None, "Deferred", "Infeasible")
     pod["status"] = {"containerStatuses": statuses(spec["containers"]),
                      "initContainerStatuses": statuses(spec["initContainers"])}
     if reason:
@@ -84,110 +84,110 @@ def start_resize(dice, pod):
         spec["containers"][0]["resources"] = {"requests": {"cpu": "6"}}
 
 
-def add_ports(dice, spec):
-    spec["hostNetwork"] = dice.chance(0.15)
-    for number in dice.some([80, 443], 2):
-        port = present(containerPort=number, hostPort=dice.pick(None, number, number, number),
-                       protocol=dice.pick(None, "TCP", "TCP", "UDP", "SCTP"),
-                       hostIP=dice.pick(None, None, "0.0.0.0", "192.0.2.1", "192.0.2.2", "::"))
-        dice.choice(containers_of(spec)).setdefault("ports", []).append(port)
+def add_ports(rng, spec):
+    spec["hostNetwork"] = rng.chance(0.15)
+    for number in rng.some([80, 443], 2):
+        port = present(containerPort=number, hostPort=rng.pick(None, number, number, number),
+                       protocol=rng.pick(None, "TCP", "TCP", "UDP", "SCTP"),
+                       hostIP=rng.pick(None, None, "0.0.0.0", "192.0.2.1", "192.0.2.2", "::"))
+        rng.choice(containers_of(spec)).setdefault("ports", []).append(port)
 
 
-def make_pod_selector(dice, own_labels):
+def make_pod_selector(rng, own_labels):
     """Often it picks the pod itself, as a workload's does. Rarely there is none."""
-    if "app" in own_labels and dice.chance(0.4):
+    if "app" in own_labels and rng.chance(0.4):
         return {"matchLabels": {"app": own_labels["app"]}}
-    return dice.maybe(0.95, lambda: dice.selector(SELECTED_LABELS))
+    return rng.maybe(0.95, lambda: rng.selector(SELECTED_LABELS))
 
 
-def make_label_keys(dice, selector, key):
-    return [key] if selector is not None and dice.chance(0.25) else None
+def make_label_keys(rng, selector, key):
+    return [key] if selector is not None and rng.chance(0.25) else None
 
 
-def make_namespace_selector(dice, vocabulary):
+def make_namespace_selector(rng, vocabulary):
     """The scheduler of 1.34 takes a selector with only negative operators to select every namespace
     (kubernetes/kubernetes#141526). A requirement that every namespace meets avoids that."""
-    selector = dice.pick({}, *[dice.selector(vocabulary)] * 3)
+    selector = rng.pick({}, *[rng.selector(vocabulary)] * 3)
     always = {"key": "kubernetes.io/metadata.name", "operator": "Exists"}
     return selector and selector | {
         "matchExpressions": [*selector.get("matchExpressions", []), always]}
 
 
-def make_affinity_term(dice, own_labels):
-    selector = make_pod_selector(dice, own_labels)
+def make_affinity_term(rng, own_labels):
+    selector = make_pod_selector(rng, own_labels)
     vocabulary = NAMESPACE_LABELS | {"kubernetes.io/metadata.name": NAMESPACES}
     return present(
-        topologyKey=dice.choice(TOPOLOGY_KEYS), labelSelector=selector,
-        namespaces=dice.maybe(0.25, lambda: dice.some(NAMESPACES, 2)),
-        namespaceSelector=dice.maybe(0.3, lambda: make_namespace_selector(dice, vocabulary)),
-        matchLabelKeys=make_label_keys(dice, selector, "revision"),
-        mismatchLabelKeys=make_label_keys(dice, selector, "tenant"))
+        topologyKey=rng.choice(TOPOLOGY_KEYS), labelSelector=selector,
+        namespaces=rng.maybe(0.25, lambda: rng.some(NAMESPACES, 2)),
+        namespaceSelector=rng.maybe(0.3, lambda: make_namespace_selector(rng, vocabulary)),
+        matchLabelKeys=make_label_keys(rng, selector, "revision"),
+        mismatchLabelKeys=make_label_keys(rng, selector, "tenant"))
 
 
-def make_pod_affinity(dice, own_labels):
-    terms = dice.several(lambda: make_affinity_term(dice, own_labels), 1, 1, 1, 2)
-    if dice.chance(0.1):
+def make_pod_affinity(rng, own_labels):
+    terms = rng.several(lambda: make_affinity_term(rng, own_labels), 1, 1, 1, 2)
+    if rng.chance(0.1):
         return {"preferredDuringSchedulingIgnoredDuringExecution":
                 [{"weight": 1, "podAffinityTerm": term} for term in terms]}
     return {REQUIRED: terms}
 
 
-def make_spread(dice, own_labels, key):
-    selector, is_hard = make_pod_selector(dice, own_labels), dice.chance(0.9)
+def make_spread(rng, own_labels, key):
+    selector, is_hard = make_pod_selector(rng, own_labels), rng.chance(0.9)
     return present(
-        topologyKey=key, labelSelector=selector, maxSkew=dice.pick(1, 1, 1, 2),
+        topologyKey=key, labelSelector=selector, maxSkew=rng.pick(1, 1, 1, 2),
         whenUnsatisfiable="DoNotSchedule" if is_hard else "ScheduleAnyway",
-        minDomains=dice.pick(None, None, 2, 3, 4) if is_hard else None,
-        nodeAffinityPolicy=dice.pick(None, "Honor", "Ignore"),
-        nodeTaintsPolicy=dice.pick(None, "Honor", "Ignore"),
-        matchLabelKeys=make_label_keys(dice, selector, "revision"))
+        minDomains=rng.pick(None, None, 2, 3, 4) if is_hard else None,
+        nodeAffinityPolicy=rng.pick(None, "Honor", "Ignore"),
+        nodeTaintsPolicy=rng.pick(None, "Honor", "Ignore"),
+        matchLabelKeys=make_label_keys(rng, selector, "revision"))
 
 
-def make_placement(dice, labels, is_bound):
+def make_placement(rng, labels, is_bound):
     """A bound pod avoids others more rarely, since each one that does bars many."""
-    keys = dice.some(dict.fromkeys(TOPOLOGY_KEYS), dice.pick(1, 1, 2))
+    keys = rng.some(dict.fromkeys(TOPOLOGY_KEYS), rng.pick(1, 1, 2))
     return present(
-        nodeSelector=dice.maybe(0.12, lambda: dice.one_label(NODE_LABELS)),
-        tolerations=dice.several(lambda: make_toleration(dice), 0, 0, 1, 2, 3),
-        topologySpreadConstraints=dice.maybe(
-            0.35, lambda: [make_spread(dice, labels, key) for key in keys]),
+        nodeSelector=rng.maybe(0.12, lambda: rng.one_label(NODE_LABELS)),
+        tolerations=rng.several(lambda: make_toleration(rng), 0, 0, 1, 2, 3),
+        topologySpreadConstraints=rng.maybe(
+            0.35, lambda: [make_spread(rng, labels, key) for key in keys]),
         affinity=present(
-            nodeAffinity=dice.maybe(0.22, lambda: {REQUIRED: make_node_terms(dice)}),
-            podAffinity=dice.maybe(0.22, lambda: make_pod_affinity(dice, labels)),
-            podAntiAffinity=dice.maybe(0.12 if is_bound else 0.22,
-                                       lambda: make_pod_affinity(dice, labels))))
+            nodeAffinity=rng.maybe(0.22, lambda: {REQUIRED: make_node_terms(rng)}),
+            podAffinity=rng.maybe(0.22, lambda: make_pod_affinity(rng, labels)),
+            podAntiAffinity=rng.maybe(0.12 if is_bound else 0.22,
+                                      lambda: make_pod_affinity(rng, labels))))
 
 
 class PodMaker:
-    def __init__(self, dice, storage):
-        self.dice = dice
+    def __init__(self, rng, storage):
+        self.rng = rng
         self.storage = storage
 
     def make(self, name, node_name=None):
-        dice = self.dice
-        labels = dice.labels(POD_LABELS)
-        spec = make_containers(dice) | make_placement(dice, labels, is_bound=bool(node_name))
+        rng = self.rng
+        labels = rng.labels(POD_LABELS)
+        spec = make_containers(rng) | make_placement(rng, labels, is_bound=bool(node_name))
         # Most share a namespace, or few would count towards each other's terms.
-        namespace = dice.choices(NAMESPACES, [4, 1, 1])[0]
+        namespace = rng.choices(NAMESPACES, [4, 1, 1])[0]
         pod = {"apiVersion": "v1", "kind": "Pod", "spec": spec,
                "metadata": {"name": name, "namespace": namespace, "labels": labels}}
         if node_name:
             spec["nodeName"] = node_name
-        if dice.chance(0.12):
-            add_pod_resources(dice, spec)
-        if dice.chance(0.12):
+        if rng.chance(0.12):
+            add_pod_resources(rng, spec)
+        if rng.chance(0.12):
             spec["runtimeClassName"] = OVERHEAD_CLASS["metadata"]["name"]
-        if dice.chance(0.25):
-            add_ports(dice, spec)
-        names = [f"data-{index}" for index in range(dice.pick(0, 0, 0, 0, 1, 1, 1, 2, 3))]
+        if rng.chance(0.25):
+            add_ports(rng, spec)
+        names = [f"data-{index}" for index in range(rng.pick(0, 0, 0, 0, 1, 1, 1, 2, 3))]
         spec["volumes"] = [{"name": each} | self._volume_source(pod, each) for each in names]
         return pod
 
     def _volume_source(self, pod, volume_name):
-        dice = self.dice
-        if dice.chance(0.3):
-            return make_disk(dice)
-        if dice.chance(0.2):
+        rng = self.rng
+        if rng.chance(0.3):
+            return make_disk(rng)
+        if rng.chance(0.2):
             return self._ephemeral_source(pod, volume_name)
         return {"persistentVolumeClaim": {"claimName": self._claim_name(pod)}}
 
@@ -197,11 +197,11 @@ class PodMaker:
         # The first claims are those of the bound pods, which matter the most.
         known = [claim["metadata"]["name"] for claim in self.storage.claims
                  if claim["metadata"]["namespace"] == namespace
-                 and not claim["metadata"]["name"].startswith(own_prefix)][:self.dice.pick(10, 40)]
-        if self.dice.chance(0.02):
+                 and not claim["metadata"]["name"].startswith(own_prefix)][:self.rng.pick(10, 40)]
+        if self.rng.chance(0.02):
             return "missing"
-        if known and self.dice.chance(0.2 if "nodeName" in pod["spec"] else 0.7):
-            return self.dice.choice(known)
+        if known and self.rng.chance(0.2 if "nodeName" in pod["spec"] else 0.7):
+            return self.rng.choice(known)
         name = f"claim-{len(self.storage.claims)}"
         self.storage.add_claim(namespace, name)
         return name
@@ -212,9 +212,9 @@ class PodMaker:
         owner = {"apiVersion": "v1", "kind": "Pod", "name": metadata["name"], "uid": uid_of(pod),
                  "controller": True}
         owners = [owner]
-        if "nodeName" not in pod["spec"] and self.dice.chance(0.15):
-            owners = self.dice.pick([], [owner | {"uid": "an-earlier-pod"}])
-        if self.dice.chance(0.95):
+        if "nodeName" not in pod["spec"] and self.rng.chance(0.15):
+            owners = self.rng.pick([], [owner | {"uid": "an-earlier-pod"}])
+        if self.rng.chance(0.95):
             claim = self.storage.add_claim(metadata["namespace"],
                                            f"{metadata['name']}-{volume_name}")
             claim["metadata"]["ownerReferences"] = owners

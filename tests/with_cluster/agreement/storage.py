@@ -1,5 +1,5 @@
 """Random storage: classes, drivers and their limits, volumes, and claims in every state."""
-from agreement.dice import present
+from agreement.random_choices import present
 from agreement.install import DELETING, uid_of
 from agreement.nodes import (NODE_LABELS, NODE_NAMES, OLD_REGION, OLD_ZONE, REGION, REGIONS, ZONE,
                              make_node_terms)
@@ -27,13 +27,13 @@ BIND_COMPLETED = "pv.kubernetes.io/bind-completed"
 CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
 
 
-def make_class(dice, name):
+def make_class(rng, name):
     def topology():
-        return {"matchLabelExpressions": [{"key": key, "values": dice.some(NODE_LABELS[key], 2)}
-                                          for key in dice.some([ZONE, REGION, "disk"], 2)]}
+        return {"matchLabelExpressions": [{"key": key, "values": rng.some(NODE_LABELS[key], 2)}
+                                          for key in rng.some([ZONE, REGION, "disk"], 2)]}
     # The API server refuses a term that is there twice.
     terms = {tuple(sorted(each["key"] for each in term["matchLabelExpressions"])): term
-             for term in dice.several(topology, 0, 0, 1, 2)}
+             for term in rng.several(topology, 0, 0, 1, 2)}
     return {"apiVersion": STORAGE_V1, "kind": "StorageClass", "metadata": {"name": name},
             "provisioner": PROVISIONERS[name], "allowedTopologies": list(terms.values()),
             "volumeBindingMode": "Immediate" if name == "immediate" else "WaitForFirstConsumer"}
@@ -44,22 +44,22 @@ def make_driver(name, reports_room):
             "spec": {"storageCapacity": reports_room}}
 
 
-def make_room(dice, name):
+def make_room(rng, name):
     return present(
         apiVersion=STORAGE_V1, kind="CSIStorageCapacity",
         metadata={"name": name, "namespace": "default"},
-        storageClassName=dice.pick("measured", "measured", "measured", "plain"),
-        nodeTopology=dice.maybe(0.9, lambda: dice.selector(NODE_LABELS)),
-        capacity=dice.pick(None, "0", "2Gi", "4Gi", "1Ti"),
-        maximumVolumeSize=dice.pick(None, None, "1Gi", "4Gi"))
+        storageClassName=rng.pick("measured", "measured", "measured", "plain"),
+        nodeTopology=rng.maybe(0.9, lambda: rng.selector(NODE_LABELS)),
+        capacity=rng.pick(None, "0", "2Gi", "4Gi", "1Ti"),
+        maximumVolumeSize=rng.pick(None, None, "1Gi", "4Gi"))
 
 
-def make_csi_node(dice, name):
+def make_csi_node(rng, name):
     drivers = [present(name=driver, nodeID=name,
-                       allocatable=dice.pick(None, *({"count": n} for n in (0, 1, 1, 2, 2, 3))))
-               for driver in (PLAIN_DRIVER, MEASURED_DRIVER, IN_TREE_DRIVER) if dice.chance(0.8)]
-    drivers += [{"name": driver, "nodeID": name, "allocatable": {"count": dice.pick(0, 1, 1, 2)}}
-                for driver in INLINE_DRIVERS.values() if dice.chance(0.8)]
+                       allocatable=rng.pick(None, *({"count": n} for n in (0, 1, 1, 2, 2, 3))))
+               for driver in (PLAIN_DRIVER, MEASURED_DRIVER, IN_TREE_DRIVER) if rng.chance(0.8)]
+    drivers += [{"name": driver, "nodeID": name, "allocatable": {"count": rng.pick(0, 1, 1, 2)}}
+                for driver in INLINE_DRIVERS.values() if rng.chance(0.8)]
     migrated = {"storage.alpha.kubernetes.io/migrated-plugins":
                 ",".join([IN_TREE_PLUGIN, *INLINE_DRIVERS])}
     return {"apiVersion": STORAGE_V1, "kind": "CSINode", "spec": {"drivers": drivers},
@@ -74,112 +74,112 @@ def reference_to(claim, uid):
 class Storage:
     """Making a claim also makes the volume that its state calls for."""
 
-    def __init__(self, dice, node_names):
-        self.dice = dice
+    def __init__(self, rng, node_names):
+        self.rng = rng
         self.claims, self.volumes, self.attachments = [], [], []
         self.settings = [
-            *(make_class(dice, name) for name in PROVISIONERS),
-            make_driver(PLAIN_DRIVER, False), make_driver(MEASURED_DRIVER, dice.chance(0.9)),
-            *(make_room(dice, f"room-{index}") for index in range(5)),
-            *(make_csi_node(dice, name) for name in node_names if dice.chance(0.8))]
+            *(make_class(rng, name) for name in PROVISIONERS),
+            make_driver(PLAIN_DRIVER, False), make_driver(MEASURED_DRIVER, rng.chance(0.9)),
+            *(make_room(rng, f"room-{index}") for index in range(5)),
+            *(make_csi_node(rng, name) for name in node_names if rng.chance(0.8))]
         for _ in range(10):
-            self._add_free_volume(dice.pick("static", "static", "static", "measured"))
+            self._add_free_volume(rng.pick("static", "static", "static", "measured"))
 
     def add_claim(self, namespace, name):
-        dice = self.dice
+        rng = self.rng
         claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim",
                  "metadata": {"name": name, "namespace": namespace, "annotations": {}},
                  "spec": self._terms() | present(
-                     resources={"requests": {"storage": dice.pick("1Gi", "1Gi", "2Gi", "4Gi")}},
-                     selector=dice.maybe(0.2, lambda: dice.selector(VOLUME_LABELS)))}
-        self._set_class(claim, dice.choice(WAITING_CLASSES))
+                     resources={"requests": {"storage": rng.pick("1Gi", "1Gi", "2Gi", "4Gi")}},
+                     selector=rng.maybe(0.2, lambda: rng.selector(VOLUME_LABELS)))}
+        self._set_class(claim, rng.choice(WAITING_CLASSES))
         states = {self._bind: 44, self._leave_waiting: 34, self._reserve: 8, self._select_node: 4,
-                  self._spoil: 10}
-        dice.choices(list(states), list(states.values()))[0](claim)
+                  self._make_unschedulable: 10}
+        rng.choices(list(states), list(states.values()))[0](claim)
         self.claims.append(claim)
         return claim
 
     def attach_some(self, node_names):
         """Whether or not a pod there uses the volume. Now and then the volume has gone."""
-        dice = self.dice
-        for index, volume in enumerate(dice.choices(self.volumes, k=len(node_names) * 2)):
+        rng = self.rng
+        for index, volume in enumerate(rng.choices(self.volumes, k=len(node_names) * 2)):
             driver = volume["spec"].get("csi", {"driver": IN_TREE_DRIVER})["driver"]
-            name = dice.pick("gone", *[volume["metadata"]["name"]] * 9)
+            name = rng.pick("gone", *[volume["metadata"]["name"]] * 9)
             self.attachments.append({
                 "apiVersion": STORAGE_V1, "kind": "VolumeAttachment",
                 "metadata": {"name": f"attachment-{index}"},
-                "spec": {"attacher": dice.pick(PLAIN_DRIVER, *[driver] * 9),
-                         "nodeName": dice.choice(node_names),
+                "spec": {"attacher": rng.pick(PLAIN_DRIVER, *[driver] * 9),
+                         "nodeName": rng.choice(node_names),
                          "source": {"persistentVolumeName": name}}})
 
     def _terms(self):
-        return present(accessModes=self.dice.choice(ACCESS_MODES),
-                       volumeMode="Block" if self.dice.chance(0.1) else None)
+        return present(accessModes=self.rng.choice(ACCESS_MODES),
+                       volumeMode="Block" if self.rng.chance(0.1) else None)
 
     def _set_class(self, item, name):
-        if self.dice.chance(0.1):
+        if self.rng.chance(0.1):
             item["metadata"]["annotations"][CLASS_ANNOTATION] = name
         else:
             item["spec"]["storageClassName"] = name
 
     def _add_volume(self, class_name):
-        dice, name = self.dice, f"volume-{len(self.volumes)}"
+        rng, name = self.rng, f"volume-{len(self.volumes)}"
         # No two are of one size: the scheduler breaks such a tie at random.
-        size = dice.pick(1024, 2048, 4096, 8192) + len(self.volumes)
+        size = rng.pick(1024, 2048, 4096, 8192) + len(self.volumes)
         volume = {"apiVersion": "v1", "kind": "PersistentVolume",
-                  "metadata": {"name": name, "labels": dice.labels(VOLUME_LABELS),
+                  "metadata": {"name": name, "labels": rng.labels(VOLUME_LABELS),
                                "annotations": {}},
                   "spec": self._terms() | {"capacity": {"storage": f"{size}Mi"}}}
         self._set_class(volume, class_name)
         self.volumes.append(volume)
-        if dice.chance(0.1):
+        if rng.chance(0.1):
             volume["spec"] |= {"cinder": {"volumeID": name}, "accessModes": ["ReadWriteOnce"]}
             return volume
-        handle = dice.pick(name, name, name, "shared")
-        volume["spec"]["csi"] = {"driver": dice.pick(PLAIN_DRIVER, MEASURED_DRIVER),
+        handle = rng.pick(name, name, name, "shared")
+        volume["spec"]["csi"] = {"driver": rng.pick(PLAIN_DRIVER, MEASURED_DRIVER),
                                  "volumeHandle": handle}
-        if dice.chance(0.5):
-            volume["spec"]["nodeAffinity"] = {"required": make_node_terms(dice)}
-        if dice.chance(0.4):
-            volume["metadata"]["labels"] |= dice.one_label(VOLUME_ZONES)
+        if rng.chance(0.5):
+            volume["spec"]["nodeAffinity"] = {"required": make_node_terms(rng)}
+        if rng.chance(0.4):
+            volume["metadata"]["labels"] |= rng.one_label(VOLUME_ZONES)
         return volume
 
     def _add_free_volume(self, class_name):
         volume = self._add_volume(class_name)
-        volume["status"] = {"phase": self.dice.pick(*["Available"] * 8, "Pending", "Released")}
-        if self.dice.chance(0.08):
+        volume["status"] = {"phase": self.rng.pick(*["Available"] * 8, "Pending", "Released")}
+        if self.rng.chance(0.08):
             volume["metadata"] |= DELETING
-        if "csi" in volume["spec"] and self.dice.chance(0.08):
+        if "csi" in volume["spec"] and self.rng.chance(0.08):
             volume["spec"]["volumeAttributesClassName"] = "gold"
         return volume
 
     def _bind(self, claim):
-        volume = self._add_volume(self.dice.choice(list(PROVISIONERS)))
+        volume = self._add_volume(self.rng.choice(list(PROVISIONERS)))
         volume["spec"]["claimRef"] = reference_to(claim, uid_of(claim))
         claim["spec"]["volumeName"] = volume["metadata"]["name"]
         claim["metadata"]["annotations"][BIND_COMPLETED] = "yes"
 
     def _leave_waiting(self, claim):
-        if self.dice.chance(0.05):
+        if self.rng.chance(0.05):
             claim["spec"]["volumeAttributesClassName"] = "gold"
 
     def _reserve(self, claim):
         """The reference may be to an earlier claim of the same name."""
         claim["metadata"]["annotations"].clear()
-        claim["spec"]["storageClassName"] = name = self.dice.pick("static", "measured")
-        uid = self.dice.pick(None, uid_of(claim), "an-earlier-claim")
+        claim["spec"]["storageClassName"] = name = self.rng.pick("static", "measured")
+        uid = self.rng.pick(None, uid_of(claim), "an-earlier-claim")
         self._add_free_volume(name)["spec"]["claimRef"] = reference_to(claim, uid)
 
     def _select_node(self, claim):
         annotations = claim["metadata"]["annotations"]
-        annotations["volume.kubernetes.io/selected-node"] = self.dice.choice(NODE_NAMES)
+        annotations["volume.kubernetes.io/selected-node"] = self.rng.choice(NODE_NAMES)
 
-    def _spoil(self, claim):
+    def _make_unschedulable(self, claim):
         """Leaves it in one of the states in which no node will do."""
-        flaw = self.dice.pick("class", "half-bound", "deleting", "lost", "no volume")
+        flaw = self.rng.pick("class", "half-bound", "deleting", "lost", "no volume")
         if flaw == "class":
             claim["metadata"]["annotations"].clear()
-            claim["spec"]["storageClassName"] = self.dice.pick("immediate", "unknown", "", None)
+            claim["spec"]["storageClassName"] = self.rng.pick("immediate", "unknown", "", None)
         elif flaw == "half-bound":
             claim["spec"]["volumeName"] = self._add_free_volume("static")["metadata"]["name"]
         elif flaw == "deleting":
@@ -193,16 +193,16 @@ class Storage:
             claim["spec"]["volumeName"] = "gone"
 
 
-def make_disk(dice):
+def make_disk(rng):
     """The source of a volume that a pod names itself, without a claim."""
-    name, read_only = dice.pick("one", "one", "two"), {"readOnly": dice.chance(0.5)}
-    return dice.pick(
+    name, read_only = rng.pick("one", "one", "two"), {"readOnly": rng.chance(0.5)}
+    return rng.pick(
         {"gcePersistentDisk": {"pdName": name} | read_only},
         {"awsElasticBlockStore": {"volumeID": f"vol-{name}"} | read_only},
-        dice.pick({"cinder": {"volumeID": name}}, {"portworxVolume": {"volumeID": name}},
-                  {"azureDisk": {"diskName": name, "diskURI": f"/subscriptions/s/{name}",
-                                 "kind": "Managed"}}),
-        {"iscsi": {"iqn": f"iqn.2001-04.com.example:{name}", "lun": dice.pick(0, 1),
+        rng.pick({"cinder": {"volumeID": name}}, {"portworxVolume": {"volumeID": name}},
+                 {"azureDisk": {"diskName": name, "diskURI": f"/subscriptions/s/{name}",
+                                "kind": "Managed"}}),
+        {"iscsi": {"iqn": f"iqn.2001-04.com.example:{name}", "lun": rng.pick(0, 1),
                    "targetPortal": "192.0.2.1"} | read_only},
-        {"rbd": present(image=name, pool=dice.pick(None, "rbd", "other"),
-                        monitors=dice.some(["192.0.2.1", "192.0.2.2"], 2)) | read_only})
+        {"rbd": present(image=name, pool=rng.pick(None, "rbd", "other"),
+                        monitors=rng.some(["192.0.2.1", "192.0.2.2"], 2)) | read_only})

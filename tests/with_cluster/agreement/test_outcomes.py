@@ -1,7 +1,7 @@
 """What filters alone cannot show: Plimsoll says which waiting pods fit, and then the whole
 scheduler is let loose on them, to bind volumes and to preempt."""
 from agreement.install import installed
-from agreement.pods import FILLER_CLASS, IMAGE, PATIENT_CLASS
+from agreement.pods import FILLER_CLASS, IMAGE, NO_PREEMPT_CLASS
 from agreement.scheduler import running_scheduler
 from agreement.storage import STORAGE_V1
 from support.server import wait_for
@@ -79,7 +79,7 @@ def test_a_free_volume_serves_one_pod(plane, plimsoll):
 
 def test_only_a_pod_that_may_preempt_gets_the_room_of_an_expendable_one(plane, plimsoll):
     objects = [
-        FILLER_CLASS, PATIENT_CLASS, node("one"), node("two"),
+        FILLER_CLASS, NO_PREEMPT_CLASS, node("one"), node("two"),
         *(pod(f"filler-{name}", "3", nodeName=name, priorityClassName="filler")
           for name in ("one", "two")),
         pod("patient", "2", nodeSelector={"host": "one"}, priorityClassName="patient"),

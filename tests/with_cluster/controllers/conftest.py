@@ -3,10 +3,10 @@ import pytest
 
 from controllers import provider
 from controllers.manager import locate, running_manager
-from stand_in_api import ApiError
-from stand_in_cloud import ignoring
-from stand_in_cues import NEVER
-from stand_in_objects import name_of
+from stand_in.api import ApiError
+from stand_in.cloud import ignoring
+from stand_in.cues import NEVER
+from stand_in.objects import name_of
 from support import live
 from support.live_managed import CLUSTER, Managed
 from support.live_objects import INFRASTRUCTURE, V1BETA2

@@ -3,8 +3,8 @@ import base64
 import json
 
 from crds import ANY_OBJECT, crd
-from stand_in_cloud import Cloud
-from stand_in_objects import is_deleting, name_of, provider_id
+from stand_in.cloud import Cloud
+from stand_in.objects import is_deleting, name_of, provider_id
 from support.live_managed import CLUSTER
 from support.live_objects import INFRASTRUCTURE, V1BETA2
 

@@ -1,8 +1,8 @@
 """Growing and shrinking, where it is Cluster API itself that picks the Machine to delete."""
 import pytest
 
-from stand_in_cues import Cue
-from stand_in_objects import name_of
+from stand_in.cues import Cue
+from stand_in.objects import name_of
 from support.live_managed import CLUSTER
 from support.live_objects import CAPACITY, V1BETA2, bounds, group, machine_template
 from support.loop import Loop

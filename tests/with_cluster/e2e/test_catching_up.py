@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from stand_in_api import path_to
-from stand_in_objects import new_machine
+from stand_in.api import path_to
+from stand_in.objects import new_machine
 from support import live
 from support.live_churn import CHURNED, Churn, await_caches
 from support.live_fleet import AUTOSCALER, Fleet

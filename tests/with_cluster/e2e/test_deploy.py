@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from stand_in_api import ApiError, path_to
+from stand_in.api import ApiError, path_to
 from support.deploy import VARIANTS, pod_spec
 from support.live_accounts import LIVE, SHADOW, render
 from support.live_objects import group

@@ -4,7 +4,7 @@ This is the story. What each feature adds to it, and expects of it, is in suppor
 """
 from contextlib import ExitStack, contextmanager
 
-from stand_in_cues import Cue
+from stand_in.cues import Cue
 from support.live_features import FEATURES, NAMESPACE
 from support.live_objects import budget, group
 from support.loop import Loop

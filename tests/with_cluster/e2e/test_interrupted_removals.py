@@ -1,7 +1,7 @@
 """A removal lowers replicas once and takes the right node, wherever it is cut off."""
 import pytest
 
-from stand_in_api import path_of
+from stand_in.api import path_of
 from support.live_objects import group
 from support.server_http import HANG_UP, refusal
 

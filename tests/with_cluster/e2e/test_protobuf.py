@@ -9,7 +9,7 @@ import json
 
 import pytest
 
-from stand_in_api import path_of
+from stand_in.api import path_of
 from support.live_churn import await_caches
 from support.live_fleet import AUTOSCALER, HARD_TAINT
 from support.live_objects import pod, workload

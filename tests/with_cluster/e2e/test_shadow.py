@@ -4,7 +4,7 @@ import time
 import pytest
 
 from reports.peer import order_events, refusal_event, verdicts
-from stand_in_api import path_of
+from stand_in.api import path_of
 from support.live_fleet import writes
 from support.live_objects import group, group_id
 from support.server_http import refusal

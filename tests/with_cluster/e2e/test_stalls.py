@@ -4,8 +4,8 @@
 """
 import pytest
 
-from stand_in_cues import Cue
-from stand_in_objects import is_deleting, name_of
+from stand_in.cues import Cue
+from stand_in.objects import is_deleting, name_of
 from support.live_fleet import HARD_TAINT
 from support.live_managed import CLUSTER, is_paused
 from support.live_objects import V1BETA2, group

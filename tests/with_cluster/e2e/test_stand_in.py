@@ -6,8 +6,8 @@ import time
 import pytest
 
 from stand_in import Cue, StandIn
-from stand_in_api import path_of
-from stand_in_cues import NEVER
+from stand_in.api import path_of
+from stand_in.cues import NEVER
 from support.live import LiveCluster, wait_until_running
 from support.live_managed import is_paused
 from support.live_objects import V1BETA1, V1BETA2, group, openshift_group, pod
@@ -86,9 +86,9 @@ def test_evicted_pod_is_finished_off(cluster):
 def test_command_line(cluster):
     cluster.create(group("small", replicas=1))
     cluster.create(group("lost", replicas=1))
-    subprocess.run([sys.executable, ROOT / "tools" / "stand_in.py", cluster.plane.kubeconfig,
+    subprocess.run([sys.executable, "-m", "stand_in", cluster.plane.kubeconfig,
                     "--once", "--cue=small:allocatable.cpu=3", "--cue=lost:never-register"],
-                   check=True)
+                   cwd=ROOT / "tools", check=True)
     (node,) = cluster.api.items("v1", "Node")
     assert (node["status"]["capacity"]["cpu"], node["status"]["allocatable"]["cpu"]) == ("4", "3")
 

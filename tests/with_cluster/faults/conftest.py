@@ -1,8 +1,8 @@
 import pytest
 
-pytest.register_assert_rewrite("faults.errands", "faults.live")
+pytest.register_assert_rewrite("faults.commands", "faults.live")
 
-from faults.errands import Errand, SteadyUsage, furnish  # noqa: E402
+from faults.commands import Command, SteadyUsage, add_inputs  # noqa: E402
 from record.days import play_days  # noqa: E402
 from support.program import RELEASE, Plimsoll  # noqa: E402
 
@@ -14,13 +14,13 @@ def steady_usage():
 
 
 @pytest.fixture(scope="package")
-def furnished(tmp_path_factory, steady_usage):
-    plimsoll = Plimsoll(tmp_path_factory.mktemp("furnished"), RELEASE)
+def prepared(tmp_path_factory, steady_usage):
+    plimsoll = Plimsoll(tmp_path_factory.mktemp("prepared"), RELEASE)
     play_days(plimsoll)
-    furnish(plimsoll, steady_usage)
+    add_inputs(plimsoll, steady_usage)
     return plimsoll
 
 
 @pytest.fixture
-def errand(name, tmp_path, furnished, steady_usage):
-    return Errand(tmp_path, name, furnished, steady_usage)
+def command(name, tmp_path, prepared, steady_usage):
+    return Command(tmp_path, name, prepared, steady_usage)

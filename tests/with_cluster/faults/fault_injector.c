@@ -1,10 +1,10 @@
 /* A library to preload, which makes one call of an unchanged program fail, or kills it there.
  *
- *   SABOTAGE_KIND    the calls that count: allocation, sqlite, disk, network or checkpoint
- *   SABOTAGE_AT      the one that fails, from 1; or 0 for none
- *   SABOTAGE_BY      "error", "errors" for it and all that follow, "kill" or "stop"
- *   SABOTAGE_SYNCS   how many times the program syncs a file before the counting starts
- *   SABOTAGE_TALLY   a file of 64-bit numbers: the count, and then where each call came from */
+ *   FAULT_KIND     the calls that count: allocation, sqlite, disk, network or checkpoint
+ *   FAULT_AT       the one that fails, from 1; or 0 for none
+ *   FAULT_BY       "error", "errors" for it and all that follow, "kill" or "stop"
+ *   FAULT_SYNCS    how many times the program syncs a file before the counting starts
+ *   FAULT_COUNTS   a file of 64-bit numbers: the count, and then where each call came from */
 #include <curl/curl.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,7 +23,7 @@
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 
-/* Calls the function that this library stands in front of. */
+/* Calls the function that this library overrides. */
 #define REAL(name, ...)                                                                            \
     __extension__({                                                                                \
         static __typeof__(name) *_Atomic real;                                                     \
@@ -36,44 +36,45 @@ enum {
     PAGE_BYTES = 4096
 };
 
-static const char *kind, *means;
-static uint64_t fatal_call, syncs_to_await, tally_length;
-static _Atomic uint64_t *tally, syncs;
-static _Thread_local bool is_error_ours, is_spared;
+static const char *kind, *action;
+static uint64_t failing_call, syncs_to_await, counts_length;
+static _Atomic uint64_t *counts, syncs;
+static _Thread_local bool is_error_ours, is_exempt;
 static _Thread_local int sqlite_depth;
 
-static const char *order(const char *name) {
+static const char *required_env(const char *name) {
     const char *value = getenv(name);
     if (!value)
         abort();
     return value;
 }
 
-__attribute__((constructor)) static void read_orders(void) {
-    int file = open(order("SABOTAGE_TALLY"), O_RDWR | O_CLOEXEC);
+__attribute__((constructor)) static void read_settings(void) {
+    int file = open(required_env("FAULT_COUNTS"), O_RDWR | O_CLOEXEC);
     struct stat status;
     if (fstat(file, &status) != 0)
         abort();
-    tally = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    tally_length = (size_t)status.st_size / sizeof *tally;
+    counts = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    counts_length = (size_t)status.st_size / sizeof *counts;
     close(file);
-    fatal_call = strtoull(order("SABOTAGE_AT"), NULL, 10);
-    syncs_to_await = strtoull(order("SABOTAGE_SYNCS"), NULL, 10);
-    means = order("SABOTAGE_BY");
-    kind = order("SABOTAGE_KIND");
+    failing_call = strtoull(required_env("FAULT_AT"), NULL, 10);
+    syncs_to_await = strtoull(required_env("FAULT_SYNCS"), NULL, 10);
+    action = required_env("FAULT_BY");
+    kind = required_env("FAULT_KIND");
 }
 
-static bool fails(const char *its_kind, uint64_t origin, int cause) {
-    if (!kind || strcmp(kind, its_kind) != 0 || syncs < syncs_to_await || is_spared)
+static bool fails(const char *call_kind, uint64_t call_site, int cause) {
+    if (!kind || strcmp(kind, call_kind) != 0 || syncs < syncs_to_await || is_exempt)
         return false;
-    uint64_t number = ++tally[0];
-    if (number < tally_length)
-        tally[number] = origin;
-    if (!fatal_call || number < fatal_call || (number > fatal_call && strcmp(means, "errors") != 0))
+    uint64_t number = ++counts[0];
+    if (number < counts_length)
+        counts[number] = call_site;
+    if (!failing_call || number < failing_call ||
+        (number > failing_call && strcmp(action, "errors") != 0))
         return false;
-    if (strcmp(means, "kill") == 0)
+    if (strcmp(action, "kill") == 0)
         raise(SIGKILL);
-    if (strcmp(means, "stop") == 0)
+    if (strcmp(action, "stop") == 0)
         return raise(SIGSTOP);
     errno = cause;
     return true;
@@ -95,9 +96,9 @@ void *realloc(void *pointer, size_t size) {
 
 /* glibc itself crashes if an allocation fails while it reads nsswitch.conf. */
 struct passwd *getpwuid(uid_t uid) {
-    is_spared = true;
+    is_exempt = true;
     struct passwd *user = REAL(getpwuid, uid);
-    is_spared = false;
+    is_exempt = false;
     return user;
 }
 
@@ -124,7 +125,8 @@ int fdatasync(int file) {
     return fails("disk", CALLER + syncs++, EIO) ? -1 : REAL(fdatasync, file);
 }
 
-/* Just before a request is sent, and just after its reply has come. These are only killed at. */
+/* Just before a request is sent, and just after its reply has come. These never fail: they are
+ * points to kill at. */
 CURLMcode curl_multi_add_handle(CURLM *multi, CURL *curl) {
     fails("network", CALLER, 0);
     return REAL(curl_multi_add_handle, multi, curl);
@@ -135,11 +137,11 @@ CURLMcode curl_multi_remove_handle(CURLM *multi, CURL *curl) {
     return REAL(curl_multi_remove_handle, multi, curl);
 }
 
-/* Each statement is an origin of its own. SQLite's calls to itself do not count. */
-static bool statement_fails(uint64_t origin, const char *sql) {
+/* Each statement counts as a call site. SQLite's calls to itself do not count. */
+static bool statement_fails(uint64_t call_site, const char *sql) {
     for (int i = 0; sql && sql[i] && i < 80; i++)
-        origin = origin * 31 + (unsigned char)sql[i];
-    return is_error_ours = !sqlite_depth && fails("sqlite", origin, EIO);
+        call_site = call_site * 31 + (unsigned char)sql[i];
+    return is_error_ours = !sqlite_depth && fails("sqlite", call_site, EIO);
 }
 
 #define SQLITE_CALL(name, sql, ...)                                                                \

@@ -1,5 +1,5 @@
 # make failures   fails allocations, SQLite calls and disk calls in turn, in each command
-# make crashes    kills and hinders passes on a real control plane, and kills migrations and prunes
+# make crashes    kills passes and injects faults on a real control plane; kills migrations and prunes
 #
 # These are the long forms of what `make test` samples. SEED chooses another sample.
 

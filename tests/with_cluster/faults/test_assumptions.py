@@ -1,4 +1,4 @@
-"""Ways of servers and libraries that are easy to overlook, each as its source describes it."""
+"""Behaviour of servers and libraries that is easy to overlook, as their source describes it."""
 import json
 import os
 import signal
@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from faults.errands import SteadyUsage
-from faults.fault_injector import Sabotage
+from faults.commands import SteadyUsage
+from faults.fault_injector import Fault
 from support.live_accounts import write_kubeconfig
 from support.live_objects import pod
 from support.program import RELEASE
@@ -41,13 +41,13 @@ def test_a_token_is_replaced_before_the_server_refuses_it(plimsoll, written, use
 
 
 def test_nobody_writes_during_a_checkpoint(plimsoll):
-    """See src/store/checkpoint.h. The labels make one commit long enough to bring one on."""
+    """See src/store/checkpoint.h. The labels make one commit long enough to trigger one."""
     plimsoll.program = RELEASE
     plimsoll.reconcile_snapshot(sample(), now=NOW)
     pods = [pod(f"p{n}", labels={f"key-{k}": f"{n:063}" for k in range(40)}) for n in range(1200)]
     (plimsoll.folder / "large.json").write_text(json.dumps(as_list(sample() + pods)))
     process = plimsoll.start("reconcile", "--from=large.json", "--quiet",
-                             env=Sabotage(plimsoll, "checkpoint", 1, "stop").env)
+                             env=Fault(plimsoll, "checkpoint", 1, "stop").env)
     try:
         assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
         with closing(sqlite3.connect(plimsoll.db, timeout=0)) as db:
@@ -65,7 +65,7 @@ def test_an_error_in_a_copy_whose_journal_is_in_memory_is_named(plimsoll):
     """Such a journal lacks the method by which a file is asked for its last error."""
     plimsoll.program = RELEASE
     plimsoll.reconcile_snapshot(sample(), now=NOW)
-    census = Sabotage(plimsoll, "sqlite")
-    plimsoll.run("replay", env=census.env)
-    sabotage = Sabotage(plimsoll, "sqlite", census.count() // 2)
-    assert "disk I/O error" in plimsoll.run("replay", env=sabotage.env, status=1).stderr
+    counter = Fault(plimsoll, "sqlite")
+    plimsoll.run("replay", env=counter.env)
+    fault = Fault(plimsoll, "sqlite", counter.count() // 2)
+    assert "disk I/O error" in plimsoll.run("replay", env=fault.env, status=1).stderr

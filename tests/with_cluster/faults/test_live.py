@@ -4,7 +4,7 @@ import pytest
 from faults.live.disk import TestDisk
 from faults.live.kills import TestKills
 from faults.live.network import TestNetwork
-from faults.live.scene import Scene, add_waiting_pods
+from faults.live.fleet import ScalingFleet, add_waiting_pods
 from faults.live.secrets import TestSecrets
 from support.live_accounts import AccountsProxy
 from support.server import CLUSTER_API, ControlPlane
@@ -20,12 +20,12 @@ def plane(tmp_path_factory):
 
 
 @pytest.fixture
-def scene(plane):
-    with Scene(plane) as built:
+def fleet(plane):
+    with ScalingFleet(plane) as built:
         yield built
 
 
 @pytest.fixture
-def proxy(plane, scene):
-    with AccountsProxy(plane, scene.plimsoll.folder / "proxy") as started:
+def proxy(plane, fleet):
+    with AccountsProxy(plane, fleet.plimsoll.folder / "proxy") as started:
         yield started

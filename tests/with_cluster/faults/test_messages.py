@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from faults.marked import Witness, echoes, secret
+from faults.planted_secrets import LeakDetector, leaky_errors, secret
 from reports.peer import event
 from support.objects import expand
 from support.sample import NOW, as_list
@@ -32,7 +32,7 @@ def kept(plimsoll, objects, value):
 
 @pytest.mark.parametrize("form, provider", FORMS)
 def test_no_secret_in_a_message_is_stored_or_shown(plimsoll, form, provider):
-    messages = [*echoes("message"), f"bad request: password={secret('pair')}",
+    messages = [*leaky_errors("message"), f"bad request: password={secret('pair')}",
                 f'Get "https://me:{secret("url")}@cloud.test/": EOF',
                 f'could not fetch resource "https://me:{secret("named-url")}@cloud.test/"',
                 f'no login for User "me:{secret("user")}"', f'bad parameter "{secret("value")}"',
@@ -40,12 +40,12 @@ def test_no_secret_in_a_message_is_stored_or_shown(plimsoll, form, provider):
                 f'Code="{secret("as-a-code")}"', f"no quota\n{secret('second-line')}"]
     (plimsoll.folder / "in.json").write_text(json.dumps(as_list(
         failed_machines(messages, form) + refusals(PEER + each for each in messages))))
-    witness = Witness(plimsoll)
-    assert witness.run("reconcile", "--from=in.json", f"--now={NOW}",
-                       f"--cloud-provider={provider}", "--metrics-file=out.prom") == 0
-    witness.run_readers()
-    assert b'"failure":"bad request: ..."' in witness.seen
-    assert f"{PEER}no quota...".encode() in witness.seen
+    detector = LeakDetector(plimsoll)
+    assert detector.run("reconcile", "--from=in.json", f"--now={NOW}",
+                        f"--cloud-provider={provider}", "--metrics-file=out.prom") == 0
+    detector.run_readers()
+    assert b'"failure":"bad request: ..."' in detector.seen
+    assert f"{PEER}no quota...".encode() in detector.seen
 
 
 def test_a_failure_still_says_what_went_wrong(plimsoll):

@@ -1,12 +1,13 @@
-"""Secrets that need no cluster to leak. live/secrets.py has those that do."""
+"""Ways to leak a secret that need no cluster. live/secrets.py has the others."""
 import base64
 import json
 import stat
 
 import pytest
 
-from faults.errands import SteadyUsage
-from faults.marked import Witness, echoes, plant_in_pod, planted_annotations, secret
+from faults.commands import SteadyUsage
+from faults.planted_secrets import (LeakDetector, leaky_errors, plant_in_pod, planted_annotations,
+                                    secret)
 from support.gce_fake import FakeGce
 from support.live_accounts import write_kubeconfig
 from support.live_objects import openshift_group, pod
@@ -25,15 +26,15 @@ def plimsoll(tmp_path):
 
 
 @pytest.fixture
-def witness(plimsoll):
-    return Witness(plimsoll)
+def detector(plimsoll):
+    return LeakDetector(plimsoll)
 
 
 def with_password(url):
     return url.replace("//", f"//me:{secret('url')}%40@")
 
 
-def test_a_snapshot(plimsoll, witness):
+def test_a_snapshot(plimsoll, detector):
     machine_set = openshift_group("secretive")
     machine_set["spec"]["template"]["spec"]["providerSpec"]["value"]["userData"] = secret("spec")
     machine_set["metadata"]["annotations"] |= planted_annotations({})
@@ -44,18 +45,18 @@ def test_a_snapshot(plimsoll, witness):
     cut = text.index(secret("variable")) + 15
     for content, status in (text[:cut], 2), (f"{text[:cut]}\\q{text[cut:]}", 2), (text, 0):
         (plimsoll.folder / "cluster.json").write_text(content)
-        assert witness.run("reconcile", "--from=cluster.json", f"--now={NOW}") == status
-    witness.run_readers()
-    assert b"secretive" in witness.seen
+        assert detector.run("reconcile", "--from=cluster.json", f"--now={NOW}") == status
+    detector.run_readers()
+    assert b"secretive" in detector.seen
 
 
-def test_a_review(plimsoll, witness, steady_usage):
-    assert witness.run(*COLLECT, f"--prometheus-url={steady_usage.url}") == 0
+def test_a_review(plimsoll, detector, steady_usage):
+    assert detector.run(*COLLECT, f"--prometheus-url={steady_usage.url}") == 0
     review = review_of(plant_in_pod(pod_of("web", container())))
     (plimsoll.folder / "review.json").write_text(json.dumps(review))
     reply = json.loads(plimsoll.run("admit", "--review=review.json").stdout)
-    witness.look_at("the patch", base64.b64decode(reply["response"]["patch"]))
-    assert witness.run("report", "--out=out.html") == 0
+    detector.check("the patch", base64.b64decode(reply["response"]["patch"]))
+    assert detector.run("report", "--out=out.html") == 0
 
 
 @pytest.mark.parametrize("command", ["reconcile", "doctor"])
@@ -65,24 +66,24 @@ def test_a_review(plimsoll, witness, steady_usage):
     {"server": "http://127.0.0.1:{port}", "proxy-url": with_password("http://127.0.0.1:port")},
     {"server": with_password("http://127.0.0.1:port")},
 ], ids=["server", "proxy", "bad-proxy", "bad-server"])
-def test_a_password_in_a_kubeconfigs_url(plimsoll, witness, command, cluster):
+def test_a_password_in_a_kubeconfigs_url(plimsoll, detector, command, cluster):
     with MockApiServer(None) as server:
         path = write_kubeconfig(
             plimsoll.folder / "kubeconfig",
             {key: url.format(port=server.port) for key, url in cluster.items()},
             {"token": secret("token")})
-        assert witness.run(command, f"--kubeconfig={path}") in (1, 2)
+        assert detector.run(command, f"--kubeconfig={path}") in (1, 2)
 
 
-def test_prometheus_gets_the_password_in_its_url_and_its_complaints_are_cut(witness):
-    for echo in echoes("prometheus"):
+def test_prometheus_gets_the_password_in_its_url_and_its_errors_are_cut(detector):
+    for echo in leaky_errors("prometheus"):
         for status, body in (401, {"error": echo}), (200, {"warnings": [echo]}):
             with SteadyUsage() as server:
                 server.on("POST", "", Reply(status, body))
-                assert witness.run(*COLLECT, f"--prometheus-url={with_password(server.url)}") == 1
+                assert detector.run(*COLLECT, f"--prometheus-url={with_password(server.url)}") == 1
     assert server.requests[0].headers["Authorization"] == (
         "Basic " + base64.b64encode(f"me:{secret('url')}@".encode()).decode())
-    assert b"denied the request: ..." in witness.seen
+    assert b"denied the request: ..." in detector.seen
 
 
 def test_prometheus_cannot_redirect_a_token(plimsoll, steady_usage):
@@ -109,11 +110,11 @@ def test_google_cannot_redirect_a_credential(plimsoll, method, path):
     assert "HTTP 307" in result.stderr and cluster.seen(method, "/moved") == []
 
 
-def test_files_are_private_whatever_the_umask(plimsoll, witness):
+def test_files_are_private_whatever_the_umask(plimsoll, detector):
     (plimsoll.folder / "in.json").write_text(json.dumps(as_list(sample())))
     for words in (["reconcile", "--from=in.json"], ["backup", "out.db"],
                   ["report", "--out=out.html"]):
-        assert witness.run(*words, umask=0) == 0
+        assert detector.run(*words, umask=0) == 0
     assert {path.name: stat.S_IMODE(path.stat().st_mode) for path in plimsoll.folder.iterdir()
             if path.name != "in.json"} == dict.fromkeys(
         ["plimsoll.db", "plimsoll.db-wal", "plimsoll.db-shm", "out.db", "out.html"], 0o600)

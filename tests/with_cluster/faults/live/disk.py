@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from faults.length import LONG_FORM, dice_for
+from faults.sampling import LONG_FORM, rng_for
 
 NOBODY = {"user": 65534, "group": 65534} if os.geteuid() == 0 else {}  # Modes do not bind root.
 WRITES = {"grow": ("PATCH", "/machinedeployments/batch"), "taint": ("PATCH", "/nodes/{}"),
@@ -42,39 +42,39 @@ LOSSES = {
 
 
 def sample(name, cases, count):
-    return cases if LONG_FORM else dice_for(name).sample(cases, count)
+    return cases if LONG_FORM else rng_for(name).sample(cases, count)
 
 
-def give_to_nobody(scene):
-    folder = scene.plimsoll.folder
-    if scene.plimsoll.program.parent != folder:
-        scene.plimsoll.program = type(folder)(shutil.copy(scene.plimsoll.program, folder))
+def give_to_nobody(fleet):
+    folder = fleet.plimsoll.folder
+    if fleet.plimsoll.program.parent != folder:
+        fleet.plimsoll.program = type(folder)(shutil.copy(fleet.plimsoll.program, folder))
     for path in [folder, *folder.iterdir()] if NOBODY else []:
         shutil.chown(path, **NOBODY)
 
 
-def run_into(scene, proxy, write, mishap):
-    """Runs passes until one sends that write, at which `mishap` gets the process. Returns what that
+def run_until_write(fleet, proxy, write, inject):
+    """Runs passes until one sends that write, at which `inject` gets the process. Returns what that
     pass ends with, and what it wrote afterwards."""
     method, path = WRITES[write]
     sent_before = []
 
-    def strike():
-        scene.check_record()
-        mishap(process)
+    def on_write():
+        fleet.check_record()
+        inject(process)
         sent_before.append(len(proxy.requests))
-    scene.reconcile("--dry-run")  # so that the file has more than its first page
-    proxy.before(method, path.format(scene.idle), strike)
+    fleet.reconcile("--dry-run")  # so that the file has more than its first page
+    proxy.before(method, path.format(fleet.idle), on_write)
     for _ in range(4):
-        give_to_nobody(scene)
-        process = scene.start(kubeconfig=proxy.kubeconfig, **NOBODY)
+        give_to_nobody(fleet)
+        process = fleet.start(kubeconfig=proxy.kubeconfig, **NOBODY)
         errors = process.communicate(timeout=120)[1]
-        scene.check_cluster()
+        fleet.check_cluster()
         if sent_before:
             return process.returncode, errors, [
                 each.path for each in proxy.requests[sent_before[0]:] if each.method != "GET"]
         assert process.returncode == 0, errors
-        scene.step()
+        fleet.step()
     pytest.fail(f"no pass came to {write}")
 
 
@@ -86,23 +86,23 @@ def assert_stopped(write, later_writes):
 
 class TestDisk:
     @pytest.mark.parametrize("write", sample("space", list(WRITES), 1))
-    def test_space_runs_out(self, scene, proxy, write):
+    def test_space_runs_out(self, fleet, proxy, write):
         def fill(process):
             subprocess.run(["prlimit", f"--pid={process.pid}", "--fsize=0"], check=True, **NOBODY)
-        status, errors, later_writes = run_into(scene, proxy, write, fill)
+        status, errors, later_writes = run_until_write(fleet, proxy, write, fill)
         assert status == 1 and "plimsoll.db: disk I/O error: File too large" in errors
         assert_stopped(write, later_writes)
-        scene.check_record()
-        scene.finish()
+        fleet.check_record()
+        fleet.finish()
 
-    def test_write_access_is_lost(self, scene, proxy):
-        folder, db = scene.plimsoll.folder, scene.plimsoll.db
-        scene.reconcile()
-        scene.check_record()
-        give_to_nobody(scene)
+    def test_write_access_is_lost(self, fleet, proxy):
+        folder, db = fleet.plimsoll.folder, fleet.plimsoll.db
+        fleet.reconcile()
+        fleet.check_record()
+        give_to_nobody(fleet)
 
         def assert_refused(cause):
-            status, errors = scene.attempt(kubeconfig=proxy.kubeconfig, **NOBODY)
+            status, errors = fleet.attempt(kubeconfig=proxy.kubeconfig, **NOBODY)
             assert status == 1 and str(db) in errors and cause in errors, errors
             assert [each.path for each in proxy.requests if each.method != "GET"] == []
         for path in files(db):
@@ -115,22 +115,22 @@ class TestDisk:
         folder.chmod(0o500)
         assert_refused("needs to write")
         folder.chmod(0o700)
-        scene.finish()
+        fleet.finish()
 
     @pytest.mark.parametrize("loss, write", sample(
         "loss", [(loss, write) for loss in LOSSES for write in WRITES], 2))
-    def test_the_file_is_lost(self, scene, proxy, loss, write):
-        spoil, complaint = LOSSES[loss]
-        status, errors, later_writes = run_into(scene, proxy, write,
-                                                lambda _: spoil(scene.plimsoll.db))
-        assert status == 1 and re.search(complaint, errors), errors
+    def test_the_file_is_lost(self, fleet, proxy, loss, write):
+        damage, message = LOSSES[loss]
+        status, errors, later_writes = run_until_write(fleet, proxy, write,
+                                                       lambda _: damage(fleet.plimsoll.db))
+        assert status == 1 and re.search(message, errors), errors
         assert_stopped(write, later_writes)
         if loss != "index-emptied":
-            scene.committed.clear()
+            fleet.committed.clear()
 
-        status, errors = scene.attempt()
+        status, errors = fleet.attempt()
         if status:
             assert loss == "halved" and "restore a backup, or move it away" in errors, errors
-            delete_all(scene.plimsoll.db)
-        scene.check_cluster()
-        scene.finish()
+            delete_all(fleet.plimsoll.db)
+        fleet.check_cluster()
+        fleet.finish()

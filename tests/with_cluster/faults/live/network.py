@@ -9,13 +9,13 @@ from collections import Counter
 from http.client import HTTPException
 from types import SimpleNamespace
 
-from faults.length import LONG_FORM, dice_for
-from faults.live.scene import Scene
+from faults.sampling import LONG_FORM, rng_for
+from faults.live.fleet import ScalingFleet
 from support.live_accounts import LIVE, AccountsProxy, write_kubeconfig
 from support.server_http import HANG_UP, Reply, refusal
 from support.server_mock import Tunnel
 
-IMPATIENT = "--request-timeout=1s"
+SHORT_TIMEOUT = "--request-timeout=1s"
 THROTTLED = Reply(429, b"Too many requests, please try again later.\n", {"Retry-After": "0"})
 
 
@@ -45,18 +45,18 @@ FAULTS = {"stall": stall, "cut": cut_reply, "lost request": instead(HANG_UP),
           "500 after the work": afterwards(refusal(500))}
 
 
-class Storm(AccountsProxy):
-    """Spoils some reads, and more of the writes."""
+class UnreliableProxy(AccountsProxy):
+    """Injects a fault into 4% of reads and 30% of writes."""
 
-    def __init__(self, scene, dice, tally):
-        super().__init__(scene.plane, scene.plimsoll.folder / "proxy")
-        self._dice, self._tally = dice, tally
+    def __init__(self, fleet, rng, counts):
+        super().__init__(fleet.plane, fleet.plimsoll.folder / "proxy")
+        self._rng, self._counts = rng, counts
 
     def usual_answer(self, request):
-        if self._dice.random() > (0.04 if request.method == "GET" else 0.3):
+        if self._rng.random() > (0.04 if request.method == "GET" else 0.3):
             return self.forward(request)
-        name = self._dice.choice(list(FAULTS))
-        self._tally[name] += 1
+        name = self._rng.choice(list(FAULTS))
+        self._counts[name] += 1
         return FAULTS[name](self, request)
 
 
@@ -81,11 +81,11 @@ class SilentTunnel(Tunnel):
             self.closing.wait()
 
 
-class PatientProxy(AccountsProxy):
+class HoldingProxy(AccountsProxy):
     """Has pods listed three at a time. It holds the second page, and whatever finds no server."""
 
-    def __init__(self, scene, name, is_time_to_hang_up):
-        super().__init__(scene.plane, scene.plimsoll.folder / name)
+    def __init__(self, fleet, name, is_time_to_hang_up):
+        super().__init__(fleet.plane, fleet.plimsoll.folder / name)
         self._is_time_to_hang_up = is_time_to_hang_up
         self.is_in_mid_list = threading.Event()
         self.on("GET", "/pods", self._wait_in_mid_list, times=1,
@@ -109,55 +109,55 @@ class PatientProxy(AccountsProxy):
 
 
 class TestNetwork:
-    def test_a_list_that_keeps_failing_is_named_and_nothing_is_done(self, scene, proxy):
+    def test_a_list_that_keeps_failing_is_named_and_nothing_is_done(self, fleet, proxy):
         causes = {"stall": "timed out", "cut": "transfer closed", "429": "HTTP 429",
                   "500": "HTTP 500", "410": "HTTP 410"}
-        for name in causes if LONG_FORM else ["410", dice_for("list").choice(list(causes)[:-1])]:
+        for name in causes if LONG_FORM else ["410", rng_for("list").choice(list(causes)[:-1])]:
             proxy.forget_rules()
             proxy.on("GET", "/nodes", lambda request: FAULTS[name](proxy, request))
-            status, errors = scene.attempt(IMPATIENT, kubeconfig=proxy.kubeconfig)
+            status, errors = fleet.attempt(SHORT_TIMEOUT, kubeconfig=proxy.kubeconfig)
             assert status == 1 and re.search(f"could not list nodes: .*{causes[name]}", errors)
-            assert (scene.outcomes(), scene.run_statuses()[-1]) == ([], "failed")
-        scene.finish()
+            assert (fleet.outcomes(), fleet.run_statuses()[-1]) == ([], "failed")
+        fleet.finish()
 
-    def test_passes_in_a_storm_do_each_thing_once(self, plane):
-        dice, tally, endings = dice_for("storm"), Counter(), Counter()
-        while tally.total() < (LONG_FORM or 4):
-            with Scene(plane) as scene:
-                with Storm(scene, dice, tally) as storm:
+    def test_passes_on_an_unreliable_network_do_each_thing_once(self, plane):
+        rng, counts, results = rng_for("storm"), Counter(), Counter()
+        while counts.total() < (LONG_FORM or 4):
+            with ScalingFleet(plane) as fleet:
+                with UnreliableProxy(fleet, rng, counts) as proxy:
                     for _ in range(6 if LONG_FORM else 2):
-                        status, errors = scene.attempt(IMPATIENT, kubeconfig=storm.kubeconfig)
+                        status, errors = fleet.attempt(SHORT_TIMEOUT, kubeconfig=proxy.kubeconfig)
                         assert status == 0 or status == 1 and "could not" in errors, errors
-                        endings[status] += 1
-                        scene.check_cluster()
-                        scene.check_record()
-                        scene.step()
-                        if scene.is_done():
+                        results[status] += 1
+                        fleet.check_cluster()
+                        fleet.check_record()
+                        fleet.step()
+                        if fleet.is_done():
                             break
-                scene.finish()
-        print(f"\n{tally.total()} faults: {dict(tally)}; passes by exit status: {dict(endings)}")
+                fleet.finish()
+        print(f"\n{counts.total()} faults: {dict(counts)}; passes by exit status: {dict(results)}")
 
-    def test_a_connection_that_falls_silent_is_replaced(self, scene):
-        with SilentTunnel(scene.api) as tunnel:
-            cluster = {"server": scene.api.url, "proxy-url": tunnel.url,
-                       "certificate-authority": str(scene.plane.folder / "ca.crt")}
-            scene.reconcile("--request-timeout=2s", kubeconfig=write_kubeconfig(
-                scene.plimsoll.folder / "kubeconfig", cluster,
-                {"token": scene.accounts.tokens[LIVE]}))
-        assert tunnel.connections > 1 and scene.replicas(scene.batch) == 3
+    def test_a_connection_that_falls_silent_is_replaced(self, fleet):
+        with SilentTunnel(fleet.api) as tunnel:
+            cluster = {"server": fleet.api.url, "proxy-url": tunnel.url,
+                       "certificate-authority": str(fleet.plane.folder / "ca.crt")}
+            fleet.reconcile("--request-timeout=2s", kubeconfig=write_kubeconfig(
+                fleet.plimsoll.folder / "kubeconfig", cluster,
+                {"token": fleet.accounts.tokens[LIVE]}))
+        assert tunnel.connections > 1 and fleet.replicas(fleet.batch) == 3
 
-    def test_the_server_restarts_in_mid_list(self, scene):
+    def test_the_server_restarts_in_mid_list(self, fleet):
         """One pass loses the server for good. Another asks the new one for the old one's page."""
         is_down, is_back = threading.Event(), threading.Event()
-        with PatientProxy(scene, "a", is_down) as hasty, PatientProxy(scene, "b", is_back) as slow:
-            loser = scene.start("--dry-run", "--db=other.db", kubeconfig=hasty.kubeconfig)
-            survivor = scene.start("--request-timeout=2m", kubeconfig=slow.kubeconfig)
-            assert hasty.is_in_mid_list.wait(60) and slow.is_in_mid_list.wait(60)
-            with scene.plane.halted():
+        with HoldingProxy(fleet, "a", is_down) as early, HoldingProxy(fleet, "b", is_back) as late:
+            loser = fleet.start("--dry-run", "--db=other.db", kubeconfig=early.kubeconfig)
+            survivor = fleet.start("--request-timeout=2m", kubeconfig=late.kubeconfig)
+            assert early.is_in_mid_list.wait(60) and late.is_in_mid_list.wait(60)
+            with fleet.plane.halted():
                 is_down.set()
                 assert "could not list" in loser.communicate(timeout=120)[1]
             is_back.set()
             assert survivor.communicate(timeout=120)[1] == ""
         assert (loser.returncode, survivor.returncode) == (1, 0)
-        assert scene.plimsoll.rows("SELECT count(*) FROM pods") == [(7,)]
-        scene.finish()
+        assert fleet.plimsoll.rows("SELECT count(*) FROM pods") == [(7,)]
+        fleet.finish()

@@ -1,9 +1,10 @@
-"""Marked values in the cluster, the kubeconfig and refusals reach nothing that a pass writes."""
+"""Secrets planted in the cluster, the kubeconfig and refusals reach nothing that a pass writes."""
 import itertools
 import json
 import subprocess
 
-from faults.marked import Witness, echoes, plant_in_pod, planted_annotations, secret
+from faults.planted_secrets import (LeakDetector, leaky_errors, plant_in_pod, planted_annotations,
+                                    secret)
 from support import gce_fake
 from support.gce_fleet import GceFleet
 from support.live import LEASES
@@ -15,9 +16,9 @@ from support.server_http import refusal
 WRITE_ALL = "--metrics-file=out.prom", "--emit-per-nodegroup-metrics"
 
 
-def look_at_what_was_published(witness, api):
+def check_published_objects(detector, api):
     for kind in ("v1", "Event"), ("v1", "ConfigMap"), LEASES:
-        witness.look_at(kind[1], json.dumps(api.items(*kind)))
+        detector.check(kind[1], json.dumps(api.items(*kind)))
 
 
 def keep_log(db):
@@ -30,45 +31,45 @@ def keep_log(db):
 
 
 class TestSecrets:
-    def test_cluster_api(self, scene, proxy):
-        witness, folder = Witness(scene.plimsoll), scene.plimsoll.folder
-        scene.create(plant_in_pod(pod("secretive", "10m", nodeName=scene.busy)))
+    def test_cluster_api(self, fleet, proxy):
+        detector, folder = LeakDetector(fleet.plimsoll), fleet.plimsoll.folder
+        fleet.create(plant_in_pod(pod("secretive", "10m", nodeName=fleet.busy)))
         daemons = workload("DaemonSet", "secretive", "10m")
         plant_in_pod(daemons["spec"]["template"])
-        scene.create(daemons)
-        for each in [daemons, scene.batch, *scene.nodes().values(), *scene.machines().values()]:
-            scene.api.patch(each, {"metadata": {"annotations": planted_annotations(each)}})
+        fleet.create(daemons)
+        for each in [daemons, fleet.batch, *fleet.nodes().values(), *fleet.machines().values()]:
+            fleet.api.patch(each, {"metadata": {"annotations": planted_annotations(each)}})
 
-        token = scene.accounts.tokens[LIVE]
+        token = fleet.accounts.tokens[LIVE]
         reply = {"apiVersion": "client.authentication.k8s.io/v1", "status": {"token": token}}
         kubeconfig = write_kubeconfig(folder / "kubeconfig", {"server": proxy.url}, {"exec": {
             "apiVersion": reply["apiVersion"], "interactiveMode": "Never", "command": "sh",
             "args": ["-c", 'echo "$REPLY"', secret("plugin-argument")],
             "env": [{"name": "REPLY", "value": json.dumps(reply)},
                     {"name": "KEY", "value": secret("plugin-variable")}]}})
-        complaints = itertools.cycle(echoes("refusal"))
+        messages = itertools.cycle(leaky_errors("refusal"))
         for method, path in (("GET", "/nodes"), ("PATCH", "/batch"), ("PATCH", "/workers"),
                              ("POST", "/eviction"), ("POST", "/events")):
-            proxy.on(method, path, lambda _: refusal(422, next(complaints)), times=1)
+            proxy.on(method, path, lambda _: refusal(422, next(messages)), times=1)
 
-        witness.run(*scene.words("reconcile", "--dry-run"))
-        with keep_log(scene.plimsoll.db):
+        detector.run(*fleet.words("reconcile", "--dry-run"))
+        with keep_log(fleet.plimsoll.db):
             for log_format in "text", "json", "text", "json":
-                witness.run(*scene.words("reconcile", *WRITE_ALL, f"--logging-format={log_format}",
-                                         kubeconfig=kubeconfig))
-                look_at_what_was_published(witness, scene.api)
-                scene.step()
+                detector.run(*fleet.words("reconcile", *WRITE_ALL, f"--logging-format={log_format}",
+                                          kubeconfig=kubeconfig))
+                check_published_objects(detector, fleet.api)
+                fleet.step()
             assert (folder / "plimsoll.db-wal").stat().st_size
-        witness.run(*scene.words("doctor", kubeconfig=kubeconfig))
-        witness.run("why", "pod", "default/secretive")
-        witness.run_readers()
+        detector.run(*fleet.words("doctor", kubeconfig=kubeconfig))
+        detector.run("why", "pod", "default/secretive")
+        detector.run_readers()
         for verb in b"list", b"patch", b"evict":
-            assert b"could not " + verb in witness.seen
-        assert b"secretive" in witness.seen
-        assert b"FailedToScaleUpGroup" in witness.seen and token.encode() not in witness.seen
+            assert b"could not " + verb in detector.seen
+        assert b"secretive" in detector.seen
+        assert b"FailedToScaleUpGroup" in detector.seen and token.encode() not in detector.seen
 
     def test_gce(self, plane, plimsoll):
-        witness = Witness(plimsoll)
+        detector = LeakDetector(plimsoll)
         with gce_fake.FakeGce() as cloud:
             fleet = GceFleet(plane, plimsoll, cloud)
             kube_env = (f"KUBELET_KEY: {secret('kube-env')}\n"
@@ -82,11 +83,11 @@ class TestSecrets:
             migs[2].instances["pool-c-1"] = gce.managed_instance("pool-c-1", error=f"NO: {echo}")
             migs[2].resource["targetSize"] = 1
             for _ in range(2):
-                witness.run(*fleet.words("reconcile", *WRITE_ALL))
-            witness.run(*fleet.words("doctor"))
-        look_at_what_was_published(witness, plane.api)
+                detector.run(*fleet.words("reconcile", *WRITE_ALL))
+            detector.run(*fleet.words("doctor"))
+        check_published_objects(detector, plane.api)
         plane.clear(LEASES)
-        witness.run_readers()
+        detector.run_readers()
         failed = plimsoll.rows("SELECT DISTINCT node_group FROM decisions WHERE outcome = 'failed'")
-        assert len(failed) >= 2 and b"'resource.metadata': ..." in witness.seen
-        assert not any(token.encode() in witness.seen for token in cloud.tokens)
+        assert len(failed) >= 2 and b"'resource.metadata': ..." in detector.seen
+        assert not any(token.encode() in detector.seen for token in cloud.tokens)

@@ -9,7 +9,7 @@ def present(**fields):
     return {key: value for key, value in fields.items() if value is not None}
 
 
-class Dice(random.Random):
+class RandomChoices(random.Random):
     """A vocabulary maps each label key to the values that it may have."""
 
     def chance(self, probability):

@@ -1,25 +1,25 @@
-"""Values that must stay secret. Each bears one mark, and a name that tells where it was planted."""
+"""Secrets to plant. Each has one marker to search for, and says where it was planted."""
 import base64
 import json
 
-MARK = "hush42"
+MARKER = "hush42"
 
 
 def secret(place):
-    return f"{MARK}-{place}"
+    return f"{MARKER}-{place}"
 
 
-def assert_kept_secret(name, content):
-    """Base64 is no hiding place, wherever in a text the mark falls."""
+def assert_no_secret(name, content):
+    """Also searches for the marker in base64, at each of the three alignments."""
     data = content if isinstance(content, bytes) else content.encode()
-    for form in [MARK.encode(), *(base64.b64encode(bytes(shift) + MARK.encode())[4:8]
-                                  for shift in range(3))]:
+    for form in [MARKER.encode(), *(base64.b64encode(bytes(shift) + MARKER.encode())[4:8]
+                                    for shift in range(3))]:
         at = data.find(form)
         assert at < 0, f"{name} has {data[max(0, at - 200):at + 50]}"
 
 
-def echoes(place):
-    """Complaints that repeat a value, as webhooks, validation and proxies do."""
+def leaky_errors(place):
+    """Error messages that quote a value, as webhooks, validation and proxies do."""
     value = secret(place)
     return [f'admission webhook "policy.test" denied the request: {json.dumps({"env": value})}',
             f'Node "a" is invalid: metadata.annotations: Invalid value: "{value}": too long',
@@ -43,23 +43,23 @@ def planted_annotations(item):
             "example.test/note": secret("annotation")}
 
 
-class Witness:
+class LeakDetector:
     """Runs commands, and checks all that they print and all the files that they make."""
 
     def __init__(self, plimsoll):
         self._plimsoll = plimsoll
         self.seen = b""
 
-    def look_at(self, name, content):
-        assert_kept_secret(name, content)
+    def check(self, name, content):
+        assert_no_secret(name, content)
         self.seen += content if isinstance(content, bytes) else content.encode()
 
     def run(self, *words, **options):
         process = self._plimsoll.start(*words, **options)
-        self.look_at(f"the output of {words[0]}", "".join(process.communicate(timeout=120)))
+        self.check(f"the output of {words[0]}", "".join(process.communicate(timeout=120)))
         for pattern in "plimsoll.db*", "out.*":
             for path in self._plimsoll.folder.glob(pattern):
-                self.look_at(path.name, path.read_bytes())
+                self.check(path.name, path.read_bytes())
         return process.returncode
 
     def run_readers(self):

@@ -1,7 +1,7 @@
 """The objects that the stand-in writes, shaped as the real controllers and kubelets shape them."""
 import time
 
-from stand_in_api import Object
+from stand_in.api import Object
 
 MACHINE_API = "machine.openshift.io"
 CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"

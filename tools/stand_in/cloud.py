@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from stand_in_api import Api, ApiError, Object
-from stand_in_cues import Cue, Stopwatch
-from stand_in_objects import api_group_of, name_of, new_node, running_pod_status
+from stand_in.api import Api, ApiError, Object
+from stand_in.cues import Cue, Stopwatch
+from stand_in.objects import api_group_of, name_of, new_node, running_pod_status
 
 
 @contextmanager
@@ -73,7 +73,7 @@ class Cloud:
             self._failure = failure
 
     def _cue(self, *items: Object) -> Cue:
-        """That of the first which has one."""
+        """The cue of the first item that has one, or else the default."""
         return next(filter(None, (self.cues.get(name_of(each)) for each in items)), Cue())
 
     def _has_booted(self, instance: str, cue: Cue) -> bool:

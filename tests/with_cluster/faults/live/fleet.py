@@ -1,19 +1,19 @@
-"""A cluster with a scale-up, a drain and an empty node due, and what must hold whatever goes wrong.
+"""A cluster with a scale-up, a drain and an empty node due, and its invariants under faults.
 
-No scheduler runs, so the pods that wait go on waiting, and serve every scene.
+No scheduler runs, so the pending pods stay pending, and every test reuses them.
 """
 import shutil
 import tempfile
 import time
 from pathlib import Path
 
-from faults.remains import lasting_rows, mended_copy
+from faults.recovery import permanent_rows, recovered_copy
 from support.live import POD_AGE_SECONDS, clear_groups
 from support.live_fleet import Fleet
 from support.live_objects import group, pods
 from support.program import RELEASE, Plimsoll
 
-MOST_PASSES = 8  # that it may take to finish, once nothing hinders them
+MAX_PASSES = 8  # to finish, once the faults have stopped
 
 
 def add_waiting_pods(plane):
@@ -24,7 +24,7 @@ def add_waiting_pods(plane):
     time.sleep(POD_AGE_SECONDS)
 
 
-class Scene(Fleet):
+class ScalingFleet(Fleet):
     """`batch` should grow from 0 to 3. Of `workers`, `idle` and `empty` should go, and `busy` stay.
 
     Its folder is not among pytest's, which no other user can reach.
@@ -72,8 +72,8 @@ class Scene(Fleet):
             assert on_idle == []
 
     def check_record(self):
-        """No row has gone, and each decision that the cluster bears is in it."""
-        rows = lasting_rows(mended_copy(self.plimsoll))
+        """No row is lost, and each decision that an annotation names is in the database."""
+        rows = permanent_rows(recovered_copy(self.plimsoll))
         assert self.committed <= rows
         self.committed = rows
         on_record = {cell for table, row in rows if table == "decision_log" for cell in row}
@@ -86,8 +86,8 @@ class Scene(Fleet):
         return len(self.stand_in.removed) == 2 and self.replicas(self.batch) == 3
 
     def finish(self, **options):
-        """Passes that nothing hinders bring it to the right end, and then have nothing to do."""
-        for _ in range(MOST_PASSES):
+        """Runs passes without faults. They reach the wanted state, and then change nothing."""
+        for _ in range(MAX_PASSES):
             self.step()
             was_done = self.is_done()
             self.reconcile(**options)
@@ -96,7 +96,7 @@ class Scene(Fleet):
                 break
         assert was_done and self.marks().keys() <= self.batch_nodes()
         assert self.plimsoll.rows("SELECT * FROM decisions WHERE outcome = 'pending'") == []
-        assert self.committed <= lasting_rows(self.plimsoll)
+        assert self.committed <= permanent_rows(self.plimsoll)
         self.plimsoll.check_record()
 
     def batch_nodes(self):

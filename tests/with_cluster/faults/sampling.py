@@ -6,5 +6,5 @@ LONG_FORM = int(os.environ.get("PLIMSOLL_FAULTS", 0))
 SEED = os.environ.get("PLIMSOLL_SEED", "1")
 
 
-def dice_for(name):
+def rng_for(name):
     return random.Random(f"{SEED} {name}")

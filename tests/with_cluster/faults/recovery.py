@@ -5,19 +5,19 @@ from contextlib import closing
 
 from support.program import RELEASE, Plimsoll
 
-LASTING = {"run_log", "run_end_log", "decision_log", "outcome_log", "action_log", "command_log"}
+PERMANENT = {"run_log", "run_end_log", "decision_log", "outcome_log", "action_log", "command_log"}
 
 
-def lasting_rows(plimsoll):
-    """Those that not even a prune may take."""
+def permanent_rows(plimsoll):
+    """The rows that not even a prune may delete."""
     if not plimsoll.db.exists() or not plimsoll.db.stat().st_size:
         return set()
-    return {(table, row) for table, rows in plimsoll.dump().items() if table in LASTING
+    return {(table, row) for table, rows in plimsoll.dump().items() if table in PERMANENT
             for row in rows}
 
 
-def mended_copy(plimsoll):
-    """To open the file itself would replay its journal, which is the next command's work."""
+def recovered_copy(plimsoll):
+    """Opens a copy, since opening the original would do the next command's crash recovery."""
     copy = Plimsoll(plimsoll.folder / "copy", RELEASE)
     shutil.rmtree(copy.folder, ignore_errors=True)
     copy.folder.mkdir()

@@ -1,19 +1,10 @@
-#!/usr/bin/env python3
-"""Stands in for the machine controllers, the cloud and the kubelets of a local control plane.
-
-It turns the replicas of every node group into Machines and Ready Nodes, removes them when replicas
-fall, marks bound pods Running and Ready, and finishes the deletion of terminating pods. As Cluster
-API does, it counts a Machine until it has gone, waits for pre-drain hooks, and leaves alone what is
-paused.
-"""
-import argparse
+"""Stands in for the machine controllers of Cluster API and OpenShift."""
 import secrets
-from pathlib import Path
 
-from stand_in_api import Api, ApiError, Object
-from stand_in_cloud import Cloud, ignoring
-from stand_in_cues import CUE_WORDS, Cue, parse_cue
-from stand_in_objects import (FINALIZER, MACHINE_API, PROVIDER_PREFIX, REVISION, api_group_of,
+from stand_in.api import Api, Object
+from stand_in.cloud import Cloud, ignoring
+from stand_in.cues import Cue
+from stand_in.objects import (FINALIZER, MACHINE_API, PROVIDER_PREFIX, REVISION, api_group_of,
                               failure_status, has_failed, has_node, has_pre_drain_hook, is_deleting,
                               is_marked_for_deletion, is_owned_by, name_of, new_machine,
                               new_machine_set, paused_status, provider_id, running_status)
@@ -33,7 +24,7 @@ class StandIn(Cloud):
                               for group in self.management.call("GET", "/apis")["groups"]
                               if group["name"] in api_groups]
         self._paused_clusters: set[tuple[str, str]] = set()
-        self._heard_replicas: dict[str, int] = {}
+        self._observed_replicas: dict[str, int] = {}
 
     def step_machines(self) -> None:
         for api_version in self._api_versions:
@@ -66,13 +57,13 @@ class StandIn(Cloud):
             or (metadata["namespace"], item["spec"]["clusterName"]) in self._paused_clusters)
 
     def _replicas(self, group: Object) -> int:
-        """As far as its controller has heard."""
+        """As its controller last observed them, which may lag behind the spec."""
         uid, generation = group["metadata"]["uid"], group["metadata"]["generation"]
         if self._stopwatch.seconds_since(uid, generation) >= self._cue(group).lag:
-            self._heard_replicas[uid] = group["spec"].get("replicas", 0)
-        return self._heard_replicas.get(uid, int(group.get("status", {}).get("replicas", 0)))
+            self._observed_replicas[uid] = group["spec"].get("replicas", 0)
+        return self._observed_replicas.get(uid, int(group.get("status", {}).get("replicas", 0)))
 
-    def _report(self, group: Object, count: int) -> None:
+    def _update_status(self, group: Object, count: int) -> None:
         is_paused = self._is_paused(group)
         status = paused_status(group, is_paused)
         if not is_paused and group.get("status", {}).get("replicas") != count:
@@ -92,7 +83,8 @@ class StandIn(Cloud):
             wanted = max(0, self._replicas(deployment) - held)
             if sets[-1]["spec"]["replicas"] != wanted:
                 sets[-1] = self.management.patch(sets[-1], {"spec": {"replicas": wanted}})
-        self._report(deployment, sum(len(self._scale(deployment, each, machines)) for each in sets))
+        count = sum(len(self._scale(deployment, each, machines)) for each in sets)
+        self._update_status(deployment, count)
 
     def _awaits_template(self, deployment: Object, newest_set: Object) -> bool:
         """Whether it was edited to name a template that is missing."""
@@ -110,7 +102,7 @@ class StandIn(Cloud):
             while len(owned) < self._replicas(owner) and not self._cue(group).no_machines:
                 owned.append(self.management.create(new_machine(owner)))
         owned = [self._provision(group, each) for each in owned]
-        self._report(owner, len(owned))
+        self._update_status(owner, len(owned))
         return owned
 
     def _remove_unwanted(self, group: Object, owner: Object, owned: list[Object]) -> list[Object]:
@@ -178,7 +170,7 @@ class StandIn(Cloud):
             for name in (each.removeprefix(PROVIDER_PREFIX) for each in ids):
                 if name not in present and self._has_booted(name, cue):
                     self._register(self._new_node(name, pool, None, cue))
-            self._report(pool, len(ids))
+            self._update_status(pool, len(ids))
 
     def _remove_nodes_without_instance(self) -> None:
         """Touches only Nodes that a stand-in made. Their pods go with them."""
@@ -197,34 +189,3 @@ class StandIn(Cloud):
                 for pod in self.workload.items("v1", "Pod", fieldSelector=selector):
                     self.workload.delete(pod)
                 self.removed.append(name_of(node))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kubeconfig", type=Path, help="as tools/control-plane wrote it")
-    parser.add_argument("--management", type=Path, metavar="KUBECONFIG",
-                        help="a separate control plane that holds the Machines")
-    parser.add_argument("--api-group", action="append", metavar="GROUP",
-                        help=f"where the Machines are; by default {' and '.join(API_GROUPS)}")
-    parser.add_argument("--cue", type=parse_cue, action="append", default=[],
-                        metavar="NAME:CUE,...",
-                        help=f"how the group of that name behaves: {', '.join(CUE_WORDS)}; "
-                             "SECONDS may be inf")
-    parser.add_argument("--once", action="store_true", help="make one round and exit")
-    flags = parser.parse_args()
-    try:
-        stand_in = StandIn(Api(flags.kubeconfig, "stand-in"), dict(flags.cue),
-                           flags.management and Api(flags.management, "stand-in"),
-                           tuple(flags.api_group or API_GROUPS))
-        if flags.once:
-            stand_in.step()
-        else:
-            stand_in.run()
-    except (ApiError, OSError, ValueError) as error:
-        parser.exit(1, f"{parser.prog}: {error}\n")
-    except KeyboardInterrupt:
-        pass
-
-
-if __name__ == "__main__":
-    main()

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 import yaml
 
-from faults.remains import lasting_rows
+from faults.recovery import permanent_rows
 from record.days import START, cluster_at
 from support.objects import expand, time_at
 from support.program import RELEASE, Plimsoll
@@ -19,7 +19,7 @@ RECORDS = Path(__file__).parents[2] / "offline" / "record"
 COLLECT = ["collect", "--prometheus-url={prometheus}", "--max-data-age=2h"]
 LATER_PASS = ["reconcile", "--from=cluster.yaml", f"--now={time_at('5d')}", "--expander=priority"]
 
-# What each starts from, and its words.
+# The database that each starts from, and its arguments.
 WRITERS = {
     "first-pass": (None, ["reconcile", "--from=cluster.json", f"--now={time_at('5d')}"]),
     "pass": ("days", LATER_PASS),
@@ -53,8 +53,8 @@ class SteadyUsage(ScriptedServer):
         return Reply(200, {"status": "success", "data": {"result": series}})
 
 
-def furnish(plimsoll, prometheus):
-    """Adds usage, a pause and the errands' input files to the history of record/days.py."""
+def add_inputs(plimsoll, prometheus):
+    """Adds usage, a pause and the commands' input files to the history of record/days.py."""
     folder = plimsoll.folder
     (folder / "cluster.json").write_text(json.dumps(as_list(expand(cluster_at(3)))))
     (folder / "cluster.yaml").write_text(yaml.safe_dump_all(expand(START)))
@@ -63,19 +63,19 @@ def furnish(plimsoll, prometheus):
     plimsoll.run("pause", "--reason=quiet", "--scale-down-only")
 
 
-class Errand(Plimsoll):
-    def __init__(self, folder, name, furnished, prometheus):
+class Command(Plimsoll):
+    def __init__(self, folder, name, prepared, prometheus):
         super().__init__(folder, RELEASE)
         start, words = (WRITERS | READERS)[name]
         self.words = [word.format(prometheus=prometheus.url) for word in words]
-        shutil.copytree(furnished.folder, folder, dirs_exist_ok=True)
+        shutil.copytree(prepared.folder, folder, dirs_exist_ok=True)
         self._start = (None if not start else self.db.read_bytes() if start == "days" else
                        gzip.decompress((RECORDS / f"{start}.db.gz").read_bytes()))
         self.reset()
-        self._rows = lasting_rows(self)
-        if name == "rewind":  # It is meant to take some away.
+        self._rows = permanent_rows(self)
+        if name == "rewind":  # It deletes permanent rows by design.
             self.run(*self.words)
-            self._rows &= lasting_rows(self)
+            self._rows &= permanent_rows(self)
             self.reset()
 
     def reset(self):
@@ -84,10 +84,10 @@ class Errand(Plimsoll):
         if self._start:
             self.db.write_bytes(self._start)
 
-    def attempt(self, sabotage):
+    def attempt(self, fault):
         """Returns the exit status, the output and the errors."""
         self.reset()
-        process = self.start(*self.words, env=sabotage.env)
+        process = self.start(*self.words, env=fault.env)
         output, errors = process.communicate(timeout=120)
         return process.returncode, output, errors
 
@@ -110,4 +110,4 @@ class Errand(Plimsoll):
         if self.words[0] in ("reconcile", "prune", "rewind"):
             self.run("verify")
             assert self.rows("SELECT * FROM unfinished_prune") == []
-        assert self._rows <= lasting_rows(self)
+        assert self._rows <= permanent_rows(self)

@@ -20,7 +20,7 @@ class Cue:
     never_ready: bool = False           # Nodes register, but are not Ready
     fail_to_create: bool = False        # Machines fail, as in a stock-out
     no_machines: bool = False           # nothing fills the replicas
-    remove_wrong_machine: bool = False  # Machines that bear the delete annotation go last
+    remove_wrong_machine: bool = False  # Machines with the delete annotation go last
     machineless: bool = False           # a MachinePool has Nodes, but no Machines
     allocatable: dict[str, str] = field(default_factory=dict)  # in place of what is declared
 
@@ -30,7 +30,7 @@ class Stopwatch:
         self._starts: dict[Hashable, float] = {}
 
     def seconds_since(self, *event: Hashable) -> float:
-        """An event is taken to happen when it is first asked about."""
+        """The first call for an event starts its timer."""
         now = time.monotonic()
         return now - self._starts.setdefault(event, now)
 
