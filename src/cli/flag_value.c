@@ -115,10 +115,6 @@ bool flag_value_parse(Arena *arena, FlagType type, const char *text, FlagValue *
     case TYPE_LOG_FORMAT:
         value->truth = text_equal(text, "json");
         return expect(is_one_of(arena, text, "text json"), text, "text or json", error);
-    case TYPE_ARCH:
-        value->text = text;
-        return expect(!*text || is_one_of(arena, text, "amd64 arm64 ppc64le s390x"), text,
-                      "amd64, arm64, ppc64le or s390x", error);
     case TYPE_NAMES:
         return parse_list(arena, type, text, &value->texts);
     case TYPE_GATES:

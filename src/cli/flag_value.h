@@ -22,7 +22,6 @@ typedef enum {
     TYPE_RANGE,      /* Range */
     TYPE_GPU_RANGES, /* Ranges; the flag may be repeated */
     TYPE_LOG_FORMAT, /* bool: whether it is JSON */
-    TYPE_ARCH,       /* const char * */
 
     /* Only upstream's flags are of these. */
     TYPE_NAMES,    /* Texts, with commas or repeats */

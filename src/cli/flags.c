@@ -5,44 +5,16 @@
 #include "base/log.h"
 #include "base/nearest.h"
 #include "base/text.h"
-#include "cli/flag_value.h"
+#include "cli/flag_table.h"
 #include "cli/upstream.h"
-
-/* In the order that reads best in flags.def. */
-typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
-    const char *name;
-    FlagType type;
-    const char *value_name, *default_text;
-    unsigned commands;
-    size_t offset, size; /* of the member of Flags; the size is 0 if there is none */
-    const char *help;
-    bool is_stored;
-    char letter;
-    const char *section; /* the heading that starts at this flag */
-} Flag;
-
-#define FOR_ALL (~0U)
-#define INTO(member) offsetof(Flags, member), sizeof(((Flags *)0)->member)
-#define POLICY(member) INTO(pass.policy.member)
-#define NOWHERE 0, 0
-#define STORED .is_stored = true
-
-static const Flag FLAGS[] = {
-#include "cli/rightsize_flags.def"
-/* Second, so that the flags of every command end its help. */
-#include "cli/flags.def"
-};
-
-static bool is_repeatable(const Flag *flag) {
-    return flag->type == TYPE_TEXTS || flag->type == TYPE_GPU_RANGES;
-}
 
 /* What is kept while one command line is read. */
 typedef struct {
     Flags *flags;
     Arena *arena;
+    FlagTable table;
     CommandBit command;
-    FlagValue *values; /* by the index in FLAGS, like the next */
+    FlagValue *values; /* by the index in the table, like `was_given` */
     bool *was_given;
     UpstreamFlags *upstream; /* NULL for a command that runs no pass */
     char **words, **end;     /* those still to be read */
@@ -74,35 +46,40 @@ static unsigned commands_of(const Flag *flag) {
     return flag->commands | (flag->is_stored ? FOR_REPLAY : 0);
 }
 
-static const Flag *find_flag(unsigned commands, const char *name) {
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+static const Flag *find_flag(const Parser *parser, unsigned commands, const char *name) {
+    FOR_EACH (const Flag, flag, parser->table)
         if (commands_of(flag) & commands && text_equal(flag->name, name))
             return flag;
     return NULL;
 }
 
-static const char *name_of_letter(char letter) {
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+static const char *name_of_letter(const Parser *parser, char letter) {
+    FOR_EACH (const Flag, flag, parser->table)
         if (letter && flag->letter == letter)
             return flag->name;
     return letter == 'v' ? "v" : NULL;
 }
 
 /* Leaves -output and -vmodule as they are: those lack a dash, and are not -o and -v with values. */
-static Word spell_out(Word word) {
-    const char *name = word.is_long ? NULL : name_of_letter(*word.name);
+static Word expand_short_flag(const Parser *parser, Word word) {
+    const char *name = word.is_long ? NULL : name_of_letter(parser, *word.name);
     if (name && !word.name[1])
         return (Word){word.shown, name, word.value, true};
-    if (name && !word.value && !find_flag(FOR_ALL, word.name) && !upstream_find(word.name))
+    if (name && !word.value && !find_flag(parser, FOR_ALL, word.name) && !upstream_find(word.name))
         return (Word){word.shown, name, word.shown + 2, true};
     return word;
 }
 
 static bool set_flag(Parser *parser, const Flag *flag, const char *text, Error *error) {
-    FlagValue *value = &parser->values[flag - FLAGS];
+    FlagValue *value = &parser->values[flag - parser->table.items];
     if (!flag_value_parse(parser->arena, flag->type, text, value, error))
         return false;
     memcpy((char *)parser->flags + flag->offset, value, flag->size);
+    if (flag->is_for_provider) {
+        ProviderArgument argument = {flag->name};
+        memcpy(&argument.value, value, sizeof argument.value);
+        LIST_PUSH(parser->arena, parser->flags->pass.provider.arguments, argument);
+    }
     if (flag->is_stored)
         json_put_new(parser->flags->config, flag->name, flag_value_to_json(flag->type, value));
     return true;
@@ -117,7 +94,7 @@ static bool give_flag(Parser *parser, const Flag *flag, const char *text, Error 
 
 static bool give_by_alias(Parser *parser, const Flag *flag, const UpstreamFlag *alias,
                           const char *text, Error *error) {
-    if (!is_repeatable(flag) && parser->was_given[flag - FLAGS])
+    if (!flag_is_repeatable(flag) && parser->was_given[flag - parser->table.items])
         return flag_value_parse(parser->arena, flag->type, text, &(FlagValue){0}, error);
     return give_flag(parser, flag,
                      *text ? arena_format(parser->arena, "%s%s", text, alias->suffix) : text,
@@ -138,19 +115,20 @@ static bool take_value(Parser *parser, Word *word, FlagType type, Error *error) 
     return true;
 }
 
-static unsigned commands_with(const char *name) {
+static unsigned commands_with(const Parser *parser, const char *name) {
     const UpstreamFlag *upstream = upstream_find(name);
-    unsigned commands = !upstream          ? 0
-                        : upstream->target ? commands_of(find_flag(FOR_ALL, upstream->target))
-                                           : FOR_PASSES;
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+    unsigned commands = !upstream ? 0
+                        : upstream->target
+                            ? commands_of(find_flag(parser, FOR_ALL, upstream->target))
+                            : FOR_PASSES;
+    FOR_EACH (const Flag, flag, parser->table)
         if (text_equal(flag->name, name))
             commands |= commands_of(flag);
     return commands;
 }
 
 static bool refuse_unknown(Parser *parser, Word word, Error *error) {
-    unsigned commands = commands_with(word.name);
+    unsigned commands = commands_with(parser, word.name);
     if (commands && !(commands & parser->command)) {
         parser->flags->stray_flag_commands = commands;
         return error_input(error, "this command has no flag %.100s", word.shown);
@@ -159,7 +137,7 @@ static bool refuse_unknown(Parser *parser, Word word, Error *error) {
         return error_input(error, "this command has no flag %s; --help lists its flags",
                            word.shown);
     Nearest nearest = {parser->arena, word.name, .favours_slips = true};
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
+    FOR_EACH (const Flag, flag, parser->table)
         if (commands_of(flag) & parser->command)
             nearest_offer(&nearest, flag->name);
     if (parser->upstream)
@@ -169,14 +147,14 @@ static bool refuse_unknown(Parser *parser, Word word, Error *error) {
 }
 
 static bool read_flag(Parser *parser, Word word, Error *error) {
-    if (!word.is_long || !(commands_with(word.name) & parser->command))
+    if (!word.is_long || !(commands_with(parser, word.name) & parser->command))
         return refuse_unknown(parser, word, error);
     const UpstreamFlag *upstream = upstream_find(word.name);
-    const Flag *flag = find_flag(parser->command, upstream ? upstream->target : word.name);
+    const Flag *flag = find_flag(parser, parser->command, upstream ? upstream->target : word.name);
     if (!take_value(parser, &word, flag ? flag->type : upstream->type, error))
         return false;
     if (!upstream)
-        parser->was_given[flag - FLAGS] = true;
+        parser->was_given[flag - parser->table.items] = true;
     bool ok = !upstream ? give_flag(parser, flag, word.value, error)
               : flag    ? give_by_alias(parser, flag, upstream, word.value, error)
                         : upstream_set(parser->upstream, upstream, word.value, error);
@@ -190,7 +168,8 @@ static bool read_words(Parser *parser, Error *error) {
             LIST_PUSH(parser->arena, parser->flags->arguments, word);
         else if (text_equal(word, "--"))
             flags_are_over = true;
-        else if (!read_flag(parser, spell_out(read_word(parser->arena, word)), error))
+        else if (!read_flag(parser, expand_short_flag(parser, read_word(parser->arena, word)),
+                            error))
             return false;
     }
     return true;
@@ -207,16 +186,11 @@ void flags_choose_log_format(int count, char **words) {
     arena_free(&scratch);
 }
 
-static bool default_to_no_wait(Parser *parser, const char *name, Error *error) {
-    const Flag *flag = find_flag(FOR_RUN, name);
-    return parser->was_given[flag - FLAGS] || set_flag(parser, flag, "0s", error);
-}
-
-/* A loop must stay awake. One that hears each pod as it comes waits for a lull instead. */
-static bool settle_waits_of_loop(Parser *parser, Error *error) {
-    return parser->command != FOR_RUN ||
-           (default_to_no_wait(parser, "gce-operation-wait", error) &&
-            (!parser->flags->wakes_for_pods || default_to_no_wait(parser, "burst-wait", error)));
+/* A loop that wakes for each new pod waits for a pause in their arrival instead. */
+static bool default_burst_wait(Parser *parser, Error *error) {
+    const Flag *flag = find_flag(parser, FOR_RUN, "burst-wait");
+    return parser->command != FOR_RUN || !parser->flags->wakes_for_pods ||
+           parser->was_given[flag - parser->table.items] || set_flag(parser, flag, "0s", error);
 }
 
 bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error) {
@@ -230,18 +204,23 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
                      .sizing.collect.max_age_seconds = -1,
                      .pause_seconds = -1};
     Arena *arena = &flags->arena;
+    const FlagTable table = flag_table(arena);
     Parser parser = {flags,
                      arena,
+                     table,
                      command,
-                     ARENA_ARRAY(arena, FlagValue, COUNT_OF(FLAGS)),
-                     ARENA_ARRAY(arena, bool, COUNT_OF(FLAGS)),
+                     ARENA_ARRAY(arena, FlagValue, table.count),
+                     ARENA_ARRAY(arena, bool, table.count),
                      command & FOR_PASSES ? upstream_open(arena) : NULL,
                      words,
                      count ? words + count : words};
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++)
-        if (flag->default_text && !set_flag(&parser, flag, flag->default_text, error))
+    FOR_EACH (const Flag, flag, table) {
+        const char *text =
+            command == FOR_RUN && flag->loop_default ? flag->loop_default : flag->default_text;
+        if (text && !set_flag(&parser, flag, text, error))
             return error_wrap(error, "the default of --%s", flag->name);
-    if (!read_words(&parser, error) || !settle_waits_of_loop(&parser, error))
+    }
+    if (!read_words(&parser, error) || !default_burst_wait(&parser, error))
         return false;
     if (flags->quiet)
         log_be_quiet(true);
@@ -250,20 +229,30 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
 
 bool flags_restore(Flags *flags, const json_t *config, Error *error) {
     Arena arena = {0};
+    const FlagTable table = flag_table(&arena);
     LIST(char *) words = {0};
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
+    FOR_EACH (const Flag, flag, table) {
         const json_t *value = flag->is_stored ? json_at(config, flag->name) : NULL;
-        size_t count = is_repeatable(flag) ? json_array_size(value) : value != NULL;
+        size_t count = flag_is_repeatable(flag) ? json_array_size(value) : value != NULL;
         for (size_t i = 0; i < count; i++)
             LIST_PUSH(&arena, words,
                       arena_format(&arena, "--%s=%s", flag->name,
-                                   flag_value_from_json(
-                                       &arena, flag->type,
-                                       is_repeatable(flag) ? json_array_get(value, i) : value)));
+                                   flag_value_from_json(&arena, flag->type,
+                                                        flag_is_repeatable(flag)
+                                                            ? json_array_get(value, i)
+                                                            : value)));
     }
     bool ok = flags_parse(flags, FOR_RECONCILE, (int)words.count, words.items, error);
     arena_free(&arena);
     return ok;
+}
+
+bool flags_select_groups(const json_t *given) {
+    bool selects = json_at(given, "cloud-provider") != NULL;
+    for (const ProviderType *const *type = PROVIDERS; *type; type++)
+        for (const ProviderFlag *flag = (*type)->flags; flag->name; flag++)
+            selects |= json_at(given, flag->name) != NULL;
+    return selects;
 }
 
 void flags_free(Flags *flags) {
@@ -273,7 +262,9 @@ void flags_free(Flags *flags) {
 }
 
 void flags_print_help(CommandBit command, FILE *out) {
-    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
+    Arena scratch = {0};
+    const FlagTable table = flag_table(&scratch);
+    FOR_EACH (const Flag, flag, table) {
         if (!(flag->commands & command))
             continue;
         if (flag->section)
@@ -285,6 +276,8 @@ void flags_print_help(CommandBit command, FILE *out) {
                 text_or(flag->value_name, ""));
         if (flag->default_text && !text_equal(flag->default_text, "false"))
             fprintf(out, "  (default %s)", flag->default_text);
-        fprintf(out, "%s\n      %s\n", is_repeatable(flag) ? "  (repeatable)" : "", flag->help);
+        fprintf(out, "%s\n      %s\n", flag_is_repeatable(flag) ? "  (repeatable)" : "",
+                flag->help);
     }
+    arena_free(&scratch);
 }

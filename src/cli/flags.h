@@ -69,4 +69,7 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
 bool flags_restore(Flags *flags, const json_t *config, Error *error);
 void flags_free(Flags *flags);
 
+/* Whether any of these stored flags chooses the provider or its groups. */
+bool flags_select_groups(const json_t *given);
+
 void flags_print_help(CommandBit command, FILE *out);

@@ -9,7 +9,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "doctor/checkup.h"
+#include "doctor/checks.h"
 #include "observe/workload.h"
 #include "pass/guards.h"
 #include "store/commands.h"
@@ -18,7 +18,7 @@
 #define CHECK "database"
 
 enum {
-    LEAST_FREE_BYTES = 100000000,
+    MIN_FREE_BYTES = 100000000,
 
     /* Not in linux/magic.h. */
     GFS2_TYPE = 0x01161970,
@@ -27,14 +27,14 @@ enum {
 };
 
 #define SHARED(name)                                                                               \
-    STATUS_PROBLEM,                                                                                \
+    CHECK_PROBLEM,                                                                                 \
         "it is on " name ", a network file system, where SQLite's log and locks are not safe"
 
 static const struct {
     uint32_t type;
-    Status status;
+    CheckStatus status;
     const char *detail;
-} UNFIT_FILE_SYSTEMS[] = {
+} UNSUITABLE_FILE_SYSTEMS[] = {
     {NFS_SUPER_MAGIC, SHARED("NFS")},
     {SMB_SUPER_MAGIC, SHARED("SMB")},
     {SMB2_SUPER_MAGIC, SHARED("SMB")},
@@ -48,51 +48,51 @@ static const struct {
     {GFS2_TYPE, SHARED("GFS2")},
     {GPFS_TYPE, SHARED("GPFS")},
     {LUSTRE_TYPE, SHARED("Lustre")},
-    {FUSE_SUPER_MAGIC, STATUS_WARNING,
+    {FUSE_SUPER_MAGIC, CHECK_WARNING,
      "it is on FUSE; if that leads over a network, SQLite's log and locks are not safe"},
-    {TMPFS_MAGIC, STATUS_WARNING, "it is on tmpfs, and so is lost at a restart"},
-    {OVERLAYFS_SUPER_MAGIC, STATUS_WARNING,
+    {TMPFS_MAGIC, CHECK_WARNING, "it is on tmpfs, and so is lost at a restart"},
+    {OVERLAYFS_SUPER_MAGIC, CHECK_WARNING,
      "it is on an overlay, and so is lost with the container"},
 };
 
-static void say(Checkup *checkup, Status status, const char *detail, const char *mend) {
-    checkup_say(checkup, CHECK, status, checkup->options->db_path, detail, mend);
+static void report(Doctor *doctor, CheckStatus status, const char *detail, const char *fix) {
+    doctor_report(doctor, CHECK, status, doctor->options->db_path, detail, fix);
 }
 
-static void check_file_system(Checkup *checkup, const char *path, int64_t file_bytes) {
+static void check_file_system(Doctor *doctor, const char *path, int64_t file_bytes) {
     struct statfs system;
     if (statfs(path, &system) != 0) {
-        say(checkup, STATUS_UNCHECKED,
-            checkup_text(checkup, "could not learn its file system: %s", strerror(errno)), NULL);
+        report(doctor, CHECK_UNCHECKED,
+               doctor_text(doctor, "could not learn its file system: %s", strerror(errno)), NULL);
         return;
     }
-    for (size_t i = 0; i < COUNT_OF(UNFIT_FILE_SYSTEMS); i++)
-        if (UNFIT_FILE_SYSTEMS[i].type == (uint32_t)system.f_type)
-            say(checkup, UNFIT_FILE_SYSTEMS[i].status, UNFIT_FILE_SYSTEMS[i].detail,
-                "put --db on a local disk or a block volume");
+    for (size_t i = 0; i < COUNT_OF(UNSUITABLE_FILE_SYSTEMS); i++)
+        if (UNSUITABLE_FILE_SYSTEMS[i].type == (uint32_t)system.f_type)
+            report(doctor, UNSUITABLE_FILE_SYSTEMS[i].status, UNSUITABLE_FILE_SYSTEMS[i].detail,
+                   "put --db on a local disk or a block volume");
     /* An upgrade or a prune may log about as much as the file holds. */
     double free_bytes = (double)system.f_bavail * (double)system.f_frsize;
-    if (free_bytes < (double)MAX(file_bytes, LEAST_FREE_BYTES))
-        say(checkup, system.f_bavail ? STATUS_WARNING : STATUS_PROBLEM,
-            checkup_text(checkup, "its file system has only %.1f MB free", free_bytes / 1e6),
-            "make room, or lower --retain and run `plimsoll prune`");
+    if (free_bytes < (double)MAX(file_bytes, MIN_FREE_BYTES))
+        report(doctor, system.f_bavail ? CHECK_WARNING : CHECK_PROBLEM,
+               doctor_text(doctor, "its file system has only %.1f MB free", free_bytes / 1e6),
+               "make room, or lower --retain and run `plimsoll prune`");
 }
 
 /* One that does not exist will be created, which its folder decides. */
-static bool check_writable(Checkup *checkup, const char *path, int mode) {
+static bool check_writable(Doctor *doctor, const char *path, int mode) {
     if (faccessat(AT_FDCWD, path, mode, AT_EACCESS) == 0 || errno == ENOENT)
         return true;
     const char *cause = strerror(errno);
-    say(checkup, STATUS_PROBLEM,
-        checkup_text(checkup, "%s may not write %s: %s", commands_user(&checkup->arena), path,
-                     cause),
-        "run doctor as the user of the passes, give that user the files and their folder, or "
-        "choose another --db");
+    report(doctor, CHECK_PROBLEM,
+           doctor_text(doctor, "%s may not write %s: %s", commands_user(&doctor->diagnosis.arena),
+                       path, cause),
+           "run doctor as the user of the passes, give that user the files and their folder, or "
+           "choose another --db");
     return false;
 }
 
-static const char *parent_of(Checkup *checkup, const char *path) {
-    return dirname(arena_copy(&checkup->arena, path));
+static const char *parent_of(Doctor *doctor, const char *path) {
+    return dirname(arena_copy(&doctor->diagnosis.arena, path));
 }
 
 static bool is_missing(const char *path) {
@@ -100,81 +100,82 @@ static bool is_missing(const char *path) {
 }
 
 /* Returns whether a pass could create or write the file. */
-static bool check_place(Checkup *checkup, int64_t file_bytes) {
+static bool check_location(Doctor *doctor, int64_t file_bytes) {
     /* SQLite keeps its log beside the file that a link leads to. */
-    char *resolved = realpath(checkup->options->db_path, NULL);
-    const char *path = arena_copy(&checkup->arena, text_or(resolved, checkup->options->db_path));
+    char *resolved = realpath(doctor->options->db_path, NULL);
+    const char *path =
+        arena_copy(&doctor->diagnosis.arena, text_or(resolved, doctor->options->db_path));
     free(resolved);
-    const char *folder = parent_of(checkup, path);
-    while (checkup->options->makes_db_folder && is_missing(folder))
-        folder = parent_of(checkup, folder);
+    const char *folder = parent_of(doctor, path);
+    while (doctor->options->makes_db_folder && is_missing(folder))
+        folder = parent_of(doctor, folder);
     if (is_missing(folder)) {
-        say(checkup, STATUS_PROBLEM, checkup_text(checkup, "there is no folder %s", folder),
-            "create it, or choose another --db");
+        report(doctor, CHECK_PROBLEM, doctor_text(doctor, "there is no folder %s", folder),
+               "create it, or choose another --db");
         return false;
     }
-    check_file_system(checkup, folder, file_bytes);
-    return check_writable(checkup, path, R_OK | W_OK) &&
-           check_writable(checkup, checkup_text(checkup, "%s-wal", path), R_OK | W_OK) &&
-           check_writable(checkup, checkup_text(checkup, "%s-shm", path), R_OK | W_OK) &&
-           check_writable(checkup, folder, W_OK | X_OK);
+    check_file_system(doctor, folder, file_bytes);
+    return check_writable(doctor, path, R_OK | W_OK) &&
+           check_writable(doctor, doctor_text(doctor, "%s-wal", path), R_OK | W_OK) &&
+           check_writable(doctor, doctor_text(doctor, "%s-shm", path), R_OK | W_OK) &&
+           check_writable(doctor, folder, W_OK | X_OK);
 }
 
-static bool check_record(Checkup *checkup, int64_t file_bytes) {
+static bool check_record(Doctor *doctor, int64_t file_bytes) {
     Store store;
     Verification result;
     Error error;
-    bool is_sound = store_open_for_checking(&store, checkup->options->db_path, &error) &&
-                    verify_file(store.db, NULL, &result, &error);
+    bool is_intact = store_open_for_checking(&store, doctor->options->db_path, &error) &&
+                     verify_file(store.db, NULL, &result, &error);
     store_close(&store);
-    if (is_sound)
-        say(checkup, STATUS_OK,
-            checkup_text(checkup, "the record is sound: %" PRId64 " rows in %.1f MB", result.rows,
-                         (double)file_bytes / 1e6),
-            NULL);
+    if (is_intact)
+        report(doctor, CHECK_OK,
+               doctor_text(doctor, "the record is sound: %" PRId64 " rows in %.1f MB", result.rows,
+                           (double)file_bytes / 1e6),
+               NULL);
     else
-        say(checkup, STATUS_PROBLEM, error.message,
-            error.kind == ERROR_INPUT
-                ? "choose another --db, or the program that wrote this one"
-                : "keep the file as evidence, and restore a backup or start another");
-    return is_sound;
+        report(doctor, CHECK_PROBLEM, error.message,
+               error.kind == ERROR_INPUT
+                   ? "choose another --db, or the program that wrote this one"
+                   : "keep the file as evidence, and restore a backup or start another");
+    return is_intact;
 }
 
-static void take_copy(Checkup *checkup) {
+static void open_private_copy(Doctor *doctor) {
     Error error;
-    if (store_open_copy(&checkup->store, checkup->options->db_path, &error) &&
-        runs_read_history(checkup->store.db, &checkup->arena, &checkup->history, &error))
+    if (store_open_copy(&doctor->store, doctor->options->db_path, &error) &&
+        runs_read_history(doctor->store.db, &doctor->diagnosis.arena, &doctor->history, &error))
         return;
-    store_close(&checkup->store);
-    say(checkup, STATUS_UNCHECKED,
-        checkup_text(checkup, "its cluster and its clock are not known: %s", error.message),
-        "set $TMPDIR to a folder with room for a copy of it");
+    store_close(&doctor->store);
+    report(doctor, CHECK_UNCHECKED,
+           doctor_text(doctor, "its cluster and its clock are not known: %s", error.message),
+           "set $TMPDIR to a folder with room for a copy of it");
 }
 
-void check_database(Checkup *checkup) {
+void check_database(Doctor *doctor) {
     struct stat file;
-    bool exists = stat(checkup->options->db_path, &file) == 0;
+    bool exists = stat(doctor->options->db_path, &file) == 0;
     if (exists && !S_ISREG(file.st_mode)) {
-        say(checkup, STATUS_PROBLEM, "it is not a file", "give --db the name of a file");
+        report(doctor, CHECK_PROBLEM, "it is not a file", "give --db the name of a file");
         return;
     }
     int64_t bytes = exists ? file.st_size : 0;
-    bool is_writable = check_place(checkup, bytes);
+    bool is_writable = check_location(doctor, bytes);
     if (!bytes && is_writable)
-        say(checkup, STATUS_OK, "there is no record yet; the first pass starts one", NULL);
-    else if (bytes && faccessat(AT_FDCWD, checkup->options->db_path, R_OK, AT_EACCESS) == 0 &&
-             check_record(checkup, bytes))
-        take_copy(checkup);
+        report(doctor, CHECK_OK, "there is no record yet; the first pass starts one", NULL);
+    else if (bytes && faccessat(AT_FDCWD, doctor->options->db_path, R_OK, AT_EACCESS) == 0 &&
+             check_record(doctor, bytes))
+        open_private_copy(doctor);
 }
 
 /* A cluster that cannot be identified is left to the check of permissions. */
-void check_binding(Checkup *checkup) {
+void check_binding(Doctor *doctor) {
     Error error;
-    if (!checkup->store.db)
+    if (!doctor->store.db)
         return;
-    const char *uid = workload_identify(checkup->source.client, &checkup->arena, &error);
-    if (guard_source(&checkup->store, &checkup->history, false, uid, &error))
+    const char *uid = workload_identify(doctor->source.client, &doctor->diagnosis.arena, &error);
+    if (guard_source(&doctor->store, &doctor->history, false, uid, &error))
         return;
-    say(checkup, STATUS_PROBLEM, error.message, "give each cluster a database of its own");
-    store_close(&checkup->store);
+    report(doctor, CHECK_PROBLEM, error.message, "give each cluster a database of its own");
+    store_close(&doctor->store);
 }

@@ -1,58 +1,64 @@
-#include "doctor/checkup.h"
+#include "doctor/checks.h"
 #include "store/format.h"
 
-static bool open_source(Checkup *checkup, const PassOptions *options) {
+static bool open_source(Doctor *doctor, const PassOptions *options) {
     Error error;
-    if (!source_open(&checkup->source, options, &error)) {
-        checkup_say(checkup, "configuration", STATUS_PROBLEM, NULL, error.message,
-                    "mend the flag, variable or file that is named");
+    if (!source_open(&doctor->source, options, &error)) {
+        doctor_report(doctor, "configuration", CHECK_PROBLEM, NULL, error.message,
+                      "fix the flag, variable or file that is named");
         return false;
     }
-    if (!text_equal(options->provider.name, "gce"))
-        checkup->machines = (ClusterApi *)checkup->source.provider;
     return true;
 }
 
-static bool open_empty_database(Checkup *checkup) {
+static bool open_empty_database(Doctor *doctor) {
     Error error;
-    checkup->store = (Store){db_open_copy(NULL, &error), checkup->options->db_path, .lock = -1};
-    if (checkup->store.db && format_upgrade(checkup->store.db, 0, &error))
+    doctor->store = (Store){db_open_copy(NULL, &error), doctor->options->db_path, .lock = -1};
+    if (doctor->store.db && format_upgrade(doctor->store.db, 0, &error))
         return true;
-    checkup_say(checkup, "database", STATUS_PROBLEM, NULL, error.message,
-                "set $TMPDIR to a folder that can be written");
+    doctor_report(doctor, "database", CHECK_PROBLEM, NULL, error.message,
+                  "set $TMPDIR to a folder that can be written");
     return false;
 }
 
-/* Goes on past a failure wherever the next check can still tell something. */
-static bool check_cluster(Checkup *checkup) {
-    if (!check_cluster_credentials(checkup))
+/* Continues after a failure wherever the next check can still find something. */
+static bool check_cluster(Doctor *doctor) {
+    Source *source = &doctor->source;
+    const ProviderType *type = source->provider->type;
+    if (!check_api_server(&doctor->diagnosis, "cluster", source->client, &source->access))
         return false;
-    check_binding(checkup);
-    bool has_provider = check_provider_credentials(checkup) && check_machine_kinds(checkup);
-    bool may_read = check_permissions(checkup);
-    if (!checkup->store.db && !open_empty_database(checkup))
+    check_binding(doctor);
+    bool has_provider =
+        !type->check_access || type->check_access(source->provider, &doctor->diagnosis);
+    bool may_read = check_permissions(doctor);
+    if (!doctor->store.db && !open_empty_database(doctor))
         return false;
-    check_leases(checkup);
+    check_leases(doctor);
     return has_provider && may_read;
 }
 
-json_t *doctor_examine(const DoctorOptions *options) {
-    Checkup checkup = {options, .remarks = json_array(), .store = {.lock = -1}};
+json_t *doctor_run(const DoctorOptions *options) {
+    Doctor doctor = {options,
+                     {.is_dry = options->pass.is_dry,
+                      .creates_groups = options->pass.policy.creates_groups,
+                      .results = json_array(),
+                      .check_api_server = check_api_server},
+                     .store = {.lock = -1}};
     PassOptions reading = options->pass;
     reading.is_dry = true;
 
-    check_database(&checkup);
-    check_clock_of_record(&checkup);
-    check_metrics_file(&checkup);
-    if (open_source(&checkup, &reading) && check_cluster(&checkup))
-        check_by_trial(&checkup);
+    check_database(&doctor);
+    check_clock_of_record(&doctor);
+    check_metrics_file(&doctor);
+    if (open_source(&doctor, &reading) && check_cluster(&doctor))
+        check_with_trial_pass(&doctor);
     else
-        checkup_say(&checkup, "pass", STATUS_UNCHECKED, NULL,
-                    "some checks, such as those of groups and nodes, wait for the problems above",
-                    "mend those, and run doctor again");
+        doctor_report(&doctor, "pass", CHECK_UNCHECKED, NULL,
+                      "some checks, such as those of groups and nodes, wait for the problems above",
+                      "fix those, and run doctor again");
 
-    store_close(&checkup.store);
-    source_close(&checkup.source);
-    arena_free(&checkup.arena);
-    return checkup.remarks;
+    store_close(&doctor.store);
+    source_close(&doctor.source);
+    arena_free(&doctor.diagnosis.arena);
+    return doctor.diagnosis.results;
 }

@@ -1,4 +1,4 @@
-/* Checks all that a pass with the given flags would need, and says how to mend what it lacks.
+/* Checks all that a pass with the given flags would need, and says how to fix what it lacks.
  * Nothing is changed: its clients are read-only, and its trial pass runs on a private copy. */
 #pragma once
 
@@ -11,8 +11,9 @@ typedef struct {
     bool makes_db_folder; /* a pass would create it */
 } DoctorOptions;
 
-/* `status` is "ok", "warning", "problem" or "unchecked". `subject` and `mend` may be null. */
-#define REMARK_COLUMNS "check status subject detail mend"
+/* `status` is "ok", "warning", "problem" or "unchecked". `mend` says how to fix it. That and
+ * `subject` may be null. */
+#define DOCTOR_COLUMNS "check status subject detail mend"
 
-/* Returns an owned array of remarks. Whatever goes wrong is one of them. */
-json_t *doctor_examine(const DoctorOptions *options);
+/* Returns an owned array of results. Whatever goes wrong is one of them. */
+json_t *doctor_run(const DoctorOptions *options);

@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "doctor/checkup.h"
+#include "doctor/checks.h"
 #include "kube/rbac.h"
 #include "model/reasons.h"
-#include "pass/guards.h"
 #include "sql.h"
 
 static const char *remedy_for(const char *reason) {
@@ -20,72 +19,82 @@ static const char *remedy_for(const char *reason) {
     return NULL;
 }
 
-/* Each row has `status`, `subject`, `detail`, and a `mend` or else a `reason` that has a remedy. */
-static void add_rows(Checkup *checkup, const char *check, const char *sql) {
-    for (Query *row = db_query(checkup->store.db, sql); query_next(row);) {
+static const char *fix_for(Doctor *doctor, Query *row) {
+    const char *sql = doctor->source.provider->type->wording.declare_node;
+    const char *reason = row_text(row, "reason");
+    const char *fix = text_or(row_text(row, "fix"), remedy_for(reason));
+    if (!sql || !text_equal(reason, REASON_NO_TEMPLATE))
+        return fix;
+    Query *advice =
+        db_query(doctor->store.db, sql, BIND_TEXT(":node_group", row_text(row, "subject")));
+    while (query_next(advice))
+        fix = row_copy(advice, "fix", &doctor->diagnosis.arena);
+    return fix;
+}
+
+/* Each row has `status`, `subject`, `detail`, and either a `fix` or a `reason` with a remedy. */
+static void report_rows(Doctor *doctor, const char *check, Query *row) {
+    while (query_next(row)) {
         const char *status = row_text(row, "status");
-        checkup_say(checkup, check,
-                    text_equal(status, "problem")   ? STATUS_PROBLEM
-                    : text_equal(status, "warning") ? STATUS_WARNING
-                                                    : STATUS_OK,
-                    row_text(row, "subject"), row_text(row, "detail"),
-                    text_or(row_text(row, "mend"), remedy_for(row_text(row, "reason"))));
+        doctor_report(doctor, check,
+                      text_equal(status, "problem")   ? CHECK_PROBLEM
+                      : text_equal(status, "warning") ? CHECK_WARNING
+                                                      : CHECK_OK,
+                      row_text(row, "subject"), row_text(row, "detail"), fix_for(doctor, row));
     }
 }
 
-static void check_one_cluster(Checkup *checkup) {
-    Error error;
-    if (!guard_one_cluster(checkup->store.db, &(Run){.is_dry = false}, &error))
-        checkup_say(checkup, "groups",
-                    checkup->options->pass.is_dry ? STATUS_WARNING : STATUS_PROBLEM, NULL,
-                    error.message, "add that flag, since a live pass is refused without it");
-}
-
-/* The checks above say most of what a pass warns of, and say more. */
-static bool has_been_said(const Checkup *checkup, const char *warning) {
+/* The other checks cover most of what a pass warns of, in more detail. */
+static bool is_already_reported(const Doctor *doctor, const char *warning) {
     size_t i;
-    const json_t *remark;
-    json_array_foreach (checkup->remarks, i, remark)
-        if (strstr(warning, json_text_at(remark, "detail")) ||
-            (text_equal(json_text_at(remark, "check"), "groups") &&
-             json_text_at(remark, "subject") &&
-             text_starts_with(warning, json_text_at(remark, "subject")) &&
-             text_starts_with(warning + strlen(json_text_at(remark, "subject")), " is ")))
+    const json_t *result;
+    json_array_foreach (doctor->diagnosis.results, i, result)
+        if (strstr(warning, json_text_at(result, "detail")) ||
+            (text_equal(json_text_at(result, "check"), "groups") &&
+             json_text_at(result, "subject") &&
+             text_starts_with(warning, json_text_at(result, "subject")) &&
+             text_starts_with(warning + strlen(json_text_at(result, "subject")), " is ")))
             return true;
     return rbac_is_advised(warning);
 }
 
-static bool run_trial(Checkup *checkup, Texts *warnings, Error *error) {
-    json_t *config = checkup->options->config;
-    json_put(config, "provider", checkup->source.provider->settings);
+static bool run_trial(Doctor *doctor, Texts *warnings, Error *error) {
+    json_t *config = doctor->options->config;
+    json_put(config, "provider", doctor->source.provider->settings);
     int64_t run_id;
-    log_collect_warnings(&checkup->arena, warnings);
-    bool ok = pass_run(&checkup->store, &checkup->source, json_canonical(&checkup->arena, config),
-                       &run_id, error);
+    log_collect_warnings(&doctor->diagnosis.arena, warnings);
+    bool ok = pass_run(&doctor->store, &doctor->source,
+                       json_canonical(&doctor->diagnosis.arena, config), &run_id, error);
     log_collect_warnings(NULL, NULL);
     return ok;
 }
 
-static bool read_trial(Checkup *checkup, Error *error) {
-    if (checkup->machines) {
-        check_template_kinds(checkup);
-        check_template_permissions(checkup);
-    }
-    check_one_cluster(checkup);
-    add_rows(checkup, "groups", SQL_DOCTOR_GROUPS);
-    add_rows(checkup, "nodes", SQL_DOCTOR_NODES);
-    add_rows(checkup, "waits", SQL_DOCTOR_WAITS);
-    return db_check(checkup->store.db, error);
+static bool read_trial(Doctor *doctor, Error *error) {
+    Provider *provider = doctor->source.provider;
+    const ProviderType *type = provider->type;
+    Db *db = doctor->store.db;
+    if (type->check_after_trial)
+        type->check_after_trial(provider, db, &doctor->diagnosis);
+    check_added_permissions(doctor);
+    if (type->check_groups && !type->check_groups(db, error))
+        doctor_report(doctor, "groups", doctor->diagnosis.is_dry ? CHECK_WARNING : CHECK_PROBLEM,
+                      NULL, error->message, "do that, since a live pass is refused until then");
+    report_rows(doctor, "groups", db_query(db, SQL_DOCTOR_GROUPS));
+    report_rows(doctor, "nodes",
+                db_query(db, SQL_DOCTOR_NODES, BIND_TEXT(":instance", type->wording.instance),
+                         BIND_INTEGER(":lists_all_instances", type->lists_all_instances)));
+    report_rows(doctor, "waits", db_query(db, SQL_DOCTOR_WAITS));
+    return db_check(db, error);
 }
 
-void check_by_trial(Checkup *checkup) {
+void check_with_trial_pass(Doctor *doctor) {
     Texts warnings = {0};
     Error error;
-    if (!run_trial(checkup, &warnings, &error) || !read_trial(checkup, &error))
-        checkup_say(checkup, "pass", STATUS_PROBLEM, NULL,
-                    checkup_text(checkup, "a trial pass failed: %s", error.message),
-                    "mend that, and run doctor again for its checks of groups and nodes");
+    if (!run_trial(doctor, &warnings, &error) || !read_trial(doctor, &error))
+        doctor_report(doctor, "pass", CHECK_PROBLEM, NULL,
+                      doctor_text(doctor, "a trial pass failed: %s", error.message),
+                      "fix that, and run doctor again for its checks of groups and nodes");
     FOR_EACH (const char *, warning, warnings)
-        if (!has_been_said(checkup, *warning))
-            checkup_say(checkup, "pass", STATUS_WARNING, NULL, *warning);
+        if (!is_already_reported(doctor, *warning))
+            doctor_report(doctor, "pass", CHECK_WARNING, NULL, *warning);
 }

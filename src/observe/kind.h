@@ -4,9 +4,6 @@
 #include "decode/fields.h"
 #include "store/staging.h"
 
-/* What the record has in place of an API group for the objects of Compute Engine. */
-#define COMPUTE_API_GROUP "compute.googleapis.com"
-
 /* One object on its way in. The observation comes with its identity and three empty documents. */
 typedef struct {
     Arena *scratch;
@@ -24,6 +21,26 @@ typedef struct {
     bool has_tags; /* on all its fields, so that it can be read as protobuf */
     void (*read_details)(const Reading *reading); /* optional; see Staging */
 } Kind;
+
+/* Adds to the map `references` each instance that a Node says it runs on, under a key of the
+ * provider's choice. The value is API-GROUP/NAMESPACE/NAME, as in the instance's observation. */
+typedef void NodeMatcher(Arena *scratch, const json_t *node, json_t *references);
+
+/* What a provider adds to the reading of objects. */
+typedef struct {
+    const void *context;
+    /* Optional: finds one of the provider's own Kubernetes kinds. */
+    bool (*find)(const void *context, const char *api_group, const char *name, Kind *kind);
+    NodeMatcher *match_node; /* optional */
+
+    /* A snapshot may also hold what a cloud's command printed. Such objects refer to each other, so
+     * `collect` keeps them, and `finish`, which is optional, stages them after the last file. */
+    bool (*is_cloud_object)(const json_t *object);
+    void *collector;
+    bool (*collect)(void *collector, json_t *object, Error *error);
+    bool (*finish)(void *collector, Staging *staging, int64_t now, Error *error);
+    bool accepts_empty_array; /* which a cloud's command may print, and kubectl never does */
+} KindFinder;
 
 /* The rows that every kind's table starts with. The arguments are more rows of `metadata`. */
 /* clang-format off */

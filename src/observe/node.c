@@ -67,7 +67,7 @@ static void add_gce_reference(Arena *scratch, json_t *references, const char *pr
     if (provider_id && text_starts_with(provider_id, "gce://"))
         json_put_text(
             references, "gce",
-            arena_format(scratch, COMPUTE_API_GROUP "/%s", provider_id + strlen("gce://")));
+            arena_format(scratch, "compute.googleapis.com/%s", provider_id + strlen("gce://")));
 }
 
 static bool is_ready(const json_t *node) {
@@ -126,9 +126,14 @@ static void read_node(const Reading *reading) {
     out->role = "node";
     json_put(out->metadata, "labels", json_at(node, "metadata", "labels"));
     read_annotations(json_at(node, "metadata", "annotations"), out->metadata);
-    json_t *machines =
-        read_machine_references(reading->scratch, json_at(node, "metadata", "annotations"));
-    add_gce_reference(reading->scratch, machines, json_text_at(node, "spec", "providerID"));
+    const KindFinder *provider = reading->context;
+    json_t *machines = provider ? json_object()
+                                : read_machine_references(reading->scratch,
+                                                          json_at(node, "metadata", "annotations"));
+    if (!provider)
+        add_gce_reference(reading->scratch, machines, json_text_at(node, "spec", "providerID"));
+    if (provider && provider->match_node)
+        provider->match_node(reading->scratch, node, machines);
     json_put_new(out->metadata, "machines", machines);
 
     json_put_text(out->spec, "provider_key",

@@ -41,12 +41,7 @@ static Type type_of(Arena *scratch, const json_t *object, const json_t *list) {
 static bool find_kind(const Snapshot *snapshot, Arena *scratch, Type type, Kind *kind) {
     TextPair version = text_cut(scratch, type.api_version, '/');
     const char *api_group = version.after ? version.before : "";
-    const char *name = arena_copy(scratch, type.kind);
-    const Kind *workload = workload_find_kind(api_group, name);
-    if (workload)
-        *kind = *workload;
-    const KindFinder *provider = &snapshot->provider_kinds;
-    return workload || (provider->find && provider->find(provider->context, api_group, name, kind));
+    return kinds_find(&snapshot->provider_kinds, api_group, arena_copy(scratch, type.kind), kind);
 }
 
 static const Field *fields_for(void *context, const json_t *object, const json_t *list) {
@@ -60,21 +55,11 @@ static const Field *fields_for(void *context, const json_t *object, const json_t
     return kind.fields;
 }
 
-/* A managed instance is the one thing that gcloud prints without a kind. */
-static bool is_from_gcloud(const json_t *object) {
-    const char *kind = json_text_at(object, "kind");
-    return kind ? text_starts_with(kind, "compute#")
-                : json_at(object, "instance") || json_at(object, "currentAction") ||
-                      json_at(object, "managedInstances");
-}
-
 static bool read_object(Snapshot *snapshot, Arena *scratch, json_t *object, const json_t *list,
                         Error *error) {
     const KindFinder *provider = &snapshot->provider_kinds;
-    if (is_from_gcloud(object))
-        return provider->collect
-                   ? provider->collect(provider->collector, object, error)
-                   : error_input(error, "this is from gcloud, and needs --cloud-provider=gce");
+    if (provider->is_cloud_object(object))
+        return provider->collect(provider->collector, object, error);
     Type type = type_of(scratch, object, list);
     if (text_is_empty(type.kind))
         return error_input(error, "an object has no kind; is this what kubectl printed, in full?");
@@ -93,9 +78,10 @@ static bool read_object(Snapshot *snapshot, Arena *scratch, json_t *object, cons
 }
 
 /* A tool that sorts keys puts the items of a PodList before all that says what they are. */
-static bool must_wait(Arena *scratch, const json_t *object, const json_t *list) {
+static bool must_wait(const Snapshot *snapshot, Arena *scratch, const json_t *object,
+                      const json_t *list) {
     const Type type = type_of(scratch, object, list);
-    return list && !json_at(object, "kind") && !is_from_gcloud(object) &&
+    return list && !json_at(object, "kind") && !snapshot->provider_kinds.is_cloud_object(object) &&
            !(json_at(list, "kind") && (!type.kind || type.api_version));
 }
 
@@ -128,7 +114,7 @@ static bool on_object(void *context, json_t *object, const json_t *list, Error *
     if (++snapshot->objects % OBJECTS_PER_PROGRESS_LINE == 0)
         log_progress("Reading %.40s: %zu objects so far", snapshot->name, snapshot->objects);
     Arena scratch = {0};
-    bool ok = must_wait(&scratch, object, list)
+    bool ok = must_wait(snapshot, &scratch, object, list)
                   ? put_aside(snapshot, &scratch, object, error)
                   : read_object(snapshot, &scratch, object, list, error);
     arena_free(&scratch);
@@ -147,10 +133,9 @@ static bool on_list(void *context, const json_t *list, Error *error) {
     return read_waiting(context, list, error);
 }
 
-/* gcloud prints [] for a list with nothing in it. kubectl never does. */
 static void on_array(void *context) {
     Snapshot *snapshot = context;
-    snapshot->lists += snapshot->provider_kinds.collect != NULL;
+    snapshot->lists += snapshot->provider_kinds.accepts_empty_array;
 }
 
 bool snapshot_read(const char *path, KindFinder provider_kinds, Staging *staging, Error *error) {

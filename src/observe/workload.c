@@ -66,6 +66,21 @@ const Kind *workload_find_kind(const char *api_group, const char *name) {
     return is_kind(&KIND_CONFIG_MAP, api_group, name) ? &KIND_CONFIG_MAP : NULL;
 }
 
+/* Reading a Node takes the provider's help. */
+static Kind with_provider(const Kind *kind, const KindFinder *provider) {
+    Kind bound = *kind;
+    if (kind == &KIND_NODE)
+        bound.context = provider;
+    return bound;
+}
+
+bool kinds_find(const KindFinder *provider, const char *api_group, const char *name, Kind *kind) {
+    const Kind *workload = workload_find_kind(api_group, name);
+    if (workload)
+        *kind = with_provider(workload, provider);
+    return workload || (provider->find && provider->find(provider->context, api_group, name, kind));
+}
+
 const char *workload_identify(KubeClient *client, Arena *arena, Error *error) {
     json_t *namespace =
         kube_get(client, (KubeTarget){"v1", "namespaces", .name = "kube-system"}, error);
@@ -143,8 +158,8 @@ static void observe_optional_kinds(KubeClient *client, Reader *reader) {
 
 bool workload_observe(KubeClient *client, Reader *reader, WorkloadOptions options, Error *error) {
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
-        reader_add(reader, (Subject){client, *LISTS[i].kind, LISTS[i].target,
-                                     LISTS[i].field_selector, LISTS[i].freshness});
+        reader_add(reader, (Subject){client, with_provider(LISTS[i].kind, options.provider),
+                                     LISTS[i].target, LISTS[i].field_selector, LISTS[i].freshness});
     observe_optional_kinds(client, reader);
     Staging *staging = reader_staging(reader);
     return observe_map(client, staging, options.namespace, PRIORITY_MAP_NAME,

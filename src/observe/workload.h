@@ -27,13 +27,17 @@ void controller_put_owners(const Reading *reading);
 /* NULL if it is none of them. */
 const Kind *workload_find_kind(const char *api_group, const char *name);
 
+/* Finds a kind among these and the provider's. The kind borrows the finder and the names. */
+bool kinds_find(const KindFinder *provider, const char *api_group, const char *name, Kind *kind);
+
 /* What tells this cluster from every other: the UID of its kube-system namespace. */
 const char *workload_identify(KubeClient *client, Arena *arena, Error *error);
 
 typedef struct {
-    const char *namespace; /* of the ConfigMaps */
-    bool needs_priorities; /* if not, a refusal to show their ConfigMap is no failure */
-    bool needs_pauses;     /* likewise */
+    const char *namespace;      /* of the ConfigMaps */
+    bool needs_priorities;      /* if not, a refusal to show their ConfigMap is no failure */
+    bool needs_pauses;          /* likewise */
+    const KindFinder *provider; /* borrowed until the reader is closed */
 } WorkloadOptions;
 
 /* Adds its kinds to the reader, which the caller finishes. */

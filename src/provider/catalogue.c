@@ -12,9 +12,9 @@
 
 enum {
     DEFAULT_MAX_SIZE = 100,
-    MOST_OFFERS = 500,
-    TYPE_IN_NAME = 28,     /* leaves room for the suffixes of Machines and instances */
-    LEAST_MEMORY = 1 << 24 /* below this, a unit was surely left out */
+    MAX_OFFERS = 500,
+    MAX_TYPE_IN_NAME = 28,     /* leaves room for the suffixes of Machines and instances */
+    MIN_MEMORY_BYTES = 1 << 24 /* below this, the unit must have been left out */
 };
 
 static const TabularColumn COLUMNS[] = {
@@ -33,15 +33,15 @@ static const TabularColumn COLUMNS[] = {
 
 typedef struct {
     Arena *arena;
-    bool is_for_gce;
+    OfferCheck *check_offer;
     Catalogue *catalogue;
 } Loading;
 
 static const char *name_group(Arena *arena, const Offer *offer) {
-    char *type = arena_format(arena, "%.*s", TYPE_IN_NAME, offer->type);
+    char *type = arena_format(arena, "%.*s", MAX_TYPE_IN_NAME, offer->type);
     for (char *c = type; *c; c++)
         *c = isalnum((unsigned char)*c) ? (char)tolower((unsigned char)*c) : '-';
-    /* On GCE only the template tells one cluster's groups from another's. */
+    /* Where clusters share a project, only the template tells their groups apart. */
     const char *identity =
         arena_format(arena, "%s %s %s", offer->type, text_or(offer->copy, offer->template),
                      text_or(offer->zone, ""));
@@ -63,7 +63,7 @@ static bool check_count(const char *column, const char *text, int64_t least, int
                        text, (int)least);
 }
 
-/* A cell of CSV holds it as text. */
+/* In CSV, the cell holds the map as YAML text. */
 static bool read_provider_spec(Arena *arena, json_t *cell, Offer *offer, Error *error) {
     if (!cell)
         return true;
@@ -75,19 +75,6 @@ static bool read_provider_spec(Arena *arena, json_t *cell, Offer *offer, Error *
     return offer->provider_spec ||
            error_input(error,
                        "its provider_spec should be a map, such as {instanceType: m6i.large}");
-}
-
-static bool suits_provider(const Offer *offer, bool is_for_gce, Error *error) {
-    if (is_for_gce &&
-        (offer->copy || offer->provider_spec || offer->cpu || offer->memory || offer->gpus))
-        return error_input(error, "on GCE a row has only a type, a template, a zone and a max");
-    if (is_for_gce)
-        return (offer->template && offer->zone) ||
-               error_input(error, "it needs a template and a zone");
-    if (offer->zone)
-        return error_input(error, "a zone is only for GCE; copy a group that is in that zone");
-    return (offer->copy && !offer->template != !offer->provider_spec) ||
-           error_input(error, "it needs a group to copy, and either a template or a provider_spec");
 }
 
 static bool on_row(void *context, json_t *row, Error *error) {
@@ -108,24 +95,24 @@ static bool on_row(void *context, json_t *row, Error *error) {
     if (!label_value_is_valid(offer.type))
         return error_input(error, "a type may hold only letters, digits, '-', '_' and '.'");
     if (!check_amount("cpu", offer.cpu, 1, "4 or 500m", error) ||
-        !check_amount("memory", offer.memory, LEAST_MEMORY, "16Gi, with its unit", error) ||
+        !check_amount("memory", offer.memory, MIN_MEMORY_BYTES, "16Gi, with its unit", error) ||
         !check_count("gpus", offer.gpus, 0, &(int64_t){0}, error) ||
         !check_count("max", json_text_at(row, "max"), 1, &offer.max_size, error) ||
         !read_provider_spec(arena, json_at(row, "provider_spec"), &offer, error) ||
-        !suits_provider(&offer, loading->is_for_gce, error))
+        !loading->check_offer(&offer, error))
         return false;
     offer.group_name = name_group(arena, &offer);
     FOR_EACH (const Offer, earlier, *loading->catalogue)
         if (text_equal(earlier->group_name, offer.group_name))
             return error_input(error, "an earlier row offers it for the same group or zone");
     LIST_PUSH(arena, *loading->catalogue, offer);
-    return loading->catalogue->count <= MOST_OFFERS ||
-           error_input(error, "a catalogue may have up to %d rows", MOST_OFFERS);
+    return loading->catalogue->count <= MAX_OFFERS ||
+           error_input(error, "a catalogue may have up to %d rows", MAX_OFFERS);
 }
 
-bool catalogue_load(const char *path, bool is_for_gce, Arena *arena, Catalogue *catalogue,
+bool catalogue_read(const char *path, OfferCheck *check_offer, Arena *arena, Catalogue *catalogue,
                     Error *error) {
-    Loading loading = {arena, is_for_gce, catalogue};
+    Loading loading = {arena, check_offer, catalogue};
     return tabular_read(path, &(TabularFormat){COLUMNS, .on_row = on_row, .context = &loading},
                         error) ||
            error_wrap(error, "--machine-catalogue");

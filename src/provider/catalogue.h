@@ -5,19 +5,20 @@
 #include "base/error.h"
 #include "base/json.h"
 
+/* A row of the catalogue. Text is NULL for a column that it leaves out. */
 typedef struct {
     const char *type;
-    const char *group_name; /* the same for as long as the row is, so no type gets two groups */
-    const char *template;
+    const char *group_name; /* derived from the row, so that no row gets two groups */
     int64_t max_size;
-
-    /* For Cluster API and OpenShift; each may be NULL but the first. */
-    const char *copy, *cpu, *memory, *gpus;
+    const char *template, *copy, *zone, *cpu, *memory, *gpus;
     const char *provider_spec; /* JSON */
-
-    const char *zone; /* for GCE */
 } Offer;
 typedef LIST(Offer) Catalogue;
 
+/* Fails unless the row has the columns that a provider needs, and none that it would ignore. */
+typedef bool OfferCheck(const Offer *offer, Error *error);
+
+bool catalogue_read(const char *path, OfferCheck *check_offer, Arena *arena, Catalogue *catalogue,
+                    Error *error);
 bool catalogue_load(const char *path, bool is_for_gce, Arena *arena, Catalogue *catalogue,
                     Error *error);

@@ -1,36 +1,27 @@
 /* Where nodes come from. A provider reads its own objects into the roles 'group', 'subgroup',
- * 'machine' and 'infrastructure-template', and changes the size of a group. The views and the
- * planner know nothing else about it; docs/architecture.md lists what each role's documents hold.
- */
+ * 'machine' and 'infrastructure-template', and changes the size of a group. Nothing outside this
+ * folder knows more about it; docs/architecture.md lists what each role's documents hold.
+ *
+ * To add a provider, write a folder that defines a ProviderType, and add a row to providers.def. */
 #pragma once
 
 #include "model/cluster.h"
 #include "observe/reader.h"
 #include "observe/snapshot.h"
 #include "provider/catalogue.h"
+#include "provider/diagnosis.h"
+#include "provider/options.h"
 
+/* Where a provider records what it is about to send for a decision. The entry is durable once
+ * `append` has returned true; after false, nothing more may be sent. */
 typedef struct {
-    const char *name;
-    Texts auto_discovery;
-    const char *cloud_config;
-    const char *default_arch; /* NULL or empty to ask the environment */
-    bool cloud_config_is_authoritative;
-
-    /* For GCE. */
-    bool is_regional;
-    Texts nodes;
-    const char *gce_endpoint;
-    int64_t gce_operation_wait_seconds;
-} ProviderOptions;
-
-/* Where a provider writes down what it is about to send for a decision. The entry is durable once
- * `note` has returned true; after false, nothing more may be sent. */
-typedef struct {
-    bool (*note)(void *context, int64_t decision_id, const char *action, const char *subject,
-                 const char *detail);
+    bool (*append)(void *context, int64_t decision_id, const char *action, const char *subject,
+                   const char *detail);
     void *context;
     int64_t decision_id;
-} Notebook;
+} ActionLog;
+typedef ActionLog Notebook;
+#define notebook action_log
 
 /* A recorded decision. The group is as this pass last knew it. */
 typedef struct {
@@ -38,7 +29,7 @@ typedef struct {
     const Group *group;
     int64_t delta;
     const Instance *instance; /* the one that is to go, for a removal */
-    Notebook notebook;
+    ActionLog action_log;
     int64_t new_nodes, counted_deletions; /* as in its Decision */
 } Order;
 
@@ -58,43 +49,98 @@ typedef struct {
 /* Why a write failed, by the HTTP status of its last try. */
 const char *reason_for_status(long status);
 
-/* What a pass needs to warn of a wrong set-up in the provider's own terms. */
+/* The provider's own terms, for warnings and for `doctor`. */
 typedef struct {
-    const char *instances; /* what they are called */
-    const char *bounds;    /* where a group's minimum and maximum are set */
-    const char *warnings;  /* a query with a column `warning`, or NULL */
+    const char *instance;     /* what one is called, such that an "s" makes it plural */
+    const char *bounds;       /* where a group's minimum and maximum are set */
+    const char *opaque_kind;  /* optional: a kind of group whose instances need not be objects */
+    const char *warnings;     /* optional: a query with the column `warning`, run in every pass */
+    const char *declare_node; /* optional: a query with the column `fix`, which says how to declare
+                                 the CPU and memory of the nodes of :node_group */
+    const char *instances;
 } ProviderWording;
 
 typedef struct Provider Provider;
 
+/* A row of the table of providers: all that is known of one before it is opened. */
+typedef struct {
+    const char *name;          /* for --cloud-provider */
+    const ProviderFlag *flags; /* ends with a zeroed row */
+    ProviderWording wording;
+
+    /* Checks the options and the provider's environment variables, and sends nothing. */
+    Provider *(*open)(const ProviderOptions *options, Error *error);
+
+    /* See KindFinder. Without it, a Node is matched only by its provider ID and its name. */
+    NodeMatcher *match_node;
+    bool lists_all_instances; /* also those in no group, so every Node should have one */
+
+    /* Optional: how the provider's own objects get into a snapshot. */
+    struct {
+        const char *command; /* that prints them */
+        bool (*recognizes)(const json_t *object);
+        bool (*collect)(Provider *provider, json_t *object, Error *error);
+    } dump;
+
+    /* NULL if it cannot create groups. */
+    OfferCheck *check_offer;
+
+    /* Optional: fails if the groups of the latest pass must not be scaled together. */
+    bool (*check_groups)(Db *db, Error *error);
+
+    /* For `doctor`; both are optional. The first runs once the provider is connected, and returns
+     * false if a pass could not read from it. The second sees the database of a trial pass. */
+    bool (*check_access)(Provider *provider, Diagnosis *diagnosis);
+    void (*check_after_trial)(Provider *provider, Db *db, Diagnosis *diagnosis);
+} ProviderType;
+
+/* An open provider. Each has a struct of its own that starts with this one. */
 struct Provider {
+    const ProviderType *type;
     json_t *settings;    /* stored with the run's flags, for the views */
-    KindFinder kinds;    /* for snapshots */
+    KindFinder kinds;    /* of which `open` sets only `context`, `find` and `finish` */
     Catalogue catalogue; /* set before it reads anything; borrowed */
     ProviderWording wording;
 
-    /* Readies the provider for a live cluster, without sending anything. */
+    /* Prepares the provider for a live cluster, without sending anything. */
     bool (*connect)(Provider *provider, KubeClient *workload, Error *error);
 
-    /* Forgets the pass before, adds its kinds to the reader, and finishes it. */
+    /* Drops its state from the previous pass, adds its kinds to the reader, and finishes it. */
     bool (*observe)(Provider *provider, Reader *reader, Error *error);
 
-    /* Changes the target once at most, however often the write is tried. */
+    /* Changes the target at most once, however often the write is retried. */
     Outcome (*resize)(Provider *provider, const Order *order, Arena *arena);
 
-    /* The same, and sees to it that the order's instance is the one to go. */
+    /* Like `resize`, and makes sure that the order's instance is the one that is removed. */
     Outcome (*remove)(Provider *provider, const Order *order, Arena *arena);
 
-    /* Takes back whatever a removal that did not happen has left on an instance. NULL if a
-     * removal leaves nothing. */
-    bool (*spare)(Provider *provider, const Instance *instance, Error *error);
+    /* Clears what `remove` put on an instance, after a removal that did not happen. NULL if
+     * `remove` puts nothing there. */
+    union {
+        bool (*unmark)(Provider *provider, const Instance *instance, Error *error);
+        bool (*spare)(Provider *provider, const Instance *instance, Error *error);
+    };
 
-    /* The first makes a candidate real, with no instances. The second deletes an empty group. */
+    /* Creates the order's candidate group, with no instances. */
     Outcome (*create_group)(Provider *provider, const Order *order, Arena *arena);
+
+    /* Deletes the order's group, if it is still empty. */
     Outcome (*delete_group)(Provider *provider, const Order *order, Arena *arena);
 
     void (*close)(Provider *provider);
 };
 
-/* Checks the options, which are borrowed, and the provider's environment variables. */
+/* The table. It ends with NULL, and its first row is the default. */
+extern const ProviderType *const PROVIDERS[];
+
+/* NULL if the table has no such row. */
+const ProviderType *provider_find(const char *name);
+
+/* Such as "a, b or c": the providers that declare this flag, or with NULL, all. */
+const char *provider_names(Arena *arena, const char *flag);
+
+/* Opens the provider that the options name. It borrows their values. */
 Provider *provider_open(const ProviderOptions *options, Error *error);
+
+/* Reads the provider's catalogue from a file, into `arena`. */
+bool provider_load_catalogue(Provider *provider, const char *path, Arena *arena, Error *error);

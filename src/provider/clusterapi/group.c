@@ -1,5 +1,6 @@
 /* MachineDeployments, MachineSets and MachinePools, and their infrastructure templates. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/digest.h"
 #include "base/text.h"
@@ -153,6 +154,8 @@ static void read_pause(const Reading *reading, bool is_machine_api) {
     bool has_condition = group_reports_a_pause(reading->object);
     json_put_flag(reading->out->spec, "paused", is_annotated || has_condition);
     json_put_flag(reading->out->spec, "paused_from_above", !is_annotated && has_condition);
+    if (is_annotated)
+        json_put_text(reading->out->spec, "pause_annotation", CLUSTER_API_GROUP "/paused");
 }
 
 /* NULL if only Plimsoll, or nobody, is on record as having set replicas. */
@@ -196,6 +199,27 @@ static void read_subgroup(const Reading *reading, const json_t *deployment) {
         MAX(json_integer_at(set, "spec", "replicas"), json_integer_at(set, "status", "replicas")));
 }
 
+bool group_id_has_name(const char *id, const char *name) {
+    return text_equal(id, name) ||
+           (text_ends_with(id, name) && id[strlen(id) - strlen(name) - 1] == '/');
+}
+
+/* Keeps the whole object if the catalogue copies this group, or has created it. */
+static void keep_for_catalogue(const ClusterApi *provider, const Reading *reading) {
+    const char *id = json_text_at(reading->out->spec, "id");
+    FOR_EACH (const Offer, offer, provider->base.catalogue) {
+        if (!group_id_has_name(id, offer->copy) &&
+            !text_equal(reading->out->name, offer->group_name))
+            continue;
+        /* The items of a list need not say what they are. Only the group of the version is used. */
+        json_t *object = json_deep_copy(reading->object);
+        json_put_text(object, "kind", reading->out->kind);
+        json_put_new(object, "apiVersion", json_sprintf("%s/", reading->out->api_group));
+        json_object_set_new(provider->catalogue_groups, id, object);
+        return;
+    }
+}
+
 void group_read(const Reading *reading) {
     const ClusterApi *provider = reading->context;
     const json_t *group = reading->object, *spec = json_at(group, "spec");
@@ -233,7 +257,7 @@ void group_read(const Reading *reading) {
         json_put_text(out->spec, "copy_of",
                       arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace,
                                    annotation(reading, ORIGINAL_ANNOTATION)));
-    on_demand_note_group(provider, reading);
+    keep_for_catalogue(provider, reading);
 }
 
 void infrastructure_read(const Reading *reading) {

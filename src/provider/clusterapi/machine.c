@@ -1,4 +1,6 @@
-/* Machines. */
+/* Machines, and how a Node names its Machine. */
+#include <string.h>
+
 #include "base/text.h"
 #include "http/excerpt.h"
 #include "provider/clusterapi/clusterapi.h"
@@ -49,16 +51,37 @@ void machine_read(const Reading *reading) {
     json_put_text(out->spec, "provider_key",
                   provider_key(json_text_at(machine, "spec", "providerID")));
     const json_t *annotations = json_at(machine, "metadata", "annotations");
-    Texts marks = victim_annotations(reading->scratch, out->api_group);
+    Texts marks = delete_annotations(reading->scratch, out->api_group);
     FOR_EACH (const char *, key, marks) {
         const json_t *mark = json_at(annotations, *key);
         json_put_flag(out->status, "marked", mark);
         json_put_flag(out->status, "also_marked",
                       mark && json_at(annotations, DECISION_ANNOTATION) &&
-                          !text_equal(json_string_value(mark), OUR_MARK));
+                          !text_equal(json_string_value(mark), OUR_ANNOTATION_VALUE));
     }
     json_put(out->status, "marked_for", json_at(annotations, DECISION_ANNOTATION));
     json_put(out->status, "node", json_at(status, "nodeRef", "name"));
     json_put_text(out->status, "failure",
                   excerpt_of_failure(reading->scratch, text_or(failure_of(status), "")));
+}
+
+/* Cluster API annotates a Node with GROUP/machine and GROUP/cluster-namespace. OpenShift sets only
+ * the first, as NAMESPACE/NAME. */
+void machine_match_node(Arena *scratch, const json_t *node, json_t *references) {
+    json_t *annotations = json_at(node, "metadata", "annotations"), *value;
+    const char *key;
+    json_object_foreach (annotations, key, value) {
+        const size_t group_length = strcspn(key, "/");
+        if (!text_equal(key + group_length, "/machine"))
+            continue;
+        const char *api_group = arena_copy_part(scratch, key, group_length),
+                   *name = json_string_value(value);
+        const char *namespace =
+            json_text_at(annotations, arena_format(scratch, "%s/cluster-namespace", api_group));
+        if (strchr(name, '/'))
+            json_put_text(references, api_group, arena_format(scratch, "%s/%s", api_group, name));
+        else if (namespace)
+            json_put_text(references, api_group,
+                          arena_format(scratch, "%s/%s/%s", api_group, namespace, name));
+    }
 }

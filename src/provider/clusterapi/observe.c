@@ -4,19 +4,6 @@
 #include "provider/clusterapi/clusterapi.h"
 #include "sql.h"
 
-/* Groups are few, and are always listed: one that lacked the last pass's write would seem to have
- * been reset by another writer. */
-static const struct {
-    const char *name;
-    bool is_required;
-    Freshness freshness;
-} KINDS[] = {
-    {"Machine", true, READ_CHANGES_UNLESS_REMOVING},
-    {"MachineSet", true, READ_WHOLE},
-    {"MachineDeployment", false, READ_WHOLE},
-    {"MachinePool", false, READ_WHOLE},
-};
-
 /* Whether an earlier scope, or one for all namespaces, lists this scope's objects too. */
 static bool is_covered(const ClusterApi *provider, const Scope *scope) {
     FOR_EACH (const Scope, other, provider->scopes)
@@ -27,16 +14,16 @@ static bool is_covered(const ClusterApi *provider, const Scope *scope) {
 }
 
 static bool observe_scope(ClusterApi *provider, const Scope *scope, Reader *reader, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        if (scope->kind && !KINDS[i].is_required)
+    for (size_t i = 0; i < SCOPE_KIND_COUNT; i++) {
+        if (scope->kind && !SCOPE_KINDS[i].is_required)
             continue;
         Kind kind;
         KubeTarget target = {.namespace = scope->namespace};
-        kinds_find(provider, scope->api_group, KINDS[i].name, &kind);
+        clusterapi_find_kind(provider, scope->api_group, SCOPE_KINDS[i].name, &kind);
         if (!discovery_find(&provider->discovery, scope->api_group, scope->version, kind.name,
                             &target, error))
             return false;
-        if (!target.plural && KINDS[i].is_required && !scope->is_optional)
+        if (!target.plural && SCOPE_KINDS[i].is_required && !scope->is_optional)
             return error_failed(error,
                                 "the server has no kind %s in %s%s%s (HTTP 404 from discovery); "
                                 "check --cloud-provider, --cloud-config and $CAPI_GROUP",
@@ -44,7 +31,7 @@ static bool observe_scope(ClusterApi *provider, const Scope *scope, Reader *read
                                 text_or(scope->version, ""));
         if (target.plural)
             reader_add(reader, (Subject){provider->discovery.client, kind, target,
-                                         .freshness = KINDS[i].freshness});
+                                         .freshness = SCOPE_KINDS[i].freshness});
     }
     return true;
 }
@@ -69,20 +56,21 @@ static void observe_templates(ClusterApi *provider, Stock templates, Reader *rea
     }
 }
 
-bool machines_observe(Provider *base, Reader *reader, Error *error) {
+bool clusterapi_observe(Provider *base, Reader *reader, Error *error) {
     ClusterApi *provider = (ClusterApi *)base;
     discovery_free(&provider->discovery);
-    json_object_clear(provider->noted_groups);
+    json_object_clear(provider->catalogue_groups);
     FOR_EACH (const Scope, scope, provider->scopes)
         if (!is_covered(provider, scope) && !observe_scope(provider, scope, reader, error))
             return false;
     if (!reader_finish(reader, error) ||
-        !on_demand_offer_groups(provider, reader_staging(reader), reader_now(reader), error))
+        !clusterapi_offer_groups(provider, reader_staging(reader), reader_now(reader), error))
         return false;
 
     Arena *arena = &reader_staging(reader)->arena;
     LIST(Stock) kinds = {0};
-    for (Query *row = db_query(reader_staging(reader)->db, SQL_STAGED_INFRASTRUCTURE_KINDS);
+    for (Query *row =
+             db_query(reader_staging(reader)->db, SQL_CLUSTERAPI_STAGED_INFRASTRUCTURE_KINDS);
          query_next(row);)
         LIST_PUSH(arena, kinds,
                   (Stock){row_copy(row, "api_group", arena), row_copy(row, "kind", arena),

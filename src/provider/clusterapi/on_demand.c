@@ -10,35 +10,24 @@
 #include "provider/clusterapi/clusterapi.h"
 #include "provider/clusterapi/copy.h"
 
-static bool goes_by(const char *id, const char *name) {
-    return text_equal(id, name) ||
-           (text_ends_with(id, name) && id[strlen(id) - strlen(name) - 1] == '/');
-}
-
-void on_demand_note_group(const ClusterApi *provider, const Reading *reading) {
-    const char *id = json_text_at(reading->out->spec, "id");
-    FOR_EACH (const Offer, offer, provider->base.catalogue) {
-        if (!goes_by(id, offer->copy) && !text_equal(reading->out->name, offer->group_name))
-            continue;
-        /* The items of a list need not say what they are. Only the group of the version is used. */
-        json_t *object = json_deep_copy(reading->object);
-        json_put_text(object, "kind", reading->out->kind);
-        json_put_new(object, "apiVersion", json_sprintf("%s/", reading->out->api_group));
-        json_object_set_new(provider->noted_groups, id, object);
-        return;
-    }
+bool clusterapi_check_offer(const Offer *offer, Error *error) {
+    if (offer->zone)
+        return error_input(
+            error, "with this provider a row has no zone; copy a group that is in that zone");
+    return (offer->copy && !offer->template != !offer->provider_spec) ||
+           error_input(error, "it needs a group to copy, and either a template or a provider_spec");
 }
 
 /* Returns its ID, or NULL. */
 static const char *find_original(const ClusterApi *provider, const Offer *offer, Error *error) {
     const char *id, *found = NULL;
     json_t *object;
-    json_object_foreach (provider->noted_groups, id, object) {
-        if (found && goes_by(id, offer->copy)) {
+    json_object_foreach (provider->catalogue_groups, id, object) {
+        if (found && group_id_has_name(id, offer->copy)) {
             error_set(error, ERROR_INPUT, "that could be %s or %s", found, id);
             return NULL;
         }
-        found = goes_by(id, offer->copy) ? id : found;
+        found = group_id_has_name(id, offer->copy) ? id : found;
     }
     if (!found)
         error_set(error, ERROR_INPUT, "there is no such group");
@@ -49,25 +38,26 @@ static const char *find_original(const ClusterApi *provider, const Offer *offer,
 static bool read_group(const ClusterApi *provider, json_t *object, Arena *arena, Observation *seen,
                        Error *error) {
     Kind kind;
-    kinds_find(provider, text_cut(arena, json_text_at(object, "apiVersion"), '/').before,
-               arena_copy(arena, json_text_at(object, "kind")), &kind);
+    clusterapi_find_kind(provider, text_cut(arena, json_text_at(object, "apiVersion"), '/').before,
+                         arena_copy(arena, json_text_at(object, "kind")), &kind);
     return ingest_read(&kind, object, arena, seen, error);
 }
 
 static bool offer_group(ClusterApi *provider, const Offer *offer, Staging *staging, Error *error) {
     Arena *arena = &staging->arena;
     const char *original_id = arena_copy(arena, find_original(provider, offer, error));
-    json_t *copy =
-        original_id ? copy_group(json_at(provider->noted_groups, original_id), offer, error) : NULL;
+    json_t *copy = original_id
+                       ? copy_group(json_at(provider->catalogue_groups, original_id), offer, error)
+                       : NULL;
     if (!copy)
         return false;
     const char *id = arena_format(arena, "%.*s/%s", (int)(strrchr(original_id, '/') - original_id),
                                   original_id, offer->group_name);
     Observation candidate = {0};
-    bool exists = json_at(provider->noted_groups, id) != NULL;
+    bool exists = json_at(provider->catalogue_groups, id) != NULL;
     bool ok = exists || read_group(provider, copy, arena, &candidate, error);
     if (ok && !exists) {
-        json_object_del(provider->noted_groups, id); /* reading it has noted it */
+        json_object_del(provider->catalogue_groups, id); /* reading it has noted it */
         json_put_flag(candidate.status, "candidate", true);
         staging_replace(staging, &candidate);
     }
@@ -76,7 +66,7 @@ static bool offer_group(ClusterApi *provider, const Offer *offer, Staging *stagi
     return ok;
 }
 
-bool on_demand_offer_groups(void *context, Staging *staging, int64_t now, Error *error) {
+bool clusterapi_offer_groups(void *context, Staging *staging, int64_t now, Error *error) {
     ClusterApi *provider = context;
     Error problem;
     FOR_EACH (const Offer, offer, provider->base.catalogue)
@@ -169,7 +159,7 @@ static Outcome post_copy(Write *write, KubeTarget target, json_t *copy) {
 }
 
 /* The record has only some fields of the original, so it is read again in full. */
-Outcome on_demand_create(Provider *base, const Order *order, Arena *arena) {
+Outcome clusterapi_create_group(Provider *base, const Order *order, Arena *arena) {
     ClusterApi *provider = (ClusterApi *)base;
     Write write = {provider, provider->discovery.client, order, arena};
     const Offer *offer = base->catalogue.items;
@@ -197,7 +187,7 @@ static bool is_still_empty(Write *write, const json_t *object) {
 }
 
 /* The preconditions make the server refuse if anyone has touched the group since this last look. */
-Outcome on_demand_delete(Provider *base, const Order *order, Arena *arena) {
+Outcome clusterapi_delete_group(Provider *base, const Order *order, Arena *arena) {
     ClusterApi *provider = (ClusterApi *)base;
     Write write = {provider, provider->discovery.client, order, arena};
     KubeTarget target;

@@ -5,13 +5,13 @@
 #include "provider/clusterapi/clusterapi.h"
 
 typedef enum {
-    VICTIM_WRITTEN,
-    VICTIM_CHANGED, /* it is not the Machine that was planned on; the error says how */
-    VICTIM_FAILED,
-    VICTIM_IN_DOUBT, /* the mark may yet land */
-} VictimResult;
+    MARK_WRITTEN,
+    MARK_MACHINE_CHANGED, /* it is not the Machine that was planned on; the error says how */
+    MARK_FAILED,
+    MARK_IN_DOUBT, /* the mark may yet land */
+} MarkResult;
 
-Texts victim_annotations(Arena *arena, const char *api_group) {
+Texts delete_annotations(Arena *arena, const char *api_group) {
     Texts keys = {0};
     LIST_PUSH(arena, keys, arena_format(arena, "%s/delete-machine", api_group));
     if (text_equal(api_group, MACHINE_API_GROUP))
@@ -34,11 +34,12 @@ static json_t *make_patch(const json_t *machine, const char *api_group, const ch
         return NULL;
     Arena scratch = {0};
     json_t *annotations = json_pack("{ss?}", DECISION_ANNOTATION, decision_uid);
-    Texts keys = victim_annotations(&scratch, api_group);
+    Texts keys = delete_annotations(&scratch, api_group);
     FOR_EACH (const char *, key, keys) {
         const json_t *mark = json_at(machine, "metadata", "annotations", *key);
-        if (!mark || text_equal(json_string_value(mark), OUR_MARK))
-            json_put_new(annotations, *key, decision_uid ? json_string(OUR_MARK) : json_null());
+        if (!mark || text_equal(json_string_value(mark), OUR_ANNOTATION_VALUE))
+            json_put_new(annotations, *key,
+                         decision_uid ? json_string(OUR_ANNOTATION_VALUE) : json_null());
     }
     arena_free(&scratch);
     return json_pack("{s{ss so}}", "metadata", "resourceVersion",
@@ -46,60 +47,60 @@ static json_t *make_patch(const json_t *machine, const char *api_group, const ch
                      "annotations", annotations);
 }
 
-static VictimResult annotate_once(KubeClient *client, KubeTarget target, const Instance *instance,
-                                  const char *decision_uid, Error *error) {
+static MarkResult annotate_once(KubeClient *client, KubeTarget target, const Instance *instance,
+                                const char *decision_uid, Error *error) {
     json_t *machine = kube_get(client, target, error);
     if (!machine && kube_last_status(client) != HTTP_NOT_FOUND)
-        return VICTIM_FAILED;
+        return MARK_FAILED;
     const char *change = find_change(machine, instance, decision_uid != NULL);
     json_t *patch =
         change ? NULL : make_patch(machine, instance->group->object.api_group, decision_uid);
     json_decref(machine);
     if (change) {
         error_set(error, ERROR_FAILED, "%s %s", instance->name, change);
-        return VICTIM_CHANGED;
+        return MARK_MACHINE_CHANGED;
     }
     json_t *patched = patch ? kube_patch(client, target, patch, error) : json_null();
     json_decref(patched);
     const long status = kube_last_status(client);
     if (!patched && decision_uid && (!status || http_status_is_transient(status)))
-        return VICTIM_IN_DOUBT;
-    return patched ? VICTIM_WRITTEN : VICTIM_FAILED;
+        return MARK_IN_DOUBT;
+    return patched ? MARK_WRITTEN : MARK_FAILED;
 }
 
 /* A mark in doubt is written again. Both writes have one guard, so once the second has landed, the
  * first cannot arrive after the removal has been undone. */
-static VictimResult annotate(ClusterApi *provider, const Instance *instance,
-                             const char *decision_uid, Error *error) {
+static MarkResult annotate(ClusterApi *provider, const Instance *instance, const char *decision_uid,
+                           Error *error) {
     KubeClient *client = provider->discovery.client;
     KubeTarget target;
     if (!scopes_locate(provider, instance->group, "Machine", instance->name, &target, error))
-        return VICTIM_FAILED;
-    VictimResult result;
+        return MARK_FAILED;
+    MarkResult result;
     int attempts = 0;
     do
         result = annotate_once(client, target, instance, decision_uid, error);
-    while ((result == VICTIM_IN_DOUBT ||
-            (result == VICTIM_FAILED && kube_last_status(client) == HTTP_CONFLICT)) &&
+    while ((result == MARK_IN_DOUBT ||
+            (result == MARK_FAILED && kube_last_status(client) == HTTP_CONFLICT)) &&
            http_wait_to_retry(++attempts, kube_last_response(client)));
     return result;
 }
 
-Outcome victim_remove(Provider *provider, const Order *order, Arena *arena) {
+Outcome clusterapi_remove(Provider *provider, const Order *order, Arena *arena) {
     Error error;
     switch (annotate((ClusterApi *)provider, order->instance, order->decision_uid, &error)) {
-    case VICTIM_WRITTEN:
-        return resize_group(provider, order, arena);
-    case VICTIM_CHANGED:
+    case MARK_WRITTEN:
+        return clusterapi_resize(provider, order, arena);
+    case MARK_MACHINE_CHANGED:
         return (Outcome){OUTCOME_ABANDONED, REASON_INSTANCE_CHANGED,
                          arena_copy(arena, error.message)};
-    case VICTIM_FAILED:
-    case VICTIM_IN_DOUBT:
+    case MARK_FAILED:
+    case MARK_IN_DOUBT:
         break;
     }
     return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, arena_copy(arena, error.message)};
 }
 
-bool victim_spare(Provider *provider, const Instance *instance, Error *error) {
-    return annotate((ClusterApi *)provider, instance, NULL, error) != VICTIM_FAILED;
+bool clusterapi_unmark(Provider *provider, const Instance *instance, Error *error) {
+    return annotate((ClusterApi *)provider, instance, NULL, error) != MARK_FAILED;
 }

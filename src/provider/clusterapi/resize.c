@@ -54,7 +54,8 @@ static const char *find_change(const Write *write, const Observation *now) {
 static bool read_group(Write *write, const char **version, Outcome *outcome) {
     const Order *order = write->order;
     Kind kind;
-    kinds_find(write->provider, order->group->object.api_group, order->group->object.kind, &kind);
+    clusterapi_find_kind(write->provider, order->group->object.api_group, order->group->object.kind,
+                         &kind);
     json_t *object = kube_get(write->client, write->target, &write->error);
     Observation now = {0};
     const char *change = NULL;
@@ -100,7 +101,7 @@ static bool patch_group(Write *write, const char *version, Outcome *outcome) {
     return true;
 }
 
-Outcome resize_group(Provider *base, const Order *order, Arena *arena) {
+Outcome clusterapi_resize(Provider *base, const Order *order, Arena *arena) {
     ClusterApi *provider = (ClusterApi *)base;
     const Group *group = order->group;
     Write write = {provider, provider->discovery.client, order, group->target_size + order->delta,

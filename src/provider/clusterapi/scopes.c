@@ -25,8 +25,7 @@ static bool parse_discovery(Arena *arena, const char *text, Scope *scope, Error 
     return true;
 }
 
-static bool add_discovered(ClusterApi *provider, Scope base, Error *error) {
-    const Texts flags = provider->options->auto_discovery;
+static bool add_discovered(ClusterApi *provider, Texts flags, Scope base, Error *error) {
     if (!flags.count)
         LIST_PUSH(&provider->arena, provider->scopes, base);
     FOR_EACH (const char *, flag, flags) {
@@ -57,18 +56,19 @@ static bool check_variable(const char *name, Error *error) {
            error_input(error, "$%s may hold only small letters, digits, '.' and '-'", name);
 }
 
-bool scopes_configure(ClusterApi *provider, Error *error) {
+bool scopes_configure(ClusterApi *provider, const ProviderOptions *options, Error *error) {
     if (!check_variable("CAPI_GROUP", error) || !check_variable("CAPI_VERSION", error))
         return false;
     Scope base = {text_or(getenv("CAPI_GROUP"), CLUSTER_API_GROUP),
                   text_or(getenv("CAPI_VERSION"), NULL)};
-    bool is_openshift = text_equal(provider->options->name, "openshift");
+    bool is_openshift = text_equal(options->name, "openshift");
     if (is_openshift) {
         base.kind = "MachineSet";
         base.namespace = "openshift-cluster-api";
         base.is_optional = true;
     }
-    if (!add_discovered(provider, base, error))
+    if (!add_discovered(provider, provider_option(options, "node-group-auto-discovery").texts, base,
+                        error))
         return false;
 
     if (is_openshift) {

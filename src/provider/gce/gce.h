@@ -1,5 +1,6 @@
 /* Zonal managed instance groups of Google Compute Engine. docs/gce.md is the manual.
  *
+ *   gce.c                   is its row in the table of providers
  *   observe.c, snapshot.c   fill an inventory, from the API or from what gcloud printed
  *   inventory.c, mig.c      turn it into the record's groups and machines
  *   declared.c              works out a new node from an instance template and its kube-env
@@ -13,7 +14,8 @@
 typedef struct {
     Provider base;
     Arena arena;
-    const ProviderOptions *options;
+    const char *endpoint;
+    int64_t operation_wait_seconds;
     CloudConfig config;
     Selection selection;
     Choices named_by_flags; /* to which each pass adds its own groups afresh */
@@ -25,15 +27,16 @@ typedef struct {
     ManagedInstances snapshot_instances; /* which have yet to find their groups */
 } Gce;
 
-Provider *gce_open(const ProviderOptions *options, Error *error);
+extern const ProviderType GCE_PROVIDER;
 
 /* The provider's parts. */
 bool gce_observe(Provider *provider, Reader *reader, Error *error);
-bool gce_collect(void *provider, json_t *object, Error *error);
+bool gce_is_from_gcloud(const json_t *object);
+bool gce_collect(Provider *provider, json_t *object, Error *error);
 bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *error);
 Outcome gce_resize(Provider *provider, const Order *order, Arena *arena);
-Outcome gce_create(Provider *provider, const Order *order, Arena *arena);
-Outcome gce_delete(Provider *provider, const Order *order, Arena *arena);
+Outcome gce_create_group(Provider *provider, const Order *order, Arena *arena);
+Outcome gce_delete_group(Provider *provider, const Order *order, Arena *arena);
 
 /* The first adds Plimsoll's own groups to the selection. Once they have been looked for, the second
  * turns those that are missing into candidates. */

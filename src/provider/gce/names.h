@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* What the record has in place of an API group for the objects of Compute Engine. */
+#define COMPUTE_API_GROUP "compute.googleapis.com"
+
 /* How the API's own URLs start, whatever the endpoint. */
 #define COMPUTE_URL "https://www.googleapis.com/compute/v1"
 

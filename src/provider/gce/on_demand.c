@@ -60,7 +60,7 @@ void gce_offer_groups(const Gce *gce, Inventory *inventory) {
     }
 }
 
-Outcome gce_create(Provider *provider, const Order *order, Arena *arena) {
+Outcome gce_create_group(Provider *provider, const Order *order, Arena *arena) {
     const Gce *gce = (Gce *)provider;
     const GroupObject *planned = &order->group->object;
     const ResourceName name = name_of_group(arena, planned->namespace, planned->name);
@@ -68,7 +68,7 @@ Outcome gce_create(Provider *provider, const Order *order, Arena *arena) {
     const char *template =
         arena_format(arena, COMPUTE_URL "%s", json_text_at(spec, "machine_spec"));
     const Write write = {order->decision_uid,
-                         order->notebook,
+                         order->action_log,
                          "insert",
                          name.name,
                          name_beside(name, name.collection, NULL),
@@ -77,8 +77,7 @@ Outcome gce_create(Provider *provider, const Order *order, Arena *arena) {
                                            "baseInstanceName", name.name, "description",
                                            mig_own_description(arena, name.name),
                                            "instanceTemplate", template, "targetSize", 0)};
-    Outcome outcome =
-        operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds, arena);
+    Outcome outcome = operation_perform(&gce->compute, &write, gce->operation_wait_seconds, arena);
     json_decref(write.body);
     json_decref(spec);
 

@@ -92,19 +92,20 @@ static Operation send_write(const Compute *compute, const Write *write, Arena *a
                        .status = call.status};
 }
 
-static bool note(const Write *write, const char *action, const char *subject, const char *detail) {
-    const Notebook *notebook = &write->notebook;
-    return notebook->note(notebook->context, notebook->decision_id, action, subject, detail);
+static bool record(const Write *write, const char *action, const char *subject,
+                   const char *detail) {
+    const ActionLog *log = &write->action_log;
+    return log->append(log->context, log->decision_id, action, subject, detail);
 }
 
 Outcome operation_perform(const Compute *compute, const Write *write, int64_t wait_seconds,
                           Arena *arena) {
-    if (!note(write, "send", write->subject,
-              arena_format(arena, "%s, with requestId %s", write->verb, write->request_id)))
+    if (!record(write, "send", write->subject,
+                arena_format(arena, "%s, with requestId %s", write->verb, write->request_id)))
         return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, "the write could not be recorded"};
     Operation operation = send_write(compute, write, arena);
     if (operation.name)
-        note(write, "operation", operation.name, "Compute Engine has taken the request");
+        record(write, "operation", operation.name, "Compute Engine has taken the request");
     operation = await(compute, write->target, operation, wait_seconds, arena);
     switch (operation.state) {
     case OPERATION_DONE:

@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *request_id;
-    Notebook notebook;
+    ActionLog action_log;
     const char *verb;    /* for the record, such as "createInstances" */
     const char *subject; /* for the record: the names that it creates or deletes */
 

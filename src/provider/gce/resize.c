@@ -154,7 +154,7 @@ Outcome gce_resize(Provider *provider, const Order *order, Arena *arena) {
     if (!check_group(&change) || (order->delta < 0 && !check_instances(&change)))
         return change.refusal;
 
-    Write write = {order->decision_uid, order->notebook, .target = change.mig.name,
+    Write write = {order->decision_uid, order->action_log, .target = change.mig.name,
                    .method = "POST"};
     /* A decision is one write, so an increase that one call cannot name is a resize as well. */
     if (order->instance)
@@ -164,12 +164,12 @@ Outcome gce_resize(Provider *provider, const Order *order, Arena *arena) {
     else
         plan_resize(&change, &write);
     const Outcome outcome =
-        operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds, arena);
+        operation_perform(&gce->compute, &write, gce->operation_wait_seconds, arena);
     json_decref(write.body);
     return outcome;
 }
 
-Outcome gce_delete(Provider *provider, const Order *order, Arena *arena) {
+Outcome gce_delete_group(Provider *provider, const Order *order, Arena *arena) {
     const Gce *gce = (Gce *)provider;
     Change change = {&gce->compute, order, arena};
     if (!check_group(&change) || !check_instances(&change))
@@ -177,8 +177,7 @@ Outcome gce_delete(Provider *provider, const Order *order, Arena *arena) {
     if (!mig_is_ours(&change.mig, arena))
         return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED,
                          "its mark was taken off after it was read"};
-    const Write write = {order->decision_uid,  order->notebook, "delete",
-                         change.mig.name.name, change.mig.name, "DELETE"};
-    return operation_perform(&gce->compute, &write, gce->options->gce_operation_wait_seconds,
-                             arena);
+    const Write write = {order->decision_uid,  order->action_log, "delete",
+                         change.mig.name.name, change.mig.name,   "DELETE"};
+    return operation_perform(&gce->compute, &write, gce->operation_wait_seconds, arena);
 }

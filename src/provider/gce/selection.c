@@ -74,8 +74,10 @@ static const Choice *find_named(const Selection *selection, ResourceName group) 
 
 bool selection_parse(const ProviderOptions *options, Arena *arena, Selection *selection,
                      Error *error) {
-    selection->is_regional = options->is_regional;
-    FOR_EACH (const char *, flag, options->nodes) {
+    const Texts named = provider_option(options, "nodes").texts;
+    const Texts discovery = provider_option(options, "node-group-auto-discovery").texts;
+    selection->is_regional = provider_option(options, "regional").is_on;
+    FOR_EACH (const char *, flag, named) {
         Choice choice = {0};
         if (!parse_named(arena, *flag, &choice, error))
             return error_wrap(error, "--nodes=%s", *flag);
@@ -83,7 +85,7 @@ bool selection_parse(const ProviderOptions *options, Arena *arena, Selection *se
             return error_input(error, "--nodes names the group %s twice", choice.group.name);
         LIST_PUSH(arena, selection->named, choice);
     }
-    FOR_EACH (const char *, flag, options->auto_discovery) {
+    FOR_EACH (const char *, flag, discovery) {
         Choice choice = {0};
         if (!parse_discovery(arena, *flag, &choice, error))
             return error_wrap(error, "--node-group-auto-discovery=%s", *flag);

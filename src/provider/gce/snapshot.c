@@ -72,8 +72,16 @@ static bool collect_instances(Gce *gce, json_t *object, Error *error) {
     return ok;
 }
 
-bool gce_collect(void *provider, json_t *object, Error *error) {
-    Gce *gce = provider;
+/* A managed instance is the one thing that gcloud prints without a kind. */
+bool gce_is_from_gcloud(const json_t *object) {
+    const char *kind = json_text_at(object, "kind");
+    return kind ? text_starts_with(kind, "compute#")
+                : json_at(object, "instance") || json_at(object, "currentAction") ||
+                      json_at(object, "managedInstances");
+}
+
+bool gce_collect(Provider *provider, json_t *object, Error *error) {
+    Gce *gce = (Gce *)provider;
     Inventory *inventory = &gce->snapshot;
     const char *kind = arena_copy(&inventory->arena, json_text_at(object, "kind"));
     const char *name = arena_copy(&inventory->arena, json_text_at(object, "name"));

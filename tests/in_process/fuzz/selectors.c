@@ -69,18 +69,21 @@ static void check_matching(Arena *arena, const json_t *input) {
 }
 
 static void check_flags(Sample sample) {
-    const Texts flag = {&sample.text, 1};
-    const ProviderOptions choices[] = {
-        {"clusterapi", flag}, {"openshift", flag}, {"gce", flag}, {"gce", .nodes = flag}};
-    for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        Error error;
-        Provider *provider = provider_open(&choices[i], &error);
-        if (!provider) {
-            assert(error.kind == ERROR_INPUT);
-            continue;
+    for (const ProviderType *const *type = PROVIDERS; *type; type++) {
+        for (const ProviderFlag *flag = (*type)->flags; flag->name; flag++) {
+            if (!flag->selects_groups || flag->type != PROVIDER_TEXTS)
+                continue;
+            ProviderArgument argument = {flag->name, {.texts = {&sample.text, 1}}};
+            Error error;
+            Provider *provider =
+                provider_open(&(ProviderOptions){(*type)->name, {&argument, 1}}, &error);
+            if (!provider) {
+                assert(error.kind == ERROR_INPUT);
+                continue;
+            }
+            assert_storable(sample.arena, provider->settings);
+            provider->close(provider);
         }
-        assert_storable(sample.arena, provider->settings);
-        provider->close(provider);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "observe/workload.h"
 #include "provider/catalogue.h"
 #include "provider/gce/config.h"
+#include "provider/provider.h"
 
 #define PATH "/the input"
 
@@ -54,8 +55,8 @@ static bool read_prices(Arena *arena, json_t *out, Error *error) {
 
 static bool read_catalogue(Arena *arena, json_t *out, Error *error) {
     Catalogue catalogue = {0};
-    bool is_for_gce = memmem(content.start, content.length, "zone", 4);
-    if (!catalogue_load(PATH, is_for_gce, arena, &catalogue, error))
+    const char *provider = memmem(content.start, content.length, "zone", 4) ? "gce" : "clusterapi";
+    if (!catalogue_read(PATH, provider_find(provider)->check_offer, arena, &catalogue, error))
         return false;
     FOR_EACH (const Offer, offer, catalogue) {
         assert(offer->max_size > 0 && !json_at(out, offer->group_name));

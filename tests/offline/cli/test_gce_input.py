@@ -100,7 +100,7 @@ def test_the_cloud_config_bounds_discovery_in_a_snapshot_too(plimsoll):
 
 
 @pytest.mark.parametrize("flag, cause", [
-    ("--cloud-provider=clusterapi", "--nodes and --regional go with --cloud-provider=gce"),
+    ("--cloud-provider=clusterapi", "--nodes needs --cloud-provider=gce"),
     ("--nodes=5", "MIN:MAX:URL"),
     (f"--nodes=x:1:{GROUP}", 'the minimum is "x"'),
     (f"--nodes=2:1:{GROUP}", "the maximum is below the minimum"),

@@ -34,7 +34,7 @@ def test_no_file_or_folder_is_created(plimsoll):
 
 def test_formats(plimsoll):
     result = plimsoll.run("doctor", "--kubeconfig=absent\033[2J", status=1)
-    assert "to mend:" in result.stdout and "\033" not in result.stdout
+    assert "to fix:" in result.stdout and "\033" not in result.stdout
     assert result.stderr == "plimsoll: found 1 problem\n"
     rows = list(csv.DictReader(plimsoll.run("doctor", "-o", "csv", "-q",
                                             status=1).stdout.splitlines()))

@@ -1,0 +1,113 @@
+/* The table of providers, and all that looks at more than one of its rows. */
+#include "base/text.h"
+#include "provider/provider.h"
+
+#define PROVIDER(type) extern const ProviderType type;
+#include "provider/providers.def"
+#undef PROVIDER
+
+const ProviderType *const PROVIDERS[] = {
+#define PROVIDER(type) &(type),
+#include "provider/providers.def"
+#undef PROVIDER
+    NULL,
+};
+
+const ProviderType *provider_find(const char *name) {
+    const ProviderType *const *type = PROVIDERS;
+    while (*type && !text_equal((*type)->name, name))
+        type++;
+    return *type;
+}
+
+static bool has_flag(const ProviderType *type, const char *name) {
+    for (const ProviderFlag *flag = type->flags; flag->name; flag++)
+        if (text_equal(flag->name, name))
+            return true;
+    return false;
+}
+
+const char *provider_names(Arena *arena, const char *flag) {
+    Texts names = {0};
+    for (const ProviderType *const *type = PROVIDERS; *type; type++)
+        if (!flag || has_flag(*type, flag))
+            LIST_PUSH(arena, names, (*type)->name);
+    if (names.count < 2)
+        return texts_join(arena, names, "");
+    const char *last = names.items[--names.count];
+    return arena_format(arena, "%s or %s", texts_join(arena, names, ", "), last);
+}
+
+static bool is_set(const ProviderOptions *options, const ProviderFlag *flag) {
+    const ProviderValue value = provider_option(options, flag->name);
+    return flag->type == PROVIDER_SWITCH  ? value.is_on
+           : flag->type == PROVIDER_TEXT  ? !text_is_empty(value.text)
+           : flag->type == PROVIDER_TEXTS ? value.texts.count > 0
+                                          : value.seconds > 0;
+}
+
+/* To ignore another provider's choice of groups would scale groups that the user left out. */
+static bool check_choice(const ProviderType *chosen, const ProviderOptions *options, Arena *scratch,
+                         Error *error) {
+    if (!chosen)
+        return error_input(error, "--cloud-provider: \"%s\" is not supported; choose %s",
+                           options->name, provider_names(scratch, NULL));
+    for (const ProviderType *const *type = PROVIDERS; *type; type++)
+        for (const ProviderFlag *flag = (*type)->flags; flag->name; flag++)
+            if (flag->selects_groups && is_set(options, flag) && !has_flag(chosen, flag->name))
+                return error_input(error, "--%s needs --cloud-provider=%s", flag->name,
+                                   provider_names(scratch, flag->name));
+    return true;
+}
+
+static const ProviderType *type_that_dumped(const json_t *object) {
+    const ProviderType *const *type = PROVIDERS;
+    while (*type && !((*type)->dump.recognizes && (*type)->dump.recognizes(object)))
+        type++;
+    return *type;
+}
+
+static bool is_cloud_object(const json_t *object) {
+    return type_that_dumped(object) != NULL;
+}
+
+static bool collect(void *collector, json_t *object, Error *error) {
+    Provider *provider = collector;
+    const ProviderType *type = type_that_dumped(object);
+    return type == provider->type
+               ? type->dump.collect(provider, object, error)
+               : error_input(error, "this is from %s, and needs --cloud-provider=%s",
+                             type->dump.command, type->name);
+}
+
+Provider *provider_open(const ProviderOptions *options, Error *error) {
+    const ProviderType *type = provider_find(options->name);
+    Arena scratch = {0};
+    Provider *provider =
+        check_choice(type, options, &scratch, error) ? type->open(options, error) : NULL;
+    arena_free(&scratch);
+    if (!provider)
+        return NULL;
+    provider->type = type;
+    provider->wording = type->wording;
+    provider->kinds.match_node = type->match_node;
+    provider->kinds.is_cloud_object = is_cloud_object;
+    provider->kinds.collect = collect;
+    provider->kinds.collector = provider;
+    provider->kinds.accepts_empty_array = type->dump.collect != NULL;
+    return provider;
+}
+
+bool provider_load_catalogue(Provider *provider, const char *path, Arena *arena, Error *error) {
+    const ProviderType *type = provider->type;
+    return type->check_offer
+               ? catalogue_read(path, type->check_offer, arena, &provider->catalogue, error)
+               : error_input(error, "--machine-catalogue: the provider %s cannot create groups",
+                             type->name);
+}
+
+bool catalogue_load(const char *path, bool is_for_gce, Arena *arena, Catalogue *catalogue,
+                    Error *error) {
+    return catalogue_read(path, PROVIDERS[is_for_gce ? 2 : 0]->check_offer, arena, catalogue,
+                          error);
+}
