@@ -4,6 +4,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "decode/decode.h"
+#include "model/roles.h"
 #include "observe/workload.h"
 
 static const Field CONFIG_MAP_FIELDS[] = {
@@ -39,7 +40,7 @@ static bool read_rules(json_t *map, json_t *rules, Error *error) {
  * stops nothing. */
 static void read_priority_map(const Reading *reading) {
     Observation *out = reading->out;
-    out->role = "priorities";
+    out->role = ROLE_PRIORITIES;
     const char *text = text_or(json_text_at(reading->object, "data", "priorities"), "");
     Error error;
     json_t *map = decode_single(text, strlen(text), &error), *rules = json_array();
@@ -72,7 +73,7 @@ static bool keep_pauses(json_t *map, json_t *kept) {
 /* What cannot be read may have been a pause, and so is one. */
 static void read_pause_map(const Reading *reading) {
     Observation *out = reading->out;
-    out->role = "pauses";
+    out->role = ROLE_PAUSES;
     const char *text = text_or(json_text_at(reading->object, "data", PAUSE_MAP_KEY), "{}");
     json_t *map = json_loads(text, 0, NULL);
     if (!keep_pauses(map, out->spec))

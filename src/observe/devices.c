@@ -1,4 +1,5 @@
 /* Dynamic Resource Allocation. Only so much is read as tells which pods use it. */
+#include "model/roles.h"
 #include "observe/workload.h"
 
 static const Field DEVICE_CLASS_FIELDS[] = {
@@ -10,7 +11,7 @@ static const Field DEVICE_CLASS_FIELDS[] = {
 static void read_device_class(const Reading *reading) {
     json_t *resource = json_at(reading->object, "spec", "extendedResourceName");
     if (resource)
-        reading->out->role = "device-class";
+        reading->out->role = ROLE_DEVICE_CLASS;
     json_put(reading->out->spec, "resource", resource);
 }
 

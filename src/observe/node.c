@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "model/marks.h"
+#include "model/roles.h"
 #include "observe/workload.h"
 
 static const Field NODE_CONDITION_FIELDS[] = {{"type", FIELD_TEXT, .tag = 1},
@@ -123,7 +124,7 @@ static void read_taints(json_t *taints, json_t *out) {
 static void read_node(const Reading *reading) {
     const json_t *node = reading->object;
     Observation *out = reading->out;
-    out->role = "node";
+    out->role = ROLE_NODE;
     json_put(out->metadata, "labels", json_at(node, "metadata", "labels"));
     read_annotations(json_at(node, "metadata", "annotations"), out->metadata);
     const KindFinder *provider = reading->context;

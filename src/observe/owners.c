@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/roles.h"
 #include "observe/workload.h"
 
 static const Field NAMESPACE_FIELDS[] = {OBJECT_FIELDS({"labels", FIELD_TEXT_MAP}), {0}};
@@ -30,7 +31,7 @@ static const Field BUDGET_FIELDS[] = {
 };
 
 static void read_namespace(const Reading *reading) {
-    reading->out->role = "namespace";
+    reading->out->role = ROLE_NAMESPACE;
     json_put(reading->out->metadata, "labels", json_at(reading->object, "metadata", "labels"));
 }
 
@@ -56,7 +57,7 @@ void controller_put_owners(const Reading *reading) {
 }
 
 static void read_controller(const Reading *reading) {
-    reading->out->role = "controller";
+    reading->out->role = ROLE_CONTROLLER;
     controller_put_owners(reading);
     json_put(reading->out->spec, "replicas", json_at(reading->object, "spec", "replicas"));
     json_put(reading->out->spec, "parallelism", json_at(reading->object, "spec", "parallelism"));
@@ -66,7 +67,7 @@ static void read_budget(const Reading *reading) {
     const json_t *spec = json_at(reading->object, "spec"),
                  *status = json_at(reading->object, "status");
     Observation *out = reading->out;
-    out->role = "budget";
+    out->role = ROLE_BUDGET;
     object_put_selector(out->spec, "selector", json_at(spec, "selector"));
 
     /* The API refuses evictions under a budget whose controller has not caught up with its spec. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "http/excerpt.h"
 #include "kube/list.h"
+#include "model/roles.h"
 #include "observe/ingest.h"
 #include "sql.h"
 
@@ -65,7 +66,7 @@ static void read_event(const Reading *reading) {
         json_put(out->status, "at", json_at(event, "lastTimestamp"));
     }
     if (json_object_size(out->spec))
-        out->role = "peer-event";
+        out->role = ROLE_PEER_EVENT;
 }
 
 const Kind KIND_PEER_EVENT = {"", "Event", true, EVENT_FIELDS, read_event};

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "decode/tabular.h"
+#include "model/roles.h"
 #include "observe/ingest.h"
 
 static const double HIGHEST_PRICE = 1e12;
@@ -179,7 +180,7 @@ json_t *prices_load(const char *path, Error *error) {
 void prices_stage(Staging *staging, json_t *prices) {
     if (!prices)
         return;
-    Observation list = {"prices",
+    Observation list = {ROLE_PRICES,
                         "plimsoll.io",
                         "PriceList",
                         "",

@@ -2,6 +2,7 @@
  * and their limits. */
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/roles.h"
 #include "observe/in_tree.h"
 #include "observe/workload.h"
 
@@ -113,7 +114,7 @@ static void read_terms(const json_t *object, const char *size, json_t *out) {
 static void read_claim(const Reading *reading) {
     const json_t *claim = reading->object, *annotations = json_at(claim, "metadata", "annotations");
     Observation *out = reading->out;
-    out->role = "claim";
+    out->role = ROLE_CLAIM;
     object_put_owner(out->metadata, object_controller(claim));
     json_put(out->spec, "owner_uid", json_at(object_controller(claim), "uid"));
     read_terms(claim, json_text_at(claim, "spec", "resources", "requests", "storage"), out->spec);
@@ -128,7 +129,7 @@ static void read_claim(const Reading *reading) {
 static void read_volume(const Reading *reading) {
     const json_t *volume = reading->object, *spec = json_at(volume, "spec");
     Observation *out = reading->out;
-    out->role = "volume";
+    out->role = ROLE_VOLUME;
     json_put(out->metadata, "labels", json_at(volume, "metadata", "labels"));
     read_terms(volume, json_text_at(spec, "capacity", "storage"), out->spec);
     json_put(out->spec, "nodeAffinity",
@@ -161,7 +162,7 @@ static void read_class(const Reading *reading) {
     const json_t *class = reading->object;
     const char *driver = in_tree_driver(json_text_at(class, "provisioner"));
     Observation *out = reading->out;
-    out->role = "storage-class";
+    out->role = ROLE_STORAGE_CLASS;
     if (!text_equal(driver, "kubernetes.io/no-provisioner"))
         json_put_text(out->spec, "driver", driver);
     json_put_flag(out->spec, "waits_for_pod",
@@ -176,19 +177,19 @@ static void read_csi_node(const Reading *reading) {
         json_put(limits, text_or(json_text_at(driver, "name"), ""),
                  json_at(driver, "allocatable", "count"));
     if (json_object_size(limits))
-        reading->out->role = "csi-node";
+        reading->out->role = ROLE_CSI_NODE;
     json_put_new(reading->out->spec, "limits", limits);
 }
 
 static void read_csi_driver(const Reading *reading) {
     if (json_true_at(reading->object, "spec", "storageCapacity"))
-        reading->out->role = "room-reporter";
+        reading->out->role = ROLE_CSI_DRIVER;
 }
 
 static void read_csi_capacity(const Reading *reading) {
     const json_t *room = reading->object;
     Observation *out = reading->out;
-    out->role = "storage-room";
+    out->role = ROLE_STORAGE_CAPACITY;
     json_put(out->spec, "class", json_at(room, "storageClassName"));
     object_put_selector(out->spec, "nodes", json_at(room, "nodeTopology"));
     put_bytes(out->status,
@@ -201,7 +202,7 @@ static void read_attachment(const Reading *reading) {
     Observation *out = reading->out;
     if (!json_at(spec, "attacher") || !json_at(spec, "source", "persistentVolumeName"))
         return;
-    out->role = "attachment";
+    out->role = ROLE_ATTACHMENT;
     json_put(out->spec, "driver", json_at(spec, "attacher"));
     json_put(out->spec, "node", json_at(spec, "nodeName"));
     json_put(out->status, "volume", json_at(spec, "source", "persistentVolumeName"));

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "model/roles.h"
 #include "observe/prices.h"
 #include "provider/clusterapi/clusterapi.h"
 #include "provider/clusterapi/copy.h"
@@ -188,7 +189,7 @@ static void read_subgroup(const Reading *reading, const json_t *deployment) {
     const json_t *set = reading->object;
     Observation *out = reading->out;
     int64_t revision;
-    out->role = "subgroup";
+    out->role = ROLE_SUBGROUP;
     object_put_owner(out->metadata, deployment);
     if (text_to_integer(
             text_or(annotation(reading, "machinedeployment.clusters.x-k8s.io/revision"), ""),
@@ -233,7 +234,7 @@ void group_read(const Reading *reading) {
         read_subgroup(reading, deployment);
         return;
     }
-    out->role = "group";
+    out->role = ROLE_GROUP;
     json_put(out->metadata, "labels", json_at(group, "metadata", "labels"));
     json_put_text(out->spec, "id",
                   arena_format(reading->scratch, "%s/%s/%s", out->kind, out->namespace, out->name));
@@ -269,5 +270,5 @@ void infrastructure_read(const Reading *reading) {
     json_put_text(out->spec, "instance_type",
                   instance_type_of(json_at(reading->object, "spec", "template", "spec")));
     if (json_object_size(out->spec))
-        out->role = "infrastructure-template";
+        out->role = ROLE_INFRASTRUCTURE_TEMPLATE;
 }

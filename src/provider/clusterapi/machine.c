@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "http/excerpt.h"
+#include "model/roles.h"
 #include "provider/clusterapi/clusterapi.h"
 
 const Field MACHINE_FIELDS[] = {
@@ -15,6 +16,14 @@ const Field MACHINE_FIELDS[] = {
               MEMBERS({"v1beta1", FIELD_OBJECT, MEMBERS({"failureMessage", FIELD_TEXT})})})},
     {0},
 };
+
+Texts delete_annotations(Arena *arena, const char *api_group) {
+    Texts keys = {0};
+    LIST_PUSH(arena, keys, arena_format(arena, "%s/delete-machine", api_group));
+    if (text_equal(api_group, MACHINE_API_GROUP))
+        LIST_PUSH(arena, keys, MACHINE_API_GROUP "/cluster-api-delete-machine");
+    return keys;
+}
 
 /* v1beta2 keeps the message among its deprecated fields, whatever the phase. */
 static const char *failure_of(const json_t *status) {
@@ -44,7 +53,7 @@ static void put_owner(const Reading *reading) {
 void machine_read(const Reading *reading) {
     const json_t *machine = reading->object, *status = json_at(machine, "status");
     Observation *out = reading->out;
-    out->role = "machine";
+    out->role = ROLE_MACHINE;
     json_put(out->metadata, "labels", json_at(machine, "metadata", "labels"));
     put_owner(reading);
     json_put_text(out->spec, "cluster", cluster_name_of(reading));

@@ -11,14 +11,6 @@ typedef enum {
     MARK_IN_DOUBT, /* the mark may yet land */
 } MarkResult;
 
-Texts delete_annotations(Arena *arena, const char *api_group) {
-    Texts keys = {0};
-    LIST_PUSH(arena, keys, arena_format(arena, "%s/delete-machine", api_group));
-    if (text_equal(api_group, MACHINE_API_GROUP))
-        LIST_PUSH(arena, keys, MACHINE_API_GROUP "/cluster-api-delete-machine");
-    return keys;
-}
-
 static const char *find_change(const json_t *machine, const Instance *instance, bool marks) {
     if (!text_equal(json_text_at(machine, "metadata", "uid"), instance->uid) ||
         json_text_at(machine, "metadata", "deletionTimestamp"))

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/reasons.h"
+#include "model/roles.h"
 #include "observe/ingest.h"
 #include "provider/gce/template.h"
 #include "sql.h"
@@ -122,7 +123,7 @@ static bool stage_as_before(const Holding *group, Staging *staging, Arena *arena
                             .metadata = row_json(row, "metadata"),
                             .spec = row_json(row, "spec"),
                             .status = row_json(row, "status")};
-        if (text_equal(seen.role, "group"))
+        if (text_equal(seen.role, ROLE_GROUP))
             put_status(group, seen.status);
         staging_replace(staging, &seen);
         ingest_release(&seen);
@@ -169,7 +170,7 @@ static bool stage_facts(Staging *staging, const char *role, const char *kind, co
 static bool stage_kube_proxy(Staging *staging, Error *error) {
     return stage(
         staging,
-        (Observation){"static-pod", COMPUTE_API_GROUP, "StaticPod", "kube-system", "kube-proxy",
+        (Observation){ROLE_STATIC_POD, COMPUTE_API_GROUP, "StaticPod", "kube-system", "kube-proxy",
                       .metadata = json_pack("{sb s{ss ss}}", "mirror", true, "labels", "component",
                                             "kube-proxy", "tier", "node"),
                       .spec = json_pack("{s{si}}", "requests", "cpu", KUBE_PROXY_MILLICORES),
@@ -183,9 +184,9 @@ bool inventory_stage(Inventory *inventory, Staging *staging, int64_t now, Error 
         const Mig *mig = &(*group)->mig;
         if (mig->bounds.max &&
             !(stage_group(inventory, *group, staging, now, error) &&
-              stage_facts(staging, "instance-template", TEMPLATE_KIND, inventory->templates,
+              stage_facts(staging, ROLE_INSTANCE_TEMPLATE, TEMPLATE_KIND, inventory->templates,
                           name_path(arena, mig->template), error) &&
-              stage_facts(staging, "machine-type", MACHINE_TYPE_KIND, inventory->machine_types,
+              stage_facts(staging, ROLE_MACHINE_TYPE, MACHINE_TYPE_KIND, inventory->machine_types,
                           name_path(arena, inventory_machine_type(inventory, mig)), error)))
             return false;
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/roles.h"
 #include "provider/gce/errors.h"
 
 static const Field MIG_FIELDS[] = {
@@ -117,7 +118,7 @@ bool mig_is_ours(const Mig *mig, Arena *arena) {
 }
 
 Observation mig_observe(const Mig *mig, const Blueprint *blueprint, Arena *arena) {
-    Observation group = observe("group", MIG_KIND, mig, mig->name.name, arena);
+    Observation group = observe(ROLE_GROUP, MIG_KIND, mig, mig->name.name, arena);
     group.uid = mig->id;
     json_put_text(group.spec, "id", name_group_id(arena, mig->name));
     json_put_integer(group.spec, "min_size", mig->bounds.min);
@@ -189,7 +190,7 @@ int64_t managed_instances_count_staying(ManagedInstances instances) {
  * group recreates it. While on standby it is another object, so its clock starts as it resumes. */
 Observation managed_instance_observe(const ManagedInstance *instance, const Mig *mig,
                                      Arena *arena) {
-    Observation machine = observe("machine", INSTANCE_KIND, mig, instance->name.name, arena);
+    Observation machine = observe(ROLE_MACHINE, INSTANCE_KIND, mig, instance->name.name, arena);
     json_put_new(machine.metadata, "owner",
                  json_pack("{ss so}", "kind", MIG_KIND, "name", json_text(mig->name.name)));
     json_put_text(machine.spec, "hostname", instance->name.name);
