@@ -77,6 +77,14 @@ class Plimsoll:
             quick = Plimsoll(self.folder, RELEASE)
             quick.run("verify")
             assert json.loads(quick.run("replay", "--output=json").stdout)["reworded"] == 0
+            self._check_dictionary()
+
+    def _check_dictionary(self):
+        """Every key of a finding is documented. A file of an older format has no dictionary."""
+        with self.reading():
+            if self.rows("SELECT 1 FROM sqlite_schema WHERE name = 'finding_keys'"):
+                assert self.rows("""SELECT topic, key FROM findings, json_each(finding)
+                                    EXCEPT SELECT topic, key FROM finding_keys""") == []
 
     @contextmanager
     def reading(self):
