@@ -1,4 +1,4 @@
-/* The database: where it lies, whether a pass could write it, and whether it is sound. */
+/* The database: where it is, whether a pass could write it, and whether it is intact. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -63,22 +63,23 @@ static void check_file_system(Doctor *doctor, const char *path, int64_t file_byt
     struct statfs system;
     if (statfs(path, &system) != 0) {
         report(doctor, CHECK_UNCHECKED,
-               doctor_text(doctor, "could not learn its file system: %s", strerror(errno)), NULL);
+               doctor_text(doctor, "could not determine its file system: %s", strerror(errno)),
+               NULL);
         return;
     }
     for (size_t i = 0; i < COUNT_OF(UNSUITABLE_FILE_SYSTEMS); i++)
         if (UNSUITABLE_FILE_SYSTEMS[i].type == (uint32_t)system.f_type)
             report(doctor, UNSUITABLE_FILE_SYSTEMS[i].status, UNSUITABLE_FILE_SYSTEMS[i].detail,
                    "put --db on a local disk or a block volume");
-    /* An upgrade or a prune may log about as much as the file holds. */
+    /* An upgrade or a prune may write a WAL about as large as the file. */
     double free_bytes = (double)system.f_bavail * (double)system.f_frsize;
     if (free_bytes < (double)MAX(file_bytes, MIN_FREE_BYTES))
         report(doctor, system.f_bavail ? CHECK_WARNING : CHECK_PROBLEM,
                doctor_text(doctor, "its file system has only %.1f MB free", free_bytes / 1e6),
-               "make room, or lower --retain and run `plimsoll prune`");
+               "free some space, or lower --retain and run `plimsoll prune`");
 }
 
-/* One that does not exist will be created, which its folder decides. */
+/* A file that does not exist yet passes: its folder is checked separately. */
 static bool check_writable(Doctor *doctor, const char *path, int mode) {
     if (faccessat(AT_FDCWD, path, mode, AT_EACCESS) == 0 || errno == ENOENT)
         return true;
@@ -101,7 +102,7 @@ static bool is_missing(const char *path) {
 
 /* Returns whether a pass could create or write the file. */
 static bool check_location(Doctor *doctor, int64_t file_bytes) {
-    /* SQLite keeps its log beside the file that a link leads to. */
+    /* SQLite keeps its log beside a symbolic link's target. */
     char *resolved = realpath(doctor->options->db_path, NULL);
     const char *path =
         arena_copy(&doctor->diagnosis.arena, text_or(resolved, doctor->options->db_path));

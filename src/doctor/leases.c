@@ -1,4 +1,4 @@
-/* Other autoscalers, known by their Leases. One that holds ours shuts passes out. One that holds
+/* Other autoscalers, known by their Leases. One that holds ours blocks live passes. One that holds
  * any other is worse, since both would act. */
 #include <string.h>
 
@@ -22,7 +22,7 @@ typedef struct {
 
 static const Field LEASE_FIELDS[] = {OBJECT_FIELDS(LABEL_FIELDS), {"spec", FIELD_ANY}, {0}};
 
-/* OpenShift's operator only deploys an autoscaler, and holds its Lease even when there is none. */
+/* An operator only deploys an autoscaler, and holds its Lease even when there is none. */
 static bool is_autoscaler_lease(const PassOptions *options, const char *name) {
     return text_equal(name, options->lease.name) || strstr(name, "karpenter") ||
            (strstr(name, "cluster-autoscaler") && !strstr(name, "operator"));
@@ -87,12 +87,12 @@ static void report_other_holder(Doctor *doctor, const json_t *lease) {
                                  namespace, name);
     }
     result.detail = doctor_text(
-        doctor, "held by %.200s, who dates its last renewal %s, and %s", lease_holder(lease),
+        doctor, "held by %.200s, last renewed at %s by its own clock, and %s", lease_holder(lease),
         clock_format_time(&doctor->diagnosis.arena, lease_renewed_at(lease)), outcome);
     diagnosis_add(&doctor->diagnosis, result);
 }
 
-/* A refusal of this one has been told with the permissions. */
+/* If this read is forbidden, the check of permissions has reported that. */
 static bool look_at_own_lease(Search *search) {
     const Source *source = &search->doctor->source;
     json_t *lease;
@@ -132,7 +132,7 @@ void check_leases(Doctor *doctor) {
                                 : "no other autoscaler holds it");
     if (!is_listed)
         doctor_report(doctor, CHECK, CHECK_UNCHECKED, "other namespaces",
-                      rbac_is_advised(error.message) ? "may not list Leases, which no pass needs to"
+                      rbac_is_advised(error.message) ? "may not list Leases, which no pass needs"
                                                      : error.message,
                       "run doctor once as an administrator, or see `kubectl get leases -A`");
     json_decref(search.others);

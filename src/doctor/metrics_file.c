@@ -1,4 +1,4 @@
-/* --metrics-file, which a pass replaces with one that it writes beside it. */
+/* --metrics-file, which a pass replaces by renaming a new file, so its folder must be writable. */
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>

@@ -36,8 +36,8 @@ static bool read_rules(json_t *map, json_t *rules, Error *error) {
     return json_array_size(rules) || error_input(error, "it holds no pattern");
 }
 
-/* Its YAML maps a whole number to a list of patterns. A faulty map is stored as its problem, and
- * stops nothing. */
+/* Its YAML maps a whole number to a list of patterns. If it is invalid, the error is stored in
+ * its place, and the pass continues. */
 static void read_priority_map(const Reading *reading) {
     Observation *out = reading->out;
     out->role = ROLE_PRIORITIES;
@@ -70,7 +70,7 @@ static bool keep_pauses(json_t *map, json_t *kept) {
     return json_is_object(map);
 }
 
-/* What cannot be read may have been a pause, and so is one. */
+/* Data that cannot be parsed may have been a pause, so it is treated as one. */
 static void read_pause_map(const Reading *reading) {
     Observation *out = reading->out;
     out->role = ROLE_PAUSES;

@@ -1,4 +1,4 @@
-/* Dynamic Resource Allocation. Only so much is read as tells which pods use it. */
+/* Dynamic Resource Allocation. Only enough is read to tell which pods use it. */
 #include "model/roles.h"
 #include "observe/workload.h"
 

@@ -1,9 +1,10 @@
-/* The one way in for an object, whether it comes from a server or from a snapshot. */
+/* Turns an object into an observation, whether it comes from a server or from a snapshot. */
 #pragma once
 
 #include "observe/kind.h"
 
-/* Checks and cuts down an object. The observation borrows from it and from `scratch`, and must be
+/* Validates an object and keeps the fields in use.
+ * The observation borrows from it and from `scratch`, and must be
  * released, even after a failure. Its role is NULL if the object is of no use. */
 bool ingest_read(const Kind *kind, json_t *object, Arena *scratch, Observation *observation,
                  Error *error);
@@ -16,6 +17,6 @@ void ingest_release(Observation *observation);
 
 bool ingest_object(Staging *staging, const Kind *kind, json_t *object, Error *error);
 
-/* Stages the news of an object, in place of any that came before. */
+/* Stages an update or deletion of an object, replacing what was staged of it. */
 bool ingest_change(Staging *staging, const Kind *kind, json_t *object, bool is_deleted,
                    Error *error);

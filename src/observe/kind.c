@@ -76,7 +76,7 @@ json_t *object_find_owner(const json_t *object, const char *api_group, const cha
 
 /* Whether it is another project's kind that has the name of a built-in one. No project can add to
  * the core group, or to "extensions", which old pods still name for the kinds that were there. */
-static bool is_foreign_namesake(const json_t *reference) {
+static bool shadows_built_in_kind(const json_t *reference) {
     static const struct {
         const char *kind, *api_group;
     } BUILT_IN[] = {{"ReplicaSet", "apps"},
@@ -97,7 +97,7 @@ static bool is_foreign_namesake(const json_t *reference) {
 
 void object_put_owner(json_t *metadata, const json_t *reference) {
     json_t *owner = json_object();
-    if (is_foreign_namesake(reference)) {
+    if (shadows_built_in_kind(reference)) {
         const char *version = json_text_at(reference, "apiVersion");
         json_put_new(owner, "api_group", json_stringn(version, group_length(version)));
     }

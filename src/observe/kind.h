@@ -1,14 +1,14 @@
-/* A kind of object that is read, and how it is cut down to what decisions need. */
+/* A kind of object that is read, and how it is reduced to what decisions need. */
 #pragma once
 
 #include "decode/fields.h"
 #include "store/staging.h"
 
-/* One object on its way in. The observation comes with its identity and three empty documents. */
+/* One object being read. The observation comes with its identity and three empty documents. */
 typedef struct {
     Arena *scratch;
     const void *context; /* the kind's */
-    json_t *object;      /* checked against the kind's fields; may be taken apart */
+    json_t *object;      /* checked against the kind's fields; may be modified */
     Observation *out;    /* set `role` to keep the object */
 } Reading;
 

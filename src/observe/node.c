@@ -77,7 +77,8 @@ static bool is_ready(const json_t *node) {
            !text_equal(object_condition(node, "NetworkUnavailable"), "True");
 }
 
-/* The time to Ready counts from the node's creation, so that like nodes still share a document. */
+/* The time to Ready counts from the node's creation, so that similar nodes still share a document.
+ */
 static void read_conditions(const json_t *node, json_t *out) {
     const bool ready = is_ready(node);
     json_put_flag(out, "ready", ready);

@@ -1,4 +1,4 @@
-/* What stands around pods: their namespaces, their controllers and their disruption budgets. */
+/* The namespaces, controllers and disruption budgets of pods. */
 #include <string.h>
 
 #include "base/text.h"

@@ -32,7 +32,7 @@ static const char *word_after(Arena *scratch, const char *message, const char *l
 }
 
 /* "Scale-up: setting group G size to 3 instead of 1 (max: 9)", or "... G size set to 3 ...". */
-static void read_order(Arena *scratch, const char *message, json_t *out) {
+static void read_scale_up(Arena *scratch, const char *message, json_t *out) {
     int64_t before, after;
     if (!text_to_integer(word_after(scratch, message, " instead of "), &before) ||
         !text_to_integer(word_after(scratch, message, " to "), &after))
@@ -58,7 +58,7 @@ static void read_event(const Reading *reading) {
         json_put_text(out->spec, "refusal", excerpt_of_scheduler(scratch, message));
     } else if (text_equal(subject, "ConfigMap")) {
         if (text_equal(reason, "ScaledUpGroup"))
-            read_order(scratch, message, out->spec);
+            read_scale_up(scratch, message, out->spec);
         else if (text_equal(reason, "ScaleDown") || text_equal(reason, "ScaleDownEmpty"))
             json_put_text(out->spec, "removed_node", word_after(scratch, message, " node "));
         else if (text_equal(reason, "ScaleUpTimedOut"))
@@ -75,7 +75,7 @@ static bool on_listed(void *staging, json_t *event, Error *error) {
     return ingest_change(staging, &KIND_PEER_EVENT, event, false, error);
 }
 
-/* An Event that comes again takes its own place. */
+/* Nothing to reset: an Event that is listed again replaces itself. */
 static void on_restart(void *staging) {
 }
 
@@ -90,7 +90,7 @@ static bool list_events(KubeClient *client, Staging *staging, const char *namesp
 
 void peer_events_observe(KubeClient *client, Staging *staging, const char *namespace) {
     Arena scratch = {0};
-    json_t *pods = db_rows(staging->db, SQL_PODS_THAT_THE_PEER_LEAVES), *pod;
+    json_t *pods = db_rows(staging->db, SQL_PODS_THAT_THE_PEER_IGNORES), *pod;
     bool is_read =
         (json_array_size(pods) || db_integer(staging->db, SQL_A_GROUP_MAY_HAVE_CHANGED)) &&
         list_events(client, staging, namespace,

@@ -1,4 +1,4 @@
-/* What a Cluster Autoscaler beside a dry run says that it did. No decision reads it. */
+/* The Events of a Cluster Autoscaler that runs beside a dry run. No decision reads them. */
 #pragma once
 
 #include "kube/client.h"

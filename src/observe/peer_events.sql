@@ -13,7 +13,7 @@ WHERE (api_group, kind, role) = ('', 'Node', 'node')
                   WHERE (role, api_group, kind, namespace, name) = ('node', '', 'Node', '', seen.name))
 LIMIT 1;
 
--- name: pods_that_the_peer_leaves
+-- name: pods_that_the_peer_ignores
 -- One for each of a few groups that the last pass would have grown, until the peer has said why it
 -- does not. They are asked about together, since an Event that is not read again counts as gone.
 WITH wanted AS MATERIALIZED (

@@ -10,7 +10,7 @@
 #include "model/roles.h"
 #include "observe/ingest.h"
 
-static const double HIGHEST_PRICE = 1e12;
+static const double MAX_PRICE = 1e12;
 
 static const TabularColumn COLUMNS[] = {
     {"type", "instancetype machinetype"},
@@ -39,7 +39,7 @@ static const Part PARTS[] = {
     {"per_gpu", " gpu gpus ", .is_counted = true},
 };
 
-/* "1,250" is a thousand and more in one country, and little more than one in another. */
+/* "1,250" means 1250 in one country and 1.25 in another. */
 static bool comma_is_ambiguous(const char *number, const char *comma) {
     return *number != '0' && comma - number <= 3 && strlen(comma + 1) == 3;
 }
@@ -55,7 +55,7 @@ bool prices_parse_amount(Arena *arena, const char *text, double *amount) {
     char *comma = strchr(number, ',');
     if (comma && !comma_is_ambiguous(number, comma))
         *comma = '.';
-    return text_to_real(number, amount) && *amount >= 0 && *amount <= HIGHEST_PRICE;
+    return text_to_real(number, amount) && *amount >= 0 && *amount <= MAX_PRICE;
 }
 
 static const Part *find_part(const char *word) {
@@ -74,7 +74,7 @@ static bool has_currency_sign(const char *text) {
     return false;
 }
 
-/* Brackets are passed over, so they may not change a heading's meaning. This says whether a word
+/* Brackets are ignored, so they may not change a heading's meaning. This says whether a word
  * in them starts with one of `starts`. */
 static bool brackets_have(const char *heading, const char *starts) {
     Arena scratch = {0};
@@ -90,7 +90,7 @@ static bool brackets_have(const char *heading, const char *starts) {
 
 static bool refuse_size_or_rate(TabularHeading heading, const Part *part, Error *error) {
     return error_input(error,
-                       "the column \"%.60s\" could be a size or a rate; head it %s if it is a rate "
+                       "the column \"%.60s\" could be a size or a rate; name it %s if it is a rate "
                        "that adds to the price, and \"size\" if it is not",
                        heading.text, part->rate);
 }
@@ -100,13 +100,13 @@ static bool check_heading(TabularHeading heading, Error *error) {
     if (!heading.column || heading.column == COLUMNS)
         return true;
     if (brackets_have(heading.text, "sec min day daily week mo year yr annu cent %"))
-        return error_input(error, "\"%.60s\" is in another unit than whole money for an hour",
+        return error_input(error, "\"%.60s\" is not in whole currency units per hour",
                            heading.text);
     if (!strstr(heading.column->name, "per_") &&
         brackets_have(heading.text, "core cpu vcpu gib gb gpu") &&
         !brackets_have(heading.text, "incl with"))
         return error_input(error,
-                           "the column \"%.60s\" could be a node's price or a rate; head it %s if "
+                           "the column \"%.60s\" could be a node's price or a rate; name it %s if "
                            "it is the first, and per_core, per_gib or per_gpu if not",
                            heading.text, heading.column->name);
     return !part || has_currency_sign(heading.text) || refuse_size_or_rate(heading, part, error);
@@ -137,7 +137,8 @@ static bool read_rates(Arena *scratch, const json_t *row, json_t *rates, Error *
         if (!json_at(row, column->name))
             continue;
         if (!prices_parse_amount(scratch, text, &amount))
-            return error_input(error, "its %s, \"%.40s\", is not plainly an amount such as 0.192",
+            return error_input(error,
+                               "its %s, \"%.40s\", is not an unambiguous amount such as 0.192",
                                column->name, text);
         /* An unquoted 0,192 is two cells. */
         const json_t *regular = text_starts_with(column->name, "spot_")

@@ -5,7 +5,7 @@
 
 #define PRICE_ANNOTATION "plimsoll.io/hourly-price"
 
-/* Reads a price file. Returns an owned map from each type, in small letters, to its rates. */
+/* Reads a price file. Returns an owned map from each type, in lower case, to its rates. */
 json_t *prices_load(const char *path, Error *error);
 
 /* Makes them an object of the pass, so that the record has every version. Takes NULL for none. */

@@ -11,7 +11,7 @@
 
 enum {
     OBJECTS_PER_PROGRESS_LINE = 2000,
-    MOST_WAITING_MIB = 256,
+    MAX_DEFERRED_MIB = 256,
 };
 
 static const Field UNUSED_KIND_FIELDS[] = {{"apiVersion", FIELD_TEXT}, {"kind", FIELD_TEXT}, {0}};
@@ -21,7 +21,7 @@ typedef struct {
     KindFinder provider_kinds;
     Staging *staging;
     size_t objects, lists;
-    Buffer waiting; /* items that came before the kind of their list: JSON, each with a NUL */
+    Buffer deferred; /* items that came before the kind of their list: JSON, each with a NUL */
 } Snapshot;
 
 typedef struct {
@@ -78,34 +78,34 @@ static bool read_object(Snapshot *snapshot, Arena *scratch, json_t *object, cons
 }
 
 /* A tool that sorts keys puts the items of a PodList before all that says what they are. */
-static bool must_wait(const Snapshot *snapshot, Arena *scratch, const json_t *object,
-                      const json_t *list) {
+static bool must_defer(const Snapshot *snapshot, Arena *scratch, const json_t *object,
+                       const json_t *list) {
     const Type type = type_of(scratch, object, list);
     return list && !json_at(object, "kind") && !snapshot->provider_kinds.is_cloud_object(object) &&
            !(json_at(list, "kind") && (!type.kind || type.api_version));
 }
 
-static bool put_aside(Snapshot *snapshot, Arena *scratch, const json_t *object, Error *error) {
+static bool defer(Snapshot *snapshot, Arena *scratch, const json_t *object, Error *error) {
     const char *text = json_canonical(scratch, object);
-    buffer_append(&snapshot->waiting, text, strlen(text) + 1);
-    return snapshot->waiting.length <= (size_t)MOST_WAITING_MIB << 20 ||
+    buffer_append(&snapshot->deferred, text, strlen(text) + 1);
+    return snapshot->deferred.length <= (size_t)MAX_DEFERRED_MIB << 20 ||
            error_input(error,
                        "more than %d MiB of items have no kind; put the list's apiVersion and "
                        "kind before them",
-                       MOST_WAITING_MIB);
+                       MAX_DEFERRED_MIB);
 }
 
-static bool read_waiting(Snapshot *snapshot, const json_t *list, Error *error) {
-    const Buffer *waiting = &snapshot->waiting;
+static bool read_deferred(Snapshot *snapshot, const json_t *list, Error *error) {
+    const Buffer *deferred = &snapshot->deferred;
     bool ok = true;
-    for (size_t at = 0; ok && at < waiting->length; at += strlen(waiting->bytes + at) + 1) {
+    for (size_t at = 0; ok && at < deferred->length; at += strlen(deferred->bytes + at) + 1) {
         Arena scratch = {0};
-        json_t *object = memory_require(json_loads(waiting->bytes + at, JSON_ALLOW_NUL, NULL));
+        json_t *object = memory_require(json_loads(deferred->bytes + at, JSON_ALLOW_NUL, NULL));
         ok = read_object(snapshot, &scratch, object, list, error);
         json_decref(object);
         arena_free(&scratch);
     }
-    buffer_free(&snapshot->waiting);
+    buffer_free(&snapshot->deferred);
     return ok;
 }
 
@@ -114,8 +114,8 @@ static bool on_object(void *context, json_t *object, const json_t *list, Error *
     if (++snapshot->objects % OBJECTS_PER_PROGRESS_LINE == 0)
         log_progress("Reading %.40s: %zu objects so far", snapshot->name, snapshot->objects);
     Arena scratch = {0};
-    bool ok = must_wait(snapshot, &scratch, object, list)
-                  ? put_aside(snapshot, &scratch, object, error)
+    bool ok = must_defer(snapshot, &scratch, object, list)
+                  ? defer(snapshot, &scratch, object, error)
                   : read_object(snapshot, &scratch, object, list, error);
     arena_free(&scratch);
     return ok;
@@ -130,7 +130,7 @@ static bool on_list(void *context, const json_t *list, Error *error) {
         return error_input(error, "this is only one page of a list: it has nextPageToken");
     if (!text_is_empty(json_text_at(list, "metadata", "continue")))
         return error_input(error, "this is only one page of a list: it has metadata.continue");
-    return read_waiting(context, list, error);
+    return read_deferred(context, list, error);
 }
 
 static void on_array(void *context) {
@@ -150,7 +150,7 @@ bool snapshot_read(const char *path, KindFinder provider_kinds, Staging *staging
         ok = error_input(error, "it is empty; did the command that wrote it fail?");
     if (!is_stdin)
         fclose(stream);
-    buffer_free(&snapshot.waiting);
+    buffer_free(&snapshot.deferred);
     log_progress_end();
     return ok || error_wrap(error, "%s", snapshot.name);
 }

@@ -1,5 +1,5 @@
-/* Claims, volumes and their attachments, storage classes, and what CSI drivers say of their room
- * and their limits. */
+/* Claims, volumes and their attachments, storage classes, and the capacity and attach limits
+ * that CSI drivers report. */
 #include "base/quantity.h"
 #include "base/text.h"
 #include "model/roles.h"
@@ -187,16 +187,16 @@ static void read_csi_driver(const Reading *reading) {
 }
 
 static void read_csi_capacity(const Reading *reading) {
-    const json_t *room = reading->object;
+    const json_t *capacity = reading->object;
     Observation *out = reading->out;
     out->role = ROLE_STORAGE_CAPACITY;
-    json_put(out->spec, "class", json_at(room, "storageClassName"));
-    object_put_selector(out->spec, "nodes", json_at(room, "nodeTopology"));
-    put_bytes(out->status,
-              text_or(json_text_at(room, "maximumVolumeSize"), json_text_at(room, "capacity")));
+    json_put(out->spec, "class", json_at(capacity, "storageClassName"));
+    object_put_selector(out->spec, "nodes", json_at(capacity, "nodeTopology"));
+    put_bytes(out->status, text_or(json_text_at(capacity, "maximumVolumeSize"),
+                                   json_text_at(capacity, "capacity")));
 }
 
-/* It takes a place on its node from when it is asked for until it has gone, whatever its status. */
+/* It counts towards its node's attach limit for as long as it exists, whatever its status. */
 static void read_attachment(const Reading *reading) {
     const json_t *spec = json_at(reading->object, "spec");
     Observation *out = reading->out;

@@ -28,22 +28,23 @@ static const struct {
     {&KIND_NODE, {"v1", "nodes"}, .freshness = READ_CHANGES_UNLESS_REMOVING},
 };
 
-/* A role that was written for an earlier release does not grant these, so a pass goes on without.
+/* A server may not serve these, or a role may not grant them. A pass then continues without them.
  */
 typedef struct {
     const Kind *kind;
     KubeTarget target;
-    const char *planner_loss; /* what plans lack without it; NULL if only right-sizing reads it */
-    bool is_costly;           /* so it is read only once there is usage to size by */
+    const char
+        *effect_on_plans; /* what plans lack without it; NULL if only right-sizing reads it */
+    bool is_costly;       /* so it is read only once there is usage to size by */
 } OptionalList;
 
 static const OptionalList OPTIONAL_LISTS[] = {
     {&KIND_ATTACHMENT,
      {"storage.k8s.io/v1", "volumeattachments"},
-     "volumes that outstay their pods do not count towards attach limits"},
+     "volumes still attached after their pods end do not count towards attach limits"},
     {&KIND_DEVICE_CLASS,
      {"resource.k8s.io/v1", "deviceclasses"},
-     "waiting pods are not known to need DRA for an extended resource"},
+     "pending pods are not known to need DRA for an extended resource"},
     {&KIND_POD_AUTOSCALER, {"autoscaling/v2", "horizontalpodautoscalers"}},
     {&KIND_LIMIT_RANGE, {"v1", "limitranges"}},
     {&KIND_QUOTA, {"v1", "resourcequotas"}},
@@ -102,8 +103,8 @@ static bool observe_map(KubeClient *client, Staging *staging, const char *namesp
 }
 
 /* A list that matches nothing tells whether listing is allowed. */
-static KubeProgress ask_leave_to_list(Arena *arena, KubeExchange *exchange, KubeTarget target,
-                                      Error *error) {
+static KubeProgress start_probe(Arena *arena, KubeExchange *exchange, KubeTarget target,
+                                Error *error) {
     const char *path = arena_format(arena, "%s?resourceVersion=0&fieldSelector=metadata.name%%3D-",
                                     kube_path(arena, target));
     return kube_start(exchange, (KubeCall){"GET", path, kube_action(arena, "list", target)}, error);
@@ -114,21 +115,22 @@ typedef struct {
     KubeExchange exchange;
     KubeProgress progress;
     Error error;
-} Trial;
+} Probe;
 
-/* For right-sizing, a kind that cannot be listed stays as it was last seen. A plan must not rest on
- * old objects, so it has none of a kind that is forbidden or not served. Any other failure is left
- * to the reader, which then ends the pass. */
-static void act_on_trial(KubeClient *client, Reader *reader, const Trial *trial) {
-    const OptionalList *list = trial->list;
-    const long status = trial->exchange.response.status;
+/* For right-sizing, a kind that cannot be listed stays as it was last seen. A plan must not use
+ * outdated objects, so it sees none of a kind that is forbidden or not served. Any other failure is
+ * left to the reader, which then ends the pass. */
+static void act_on_probe(KubeClient *client, Reader *reader, const Probe *probe) {
+    const OptionalList *list = probe->list;
+    const long status = probe->exchange.response.status;
     Staging *staging = reader_staging(reader);
-    if (trial->progress != KUBE_DONE && !list->planner_loss) {
+    if (probe->progress != KUBE_DONE && !list->effect_on_plans) {
         staging_keep(staging, (Stock){list->kind->api_group, list->kind->name});
         if (staging->keeps_details)
-            log_warning("%s; right-sizing goes on without news of them", trial->error.message);
+            log_warning("%s; right-sizing continues with the last copies that it has",
+                        probe->error.message);
     } else if (status == HTTP_FORBIDDEN) {
-        log_warning("%s: %s", list->planner_loss, trial->error.message);
+        log_warning("%s: %s", list->effect_on_plans, probe->error.message);
     } else if (status != HTTP_NOT_FOUND) {
         reader_add(reader, (Subject){client, *list->kind, list->target});
     }
@@ -136,22 +138,21 @@ static void act_on_trial(KubeClient *client, Reader *reader, const Trial *trial)
 
 static void observe_optional_kinds(KubeClient *client, Reader *reader) {
     Arena scratch = {0};
-    Trial trials[COUNT_OF(OPTIONAL_LISTS)] = {0}, *end = trials;
+    Probe probes[COUNT_OF(OPTIONAL_LISTS)] = {0}, *end = probes;
     for (size_t i = 0; i < COUNT_OF(OPTIONAL_LISTS); i++) {
         const OptionalList *list = &OPTIONAL_LISTS[i];
         if (list->is_costly && !reader_staging(reader)->keeps_details)
             continue;
-        Trial *trial = end++;
-        *trial = (Trial){list, {client}};
-        trial->progress =
-            ask_leave_to_list(&scratch, &trial->exchange, list->target, &trial->error);
+        Probe *probe = end++;
+        *probe = (Probe){list, {client}};
+        probe->progress = start_probe(&scratch, &probe->exchange, list->target, &probe->error);
     }
-    for (Trial *trial = trials; trial < end; trial++) {
-        while (trial->progress == KUBE_WAITING &&
-               (trial->progress = kube_poll(&trial->exchange, &trial->error)) == KUBE_WAITING)
+    for (Probe *probe = probes; probe < end; probe++) {
+        while (probe->progress == KUBE_WAITING &&
+               (probe->progress = kube_poll(&probe->exchange, &probe->error)) == KUBE_WAITING)
             kube_wait(client);
-        act_on_trial(client, reader, trial);
-        kube_release(&trial->exchange);
+        act_on_probe(client, reader, probe);
+        kube_release(&probe->exchange);
     }
     arena_free(&scratch);
 }

@@ -1,4 +1,4 @@
-/* The flags that one group may override. Every provider knows them by the same names. */
+/* The flags that one group may override. Their names are the same for every provider. */
 #pragma once
 
 #include "base/json.h"

@@ -28,7 +28,7 @@ typedef struct {
     const char *decision_uid;
     const Group *group;
     int64_t delta;
-    const Instance *instance; /* the one that is to go, for a removal */
+    const Instance *instance; /* the one to remove, for a removal */
     ActionLog action_log;
     int64_t new_nodes, counted_deletions; /* as in its Decision */
 } Order;
@@ -38,8 +38,8 @@ typedef struct {
         OUTCOME_DONE,
         OUTCOME_FAILED,    /* nothing was changed */
         OUTCOME_ABANDONED, /* the plan no longer holds, and nothing was changed */
-        OUTCOME_UNKNOWN,   /* it may have been; the next pass will look */
-        OUTCOME_PENDING,   /* the provider is still at it; the next pass will look */
+        OUTCOME_UNKNOWN,   /* it may have been applied; the next pass checks */
+        OUTCOME_PENDING,   /* the provider is still working on it; the next pass checks */
     } state;
     const char *reason, *detail;
     int64_t generation;         /* of the group, once done */

@@ -9,7 +9,7 @@
 #define CLUSTER_API_GROUP "cluster.x-k8s.io"
 #define MACHINE_API_GROUP "machine.openshift.io"
 
-/* Written with every change to a group or a Machine, so that a later read can tell whose it is. */
+/* Written with every change to a group or a Machine, so that a later read can tell who made it. */
 #define DECISION_ANNOTATION "plimsoll.io/decision"
 
 /* Where groups are looked for. NULL means any. */
@@ -26,7 +26,7 @@ typedef struct {
     bool cloud_config_is_authoritative;
     LIST(Scope) scopes;
     const char *default_arch;
-    json_t *catalogue_groups; /* by ID: those that the catalogue copies, or has made */
+    json_t *catalogue_groups; /* by ID: those that the catalogue copies, or has created */
 
     ClusterAccess management_access;
     KubeClient *management_client; /* NULL if the Machines are in the workload cluster */
@@ -62,7 +62,7 @@ enum {
 };
 extern const ScopeKind SCOPE_KINDS[SCOPE_KIND_COUNT];
 
-/* Finds the address of an object that lies beside a group: itself, or one of its Machines. */
+/* Finds the API path of an object in a group's namespace: the group, or one of its Machines. */
 bool scopes_locate(ClusterApi *provider, const Group *group, const char *kind, const char *name,
                    KubeTarget *target, Error *error);
 

@@ -7,8 +7,8 @@
 
 #define CAPACITY "capacity.cluster-autoscaler.kubernetes.io/"
 
-/* A tool that found its own label on a group that it does not know would delete it. */
-static bool marks_an_owner(const char *key) {
+/* A GitOps tool or controller would delete an unknown group that carried its ownership label. */
+static bool is_ownership_label(const char *key) {
     static const char *const OWNERS[] = {
         "topology.cluster.x-k8s.io/", "app.kubernetes.io/instance", "app.kubernetes.io/managed-by",
         "argocd.argoproj.io/",        "toolkit.fluxcd.io/",         "helm.sh/",
@@ -35,14 +35,14 @@ static json_t *copy_labels(json_t *labels, const json_t *selected, const char *n
     json_object_foreach (labels, key, value) {
         bool is_renamed =
             names_the_group(key) || (json_at(selected, key) && !names_the_cluster(key));
-        if (!marks_an_owner(key))
+        if (!is_ownership_label(key))
             json_object_set_new(copy, key, is_renamed ? json_string(name) : json_incref(value));
     }
     json_put_text(copy, CREATED_LABEL, name);
     return copy;
 }
 
-/* What the original says of its nodes holds for any type, but for their size. */
+/* The original's annotations about its nodes apply to any type, except for those about size. */
 static json_t *copy_annotations(const json_t *original, const Offer *offer, Arena *scratch) {
     const char *api_group = text_cut(scratch, json_text_at(original, "apiVersion"), '/').before,
                *key;
@@ -96,7 +96,8 @@ static json_t *copy_spec(const json_t *original, const Offer *offer, Error *erro
         return NULL;
     }
     json_put_integer(spec, "replicas", 0);
-    /* It holds back the original's rollout, and would keep the copy from its first MachineSet. */
+    /* It pauses the original's rollout, and would stop the copy from getting its first MachineSet.
+     */
     json_object_del(spec, "paused");
     json_put_new(
         spec, "selector",

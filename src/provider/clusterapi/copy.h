@@ -3,10 +3,10 @@
 
 #include "provider/catalogue.h"
 
-/* Holds the name that the group was created under, so that a copy made by hand is not ours. */
+/* Holds the name that the group was created under, so that a manual copy is not taken for ours. */
 #define CREATED_ANNOTATION "plimsoll.io/created-as"
 #define ORIGINAL_ANNOTATION "plimsoll.io/copy-of"
-/* Sets its Machines apart from those of the original. */
+/* Tells its Machines from those of the original. */
 #define CREATED_LABEL "plimsoll.io/group"
 
 /* False if the original, or its Cluster, is paused or being deleted. */

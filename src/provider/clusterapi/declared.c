@@ -38,7 +38,7 @@ static const struct {
     {OPENSHIFT "GPU", NULL, SYNTAX_COUNT},
 };
 
-/* A kubelet still sets the old spelling of these beside the new. */
+/* A kubelet still sets the beta names of these labels as well. */
 static const TextPair BETA_LABELS[] = {
     {"topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"},
     {"topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"},
@@ -123,7 +123,7 @@ static bool is_label_key(const char *key) {
            (!slash || (prefix_length && key + prefix_length == slash));
 }
 
-static const char *check_mark(const char *key, const char *value) {
+static const char *check_key_and_value(const char *key, const char *value) {
     if (!is_label_key(key))
         return "not a valid key";
     return label_value_is_valid(value) ? NULL : "not a valid value";
@@ -131,7 +131,7 @@ static const char *check_mark(const char *key, const char *value) {
 
 static void add_label(Origin origin, const char *key, const char *value, const char *raw_value) {
     const char *field = arena_format(origin.scratch, "label:%.300s", key);
-    const char *problem = value ? check_mark(key, value) : "not KEY=VALUE";
+    const char *problem = value ? check_key_and_value(key, value) : "not KEY=VALUE";
     if (problem) {
         add_invalid(origin, field, raw_value, problem);
         return;
@@ -147,7 +147,7 @@ static void add_label(Origin origin, const char *key, const char *value, const c
 static json_t *add_taint(Origin origin, const char *key, const char *value, const char *effect,
                          const char *raw_value) {
     const char *field = arena_format(origin.scratch, "taint:%.300s", key);
-    const char *problem = check_mark(key, value);
+    const char *problem = check_key_and_value(key, value);
     if (!problem && effect_from_text(effect) == EFFECT_ANY)
         problem = "the effect should be NoSchedule, PreferNoSchedule or NoExecute";
     if (problem) {
@@ -211,7 +211,7 @@ static Texts annotation_items(Origin origin, const json_t *annotations) {
                       ',');
 }
 
-static void add_annotated_marks(Origin origin, const json_t *annotations) {
+static void add_annotated_labels_and_taints(Origin origin, const json_t *annotations) {
     origin.source = "upstream-annotation";
     origin.source_key = UPSTREAM "labels";
     Texts items = annotation_items(origin, annotations);
@@ -223,8 +223,8 @@ static void add_annotated_marks(Origin origin, const json_t *annotations) {
     items = annotation_items(origin, annotations);
     FOR_EACH (const char *, item, items) {
         TextPair taint = text_cut(origin.scratch, *item, ':');
-        TextPair mark = text_cut(origin.scratch, taint.before, '=');
-        add_taint(origin, mark.before, text_or(mark.after, ""), taint.after, *item);
+        TextPair key_value = text_cut(origin.scratch, taint.before, '=');
+        add_taint(origin, key_value.before, text_or(key_value.after, ""), taint.after, *item);
     }
 }
 
@@ -243,7 +243,7 @@ static void add_attach_limits(Origin origin, const json_t *annotations) {
     }
 }
 
-/* It gives a template nothing, but says that no node should be expected to offer GPUs. */
+/* It adds nothing to a template, but tells that its nodes will not advertise GPUs as resources. */
 static void add_dra_driver(Origin origin, const json_t *annotations) {
     origin.source = "upstream-annotation";
     origin.source_key = UPSTREAM "dra-driver";
@@ -266,7 +266,7 @@ json_t *declared_by_group(const json_t *group, bool is_machine_api, const char *
     add_label(origin, "kubernetes.io/arch", default_arch, "");
     add_capacity(origin, annotations, is_machine_api);
     add_spec(origin, json_at(group, "spec", "template"), is_machine_api);
-    add_annotated_marks(origin, annotations);
+    add_annotated_labels_and_taints(origin, annotations);
     add_dra_driver(origin, annotations);
     if (!is_machine_api)
         add_attach_limits(origin, annotations);

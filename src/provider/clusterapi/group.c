@@ -228,7 +228,8 @@ void group_read(const Reading *reading) {
     bool is_machine_api = text_equal(out->api_group, MACHINE_API_GROUP);
 
     const json_t *deployment = object_find_owner(group, out->api_group, "MachineDeployment");
-    /* Such a MachineSet is scaled through something else. It still says whose its Machines are. */
+    /* Such a MachineSet is scaled through something else. It still links its Machines to their
+     * group. */
     if (deployment ||
         !text_equal(text_or(json_text_at(spec, "authoritativeAPI"), "MachineAPI"), "MachineAPI")) {
         read_subgroup(reading, deployment);

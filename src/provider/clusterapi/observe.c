@@ -36,7 +36,7 @@ static bool observe_scope(ClusterApi *provider, const Scope *scope, Reader *read
     return true;
 }
 
-/* A template that cannot be read now stays as it was last seen, and holds up no group. */
+/* A template that cannot be read now stays as it was last seen, and blocks no group. */
 static void observe_templates(ClusterApi *provider, Stock templates, Reader *reader) {
     Subject subject = {provider->discovery.client,
                        {templates.api_group, templates.kind, true, INFRASTRUCTURE_FIELDS,

@@ -1,7 +1,7 @@
 /* Offers, creates and deletes the groups of the catalogue.
  *
- * A group's name follows from its row, so a create that is repeated makes no second group. Its mark
- * is in the object that is created, so one that a crash leaves empty is found and deleted. */
+ * A group's name follows from its row, so a create that is repeated makes no second group. The
+ * created object carries our annotation, so one that a crash leaves empty is found and deleted. */
 #include <string.h>
 
 #include "base/log.h"
@@ -34,7 +34,7 @@ static const char *find_original(const ClusterApi *provider, const Offer *offer,
     return found;
 }
 
-/* Takes the object apart. The observation must be released. */
+/* Modifies the object. The observation must be released. */
 static bool read_group(const ClusterApi *provider, json_t *object, Arena *arena, Observation *seen,
                        Error *error) {
     Kind kind;
@@ -57,7 +57,7 @@ static bool offer_group(ClusterApi *provider, const Offer *offer, Staging *stagi
     bool exists = json_at(provider->catalogue_groups, id) != NULL;
     bool ok = exists || read_group(provider, copy, arena, &candidate, error);
     if (ok && !exists) {
-        json_object_del(provider->catalogue_groups, id); /* reading it has noted it */
+        json_object_del(provider->catalogue_groups, id); /* group_read has just added it */
         json_put_flag(candidate.status, "candidate", true);
         staging_replace(staging, &candidate);
     }
@@ -76,7 +76,7 @@ bool clusterapi_offer_groups(void *context, Staging *staging, int64_t now, Error
     return true;
 }
 
-/* One write, and what it is made of. */
+/* The state of one create or delete. */
 typedef struct {
     ClusterApi *provider;
     KubeClient *client;
@@ -113,7 +113,7 @@ static json_t *send(Write *write, const char *method, const char *verb, KubeTarg
     return kube_call_for_object(write->client, &call, &write->error);
 }
 
-/* Sets the object as the planner would have it. */
+/* Converts the object to the form that the planner has. */
 static bool describe(Write *write, const json_t *object, GroupObject *described) {
     json_t *copy = json_deep_copy(object);
     Observation seen;
@@ -186,7 +186,7 @@ static bool is_still_empty(Write *write, const json_t *object) {
            !json_integer_at(object, "status", "replicas");
 }
 
-/* The preconditions make the server refuse if anyone has touched the group since this last look. */
+/* The preconditions make the server refuse if anyone has touched the group since this read. */
 Outcome clusterapi_delete_group(Provider *base, const Order *order, Arena *arena) {
     ClusterApi *provider = (ClusterApi *)base;
     Write write = {provider, provider->discovery.client, order, arena};

@@ -1,5 +1,5 @@
-/* Removes a chosen Machine. No Machine is ever deleted from here: it is annotated as the first to
- * go, and its group's replicas are lowered, so that its own controller deletes it. */
+/* Removes a chosen Machine. No Machine is ever deleted from here: it is annotated for deletion,
+ * and its group's replicas are lowered, so that its own controller deletes it. */
 #include "base/text.h"
 #include "model/reasons.h"
 #include "provider/clusterapi/clusterapi.h"
@@ -8,14 +8,14 @@ typedef enum {
     MARK_WRITTEN,
     MARK_MACHINE_CHANGED, /* it is not the Machine that was planned on; the error says how */
     MARK_FAILED,
-    MARK_IN_DOUBT, /* the mark may yet land */
+    MARK_IN_DOUBT, /* the patch may still be applied */
 } MarkResult;
 
-static const char *find_change(const json_t *machine, const Instance *instance, bool marks) {
+static const char *find_change(const json_t *machine, const Instance *instance, bool is_marking) {
     if (!text_equal(json_text_at(machine, "metadata", "uid"), instance->uid) ||
         json_text_at(machine, "metadata", "deletionTimestamp"))
         return "has been deleted by someone else";
-    if (marks && !instance->node && json_text_at(machine, "status", "nodeRef", "name"))
+    if (is_marking && !instance->node && json_text_at(machine, "status", "nodeRef", "name"))
         return "has become a node after all";
     return NULL;
 }
@@ -60,8 +60,8 @@ static MarkResult annotate_once(KubeClient *client, KubeTarget target, const Ins
     return patched ? MARK_WRITTEN : MARK_FAILED;
 }
 
-/* A mark in doubt is written again. Both writes have one guard, so once the second has landed, the
- * first cannot arrive after the removal has been undone. */
+/* A patch with an unknown result is sent again. Both have the same resourceVersion, so once the
+ * second is applied, the first conflicts, and cannot arrive after the removal has been undone. */
 static MarkResult annotate(ClusterApi *provider, const Instance *instance, const char *decision_uid,
                            Error *error) {
     KubeClient *client = provider->discovery.client;

@@ -1,7 +1,7 @@
-/* Changes a group's replicas once, whatever is lost or repeated on the way.
+/* Changes a group's replicas once, even if requests or replies are lost or repeated.
  *
  * One patch carries the replicas, the decision's ID and the resourceVersion that was just read.
- * Whenever its fate is in doubt the group is read again: our ID means done, an unchanged group
+ * Whenever its result is unknown the group is read again: our ID means done, an unchanged group
  * means that it is safe to try again, and anything else means that the plan is out of date. */
 #include <inttypes.h>
 
@@ -17,7 +17,7 @@ typedef struct {
     int64_t replicas;
     Arena *arena;
     KubeTarget target;
-    bool maybe_applied; /* a patch was sent, and not plainly turned down */
+    bool maybe_applied; /* a patch was sent, and not clearly rejected */
     long status;        /* of the last request that failed */
     Error error;
 } Write;

@@ -53,7 +53,7 @@ static json_t *scope_to_json(const Scope *scope) {
 static bool check_variable(const char *name, Error *error) {
     const char *value = text_or(getenv(name), "");
     return !value[strspn(value, "abcdefghijklmnopqrstuvwxyz0123456789.-")] ||
-           error_input(error, "$%s may hold only small letters, digits, '.' and '-'", name);
+           error_input(error, "$%s may hold only lower-case letters, digits, '.' and '-'", name);
 }
 
 bool scopes_configure(ClusterApi *provider, const ProviderOptions *options, Error *error) {

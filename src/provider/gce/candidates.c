@@ -5,7 +5,7 @@
 #include "provider/candidate.h"
 
 Origin origin_with(Origin origin, const char *source, const char *source_key, const char *note) {
-    return (Origin){origin.scratch, origin.candidates, origin.leaders, source, source_key, note};
+    return (Origin){origin.scratch, origin.candidates, origin.winners, source, source_key, note};
 }
 
 /* Taints of one key compete only if they have the same effect. */
@@ -14,7 +14,7 @@ static const char *slot_of(Origin origin, const char *field, const char *effect)
 }
 
 const json_t *candidates_value(Origin origin, const char *field) {
-    return json_at(origin.leaders, field, "value");
+    return json_at(origin.winners, field, "value");
 }
 
 static json_t *append(Origin origin, const char *field, const char *raw_value) {
@@ -28,9 +28,9 @@ static json_t *add(Origin origin, const char *field, const char *effect, json_t 
     json_t *candidate = append(origin, field, raw_value);
     if (!origin.is_unused) {
         const char *slot = slot_of(origin, field, effect);
-        json_t *beaten = json_at(origin.leaders, slot);
-        json_put_flag(beaten, "unused", beaten);
-        json_put(origin.leaders, slot, candidate);
+        json_t *previous = json_at(origin.winners, slot);
+        json_put_flag(previous, "unused", previous);
+        json_put(origin.winners, slot, candidate);
     }
     json_put_new(candidate, "value", value);
     json_put_text(candidate, "effect", effect);

@@ -1,5 +1,5 @@
-/* Collects the candidates for the fields of a template. A later candidate for a field beats the
- * earlier ones, which stay on record as overridden. */
+/* Collects the candidates for the fields of a template. A later candidate for a field overrides
+ * the earlier ones, which stay in the record. */
 #pragma once
 
 #include "base/json.h"
@@ -8,10 +8,10 @@
 typedef struct {
     Arena *scratch;
     json_t *candidates;
-    json_t *leaders; /* the candidate that leads so far, for each field and effect */
+    json_t *winners; /* the winning candidate so far, for each field and effect */
     const char *source, *source_key;
     const char *note; /* may be NULL */
-    bool is_unused;   /* they have lost already, and are only recorded */
+    bool is_unused;   /* they are already overridden, and are only recorded */
 } Origin;
 
 Origin origin_with(Origin origin, const char *source, const char *source_key, const char *note);
@@ -20,9 +20,10 @@ void candidates_add_amount(Origin origin, const char *field, int64_t amount, con
 void candidates_add_label(Origin origin, const char *key, const char *value);
 void candidates_add_taint(Origin origin, const char *key, const char *value, const char *effect);
 
-/* Records a value that cannot be used. The second also fails the template, unless it is unused. */
+/* Both record a value that cannot be used. candidates_fail also makes the template invalid, unless
+ * the origin is unused. */
 void candidates_skip(Origin origin, const char *field, const char *raw_value, const char *problem);
 void candidates_fail(Origin origin, const char *field, const char *raw_value, const char *problem);
 
-/* The value that leads so far, or NULL. */
+/* The winning value so far, or NULL. */
 const json_t *candidates_value(Origin origin, const char *field);

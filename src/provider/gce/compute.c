@@ -10,7 +10,7 @@ enum {
     MAX_PAGES = 1000
 };
 
-/* One call under way. */
+/* One call in flight. */
 typedef struct {
     Call *call;
     Arena arena;
@@ -19,7 +19,7 @@ typedef struct {
     const char *token, *page_token;
     int pages;
     bool has_renewed_token; /* for this page */
-} Lane;
+} Slot;
 
 typedef struct {
     const Compute *compute;
@@ -42,32 +42,32 @@ static const char *find_token(Batch *batch, Call *call) {
     return token;
 }
 
-static void send_page(Batch *batch, Lane *lane) {
-    Arena *arena = &lane->arena;
-    Call *call = lane->call;
-    lane->token = arena_copy(arena, find_token(batch, call));
-    if (!lane->token) {
+static void send_page(Batch *batch, Slot *slot) {
+    Arena *arena = &slot->arena;
+    Call *call = slot->call;
+    slot->token = arena_copy(arena, find_token(batch, call));
+    if (!slot->token) {
         fail(call);
         return;
     }
     HttpRequest request = {call->method, call->path, .body = call->body, .is_repeatable = true,
                            .is_throttled = errors_is_throttled};
-    if (lane->page_token)
+    if (slot->page_token)
         request.path =
             arena_format(arena, "%s%cpageToken=%s", call->path, strchr(call->path, '?') ? '&' : '?',
-                         http_escape(arena, lane->page_token));
+                         http_escape(arena, slot->page_token));
     /* Google refuses a POST that has no Content-Length. */
     if (!request.body && text_equal(call->method, "POST"))
         request.body = "";
     LIST_PUSH(arena, request.headers, "Accept: application/json");
-    LIST_PUSH(arena, request.headers, arena_format(arena, "Authorization: Bearer %s", lane->token));
+    LIST_PUSH(arena, request.headers, arena_format(arena, "Authorization: Bearer %s", slot->token));
     if (request.body)
         LIST_PUSH(arena, request.headers, "Content-Type: application/json");
-    lane->transfer = http_start(batch->compute->http, &request, &lane->response);
+    slot->transfer = http_start(batch->compute->http, &request, &slot->response);
 }
 
-static bool take_page(Lane *lane, json_t *page) {
-    Call *call = lane->call;
+static bool take_page(Slot *slot, json_t *page) {
+    Call *call = slot->call;
     if (!json_is_object(page))
         return error_failed(&call->error, "the reply is not a JSON object");
     if (!call->items) {
@@ -79,63 +79,63 @@ static bool take_page(Lane *lane, json_t *page) {
         call->reply = json_array();
     if (items && json_array_extend(call->reply, items) != 0)
         return error_failed(&call->error, "the reply's %s is not a list", call->items);
-    lane->page_token = arena_copy(&lane->arena, text_or(json_text_at(page, "nextPageToken"), NULL));
-    lane->has_renewed_token = false;
-    return ++lane->pages < MAX_PAGES ||
+    slot->page_token = arena_copy(&slot->arena, text_or(json_text_at(page, "nextPageToken"), NULL));
+    slot->has_renewed_token = false;
+    return ++slot->pages < MAX_PAGES ||
            error_failed(&call->error, "the list did not end within %d pages", MAX_PAGES);
 }
 
-static void receive_page(Batch *batch, Lane *lane) {
-    Call *call = lane->call;
-    bool ok = http_was_answered(lane->transfer, &call->error) &&
-              errors_check_reply(&lane->response, &call->error);
-    http_release(lane->transfer);
-    lane->transfer = NULL;
-    call->status = lane->response.status;
-    call->was_in_doubt |= lane->response.was_in_doubt;
-    if (call->status == HTTP_UNAUTHORIZED && !lane->has_renewed_token) {
-        lane->has_renewed_token = true;
-        credentials_reject(batch->compute->credentials, lane->token);
-        send_page(batch, lane);
+static void receive_page(Batch *batch, Slot *slot) {
+    Call *call = slot->call;
+    bool ok = http_was_answered(slot->transfer, &call->error) &&
+              errors_check_reply(&slot->response, &call->error);
+    http_release(slot->transfer);
+    slot->transfer = NULL;
+    call->status = slot->response.status;
+    call->was_in_doubt |= slot->response.was_in_doubt;
+    if (call->status == HTTP_UNAUTHORIZED && !slot->has_renewed_token) {
+        slot->has_renewed_token = true;
+        credentials_reject(batch->compute->credentials, slot->token);
+        send_page(batch, slot);
         return;
     }
-    json_t *page = ok ? json_loads(buffer_text(&lane->response.body), 0, NULL) : NULL;
-    if (!ok || !take_page(lane, page)) {
+    json_t *page = ok ? json_loads(buffer_text(&slot->response.body), 0, NULL) : NULL;
+    if (!ok || !take_page(slot, page)) {
         call->was_in_doubt |= ok;
         fail(call);
-    } else if (lane->page_token) {
-        send_page(batch, lane);
+    } else if (slot->page_token) {
+        send_page(batch, slot);
     }
     json_decref(page);
 }
 
-static void clear_lane(Lane *lane) {
-    arena_free(&lane->arena);
-    buffer_free(&lane->response.body);
-    *lane = (Lane){0};
+static void clear_slot(Slot *slot) {
+    arena_free(&slot->arena);
+    buffer_free(&slot->response.body);
+    *slot = (Slot){0};
 }
 
 void compute_run_all(const Compute *compute, Call *calls, size_t count) {
     Batch batch = {compute};
-    Lane lanes[CALLS_AT_ONCE] = {0};
+    Slot slots[CALLS_AT_ONCE] = {0};
     size_t started = 0;
     for (bool is_busy = true; is_busy;) {
         is_busy = false;
-        for (Lane *lane = lanes; lane < lanes + CALLS_AT_ONCE; lane++) {
-            if (lane->transfer && http_has_ended(lane->transfer))
-                receive_page(&batch, lane);
-            while (!lane->transfer && started < count) {
-                clear_lane(lane);
-                lane->call = &calls[started++];
-                send_page(&batch, lane);
+        for (Slot *slot = slots; slot < slots + CALLS_AT_ONCE; slot++) {
+            if (slot->transfer && http_has_ended(slot->transfer))
+                receive_page(&batch, slot);
+            while (!slot->transfer && started < count) {
+                clear_slot(slot);
+                slot->call = &calls[started++];
+                send_page(&batch, slot);
             }
-            is_busy |= lane->transfer != NULL;
+            is_busy |= slot->transfer != NULL;
         }
         if (is_busy)
             http_wait(compute->http);
     }
     for (size_t i = 0; i < CALLS_AT_ONCE; i++)
-        clear_lane(&lanes[i]);
+        clear_slot(&slots[i]);
 }
 
 bool compute_run(const Compute *compute, Call *call) {

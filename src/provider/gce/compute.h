@@ -1,6 +1,6 @@
-/* Calls to the Compute API: side by side, with tokens, pages and retries.
+/* Calls to the Compute API: concurrent, with tokens, paging and retries.
  *
- * Every call may be repeated, so a write must bear a requestId. No error quotes a reply, since an
+ * Every call may be repeated, so a write must carry a requestId. No error quotes a reply, since an
  * instance template holds the cluster's keys. */
 #pragma once
 
@@ -21,9 +21,9 @@ typedef struct {
     bool is_write;
 
     /* The result. */
-    json_t *reply; /* owned; for a list, an array of all pages' items; NULL after a failure */
-    long status;   /* of the last answer, or 0 */
-    bool was_in_doubt;
+    json_t *reply;     /* owned; for a list, an array of all pages' items; NULL after a failure */
+    long status;       /* of the last answer, or 0 */
+    bool was_in_doubt; /* some attempt may have been applied without an answer */
     Error error;
 } Call;
 typedef LIST(Call) Calls;

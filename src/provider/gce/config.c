@@ -11,7 +11,7 @@
 #define COMMENT_SIGNS ";#"
 
 enum {
-    LONGEST_LINE = 16 * 1024
+    MAX_LINE_BYTES = 16 * 1024
 };
 
 typedef struct {
@@ -53,11 +53,11 @@ static int on_value(void *context, const char *section, const char *key, const c
 }
 
 bool cloud_config_load(const char *path, Arena *arena, CloudConfig *config, Error *error) {
-    /* An indented line is a line of its own in this format, and a bare key is a switch. */
+    /* An indented line is a line of its own in this format, and a bare key is a boolean. */
     ini_allow_multiline = false;
     ini_allow_no_value = true;
     ini_allow_inline_comments = false;
-    ini_max_line = LONGEST_LINE;
+    ini_max_line = MAX_LINE_BYTES;
 
     Buffer text = {0};
     bool ok = buffer_read_file(&text, path, error) &&

@@ -6,7 +6,7 @@
 #include "provider/gce/errors.h"
 #include "provider/gce/service_account.h"
 
-#define USUAL_METADATA_HOST "169.254.169.254"
+#define DEFAULT_METADATA_HOST "169.254.169.254"
 #define METADATA_TOKEN "instance/service-accounts/default/token"
 
 enum {
@@ -21,7 +21,7 @@ typedef struct {
 struct Credentials {
     const CloudConfig *config;
     ServiceAccount *account;
-    Http *metadata, *issuer; /* the second is NULL if the metadata server's token is the one */
+    Http *metadata, *issuer; /* `issuer` is NULL if the metadata server's token is used */
     Arena token_arena;
     Token token;
 };
@@ -35,11 +35,11 @@ Http *credentials_open_server(const char *url, HttpLimits limits, Error *error) 
     return NULL;
 }
 
-/* The metadata server is on the link, so no proxy may stand between. */
+/* The metadata server is link-local, so it is never reached through a proxy. */
 static bool open_metadata(Credentials *credentials, HttpLimits limits, Error *error) {
     Arena scratch = {0};
     const char *url = arena_format(&scratch, "http://%s/computeMetadata/v1",
-                                   text_or(getenv("GCE_METADATA_HOST"), USUAL_METADATA_HOST));
+                                   text_or(getenv("GCE_METADATA_HOST"), DEFAULT_METADATA_HOST));
     credentials->metadata = http_open(&(HttpServer){url, .proxy_url = ""}, limits, NULL, error);
     arena_free(&scratch);
     return credentials->metadata || error_wrap(error, "$GCE_METADATA_HOST");

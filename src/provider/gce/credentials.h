@@ -1,4 +1,4 @@
-/* Access tokens for the Compute API, and what else the metadata server knows. A token comes from
+/* Access tokens for the Compute API, and other values from the metadata server. A token comes from
  * the first of: the config's token-url, $GOOGLE_APPLICATION_CREDENTIALS, the metadata server.
  * It lives only in memory. */
 #pragma once
@@ -22,5 +22,5 @@ void credentials_reject(Credentials *credentials, const char *token);
 const char *credentials_ask_metadata(Credentials *credentials, const char *key, Arena *arena,
                                      Error *error);
 
-/* Opens a server that is to be trusted with a secret, and so must be private. */
+/* Opens a server that will be sent a secret, and so must use HTTPS or be on loopback. */
 Http *credentials_open_server(const char *url, HttpLimits limits, Error *error);

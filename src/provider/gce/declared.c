@@ -29,9 +29,9 @@ static void add_taints(Origin origin, const json_t *kube_env) {
     FOR_EACH (const Setting, list, lists) {
         const Items items = settings_items(*list);
         FOR_EACH (const Item, item, items) {
-            const TextPair mark = text_cut(origin.scratch, text_or(item->value, ""), ':');
-            if (mark.after)
-                candidates_add_taint(list->origin, item->key, mark.before, mark.after);
+            const TextPair parts = text_cut(origin.scratch, text_or(item->value, ""), ':');
+            if (parts.after)
+                candidates_add_taint(list->origin, item->key, parts.before, parts.after);
             else
                 candidates_fail(list->origin, arena_format(origin.scratch, "taint:%s", item->key),
                                 item->text, "not KEY=VALUE:Effect");
@@ -77,13 +77,13 @@ static Image add_image(Origin origin, const json_t *kube_env) {
 }
 
 /* The cloud sets these on every node, whatever kube-env says. */
-static void add_cloud_labels(Origin origin, const Blueprint *blueprint) {
+static void add_cloud_labels(Origin origin, const NodeSpec *node_spec) {
     const Origin place = origin_with(origin, "group-spec", "zone", NULL);
-    candidates_add_label(place, "topology.kubernetes.io/zone", blueprint->zone);
-    candidates_add_label(place, "topology.gke.io/zone", blueprint->zone);
+    candidates_add_label(place, "topology.kubernetes.io/zone", node_spec->zone);
+    candidates_add_label(place, "topology.gke.io/zone", node_spec->zone);
     candidates_add_label(place, "topology.kubernetes.io/region",
-                         name_region_of(origin.scratch, blueprint->zone));
-    const char *type = json_text_at(blueprint->template, "machine_type");
+                         name_region_of(origin.scratch, node_spec->zone));
+    const char *type = json_text_at(node_spec->template, "machine_type");
     if (type)
         candidates_add_label(origin_with(origin, "machine-type", type, NULL),
                              "node.kubernetes.io/instance-type", type);
@@ -122,24 +122,24 @@ static void read_options(Origin origin, const json_t *kube_env, json_t *spec) {
     json_decref(given);
 }
 
-void blueprint_declare(const Blueprint *blueprint, json_t *spec) {
+void node_spec_declare(const NodeSpec *node_spec, json_t *spec) {
     Arena scratch = {0};
     const Origin origin = {&scratch, json_array(), json_object(), "default"};
-    const json_t *kube_env = json_at(blueprint->template, "kube_env");
-    const char *problem = json_text_at(blueprint->template, "problem");
+    const json_t *kube_env = json_at(node_spec->template, "kube_env");
+    const char *problem = json_text_at(node_spec->template, "problem");
     if (problem) {
         candidates_fail(origin_with(origin, "infrastructure-template", "instanceTemplate", NULL),
-                        "template", blueprint->template_name, problem);
+                        "template", node_spec->template_name, problem);
     } else {
         add_problems(origin, kube_env);
-        add_provisioning_label(origin, blueprint->template);
+        add_provisioning_label(origin, node_spec->template);
         add_labels(origin, kube_env);
         add_taints(origin, kube_env);
-        blueprint_declare_resources(blueprint, add_image(origin, kube_env), origin);
+        node_spec_declare_resources(node_spec, add_image(origin, kube_env), origin);
         read_options(origin, kube_env, spec);
     }
-    add_cloud_labels(origin, blueprint);
+    add_cloud_labels(origin, node_spec);
     json_put_new(spec, "declared", origin.candidates);
-    json_decref(origin.leaders);
+    json_decref(origin.winners);
     arena_free(&scratch);
 }

@@ -4,14 +4,15 @@
 #include "provider/gce/candidates.h"
 #include "provider/gce/overhead.h"
 
-/* All that a new node follows from. The facts are those of template.h, or {"problem": why}. */
+/* Everything that determines a new node. The JSON is as template.h gives it, or {"problem": why}.
+ */
 typedef struct {
     const char *zone, *template_name;
     const json_t *template, *machine_type;
-} Blueprint;
+} NodeSpec;
 
 /* Puts "declared" and "options" into the spec of a group. */
-void blueprint_declare(const Blueprint *blueprint, json_t *spec);
+void node_spec_declare(const NodeSpec *node_spec, json_t *spec);
 
-/* Its second half, in resources.c: capacity, reserves and allocatable. */
-void blueprint_declare_resources(const Blueprint *blueprint, Image image, Origin origin);
+/* The part of that in resources.c: capacity, reserves and allocatable. */
+void node_spec_declare_resources(const NodeSpec *node_spec, Image image, Origin origin);

@@ -8,7 +8,7 @@
 /* An error is of the first kind whose parts its code and its message contain. */
 static const struct {
     const char *in_code, *in_message, *code;
-    bool is_shortage;
+    bool is_out_of_resources;
     const char *also_in_message;
 } KINDS[] = {
     {"RESOURCE_POOL_EXHAUSTED", "", "RESOURCE_POOL_EXHAUSTED", true},
@@ -61,7 +61,8 @@ static void recognize(const char *code, const char *message, Failure *failure) {
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         if (strstr(code, KINDS[i].in_code) && strcasestr(message, KINDS[i].in_message) &&
             strstr(message, text_or(KINDS[i].also_in_message, ""))) {
-            *failure = (Failure){KINDS[i].code, KINDS[i].is_shortage ? "out-of-resources" : "other",
+            *failure = (Failure){KINDS[i].code,
+                                 KINDS[i].is_out_of_resources ? "out-of-resources" : "other",
                                  .is_known = true};
             return;
         }

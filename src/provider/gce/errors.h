@@ -1,4 +1,4 @@
-/* What Google says when it refuses, put into a class and kept as far as is safe. */
+/* Classifies Google's errors, and keeps as much of their text as is safe to store. */
 #pragma once
 
 #include "base/json.h"
@@ -17,5 +17,6 @@ typedef struct {
     bool is_known;
 } Failure;
 
-/* Sums up the {code, message} objects of an operation, or of an attempt to create an instance. */
+/* Summarizes the {code, message} objects of an operation, or of an attempt to create an instance.
+ */
 Failure errors_classify(const json_t *errors, Arena *arena);

@@ -18,13 +18,13 @@ typedef struct {
     int64_t operation_wait_seconds;
     CloudConfig config;
     Selection selection;
-    Choices named_by_flags; /* to which each pass adds its own groups afresh */
+    SelectedGroups named_by_flags; /* each pass starts its selection from these */
 
     Compute compute; /* empty for snapshots */
-    Texts zones;     /* where discovery looks, once a pass has found out */
+    Texts zones;     /* where discovery looks; set by the first pass */
 
     Inventory snapshot;
-    ManagedInstances snapshot_instances; /* which have yet to find their groups */
+    ManagedInstances snapshot_instances; /* not yet matched to their groups */
 } Gce;
 
 extern const ProviderType GCE_PROVIDER;
@@ -38,14 +38,15 @@ Outcome gce_resize(Provider *provider, const Order *order, Arena *arena);
 Outcome gce_create_group(Provider *provider, const Order *order, Arena *arena);
 Outcome gce_delete_group(Provider *provider, const Order *order, Arena *arena);
 
-/* The first adds Plimsoll's own groups to the selection. Once they have been looked for, the second
- * turns those that are missing into candidates. */
+/* Adds the groups that Plimsoll has created, or may create, to the selection. */
 bool gce_select_own_groups(Gce *gce, Staging *staging, Error *error);
+
+/* Once those have been looked up, turns the missing ones into candidates. */
 void gce_offer_groups(const Gce *gce, Inventory *inventory);
 
-/* Fills in the templates and machine types of the groups in an inventory, from the record where it
- * may. What cannot be had is noted as a problem, and fails nothing. */
-void gce_fetch_blueprints(const Compute *compute, Inventory *inventory, Reader *reader);
+/* Fills in the templates and machine types of the groups in an inventory, from the record where
+ * possible. One that cannot be fetched is stored as a problem, and does not fail the pass. */
+void gce_fetch_templates(const Compute *compute, Inventory *inventory, Reader *reader);
 
 /* The call that lists a group's instances. */
 Call gce_instances_call(Arena *arena, ResourceName group);

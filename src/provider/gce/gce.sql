@@ -38,7 +38,7 @@ WHERE api_group = 'compute.googleapis.com'
   AND EXISTS (SELECT 1 FROM action_log WHERE decision_id = decision.decision_id AND action = 'send');
 
 -- name: gce_keep_deletion_times
--- Google does not say since when an instance is being deleted, so the first sight of it stands.
+-- Google does not say when an instance's deletion began, so keep the time when it was first seen.
 UPDATE staged_objects AS seen
 SET deleting_at = coalesce((SELECT deleting_unix FROM known_objects
                             WHERE (role, api_group, kind, namespace, name)

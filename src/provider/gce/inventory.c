@@ -16,7 +16,7 @@ Inventory inventory_make(void) {
 }
 
 void inventory_free(Inventory *inventory) {
-    FOR_EACH (Holding *, group, inventory->groups) {
+    FOR_EACH (InventoryGroup *, group, inventory->groups) {
         json_decref((*group)->operations);
         json_decref((*group)->provider_keys);
     }
@@ -26,8 +26,8 @@ void inventory_free(Inventory *inventory) {
     *inventory = (Inventory){0};
 }
 
-Holding *inventory_find(const Inventory *inventory, ResourceName group) {
-    FOR_EACH (Holding *, each, inventory->groups) {
+InventoryGroup *inventory_find(const Inventory *inventory, ResourceName group) {
+    FOR_EACH (InventoryGroup *, each, inventory->groups) {
         const ResourceName *name = &(*each)->mig.name;
         if (text_equal(name->name, group.name) && text_equal(name->zone, group.zone) &&
             text_equal(name->project, group.project))
@@ -36,9 +36,9 @@ Holding *inventory_find(const Inventory *inventory, ResourceName group) {
     return NULL;
 }
 
-Holding *inventory_add(Inventory *inventory, Mig mig) {
-    Holding *group = ARENA_NEW(&inventory->arena, Holding);
-    *group = (Holding){mig, .operations = json_object(), .provider_keys = json_array()};
+InventoryGroup *inventory_add(Inventory *inventory, Mig mig) {
+    InventoryGroup *group = ARENA_NEW(&inventory->arena, InventoryGroup);
+    *group = (InventoryGroup){mig, .operations = json_object(), .provider_keys = json_array()};
     LIST_PUSH(&inventory->arena, inventory->groups, group);
     return group;
 }
@@ -64,12 +64,12 @@ static const json_t *facts_or(json_t *map, const char *path, json_t *fallback) {
     return json_at(map, path);
 }
 
-/* What a new node of the group follows from. It borrows from the inventory. */
-static Blueprint blueprint_of(Inventory *inventory, const Mig *mig) {
+/* The result borrows from the inventory. */
+static NodeSpec node_spec_of(Inventory *inventory, const Mig *mig) {
     Arena *arena = &inventory->arena;
     const char *type = machine_type_name(inventory, mig);
     json_t *custom = type ? machine_type_from_name(type) : NULL;
-    return (Blueprint){
+    return (NodeSpec){
         mig->name.zone,
         mig->template.name,
         facts_or(inventory->templates, name_path(arena, mig->template),
@@ -93,9 +93,9 @@ static void put_fault(json_t *status, const char *reason, const char *detail) {
                  json_pack("{ss so}", "reason", reason, "detail", json_text(detail)));
 }
 
-static void put_status(const Holding *group, json_t *status) {
-    if (group->promised_size > json_integer_at(status, "target_size"))
-        json_put_integer(status, "target_size", group->promised_size);
+static void put_status(const InventoryGroup *group, json_t *status) {
+    if (group->pending_size > json_integer_at(status, "target_size"))
+        json_put_integer(status, "target_size", group->pending_size);
     json_object_del(status, "operations");
     json_put(status, "operations", group->operations);
     json_put(status, "provider_keys", group->provider_keys);
@@ -107,7 +107,7 @@ static void put_status(const Holding *group, json_t *status) {
 }
 
 /* Stages the group and its instances as the record has them. Returns false if it has none. */
-static bool stage_as_before(const Holding *group, Staging *staging, Arena *arena) {
+static bool stage_stored_copy(const InventoryGroup *group, Staging *staging, Arena *arena) {
     const char *namespace = name_namespace(arena, group->mig.name);
     bool is_known = false;
     Query *row = db_query(staging->db, SQL_GCE_STORED_GROUP, BIND_TEXT(":namespace", namespace),
@@ -132,18 +132,18 @@ static bool stage_as_before(const Holding *group, Staging *staging, Arena *arena
     return is_known;
 }
 
-static bool stage_group(Inventory *inventory, const Holding *group, Staging *staging, int64_t now,
-                        Error *error) {
+static bool stage_group(Inventory *inventory, const InventoryGroup *group, Staging *staging,
+                        int64_t now, Error *error) {
     Arena *arena = &inventory->arena;
     const Mig *mig = &group->mig;
-    if (group->unreadable && !group->is_missing && stage_as_before(group, staging, arena))
+    if (group->unreadable && !group->is_missing && stage_stored_copy(group, staging, arena))
         return true;
-    const Blueprint blueprint = blueprint_of(inventory, mig);
-    Observation seen = mig_observe(mig, group->unreadable ? NULL : &blueprint, arena);
+    const NodeSpec node_spec = node_spec_of(inventory, mig);
+    Observation seen = mig_observe(mig, group->unreadable ? NULL : &node_spec, arena);
     if (!group->unreadable) {
         json_put_integer(seen.status, "target_size", mig_target_size(mig));
         json_put_integer(seen.status, "instances",
-                         managed_instances_count_staying(group->instances));
+                         managed_instances_count_not_deleting(group->instances));
     }
     json_put_flag(seen.status, "candidate", group->is_candidate);
     put_status(group, seen.status);
@@ -166,7 +166,8 @@ static bool stage_facts(Staging *staging, const char *role, const char *kind, co
                  error);
 }
 
-/* On GCE it is a static pod, which no DaemonSet announces. See the view assumed_daemons. */
+/* On GCE, kube-proxy is a static pod, so no DaemonSet shows that new nodes will run it.
+ * See the view assumed_daemons. */
 static bool stage_kube_proxy(Staging *staging, Error *error) {
     return stage(
         staging,
@@ -180,7 +181,7 @@ static bool stage_kube_proxy(Staging *staging, Error *error) {
 
 bool inventory_stage(Inventory *inventory, Staging *staging, int64_t now, Error *error) {
     Arena *arena = &inventory->arena;
-    FOR_EACH (Holding *, group, inventory->groups) {
+    FOR_EACH (InventoryGroup *, group, inventory->groups) {
         const Mig *mig = &(*group)->mig;
         if (mig->bounds.max &&
             !(stage_group(inventory, *group, staging, now, error) &&

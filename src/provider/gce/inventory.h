@@ -1,5 +1,5 @@
-/* What one pass has learned of Compute Engine, from the API or from a snapshot, and the one way
- * from there into staging. */
+/* What one pass has read of Compute Engine, from the API or from a snapshot, and how it is staged.
+ */
 #pragma once
 
 #include "provider/gce/mig.h"
@@ -11,16 +11,16 @@ typedef struct {
     Mig mig;
     ManagedInstances instances;
     bool is_missing, is_candidate;
-    const char *unreadable; /* why; the record's last view of the group then stands */
-    const char *pending;    /* what Google is still doing to it */
-    int64_t promised_size;  /* the target once that is done, if it is an increase */
+    const char *unreadable; /* why; the stored copy of the group is then used */
+    const char *pending;    /* describes an operation that is still running */
+    int64_t pending_size;   /* the target once that is done, if it is an increase */
     json_t *operations;     /* owned; see the view provider_operations */
     json_t *provider_keys;  /* owned; its nodes, if a snapshot has no instances */
-} Holding;
+} InventoryGroup;
 
 typedef struct {
     Arena arena;
-    LIST(Holding *) groups;
+    LIST(InventoryGroup *) groups;
     json_t *templates, *machine_types; /* the path of each -> its facts, or {"problem": why} */
 } Inventory;
 
@@ -28,8 +28,8 @@ Inventory inventory_make(void);
 void inventory_free(Inventory *inventory);
 
 /* NULL if it has no such group. */
-Holding *inventory_find(const Inventory *inventory, ResourceName group);
-Holding *inventory_add(Inventory *inventory, Mig mig);
+InventoryGroup *inventory_find(const Inventory *inventory, ResourceName group);
+InventoryGroup *inventory_add(Inventory *inventory, Mig mig);
 
 /* The machine type that a group's template names. Its name is NULL if there is none to look up. */
 ResourceName inventory_machine_type(Inventory *inventory, const Mig *mig);

@@ -7,11 +7,11 @@
 
 #define RESERVE_FLAG "--kube-reserved="
 
-/* Compute Engine allows a value 256 KB. libyaml takes time in the square of the other two. */
+/* Compute Engine allows a value 256 KB. libyaml's time is quadratic in the other two. */
 enum {
-    LARGEST_KIB = 512,
-    MOST_DEPTH = 100,
-    MOST_MARKS = 100, /* anchors, aliases and directives */
+    MAX_KIB = 512,
+    MAX_DEPTH = 100,
+    MAX_ANCHORS = 100, /* anchors, aliases and directives */
 };
 
 static const char *const NAMES[] = {
@@ -60,7 +60,7 @@ static void add_value(Settings *settings, json_t *map, const char *name, const c
     size_t length = strlen(value);
     while (length && strchr(WRAPPING, value[length - 1]))
         length--;
-    /* No value has a colon and a space, but one that a stray quote or indent prolongs does. */
+    /* No valid value has ": ", but one that runs on through a stray quote or indent does. */
     if (strstr(value, ": "))
         settings->overrun = name;
     if (!json_at(map, name))
@@ -103,7 +103,7 @@ static const char *scalar_text(const yaml_node_t *node) {
 }
 
 static const char *too_large(Settings *settings) {
-    return arena_format(&settings->scratch, "it is larger than %d KiB", LARGEST_KIB);
+    return arena_format(&settings->scratch, "it is larger than %d KiB", MAX_KIB);
 }
 
 /* Returns a problem, or NULL. Unlike a snapshot, a kube-env may repeat a key. */
@@ -126,7 +126,7 @@ static const char *read_variables(Settings *settings, yaml_document_t *document)
         if (!value)
             return arena_format(&settings->scratch, "its %s should be text", key);
         settings->bytes_read += strlen(value);
-        if (settings->bytes_read > (size_t)LARGEST_KIB << 10)
+        if (settings->bytes_read > (size_t)MAX_KIB << 10)
             return too_large(settings);
         if (!name)
             read_vars(settings, value);
@@ -148,26 +148,27 @@ static void start_parser(yaml_parser_t *parser, const char *text) {
     yaml_parser_set_input_string(parser, (const unsigned char *)text, strlen(text));
 }
 
-/* Returns the limit that the text is past, or NULL. Bad syntax is left for the loader to name. */
+/* Returns the limit that the text exceeds, or NULL. The loader reports bad syntax. */
 static const char *check_limits(Settings *settings, const char *text) {
-    if (strlen(text) > (size_t)LARGEST_KIB << 10)
+    if (strlen(text) > (size_t)MAX_KIB << 10)
         return too_large(settings);
     yaml_parser_t parser;
     start_parser(&parser, text);
-    int marks = 0;
+    int anchors = 0;
     bool is_too_deep = false;
     for (yaml_token_t token; !is_too_deep && yaml_parser_scan(&parser, &token) && token.type;) {
-        marks += token.type == YAML_ANCHOR_TOKEN || token.type == YAML_ALIAS_TOKEN ||
-                 token.type == YAML_TAG_DIRECTIVE_TOKEN;
-        is_too_deep = parser.flow_level > MOST_DEPTH;
+        anchors += token.type == YAML_ANCHOR_TOKEN || token.type == YAML_ALIAS_TOKEN ||
+                   token.type == YAML_TAG_DIRECTIVE_TOKEN;
+        is_too_deep = parser.flow_level > MAX_DEPTH;
         yaml_token_delete(&token);
     }
     yaml_parser_delete(&parser);
     if (is_too_deep)
-        return arena_format(&settings->scratch, "it is nested more than %d deep", MOST_DEPTH);
-    return marks > MOST_MARKS ? arena_format(&settings->scratch,
-                                             "it has more than %d anchors and aliases", MOST_MARKS)
-                              : NULL;
+        return arena_format(&settings->scratch, "it is nested more than %d deep", MAX_DEPTH);
+    return anchors > MAX_ANCHORS
+               ? arena_format(&settings->scratch, "it has more than %d anchors and aliases",
+                              MAX_ANCHORS)
+               : NULL;
 }
 
 static const char *read_yaml(Settings *settings, const char *text) {

@@ -1,5 +1,5 @@
-/* Picks out of a kube-env the few settings that describe a node. The rest of it holds the
- * cluster's keys, and goes no further than this file: no problem that is reported quotes it. */
+/* Extracts from a kube-env the few settings that describe a node. The rest of it holds the
+ * cluster's keys, and never leaves this file: no reported problem quotes it. */
 #pragma once
 
 #include "base/json.h"

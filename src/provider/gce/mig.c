@@ -117,7 +117,7 @@ bool mig_is_ours(const Mig *mig, Arena *arena) {
     return text_equal(mig->description, mig_own_description(arena, mig->name.name));
 }
 
-Observation mig_observe(const Mig *mig, const Blueprint *blueprint, Arena *arena) {
+Observation mig_observe(const Mig *mig, const NodeSpec *node_spec, Arena *arena) {
     Observation group = observe(ROLE_GROUP, MIG_KIND, mig, mig->name.name, arena);
     group.uid = mig->id;
     json_put_text(group.spec, "id", name_group_id(arena, mig->name));
@@ -126,12 +126,12 @@ Observation mig_observe(const Mig *mig, const Blueprint *blueprint, Arena *arena
     json_put_flag(group.spec, "ours", mig_is_ours(mig, arena));
     if (mig->template.name)
         json_put_text(group.spec, "machine_spec", name_path(arena, mig->template));
-    if (blueprint)
-        blueprint_declare(blueprint, group.spec);
+    if (node_spec)
+        node_spec_declare(node_spec, group.spec);
     return group;
 }
 
-/* An error of no known kind counts only while the instance has not come to run. */
+/* An unrecognized error counts only while the instance has not started running. */
 static void read_failure(const json_t *object, Arena *arena, ManagedInstance *instance) {
     const char *action = text_or(json_text_at(object, "currentAction"), "");
     const char *status = json_text_at(object, "instanceStatus");
@@ -159,7 +159,7 @@ static bool read_instance(json_t *object, Arena *arena, ManagedInstance *instanc
             name_parse(arena, json_text_at(object, "version", "instanceTemplate")).name,
         .is_deleting = text_equal(action, "DELETING") || text_equal(action, "ABANDONING"),
         .is_running = text_equal(status, "RUNNING"),
-        .is_dormant = text_starts_with(status, "SUSPEND") || text_starts_with(status, "STOP") ||
+        .is_stopped = text_starts_with(status, "SUSPEND") || text_starts_with(status, "STOP") ||
                       text_equal(status, "TERMINATED"),
     };
     read_failure(object, arena, instance);
@@ -179,7 +179,7 @@ bool managed_instances_read(json_t *array, Arena *arena, ManagedInstances *insta
     return true;
 }
 
-int64_t managed_instances_count_staying(ManagedInstances instances) {
+int64_t managed_instances_count_not_deleting(ManagedInstances instances) {
     int64_t count = 0;
     FOR_EACH (const ManagedInstance, instance, instances)
         count += !instance->is_deleting;
@@ -199,7 +199,7 @@ Observation managed_instance_observe(const ManagedInstance *instance, const Mig 
     json_put_text(machine.status, "failure_class", instance->failure_class);
     if (instance->is_running) {
         json_put_text(machine.status, "power", "running");
-    } else if (instance->is_dormant && mig->standby_size && !instance->is_deleting) {
+    } else if (instance->is_stopped && mig->standby_size && !instance->is_deleting) {
         json_put_text(machine.status, "power", "standby");
         machine.uid = "standby";
     }

@@ -21,26 +21,26 @@ bool mig_read(json_t *object, ResourceName place, Arena *arena, Mig *mig, Error 
 
 int64_t mig_target_size(const Mig *mig);
 
-/* What marks a group that Plimsoll created. It has the name, so that a copy made by hand is not
- * ours. */
+/* The description that marks a group as created by Plimsoll. It includes the group's name, so that
+ * a copy made by hand is not taken for ours. */
 const char *mig_own_description(Arena *arena, const char *name);
 bool mig_is_ours(const Mig *mig, Arena *arena);
 
 /* The group as the record has it, with all that follows from its name, template and bounds, and an
  * empty status. The group need not exist. Release it with ingest_release. */
-Observation mig_observe(const Mig *mig, const Blueprint *blueprint, Arena *arena);
+Observation mig_observe(const Mig *mig, const NodeSpec *node_spec, Arena *arena);
 
 typedef struct {
     ResourceName name;
     const char *template_name;
     const char *failure, *failure_code, *failure_class; /* NULL unless it could not be created */
-    bool is_deleting, is_running, is_dormant;           /* dormant: suspended or stopped */
+    bool is_deleting, is_running, is_stopped;           /* stopped includes suspended */
 } ManagedInstance;
 typedef LIST(ManagedInstance) ManagedInstances;
 
 /* Edits the objects of a reply, and copies from them. */
 bool managed_instances_read(json_t *array, Arena *arena, ManagedInstances *instances, Error *error);
 
-int64_t managed_instances_count_staying(ManagedInstances instances);
+int64_t managed_instances_count_not_deleting(ManagedInstances instances);
 
 Observation managed_instance_observe(const ManagedInstance *instance, const Mig *mig, Arena *arena);

@@ -27,7 +27,7 @@ ResourceName name_beside(ResourceName sibling, const char *collection, const cha
 const char *name_namespace(Arena *arena, ResourceName name);
 ResourceName name_of_group(Arena *arena, const char *namespace, const char *name);
 
-/* What users and priority patterns know a group by. */
+/* The ID of a group, as users and priority patterns see it. */
 const char *name_group_id(Arena *arena, ResourceName group);
 
 /* "us-central1-a" lies in "us-central1". */

@@ -13,16 +13,16 @@ typedef struct {
     int64_t delta, size_after;
     bool is_overdue; /* the pass before was already past its deadline */
     Operation operation;
-} Doubt;
+} OpenWrite;
 
 typedef struct {
     Gce *gce;
     Db *db;
     Inventory inventory;
-    LIST(Doubt) doubts;
+    LIST(OpenWrite) open_writes;
     bool has_answer;          /* some call told whether a group exists */
     const char *list_failure; /* the first */
-} Survey;
+} Observer;
 
 static bool ask_unless_known(Gce *gce, const char *key, const char **value, Error *error) {
     if (*value)
@@ -64,70 +64,72 @@ static bool find_zones(Gce *gce, Error *error) {
     return true;
 }
 
-/* This comes before the groups are read, so that they show whatever is found to be done. */
-static void find_operations(Survey *survey) {
-    Arena *arena = &survey->inventory.arena;
-    for (Query *row = db_query(survey->db, SQL_GCE_WRITES_IN_DOUBT); query_next(row);)
-        LIST_PUSH(arena, survey->doubts,
-                  (Doubt){name_of_group(arena, row_text(row, "namespace"), row_text(row, "name")),
-                          row_copy(row, "uid", arena), row_integer(row, "delta"),
-                          row_integer(row, "size_after"), row_integer(row, "is_overdue")});
-    FOR_EACH (Doubt, doubt, survey->doubts)
-        doubt->operation =
-            operation_find(&survey->gce->compute, doubt->group, doubt->request_id, arena);
+/* Runs before the groups are read, so that they reflect every operation that is found done. */
+static void find_operations(Observer *observer) {
+    Arena *arena = &observer->inventory.arena;
+    for (Query *row = db_query(observer->db, SQL_GCE_WRITES_IN_DOUBT); query_next(row);)
+        LIST_PUSH(
+            arena, observer->open_writes,
+            (OpenWrite){name_of_group(arena, row_text(row, "namespace"), row_text(row, "name")),
+                        row_copy(row, "uid", arena), row_integer(row, "delta"),
+                        row_integer(row, "size_after"), row_integer(row, "is_overdue")});
+    FOR_EACH (OpenWrite, write, observer->open_writes)
+        write->operation =
+            operation_find(&observer->gce->compute, write->group, write->request_id, arena);
 }
 
-typedef LIST(ResourceName) Places;
+typedef LIST(ResourceName) Zones;
 
-static void add_place(Arena *arena, Places *places, ResourceName place) {
-    FOR_EACH (const ResourceName, known, *places)
+static void add_zone(Arena *arena, Zones *zones, ResourceName place) {
+    FOR_EACH (const ResourceName, known, *zones)
         if (text_equal(known->project, place.project) && text_equal(known->zone, place.zone))
             return;
-    LIST_PUSH(arena, *places, name_beside(place, "instanceGroupManagers", NULL));
+    LIST_PUSH(arena, *zones, name_beside(place, "instanceGroupManagers", NULL));
 }
 
 /* One that is malformed is left out here, and gets its fault when it is asked for by name. */
-static void take_listed(Survey *survey, json_t *object, ResourceName place) {
-    Inventory *inventory = &survey->inventory;
+static void take_listed(Observer *observer, json_t *object, ResourceName place) {
+    Inventory *inventory = &observer->inventory;
     Mig mig;
     Error error;
     if (!mig_read(object, place, &inventory->arena, &mig, &error))
         return;
-    const Bounds *bounds = selection_find(&survey->gce->selection, mig.name);
+    const Bounds *bounds = selection_find(&observer->gce->selection, mig.name);
     if (bounds && !inventory_find(inventory, mig.name))
         inventory_add(inventory, mig)->mig.bounds = *bounds;
 }
 
-static void list_groups(Survey *survey) {
-    const Gce *gce = survey->gce;
-    Arena *arena = &survey->inventory.arena;
-    Places places = {0};
+static void list_groups(Observer *observer) {
+    const Gce *gce = observer->gce;
+    Arena *arena = &observer->inventory.arena;
+    Zones zones = {0};
     Calls calls = {0};
     FOR_EACH (const char *, zone, gce->zones)
-        add_place(arena, &places, (ResourceName){gce->selection.project, *zone});
-    FOR_EACH (const Choice, named, gce->selection.named)
-        add_place(arena, &places, named->group);
-    FOR_EACH (const ResourceName, place, places)
+        add_zone(arena, &zones, (ResourceName){gce->selection.project, *zone});
+    FOR_EACH (const SelectedGroup, named, gce->selection.named)
+        add_zone(arena, &zones, named->group);
+    FOR_EACH (const ResourceName, place, zones)
         LIST_PUSH(arena, calls, (Call){"GET", name_path(arena, *place), .items = "items"});
     compute_run_all(&gce->compute, calls.items, calls.count);
     FOR_EACH (Call, call, calls) {
-        const ResourceName place = places.items[call - calls.items];
+        const ResourceName place = zones.items[call - calls.items];
         size_t i;
         json_t *object;
         json_array_foreach (call->reply, i, object)
-            take_listed(survey, object, place);
-        survey->has_answer |= call->reply != NULL;
-        if (!call->reply && !survey->list_failure)
-            survey->list_failure = arena_format(arena, "could not list the groups of %s: %s",
-                                                name_namespace(arena, place), call->error.message);
+            take_listed(observer, object, place);
+        observer->has_answer |= call->reply != NULL;
+        if (!call->reply && !observer->list_failure)
+            observer->list_failure =
+                arena_format(arena, "could not list the groups of %s: %s",
+                             name_namespace(arena, place), call->error.message);
         json_decref(call->reply);
     }
 }
 
-static void take_straggler(Survey *survey, Holding *group, Call *call) {
-    Arena *arena = &survey->inventory.arena;
+static void take_unlisted(Observer *observer, InventoryGroup *group, Call *call) {
+    Arena *arena = &observer->inventory.arena;
     Mig *expected = &group->mig, found;
-    /* A project's number would serve for calls, but no node's provider ID would match it. */
+    /* A project's number would work in calls, but no node's provider ID would match it. */
     if (call->reply && mig_read(call->reply, expected->name, arena, &found, &call->error) &&
         (text_equal(found.name.project, expected->name.project) ||
          error_input(&call->error, "its project should be given by its ID, %s",
@@ -139,13 +141,13 @@ static void take_straggler(Survey *survey, Holding *group, Call *call) {
         group->is_missing = call->status == HTTP_NOT_FOUND;
         group->unreadable = arena_format(arena, "could not get the group: %s", call->error.message);
     }
-    survey->has_answer |= call->reply || group->is_missing;
+    observer->has_answer |= call->reply || group->is_missing;
     json_decref(call->reply);
 }
 
-static void expect(Survey *survey, Calls *calls, ResourceName name) {
-    Inventory *inventory = &survey->inventory;
-    const Bounds *bounds = selection_find(&survey->gce->selection, name);
+static void request_group(Observer *observer, Calls *calls, ResourceName name) {
+    Inventory *inventory = &observer->inventory;
+    const Bounds *bounds = selection_find(&observer->gce->selection, name);
     if (!bounds || inventory_find(inventory, name))
         return;
     inventory_add(inventory, (Mig){name, .bounds = *bounds});
@@ -153,18 +155,19 @@ static void expect(Survey *survey, Calls *calls, ResourceName name) {
 }
 
 /* Only a 404 proves that a group has gone. A list may have failed, or shifted between its pages. */
-static void get_stragglers(Survey *survey) {
-    Inventory *inventory = &survey->inventory;
+static void get_unlisted_groups(Observer *observer) {
+    Inventory *inventory = &observer->inventory;
     size_t listed = inventory->groups.count;
     Calls calls = {0};
-    FOR_EACH (const Choice, named, survey->gce->selection.named)
-        expect(survey, &calls, named->group);
-    for (Query *row = db_query(survey->db, SQL_GCE_STORED_GROUPS); query_next(row);)
-        expect(survey, &calls,
-               name_of_group(&inventory->arena, row_text(row, "namespace"), row_text(row, "name")));
-    compute_run_all(&survey->gce->compute, calls.items, calls.count);
+    FOR_EACH (const SelectedGroup, named, observer->gce->selection.named)
+        request_group(observer, &calls, named->group);
+    for (Query *row = db_query(observer->db, SQL_GCE_STORED_GROUPS); query_next(row);)
+        request_group(
+            observer, &calls,
+            name_of_group(&inventory->arena, row_text(row, "namespace"), row_text(row, "name")));
+    compute_run_all(&observer->gce->compute, calls.items, calls.count);
     for (size_t i = 0; i < calls.count; i++)
-        take_straggler(survey, inventory->groups.items[listed + i], &calls.items[i]);
+        take_unlisted(observer, inventory->groups.items[listed + i], &calls.items[i]);
 }
 
 Call gce_instances_call(Arena *arena, ResourceName group) {
@@ -182,20 +185,20 @@ static bool has_repeats(ManagedInstances instances) {
     return repeats;
 }
 
-static void list_instances(Survey *survey) {
-    Inventory *inventory = &survey->inventory;
+static void list_instances(Observer *observer) {
+    Inventory *inventory = &observer->inventory;
     Arena *arena = &inventory->arena;
     Calls calls = {0};
-    LIST(Holding *) groups = {0};
-    FOR_EACH (Holding *, group, inventory->groups) {
+    LIST(InventoryGroup *) groups = {0};
+    FOR_EACH (InventoryGroup *, group, inventory->groups) {
         if ((*group)->unreadable)
             continue;
         LIST_PUSH(arena, groups, *group);
         LIST_PUSH(arena, calls, gce_instances_call(arena, (*group)->mig.name));
     }
-    compute_run_all(&survey->gce->compute, calls.items, calls.count);
+    compute_run_all(&observer->gce->compute, calls.items, calls.count);
     for (size_t i = 0; i < calls.count; i++) {
-        Holding *group = groups.items[i];
+        InventoryGroup *group = groups.items[i];
         Call *call = &calls.items[i];
         if (!call->reply ||
             !managed_instances_read(call->reply, arena, &group->instances, &call->error))
@@ -207,69 +210,70 @@ static void list_instances(Survey *survey) {
     }
 }
 
-/* A decision is settled only beside a fresh view of its group. Until then its nodes count as
- * coming, so that no other group is asked for the same pods. */
-static void attach_operation(Survey *survey, const Doubt *doubt) {
+/* A decision is settled only when its group could be read. Until then its nodes count as
+ * upcoming, so that no other group is asked for the same pods. */
+static void attach_operation(Observer *observer, const OpenWrite *write) {
     static const char *const STATES[] = {[OPERATION_UNKNOWN] = "unknown",
                                          [OPERATION_RUNNING] = "running",
                                          [OPERATION_DONE] = "done",
                                          [OPERATION_FAILED] = "failed"};
-    Holding *group = inventory_find(&survey->inventory, doubt->group);
+    InventoryGroup *group = inventory_find(&observer->inventory, write->group);
     if (!group || group->is_missing)
         return;
     const Operation operation = group->unreadable
                                     ? (Operation){OPERATION_UNKNOWN, .detail = group->unreadable}
-                                    : doubt->operation;
-    /* Google may refuse for good to list operations, so the size that was asked for serves too. */
-    bool shows =
-        !group->unreadable && doubt->delta && mig_target_size(&group->mig) == doubt->size_after;
-    if (operation.state == OPERATION_ABSENT || (operation.state == OPERATION_UNKNOWN && shows))
+                                    : write->operation;
+    /* Listing operations may be forbidden, so reaching the requested size also settles it. */
+    bool size_matches =
+        !group->unreadable && write->delta && mig_target_size(&group->mig) == write->size_after;
+    if (operation.state == OPERATION_ABSENT ||
+        (operation.state == OPERATION_UNKNOWN && size_matches))
         return;
-    /* At the deadline the size decides. But a deletion that still runs may yet take its instance.
+    /* At the deadline the size settles it, except for a deletion that is still running.
      */
-    if (doubt->is_overdue && !group->unreadable &&
+    if (write->is_overdue && !group->unreadable &&
         (operation.state == OPERATION_UNKNOWN ||
-         (operation.state == OPERATION_RUNNING && doubt->delta >= 0)))
+         (operation.state == OPERATION_RUNNING && write->delta >= 0)))
         return;
-    json_put_new(group->operations, doubt->request_id,
+    json_put_new(group->operations, write->request_id,
                  json_pack("{ss so}", "state", STATES[operation.state], "detail",
                            json_text(operation.detail)));
     if (operation.state == OPERATION_RUNNING || operation.state == OPERATION_UNKNOWN) {
         group->pending = operation.detail;
-        if (doubt->delta > 0)
-            group->promised_size = MAX(group->promised_size, doubt->size_after);
+        if (write->delta > 0)
+            group->pending_size = MAX(group->pending_size, write->size_after);
     }
 }
 
-static bool survey_groups(Survey *survey, Reader *reader, Error *error) {
-    Gce *gce = survey->gce;
+static bool observe_groups(Observer *observer, Reader *reader, Error *error) {
+    Gce *gce = observer->gce;
     if (!credentials_token(gce->compute.credentials, error) || !find_zones(gce, error) ||
         !gce_select_own_groups(gce, reader_staging(reader), error))
         return false;
-    find_operations(survey);
-    list_groups(survey);
-    get_stragglers(survey);
-    if (survey->list_failure && !survey->has_answer)
-        return error_failed(error, "%s", survey->list_failure);
-    if (survey->list_failure)
-        log_warning("%s; going on with the groups that are known", survey->list_failure);
-    list_instances(survey);
-    gce_offer_groups(gce, &survey->inventory);
-    gce_fetch_blueprints(&gce->compute, &survey->inventory, reader);
-    FOR_EACH (const Doubt, doubt, survey->doubts)
-        attach_operation(survey, doubt);
-    /* A discovered group that has gone is no fault. Without bounds, it is not staged. */
-    FOR_EACH (Holding *, group, survey->inventory.groups)
+    find_operations(observer);
+    list_groups(observer);
+    get_unlisted_groups(observer);
+    if (observer->list_failure && !observer->has_answer)
+        return error_failed(error, "%s", observer->list_failure);
+    if (observer->list_failure)
+        log_warning("%s; going on with the groups that are known", observer->list_failure);
+    list_instances(observer);
+    gce_offer_groups(gce, &observer->inventory);
+    gce_fetch_templates(&gce->compute, &observer->inventory, reader);
+    FOR_EACH (const OpenWrite, write, observer->open_writes)
+        attach_operation(observer, write);
+    /* A discovered group that was deleted is not a fault. Without bounds, it is not staged. */
+    FOR_EACH (InventoryGroup *, group, observer->inventory.groups)
         if ((*group)->is_missing && !selection_names(&gce->selection, (*group)->mig.name))
             (*group)->mig.bounds = (Bounds){0};
-    return inventory_stage(&survey->inventory, reader_staging(reader), reader_now(reader), error);
+    return inventory_stage(&observer->inventory, reader_staging(reader), reader_now(reader), error);
 }
 
 bool gce_observe(Provider *provider, Reader *reader, Error *error) {
     if (!reader_finish(reader, error))
         return false;
-    Survey survey = {(Gce *)provider, reader_staging(reader)->db, inventory_make()};
-    bool ok = survey_groups(&survey, reader, error);
-    inventory_free(&survey.inventory);
+    Observer observer = {(Gce *)provider, reader_staging(reader)->db, inventory_make()};
+    bool ok = observe_groups(&observer, reader, error);
+    inventory_free(&observer.inventory);
     return ok;
 }

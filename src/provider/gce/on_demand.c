@@ -1,7 +1,8 @@
 /* Offers, creates and deletes the groups of the catalogue.
  *
  * A group's name follows from its row, so a create that is repeated makes no second group, and a
- * pass finds every group of its catalogue by name. One whose row has gone is found by the record.
+ * pass finds every group of its catalogue by name. One whose row was removed is found in the
+ * record.
  */
 #include "base/text.h"
 #include "model/reasons.h"
@@ -9,18 +10,18 @@
 #include "provider/gce/operation.h"
 #include "sql.h"
 
-static void select_own(Gce *gce, Arena *arena, Choice choice) {
-    choice.is_own = true;
-    if (!selection_names(&gce->selection, choice.group))
-        LIST_PUSH(arena, gce->selection.named, choice);
+static void select_own(Gce *gce, Arena *arena, SelectedGroup selected) {
+    selected.is_own = true;
+    if (!selection_names(&gce->selection, selected.group))
+        LIST_PUSH(arena, gce->selection.named, selected);
 }
 
 bool gce_select_own_groups(Gce *gce, Staging *staging, Error *error) {
     Arena *arena = &staging->arena;
     Selection *selection = &gce->selection;
-    selection->named = (Choices){0};
-    FOR_EACH (const Choice, choice, gce->named_by_flags)
-        LIST_PUSH(arena, selection->named, *choice);
+    selection->named = (SelectedGroups){0};
+    FOR_EACH (const SelectedGroup, selected, gce->named_by_flags)
+        LIST_PUSH(arena, selection->named, *selected);
     const char *project =
         text_or(selection->project,
                 selection->named.count ? selection->named.items[0].group.project : NULL);
@@ -36,24 +37,26 @@ bool gce_select_own_groups(Gce *gce, Staging *staging, Error *error) {
         const ResourceName group = {template.project, offer->zone,
                                     .collection = "instanceGroupManagers",
                                     .name = offer->group_name};
-        select_own(gce, arena, (Choice){group, {0, offer->max_size}, template});
+        select_own(gce, arena, (SelectedGroup){group, {0, offer->max_size}, template});
     }
     for (Query *row = db_query(staging->db, SQL_GCE_STORED_OWN_GROUPS); query_next(row);)
-        select_own(
-            gce, arena,
-            (Choice){name_of_group(arena, row_text(row, "namespace"), row_copy(row, "name", arena)),
-                     {0, row_integer(row, "max_size")}});
+        select_own(gce, arena,
+                   (SelectedGroup){name_of_group(arena, row_text(row, "namespace"),
+                                                 row_copy(row, "name", arena)),
+                                   {0, row_integer(row, "max_size")}});
     return true;
 }
 
 void gce_offer_groups(const Gce *gce, Inventory *inventory) {
-    FOR_EACH (const Choice, choice, gce->selection.named) {
-        Holding *group = choice->is_own ? inventory_find(inventory, choice->group) : NULL;
+    FOR_EACH (const SelectedGroup, selected, gce->selection.named) {
+        InventoryGroup *group =
+            selected->is_own ? inventory_find(inventory, selected->group) : NULL;
         if (!group || !group->is_missing)
             continue;
-        group->mig = (Mig){
-            choice->group, choice->template, choice->template.name ? choice->bounds : (Bounds){0},
-            .description = mig_own_description(&inventory->arena, choice->group.name)};
+        group->mig =
+            (Mig){selected->group, selected->template,
+                  selected->template.name ? selected->bounds : (Bounds){0},
+                  .description = mig_own_description(&inventory->arena, selected->group.name)};
         group->is_candidate = true;
         group->is_missing = false;
         group->unreadable = NULL;

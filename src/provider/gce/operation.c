@@ -9,7 +9,7 @@
 
 enum {
     FIRST_POLL_MS = 100,
-    LONGEST_POLL_MS = 2000
+    MAX_POLL_MS = 2000
 };
 
 static Operation read_operation(const json_t *reply, Arena *arena) {
@@ -55,7 +55,7 @@ static Operation await(const Compute *compute, ResourceName place, Operation ope
     int64_t end_ms = clock_steady_ms() + 1000 * wait_seconds, pause_ms = FIRST_POLL_MS;
     while (operation.state == OPERATION_RUNNING && clock_steady_ms() + pause_ms <= end_ms) {
         clock_sleep_ms(pause_ms);
-        pause_ms = MIN(2 * pause_ms, LONGEST_POLL_MS);
+        pause_ms = MIN(2 * pause_ms, MAX_POLL_MS);
         Call call = {"GET", name_path(arena, name_beside(place, "operations", operation.name))};
         if (!compute_run(compute, &call))
             break;
@@ -65,7 +65,7 @@ static Operation await(const Compute *compute, ResourceName place, Operation ope
     return operation;
 }
 
-/* A write that was not plainly turned down may have an operation, though no reply named it. */
+/* A write that was not clearly rejected may have an operation, though no reply named it. */
 static Operation send_write(const Compute *compute, const Write *write, Arena *arena) {
     const char *suffix = text_or(write->suffix, "");
     Call call = {write->method,

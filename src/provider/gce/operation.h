@@ -1,6 +1,6 @@
 /* A write to the Compute API, and the operation that carries it out.
  *
- * The requestId of a write is the ID of its decision. Google carries out one requestId once, so
+ * The requestId of a write is the ID of its decision. Google applies each requestId only once, so
  * the write may be sent again, and any later pass can find its operation by it. */
 #pragma once
 
@@ -33,7 +33,7 @@ typedef struct {
         OPERATION_FAILED,
     } state;
     const char *name, *detail;
-    long status; /* of a request that was turned down, and so has no operation */
+    long status; /* of a request that was rejected, and so has no operation */
 } Operation;
 
 /* `place` is any name in the zone that the write went to. */

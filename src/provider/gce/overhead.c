@@ -8,7 +8,7 @@ static int64_t share_of(int64_t bytes, double share) {
     return (int64_t)ceil(share * (double)bytes);
 }
 
-/* Of 15360Mi on COS: 240Mi + 16Mi + 64Mi + 26.88Mi, which leaves 15742397318 bytes. */
+/* For example, of 15360Mi on COS: 240Mi + 16Mi + 64Mi + 26.88Mi, which leaves 15742397318 bytes. */
 int64_t overhead_of_memory(Image image, int64_t memory) {
     if (image.is_windows)
         return 0;

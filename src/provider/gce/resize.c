@@ -1,6 +1,6 @@
-/* Grows a group, removes an instance, gives up places that nothing fills, or deletes a group.
+/* Grows a group, removes an instance, gives up zones that nothing fills, or deletes a group.
  *
- * Google has no guard for these writes, so the group is read once more just before each, and a
+ * These writes take no precondition, so the group is read once more just before each, and a
  * group that is not the one that was planned for is left alone. */
 #include <inttypes.h>
 #include <string.h>
@@ -65,19 +65,21 @@ static bool check_group(Change *change) {
                                 mig_target_size(mig)));
 }
 
-static bool check_victim(Change *change, ManagedInstances instances) {
-    const Instance *victim = change->order->instance;
-    const char *news = "has been deleted by someone else";
+static bool check_instance_to_remove(Change *change, ManagedInstances instances) {
+    const Instance *planned = change->order->instance;
+    const char *change_seen = "has been deleted by someone else";
     FOR_EACH (const ManagedInstance, instance, instances)
-        if (text_equal(instance->name.name, victim->name) && !instance->is_deleting)
-            news = victim->state == INSTANCE_FAILED && !instance->failure && instance->is_running
-                       ? "has been created after all"
-                       : NULL;
-    return !news || abandon(change, REASON_INSTANCE_CHANGED,
-                            arena_format(change->arena, "%s %s", victim->name, news));
+        if (text_equal(instance->name.name, planned->name) && !instance->is_deleting)
+            change_seen =
+                planned->state == INSTANCE_FAILED && !instance->failure && instance->is_running
+                    ? "has been created after all"
+                    : NULL;
+    return !change_seen ||
+           abandon(change, REASON_INSTANCE_CHANGED,
+                   arena_format(change->arena, "%s %s", planned->name, change_seen));
 }
 
-/* A resize below the instances that there are would delete some of Google's choosing. */
+/* If the target went below the number of instances, Google would choose which to delete. */
 static bool check_instances(Change *change) {
     const Order *order = change->order;
     ManagedInstances instances = {0};
@@ -88,19 +90,19 @@ static bool check_instances(Change *change) {
     if (!ok)
         return fail_to_read(change, &call);
     if (order->instance)
-        return check_victim(change, instances);
-    if (!order->delta) /* to delete a group deletes its instances */
+        return check_instance_to_remove(change, instances);
+    if (!order->delta) /* deleting a group deletes its instances */
         return !instances.count ||
                abandon(change, REASON_GROUP_CHANGED, "the group has an instance after all");
     int64_t size = change->mig.running_size + order->delta;
-    int64_t awake = managed_instances_count_staying(instances);
+    int64_t active = managed_instances_count_not_deleting(instances);
     FOR_EACH (const ManagedInstance, instance, instances)
-        awake -= change->mig.standby_size && instance->is_dormant && !instance->is_deleting;
-    return awake <= size || abandon(change, REASON_GROUP_CHANGED,
-                                    "an instance has come for a place that was to be given up");
+        active -= change->mig.standby_size && instance->is_stopped && !instance->is_deleting;
+    return active <= size || abandon(change, REASON_GROUP_CHANGED,
+                                     "an instance has come for a place that was to be given up");
 }
 
-/* As Google makes them. Without vowels, they spell no words. */
+/* In the style of Google's own names. The suffix has no vowels, so that it spells no word. */
 static const char *random_name(Arena *arena, const char *base_name) {
     static const char SYMBOLS[] = "0123456789bcdfghjklmnpqrstvwxz";
     char suffix[SUFFIX_LENGTH + 1] = {0};
@@ -156,7 +158,7 @@ Outcome gce_resize(Provider *provider, const Order *order, Arena *arena) {
 
     Write write = {order->decision_uid, order->action_log, .target = change.mig.name,
                    .method = "POST"};
-    /* A decision is one write, so an increase that one call cannot name is a resize as well. */
+    /* A decision is one write, so an increase too large for createInstances is a resize. */
     if (order->instance)
         plan_deletion(&change, &write);
     else if (order->delta > 0 && order->delta <= MAX_NAMES_PER_CALL)

@@ -46,17 +46,17 @@ static void add_less_overhead(Origin origin, const char *resource, int64_t whole
                           quantity_format(origin.scratch, resource, whole));
 }
 
-static void add_machine(const Blueprint *blueprint, Image image, Origin origin) {
-    const char *name = json_text_at(blueprint->template, "machine_type");
-    const char *problem = json_text_at(blueprint->machine_type, "problem");
+static void add_machine(const NodeSpec *node_spec, Image image, Origin origin) {
+    const char *name = json_text_at(node_spec->template, "machine_type");
+    const char *problem = json_text_at(node_spec->machine_type, "problem");
     if (problem) {
         candidates_fail(origin_with(origin, "machine-type", "machineType", NULL), "cpu", name,
                         problem);
         return;
     }
     origin = origin_with(origin, "machine-type", name, NULL);
-    int64_t millicores = 1000 * json_integer_at(blueprint->machine_type, "cpus");
-    int64_t memory = MIB * json_integer_at(blueprint->machine_type, "memory_mib");
+    int64_t millicores = 1000 * json_integer_at(node_spec->machine_type, "cpus");
+    int64_t memory = MIB * json_integer_at(node_spec->machine_type, "memory_mib");
     candidates_add_amount(origin, "cpu", millicores,
                           quantity_format(origin.scratch, "cpu", millicores));
     add_less_overhead(origin, "memory", memory, overhead_of_memory(image, memory));
@@ -194,12 +194,12 @@ static void add_allocatable(const json_t *kube_env, Origin origin) {
     }
 }
 
-void blueprint_declare_resources(const Blueprint *blueprint, Image image, Origin origin) {
-    const json_t *kube_env = json_at(blueprint->template, "kube_env");
+void node_spec_declare_resources(const NodeSpec *node_spec, Image image, Origin origin) {
+    const json_t *kube_env = json_at(node_spec->template, "kube_env");
     candidates_add_amount(origin, "pods", MAX_PODS, NULL);
-    add_machine(blueprint, image, origin);
-    add_gpus(blueprint->template, origin);
-    add_storage(blueprint->template, image, origin);
+    add_machine(node_spec, image, origin);
+    add_gpus(node_spec->template, origin);
+    add_storage(node_spec->template, image, origin);
     add_extended_resources(kube_env, origin);
     add_allocatable(kube_env, origin);
 }

@@ -15,13 +15,13 @@ static bool check_order(Bounds bounds, Error *error) {
 }
 
 /* "MIN:MAX:URL" */
-static bool parse_named(Arena *arena, const char *text, Choice *choice, Error *error) {
+static bool parse_named(Arena *arena, const char *text, SelectedGroup *selected, Error *error) {
     const TextPair first = text_cut(arena, text, ':');
     const TextPair second = text_cut(arena, text_or(first.after, ""), ':');
     if (!second.after)
         return error_input(error, "it should be MIN:MAX:URL");
-    if (!parse_bound("the minimum", first.before, &choice->bounds.min, error) ||
-        !parse_bound("the maximum", second.before, &choice->bounds.max, error))
+    if (!parse_bound("the minimum", first.before, &selected->bounds.min, error) ||
+        !parse_bound("the maximum", second.before, &selected->bounds.max, error))
         return false;
     const ResourceName url = name_parse(arena, second.after);
     if (url.region)
@@ -31,12 +31,12 @@ static bool parse_named(Arena *arena, const char *text, Choice *choice, Error *e
           text_equal(url.collection, "instanceGroupManagers")))
         return error_input(error,
                            "the URL should end in projects/PROJECT/zones/ZONE/instanceGroups/NAME");
-    choice->group = name_beside(url, "instanceGroupManagers", url.name);
-    return check_order(choice->bounds, error);
+    selected->group = name_beside(url, "instanceGroupManagers", url.name);
+    return check_order(selected->bounds, error);
 }
 
 /* "mig:namePrefix=PREFIX,min=A,max=B" */
-static bool parse_discovery(Arena *arena, const char *text, Choice *choice, Error *error) {
+static bool parse_discovery(Arena *arena, const char *text, SelectedGroup *selected, Error *error) {
     const TextPair spec = text_cut(arena, text, ':');
     if (!text_equal(spec.before, "mig") || !spec.after)
         return error_input(error, "on GCE it should start with \"mig:\"");
@@ -45,30 +45,31 @@ static bool parse_discovery(Arena *arena, const char *text, Choice *choice, Erro
         const TextPair pair = text_cut(arena, *part, '=');
         bool is_min = text_equal(pair.before, "min"), is_max = text_equal(pair.before, "max");
         if (pair.after && text_equal(pair.before, "namePrefix"))
-            choice->group.name = pair.after;
+            selected->group.name = pair.after;
         else if (!pair.after || !(is_min || is_max))
             return error_input(error, "\"%s\" should be namePrefix=PREFIX, min=N or max=N", *part);
         else if (!parse_bound(pair.before, pair.after,
-                              is_min ? &choice->bounds.min : &choice->bounds.max, error))
+                              is_min ? &selected->bounds.min : &selected->bounds.max, error))
             return false;
     }
-    const char *prefix = choice->group.name;
+    const char *prefix = selected->group.name;
     if (text_is_empty(prefix))
         return error_input(error, "it needs a namePrefix");
     if (prefix[strspn(prefix, "abcdefghijklmnopqrstuvwxyz0123456789-")])
-        return error_input(error, "namePrefix is no pattern: like the name of a group, it may hold "
-                                  "only small letters, digits and '-'");
-    if (choice->bounds.max < 1)
+        return error_input(error,
+                           "namePrefix is not a pattern: like the name of a group, it may hold "
+                           "only lower-case letters, digits and '-'");
+    if (selected->bounds.max < 1)
         return error_input(error, "it needs a max of 1 or more");
-    return check_order(choice->bounds, error);
+    return check_order(selected->bounds, error);
 }
 
-static const Choice *find_named(const Selection *selection, ResourceName group) {
-    FOR_EACH (const Choice, choice, selection->named)
-        if (text_equal(choice->group.name, group.name) &&
-            text_equal(choice->group.zone, group.zone) &&
-            text_equal(choice->group.project, group.project))
-            return choice;
+static const SelectedGroup *find_named(const Selection *selection, ResourceName group) {
+    FOR_EACH (const SelectedGroup, selected, selection->named)
+        if (text_equal(selected->group.name, group.name) &&
+            text_equal(selected->group.zone, group.zone) &&
+            text_equal(selected->group.project, group.project))
+            return selected;
     return NULL;
 }
 
@@ -78,18 +79,18 @@ bool selection_parse(const ProviderOptions *options, Arena *arena, Selection *se
     const Texts discovery = provider_option(options, "node-group-auto-discovery").texts;
     selection->is_regional = provider_option(options, "regional").is_on;
     FOR_EACH (const char *, flag, named) {
-        Choice choice = {0};
-        if (!parse_named(arena, *flag, &choice, error))
+        SelectedGroup selected = {0};
+        if (!parse_named(arena, *flag, &selected, error))
             return error_wrap(error, "--nodes=%s", *flag);
-        if (find_named(selection, choice.group))
-            return error_input(error, "--nodes names the group %s twice", choice.group.name);
-        LIST_PUSH(arena, selection->named, choice);
+        if (find_named(selection, selected.group))
+            return error_input(error, "--nodes names the group %s twice", selected.group.name);
+        LIST_PUSH(arena, selection->named, selected);
     }
     FOR_EACH (const char *, flag, discovery) {
-        Choice choice = {0};
-        if (!parse_discovery(arena, *flag, &choice, error))
+        SelectedGroup selected = {0};
+        if (!parse_discovery(arena, *flag, &selected, error))
             return error_wrap(error, "--node-group-auto-discovery=%s", *flag);
-        LIST_PUSH(arena, selection->prefixes, choice);
+        LIST_PUSH(arena, selection->prefixes, selected);
     }
     return true;
 }
@@ -100,7 +101,7 @@ const char *selection_region(const Selection *selection, Arena *arena) {
     return strchr(zone, '-') == strrchr(zone, '-') ? zone : name_region_of(arena, zone);
 }
 
-static bool is_within_reach(const Selection *selection, ResourceName group) {
+static bool is_in_search_area(const Selection *selection, ResourceName group) {
     if (selection->project && !text_equal(selection->project, group.project))
         return false;
     if (!selection->zone || !selection->is_regional)
@@ -113,12 +114,12 @@ static bool is_within_reach(const Selection *selection, ResourceName group) {
 }
 
 const Bounds *selection_find(const Selection *selection, ResourceName group) {
-    const Choice *named = find_named(selection, group);
+    const SelectedGroup *named = find_named(selection, group);
     if (named)
         return &named->bounds;
-    FOR_EACH (const Choice, prefix, selection->prefixes)
+    FOR_EACH (const SelectedGroup, prefix, selection->prefixes)
         if (text_starts_with(group.name, prefix->group.name) &&
-            !text_equal(group.name, prefix->group.name) && is_within_reach(selection, group))
+            !text_equal(group.name, prefix->group.name) && is_in_search_area(selection, group))
             return &prefix->bounds;
     return NULL;
 }

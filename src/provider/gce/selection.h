@@ -14,13 +14,13 @@ typedef struct {
     Bounds bounds;
     ResourceName template; /* to create it from, if the catalogue offers it */
     bool is_own;           /* it need not exist */
-} Choice;
-typedef LIST(Choice) Choices;
+} SelectedGroup;
+typedef LIST(SelectedGroup) SelectedGroups;
 
 typedef struct {
-    Choices named, prefixes;
+    SelectedGroups named, prefixes;
 
-    /* Where discovery looks. A snapshot may leave them NULL, which is anywhere. */
+    /* Where discovery looks. A snapshot may leave them NULL, which means anywhere. */
     const char *project, *zone;
     bool is_regional; /* then `zone` may be a region already */
 } Selection;

@@ -1,4 +1,5 @@
-/* A service account's key file, and the signed assertion (RFC 7523) that it trades for a token. */
+/* A service account's key file, and the signed assertion (RFC 7523) that it exchanges for a token.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -12,5 +13,5 @@ void service_account_free(ServiceAccount *account);
 
 const char *service_account_token_url(const ServiceAccount *account);
 
-/* The form to post to that URL, good for an hour from now. */
+/* The form to post to that URL, valid for an hour from now. */
 const char *service_account_grant(const ServiceAccount *account, Arena *arena, Error *error);

@@ -10,12 +10,12 @@
 
 /* The most instances that Compute Engine allows a zonal group by default. */
 enum {
-    WIDEST_MAXIMUM = 1000
+    DEFAULT_MAX_SIZE = 1000
 };
 
-/* Where a group is if it does not say. */
-static ResourceName presumed_place(const Selection *selection, const char *name) {
-    FOR_EACH (const Choice, named, selection->named)
+/* The project and zone of a group whose object gives none. */
+static ResourceName default_location(const Selection *selection, const char *name) {
+    FOR_EACH (const SelectedGroup, named, selection->named)
         if (text_equal(named->group.name, name))
             return named->group;
     return (ResourceName){selection->named.count ? selection->named.items[0].group.project
@@ -24,7 +24,7 @@ static ResourceName presumed_place(const Selection *selection, const char *name)
 
 static bool collect_group(Gce *gce, json_t *object, Error *error) {
     Inventory *inventory = &gce->snapshot;
-    const ResourceName place = presumed_place(&gce->selection, json_text_at(object, "name"));
+    const ResourceName place = default_location(&gce->selection, json_text_at(object, "name"));
     Mig mig;
     if (!mig_read(object, place, &inventory->arena, &mig, error))
         return false;
@@ -35,7 +35,7 @@ static bool collect_group(Gce *gce, json_t *object, Error *error) {
     }
     if (!mig.name.project || !mig.name.zone)
         return error_input(error, "it has no selfLink to give its project and zone");
-    const Holding *known = inventory_find(inventory, mig.name);
+    const InventoryGroup *known = inventory_find(inventory, mig.name);
     if (!known)
         inventory_add(inventory, mig);
     return !known ||
@@ -106,17 +106,17 @@ static void select_groups(Gce *gce, bool takes_all) {
     if (takes_all && inventory->groups.count)
         log_warning("neither --nodes nor --node-group-auto-discovery is given, so every group of "
                     "the snapshot may have from 0 to %d nodes",
-                    WIDEST_MAXIMUM);
-    FOR_EACH (const Choice, named, selection->named) {
+                    DEFAULT_MAX_SIZE);
+    FOR_EACH (const SelectedGroup, named, selection->named) {
         if (inventory_find(inventory, named->group))
             continue;
-        Holding *group = inventory_add(inventory, (Mig){named->group});
+        InventoryGroup *group = inventory_add(inventory, (Mig){named->group});
         group->is_missing = true;
         group->unreadable = "the snapshot has no such group";
     }
-    FOR_EACH (Holding *, group, inventory->groups) {
+    FOR_EACH (InventoryGroup *, group, inventory->groups) {
         const Bounds *bounds = selection_find(selection, (*group)->mig.name);
-        (*group)->mig.bounds = bounds ? *bounds : (Bounds){0, takes_all ? WIDEST_MAXIMUM : 0};
+        (*group)->mig.bounds = bounds ? *bounds : (Bounds){0, takes_all ? DEFAULT_MAX_SIZE : 0};
     }
 }
 
@@ -132,13 +132,13 @@ static size_t match(const Mig *mig, const ManagedInstance *instance) {
     return 2 * strlen(mig->base_name) + text_equal(instance->template_name, mig->template.name);
 }
 
-/* Groups that match equally well are all faulted, since none can be sure of its instances. */
-static Holding *find_owner(Inventory *inventory, const ManagedInstance *instance) {
+/* Groups that match equally well all get a fault, since their instances cannot be told apart. */
+static InventoryGroup *find_owner(Inventory *inventory, const ManagedInstance *instance) {
     size_t best = 1;
-    FOR_EACH (Holding *, group, inventory->groups)
+    FOR_EACH (InventoryGroup *, group, inventory->groups)
         best = MAX(best, match(&(*group)->mig, instance));
-    Holding *owner = NULL;
-    FOR_EACH (Holding *, group, inventory->groups) {
+    InventoryGroup *owner = NULL;
+    FOR_EACH (InventoryGroup *, group, inventory->groups) {
         if (match(&(*group)->mig, instance) != best)
             continue;
         if (owner)
@@ -156,7 +156,7 @@ static void join_instances(Gce *gce) {
     const char *orphan = NULL;
     FOR_EACH (const ManagedInstance, instance, gce->snapshot_instances) {
         const char *path = name_path(&inventory->arena, instance->name);
-        Holding *owner = json_at(joined, path) ? NULL : find_owner(inventory, instance);
+        InventoryGroup *owner = json_at(joined, path) ? NULL : find_owner(inventory, instance);
         if (owner)
             LIST_PUSH(&inventory->arena, owner->instances, *instance);
         else if (!json_at(joined, path))
@@ -175,7 +175,7 @@ static void join_nodes(Inventory *inventory, Db *db) {
         if (parts.count != 4)
             continue;
         const ManagedInstance instance = {{parts.items[1], parts.items[2], .name = parts.items[3]}};
-        Holding *owner = find_owner(inventory, &instance);
+        InventoryGroup *owner = find_owner(inventory, &instance);
         if (owner && !owner->instances.count && mig_target_size(&owner->mig))
             json_array_append_new(owner->provider_keys, json_text(instance.name.name));
     }
@@ -183,7 +183,7 @@ static void join_nodes(Inventory *inventory, Db *db) {
 
 /* A machine type is the same in every zone, an object without a selfLink has only its name, and a
  * group may give its template's project by number. */
-static bool may_serve(ResourceName name, ResourceName wanted) {
+static bool is_substitute(ResourceName name, ResourceName wanted) {
     return text_equal(name.name, wanted.name) &&
            (wanted.zone || !name.project ||
             (text_equal(name.region, wanted.region) &&
@@ -196,7 +196,7 @@ static void resolve(json_t *map, ResourceName wanted, Arena *arena) {
         return;
     json_t *facts, *found = NULL;
     json_object_foreach (map, key, facts)
-        if (may_serve(name_parse(arena, key), wanted))
+        if (is_substitute(name_parse(arena, key), wanted))
             found = facts;
     json_put_new(map, path,
                  found ? json_incref(found)
@@ -213,7 +213,7 @@ bool gce_finish_snapshot(void *provider, Staging *staging, int64_t now, Error *e
     gce_offer_groups(gce, inventory);
     join_instances(gce);
     join_nodes(inventory, staging->db);
-    FOR_EACH (Holding *, group, inventory->groups) {
+    FOR_EACH (InventoryGroup *, group, inventory->groups) {
         const Mig *mig = &(*group)->mig;
         resolve(inventory->templates, mig->template, &inventory->arena);
         resolve(inventory->machine_types, inventory_machine_type(inventory, mig),

@@ -9,7 +9,7 @@
 
 /* Far beyond any machine or disk, and small enough that no sum of bytes overflows. */
 enum {
-    LARGEST_AMOUNT = 1 << 30
+    MAX_AMOUNT = 1 << 30
 };
 
 static const Field DISK_FIELDS[] = {
@@ -34,8 +34,8 @@ static const Field TEMPLATE_FIELDS[] = {
 static const Field MACHINE_TYPE_FIELDS[] = {
     {"guestCpus", FIELD_INTEGER}, {"memoryMb", FIELD_INTEGER}, {0}};
 
-static int64_t within_reason(int64_t amount) {
-    return MAX(0, MIN(amount, LARGEST_AMOUNT));
+static int64_t clamp_amount(int64_t amount) {
+    return MAX(0, MIN(amount, MAX_AMOUNT));
 }
 
 static const char *bare_name(Arena *arena, const char *url) {
@@ -48,12 +48,12 @@ static void read_hardware(Arena *scratch, const json_t *properties, json_t *fact
     const json_t *each;
     json_array_foreach (json_at(properties, "guestAccelerators"), i, each)
         if (text_starts_with(bare_name(scratch, json_text_at(each, "acceleratorType")), "nvidia-"))
-            gpus += within_reason(json_integer_at(each, "acceleratorCount"));
+            gpus += clamp_amount(json_integer_at(each, "acceleratorCount"));
     json_array_foreach (json_at(properties, "disks"), i, each) {
         const json_t *disk = json_at(each, "initializeParams");
         if (json_true_at(each, "boot"))
             json_put_integer(facts, "boot_disk_gib",
-                             within_reason(json_integer_at(disk, "diskSizeGb")));
+                             clamp_amount(json_integer_at(disk, "diskSizeGb")));
         local_ssds += text_equal(json_text_at(each, "type"), "SCRATCH") &&
                       text_equal(bare_name(scratch, json_text_at(disk, "diskType")), "local-ssd");
     }
@@ -61,7 +61,7 @@ static void read_hardware(Arena *scratch, const json_t *properties, json_t *fact
     json_put_integer(facts, "local_ssds", local_ssds);
 }
 
-/* Google always sends metadata, so a template without it has been cut, and its taints with it. */
+/* Google always sends metadata, so a template without it was trimmed, and lost its taints. */
 static json_t *read_kube_env(const json_t *metadata) {
     const json_t *item = json_find(json_at(metadata, "items"), "key", "kube-env");
     if (!metadata)
@@ -90,7 +90,7 @@ json_t *template_read(json_t *object, Error *error) {
 }
 
 static json_t *make_machine_type(int64_t cpus, int64_t memory_mib) {
-    if (MIN(cpus, memory_mib) <= 0 || MAX(cpus, memory_mib) > LARGEST_AMOUNT)
+    if (MIN(cpus, memory_mib) <= 0 || MAX(cpus, memory_mib) > MAX_AMOUNT)
         return NULL;
     return json_pack("{sI sI}", "cpus", (json_int_t)cpus, "memory_mib", (json_int_t)memory_mib);
 }

@@ -1,4 +1,4 @@
-/* Instance templates and machine types, cut down to the facts that describe a node. Facts are what
+/* Instance templates and machine types, reduced to the facts that describe a node. Facts are what
  * the record stores, so a later pass need not fetch either again. */
 #pragma once
 

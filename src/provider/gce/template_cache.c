@@ -1,4 +1,4 @@
-/* Fetches instance templates and machine types. Neither can be edited, so the record's copy serves
+/* Fetches instance templates and machine types. Neither can be edited, so the stored copy is used
  * for up to --relist-interval, and for as long as a fetch fails. */
 #include "base/text.h"
 #include "provider/gce/gce.h"
@@ -10,7 +10,7 @@ typedef struct {
     json_t *(*read)(json_t *object, Error *error);
     json_t *facts; /* the inventory's map */
     Calls calls;
-} Shelf;
+} Cache;
 
 static json_t *stored_facts(Db *db, const char *kind, const char *path) {
     json_t *facts = NULL;
@@ -21,33 +21,34 @@ static json_t *stored_facts(Db *db, const char *kind, const char *path) {
     return facts;
 }
 
-static void want(Shelf *shelf, Db *db, Arena *arena, ResourceName name, bool must_fetch) {
+static void load_or_request(Cache *cache, Db *db, Arena *arena, ResourceName name,
+                            bool must_fetch) {
     if (!name.name)
         return;
     const char *path = name_path(arena, name);
-    FOR_EACH (const Call, call, shelf->calls)
+    FOR_EACH (const Call, call, cache->calls)
         if (text_equal(call->path, path))
             return;
-    if (!json_at(shelf->facts, path))
-        json_put_new(shelf->facts, path, stored_facts(db, shelf->kind, path));
-    if (must_fetch || !json_at(shelf->facts, path))
-        LIST_PUSH(arena, shelf->calls, (Call){"GET", path});
+    if (!json_at(cache->facts, path))
+        json_put_new(cache->facts, path, stored_facts(db, cache->kind, path));
+    if (must_fetch || !json_at(cache->facts, path))
+        LIST_PUSH(arena, cache->calls, (Call){"GET", path});
 }
 
-static void fetch(Shelf *shelf, const Compute *compute, Arena *arena) {
-    compute_run_all(compute, shelf->calls.items, shelf->calls.count);
-    FOR_EACH (Call, call, shelf->calls) {
-        json_t *facts = call->reply ? shelf->read(call->reply, &call->error) : NULL;
-        if (!facts && (call->status == HTTP_NOT_FOUND || !json_at(shelf->facts, call->path)))
+static void fetch(Cache *cache, const Compute *compute, Arena *arena) {
+    compute_run_all(compute, cache->calls.items, cache->calls.count);
+    FOR_EACH (Call, call, cache->calls) {
+        json_t *facts = call->reply ? cache->read(call->reply, &call->error) : NULL;
+        if (!facts && (call->status == HTTP_NOT_FOUND || !json_at(cache->facts, call->path)))
             facts = json_pack(
                 "{so}", "problem",
                 json_text(arena_format(arena, "could not read it: %s", call->error.message)));
-        json_put_new(shelf->facts, call->path, facts);
+        json_put_new(cache->facts, call->path, facts);
         json_decref(call->reply);
     }
 }
 
-/* The first pass in each interval of the clock refreshes them, which takes no note to be kept. */
+/* The first pass in each wall-clock interval refreshes them, so no fetch time needs storing. */
 static bool is_refresh_due(Db *db, const Reader *reader) {
     int64_t interval = reader_relist_seconds(reader);
     return interval <= 0 ||
@@ -63,24 +64,25 @@ static json_t *templates_in_use(Db *db) {
     return templates;
 }
 
-void gce_fetch_blueprints(const Compute *compute, Inventory *inventory, Reader *reader) {
+void gce_fetch_templates(const Compute *compute, Inventory *inventory, Reader *reader) {
     Db *db = reader_staging(reader)->db;
     Arena *arena = &inventory->arena;
     bool is_due = is_refresh_due(db, reader);
 
-    Shelf templates = {TEMPLATE_KIND, template_read, inventory->templates};
+    Cache templates = {TEMPLATE_KIND, template_read, inventory->templates};
     json_t *in_use = templates_in_use(db);
-    FOR_EACH (Holding *, group, inventory->groups) {
+    FOR_EACH (InventoryGroup *, group, inventory->groups) {
         const Mig *mig = &(*group)->mig;
         bool is_same =
             mig->id && text_equal(json_text_at(in_use, mig->id), name_path(arena, mig->template));
-        want(&templates, db, arena, mig->template, is_due || !is_same);
+        load_or_request(&templates, db, arena, mig->template, is_due || !is_same);
     }
     json_decref(in_use);
     fetch(&templates, compute, arena);
 
-    Shelf types = {MACHINE_TYPE_KIND, machine_type_read, inventory->machine_types};
-    FOR_EACH (Holding *, group, inventory->groups)
-        want(&types, db, arena, inventory_machine_type(inventory, &(*group)->mig), is_due);
+    Cache types = {MACHINE_TYPE_KIND, machine_type_read, inventory->machine_types};
+    FOR_EACH (InventoryGroup *, group, inventory->groups)
+        load_or_request(&types, db, arena, inventory_machine_type(inventory, &(*group)->mig),
+                        is_due);
     fetch(&types, compute, arena);
 }

@@ -14,7 +14,7 @@ static void check_declared(Arena *arena, const char *text) {
                                  100, "local_ssds", 1, "kube_env", kube_env_read(text));
     json_t *machine_type = json_pack("{si si}", "cpus", 8, "memory_mib", 32768);
     json_t *spec = json_object(), *candidate;
-    blueprint_declare(&(Blueprint){"us-central1-a", "workers", template, machine_type}, spec);
+    node_spec_declare(&(NodeSpec){"us-central1-a", "workers", template, machine_type}, spec);
     assert_storable(arena, template);
     assert_storable(arena, spec);
     size_t i;
