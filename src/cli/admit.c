@@ -8,7 +8,7 @@
 #include "rightsize/admission/batch.h"
 
 enum {
-    PATIENCE_MS = 750 /* for the write lock, once the answer is out */
+    TIMEOUT_MS = 750 /* for the write lock, after the answer is printed */
 };
 
 /* Stops just past the limit, which review_answer then refuses. */
@@ -37,7 +37,7 @@ static void print_answer(const Answer *answer) {
 static void record(Db *db, const SizingPolicy *policy, const Admission *admission) {
     Batch batch = {0};
     batch_add(&batch, admission);
-    db_set_patience(db, PATIENCE_MS);
+    db_set_patience(db, TIMEOUT_MS);
     db_begin_write(db);
     batch_record(&batch, db);
     policy_announce(db, "admit", policy);
@@ -83,7 +83,7 @@ static bool answer_from(const Store *store, Flags *flags, const Buffer *review, 
     return ok;
 }
 
-/* A database in trouble is no reason to hold a pod up. One that was wrongly named is bad input. */
+/* If the database fails, the pod is admitted unchanged. A wrong --db is still bad input. */
 static bool admit(Flags *flags, const Buffer *review, Error *error) {
     Answer unchanged;
     if (!review_answer(NULL, buffer_text(review), review->length, &flags->arena, &unchanged, error))

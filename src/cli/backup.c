@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 
-/* The copy gets its name only once it is whole and on disk. */
+/* The copy gets its name only once it is complete and synced. */
 static bool write_copy(Db *db, Arena *arena, const char *path, struct stat *written, Error *error) {
     char *partial = arena_format(arena, "%s%s.partial-XXXXXX", *path == '/' ? "" : "./", path);
     int file = mkostemp(partial, O_CLOEXEC);
@@ -25,7 +25,8 @@ static bool write_copy(Db *db, Arena *arena, const char *path, struct stat *writ
 
 static bool check_destination(Arena *arena, const char *path, Error *error) {
     if (access(path, F_OK) == 0)
-        return error_input(error, "%s is there already, and a backup replaces nothing", path);
+        return error_input(error, "%s is there already, and a backup never overwrites a file",
+                           path);
     /* SQLite would apply it to the copy. */
     const char *log = arena_format(arena, "%s-wal", path);
     return access(log, F_OK) != 0 ||

@@ -18,8 +18,9 @@ static void print_outcome(Flags *flags, Db *db, const Collection *collection) {
         log_warning("Prometheus has no container_cpu_usage_seconds_total or "
                     "container_memory_working_set_bytes for those times");
     if (flags->sizing.labels.count && workloads && !json_integer_at(row, "labelled_workloads"))
-        log_warning("no pod in kube_pod_labels has those labels, so workloads go by their owners; "
-                    "kube-state-metrics exports only the labels on its allowlist");
+        log_warning(
+            "no pod in kube_pod_labels has those labels, so pods are grouped by their owners; "
+            "kube-state-metrics exports only the labels on its allowlist");
     if (row && !flags->quiet &&
         !output_as_data(flags->output, flags->output == OUTPUT_JSON ? row : rows,
                         query_columns(query))) {
@@ -29,9 +30,10 @@ static void print_outcome(Flags *flags, Db *db, const Collection *collection) {
                     clock_format_duration(&flags->arena, collection->seconds), workloads,
                     text_plural(workloads));
         if (guessed)
-            output_line("For %" PRId64
-                        " of them there is no kube_pod_owner, so pods' names stand in for it.",
-                        guessed);
+            output_line(
+                "For %" PRId64
+                " of them there is no kube_pod_owner, so the owner is guessed from pod names.",
+                guessed);
     }
     json_decref(rows);
 }

@@ -28,7 +28,7 @@ bool command_admit(Flags *flags, Error *error);
 /* The database that the flags or the environment name, or NULL. */
 const char *commands_database_path(Flags *flags, Error *error);
 
-/* Whether they name one, or leave it to the default. */
+/* Whether they name one, instead of leaving it to the default. */
 bool commands_name_database(const Flags *flags);
 
 /* Each opens that database. Close it even if this fails. */
@@ -36,10 +36,12 @@ bool commands_open_for_pass(Flags *flags, Store *store, Error *error);
 bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_absent, Error *error);
 bool commands_open_for_reading(Flags *flags, Store *store, Error *error);
 
-/* The second of those, but it creates the file, or waits for whoever creates or upgrades it. */
+/* Like commands_open_beside_passes, but creates the file, or waits while another process creates or
+ * upgrades it. */
 bool commands_await_database(Flags *flags, Store *store, Error *error);
 
-/* Closes it. A query that failed gave no rows, so its error replaces whatever was made of them. */
+/* Closes the database. A failed query looks like one with no rows, so its error replaces any other.
+ */
 bool commands_close(Store *store, Error *error);
 
 /* Writes a compact copy to a new file. */

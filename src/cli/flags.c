@@ -224,7 +224,7 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
         return false;
     if (flags->quiet)
         log_be_quiet(true);
-    return !parser.upstream || upstream_settle(parser.upstream, flags->config, error);
+    return !parser.upstream || upstream_finish(parser.upstream, flags->config, error);
 }
 
 bool flags_restore(Flags *flags, const json_t *config, Error *error) {

@@ -31,16 +31,16 @@ typedef enum {
     FOR_ADMIT = 1 << 19,
     FOR_REWIND = 1 << 20,
 
-    /* Doctor takes them too, to check the very command line that is to run. */
+    /* Doctor takes them too, so that it can check the exact command line. */
     FOR_PASSES = FOR_RECONCILE | FOR_RUN | FOR_DOCTOR,
 } CommandBit;
 
 typedef struct {
     Arena arena;
     Texts arguments; /* those that are not flags */
-    json_t *config;  /* the flags that bear on decisions, by name, to be stored with a run */
-    json_t *given;   /* those of them that are no default */
-    unsigned stray_flag_commands; /* those that have the flag that this command was refused for */
+    json_t *config;  /* the flags that affect decisions, by name, to be stored with a run */
+    json_t *given;   /* those of them that were given explicitly */
+    unsigned stray_flag_commands; /* if a flag was unknown here: the commands that have it */
 
     bool help, quiet, lists_nodes;
     const char *db;
@@ -58,14 +58,14 @@ typedef struct {
     bool prints_head, pauses_scale_down_only;
 } Flags;
 
-/* Acts on --logging-format wherever it stands, so that even a usage error is in that format. */
+/* Applies --logging-format before the other flags, so that even a usage error is in that format. */
 void flags_choose_log_format(int count, char **words);
 
 /* Takes the words after the command's name, in upstream's syntax: --name=value or --name value,
  * and --name or --name=false for a switch. Call flags_free even if this fails. */
 bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Error *error);
 
-/* Likewise from a run's stored flags. One that it lacks gets its default. */
+/* Parses a run's stored flags. One that the run lacks gets its default. */
 bool flags_restore(Flags *flags, const json_t *config, Error *error);
 void flags_free(Flags *flags);
 

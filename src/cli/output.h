@@ -1,5 +1,5 @@
-/* Prints rows to standard output. Text from the cluster stays text: a terminal does not obey it,
- * and a spreadsheet does not calculate it. */
+/* Prints rows to standard output. Text from the cluster stays text: a terminal does not run its
+ * escape sequences, and a spreadsheet does not take it for a formula. */
 #pragma once
 
 #include "base/json.h"

@@ -4,7 +4,7 @@
 #include "rightsize/advice.h"
 #include "sql.h"
 
-/* The view has the default rule. This puts the flags' in its place. */
+/* The view uses the default percentile and margin. This recomputes the row from the flags. */
 static void apply_policy(const SizingPolicy *policy, const AdviceBook *book, json_t *row) {
     Workload workload = {text_or(json_text_at(row, "namespace"), ""),
                          json_text_at(row, "workload")};
@@ -16,7 +16,7 @@ static void apply_policy(const SizingPolicy *policy, const AdviceBook *book, jso
     const bool is_known = json_is_integer(json_at(row, "freed"));
     const int64_t usage = advice->of[resource].usage;
     int64_t lowest = advice_floor(&advice->of[resource], resource, policy), freed;
-    if (is_known) /* The floor stops a decrease, and calls for no raise. */
+    if (is_known) /* The floor limits a decrease, but never causes an increase. */
         lowest = MIN(lowest, json_integer_at(row, "declared_request"));
     const int64_t recommended = MAX(policy_recommend(policy, usage), lowest);
     json_put_integer(row, "usage", usage);
@@ -44,14 +44,14 @@ static void print_table(Arena *arena, json_t *rows) {
                                              {"recommended", "recommended"},
                                              {"freed", "freed"}};
     const double GIB = 1 << 30;
-    double freed[RESOURCES] = {0}, lacking[RESOURCES] = {0};
+    double freed[RESOURCES] = {0}, needed[RESOURCES] = {0};
     size_t i, unknown = 0;
     json_t *row;
     json_array_foreach (rows, i, row) {
         Resource resource = resource_named(json_text_at(row, "resource"));
         double amount = (double)json_integer_at(row, "freed");
         freed[resource] += MAX(amount, 0);
-        lacking[resource] += MAX(-amount, 0);
+        needed[resource] += MAX(-amount, 0);
         unknown += json_is_null(json_at(row, "freed"));
         json_put(row, "level", json_at(row, "escalation_level"));
         for (size_t j = 0; j < COUNT_OF(AMOUNTS); j++)
@@ -65,8 +65,8 @@ static void print_table(Arena *arena, json_t *rows) {
     if (unknown < json_array_size(rows))
         output_line("Lower requests would free %.1f cores and %.1f GiB. Higher ones would take "
                     "%.1f cores and %.1f GiB.",
-                    freed[CPU] / 1000, freed[MEMORY] / GIB, lacking[CPU] / 1000,
-                    lacking[MEMORY] / GIB);
+                    freed[CPU] / 1000, freed[MEMORY] / GIB, needed[CPU] / 1000,
+                    needed[MEMORY] / GIB);
     if (unknown)
         output_line(
             "For %zu row%s, neither the latest pass nor kube-state-metrics says what is declared.",

@@ -4,12 +4,12 @@
 #include "base/text.h"
 
 enum {
-    MOST_MARGIN_PERCENT = 1000,
-    MOST_ESCALATION_FACTOR = 10,
-    MOST_ESCALATION_LEVEL = 100,
+    MAX_MARGIN_PERCENT = 1000,
+    MAX_ESCALATION_FACTOR = 10,
+    MAX_ESCALATION_LEVEL = 100,
 };
 
-static bool settle_resource(SizingFlags *flags, Resource resource, Error *error) {
+static bool finish_resource(SizingFlags *flags, Resource resource, Error *error) {
     ResourcePolicy *policy = &flags->policy.of[resource];
     const char *name = resource_name(resource), *cap = flags->caps[resource];
     if (!quantity_parse(cap, quantity_scale_of(name), &policy->cap) || policy->cap < 0)
@@ -27,20 +27,20 @@ bool sizing_flags_settle(SizingFlags *flags, Arena *arena, Error *error) {
     SizingPolicy *policy = &flags->policy;
     if (policy->percentile < 1 || policy->percentile > 100)
         return error_input(error, "--percentile should be from 1 to 100, such as 80");
-    if (policy->margin_percent > MOST_MARGIN_PERCENT)
+    if (policy->margin_percent > MAX_MARGIN_PERCENT)
         return error_input(error, "--recommendation-buffer-percent may be at most %d",
-                           MOST_MARGIN_PERCENT);
-    if (policy->escalation_factor < 1 || policy->escalation_factor > MOST_ESCALATION_FACTOR)
+                           MAX_MARGIN_PERCENT);
+    if (policy->escalation_factor < 1 || policy->escalation_factor > MAX_ESCALATION_FACTOR)
         return error_input(error, "--failure-escalation-factor should be from 1 to %d",
-                           MOST_ESCALATION_FACTOR);
-    if (policy->max_level > MOST_ESCALATION_LEVEL)
+                           MAX_ESCALATION_FACTOR);
+    if (policy->max_level > MAX_ESCALATION_LEVEL)
         return error_input(error, "--failure-escalation-max-level may be at most %d",
-                           MOST_ESCALATION_LEVEL);
+                           MAX_ESCALATION_LEVEL);
     flags->collect.is_dry = policy->is_dry;
     policy->decreases_to_peak = text_equal(flags->decrease_basis, "peak");
     if (!policy->decreases_to_peak && !text_equal(flags->decrease_basis, "p80"))
         return error_input(error,
                            "--pod-scaler-authoritative-decrease-usage-basis should be p80 or peak");
-    return settle_resource(flags, CPU, error) && settle_resource(flags, MEMORY, error) &&
+    return finish_resource(flags, CPU, error) && finish_resource(flags, MEMORY, error) &&
            keying_parse(arena, flags->labels, &policy->keying, error);
 }

@@ -47,7 +47,7 @@ static void print_timeouts(Arena *arena, const json_t *timeouts) {
                     json_text_at(timeout, "deadline"), subject,
                     others ? arena_format(arena, " and %" PRId64 " more", others) : "",
                     json_text_at(timeout, "awaited"), detail ? ": " : "", text_or(detail, ""));
-        output_line("  What follows: %s", json_text_at(timeout, "fallback"));
+        output_line("  What happens next: %s", json_text_at(timeout, "fallback"));
     }
 }
 

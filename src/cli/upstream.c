@@ -87,7 +87,7 @@ static const char *spelling(Arena *arena, const UpstreamFlag *row) {
                         row->name);
 }
 
-/* `others` saves finding them out one restart at a time. */
+/* Names the `others` too, so that the user need not find them one restart at a time. */
 static bool refuse(Arena *arena, const UpstreamFlag *row, Texts others, Error *error) {
     const UpstreamFlag *reason = row;
     while (reason->kind != UPSTREAM_REASON)
@@ -98,7 +98,7 @@ static bool refuse(Arena *arena, const UpstreamFlag *row, Texts others, Error *e
         row->in_effect, others.count ? ". Also refused: " : "", texts_join(arena, others, ", "));
 }
 
-static void note_ignored(const UpstreamFlags *given, json_t *config) {
+static void store_ignored(const UpstreamFlags *given, json_t *config) {
     json_t *ignored = json_object();
     for (size_t i = 0; i < COUNT_OF(ROWS); i++)
         if (ROWS[i].kind == UPSTREAM_IGNORED && given->of_row[i].text)
@@ -108,7 +108,7 @@ static void note_ignored(const UpstreamFlags *given, json_t *config) {
     json_decref(ignored);
 }
 
-bool upstream_settle(UpstreamFlags *given, json_t *config, Error *error) {
+bool upstream_finish(UpstreamFlags *given, json_t *config, Error *error) {
     const UpstreamFlag *first = NULL;
     Texts others = {0};
     for (const UpstreamFlag *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++) {
@@ -121,6 +121,6 @@ bool upstream_settle(UpstreamFlags *given, json_t *config, Error *error) {
     }
     if (first)
         return refuse(given->arena, first, others, error);
-    note_ignored(given, config);
+    store_ignored(given, config);
     return true;
 }

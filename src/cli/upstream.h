@@ -6,7 +6,7 @@
 
 typedef struct {
     enum {
-        UPSTREAM_REASON, /* no flag: its name is the reason for the rows after it */
+        UPSTREAM_REASON, /* not a flag: its name is the reason for the rows after it */
         UPSTREAM_ALIAS,
         UPSTREAM_IGNORED,
         UPSTREAM_REFUSED,
@@ -29,6 +29,6 @@ UpstreamFlags *upstream_open(Arena *arena);
 /* Checks the value's type. It borrows `text`. */
 bool upstream_set(UpstreamFlags *given, const UpstreamFlag *flag, const char *text, Error *error);
 
-/* Judges each flag by its last value. Fails if any is refused, and otherwise notes those that are
+/* Checks the last value of each flag. Fails if any is refused, and otherwise stores those that are
  * ignored in `config`, so that the record has them and the first pass with them can warn. */
-bool upstream_settle(UpstreamFlags *given, json_t *config, Error *error);
+bool upstream_finish(UpstreamFlags *given, json_t *config, Error *error);

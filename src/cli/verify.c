@@ -20,7 +20,7 @@ static void print_result(Flags *flags, const Verification *result, const char *d
         return;
     }
     output_line("The record is sound: %" PRId64 " rows under %" PRId64 " seals%s.", result->rows,
-                result->seals, flags->head ? ", and the chain leads through the given head" : "");
+                result->seals, flags->head ? ", and the chain contains the given head" : "");
     if (result->unsealed_run)
         output_line("Run %" PRId64 " has not ended, so its rows are not sealed yet.",
                     result->unsealed_run);
@@ -36,8 +36,9 @@ bool command_verify(Flags *flags, Error *error) {
     const char *path = commands_database_path(flags, error);
     bool ok = path && store_open_for_checking(&store, path, error);
     if (ok && store.version < FORMAT_WITH_CHAIN)
-        log_warning("%s has no chain until its next pass, so changes to its rows cannot be seen",
-                    store.path);
+        log_warning(
+            "%s has no chain until its next pass, so changes to its rows cannot be detected",
+            store.path);
     if (ok) {
         Verification result;
         ok = verify_file(store.db, flags->head ? &head : NULL, &result, error);

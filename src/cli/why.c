@@ -18,7 +18,7 @@ static Explainer *find_explainer(const char *kind) {
     return NULL;
 }
 
-static bool say_the_same(const json_t *line, const json_t *other) {
+static bool have_same_text(const json_t *line, const json_t *other) {
     static const char *const KEYS[] = {"part", "reason", "detail", "source"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (!text_equal(json_text_at(line, KEYS[i]), json_text_at(other, KEYS[i])))
@@ -26,7 +26,7 @@ static bool say_the_same(const json_t *line, const json_t *other) {
     return true;
 }
 
-/* Groups of which the same is said share a line, and a part is named at its first line. */
+/* Groups with the same text share a line, and a part is named only on its first line. */
 static void print_lines(Arena *arena, const json_t *lines) {
     const char *last_part = NULL;
     Texts groups = {0};
@@ -35,7 +35,7 @@ static void print_lines(Arena *arena, const json_t *lines) {
     json_array_foreach (lines, i, line) {
         if (json_text_at(line, "node_group"))
             LIST_PUSH(arena, groups, json_text_at(line, "node_group"));
-        if (say_the_same(line, json_array_get(lines, i + 1)))
+        if (have_same_text(line, json_array_get(lines, i + 1)))
             continue;
         const char *part = json_text_at(line, "part"), *reason = json_text_at(line, "reason");
         bool shows_reason = reason && !text_equal(part, "remedy") && !text_equal(part, "decision");

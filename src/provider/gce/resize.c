@@ -1,4 +1,4 @@
-/* Grows a group, removes an instance, gives up zones that nothing fills, or deletes a group.
+/* Grows a group, removes an instance, lowers an unfilled target, or deletes a group.
  *
  * These writes take no precondition, so the group is read once more just before each, and a
  * group that is not the one that was planned for is left alone. */
