@@ -1,6 +1,6 @@
 /* An allocator for jansson, which makes and frees a hundred small blocks for each pod that is read.
- * A freed block is kept on a list for the next request of its size. Each thread has its own lists.
- */
+ * A freed block is kept on a list for the next request of its size. Each thread has its own
+ * lists. */
 #pragma once
 
 #include <stddef.h>

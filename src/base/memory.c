@@ -15,7 +15,7 @@ void *memory_require(void *pointer) {
     return pointer;
 }
 
-void *memory_take(size_t size) {
+void *memory_alloc(size_t size) {
     return memory_require(malloc(MAX(size, 1)));
 }
 
@@ -28,7 +28,7 @@ void *memory_resize(void *pointer, size_t size) {
 }
 
 static void *alloc_for_openssl(size_t size, const char *file, int line) {
-    return memory_take(size);
+    return memory_alloc(size);
 }
 
 static void *resize_for_openssl(void *pointer, size_t size, const char *file, int line) {

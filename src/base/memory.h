@@ -18,6 +18,6 @@ _Noreturn void memory_exhausted(void);
 /* Returns `pointer`, which a library has just allocated, or exits if it is NULL. */
 void *memory_require(void *pointer) __attribute__((returns_nonnull));
 
-void *memory_take(size_t size) __attribute__((returns_nonnull));
+void *memory_alloc(size_t size) __attribute__((returns_nonnull));
 void *memory_zeroed(size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *pointer, size_t size) __attribute__((returns_nonnull));

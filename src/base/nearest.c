@@ -49,7 +49,7 @@ bool nearest_is_typo(const char *typed, const char *name) {
 
 static size_t cost_of(const Nearest *nearest, const char *name) {
     size_t as_part = distance(nearest->typed, name, AS_PART);
-    if (!nearest->favours_slips)
+    if (!nearest->favours_typos)
         return as_part;
     size_t as_whole = distance(nearest->typed, name, AS_WHOLE);
     return MIN(as_whole, as_part + EDIT);

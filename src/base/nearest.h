@@ -13,7 +13,7 @@ enum {
 typedef struct {
     Arena *arena;
     const char *typed;
-    bool favours_slips; /* "form" is then nearer to "from" than to "logging-format" */
+    bool favours_typos; /* "form" is then nearer to "from" than to "logging-format" */
     size_t count;
     struct {
         const char *name;

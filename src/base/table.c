@@ -28,7 +28,7 @@ void *table_value_at(const Table *table, ...) {
     return entry ? entry->value : NULL;
 }
 
-void **table_place_at(Table *table, ...) {
+void **table_slot_at(Table *table, ...) {
     va_list parts;
     va_start(parts, table);
     Buffer key = join(parts);

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 
 static inline void *yajl_hook_alloc(void *context, size_t size) {
-    return memory_take(size);
+    return memory_alloc(size);
 }
 
 static inline void *yajl_hook_resize(void *context, void *pointer, size_t size) {

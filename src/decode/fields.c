@@ -8,8 +8,8 @@
 #include "base/quantity.h"
 #include "base/text.h"
 
-/* The path from the root of the object, as a linked list on the stack. A NULL key means an index.
- */
+/* The path from the root of the object, as a linked list on the stack. A NULL key means an
+ * index. */
 typedef struct Path {
     const struct Path *parent;
     const char *key;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "http/excerpt.h"
 #include "model/marks.h"
+#include "model/roles.h"
 #include "model/sizing_marks.h"
 #include "observe/pod_spec.h"
 #include "observe/workload.h"
@@ -131,7 +132,7 @@ static void read_pod(const Reading *reading) {
     const char *phase = json_text_at(pod, "status", "phase");
     if (text_equal(phase, "Succeeded") || text_equal(phase, "Failed"))
         return;
-    out->role = "pod";
+    out->role = ROLE_POD;
     read_metadata(reading);
     pod_spec_read(reading, json_at(pod, "spec"), json_at(pod, "metadata", "labels"));
     read_status(reading->scratch, pod, out->status);
@@ -164,7 +165,7 @@ static void read_pod_details(const Reading *reading) {
 static void read_daemonset(const Reading *reading) {
     const json_t *template = json_at(reading->object, "spec", "template");
     Observation *out = reading->out;
-    out->role = "daemonset";
+    out->role = ROLE_DAEMONSET;
     json_put(out->metadata, "labels", json_at(template, "metadata", "labels"));
     json_put_new(out->metadata, "owner",
                  json_pack("{ss ss}", "kind", "DaemonSet", "name", out->name));

@@ -2,6 +2,7 @@
  * Deployments, which link a pod to its HPA and give its number of replicas. */
 #include "base/quantity.h"
 #include "base/text.h"
+#include "model/roles.h"
 #include "observe/workload.h"
 
 static const char *const SIZED_RESOURCES[] = {"cpu", "memory"};
@@ -78,7 +79,7 @@ static void read_hpa(const Reading *reading) {
     /* CPU utilization is the default, and all that autoscaling/v1 has in its spec. */
     if (!json_at(spec, "metrics"))
         json_array_append_new(utilization, json_pack("{ss}", "resource", "cpu"));
-    reading->out->role = "pod-autoscaler";
+    reading->out->role = ROLE_POD_AUTOSCALER;
     const json_t *reference = json_at(spec, "scaleTargetRef");
     json_t *target = json_object();
     json_put_text(target, "api_group", reference_custom_group(reading->scratch, reference));
@@ -92,7 +93,7 @@ static void read_hpa(const Reading *reading) {
 static void read_deployment(const Reading *reading) {
     const json_t *spec = json_at(reading->object, "spec");
     Observation *out = reading->out;
-    out->role = "controller";
+    out->role = ROLE_CONTROLLER;
     controller_put_owners(reading);
     json_put(out->spec, "replicas", json_at(spec, "replicas"));
     json_put(out->spec, "surge", json_at(spec, "strategy", "rollingUpdate", "maxSurge"));
@@ -126,7 +127,7 @@ static void read_limit_range(const Reading *reading) {
     json_array_foreach (json_at(reading->object, "spec", "limits"), i, item)
         for (size_t j = 0; j < COUNT_OF(SIZED_RESOURCES); j++)
             add_bounds(list, item, SIZED_RESOURCES[j]);
-    reading->out->role = "limit-range";
+    reading->out->role = ROLE_LIMIT_RANGE;
     json_put_new(reading->out->spec, "bounds", list);
 }
 
@@ -171,7 +172,7 @@ static void read_quota(const Reading *reading) {
         json_array_append_new(scopes, json_pack("{sO}", "scopeName", name));
     json_array_extend(scopes, json_at(spec, "scopeSelector", "matchExpressions"));
     if (json_object_size(hard))
-        out->role = "quota";
+        out->role = ROLE_QUOTA;
     json_put_new(out->spec, "hard", hard);
     json_put_new(out->spec, "scopes", scopes);
     json_put_new(out->status, "used", used);

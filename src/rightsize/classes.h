@@ -1,20 +1,2 @@
-/* The pods of the latest pass, a class of like ones at a time. */
-#pragma once
-
-#include "rightsize/pod.h"
-
-typedef struct {
-    Arena *arena;      /* for this class only */
-    int64_t object_id; /* of its oldest pod */
-    int64_t pods;
-    SizedPod pod;          /* it has no containers if the pass did not keep them */
-    const json_t *request; /* the pod's total of each resource */
-    bool is_replaced;      /* a controller makes another if one is evicted */
-} PodClassView;
-
-void classes_visit(Db *db, void (*visit)(void *context, PodClassView *class), void *context);
-
-/* Passes keep each container's resources only once there is usage to compare them with. The second
- * says whether the stored pods are from before that. */
-bool classes_need_containers(Db *db);
-bool classes_lack_containers(Db *db);
+/* The former name, until its last callers are renamed. */
+#include "rightsize/pod_classes.h"

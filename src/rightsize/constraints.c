@@ -1,32 +1,33 @@
 #include "rightsize/constraints.h"
 
 #include "base/text.h"
+#include "model/roles.h"
 
 enum {
-    MOST_ANCESTORS = 4, /* so that owners who own each other end the search */
+    MOST_ANCESTORS = 4, /* ends the search if owner references form a cycle */
     DEFAULT_SURGE_PERCENT = 25,
 };
 
 /* A controller that has been seen, or that a HorizontalPodAutoscaler names. */
 typedef struct {
     bool is_seen;
-    Owner owner; /* its kind is NULL if it has none, or that is among the others */
+    Owner owner; /* its kind is NULL if it has none, or if it is in other_owners */
     LIST(Reference) other_owners;
     Scaling scaling;
 } Controller;
 
 static NamespaceRules *rules_for(Constraints *constraints, const char *namespace) {
-    void **place = table_place(&constraints->namespaces, namespace);
-    if (!*place)
-        *place = ARENA_NEW(&constraints->arena, NamespaceRules);
-    return *place;
+    void **slot = table_slot(&constraints->namespaces, namespace);
+    if (!*slot)
+        *slot = ARENA_NEW(&constraints->arena, NamespaceRules);
+    return *slot;
 }
 
 static Controller *controller_for(Constraints *constraints, const char *namespace, Owner name) {
-    void **place = table_place(&constraints->controllers, namespace, name.kind, name.name);
-    if (!*place)
-        *place = ARENA_NEW(&constraints->arena, Controller);
-    return *place;
+    void **slot = table_slot(&constraints->controllers, namespace, name.kind, name.name);
+    if (!*slot)
+        *slot = ARENA_NEW(&constraints->arena, Controller);
+    return *slot;
 }
 
 static int64_t lesser_bound(int64_t a, int64_t b) {
@@ -41,7 +42,7 @@ static void add_limit_range(void *constraints, const Observation *object) {
         const bool is_for_pod = text_equal(json_text_at(item, "type"), "Pod");
         if (!is_for_pod && !text_equal(json_text_at(item, "type"), "Container"))
             continue;
-        Bounds *bounds = is_for_pod ? rules->pod : rules->container;
+        LimitRangeBounds *bounds = is_for_pod ? rules->pod : rules->container;
         bounds += resource_named(json_text_at(item, "resource"));
         bounds->min = MAX(bounds->min, MIN(json_integer_at(item, "min"), LARGEST_AMOUNT));
         bounds->max = lesser_bound(bounds->max, json_integer_at(item, "max"));
@@ -93,21 +94,21 @@ static bool is_among(const char *kind, const char *const *kinds) {
 }
 
 static bool may_own_workloads(const char *kind) {
-    static const char *const PLAIN[] = {"Deployment", "StatefulSet",      "ReplicaSet",
+    static const char *const KINDS[] = {"Deployment", "StatefulSet",      "ReplicaSet",
                                         "Rollout",    "DeploymentConfig", "ReplicationController",
                                         NULL};
-    return !is_among(kind, PLAIN);
+    return !is_among(kind, KINDS);
 }
 
-/* No autoscaler is looked for above these: they cannot be scaled, or their pods name their owner.
- */
-static bool may_hide_scaler(const char *kind) {
-    static const char *const PLAIN[] = {
+/* False for kinds that cannot be scaled, or whose pods reveal their owner. An unseen controller of
+ * any other kind may have an owner that an HPA targets. */
+static bool may_have_scaled_owner(const char *kind) {
+    static const char *const KINDS[] = {
         "DaemonSet", "Job", "CronJob", "ReplicaSet", "ReplicationController", NULL};
-    return !is_among(kind, PLAIN);
+    return !is_among(kind, KINDS);
 }
 
-static void add_scaler(void *context, const Observation *object) {
+static void add_hpa(void *context, const Observation *object) {
     Constraints *constraints = context;
     Arena *arena = &constraints->arena;
     const Reference target = read_reference(arena, json_at(object->spec, "target"));
@@ -134,10 +135,10 @@ static void add_scaler(void *context, const Observation *object) {
 Constraints *constraints_load(ObjectSource source) {
     Constraints *constraints = memory_zeroed(sizeof *constraints);
     constraints->namespaces.arena = constraints->controllers.arena = &constraints->arena;
-    objects_visit(source, "limit-range", add_limit_range, constraints);
-    objects_visit(source, "quota", add_quota, constraints);
-    objects_visit(source, "controller", add_controller, constraints);
-    objects_visit(source, "pod-autoscaler", add_scaler, constraints);
+    objects_visit(source, ROLE_LIMIT_RANGE, add_limit_range, constraints);
+    objects_visit(source, ROLE_QUOTA, add_quota, constraints);
+    objects_visit(source, ROLE_CONTROLLER, add_controller, constraints);
+    objects_visit(source, ROLE_POD_AUTOSCALER, add_hpa, constraints);
     return constraints;
 }
 
@@ -157,13 +158,13 @@ const NamespaceRules *constraints_of_namespace(const Constraints *constraints,
     return rules ? rules : &NONE;
 }
 
-/* A search of what is above one pod. */
+/* A walk up one pod's owner references. */
 typedef struct {
     const Constraints *constraints;
     Arena *arena;
     const char *namespace;
     Scaling all;
-} Ascent;
+} OwnerWalk;
 
 /* Only built-in kinds are ever seen. */
 static bool may_target(const Utilization *utilization, Reference owner, bool is_seen) {
@@ -171,60 +172,60 @@ static bool may_target(const Utilization *utilization, Reference owner, bool is_
     return !group || (!is_seen && text_equal(text_or(owner.api_group, group), group));
 }
 
-/* Any custom resource may be above an owner that has not been seen, but for one of its own kind. */
-static void join_unseen_owners(Ascent *ascent, Reference owner) {
-    const NamespaceRules *rules = constraints_of_namespace(ascent->constraints, ascent->namespace);
+/* An owner that has not been seen may itself be owned by any custom resource of another kind. */
+static void add_possible_owners(OwnerWalk *walk, Reference owner) {
+    const NamespaceRules *rules = constraints_of_namespace(walk->constraints, walk->namespace);
     FOR_EACH (const Utilization, utilization, rules->of_custom_resources)
         if (!text_equal(utilization->target.kind, owner.kind))
-            LIST_PUSH(ascent->arena, ascent->all.utilizations, *utilization);
+            LIST_PUSH(walk->arena, walk->all.utilizations, *utilization);
 }
 
 /* Returns the owner's record, if it has been seen. */
-static const Controller *join(Ascent *ascent, Reference owner) {
+static const Controller *add_owner(OwnerWalk *walk, Reference owner) {
     const Controller *controller =
-        table_find(&ascent->constraints->controllers, ascent->namespace, owner.kind, owner.name);
+        table_find(&walk->constraints->controllers, walk->namespace, owner.kind, owner.name);
     const bool is_seen = controller && controller->is_seen && !owner.api_group;
-    Scaling *all = &ascent->all;
+    Scaling *all = &walk->all;
     if (controller) {
         FOR_EACH (const Utilization, utilization, controller->scaling.utilizations)
             if (may_target(utilization, owner, is_seen))
-                LIST_PUSH(ascent->arena, all->utilizations, *utilization);
+                LIST_PUSH(walk->arena, all->utilizations, *utilization);
         all->replicas = MAX(all->replicas, controller->scaling.replicas);
         all->surge = text_or(all->surge, controller->scaling.surge);
     }
-    if (!is_seen && may_hide_scaler(owner.kind))
-        join_unseen_owners(ascent, owner);
+    if (!is_seen && may_have_scaled_owner(owner.kind))
+        add_possible_owners(walk, owner);
     return is_seen ? controller : NULL;
 }
 
-/* A lineage ends at the workload, and has controllers that are too new to have been seen. So the
- * search goes upwards from each of its members. */
+/* The chain ends at the workload, and may hold controllers that are too new to have been seen. So
+ * the walk starts again from each of its members. */
 Scaling constraints_scaling(const Constraints *constraints, Arena *arena, const char *namespace,
-                            Lineage lineage) {
-    Ascent ascent = {constraints, arena, namespace};
-    FOR_EACH (const Owner, member, lineage) {
+                            OwnerChain chain) {
+    OwnerWalk walk = {constraints, arena, namespace};
+    FOR_EACH (const Owner, member, chain) {
         Owner owner = *member;
         for (int depth = 0; owner.kind && depth < MOST_ANCESTORS; depth++) {
-            const Controller *controller = join(&ascent, (Reference){owner.kind, owner.name});
+            const Controller *controller = add_owner(&walk, (Reference){owner.kind, owner.name});
             if (!controller)
                 break;
             FOR_EACH (const Reference, other, controller->other_owners)
-                join(&ascent, *other);
+                add_owner(&walk, *other);
             owner = controller->owner;
         }
     }
-    return ascent.all;
+    return walk.all;
 }
 
-const char *scaling_find_scaler(const Scaling *scaling, const char *container, Resource resource) {
+const char *scaling_find_hpa(const Scaling *scaling, const char *container, Resource resource) {
     FOR_EACH (const Utilization, each, scaling->utilizations)
         if (each->resource == resource &&
             text_equal(text_or(each->container, container), container))
-            return each->scaler;
+            return each->hpa;
     return NULL;
 }
 
-/* There is always one to spare: an evicted pod counts against a quota while it terminates. */
+/* At least 1, since an evicted pod counts against a quota while it terminates. */
 int64_t scaling_surge(const Scaling *scaling, Arena *arena, int64_t replicas) {
     const TextPair written = text_cut(arena, text_or(scaling->surge, "%"), '%');
     int64_t surge;

@@ -1,15 +1,15 @@
-/* What a pod's namespace and controllers hold right-sizing to: LimitRanges, ResourceQuotas,
- * HorizontalPodAutoscalers and counts of replicas. */
+/* The constraints that a pod's namespace and controllers put on right-sizing: LimitRanges,
+ * ResourceQuotas, HorizontalPodAutoscalers and counts of replicas. */
 #pragma once
 
-#include "rightsize/objects.h"
+#include "rightsize/object_source.h"
 #include "rightsize/quotas.h"
 
-/* The tightest that a namespace's LimitRanges say of one resource; 0 where they say nothing. */
+/* The tightest bounds that a namespace's LimitRanges set on one resource; 0 for none. */
 typedef struct {
     int64_t min, max, ratio_thousandths;
     bool has_default_limit;
-} Bounds;
+} LimitRangeBounds;
 
 /* An owner, or what a HorizontalPodAutoscaler scales. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 /* A HorizontalPodAutoscaler's target for the use of a resource, as a share of its request. */
 typedef struct {
-    const char *scaler;
+    const char *hpa;
     Resource resource;
     const char *container; /* NULL for all */
     Reference target;
@@ -27,9 +27,11 @@ typedef struct {
 typedef LIST(Utilization) Utilizations;
 
 typedef struct {
-    Bounds container[RESOURCES], pod[RESOURCES];
+    LimitRangeBounds container[RESOURCES], pod[RESOURCES];
     Quotas quotas;
-    Utilizations of_custom_resources; /* which may be above any owner that has not been seen */
+
+    /* HPA targets on custom resources, which may own any controller that has not been seen. */
+    Utilizations of_custom_resources;
 } NamespaceRules;
 
 typedef struct {
@@ -44,18 +46,18 @@ void constraints_free(Constraints *constraints); /* takes NULL */
 const NamespaceRules *constraints_of_namespace(const Constraints *constraints,
                                                const char *namespace);
 
-/* What all the controllers above a pod say of it. */
+/* How a pod is scaled, from all of its owners and their HorizontalPodAutoscalers. */
 typedef struct {
     Utilizations utilizations;
-    int64_t replicas; /* the most that any of them, or an autoscaler, may ask for; 0 if none says */
+    int64_t replicas;  /* the most that any of them may ask for; 0 if unknown */
     const char *surge; /* a Deployment's maxSurge, or NULL */
 } Scaling;
 
 Scaling constraints_scaling(const Constraints *constraints, Arena *arena, const char *namespace,
-                            Lineage lineage);
+                            OwnerChain chain);
 
 /* The HorizontalPodAutoscaler that scales on this container's use of the resource, or NULL. */
-const char *scaling_find_scaler(const Scaling *scaling, const char *container, Resource resource);
+const char *scaling_find_hpa(const Scaling *scaling, const char *container, Resource resource);
 
-/* How many more there may be in a rollout. */
+/* How many extra pods there may be during a rollout. */
 int64_t scaling_surge(const Scaling *scaling, Arena *arena, int64_t replicas);

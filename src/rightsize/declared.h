@@ -1,7 +1,2 @@
-/* Matches the pods of the latest pass with stored usage, for the view `recommendations`. */
-#pragma once
-
-#include "store/db.h"
-
-/* Within a write transaction. It writes only what has changed. */
-void declared_refresh(Db *db);
+/* The former name, until its last callers are renamed. */
+#include "rightsize/declared_requests.h"

@@ -1,4 +1,4 @@
-/* A pod as right-sizing sees it, whether it comes in a review or out of the record. */
+/* A pod as right-sizing sees it, from an AdmissionReview or from the database. */
 #pragma once
 
 #include "rightsize/resource.h"
@@ -10,24 +10,25 @@ typedef struct {
     size_t index;         /* among the containers, or among the init containers */
     bool is_init, is_sidecar;
 
-    /* As the pod has them; as its author wrote them, which differs once the webhook has been at it;
-     * and as they are to be. Sizing starts from the second, so doing it twice changes nothing. */
+    /* `found` is what the pod has now. `declared` is what its author wrote, which differs once the
+     * webhook has patched it. `sized` is the result. Sizing starts from `declared`, so it is
+     * idempotent. */
     Amounts found[RESOURCES], declared[RESOURCES], sized[RESOURCES];
 } Container;
 
 typedef struct {
     PodIdentity identity;
-    const json_t *spec;         /* borrowed */
-    const json_t *placement;    /* borrowed: the spec as observe/pod_spec.c cuts it down */
-    bool is_from_record;        /* it exists already, and `spec` is cut down likewise */
-    LIST(Container) containers; /* the init containers first */
-    Amounts whole[RESOURCES];   /* spec.resources */
-    Amounts within[RESOURCES];  /* the same rounded down, as bounds for the containers */
+    const json_t *spec;           /* borrowed */
+    const json_t *placement;      /* borrowed: the spec in the stored form of observe/pod_spec.c */
+    bool is_from_record;          /* it exists already, and `spec` is in that form too */
+    LIST(Container) containers;   /* the init containers first */
+    Amounts pod_level[RESOURCES]; /* spec.resources */
+    Amounts pod_level_floor[RESOURCES]; /* the same rounded down, as bounds for the containers */
     int64_t overhead[RESOURCES];
     bool is_guaranteed, is_best_effort, was_sized, has_opted_out;
 } SizedPod;
 
-/* Takes a spec and annotations whose types have been checked. Fails for a pod to leave alone.
+/* Takes a spec and annotations whose types have been checked. Fails if the pod cannot be sized.
  * It keeps `identity`, `placement` and `is_from_record`, which are the caller's to set. */
 bool pod_read(SizedPod *pod, Arena *arena, const json_t *spec, const json_t *annotations,
               Error *error);
@@ -58,5 +59,5 @@ int64_t pod_found_peak(const SizedPod *pod, Resource resource, AmountField field
 int64_t pod_sized_peak(const SizedPod *pod, Resource resource, AmountField field);
 int64_t pod_declared_peak(const SizedPod *pod, Resource resource, AmountField field);
 
-/* What the scheduler sets aside for the pod, if its containers' requests peak at so much. */
-int64_t pod_footprint(const SizedPod *pod, Resource resource, int64_t peak);
+/* The pod's effective request, given the peak of its containers' requests. */
+int64_t pod_effective_request(const SizedPod *pod, Resource resource, int64_t peak);

@@ -21,9 +21,9 @@ static Decrease decrease_from_json(const json_t *value) {
 }
 
 static json_t *policy_to_json(const SizingPolicy *policy) {
-    json_t *out = json_pack("{ss sf sf sf}", "workload_labels", policy->keying.text, "percentile",
-                            policy->percentile, "margin_percent", policy->margin_percent,
-                            "escalation_factor", policy->escalation_factor);
+    json_t *out = json_pack("{ss sf sf sf}", "workload_labels", policy->workload_key.text,
+                            "percentile", policy->percentile, "margin_percent",
+                            policy->margin_percent, "escalation_factor", policy->escalation_factor);
     json_put_integer(out, "max_level", policy->max_level);
     json_put_flag(out, "mutates_limits", policy->mutates_limits);
     json_put_flag(out, "caps_declared_requests", policy->caps_declared_requests);
@@ -43,7 +43,7 @@ static json_t *policy_to_json(const SizingPolicy *policy) {
 
 static SizingPolicy policy_from_json(Arena *arena, const json_t *in) {
     SizingPolicy policy = {
-        .keying = keying_from_text(arena, json_text_at(in, "workload_labels")),
+        .workload_key = workload_key_from_text(arena, json_text_at(in, "workload_labels")),
         .percentile = json_number_value(json_at(in, "percentile")),
         .margin_percent = json_number_value(json_at(in, "margin_percent")),
         .escalation_factor = json_number_value(json_at(in, "escalation_factor")),

@@ -16,7 +16,7 @@ typedef struct {
 } ResourcePolicy;
 
 typedef struct {
-    Keying keying;
+    WorkloadKey workload_key;
     double percentile, margin_percent, escalation_factor;
     int64_t max_level;
     ResourcePolicy of[RESOURCES];
@@ -27,12 +27,12 @@ typedef struct {
 /* Usage plus the margin. */
 int64_t policy_recommend(const SizingPolicy *policy, int64_t usage);
 
-/* Within a write transaction: says that `command` is admitting pods in this way now. */
+/* Within a write transaction: records that `command` is now admitting pods with this policy. */
 void policy_announce(Db *db, const char *command, const SizingPolicy *policy);
 
-/* Whether `command` has announced itself within so many seconds, and not as a dry run. */
+/* Whether `command` has announced a policy within so many seconds, and not as a dry run. */
 bool policy_is_live(Db *db, const char *command, int64_t seconds);
 
-/* False unless pods are being changed: a webhook, or else `admit`, has announced itself in the last
- * day, and not as a dry run. */
+/* False unless pods are being changed: a webhook, or else `admit`, has announced a policy in the
+ * last day, and not as a dry run. */
 bool policy_in_force(Db *db, Arena *arena, SizingPolicy *policy);

@@ -48,8 +48,8 @@ static bool crosses_namespaces(const json_t *affinity) {
     return false;
 }
 
-/* The record lacks what most scopes ask about. A forecast takes the pod to be outside those, which
- * can only make it expect more than the webhook will give. */
+/* A stored pod lacks the fields that most scopes match on, so it counts as outside them. A pass may
+ * then predict larger requests than the webhook will set, but never smaller ones. */
 static bool is_in_scope(const QuotaScope *scope, const SizedPod *pod) {
     const json_t *spec = pod->spec;
     if (text_equal(scope->name, "NotBestEffort"))
@@ -65,7 +65,7 @@ static bool is_in_scope(const QuotaScope *scope, const SizedPod *pod) {
     if (text_equal(scope->name, "CrossNamespacePodAffinity"))
         return crosses_namespaces(json_at(spec, "affinity", "podAffinity")) ||
                crosses_namespaces(json_at(spec, "affinity", "podAntiAffinity"));
-    /* One that is newer than this program may well count the pod. */
+    /* Assume that an unknown scope matches. */
     return !text_equal(scope->name, "BestEffort") &&
            !text_equal(scope->name, "VolumeAttributesClass");
 }
@@ -77,7 +77,7 @@ bool quota_covers(const Quota *quota, const SizedPod *pod) {
     return true;
 }
 
-bool quota_spares_best_effort(const Quota *quota) {
+bool quota_exempts_best_effort(const Quota *quota) {
     FOR_EACH (const QuotaScope, scope, quota->scopes)
         if (text_equal(scope->name, "NotBestEffort"))
             return true;

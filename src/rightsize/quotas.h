@@ -19,8 +19,8 @@ typedef LIST(Quota) Quotas;
 
 Quota quota_read(Arena *arena, const Observation *object);
 
-/* Whether it counts the pod once that has a request. */
+/* Whether the pod would be in its scopes if the pod had a request. */
 bool quota_covers(const Quota *quota, const SizedPod *pod);
 
-/* Whether it does so only then. */
-bool quota_spares_best_effort(const Quota *quota);
+/* Whether it has the scope NotBestEffort. */
+bool quota_exempts_best_effort(const Quota *quota);

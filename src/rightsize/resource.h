@@ -20,7 +20,7 @@ static inline Resource resource_named(const char *name) {
     return *name == 'c' ? CPU : MEMORY;
 }
 
-/* In place of a request or a limit that is not there. It is less than every amount. */
+/* Marks a missing request or limit. It is less than every amount. */
 #define UNSET INT64_C(-1)
 
 /* 4 PiB. A double holds every amount up to it exactly, and a thousand of them can be summed. */

@@ -1,10 +1,10 @@
-/* Decides a pod's requests and limits.
- * Once its sizer is loaded it does no I/O, so a pass can foresee the webhook. */
+/* Decides a pod's requests and limits. It does no I/O once its inputs are loaded, so a pass can run
+ * it to predict what the webhook will do. */
 #pragma once
 
-#include "rightsize/advice.h"
+#include "rightsize/capacity/capacity.h"
 #include "rightsize/constraints.h"
-#include "rightsize/rooms/rooms.h"
+#include "rightsize/recommender.h"
 
 typedef enum {
     STEP_RAISE_REQUEST = 1,
@@ -28,19 +28,18 @@ typedef struct {
 } Change;
 typedef LIST(Change) Changes;
 
-/* All that sizing goes by. */
 typedef struct {
     const SizingPolicy *policy;
-    AdviceBook *advice;
+    Recommender *recommender;
     Owners *owners;
     Constraints *constraints;
-    Rooms *rooms;
-    bool is_blind; /* the last two cannot be relied on, so no pod may be sized */
-} Sizer;
+    ClusterCapacity *capacity;
+    bool is_unready; /* the last two are missing or stale, so no pod may be changed */
+} SizingInputs;
 
-/* With the cluster as the latest pass saw it. Errors stick to the database. */
-Sizer sizer_load(Db *db, const SizingPolicy *policy);
-void sizer_free(Sizer *sizer); /* any part may be NULL */
+/* Takes the cluster from the latest pass. Errors surface at db_check or db_commit. */
+SizingInputs sizing_inputs_load(Db *db, const SizingPolicy *policy);
+void sizing_inputs_free(SizingInputs *inputs); /* any part may be NULL */
 
 /* Sets each container's `sized`. */
-Changes sizing_run(const Sizer *sizer, Arena *arena, SizedPod *pod);
+Changes sizing_run(const SizingInputs *inputs, Arena *arena, SizedPod *pod);

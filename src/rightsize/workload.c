@@ -8,13 +8,13 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
-/* What Kubernetes makes random names of. With no vowels, it spells no words. */
+/* The alphabet of the random suffixes that Kubernetes generates. It has no vowels. */
 #define RANDOM_CHARACTERS "bcdfghjklmnpqrstvwxz2456789"
 
 enum {
     RANDOM_SUFFIX_LENGTH = 5,
     LONGEST_NAME_PREFIX = 63 - RANDOM_SUFFIX_LENGTH,
-    LONGEST_LINEAGE = 4, /* so that owners who own each other end the search */
+    LONGEST_OWNER_CHAIN = 4, /* ends the search if owner references form a cycle */
     LONGEST_LABEL_KEY = 253 + 1 + 63,
     MOST_WORKLOAD_LABELS = 32,
 };
@@ -26,8 +26,8 @@ static bool consists_of(const char *text, const char *characters, size_t least, 
     return !text[length] && least <= length && length <= most;
 }
 
-bool keying_parse(Arena *arena, Texts labels, Keying *keying, Error *error) {
-    *keying = (Keying){.text = ""};
+bool workload_key_parse(Arena *arena, Texts labels, WorkloadKey *workload_key, Error *error) {
+    *workload_key = (WorkloadKey){.text = ""};
     if (labels.count > MOST_WORKLOAD_LABELS)
         return error_input(error, "--workload-label may be given at most %d times",
                            MOST_WORKLOAD_LABELS);
@@ -35,16 +35,16 @@ bool keying_parse(Arena *arena, Texts labels, Keying *keying, Error *error) {
         if (!consists_of(*label, LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "-_./", 1,
                          LONGEST_LABEL_KEY))
             return error_input(error, "--workload-label: \"%.100s\" is not a label's key", *label);
-        if (!texts_contain(keying->labels, *label))
-            LIST_PUSH(arena, keying->labels, *label);
+        if (!texts_contain(workload_key->labels, *label))
+            LIST_PUSH(arena, workload_key->labels, *label);
     }
-    texts_sort(keying->labels);
-    keying->text = texts_join(arena, keying->labels, ",");
+    texts_sort(workload_key->labels);
+    workload_key->text = texts_join(arena, workload_key->labels, ",");
     return true;
 }
 
-Keying keying_from_text(Arena *arena, const char *text) {
-    return (Keying){text_split(arena, text, ','), arena_copy(arena, text)};
+WorkloadKey workload_key_from_text(Arena *arena, const char *text) {
+    return (WorkloadKey){text_split(arena, text, ','), arena_copy(arena, text)};
 }
 
 /* "web-7d9f" is "web" and "7d9f". Without a dash, the suffix is empty. */
@@ -78,7 +78,7 @@ static Owner owner_by_name(Arena *arena, Owner controller) {
     return NO_OWNER;
 }
 
-/* The ReplicaSet of a new rollout is known to nobody yet, but its pods say who made it. */
+/* The ReplicaSet of a new rollout has not been seen yet, but its pods' labels show what owns it. */
 static Owner owner_by_labels(Arena *arena, Owner controller, const json_t *labels) {
     Name name = split_name(arena, controller.name);
     const char *config = json_text_at(labels, "deploymentconfig");
@@ -96,15 +96,15 @@ static Owner owner_by_labels(Arena *arena, Owner controller, const json_t *label
 bool owners_learn(Owners *owners, const char *namespace, Owner controller, Owner owner) {
     Arena scratch = {0}, *arena = &owners->arena;
     Owner suggested = owner_by_name(&scratch, controller);
-    bool is_news =
+    bool is_unexpected =
         !text_equal(suggested.kind, owner.kind) || !text_equal(suggested.name, owner.name);
     arena_free(&scratch);
-    if (is_news) {
+    if (is_unexpected) {
         Owner *kept = ARENA_NEW(arena, Owner);
         *kept = (Owner){arena_copy(arena, owner.kind), arena_copy(arena, owner.name)};
-        *table_place(&owners->table, namespace, controller.kind, controller.name) = kept;
+        *table_slot(&owners->table, namespace, controller.kind, controller.name) = kept;
     }
-    return is_news;
+    return is_unexpected;
 }
 
 Owners *owners_load(Db *db) {
@@ -135,14 +135,14 @@ static Owner owner_of(Arena *arena, const Owners *owners, const PodIdentity *pod
     return *owner.kind ? owner : owner_by_name(arena, controller);
 }
 
-Lineage workload_lineage(Arena *arena, const Owners *owners, const PodIdentity *pod) {
-    Lineage lineage = {0};
+OwnerChain workload_owner_chain(Arena *arena, const Owners *owners, const PodIdentity *pod) {
+    OwnerChain chain = {0};
     /* A static pod's owner is its node, which says nothing of what it runs. */
     Owner owner = pod->owner && !text_equal(pod->owner->kind, "Node") ? *pod->owner : NO_OWNER;
-    for (; *owner.kind && lineage.count < LONGEST_LINEAGE;
+    for (; *owner.kind && chain.count < LONGEST_OWNER_CHAIN;
          owner = owner_of(arena, owners, pod, owner))
-        LIST_PUSH(arena, lineage, owner);
-    return lineage;
+        LIST_PUSH(arena, chain, owner);
+    return chain;
 }
 
 /* A name like the one that the pod has or will get. */
@@ -172,9 +172,10 @@ static const char *guess_from_name(Arena *arena, const char *pod) {
 }
 
 /* NULL if the pod has none of the labels. */
-static const char *name_by_labels(Arena *arena, const Keying *keying, const json_t *labels) {
+static const char *name_by_labels(Arena *arena, const WorkloadKey *workload_key,
+                                  const json_t *labels) {
     const char *name = NULL;
-    FOR_EACH (const char *, key, keying->labels) {
+    FOR_EACH (const char *, key, workload_key->labels) {
         const char *value = json_text_at(labels, *key);
         if (!text_is_empty(value))
             name = arena_format(arena, "%s%s%s=%.*s", text_or(name, ""), name ? "," : "", *key,
@@ -183,18 +184,18 @@ static const char *name_by_labels(Arena *arena, const Keying *keying, const json
     return name;
 }
 
-Workloads workload_candidates(Arena *arena, const Keying *keying, const Owners *owners,
+Workloads workload_candidates(Arena *arena, const WorkloadKey *workload_key, const Owners *owners,
                               const PodIdentity *pod) {
     Workloads candidates = {0};
-    const char *labelled = name_by_labels(arena, keying, pod->labels);
+    const char *labelled = name_by_labels(arena, workload_key, pod->labels);
     if (labelled)
         LIST_PUSH(arena, candidates, (Workload){"", labelled});
-    const Lineage lineage = workload_lineage(arena, owners, pod);
-    for (size_t i = lineage.count; i-- > 0;)
+    const OwnerChain chain = workload_owner_chain(arena, owners, pod);
+    for (size_t i = chain.count; i-- > 0;)
         LIST_PUSH(arena, candidates,
-                  (Workload){pod->namespace, arena_format(arena, "%s/%s", lineage.items[i].kind,
-                                                          lineage.items[i].name)});
-    if (pod->owner && !lineage.count)
+                  (Workload){pod->namespace, arena_format(arena, "%s/%s", chain.items[i].kind,
+                                                          chain.items[i].name)});
+    if (pod->owner && !chain.count)
         LIST_PUSH(arena, candidates,
                   (Workload){pod->namespace, name_as_bare_pod(arena, likely_name(arena, pod))});
     LIST_PUSH(arena, candidates,

@@ -1,4 +1,4 @@
-/* Which workload a pod belongs to. Samples are filed and pods are admitted by the same rules. */
+/* Which workload a pod belongs to. Samples are stored and pods are admitted by the same rules. */
 #pragma once
 
 #include "base/table.h"
@@ -9,14 +9,14 @@ enum {
     LONGEST_NAME = 253
 };
 
-/* What --workload-label says. */
+/* How pods are grouped into workloads: the keys of --workload-label. */
 typedef struct {
-    Texts labels;     /* sorted; none to go by owners */
+    Texts labels;     /* sorted; none to group by owner */
     const char *text; /* the same with commas, as it is stored */
-} Keying;
+} WorkloadKey;
 
-bool keying_parse(Arena *arena, Texts labels, Keying *keying, Error *error);
-Keying keying_from_text(Arena *arena, const char *text);
+bool workload_key_parse(Arena *arena, Texts labels, WorkloadKey *workload_key, Error *error);
+WorkloadKey workload_key_from_text(Arena *arena, const char *text);
 
 typedef struct {
     const char *kind, *name; /* "" for none */
@@ -34,11 +34,12 @@ typedef struct {
     Table table;
 } Owners;
 
-/* What collections and the latest pass have learned. Errors stick to the database. */
+/* The owners that collections and the latest pass have stored. Errors surface at db_check or
+ * db_commit. */
 Owners *owners_load(Db *db);
 void owners_free(Owners *owners); /* takes NULL */
 
-/* Returns whether that is news, which the controller's name would not have told. */
+/* Keeps the owner, and returns true, only if the controller's name would not have implied it. */
 bool owners_learn(Owners *owners, const char *namespace, Owner controller, Owner owner);
 
 typedef struct {
@@ -50,12 +51,12 @@ typedef struct {
 } PodIdentity;
 
 /* The pod's controller, that one's, and so on; none for a bare pod. */
-typedef LIST(Owner) Lineage;
-Lineage workload_lineage(Arena *arena, const Owners *owners, const PodIdentity *pod);
+typedef LIST(Owner) OwnerChain;
+OwnerChain workload_owner_chain(Arena *arena, const Owners *owners, const PodIdentity *pod);
 
-/* Where a pod's samples may have been filed, depending on what was known of it: by its labels, by
- * its owners from the top down, or by a guess from its name. There is always one, and the best
- * comes first. */
+/* The workloads under which a pod's samples may be stored, depending on what was known of it: by
+ * its labels, by its owners from the top down, or by a guess from its name. There is always one,
+ * and the best comes first. */
 typedef LIST(Workload) Workloads;
-Workloads workload_candidates(Arena *arena, const Keying *keying, const Owners *owners,
+Workloads workload_candidates(Arena *arena, const WorkloadKey *workload_key, const Owners *owners,
                               const PodIdentity *pod);

@@ -1,6 +1,6 @@
 -- name: known_owners
--- A snapshot may leave owner references out, so a pass says only who has an owner. What is above a
--- StatefulSet or a Deployment may have several of them, which are not one workload.
+-- A snapshot may leave owner references out, so a missing owner in a pass proves nothing. The owner
+-- of a StatefulSet or a Deployment is ignored: it may own several, which are separate workloads.
 SELECT namespace, kind, name, owner_kind, owner_name FROM usage_owners
 UNION ALL
 SELECT namespace, kind, name, metadata ->> '$.owner.kind', metadata ->> '$.owner.name'

@@ -1,4 +1,4 @@
-/* Admissions on their way to the record. A zeroed Batch is empty. */
+/* Admissions that are waiting to be written to the database. A zeroed Batch is empty. */
 #pragma once
 
 #include "rightsize/admission/review.h"
@@ -18,3 +18,7 @@ void batch_clear(Batch *batch);
 /* Each appends and seals, within the caller's write transaction. */
 void batch_record(const Batch *batch, Db *db);
 void batch_record_loss(Db *db, int64_t rows, const char *cause);
+
+/* Former names, until their last callers are renamed. */
+#define rooms capacity
+#define is_trial is_dry_run

@@ -4,16 +4,16 @@
 #include "base/quantity.h"
 #include "model/sizing_marks.h"
 
-/* Takes ownership of the value; NULL removes. To add what is there replaces it. */
+/* Takes ownership of the value; NULL removes. An "add" replaces any existing value. */
 static void add_operation(json_t *patch, const char *path, json_t *value) {
     json_array_append_new(patch, json_pack("{ss ss so*}", "op", value ? "add" : "remove", "path",
                                            path, "value", value));
 }
 
-/* A limit of 1.1Gi is no whole number of bytes, and was rounded up when it was read. A request that
- * meets it must be spelt as it is, or the API server finds the request too large. */
-static const char *spell(Arena *arena, const Container *container, Resource resource,
-                         int64_t value) {
+/* A limit of 1.1Gi is not a whole number of bytes, and was rounded up when it was read. An equal
+ * request must use the limit's own text, or the API server finds the request too large. */
+static const char *format_amount(Arena *arena, const Container *container, Resource resource,
+                                 int64_t value) {
     const char *name = resource_name(resource);
     int64_t limit = container->found[resource].limit;
     return value == limit && limit == container->sized[resource].limit
@@ -21,7 +21,7 @@ static const char *spell(Arena *arena, const Container *container, Resource reso
                : quantity_format(arena, name, value);
 }
 
-/* A request that was left out would follow its limit, so it is written out if that moves. */
+/* A request that was left out defaults to its limit, so it is written out if the limit changes. */
 static bool needs_writing(Container *container, Resource resource, AmountField field) {
     Amounts *found = &container->found[resource], *sized = &container->sized[resource];
     if (*amounts_field(sized, field) != *amounts_field(found, field))
@@ -49,8 +49,9 @@ static void patch_container(Arena *arena, json_t *patch, Container *container) {
                 add_operation(patch, arena_format(arena, "%s/%s", path, list), json_object());
             has_list = true;
             add_operation(patch, arena_format(arena, "%s/%s/%s", path, list, name),
-                          value == UNSET ? NULL
-                                         : json_string(spell(arena, container, resource, value)));
+                          value == UNSET
+                              ? NULL
+                              : json_string(format_amount(arena, container, resource, value)));
         }
     }
 }

@@ -23,7 +23,7 @@ static const Field CONTAINER_FIELDS[] = {
     {0},
 };
 
-/* Of a term of pod affinity, only its domain and what the scope of a quota asks. */
+/* Of a pod affinity term, only its topology key and the fields that a quota's scope matches on. */
 static const Field TERM_FIELDS[] = {{"topologyKey", FIELD_TEXT},
                                     {"namespaces", FIELD_TEXT_LIST},
                                     {"namespaceSelector", FIELD_OBJECT, MEMBERS({0})},
@@ -63,7 +63,7 @@ static const Field POD_FIELDS[] = {
     {0},
 };
 
-/* The pod is cut down as it is decoded, and checked apart: its fault is not the review's. */
+/* The pod is checked separately, since an invalid pod is still allowed, unchanged. */
 static const Field REVIEW_FIELDS[] = {
     {"apiVersion", FIELD_TEXT},
     {"kind", FIELD_TEXT},
@@ -86,7 +86,7 @@ static bool keep_review(void *context, json_t *object, const json_t *list, Error
     return true;
 }
 
-/* At least as many as the JSON has values. A few MiB of "{}," would take long to build. */
+/* An upper bound on the number of JSON values. A few MiB of "{}," would take long to build. */
 static size_t count_separators(const char *bytes, size_t length) {
     size_t count = 0;
     for (size_t i = 0; i < length; i++)
@@ -149,7 +149,7 @@ static PodIdentity identify(Arena *arena, const json_t *request, const json_t *o
                          name != NULL, owner, json_at(metadata, "labels")};
 }
 
-/* When a pod comes a second time, what stands as it was has been recorded already. */
+/* On a reinvocation, the changes to containers that need no new patch are recorded already. */
 static Changes worth_recording(Arena *arena, const SizedPod *pod, Changes changes, bool is_dry) {
     Changes kept = {0};
     FOR_EACH (Change, change, changes) {
@@ -160,8 +160,8 @@ static Changes worth_recording(Arena *arena, const SizedPod *pod, Changes change
     return kept;
 }
 
-/* The patch spells the note out, and so is longer than it. */
-static bool has_room_for_note(json_t *annotations, const char *patch) {
+/* The patch contains the new annotation, so its length is an upper bound on the annotation's. */
+static bool has_room_for_annotation(json_t *annotations, const char *patch) {
     size_t bytes = strlen(patch);
     const char *key;
     const json_t *value;
@@ -178,15 +178,15 @@ static const char *base64(Arena *arena, const char *text) {
     return (const char *)encoded;
 }
 
-static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, json_t *response,
-                     Answer *answer, Error *error) {
+static bool size_pod(const SizingInputs *inputs, const json_t *request, Arena *arena,
+                     json_t *response, Answer *answer, Error *error) {
     json_t *object = json_at(request, "object");
     if (!object)
         return error_input(error, "the review holds no pod");
     if (!fields_check(object, POD_FIELDS, error))
         return false;
     json_t *annotations = json_at(object, "metadata", "annotations");
-    /* A mirror pod only reports a static one, which no patch reaches. */
+    /* A mirror pod only reports a static one, which a patch cannot change. */
     if (json_at(annotations, "kubernetes.io/config.mirror"))
         return true;
     SizedPod pod = {identify(arena, request, object)};
@@ -195,20 +195,20 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
     if (pod.has_opted_out)
         return true;
 
-    if (sizer->is_blind)
+    if (inputs->is_unready)
         return error_failed(error,
-                            "it does not know the cluster's HPAs, quotas and nodes just now");
+                            "it has no current view of the cluster's HPAs, quotas and nodes");
 
-    bool is_dry = sizer->policy->is_dry;
+    bool is_dry = inputs->policy->is_dry;
     Observation placed = {.name = pod.identity.name, .spec = json_object()};
     pod_spec_read(&(Reading){arena, NULL, object, &placed}, pod.spec, NULL);
     pod.placement = placed.spec;
-    Changes changes = sizing_run(sizer, arena, &pod);
+    Changes changes = sizing_run(inputs, arena, &pod);
     json_decref(placed.spec);
     const char *patch = is_dry ? NULL : patch_make(arena, object, &pod);
-    if (patch && !has_room_for_note(annotations, patch))
+    if (patch && !has_room_for_annotation(annotations, patch))
         return error_input(error, "its annotations leave no room for " SIZED_ANNOTATION);
-    if (!answer->is_trial)
+    if (!answer->is_dry_run)
         answer->admission = (Admission){clock_now(),
                                         arena_copy(arena, json_text_at(request, "uid")),
                                         pod.identity.namespace,
@@ -223,7 +223,7 @@ static bool size_pod(const Sizer *sizer, const json_t *request, Arena *arena, js
     return true;
 }
 
-bool review_answer(const Sizer *sizer, const char *bytes, size_t length, Arena *arena,
+bool review_answer(const SizingInputs *inputs, const char *bytes, size_t length, Arena *arena,
                    Answer *answer, Error *error) {
     json_t *review = NULL;
     if (!decode_review(bytes, length, &review, error)) {
@@ -232,13 +232,14 @@ bool review_answer(const Sizer *sizer, const char *bytes, size_t length, Arena *
     }
     const json_t *request = json_at(review, "request");
     json_t *response = json_pack("{sO sb}", "uid", json_at(request, "uid"), "allowed", true);
-    *answer = (Answer){.is_trial = json_true_at(request, "dryRun")};
-    Error fault;
-    if (sizer && creates_pod(request) && !size_pod(sizer, request, arena, response, answer, &fault))
+    *answer = (Answer){.is_dry_run = json_true_at(request, "dryRun")};
+    Error cause;
+    if (inputs && creates_pod(request) &&
+        !size_pod(inputs, request, arena, response, answer, &cause))
         json_put_new(
             response, "warnings",
             json_pack("[o]", json_text(arena_format(arena, "Plimsoll left the pod as it is: %.200s",
-                                                    fault.message))));
+                                                    cause.message))));
 
     json_t *reply = json_pack("{ss ss so}", "apiVersion",
                               text_or(json_text_at(review, "apiVersion"), "admission.k8s.io/v1"),

@@ -8,7 +8,7 @@ enum {
     REVIEW_MAX_BYTES = REVIEW_MAX_MIB << 20,
 };
 
-/* What an answer leaves to be recorded. */
+/* What is to be recorded of an answer. */
 typedef struct {
     int64_t at;
     const char *review, *namespace, *pod;
@@ -19,10 +19,11 @@ typedef struct {
 typedef struct {
     const char *reply; /* an AdmissionReview, as JSON */
     bool is_patched;
-    bool is_trial; /* the request is a dry run, and may have no side effect */
+    bool is_dry_run; /* the request is a dry run, and may have no side effect */
     Admission admission;
 } Answer;
 
-/* Fails only if the bytes are no review. With a NULL sizer, the pod is left as it is. */
-bool review_answer(const Sizer *sizer, const char *bytes, size_t length, Arena *arena,
+/* Fails only if the bytes are not an AdmissionReview. With NULL inputs, the pod is left as it
+ * is. */
+bool review_answer(const SizingInputs *inputs, const char *bytes, size_t length, Arena *arena,
                    Answer *answer, Error *error);

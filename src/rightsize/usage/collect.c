@@ -6,11 +6,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "http/skew.h"
-#include "rightsize/declared.h"
-#include "rightsize/usage/archive.h"
-#include "rightsize/usage/holes.h"
-#include "rightsize/usage/period.h"
+#include "rightsize/declared_requests.h"
+#include "rightsize/usage/fetch.h"
 #include "rightsize/usage/queries.h"
+#include "rightsize/usage/resource_gaps.h"
+#include "rightsize/usage/usage_store.h"
 #include "store/retention.h"
 
 enum {
@@ -51,26 +51,26 @@ void collection_close(Collection *collection) {
     arena_free(&collection->arena);
 }
 
-/* How much to ask for at once: less when the server balks, and more again once it does not. */
+/* How much to ask for at once: less after the server refuses a range, and more after successes. */
 typedef struct {
     int64_t steps;
     int successes;
-} Pace;
+} RangeSize;
 
-static void slow_down(Pace *pace, Period tried) {
-    *pace = (Pace){MAX(1, (tried.end - tried.start) / STEP_SECONDS / 2)};
+static void halve_range(RangeSize *range_size, Period tried) {
+    *range_size = (RangeSize){MAX(1, (tried.end - tried.start) / STEP_SECONDS / 2)};
 }
 
-static void keep_pace(Pace *pace, Period done, size_t reply_bytes) {
+static void adjust_range(RangeSize *range_size, Period done, size_t reply_bytes) {
     if (reply_bytes > COMFORTABLE_REPLY_BYTES)
-        slow_down(pace, done);
-    else if (++pace->successes >= SUCCESSES_BEFORE_GROWING &&
+        halve_range(range_size, done);
+    else if (++range_size->successes >= SUCCESSES_BEFORE_GROWING &&
              reply_bytes < COMFORTABLE_REPLY_BYTES / 2)
-        *pace = (Pace){MIN(MOST_STEPS, 2 * pace->steps)};
+        *range_size = (RangeSize){MIN(MOST_STEPS, 2 * range_size->steps)};
 }
 
-static Period next_period(Period gap, const Pace *pace) {
-    int64_t start = MAX(gap.end - pace->steps * STEP_SECONDS, week_of(gap.end - 1));
+static Period next_period(Period gap, const RangeSize *range_size) {
+    int64_t start = MAX(gap.end - range_size->steps * STEP_SECONDS, week_of(gap.end - 1));
     return (Period){MAX(gap.start, start), gap.end};
 }
 
@@ -78,14 +78,14 @@ static Period next_period(Period gap, const Pace *pace) {
 typedef struct {
     Collection *collection;
     UsageSource source;
-    Archive archive;
+    UsageStore store;
     int64_t now;
     Period wanted;
-    Pace pace;
+    RangeSize range_size;
     int64_t storeless_until; /* the end of the newest period that Thanos had no store for, or 0 */
-} Filling;
+} CollectionRun;
 
-static bool name_period(Period period, Error *error) {
+static bool wrap_with_period(Period period, Error *error) {
     Arena scratch = {0};
     error_prepend(error, "could not query Prometheus for %s to %s",
                   clock_format_time(&scratch, period.start),
@@ -94,58 +94,58 @@ static bool name_period(Period period, Error *error) {
     return false;
 }
 
-/* Cuts the usage's period off the end of `rest`, unless it is to be asked for in another way. */
-static bool collect_period(Filling *filling, PeriodUsage usage, Period *rest, Error *error) {
+/* Removes the usage's period from the end of `rest`, unless it must be asked for again. */
+static bool collect_period(CollectionRun *run, PeriodUsage usage, Period *rest, Error *error) {
     const Period period = usage.period;
-    Collection *collection = filling->collection;
+    Collection *collection = run->collection;
     Prometheus *prometheus = &collection->prometheus;
     bool can_split = period.end - period.start > STEP_SECONDS;
-    prometheus->is_patient = !can_split;
+    prometheus->cannot_split = !can_split;
     prometheus->largest_reply = 0;
     bool ok = true;
-    if (period_usage_fetch(&filling->source, &usage, error)) {
-        ok = archive_store(&filling->archive, &usage, error);
+    if (period_usage_fetch(&run->source, &usage, error)) {
+        ok = usage_store_add(&run->store, &usage, error);
         if (ok && !usage.was_overtaken) {
             collection->seconds += usage.covered_seconds;
             collection->samples += usage.samples;
         }
         if (ok && (!usage.was_overtaken || usage.refilled_at))
             rest->end = period.start;
-        keep_pace(&filling->pace, period, prometheus->largest_reply);
+        adjust_range(&run->range_size, period, prometheus->largest_reply);
     } else if (prometheus->lacked_store) {
-        filling->storeless_until = MAX(filling->storeless_until, period.end);
+        run->storeless_until = MAX(run->storeless_until, period.end);
         rest->end = period.start;
-    } else if (can_split && prometheus->was_too_much) {
+    } else if (can_split && prometheus->was_too_large) {
         collection->splits++;
-        slow_down(&filling->pace, period);
+        halve_range(&run->range_size, period);
     } else {
-        ok = name_period(period, error);
+        ok = wrap_with_period(period, error);
     }
     arena_free(&usage.arena);
     return ok;
 }
 
 /* The newest first: it matters most, and an old range that always fails then holds up nothing. */
-static bool fill_gaps(Filling *filling, Period rest, Error *error) {
-    const Archive *archive = &filling->archive;
-    const int64_t missing = ranges_missing_seconds(archive, rest);
-    for (Period gap = ranges_newest_gap(archive, rest); gap.start < gap.end;
-         gap = ranges_newest_gap(archive, rest)) {
+static bool fill_gaps(CollectionRun *run, Period rest, Error *error) {
+    const UsageStore *store = &run->store;
+    const int64_t missing = coverage_missing_seconds(store, rest);
+    for (Period gap = coverage_newest_gap(store, rest); gap.start < gap.end;
+         gap = coverage_newest_gap(store, rest)) {
         log_progress("Collecting: %" PRId64 "%%, %" PRId64 " samples so far",
-                     100 - 100 * ranges_missing_seconds(archive, rest) / MAX(missing, 1),
-                     filling->collection->samples);
-        if (!collect_period(filling, (PeriodUsage){next_period(gap, &filling->pace)}, &rest, error))
+                     100 - 100 * coverage_missing_seconds(store, rest) / MAX(missing, 1),
+                     run->collection->samples);
+        if (!collect_period(run, (PeriodUsage){next_period(gap, &run->range_size)}, &rest, error))
             return false;
     }
-    return db_check(archive->db, error);
+    return db_check(store->db, error);
 }
 
-static bool fill_holes(Filling *filling, Holes holes, Error *error) {
-    FOR_EACH (const Hole, hole, holes) {
-        for (Period rest = hole->period; rest.start < rest.end;) {
-            const PeriodUsage refill = {next_period(rest, &filling->pace), hole->resource,
-                                        filling->now};
-            if (!collect_period(filling, refill, &rest, error))
+static bool fill_resource_gaps(CollectionRun *run, ResourceGaps gaps, Error *error) {
+    FOR_EACH (const ResourceGap, gap, gaps) {
+        for (Period rest = gap->period; rest.start < rest.end;) {
+            const PeriodUsage refill = {next_period(rest, &run->range_size), gap->resource,
+                                        run->now};
+            if (!collect_period(run, refill, &rest, error))
                 return false;
         }
     }
@@ -154,51 +154,51 @@ static bool fill_holes(Filling *filling, Holes holes, Error *error) {
 
 /* Every collection asks again for the empty times of the last day, and for any that Thanos said it
  * had no store for. Older ones, and those before the first sample, are asked for once a day. */
-static bool fill(Filling *filling, Error *error) {
-    const Archive *archive = &filling->archive;
-    const Period wanted = filling->wanted, swept = ranges_recent_sweep(archive, filling->now);
+static bool fill(CollectionRun *run, Error *error) {
+    const UsageStore *store = &run->store;
+    const Period wanted = run->wanted, swept = coverage_recent_sweep(store, run->now);
     if (swept.end)
-        return fill_gaps(filling, (Period){MAX(wanted.start, swept.end), wanted.end}, error) &&
-               fill_gaps(filling, (Period){wanted.start, MIN(swept.start, wanted.end)}, error);
-    if (!fill_gaps(filling, wanted, error))
+        return fill_gaps(run, (Period){MAX(wanted.start, swept.end), wanted.end}, error) &&
+               fill_gaps(run, (Period){wanted.start, MIN(swept.start, wanted.end)}, error);
+    if (!fill_gaps(run, wanted, error))
         return false;
-    const int64_t first_sample = ranges_span(archive).start;
-    const Period sweep = {MAX(wanted.start, filling->storeless_until),
+    const int64_t first_sample = coverage_span(store).start;
+    const Period sweep = {MAX(wanted.start, run->storeless_until),
                           MAX(first_sample, wanted.end - DAY_SECONDS)};
     return !first_sample || sweep.start >= sweep.end ||
-           ranges_note_sweep(archive, sweep, filling->now, error);
+           coverage_note_sweep(store, sweep, run->now, error);
 }
 
-/* By a clock that is ahead, all usage would look old. A server that tells no time bears the clock
- * out by having samples of the present. */
-static bool age_out(Filling *filling, Error *error) {
-    const Prometheus *prometheus = &filling->collection->prometheus;
+/* If the local clock is ahead, all usage looks old, so check it against the Date header first. If
+ * the server sends none, samples of the present confirm the clock. */
+static bool expire_old_usage(CollectionRun *run, Error *error) {
+    const Prometheus *prometheus = &run->collection->prometheus;
     Error skew;
     if (!skew_check(prometheus->skew, "Prometheus", &skew)) {
         log_warning("no old usage is dropped: %s", skew.message);
         return true;
     }
-    if (!prometheus->has_told_time &&
-        ranges_span(&filling->archive).end < filling->wanted.end - SKEW_TOLERATED_SECONDS)
+    if (!prometheus->has_date &&
+        coverage_span(&run->store).end < run->wanted.end - SKEW_TOLERATED_SECONDS)
         return true;
     bool leaves_gap;
-    return archive_age_out(&filling->archive, (Period){filling->wanted.start, filling->now},
-                           &leaves_gap, error) &&
-           (!leaves_gap || fill(filling, error));
+    return usage_store_expire(&run->store, (Period){run->wanted.start, run->now}, &leaves_gap,
+                              error) &&
+           (!leaves_gap || fill(run, error));
 }
 
-/* Times before the first sample may well be older than any store. The present cannot be. */
-static bool has_store_for_present(const Filling *filling, Error *error) {
-    return filling->storeless_until < filling->wanted.end ||
+/* Thanos may rightly have no store for times before the first sample, but not for the present. */
+static bool has_store_for_present(const CollectionRun *run, Error *error) {
+    return run->storeless_until < run->wanted.end ||
            error_failed(error, "Thanos has no store for the newest samples; the next collection "
                                "will ask for them again");
 }
 
 static bool publish(Db *db, int64_t max_level, bool is_complete, Error *error) {
-    if (!archive_publish(db, max_level, is_complete, error))
+    if (!usage_store_publish(db, max_level, is_complete, error))
         return false;
     db_begin_write(db);
-    declared_refresh(db);
+    declared_requests_refresh(db);
     return db_commit(db, error);
 }
 
@@ -208,7 +208,7 @@ static bool choose_period(const CollectOptions *options, Db *db, int64_t now, Pe
     retention_note(db, RETENTION_OF_USAGE, options->max_age_seconds, options->is_dry);
     const int64_t max_age_seconds = retention_read(db, RETENTION_OF_USAGE).seconds;
     ranges_end_with_samples(db);
-    holes_drop_uncovered(db);
+    resource_gaps_drop_uncovered(db);
     const int64_t oldest = now - max_age_seconds + STEP_SECONDS - 1;
     const int64_t newest = now - options->ignored_seconds;
     *wanted =
@@ -216,8 +216,8 @@ static bool choose_period(const CollectOptions *options, Db *db, int64_t now, Pe
     return db_commit(db, error) && check_age(max_age_seconds, options->ignored_seconds, error);
 }
 
-bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_t max_level,
-                    Error *error) {
+bool collection_run(Collection *collection, Db *db, const WorkloadKey *workload_key,
+                    int64_t max_level, Error *error) {
     const CollectOptions *options = collection->options;
     const int64_t now = clock_now();
     Period wanted;
@@ -225,27 +225,28 @@ bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_
         return false;
 
     Owners *owners = owners_load(db);
-    Filling filling = {collection,
-                       {&collection->prometheus, db, keying, owners, collection->matchers,
-                        options->throttle_threshold},
-                       {db, keying->text, text_or(options->source, "")},
-                       now,
-                       wanted,
-                       {MOST_STEPS}};
-    const Holes earlier_holes = holes_due(&filling.archive, &collection->arena, wanted, now);
-    bool ok = fill(&filling, error) && fill_holes(&filling, earlier_holes, error) &&
-              has_store_for_present(&filling, error);
-    const int64_t first_sample = ranges_span(&filling.archive).start;
-    ok = ok && age_out(&filling, error) && has_store_for_present(&filling, error);
+    CollectionRun run = {collection,
+                         {&collection->prometheus, db, workload_key, owners, collection->matchers,
+                          options->throttle_threshold},
+                         {db, workload_key->text, text_or(options->source, "")},
+                         now,
+                         wanted,
+                         {MOST_STEPS}};
+    const ResourceGaps earlier_gaps =
+        resource_gaps_due(&run.store, &collection->arena, wanted, now);
+    bool ok = fill(&run, error) && fill_resource_gaps(&run, earlier_gaps, error) &&
+              has_store_for_present(&run, error);
+    const int64_t first_sample = coverage_span(&run.store).start;
+    ok = ok && expire_old_usage(&run, error) && has_store_for_present(&run, error);
     owners_free(owners);
 
-    const bool has_hole = first_sample && filling.storeless_until > first_sample;
-    if (ok && has_hole)
+    const bool has_gap = first_sample && run.storeless_until > first_sample;
+    if (ok && has_gap)
         log_warning("Thanos has no store for some times before %s; they will be asked for again",
-                    clock_format_time(&collection->arena, filling.storeless_until));
-    const bool is_complete = ok && !(has_hole && filling.storeless_until > now - WEEK_SECONDS);
-    Error lesser;
-    ok = publish(db, max_level, is_complete, ok ? error : &lesser) && ok;
+                    clock_format_time(&collection->arena, run.storeless_until));
+    const bool is_complete = ok && !(has_gap && run.storeless_until > now - WEEK_SECONDS);
+    Error ignored;
+    ok = publish(db, max_level, is_complete, ok ? error : &ignored) && ok;
     log_progress_end();
     return ok;
 }

@@ -8,10 +8,10 @@ typedef struct {
     PrometheusOptions server;
     Texts matchers; /* LABEL=VALUE */
     const char *source;
-    int64_t max_age_seconds; /* negative for what the file remembers */
+    int64_t max_age_seconds; /* negative for the value stored in the database */
     int64_t ignored_seconds;
     double throttle_threshold;
-    bool is_dry; /* beside dry runs, which may not shorten what a live file keeps */
+    bool is_dry; /* under a dry run, which may not shorten a live database's retention */
 } CollectOptions;
 
 typedef struct {
@@ -26,6 +26,6 @@ typedef struct {
 bool collection_open(Collection *collection, const CollectOptions *options, Error *error);
 void collection_close(Collection *collection);
 
-/* What was collected before a failure stays, and counts unless it would lower a recommendation. */
-bool collection_run(Collection *collection, Db *db, const Keying *keying, int64_t max_level,
-                    Error *error);
+/* What was collected before a failure stays, and is used unless it would lower a recommendation. */
+bool collection_run(Collection *collection, Db *db, const WorkloadKey *workload_key,
+                    int64_t max_level, Error *error);

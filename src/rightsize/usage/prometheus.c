@@ -17,8 +17,8 @@ enum {
     STATUS_QUERY_TIMED_OUT = 503,
 };
 
-/* Thanos is to fail rather than leave a store out. Prometheus ignores them, and Google's service
- * refuses them. */
+/* These make Thanos fail rather than leave a store out. Prometheus ignores them, and Google's
+ * service refuses them. */
 static const char THANOS_OPTIONS[] = "&dedup=true&partial_response=false";
 
 static const char *read_text(Arena *arena, const char *path, Error *error) {
@@ -77,15 +77,15 @@ static Call make_call(Arena *arena, const char *query, QueryTimes times) {
                   arena_format(arena, "query=%s&%s", http_escape(arena, query), when)};
 }
 
-/* Returns whether it has learned that the server wants to be asked in another way. */
+/* Returns true if the refusal shows that the request should be sent again in another form. */
 static bool adapt_to_refusal(Prometheus *prometheus) {
     const long status = prometheus->response.status;
-    const char *complaint = buffer_text(&prometheus->response.body);
+    const char *message = buffer_text(&prometheus->response.body);
     if (!prometheus->takes_only_get &&
         (status == STATUS_METHOD_NOT_ALLOWED || status == STATUS_NOT_IMPLEMENTED))
         prometheus->takes_only_get = true;
     else if (!prometheus->takes_no_options && status == STATUS_BAD_REQUEST &&
-             (strstr(complaint, "dedup") || strstr(complaint, "partial_response")))
+             (strstr(message, "dedup") || strstr(message, "partial_response")))
         prometheus->takes_no_options = true;
     else
         return false;
@@ -109,7 +109,7 @@ static bool send_call(Prometheus *prometheus, Arena *arena, const Call *call, Er
         http_wait(prometheus->http);
     bool was_answered = http_was_answered(transfer, error);
     http_release(transfer);
-    prometheus->has_told_time = prometheus->response.date != 0;
+    prometheus->has_date = prometheus->response.date != 0;
     prometheus->skew = skew_of(&prometheus->response, asked_at);
     return adapt_to_refusal(prometheus) ? send_call(prometheus, arena, call, error) : was_answered;
 }
@@ -117,9 +117,9 @@ static bool send_call(Prometheus *prometheus, Arena *arena, const Call *call, Er
 static void describe_refusal(const HttpResponse *response, Arena *arena, const char *token,
                              Error *error) {
     json_t *reply = json_loadb(buffer_text(&response->body), response->body.length, 0, NULL);
-    const char *complaint =
+    const char *message =
         text_or(json_text_at(reply, "error"), json_text_at(reply, "error", "message"));
-    const char *cause = complaint ? excerpt_of(arena, complaint, token) : NULL;
+    const char *cause = message ? excerpt_of(arena, message, token) : NULL;
     if (!cause && (response->status == HTTP_UNAUTHORIZED || response->status == HTTP_FORBIDDEN))
         cause = "check --prometheus-token-file";
     if (!cause && response->status == HTTP_NOT_FOUND)
@@ -129,7 +129,7 @@ static void describe_refusal(const HttpResponse *response, Arena *arena, const c
     json_decref(reply);
 }
 
-static bool may_be_too_much(const HttpResponse *response, const Error *error) {
+static bool may_be_too_large(const HttpResponse *response, const Error *error) {
     switch (response->status) {
     case 0: /* no reply, or one that broke off or outgrew the HTTP layer */
         return response->body.length || strstr(error->message, "Operation timed out");
@@ -152,11 +152,11 @@ static bool fetch(Prometheus *prometheus, Arena *arena, const Call *call, Error 
             return true;
         if (was_answered)
             describe_refusal(response, arena, call->token, error);
-        prometheus->was_too_much = may_be_too_much(response, error);
-        bool may_pass =
+        prometheus->was_too_large = may_be_too_large(response, error);
+        bool is_transient =
             was_answered ? http_status_is_transient(response->status) : error->kind != ERROR_INPUT;
-        if (!may_pass || prometheus->takes_only_get ||
-            (prometheus->was_too_much && !prometheus->is_patient) ||
+        if (!is_transient || prometheus->takes_only_get ||
+            (prometheus->was_too_large && !prometheus->cannot_split) ||
             !http_wait_to_retry(attempts, response))
             return false;
     }
@@ -170,7 +170,7 @@ bool prometheus_query(Prometheus *prometheus, const char *query, QueryTimes time
     bool ok = read_token(prometheus, &scratch, &call.token, error) &&
               fetch(prometheus, &scratch, &call, error);
     if (ok) {
-        prometheus->was_too_much = false;
+        prometheus->was_too_large = false;
         prometheus->largest_reply =
             MAX(prometheus->largest_reply, prometheus->response.body.length);
         ok = reply_read(&prometheus->response.body, call.token, sink, &prometheus->lacked_store,

@@ -15,13 +15,13 @@ typedef struct {
     const PrometheusOptions *options;
     Http *http;
     HttpResponse response;
-    bool takes_only_get, takes_no_options;
+    bool takes_only_get, takes_no_options; /* learned from its refusals */
 
-    bool has_told_time; /* in the Date of its last reply */
-    int64_t skew;       /* see skew_of */
+    bool has_date; /* its last reply had a Date header */
+    int64_t skew;  /* see skew_of */
 
-    bool is_patient;      /* if set, what may be a refusal for size is tried again as it is */
-    bool was_too_much;    /* the last query failed in a way that a shorter range might not */
+    bool cannot_split;    /* retry even a failure that a shorter range might avoid */
+    bool was_too_large;   /* the last query failed, and a shorter range might succeed */
     bool lacked_store;    /* it failed since Thanos has no store for its times */
     size_t largest_reply; /* in bytes, since the caller last zeroed it */
 } Prometheus;

@@ -43,18 +43,18 @@ static const char *last_ended_by_oom(QueryScope scope) {
 
 /* rate() spreads what it saw over the whole window, so it reads low beside a gap, at a container's
  * start and across a reset. The slope of the samples that are there does not, and a window with a
- * reset in it is left out. Series that overlap are copies, so the largest counts and not their sum.
- */
-const char *query_cores(QueryScope scope) {
+ * reset in it is left out. Series that overlap are copies, so the largest counts and not their
+ * sum. */
+const char *query_cpu(QueryScope scope) {
     const char *seconds = of_containers(scope, "container_cpu_usage_seconds_total");
     return arena_format(
         scope.arena, PER_CONTAINER "(sum without (cpu) (deriv(%s[3m]) unless resets(%s[3m]) > 0))",
         seconds, seconds);
 }
 
-/* The highest scrape of each minute, since it is the peak that kills. A plain selector would also
- * repeat the last sample for five minutes into a gap. */
-const char *query_bytes(QueryScope scope) {
+/* The highest scrape of each minute, since the peak is what causes an OOM kill. A plain selector
+ * would also repeat the last sample for five minutes into a gap. */
+const char *query_memory(QueryScope scope) {
     return arena_format(scope.arena, PER_CONTAINER "(max_over_time(%s[1m]))",
                         of_containers(scope, "container_memory_working_set_bytes"));
 }
@@ -66,10 +66,10 @@ const char *query_throttling(QueryScope scope, double threshold) {
                         of_containers(scope, "container_cpu_cfs_periods_total"), threshold);
 }
 
-/* The reason stays for the life of the pod. A kill is when it appears, or a restart under it. It
- * has not appeared if a scrape was missed, or kube-state-metrics has moved and so changed its
- * labels. */
-const char *query_kills(QueryScope scope) {
+/* The OOMKilled reason stays for the life of the pod, so a kill is when it first appears, or a
+ * restart while it is set. It does not count as new after a missed scrape, or after
+ * kube-state-metrics has moved and so changed its labels. */
+const char *query_oom_kills(QueryScope scope) {
     const char *reason = last_ended_by_oom(scope);
     return arena_format(
         scope.arena,
@@ -81,12 +81,13 @@ const char *query_kills(QueryScope scope) {
         of_containers(scope, "container_oom_events_total"));
 }
 
-const char *query_scars(QueryScope scope) {
+const char *query_past_oom_kills(QueryScope scope) {
     return arena_format(scope.arena, PER_CONTAINER "(%s > 0 or %s > 0)", last_ended_by_oom(scope),
                         of_containers(scope, "container_oom_events_total"));
 }
 
-const char *query_facts(QueryScope scope, const char *metric, const char *labels, int64_t seconds) {
+const char *query_state_metric(QueryScope scope, const char *metric, const char *labels,
+                               int64_t seconds) {
     return arena_format(
         scope.arena, "max by (namespace, %s) (last_over_time(%s{namespace!=\"\"%s}[%" PRId64 "s]))",
         labels, metric, scope.matchers, seconds);

@@ -15,15 +15,16 @@ typedef struct {
 bool queries_parse_matchers(Arena *arena, Texts pairs, const char **matchers, Error *error);
 
 /* For ranges. */
-const char *query_cores(QueryScope scope);
-const char *query_bytes(QueryScope scope);
+const char *query_cpu(QueryScope scope);
+const char *query_memory(QueryScope scope);
 const char *query_throttling(QueryScope scope, double threshold);
-const char *query_kills(QueryScope scope);
-const char *query_scars(QueryScope scope);
+const char *query_oom_kills(QueryScope scope);      /* at the time of each kill */
+const char *query_past_oom_kills(QueryScope scope); /* for as long as a container shows one */
 
 /* For an instant: the series of a metric of kube-state-metrics in the `seconds` before it, with
  * only these labels beside the namespace. */
-const char *query_facts(QueryScope scope, const char *metric, const char *labels, int64_t seconds);
+const char *query_state_metric(QueryScope scope, const char *metric, const char *labels,
+                               int64_t seconds);
 
 /* The names that kube_pod_labels may give a pod's label. Newer versions spell fooBar foo_bar. */
 Texts query_label_names(Arena *arena, const char *key);

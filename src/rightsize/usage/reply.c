@@ -67,7 +67,7 @@ static void add_sample(Parser *parser, const char *text) {
               (Sample){parser->sample_time, *text && !*end ? value : NAN});
 }
 
-static void note_complaint(Parser *parser, const char *meaning, const char *text) {
+static void note_problem(Parser *parser, const char *meaning, const char *text) {
     Arena *arena = &parser->arena;
     if (!parser->problem)
         parser->problem =
@@ -77,8 +77,9 @@ static void note_complaint(Parser *parser, const char *meaning, const char *text
 static void note_warning(Parser *parser, const char *warning) {
     if (strstr(warning, "No StoreAPIs matched"))
         parser->lacks_store = true;
-    else if (!text_starts_with(warning, "PromQL info")) /* a remark on the query's style */
-        note_complaint(parser, "the reply may be partial", warning);
+    else if (!text_starts_with(warning,
+                               "PromQL info")) /* a hint about the query, not missing data */
+        note_problem(parser, "the reply may be partial", warning);
 }
 
 static int on_string(void *context, const unsigned char *bytes, size_t length) {
@@ -91,7 +92,7 @@ static int on_string(void *context, const unsigned char *bytes, size_t length) {
     else if (is_under(parser, 1, "status"))
         parser->is_success = text_equal(text, "success");
     else if (is_under(parser, 1, "error"))
-        note_complaint(parser, "the query failed", text);
+        note_problem(parser, "the query failed", text);
     else if (is_under(parser, 1, "warnings"))
         note_warning(parser, text);
     return true;

@@ -38,7 +38,7 @@ static int check_pair(const gnutls_datum_t *chain, const gnutls_datum_t *key) {
     return code;
 }
 
-static bool adopt(gnutls_datum_t chain, gnutls_datum_t key, Error *error) {
+static bool load_pair(gnutls_datum_t chain, gnutls_datum_t key, Error *error) {
     Pair *pair = memory_zeroed(sizeof *pair);
     *pair = (Pair){.length = LONGEST_CHAIN, .older = served.newest};
     if (gnutls_privkey_init(&pair->key) < 0)
@@ -71,7 +71,7 @@ static bool reload(Error *error) {
     if (digest_equal(digest, served.last_tried))
         ok = true;
     else if (ok)
-        ok = adopt(datum_of(&chain), datum_of(&key), error);
+        ok = load_pair(datum_of(&chain), datum_of(&key), error);
     served.last_tried = digest;
     buffer_free(&chain);
     buffer_free(&key);
@@ -101,7 +101,7 @@ int certificate_for_handshake(gnutls_session_t session, const gnutls_datum_t *au
                               gnutls_privkey_t *key) {
     Error error;
     if (!reload(&error))
-        log_warning("still serving the certificate from before: %s", error.message);
+        log_warning("still serving the previous certificate: %s", error.message);
     *chain = served.newest->chain;
     *length = served.newest->length;
     *key = served.newest->key;

@@ -1,5 +1,5 @@
 /* The serving certificate: tls.crt and tls.key in one folder, read again for each handshake, so
- * that a renewal needs no restart. GnuTLS gives its callback no context, so there is one to a
+ * that a renewal needs no restart. GnuTLS gives its callback no context, so there is one per
  * process. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* All of the webhook's dealings with the database, on a thread of their own. Answers come from
+/* The thread that does all of the webhook's database work. Answers come from
  * memory and leave their rows in a queue, so no lock and no full disk can delay one. */
 #pragma once
 
@@ -7,18 +7,18 @@
 
 typedef struct DbThread DbThread;
 
-/* Reads what answers need, and starts the thread. The db_thread has the database until
+/* Reads what answers need, and starts the thread. The thread owns the database until
  * db_thread_stop. The cache is borrowed, and may be NULL. */
 DbThread *db_thread_start(Db *db, const SizingPolicy *policy, ObjectCache *cache, Error *error);
 
 /* Makes a last try to write what is queued, and warns of what was lost. */
 void db_thread_stop(DbThread *db_thread);
 
-/* review_answer, with what the db_thread knows; it queues the admission. */
+/* review_answer, with the inputs that the thread last loaded. It queues the admission. */
 bool db_thread_answer(DbThread *db_thread, const char *bytes, size_t length, Arena *arena,
                       Answer *answer, Error *error);
 
-/* Fails while it knows too little of the cluster to change any pod. */
+/* Fails while the webhook has no current view of the cluster, and so changes no pod. */
 bool db_thread_is_ready(DbThread *db_thread, Error *error);
 
 typedef struct {

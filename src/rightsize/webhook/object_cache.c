@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "kube/kubeconfig.h"
 #include "kube/list.h"
 #include "kube/watch.h"
+#include "model/roles.h"
 #include "observe/ingest.h"
 #include "observe/workload.h"
 
@@ -25,50 +25,49 @@ typedef struct {
     const Kind *kind;
     KubeTarget target;
     const char *role;
-    bool is_for_rooms;
-    bool is_optional; /* the rules allow for a controller that has not been seen */
-} ObjectCacheedKind;
+    bool is_for_capacity;
+} CachedKind;
 
-static const ObjectCacheedKind KINDS[] = {
-    {&KIND_POD_AUTOSCALER, {"autoscaling/v2", "horizontalpodautoscalers"}, "pod-autoscaler"},
-    {&KIND_LIMIT_RANGE, {"v1", "limitranges"}, "limit-range"},
-    {&KIND_QUOTA, {"v1", "resourcequotas"}, "quota"},
-    {&KIND_DEPLOYMENT, {"apps/v1", "deployments"}, "controller", .is_optional = true},
-    {&KIND_REPLICA_SET, {"apps/v1", "replicasets"}, "controller"},
-    {&KIND_STATEFUL_SET, {"apps/v1", "statefulsets"}, "controller"},
-    {&KIND_REPLICATION_CONTROLLER, {"v1", "replicationcontrollers"}, "controller"},
-    {&KIND_JOB, {"batch/v1", "jobs"}, "controller"},
-    {&KIND_NODE, {"v1", "nodes"}, "node", true},
-    {&KIND_DAEMONSET, {"apps/v1", "daemonsets"}, "daemonset", true},
-    {&KIND_CLAIM, {"v1", "persistentvolumeclaims"}, "claim", true},
-    {&KIND_VOLUME, {"v1", "persistentvolumes"}, "volume", true},
-    {&KIND_STORAGE_CLASS, {"storage.k8s.io/v1", "storageclasses"}, "storage-class", true},
+static const CachedKind KINDS[] = {
+    {&KIND_POD_AUTOSCALER, {"autoscaling/v2", "horizontalpodautoscalers"}, ROLE_POD_AUTOSCALER},
+    {&KIND_LIMIT_RANGE, {"v1", "limitranges"}, ROLE_LIMIT_RANGE},
+    {&KIND_QUOTA, {"v1", "resourcequotas"}, ROLE_QUOTA},
+    {&KIND_DEPLOYMENT, {"apps/v1", "deployments"}, ROLE_CONTROLLER},
+    {&KIND_REPLICA_SET, {"apps/v1", "replicasets"}, ROLE_CONTROLLER},
+    {&KIND_STATEFUL_SET, {"apps/v1", "statefulsets"}, ROLE_CONTROLLER},
+    {&KIND_REPLICATION_CONTROLLER, {"v1", "replicationcontrollers"}, ROLE_CONTROLLER},
+    {&KIND_JOB, {"batch/v1", "jobs"}, ROLE_CONTROLLER},
+    {&KIND_NODE, {"v1", "nodes"}, ROLE_NODE, true},
+    {&KIND_DAEMONSET, {"apps/v1", "daemonsets"}, ROLE_DAEMONSET, true},
+    {&KIND_CLAIM, {"v1", "persistentvolumeclaims"}, ROLE_CLAIM, true},
+    {&KIND_VOLUME, {"v1", "persistentvolumes"}, ROLE_VOLUME, true},
+    {&KIND_STORAGE_CLASS, {"storage.k8s.io/v1", "storageclasses"}, ROLE_STORAGE_CLASS, true},
 };
 
-/* The copy of one kind. */
+/* The cached objects of one kind. */
 typedef struct {
     ObjectCache *cache;
-    const ObjectCacheedKind *of;
+    const CachedKind *of;
 
     /* Under the lock. Each object is kept as text, which takes a fraction of the memory. */
     json_t *objects; /* by NAMESPACE/NAME */
     int64_t current_until_ms;
-    Error trouble;
+    Error last_error;
 
     /* The thread's own. */
     json_t *listed; /* so far */
     KubeFeed feed;
     KubeWatch *watch;
     int64_t version, list_at_ms, pause_ms;
-} Copy;
+} KindCache;
 
 struct ObjectCache {
     const ObjectCacheOptions *options;
     Thread thread;
-    Copy copies[COUNT_OF(KINDS)];
+    KindCache kinds[COUNT_OF(KINDS)];
 
     pthread_mutex_t lock;
-    ObjectCacheEdition edition;
+    CacheGeneration generation;
     char *cluster_uid; /* NULL if the server does not show it */
 
     /* The thread's own. */
@@ -85,11 +84,11 @@ static bool is_past_rollout(const Observation *object) {
 }
 
 /* Sets `has_changed` if `objects` now differs. */
-static bool put_object(const Copy *copy, json_t *objects, json_t *object, bool is_deleted,
+static bool put_object(const KindCache *cached, json_t *objects, json_t *object, bool is_deleted,
                        bool *has_changed, Error *error) {
     Arena scratch = {0};
     Observation seen;
-    const bool ok = ingest_read(copy->of->kind, object, &scratch, &seen, error);
+    const bool ok = ingest_read(cached->of->kind, object, &scratch, &seen, error);
     const char *key = ok ? arena_format(&scratch, "%s/%s", seen.namespace, seen.name) : NULL;
     if (ok && (is_deleted || !seen.role || is_past_rollout(&seen))) {
         *has_changed = json_object_del(objects, key) == 0;
@@ -106,38 +105,39 @@ static bool put_object(const Copy *copy, json_t *objects, json_t *object, bool i
     return ok;
 }
 
-static void count_change(Copy *copy, bool has_changed) {
-    ObjectCacheEdition *edition = &copy->cache->edition;
-    *(copy->of->is_for_rooms ? &edition->rooms : &edition->constraints) += has_changed;
+static void count_change(KindCache *cached, bool has_changed) {
+    CacheGeneration *generation = &cached->cache->generation;
+    *(cached->of->is_for_capacity ? &generation->capacity : &generation->constraints) +=
+        has_changed;
 }
 
 static bool on_listed(void *context, json_t *object, Error *error) {
-    const Copy *copy = context;
-    return put_object(copy, copy->listed, object, false, &(bool){0}, error);
+    const KindCache *cached = context;
+    return put_object(cached, cached->listed, object, false, &(bool){0}, error);
 }
 
 static void on_restart(void *context) {
-    const Copy *copy = context;
-    json_object_clear(copy->listed);
+    const KindCache *cached = context;
+    json_object_clear(cached->listed);
 }
 
 static bool on_change(void *context, json_t *object, bool is_deleted, Error *error) {
-    Copy *copy = context;
+    KindCache *cached = context;
     bool has_changed = false;
-    pthread_mutex_lock(&copy->cache->lock);
-    const bool ok = put_object(copy, copy->objects, object, is_deleted, &has_changed, error);
-    count_change(copy, has_changed);
-    pthread_mutex_unlock(&copy->cache->lock);
+    pthread_mutex_lock(&cached->cache->lock);
+    const bool ok = put_object(cached, cached->objects, object, is_deleted, &has_changed, error);
+    count_change(cached, has_changed);
+    pthread_mutex_unlock(&cached->cache->lock);
     return ok;
 }
 
-static void visit_object(const Copy *copy, const char *key, const char *text,
+static void visit_object(const KindCache *cached, const char *key, const char *text,
                          ObjectVisitor *visitor, void *context) {
     Arena scratch = {0};
     const TextPair name = text_cut(&scratch, key, '/');
     json_t *parts = json_loads(text, 0, NULL);
-    visitor(context, &(Observation){.role = copy->of->role,
-                                    .kind = copy->of->kind->name,
+    visitor(context, &(Observation){.role = cached->of->role,
+                                    .kind = cached->of->kind->name,
                                     .namespace = name.before,
                                     .name = name.after,
                                     .deleting_at = json_integer_value(json_array_get(parts, 0)),
@@ -151,12 +151,13 @@ static void visit_object(const Copy *copy, const char *key, const char *text,
 static void visit_role(void *self, const char *role, ObjectVisitor *visitor, void *context) {
     ObjectCache *cache = self;
     pthread_mutex_lock(&cache->lock);
-    for (const Copy *copy = cache->copies; copy < cache->copies + COUNT_OF(KINDS); copy++) {
+    for (const KindCache *cached = cache->kinds; cached < cache->kinds + COUNT_OF(KINDS);
+         cached++) {
         const char *key;
         const json_t *text;
-        if (text_equal(copy->of->role, role))
-            json_object_foreach (copy->objects, key, text)
-                visit_object(copy, key, json_string_value(text), visitor, context);
+        if (text_equal(cached->of->role, role))
+            json_object_foreach (cached->objects, key, text)
+                visit_object(cached, key, json_string_value(text), visitor, context);
     }
     pthread_mutex_unlock(&cache->lock);
 }
@@ -166,16 +167,17 @@ ObjectSource object_cache_objects(ObjectCache *cache) {
 }
 
 bool object_cache_is_current(ObjectCache *cache, const char *cluster_uid,
-                             ObjectCacheEdition *edition, Error *error) {
+                             CacheGeneration *generation, Error *error) {
     pthread_mutex_lock(&cache->lock);
-    *edition = cache->edition;
+    *generation = cache->generation;
     bool ok = !cluster_uid || !cache->cluster_uid || text_equal(cluster_uid, cache->cluster_uid) ||
-              error_failed(error, "its kubeconfig is of another cluster than the database");
-    for (const Copy *copy = cache->copies; ok && copy < cache->copies + COUNT_OF(KINDS); copy++)
-        if (!copy->of->is_optional && clock_steady_ms() >= copy->current_until_ms)
-            ok = *copy->trouble.message
-                     ? error_failed(error, "%s", copy->trouble.message)
-                     : error_failed(error, "it is still listing %s", copy->of->target.plural);
+              error_failed(error, "its kubeconfig names a different cluster from the database's");
+    for (const KindCache *cached = cache->kinds; ok && cached < cache->kinds + COUNT_OF(KINDS);
+         cached++)
+        if (clock_steady_ms() >= cached->current_until_ms)
+            ok = *cached->last_error.message
+                     ? error_failed(error, "%s", cached->last_error.message)
+                     : error_failed(error, "it is still listing %s", cached->of->target.plural);
     pthread_mutex_unlock(&cache->lock);
     return ok;
 }
@@ -190,78 +192,76 @@ static bool open_client(ObjectCache *cache, Error *error) {
            (cache->client = kube_open(&cache->access, LIMITS, true, error));
 }
 
-static void stop_watching(Copy *copy) {
-    kube_watch_close(copy->watch);
-    copy->watch = NULL;
-    copy->list_at_ms = clock_steady_ms() + copy->pause_ms;
-    copy->pause_ms = MIN(MAX(2 * copy->pause_ms, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
+static void stop_watching(KindCache *cached) {
+    kube_watch_close(cached->watch);
+    cached->watch = NULL;
+    cached->list_at_ms = clock_steady_ms() + cached->pause_ms;
+    cached->pause_ms = MIN(MAX(2 * cached->pause_ms, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
 }
 
 static void close_client(ObjectCache *cache) {
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-        if (cache->copies[i].watch)
-            stop_watching(&cache->copies[i]);
+        if (cache->kinds[i].watch)
+            stop_watching(&cache->kinds[i]);
     kube_close(cache->client);
     cache->client = NULL;
 }
 
-static void note_trouble(Copy *copy, const Error *error) {
-    pthread_mutex_lock(&copy->cache->lock);
-    copy->trouble = *error;
-    pthread_mutex_unlock(&copy->cache->lock);
+static void note_error(KindCache *cached, const Error *error) {
+    pthread_mutex_lock(&cached->cache->lock);
+    cached->last_error = *error;
+    pthread_mutex_unlock(&cached->cache->lock);
 }
 
-static void note_current(Copy *copy) {
-    pthread_mutex_lock(&copy->cache->lock);
-    copy->current_until_ms = clock_steady_ms() + STALE_MS;
-    *copy->trouble.message = '\0';
-    pthread_mutex_unlock(&copy->cache->lock);
+static void note_current(KindCache *cached) {
+    pthread_mutex_lock(&cached->cache->lock);
+    cached->current_until_ms = clock_steady_ms() + STALE_MS;
+    *cached->last_error.message = '\0';
+    pthread_mutex_unlock(&cached->cache->lock);
 }
 
-static void adopt_list(Copy *copy) {
-    json_t *old = copy->objects;
-    pthread_mutex_lock(&copy->cache->lock);
-    count_change(copy, !json_equal(old, copy->listed));
-    copy->objects = copy->listed;
-    pthread_mutex_unlock(&copy->cache->lock);
-    copy->listed = old;
-    note_current(copy);
+static void replace_objects(KindCache *cached) {
+    json_t *old = cached->objects;
+    pthread_mutex_lock(&cached->cache->lock);
+    count_change(cached, !json_equal(old, cached->listed));
+    cached->objects = cached->listed;
+    pthread_mutex_unlock(&cached->cache->lock);
+    cached->listed = old;
+    note_current(cached);
 }
 
-/* Returns false if the server did not answer, or did not know the caller. */
-static bool list_and_watch(Copy *copy, Error *error) {
-    const Kind *kind = copy->of->kind;
-    KubeClient *client = copy->cache->client;
-    copy->feed = (KubeFeed){client, copy->of->target, NULL,       kind->fields, kind->has_tags,
-                            copy,   on_listed,        on_restart, on_change};
-    KubeList list = {&copy->feed};
+/* Returns false if the server did not answer, or answered 401. */
+static bool list_and_watch(KindCache *cached, Error *error) {
+    const Kind *kind = cached->of->kind;
+    KubeClient *client = cached->cache->client;
+    cached->feed = (KubeFeed){client, cached->of->target, NULL,       kind->fields, kind->has_tags,
+                              cached, on_listed,          on_restart, on_change};
+    KubeList list = {&cached->feed};
     KubeProgress progress;
     while ((progress = kube_list_step(&list, error)) == KUBE_WAITING)
         kube_wait(client);
     const long status = list.exchange.response.status;
-    copy->version = list.version;
+    cached->version = list.version;
     kube_list_free(&list);
     if (progress == KUBE_DONE) {
-        adopt_list(copy);
-        copy->watch = kube_watch_open(&copy->feed, copy->version);
+        replace_objects(cached);
+        cached->watch = kube_watch_open(&cached->feed, cached->version);
     } else {
-        if (copy->of->is_optional && status == HTTP_FORBIDDEN && !*copy->trouble.message)
-            log_warning("%s; the webhook goes on without them", error->message);
-        note_trouble(copy, error);
-        stop_watching(copy);
+        note_error(cached, error);
+        stop_watching(cached);
     }
-    json_object_clear(copy->listed);
+    json_object_clear(cached->listed);
     return progress == KUBE_DONE || (status && status != HTTP_UNAUTHORIZED);
 }
 
-static void take_news(Copy *copy) {
-    kube_watch_listen(copy->watch, NULL, NULL);
-    if (!kube_watch_deliver(copy->watch, &copy->feed, &copy->version, &(Error){0}) ||
-        !kube_watch_is_open(copy->watch)) {
-        stop_watching(copy);
-    } else if (kube_watch_is_level(copy->watch)) {
-        copy->pause_ms = FIRST_PAUSE_MS;
-        note_current(copy);
+static void apply_events(KindCache *cached) {
+    kube_watch_listen(cached->watch, NULL, NULL);
+    if (!kube_watch_deliver(cached->watch, &cached->feed, &cached->version, &(Error){0}) ||
+        !kube_watch_is_open(cached->watch)) {
+        stop_watching(cached);
+    } else if (kube_watch_is_level(cached->watch)) {
+        cached->pause_ms = FIRST_PAUSE_MS;
+        note_current(cached);
     }
 }
 
@@ -280,17 +280,17 @@ static bool identify(ObjectCache *cache, Error *error) {
 /* Returns when it is time to stop, or to connect again. */
 static void follow_server(ObjectCache *cache, Error *error) {
     while (!stop_is_due()) {
-        for (Copy *copy = cache->copies; copy < cache->copies + COUNT_OF(KINDS); copy++) {
-            if (copy->watch)
-                take_news(copy);
-            else if (clock_steady_ms() >= copy->list_at_ms && !list_and_watch(copy, error))
+        for (KindCache *cached = cache->kinds; cached < cache->kinds + COUNT_OF(KINDS); cached++) {
+            if (cached->watch)
+                apply_events(cached);
+            else if (clock_steady_ms() >= cached->list_at_ms && !list_and_watch(cached, error))
                 return;
         }
         kube_wait_until(cache->client, clock_steady_ms() + STOP_POLL_MS);
     }
 }
 
-/* Whatever was wrong may be mended by reading the kubeconfig again, or by a new connection. */
+/* Whatever was wrong may be fixed by reading the kubeconfig again, or by a new connection. */
 static void follow(void *context) {
     ObjectCache *cache = context;
     do {
@@ -299,7 +299,7 @@ static void follow(void *context) {
             follow_server(cache, &error);
         close_client(cache);
         for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-            note_trouble(&cache->copies[i], &error);
+            note_error(&cache->kinds[i], &error);
     } while (stop_or_sleep_ms(RECONNECT_MS));
 }
 
@@ -307,8 +307,8 @@ ObjectCache *object_cache_open(const ObjectCacheOptions *options, Error *error) 
     ObjectCache *cache = memory_zeroed(sizeof *cache);
     *cache = (ObjectCache){options, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-        cache->copies[i] = (Copy){cache, &KINDS[i], json_object(), .listed = json_object(),
-                                  .pause_ms = FIRST_PAUSE_MS};
+        cache->kinds[i] = (KindCache){cache, &KINDS[i], json_object(), .listed = json_object(),
+                                      .pause_ms = FIRST_PAUSE_MS};
     if (open_client(cache, error))
         return cache;
     object_cache_close(cache);
@@ -325,8 +325,8 @@ void object_cache_close(ObjectCache *cache) {
     thread_stop(&cache->thread);
     close_client(cache);
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
-        json_decref(cache->copies[i].objects);
-        json_decref(cache->copies[i].listed);
+        json_decref(cache->kinds[i].objects);
+        json_decref(cache->kinds[i].listed);
     }
     free(cache->cluster_uid);
     arena_free(&cache->arena);

@@ -2,7 +2,7 @@
  * then watches it, so that no answer waits for the API server. */
 #pragma once
 
-#include "rightsize/objects.h"
+#include "rightsize/object_source.h"
 
 typedef struct {
     const char *kubeconfig, *context; /* NULL for the usual ones */
@@ -15,14 +15,15 @@ ObjectCache *object_cache_open(const ObjectCacheOptions *options, Error *error);
 bool object_cache_start(ObjectCache *cache, Error *error);
 void object_cache_close(ObjectCache *cache); /* takes NULL */
 
-/* Each counts the changes to the kinds that one of constraints_load and rooms_load reads. */
+/* Counts of changes to the kinds that constraints_load reads, and to those that capacity_load
+ * reads. */
 typedef struct {
-    int64_t constraints, rooms;
-} ObjectCacheEdition;
+    int64_t constraints, capacity;
+} CacheGeneration;
 
-/* Fails unless it has every kind, and has heard of each of late. `cluster_uid` is that of the
+/* Fails unless every kind has been listed, and is not stale. `cluster_uid` is that of the
  * cluster that it should be reading, or NULL. */
 bool object_cache_is_current(ObjectCache *cache, const char *cluster_uid,
-                             ObjectCacheEdition *edition, Error *error);
+                             CacheGeneration *generation, Error *error);
 
 ObjectSource object_cache_objects(ObjectCache *cache);

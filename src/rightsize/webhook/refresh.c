@@ -8,8 +8,8 @@ enum {
     OLDEST_PASS_MINUTES = 15
 };
 
-/* A snapshot is as old as its user wants it, but says nothing of a cluster that can be read. */
-static bool pass_will_do(const Refresh *refresh, Error *error) {
+/* A pass over a snapshot may be of any age, but is not used if there is a kubeconfig. */
+static bool pass_is_usable(const Refresh *refresh, Error *error) {
     const LatestPass *pass = &refresh->pass;
     if (!pass->exists || (pass->is_snapshot && refresh->cache))
         return error_failed(error, "no pass has read the cluster");
@@ -19,62 +19,63 @@ static bool pass_will_do(const Refresh *refresh, Error *error) {
            error_failed(error, "the latest pass is over %d minutes old", OLDEST_PASS_MINUTES);
 }
 
-static Basis choose_basis(Refresh *refresh, ObjectCacheEdition *edition) {
+static ClusterSource choose_source(Refresh *refresh, CacheGeneration *generation) {
     Error of_cache, of_pass;
-    if (refresh->cache
-            ? object_cache_is_current(refresh->cache, refresh->pass.cluster_uid, edition, &of_cache)
-            : error_failed(&of_cache, "it has no usable kubeconfig; give --kubeconfig"))
-        return BASIS_CACHE;
-    refresh->shortfall = of_cache;
-    if (pass_will_do(refresh, &of_pass))
-        return BASIS_PASS;
-    error_set(&refresh->shortfall, ERROR_FAILED, "%s; and %s", of_cache.message, of_pass.message);
-    return BASIS_NONE;
+    if (refresh->cache ? object_cache_is_current(refresh->cache, refresh->pass.cluster_uid,
+                                                 generation, &of_cache)
+                       : error_failed(&of_cache, "it has no usable kubeconfig; give --kubeconfig"))
+        return SOURCE_CACHE;
+    refresh->cache_problem = of_cache;
+    if (pass_is_usable(refresh, &of_pass))
+        return SOURCE_PASS;
+    error_set(&refresh->cache_problem, ERROR_FAILED, "%s; and %s", of_cache.message,
+              of_pass.message);
+    return SOURCE_NONE;
 }
 
-static void load_rules(Refresh *refresh, bool has_new_pass, Sizer *fresh) {
-    const ObjectCacheEdition before = refresh->object_cache_edition,
-                             *now = &refresh->object_cache_edition;
-    const Basis basis = choose_basis(refresh, &refresh->object_cache_edition);
-    const bool has_moved = basis != refresh->basis, is_cache = basis == BASIS_CACHE;
-    refresh->basis = basis;
-    fresh->is_blind = basis == BASIS_NONE;
-    if (fresh->is_blind)
+static void load_rules(Refresh *refresh, bool has_new_pass, SizingInputs *fresh) {
+    const CacheGeneration before = refresh->cache_generation, *now = &refresh->cache_generation;
+    const ClusterSource source = choose_source(refresh, &refresh->cache_generation);
+    const bool has_switched = source != refresh->source, is_cache = source == SOURCE_CACHE;
+    refresh->source = source;
+    fresh->is_unready = source == SOURCE_NONE;
+    if (fresh->is_unready)
         return;
-    const ObjectSource source =
+    const ObjectSource objects =
         is_cache ? object_cache_objects(refresh->cache) : objects_of_pass(refresh->db);
-    if (has_moved || (is_cache ? now->constraints != before.constraints : has_new_pass))
-        fresh->constraints = constraints_load(source);
-    if (has_moved || has_new_pass || (is_cache && now->rooms != before.rooms))
-        fresh->rooms = rooms_load(source, refresh->pass.exists ? refresh->db : NULL);
+    if (has_switched || (is_cache ? now->constraints != before.constraints : has_new_pass))
+        fresh->constraints = constraints_load(objects);
+    if (has_switched || has_new_pass || (is_cache && now->capacity != before.capacity))
+        fresh->capacity = capacity_load(objects, refresh->pass.exists ? refresh->db : NULL);
 }
 
-bool refresh_read(Refresh *refresh, Sizer *fresh, Error *error) {
+bool refresh_read(Refresh *refresh, SizingInputs *fresh, Error *error) {
     Db *db = refresh->db;
-    *fresh = (Sizer){refresh->policy};
+    *fresh = (SizingInputs){refresh->policy};
     db_begin_read(db);
-    const int64_t usage = db_integer(db, SQL_USAGE_EDITION),
-                  pass = db_integer(db, SQL_PASS_EDITION);
-    const bool has_new_usage = !refresh->has_read || usage != refresh->usage_edition;
-    const bool has_new_pass = !refresh->has_read || pass != refresh->pass_edition;
-    refresh->usage_edition = usage;
-    refresh->pass_edition = pass;
+    const int64_t usage = db_integer(db, SQL_USAGE_GENERATION),
+                  pass = db_integer(db, SQL_PASS_RUN_ID);
+    const bool has_new_usage = !refresh->has_read || usage != refresh->usage_generation;
+    const bool has_new_pass = !refresh->has_read || pass != refresh->pass_run_id;
+    refresh->usage_generation = usage;
+    refresh->pass_run_id = pass;
     if (has_new_pass) {
         arena_free(&refresh->arena);
         refresh->pass = objects_latest_pass(db, &refresh->arena);
     }
     if (has_new_usage)
-        fresh->advice = advice_load(db, &refresh->policy->keying, refresh->policy->percentile);
+        fresh->recommender =
+            recommender_load(db, &refresh->policy->workload_key, refresh->policy->percentile);
     if (has_new_usage || has_new_pass)
         fresh->owners = owners_load(db);
     load_rules(refresh, has_new_pass, fresh);
 
     refresh->has_read = db_commit(db, error);
     if (!refresh->has_read) {
-        sizer_free(fresh);
-        *fresh = (Sizer){refresh->policy, .is_blind = true};
-        refresh->basis = BASIS_NONE;
-        refresh->shortfall = *error;
+        sizing_inputs_free(fresh);
+        *fresh = (SizingInputs){refresh->policy, .is_unready = true};
+        refresh->source = SOURCE_NONE;
+        refresh->cache_problem = *error;
     }
     return refresh->has_read;
 }

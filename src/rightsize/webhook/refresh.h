@@ -1,16 +1,16 @@
-/* Keeps the webhook's sizer up to date with collections, passes and the cache. The safety rules go
- * by the cache while that is current, and else by the latest pass while that is recent and whole.
- * Failing both, the sizer is blind. */
+/* Reloads the webhook's sizing inputs after a collection, a pass or a change in the watch cache.
+ * The cluster's objects come from the cache while it is current, or else from the latest pass if
+ * that is recent and complete. With neither, no pod is changed. */
 #pragma once
 
 #include "rightsize/sizing.h"
 #include "rightsize/webhook/object_cache.h"
 
 typedef enum {
-    BASIS_NONE,
-    BASIS_PASS,
-    BASIS_CACHE,
-} Basis;
+    SOURCE_NONE,
+    SOURCE_PASS,
+    SOURCE_CACHE,
+} ClusterSource;
 
 /* What has been read so far. Set the first three and zero the rest; the owner frees the arena. */
 typedef struct {
@@ -18,15 +18,15 @@ typedef struct {
     const SizingPolicy *policy;
     ObjectCache *cache; /* NULL without a kubeconfig */
 
-    Basis basis;
-    Error shortfall; /* why the basis is not the cache */
+    ClusterSource source;
+    Error cache_problem; /* why the source is not the cache */
 
     bool has_read;
-    int64_t usage_edition, pass_edition;
-    ObjectCacheEdition object_cache_edition;
-    Arena arena; /* holds the text of the next */
+    int64_t usage_generation, pass_run_id;
+    CacheGeneration cache_generation;
+    Arena arena; /* holds the strings of `pass` */
     LatestPass pass;
 } Refresh;
 
 /* Loads into `fresh` only the parts that have changed. On failure it holds none. */
-bool refresh_read(Refresh *refresh, Sizer *fresh, Error *error);
+bool refresh_read(Refresh *refresh, SizingInputs *fresh, Error *error);

@@ -1,5 +1,5 @@
--- name: usage_edition
+-- name: usage_generation
 SELECT edition FROM usage_edition;
 
--- name: pass_edition
+-- name: pass_run_id
 SELECT max(run_id) FROM pass_log;

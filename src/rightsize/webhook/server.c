@@ -15,7 +15,7 @@
 enum {
     MOST_CONNECTIONS = 1000,
     IDLE_SECONDS = 100, /* longer than the API server keeps a connection that it does not use */
-    FAREWELL_MS = 1000, /* for requests under way when it is told to stop */
+    SHUTDOWN_MS = 1000, /* for requests under way when it is told to stop */
 
     /* Bodies beyond the size of an ordinary review share a budget, and cannot crowd those out. */
     ORDINARY_BYTES = 128 << 10,
@@ -37,7 +37,7 @@ struct Server {
 typedef struct {
     Buffer body;
     size_t received;
-    bool is_shed; /* for lack of room */
+    bool is_shed; /* the budget for large bodies is used up */
 } Upload;
 
 static enum MHD_Result refuse(Server *server, struct MHD_Connection *connection, unsigned status,
@@ -174,7 +174,7 @@ static void on_request_end(void *context, struct MHD_Connection *connection, voi
     server->requests_under_way--;
 }
 
-static bool listen_as_told(Server *server, const ServerOptions *options, Error *error) {
+static bool open_listener(Server *server, const ServerOptions *options, Error *error) {
     if (options->port > UINT16_MAX)
         return error_input(error, "--port may be at most %d", UINT16_MAX);
     if (listener_open(&server->listener, options->bind_address, (uint16_t)options->port, error))
@@ -182,7 +182,7 @@ static bool listen_as_told(Server *server, const ServerOptions *options, Error *
     return error->kind == ERROR_INPUT && error_wrap(error, "--bind-address");
 }
 
-/* Passes can stand in for a kubeconfig, unless one was asked for. */
+/* Without a kubeconfig the webhook falls back to passes, unless one was named explicitly. */
 static bool open_cache(Server *server, const ObjectCacheOptions *options, Error *error) {
     server->cache = object_cache_open(options, error);
     if (server->cache)
@@ -197,7 +197,7 @@ Server *server_open(const ServerOptions *options, Error *error) {
          error_input(error,
                      "webhook needs --serving-cert-dir, a folder with tls.crt and tls.key")) &&
         certificate_open(options->certificate_folder, error) &&
-        listen_as_told(server, options, error) && open_cache(server, &options->cluster, error))
+        open_listener(server, options, error) && open_cache(server, &options->cluster, error))
         return server;
     server_close(server);
     return NULL;
@@ -230,7 +230,7 @@ static bool serve(Server *server, Error *error) {
         MHD_run_wait(daemon, STOP_POLL_MS);
 
     MHD_quiesce_daemon(daemon);
-    for (int64_t end_ms = clock_steady_ms() + FAREWELL_MS;
+    for (int64_t end_ms = clock_steady_ms() + SHUTDOWN_MS;
          server->requests_under_way && clock_steady_ms() < end_ms;)
         MHD_run_wait(daemon, STOP_POLL_MS);
     MHD_stop_daemon(daemon);

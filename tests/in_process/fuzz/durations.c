@@ -2,7 +2,7 @@
  * what people type agree with the strict ones. */
 #include <string.h>
 
-#include "base/moment.h"
+#include "base/human_time.h"
 #include "fuzz.h"
 
 static const int64_t NOW = 1772366400, BILLION = 1000000000;
@@ -59,7 +59,7 @@ static void check_duration(Sample sample) {
            (__int128)(seconds - 1) * BILLION < sum.most);
     assert(clock_parse_duration(clock_format_duration(sample.arena, seconds), &again));
     assert(again == seconds);
-    assert(moment_parse_span(sample.text, &again) && again == seconds);
+    assert(human_duration_parse(sample.text, &again) && again == seconds);
 }
 
 static void check_time(Sample sample) {
@@ -75,15 +75,15 @@ static void check_time(Sample sample) {
     if (strlen(printed) == strlen("2026-03-01T12:00:00Z"))
         assert(clock_parse_time(printed, &again) && again == time);
     if (is_plain && time > 24 * INT64_C(3600))
-        assert(moment_parse(sample.text, NOW, &again, &error) && again == time);
+        assert(human_time_parse(sample.text, NOW, &again, &error) && again == time);
 }
 
-static void check_moment(Sample sample) {
+static void check_human_time(Sample sample) {
     int64_t value;
     Error error;
-    if (moment_parse_span(sample.text, &value))
-        assert(value >= 0 && *moment_format_span(sample.arena, value));
-    if (moment_parse(sample.text, NOW, &value, &error))
+    if (human_duration_parse(sample.text, &value))
+        assert(value >= 0 && *human_duration_format(sample.arena, value));
+    if (human_time_parse(sample.text, NOW, &value, &error))
         assert(value > 0 && *clock_format_time(sample.arena, value));
     else
         assert(error.kind == ERROR_INPUT);
@@ -92,5 +92,5 @@ static void check_moment(Sample sample) {
 void fuzz_durations(Sample sample) {
     check_duration(sample);
     check_time(sample);
-    check_moment(sample);
+    check_human_time(sample);
 }

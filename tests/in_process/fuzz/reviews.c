@@ -28,7 +28,7 @@ static const SizingPolicy POLICIES[] = {
      .of = {{1000, {true, 1}, {true, 0.5}}, {INT64_C(512) * MIB, {true, 1}}}},
 };
 
-static const ContainerAdvice USAGE[] = {
+static const ContainerUsage USAGE[] = {
     {"Deployment/web",
      .of = {{1, 100, 700, 1500},
             {2, 100, INT64_C(900) * MIB, INT64_C(1000) * MIB, 1, INT64_C(950) * MIB}}},
@@ -126,7 +126,7 @@ static bool is_as_served(json_t *value) {
     return is_plain;
 }
 
-static void check_patch(Sample sample, const Sizer *sizer, const char *patch) {
+static void check_patch(Sample sample, const SizingInputs *inputs, const char *patch) {
     json_t *review = json_loadb(sample.text, sample.bytes.length, JSON_REJECT_DUPLICATES, NULL);
     json_t *pod = json_at(review, "request", "object");
     if (pod && is_as_served(pod) && requests_are_within_limits(pod)) {
@@ -134,16 +134,16 @@ static void check_patch(Sample sample, const Sizer *sizer, const char *patch) {
         assert(requests_are_within_limits(pod));
         const char *again = json_canonical(sample.arena, review);
         Answer answer;
-        assert(review_answer(sizer, again, strlen(again), sample.arena, &answer, &(Error){0}));
+        assert(review_answer(inputs, again, strlen(again), sample.arena, &answer, &(Error){0}));
         assert(!answer.is_patched);
     }
     json_decref(review);
 }
 
-static void check_answer(Sample sample, const Sizer *sizer) {
+static void check_answer(Sample sample, const SizingInputs *inputs) {
     Answer answer;
     Error error;
-    if (!review_answer(sizer, sample.text, sample.bytes.length, sample.arena, &answer, &error)) {
+    if (!review_answer(inputs, sample.text, sample.bytes.length, sample.arena, &answer, &error)) {
         assert(error.kind == ERROR_INPUT);
         return;
     }
@@ -152,25 +152,26 @@ static void check_answer(Sample sample, const Sizer *sizer) {
     assert(json_true_at(reply, "response", "allowed") && json_text_at(reply, "response", "uid"));
     assert(answer.is_patched == (patch != NULL));
     if (patch)
-        check_patch(sample, sizer, patch);
+        check_patch(sample, inputs, patch);
     json_decref(reply);
 }
 
 void fuzz_reviews(Sample sample) {
-    AdviceBook advice = {.containers.arena = sample.arena};
+    Recommender recommender = {.containers.arena = sample.arena};
     const ObjectSource source = {NULL, visit_objects};
     Owners owners = {0};
-    Sizer sizer = {NULL, &advice, &owners, constraints_load(source), rooms_load(source, NULL)};
+    SizingInputs inputs = {NULL, &recommender, &owners, constraints_load(source),
+                           capacity_load(source, NULL)};
     static const char *const NAMESPACES[] = {"shop", "ruled"};
     for (size_t i = 0; i < COUNT_OF(NAMESPACES); i++) {
-        *table_place(&advice.containers, NAMESPACES[i], "Deployment/web", "app") =
+        *table_slot(&recommender.containers, NAMESPACES[i], "Deployment/web", "app") =
             (void *)&USAGE[0];
-        *table_place(&advice.containers, NAMESPACES[i], "Deployment/web", "log") =
+        *table_slot(&recommender.containers, NAMESPACES[i], "Deployment/web", "log") =
             (void *)&USAGE[1];
     }
-    for (sizer.policy = POLICIES; sizer.policy < POLICIES + COUNT_OF(POLICIES); sizer.policy++)
-        check_answer(sample, &sizer);
-    table_free(&advice.containers);
-    constraints_free(sizer.constraints);
-    rooms_free(sizer.rooms);
+    for (inputs.policy = POLICIES; inputs.policy < POLICIES + COUNT_OF(POLICIES); inputs.policy++)
+        check_answer(sample, &inputs);
+    table_free(&recommender.containers);
+    constraints_free(inputs.constraints);
+    capacity_free(inputs.capacity);
 }

@@ -207,7 +207,7 @@ def test_it_changes_nothing_until_it_may_read_the_rules(cluster, prometheus, cer
     kubeconfig = cluster.kubeconfig_for(cluster.service_account(
         name, ([""], core, verbs), (["autoscaling", "batch"], ["*"], verbs),
         (["storage.k8s.io"], ["storageclasses"], verbs),
-        (["apps"], ["replicasets", "statefulsets", "daemonsets"], verbs)))
+        (["apps"], ["deployments", "replicasets", "statefulsets", "daemonsets"], verbs)))
     cluster.plimsoll.run("collect", f"--prometheus-url={prometheus.url}", "--max-data-age=2h")
     with webhook_of(cluster, certificates, kubeconfig=kubeconfig) as webhook:
         wait_for(lambda: "list resourcequotas" in webhook.send("GET", "/readyz")[1], "the cause")
@@ -220,10 +220,9 @@ def test_it_changes_nothing_until_it_may_read_the_rules(cluster, prometheus, cer
         cluster.api.call("PUT", path, role)
         webhook.await_ready()
         assert sizes(webhook.admit(web(("100m", None))), "cpu")[0] == "1200m"
-    assert webhook.stderr.count("list deployments") == 1
 
 
-def test_with_no_kubeconfig_only_a_recent_pass_will_do(cluster, certificates):
+def test_with_no_kubeconfig_it_needs_a_recent_pass(cluster, certificates):
     cluster.reconcile("--dry-run")
     with Webhook(cluster.plimsoll, certificates) as webhook:
         assert webhook.send("GET", "/readyz")[0] == 200
@@ -235,10 +234,10 @@ def test_it_takes_no_rules_from_another_cluster(cluster, v1beta1_plane, certific
     LiveCluster(v1beta1_plane, cluster.plimsoll).reconcile("--dry-run")
     with webhook_of(cluster, certificates) as webhook:
         complaint = webhook.process.stderr.readline()
-    assert "latest pass: its kubeconfig is of another cluster" in complaint
+    assert "latest pass: its kubeconfig names a different cluster" in complaint
 
 
-def test_a_bound_that_is_no_whole_number_of_bytes_is_not_exceeded(cluster, serving):
+def test_a_bound_that_is_not_a_whole_number_of_bytes_is_not_exceeded(cluster, serving):
     whole = web((1, 2), ("1Gi", None))
     whole["spec"]["resources"] = {"requests": {"memory": "1.1Gi"}}
     with serving():

@@ -51,7 +51,7 @@ def add_faults(metrics):
                       metrics.container("twice-0", namespace="faults") | {"job": copy}, GIB)
 
 
-def add_troubles(metrics):
+def add_kills_and_throttling(metrics):
     killed = metrics.deployment("killed", 1, GIB)
     metrics.gauge(OOM_REASON, killed | {"reason": "OOMKilled"}, 1, since=20)
     metrics.gauge(OOM_REASON, metrics.deployment("crashed", 1, GIB) | {"reason": "Error"}, 1)
@@ -66,7 +66,7 @@ def prometheus(tmp_path_factory):
     metrics = Metrics()
     add_owners(metrics)
     add_faults(metrics)
-    add_troubles(metrics)
+    add_kills_and_throttling(metrics)
     metrics.deployment("ramp", memory=lambda age: math.ceil(61 - age) * 100 * MIB)
     metrics.deployment("young", 1, GIB, since=4)
     metrics.deployment("shrunk", memory=lambda age: GIB if age < 200 else 8 * GIB, since=600)
@@ -85,7 +85,7 @@ def certificates(tmp_path_factory):
     return Certificates(tmp_path_factory.mktemp("certificates"))
 
 
-class Sizer(Plimsoll):
+class RightSizer(Plimsoll):
     def collect(self, server, *flags, **options):
         return self.run("collect", f"--prometheus-url={server.url}", "--max-data-age=12h", *flags,
                         **options)
@@ -110,12 +110,12 @@ class Sizer(Plimsoll):
 
 @pytest.fixture
 def plimsoll(tmp_path):
-    return Sizer(tmp_path)
+    return RightSizer(tmp_path)
 
 
 @pytest.fixture(scope="session")
 def first_collection(tmp_path_factory, prometheus):
-    plimsoll = Sizer(tmp_path_factory.mktemp("collected"))
+    plimsoll = RightSizer(tmp_path_factory.mktemp("collected"))
     plimsoll.collect(prometheus)
     return plimsoll
 

@@ -68,7 +68,7 @@ def test_the_decrease_sees_the_configured_cpu_limit(collected, flags, limit, row
                             "--authoritative-cpu-limit-max-reduction-percent=0.25"], ("2", "6")),
     ("ramp", "memory", ("8Gi", "16Gi"),
      ["--authoritative-memory", "--recommendation-buffer-percent=0",
-      "--pod-scaler-authoritative-decrease-usage-basis=peak"], ("6Gi", "6Gi")),
+      "--pod-hpa-authoritative-decrease-usage-basis=peak"], ("6Gi", "6Gi")),
     ("young", "cpu", (2, 4), ["--authoritative-cpu"], ("2", "4")),
     ("web", "cpu", ("100m", None), ["--cpu-cap=1"], ("1", None)),
     ("web", "cpu", (16, None), [], ("16", None)),
@@ -118,7 +118,7 @@ def test_an_edited_limit_is_not_paired_with_a_larger_request_from_before(collect
     assert sizes(collected.admit(pod), "cpu") == ("1200m", "2")
 
 
-def test_a_patch_keeps_what_is_not_its_own(collected):
+def test_a_patch_keeps_other_resources_and_annotations(collected):
     setup = {"name": "setup", "resources": {"requests": {"example.com/a": "1"}}}
     pod = pod_of("trio", {"name": "app"}, container("other", cpu=(1, 1)), initContainers=[setup],
                  metadata={"annotations": {"a/b": "c"}})
@@ -185,7 +185,7 @@ def test_the_environment_stays_out_of_the_file(collected):
 
 
 @pytest.mark.parametrize("flags", [[], ["--workload-label=app"]])
-def test_overlong_names_do_not_swell_the_rows(plimsoll, flags):
+def test_overlong_names_do_not_bloat_the_rows(plimsoll, flags):
     long = "x" * 100000
     see(plimsoll)
     plimsoll.admit(pod_of(long, container(cpu=(2, 1)), metadata={"labels": {"app": long}}), *flags)
@@ -221,7 +221,7 @@ def test_a_locked_database_does_not_stop_the_answer(collected):
     ("web", ("3500m", "2Gi"), ["--authoritative-cpu"], ("1200m", "2Gi")),
     ("killed", (1, "2Gi"), [], ("1", "3Gi")),
 ])
-def test_a_guaranteed_pod_stays_so(collected, workload, declared, flags, expected):
+def test_a_guaranteed_pod_stays_guaranteed(collected, workload, declared, flags, expected):
     cpu, memory = declared
     app = container(cpu=(cpu, cpu), memory=(memory, memory))
     pod = collected.admit(pod_of(workload, app), *flags)
@@ -252,7 +252,7 @@ def controller(kind, name, owner=None, also=None, **spec):
     return made | {"metadata": made["metadata"] | {"name": name, "ownerReferences": owners}}
 
 
-def scaler(target, **spec):
+def hpa(target, **spec):
     return in_shop("autoscaling/v2", "HorizontalPodAutoscaler", **spec,
                    scaleTargetRef=reference(target))
 
@@ -263,22 +263,22 @@ def owned_by(owner, pod):
 
 
 @pytest.mark.parametrize("owner, objects, is_left_alone", [
-    (None, [controller("Deployment", "web", "Collector/main"), scaler("Collector/main")], True),
-    (None, [controller("Deployment", "web", "Collector/main"), scaler("Collector/other")], False),
-    (None, [controller("Deployment", "web"), scaler("Collector/web")], False),
-    (None, [scaler("Collector/main")], True),  # Nobody has seen who owns the Deployment.
-    (None, [scaler("Rollout/main")], False),
-    (None, [controller("Deployment", "web", also="Pool/a"), scaler("Pool/a")], True),
-    (None, [controller("Deployment", "web", "Pool/a", "Pool/b"), scaler("Pool/b")], True),
-    (None, [controller("Deployment", "web", also="Pool/a"), scaler("Pool/b")], False),
-    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Top/b/x.io")], True),
-    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Pool/a/x.io")], True),
-    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Pool/a")], True),
-    (None, [controller("Deployment", "web", "Pool/a/x.io"), scaler("Pool/a/y.io")], False),
-    (None, [controller("Deployment", "web"), scaler("Deployment/web/y.io")], False),
-    (None, [controller("Deployment", "web"), scaler("Deployment/web/apps")], True),
-    ("StatefulSet/db", [controller("StatefulSet", "db", "Store/main"), scaler("Store/main")], True),
-    ("StatefulSet/db", [controller("StatefulSet", "db"), scaler("Store/db")], False),
+    (None, [controller("Deployment", "web", "Collector/main"), hpa("Collector/main")], True),
+    (None, [controller("Deployment", "web", "Collector/main"), hpa("Collector/other")], False),
+    (None, [controller("Deployment", "web"), hpa("Collector/web")], False),
+    (None, [hpa("Collector/main")], True),  # The Deployment has not been observed.
+    (None, [hpa("Rollout/main")], False),
+    (None, [controller("Deployment", "web", also="Pool/a"), hpa("Pool/a")], True),
+    (None, [controller("Deployment", "web", "Pool/a", "Pool/b"), hpa("Pool/b")], True),
+    (None, [controller("Deployment", "web", also="Pool/a"), hpa("Pool/b")], False),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), hpa("Top/b/x.io")], True),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), hpa("Pool/a/x.io")], True),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), hpa("Pool/a")], True),
+    (None, [controller("Deployment", "web", "Pool/a/x.io"), hpa("Pool/a/y.io")], False),
+    (None, [controller("Deployment", "web"), hpa("Deployment/web/y.io")], False),
+    (None, [controller("Deployment", "web"), hpa("Deployment/web/apps")], True),
+    ("StatefulSet/db", [controller("StatefulSet", "db", "Store/main"), hpa("Store/main")], True),
+    ("StatefulSet/db", [controller("StatefulSet", "db"), hpa("Store/db")], False),
 ])
 def test_an_hpa_on_the_resource_above_a_workload(collected, owner, objects, is_left_alone):
     see(collected, *objects)
@@ -290,7 +290,7 @@ def test_an_hpa_on_the_resource_above_a_workload(collected, owner, objects, is_l
 
 
 def test_an_hpa_may_be_above_a_custom_resource_that_makes_pods(collected):
-    see(collected, scaler("Pool/a/x.io"))
+    see(collected, hpa("Pool/a/x.io"))
     collected.admit(owned_by("Rollout/even", web(cpu=("100m", None))))
     assert collected.steps("cpu") == [(1, "request", 100, 600, 0, "hpa")]
 
@@ -341,7 +341,7 @@ def test_limit_ranges_and_quotas(collected, rule, declared, flags, expected):
 
 
 @pytest.mark.parametrize("kind", ["Container", "Pod"])
-def test_a_maximum_that_is_no_whole_number_of_bytes_is_not_exceeded(collected, kind):
+def test_a_maximum_that_is_not_a_whole_number_of_bytes_is_not_exceeded(collected, kind):
     see(collected, in_shop("v1", "LimitRange", limits=[{"type": kind, "max": {"memory": "2.7Gi"}}]))
     pod = collected.admit(web(memory=("2Gi", "2Gi")), MUTATE)
     assert sizes(pod, "memory") == ("2Gi", str(int(2.7 * GIB)))

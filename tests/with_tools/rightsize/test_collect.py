@@ -148,14 +148,14 @@ def warn(reply):
     return json.loads(reply) | {"warnings": ["store 10.0.0.7 did not answer"]}
 
 
-@pytest.mark.parametrize("spoil, cause", [
+@pytest.mark.parametrize("corrupt, cause", [
     (warn, "store 10.0.0.7"),
     (lambda reply: reply[:-2], "cut short"),
     (lambda reply: {"status": "success"}, "not that of Prometheus"),
     (lambda reply: {"status": "error", "error": "gone"}, "gone"),
 ])
-def test_a_partial_reply_is_dropped_and_asked_for_again(plimsoll, proxy, spoil, cause):
-    proxy.on("POST", RANGE, lambda request: Reply(200, spoil(proxy.forward(request).body)),
+def test_a_partial_reply_is_dropped_and_asked_for_again(plimsoll, proxy, corrupt, cause):
+    proxy.on("POST", RANGE, lambda request: Reply(200, corrupt(proxy.forward(request).body)),
              when=lambda request: "working_set" in form(request)["query"]
              and int(form(request)["start"]) < time.time() - 9.5 * 3600)
     assert cause in plimsoll.collect(proxy, status=1).stderr
@@ -166,7 +166,7 @@ def test_a_partial_reply_is_dropped_and_asked_for_again(plimsoll, proxy, spoil, 
     assert_counted_once(plimsoll)
 
 
-def test_brief_trouble_is_waited_out(plimsoll, proxy):
+def test_a_transient_error_is_retried(plimsoll, proxy):
     proxy.on("POST", "/api/v1/query", HANG_UP, times=2)
     proxy.on("POST", RANGE, Reply(429), times=1)
     plimsoll.collect(proxy)
@@ -217,7 +217,7 @@ def test_ageing_leaves_the_recent_samples_of_other_keys(collected, prometheus):
     assert collected.recommended()[WEB_CPU]["recommended"] == 1200
 
 
-def test_token_and_authority(plimsoll, prometheus, certificates):
+def test_token_and_ca_file(plimsoll, prometheus, certificates):
     (plimsoll.folder / "token").write_text("s3cret-of-the-test\n")
     flags = ["--prometheus-token-file=token", f"--prometheus-ca-file={certificates.folder}/ca.crt"]
     with PrometheusProxy(prometheus, certificates.serving("server")) as secure:
@@ -236,14 +236,14 @@ def test_a_matcher_stays_text_and_a_wrong_one_covers_nothing(plimsoll, prometheu
     assert {key[0] for key in plimsoll.recommended()} == {"staging"}
 
 
-def test_trouble_raises_a_level_once_however_often_it_is_collected(collected, prometheus):
+def test_a_kill_raises_a_level_once_however_often_it_is_collected(collected, prometheus):
     collected.collect(prometheus)
     assert collected.rows("SELECT workload, resource, escalation_level FROM recommendations "
                           "WHERE escalation_level ORDER BY 1") == [
         ("Deployment/killed", "memory", 1), ("Deployment/throttled", "cpu", 1)]
 
 
-def test_a_level_rises_once_it_has_been_tried_and_falls_in_quiet(plimsoll, tmp_path_factory):
+def test_a_level_rises_after_an_admission_and_falls_without_kills(plimsoll, tmp_path_factory):
     metrics = Metrics(minutes=720)
     # Its one kill is reported anew by a kube-state-metrics that has moved.
     moved = metrics.deployment("moved", memory=GIB, until=500) | {"reason": "OOMKilled"}

@@ -55,8 +55,8 @@ def test_a_store_of_older_times_that_comes_back_is_read(plimsoll, proxy):
 
 
 @pytest.mark.parametrize("newest, oldest", [(0, 6), (4, 6)])
-def test_a_store_that_is_left_out_without_a_word_is_read_once_it_is_back(plimsoll, proxy, newest,
-                                                                         oldest):
+def test_a_store_that_is_silently_left_out_is_read_once_it_is_back(plimsoll, proxy, newest,
+                                                                     oldest):
     def without_those_hours(request):
         reply, now = json.loads(proxy.forward(request).body), started
         for series in reply["data"]["result"]:
@@ -144,7 +144,7 @@ def test_missed_scrapes_do_not_break_the_coverage_up(plimsoll, tmp_path_factory)
     metrics.deployment("web", memory=lambda age: GIB if age % 4 == 0 else None)
     with Prometheus(tmp_path_factory.mktemp("slow"), metrics) as server:
         plimsoll.collect(server)
-        plimsoll.collect(server)  # In case a week began in a silence.
+        plimsoll.collect(server)  # In case a week began between two scrapes.
     assert len(plimsoll.rows("SELECT * FROM usage_coverage")) == 1
 
 

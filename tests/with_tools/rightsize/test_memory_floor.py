@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from rightsize.conftest import Sizer
+from rightsize.conftest import RightSizer
 from rightsize.test_collect import RANGE, form, warn
 from support.program import ROOT
 from support.server_http import Reply
@@ -47,7 +47,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def first(tmp_path_factory, server):
-    plimsoll = Sizer(tmp_path_factory.mktemp("collected"))
+    plimsoll = RightSizer(tmp_path_factory.mktemp("collected"))
     plimsoll.collect(server, "--max-data-age=20d")
     return plimsoll
 

@@ -1,7 +1,7 @@
 """Raises under ResourceQuotas. `web` wants 1200m and 1.2Gi, and two of its pods have run."""
 import pytest
 
-from rightsize.test_admit import MUTATE, controller, in_shop, owned_by, scaler, see, web
+from rightsize.test_admit import MUTATE, controller, in_shop, owned_by, hpa, see, web
 from support.server_prometheus import GIB
 from support.server_webhook import container, pod_of, sizes
 
@@ -65,7 +65,7 @@ def surge(amount):
     ([controller("Deployment", "web", replicas=9, strategy=surge(0))], "600m"),
     ([controller("ReplicaSet", "web-7c6b5d4f9", replicas=16)], "300m"),
     ([controller("Deployment", "web", replicas=100)], "100m"),
-    ([scaler("Deployment/web", maxReplicas=24, metrics=[{"type": "External"}])], "200m"),
+    ([hpa("Deployment/web", maxReplicas=24, metrics=[{"type": "External"}])], "200m"),
 ])
 def test_how_many_pods_there_may_be(collected, objects, expected):
     assert cpu_request(collected, quota({"cpu": "6"}), *objects) == expected

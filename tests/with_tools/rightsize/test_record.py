@@ -83,7 +83,7 @@ def test_a_replacement_is_expected_to_get_what_a_quota_leaves_once_the_pod_has_g
     assert collected.rows("SELECT cpu FROM replacement_requests") == [(900,)]
 
 
-def test_a_lowered_pod_comes_back_as_it_was_written_once_sizing_is_off(collected):
+def test_a_lowered_pod_gets_its_original_requests_once_sizing_is_off(collected):
     objects = cluster("1200m", spare=1500, opted_in=["shop"], annotations={
         "plimsoll.io/right-sized": '{"app": {"cpu": {"from": [1900, null], "to": [1200, null]}}}'})
     admit_web(collected, "--authoritative-cpu-request", "--dry-run")

@@ -67,7 +67,7 @@ def test_with_no_cluster_and_no_pass_it_changes_nothing_and_says_why(plimsoll, c
     assert webhook.stderr.count("changes no pod") == 1 and recorded(plimsoll) == 2
 
 
-def test_a_dry_run_speaks_to_passes_only_once_the_live_webhook_has_gone(collected, certificates):
+def test_a_dry_run_announces_itself_only_once_the_live_webhook_has_gone(collected, certificates):
     with Webhook(collected, certificates):
         pass
     with Webhook(collected, certificates, "--dry-run"):
@@ -80,7 +80,7 @@ def test_a_dry_run_speaks_to_passes_only_once_the_live_webhook_has_gone(collecte
     assert is_expected_to_patch(collected) == [(0,)]
 
 
-def test_a_kubeconfig_that_was_asked_for_must_be_there(plimsoll, certificates):
+def test_a_kubeconfig_that_is_named_must_exist(plimsoll, certificates):
     folder = certificates_for_serving(plimsoll, certificates)
     result = plimsoll.run("webhook", "--bind-address=127.0.0.1", "--port=0", "--kubeconfig=absent",
                           f"--serving-cert-dir={folder}", status=2)
@@ -129,7 +129,7 @@ def test_the_certificate_is_renewed_without_a_restart(collected, certificates):
     assert webhook.stderr.count("not a usable pair") == 1
 
 
-def test_rows_outwait_a_lock_and_answers_do_not(collected, certificates):
+def test_rows_wait_for_a_lock_and_answers_do_not(collected, certificates):
     with closing(sqlite3.connect(collected.db)) as db:
         db.execute("BEGIN EXCLUSIVE")
         with Webhook(collected, certificates) as webhook:

@@ -1,0 +1,20 @@
+/* Visits the pods of the latest pass by class: those that share a namespace, metadata and spec. */
+#pragma once
+
+#include "rightsize/pod.h"
+
+typedef struct {
+    Arena *arena;      /* for this class only */
+    int64_t object_id; /* of its oldest pod */
+    int64_t pods;
+    SizedPod pod;          /* it has no containers if the pass did not keep them */
+    const json_t *request; /* the pod's total of each resource */
+    bool is_replaced;      /* a controller makes another if one is evicted */
+} PodClassView;
+
+void pod_classes_visit(Db *db, void (*visit)(void *context, PodClassView *class), void *context);
+
+/* Passes keep each container's resources only once there is usage to compare them with. The first
+ * says whether there is, and the second whether the stored pods were read without them. */
+bool pod_classes_need_containers(Db *db);
+bool pod_classes_lack_containers(Db *db);

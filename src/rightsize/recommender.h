@@ -1,0 +1,40 @@
+/* A summary of each container's stored usage, from which its recommendation is computed. It is held
+ * in memory, so that answering a review reads no file. */
+#pragma once
+
+#include "rightsize/policy.h"
+
+/* One resource of one container: a row of usage_series. */
+typedef struct {
+    int64_t series_id;
+    int64_t samples; /* 0 if there is no data, and then the rest means nothing */
+    int64_t usage;   /* at the policy's percentile */
+    int64_t peak;
+    int64_t level;       /* of escalation, after OOM kills or throttling */
+    int64_t recent_peak; /* of the last week in which it ran */
+    int64_t pods;        /* that ran when it was last sampled */
+} UsageSummary;
+
+typedef struct {
+    const char *workload;
+    bool is_guessed;
+    UsageSummary of[RESOURCES];
+} ContainerUsage;
+
+typedef struct {
+    Arena arena;
+    Table containers;
+} Recommender;
+
+/* Errors surface at db_check or db_commit. */
+Recommender *recommender_load(Db *db, const WorkloadKey *workload_key, double percentile);
+void recommender_free(Recommender *recommender); /* takes NULL */
+
+/* The lower bound of any decrease. For memory it is the last week's peak plus the margin. For CPU
+ * it is 0, since a container that lacks CPU is throttled and not killed. */
+int64_t recommendation_floor(const UsageSummary *summary, Resource resource,
+                             const SizingPolicy *policy);
+
+/* NULL if none of the candidates has data for this container. */
+const ContainerUsage *recommender_find(const Recommender *recommender, Workloads candidates,
+                                       const char *container);

@@ -1,0 +1,7 @@
+-- name: load_usage_summaries
+SELECT namespace, workload, container, is_guessed, series_id, resource, samples, p80, peak, level,
+       recent_peak, pods
+FROM usage_series WHERE keyed_by = :keyed_by AND samples > 0;
+
+-- name: bins_of_series
+SELECT bins FROM usage_series WHERE series_id = :series_id;
