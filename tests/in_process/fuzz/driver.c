@@ -1,4 +1,4 @@
-/* Stands in for libFuzzer where there is no time to compile for it:
+/* A substitute for libFuzzer that needs no separate build:
  *
  *     PLIMSOLL_FUZZ_TARGET=NAME fuzz_driver MUTANTS WORDS FILE...
  *

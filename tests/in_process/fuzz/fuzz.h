@@ -46,7 +46,7 @@ void assert_storable(Arena *arena, const json_t *document);
  * NULL if it is refused. */
 const char *observe(Arena *arena, const Kind *kind, const json_t *object);
 
-/* Bad input must be called so, and given a cause. */
+/* The error must be ERROR_INPUT, and have a message. */
 void assert_blames_input(const Error *error);
 
 const char *with_crlf(Arena *arena, const char *text);

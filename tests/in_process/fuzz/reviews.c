@@ -1,4 +1,4 @@
-/* Every review is refused as no review, or allowed. A patch applies to the pod as it was sent,
+/* Every review is refused as invalid, or allowed. A patch applies to the pod as it was sent,
  * leaves no request above its limit, and gives a pod that needs no second patch. */
 #include <openssl/evp.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum {
     MIB = 1 << 20
 };
 
-/* Between them they take every step. */
+/* Together they exercise every step of sizing. */
 static const SizingPolicy POLICIES[] = {
     {.margin_percent = 20, .escalation_factor = 1.5, .max_level = 3},
     {.margin_percent = 20,

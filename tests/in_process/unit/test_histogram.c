@@ -64,7 +64,7 @@ static void quantiles_are_never_low_and_less_than_a_64th_high(void **state) {
     }
 }
 
-static void the_peak_stands_in_until_there_are_ten_samples(void **state) {
+static void the_peak_is_used_until_there_are_ten_samples(void **state) {
     Histogram histogram = {0};
     histogram_add(&histogram, test_arena, 100, 8);
     histogram_add(&histogram, test_arena, 4000, 1);
@@ -76,7 +76,7 @@ static void the_peak_stands_in_until_there_are_ten_samples(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quantiles_are_never_low_and_less_than_a_64th_high),
-        cmocka_unit_test(the_peak_stands_in_until_there_are_ten_samples),
+        cmocka_unit_test(the_peak_is_used_until_there_are_ten_samples),
     };
     return cmocka_run_group_tests_name("histogram", tests, NULL, support_release);
 }

@@ -51,7 +51,7 @@ static void times_are_read_as_people_type_them(void **state) {
     arena_free(&arena);
 }
 
-static void what_is_no_time_or_could_be_two_is_refused(void **state) {
+static void an_invalid_or_ambiguous_time_is_refused(void **state) {
     static const char *const CASES[][2] = {
         {"", "is not a time"},          {"soon", "is not a time"},
         {"5", "is not a time"},         {"2026-02-30", "is not a time"},
@@ -66,7 +66,7 @@ static void what_is_no_time_or_could_be_two_is_refused(void **state) {
     arena_free(&arena);
 }
 
-static void spans_count_days_and_weeks(void **state) {
+static void durations_count_days_and_weeks(void **state) {
     int64_t seconds;
     assert_true(human_duration_parse("30d", &seconds));
     assert_int_equal(seconds, 30 * 86400);
@@ -96,8 +96,8 @@ static void the_nearest_names_come_first_and_once(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_are_read_as_people_type_them),
-        cmocka_unit_test(what_is_no_time_or_could_be_two_is_refused),
-        cmocka_unit_test(spans_count_days_and_weeks),
+        cmocka_unit_test(an_invalid_or_ambiguous_time_is_refused),
+        cmocka_unit_test(durations_count_days_and_weeks),
         cmocka_unit_test(the_nearest_names_come_first_and_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Laws of quantities and selectors, tried on seeded values. */
+/* Property tests of quantities and selectors, on seeded random values. */
 #include <inttypes.h>
 
 #include "base/quantity.h"
@@ -67,7 +67,7 @@ static void a_larger_amount_never_reads_as_smaller(void **state) {
     }
 }
 
-/* Keys and values are "0" to "3", so that they often meet. */
+/* Keys and values are "0" to "3", so that they often match. */
 static const Symbol *any_symbol(Symbols *symbols) {
     return symbols_intern(symbols, arena_format(test_arena, "%" PRId64, below(4)));
 }
@@ -117,7 +117,7 @@ static void an_operator_and_its_opposite_disagree(void **state) {
     symbols_free(&symbols);
 }
 
-static void requirements_hold_together_as_the_weakest_does(void **state) {
+static void a_list_of_requirements_matches_as_its_weakest_does(void **state) {
     Symbols symbols = {test_arena};
     for (int i = 0; i < TRIALS; i++) {
         const Labels labels = any_labels(&symbols);
@@ -128,7 +128,7 @@ static void requirements_hold_together_as_the_weakest_does(void **state) {
     symbols_free(&symbols);
 }
 
-static void a_sure_answer_holds_whichever_values_a_node_gets(void **state) {
+static void a_definite_answer_holds_whichever_values_a_node_gets(void **state) {
     Symbols symbols = {test_arena};
     int answers[MATCH_YES + 1] = {0};
     for (int i = 0; i < TRIALS; i++) {
@@ -150,8 +150,8 @@ int main(void) {
         cmocka_unit_test(rounding_is_away_from_zero_and_by_less_than_one),
         cmocka_unit_test(a_larger_amount_never_reads_as_smaller),
         cmocka_unit_test(an_operator_and_its_opposite_disagree),
-        cmocka_unit_test(requirements_hold_together_as_the_weakest_does),
-        cmocka_unit_test(a_sure_answer_holds_whichever_values_a_node_gets),
+        cmocka_unit_test(a_list_of_requirements_matches_as_its_weakest_does),
+        cmocka_unit_test(a_definite_answer_holds_whichever_values_a_node_gets),
     };
     return cmocka_run_group_tests_name("laws", tests, NULL, support_release);
 }

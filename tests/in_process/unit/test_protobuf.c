@@ -279,7 +279,7 @@ static void an_oversize_event_is_refused_before_it_has_all_come(void **state) {
     assert_event_refused(raw(repeat("{", DECODE_MAX_OBJECT_MIB << 20)), "larger than");
 }
 
-static void what_is_no_event_is_refused(void **state) {
+static void an_invalid_event_is_refused(void **state) {
     assert_event_refused(framed("RENAMED", envelope("Pod", sample_pod())), "no known type");
     assert_event_refused(raw(with_quotes("{'object': {}}\n")), "no known type");
     assert_event_refused((Bytes){"\0\0\0\0", 4}, "empty");
@@ -297,7 +297,7 @@ int main(void) {
         cmocka_unit_test(json_events_come_one_at_a_time),
         cmocka_unit_test(part_of_an_event_is_left_for_later),
         cmocka_unit_test(an_oversize_event_is_refused_before_it_has_all_come),
-        cmocka_unit_test(what_is_no_event_is_refused),
+        cmocka_unit_test(an_invalid_event_is_refused),
     };
     return cmocka_run_group_tests_name("protobuf", tests, NULL, support_release);
 }

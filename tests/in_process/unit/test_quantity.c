@@ -45,7 +45,7 @@ static void fractions_round_away_from_zero(void **state) {
     assert_milli("0.0000", 0);
 }
 
-static void overflow_stops_at_the_largest_value(void **state) {
+static void overflow_saturates(void **state) {
     (void)state;
     assert_units("9223372036854775806", INT64_MAX - 1);
     assert_units("9223372036854775807.1", INT64_MAX);
@@ -90,7 +90,7 @@ int main(void) {
         cmocka_unit_test(suffixes_are_decimal_binary_or_an_exponent),
         cmocka_unit_test(no_digit_is_lost_to_floating_point),
         cmocka_unit_test(fractions_round_away_from_zero),
-        cmocka_unit_test(overflow_stops_at_the_largest_value),
+        cmocka_unit_test(overflow_saturates),
         cmocka_unit_test(a_number_may_have_any_length),
         cmocka_unit_test(other_spellings_are_refused),
         cmocka_unit_test(amounts_are_written_exactly),

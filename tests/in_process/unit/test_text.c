@@ -17,7 +17,7 @@ static void a_cut_tells_an_empty_value_from_none(void **state) {
     assert_null(text_cut(test_arena, "a", '=').after);
 }
 
-static void a_number_fills_its_text(void **state) {
+static void a_number_must_be_the_whole_text(void **state) {
     (void)state;
     const char *texts[] = {"", " 1", "1 ", "1.0", "0x1", "9223372036854775808"};
     int64_t integer;
@@ -30,7 +30,7 @@ static void a_number_fills_its_text(void **state) {
     assert_false(text_to_real("50%", &real));
 }
 
-static void a_terminal_gets_letters_but_no_controls(void **state) {
+static void control_characters_are_escaped_for_a_terminal(void **state) {
     (void)state;
     assert_string_equal(text_for_terminal(test_arena, "é\033[2J\r\x7f\xc2\x9b"),
                         "é\\x1b[2J\\x0d\\x7f\\x9b");
@@ -40,8 +40,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splitting_trims_and_drops_empty_parts),
         cmocka_unit_test(a_cut_tells_an_empty_value_from_none),
-        cmocka_unit_test(a_number_fills_its_text),
-        cmocka_unit_test(a_terminal_gets_letters_but_no_controls),
+        cmocka_unit_test(a_number_must_be_the_whole_text),
+        cmocka_unit_test(control_characters_are_escaped_for_a_terminal),
     };
     return cmocka_run_group_tests_name("text", tests, NULL, support_release);
 }

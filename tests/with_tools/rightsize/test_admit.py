@@ -68,7 +68,7 @@ def test_the_decrease_sees_the_configured_cpu_limit(collected, flags, limit, row
                             "--authoritative-cpu-limit-max-reduction-percent=0.25"], ("2", "6")),
     ("ramp", "memory", ("8Gi", "16Gi"),
      ["--authoritative-memory", "--recommendation-buffer-percent=0",
-      "--pod-hpa-authoritative-decrease-usage-basis=peak"], ("6Gi", "6Gi")),
+      "--pod-scaler-authoritative-decrease-usage-basis=peak"], ("6Gi", "6Gi")),
     ("young", "cpu", (2, 4), ["--authoritative-cpu"], ("2", "4")),
     ("web", "cpu", ("100m", None), ["--cpu-cap=1"], ("1", None)),
     ("web", "cpu", (16, None), [], ("16", None)),

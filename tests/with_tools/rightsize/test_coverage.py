@@ -56,7 +56,7 @@ def test_a_store_of_older_times_that_comes_back_is_read(plimsoll, proxy):
 
 @pytest.mark.parametrize("newest, oldest", [(0, 6), (4, 6)])
 def test_a_store_that_is_silently_left_out_is_read_once_it_is_back(plimsoll, proxy, newest,
-                                                                     oldest):
+                                                                   oldest):
     def without_those_hours(request):
         reply, now = json.loads(proxy.forward(request).body), started
         for series in reply["data"]["result"]:
