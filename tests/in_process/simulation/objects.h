@@ -53,7 +53,7 @@ struct Object {
     int64_t created_at;
     int64_t bound_version, millicores; /* of a pod */
     bool was_refused;                  /* a pod, by the scheduler, though a node had room */
-    bool had_new_node;                 /* such a pod */
+    int64_t node_ordered_at;           /* for such a pod; 0 if none was */
     Wait wait;                         /* of a node, a pod or a group */
     Fate fate;
     bool is_named;              /* a Machine for which a decision has lowered replicas */

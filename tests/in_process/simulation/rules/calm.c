@@ -85,6 +85,23 @@ static Shortfall find_empty_own_group(Floor *floor) {
     return (Shortfall){0};
 }
 
+/* A group does not shrink while a Machine in deletion holds a place in its target. That place is
+ * not given up while a node is lost or unready, since the controller might delete that node. */
+static bool must_keep_held_place(const SimGroup *group) {
+    int64_t staying = 0;
+    bool has_endless_deletion = false, has_bad_node = false;
+    for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine)) {
+        if (machine->group != group)
+            continue;
+        has_endless_deletion |= machines_never_goes(machine);
+        if (is_deleting(machine->json))
+            continue;
+        staying++;
+        has_bad_node |= machine->node && !is_ready(machine->node->json);
+    }
+    return has_endless_deletion && has_bad_node && staying < target_of(group);
+}
+
 /* Another writer's mark would make the controller delete that Machine instead. It also keeps a
  * pass from giving up the place of one that lingers. */
 static bool may_go(const Object *machine) {
@@ -96,7 +113,8 @@ static bool may_go(const Object *machine) {
             return false;
     return !is_deleting(machine->json) && fleet_has_machines(group) && fleet_can_grow(group) &&
            fleet_can_shrink(group) && !rules_may_be_paused(group, SHRINKS) &&
-           !group->has_bad_bounds && target_of(group) > group->min_size;
+           !group->has_bad_bounds && target_of(group) > group->min_size &&
+           !must_keep_held_place(group);
 }
 
 static bool is_free_to_move(const SimWorkload *workload) {

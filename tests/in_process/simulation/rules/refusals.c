@@ -29,6 +29,18 @@ static bool will_deliver(const SimGroup *group) {
            world.now >= group->stalled_until;
 }
 
+/* One node is tried for several workloads. If another refused pod was bound to it, then it counts
+ * as that pod's node, and this one may have another. */
+static void charge_pod_that_took_the_node(Object *pod) {
+    for (Object *other = world.pods.first; other && pod->node_ordered_at; other = other->next) {
+        if (!other->was_refused || other->node_ordered_at || !other->node ||
+            other->node->owner->created_at < pod->node_ordered_at)
+            continue;
+        other->node_ordered_at = pod->node_ordered_at;
+        pod->node_ordered_at = 0;
+    }
+}
+
 void refusals_note_growth(const SimGroup *group, int64_t nodes) {
     Floor floor;
     floor_read(&floor, world.version, FLOOR_AS_IT_IS);
@@ -39,9 +51,12 @@ void refusals_note_growth(const SimGroup *group, int64_t nodes) {
         if (pod->node || !pod->was_refused)
             continue;
         example = pod;
-        nodes -= !pod->had_new_node;
-        tally("Checks", "new nodes for pods that the scheduler refuses", !pod->had_new_node);
-        pod->had_new_node = true;
+        charge_pod_that_took_the_node(pod);
+        if (pod->node_ordered_at)
+            continue;
+        nodes--;
+        pod->node_ordered_at = world.now;
+        tally("Checks", "new nodes for pods that the scheduler refuses", 1);
     }
     REQUIRE(!example || !nodes, "one-more-node",
             "%s grows again for %s, which the scheduler refuses", group->name, example->name);

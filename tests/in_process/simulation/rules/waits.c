@@ -2,16 +2,17 @@
 #include "../scheduler.h"
 #include "checks.h"
 
+/* A pass is never dated before the last one, so it may be ahead of the world. */
 static const char WITHOUT_DEADLINE[] =
     "SELECT wait FROM waits WHERE deadline IS NULL OR deadline < started_at"
-    "    OR unixepoch(deadline) > :now + :longest";
+    "    OR unixepoch(deadline) > max(:now, (SELECT now_unix FROM latest_pass)) + :longest";
 
 static const char LISTED[] = "SELECT subject FROM waits WHERE subject IS NOT NULL";
 
 static const char QUOTES_SCHEDULER[] =
     "SELECT 1 FROM waits WHERE subject = 'shop/' || :name AND timed_out AND detail = :message";
 
-/* It was so when the pass began, and still is. */
+/* It was so in the oldest state that the pass may have read, and still is. */
 static bool is_awaited(const Object *machine) {
     const json_t *json = object_at(machine, program->visit.started_version);
     if (!json || json != machine->json || machine->group->has_bad_bounds ||
@@ -20,7 +21,7 @@ static bool is_awaited(const Object *machine) {
     const Object *node = machine->node;
     return is_deleting(json) || (!node && machine->due_at != NEVER) ||
            (node && annotation_of(node->json, DRAIN_KEY) &&
-            annotation_of(object_at(node, program->visit.started_version), DRAIN_KEY));
+            annotation_of(object_at(node, readings_of(&world.nodes)->floor), DRAIN_KEY));
 }
 
 void waits_check_view(void) {
