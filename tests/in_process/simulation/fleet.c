@@ -83,7 +83,7 @@ static void add_set(SimGroup *group) {
     group->set->group = group;
 }
 
-static void take_charge(SimGroup *group, Object *object) {
+static void start_controlling(SimGroup *group, Object *object) {
     group->machines = object->shelf == &world.pools ? &world.pool_instances : &world.machines;
     group->set = group->object = object;
     object->group = group;
@@ -94,7 +94,7 @@ static void take_charge(SimGroup *group, Object *object) {
 /* spec.paused stops only rollouts, once there is a MachineSet. */
 void fleet_add_group(SimGroup *group) {
     Shelf *shelf = one_in(10) ? &world.pools : one_in(4) ? &world.machine_sets : &world.deployments;
-    take_charge(group, fleet_create_group_object(shelf, group, "prod"));
+    start_controlling(group, fleet_create_group_object(shelf, group, "prod"));
     if (shelf == &world.deployments && one_in(4))
         object_patch(group->object, "{'spec': {'paused': true}}");
 }
@@ -120,7 +120,7 @@ void fleet_adopt_group(Object *object) {
                         group->original,
                         group->offered_size,
                         .spare_node = group->spare_node};
-    take_charge(group, object);
+    start_controlling(group, object);
 }
 
 /* What it owns goes with it. */
@@ -145,7 +145,7 @@ void fleet_begin_rollout(SimGroup *group) {
 /* Sets and deployments ----------------------------------------------------------------------- */
 
 /* The order of Cluster API's default deletion policy. */
-static int urge_to_delete(const Object *machine) {
+static int deletion_priority(const Object *machine) {
     if (annotation_of(machine->json, DELETE_KEY))
         return 2;
     return !machine->node || !is_ready(machine->node->json);
@@ -165,7 +165,8 @@ static Members members_of(const Object *set) {
         members.staying++;
         members.ready += machine->node && is_ready(machine->node->json);
         members.marked += machine->other_mark_version > 0;
-        if (!members.first_to_go || urge_to_delete(machine) > urge_to_delete(members.first_to_go))
+        if (!members.first_to_go ||
+            deletion_priority(machine) > deletion_priority(members.first_to_go))
             members.first_to_go = machine;
     }
     return members;
@@ -183,7 +184,7 @@ static int64_t step_set(Object *set) {
     if (annotation_of(set->json, PAUSED_KEY))
         return members.all;
     for (; members.first_to_go && members.staying > wanted; members = members_of(set)) {
-        rules_check_victim(members.first_to_go);
+        rules_check_machine_deletion(members.first_to_go);
         machines_delete(members.first_to_go);
     }
     for (; members.all < wanted; members.all++)

@@ -15,7 +15,7 @@ void machines_create(SimGroup *group, Object *set) {
         machine->fate = FATE_FAILS;
     else if (world.now < group->has_bad_image_until ||
              fault_strikes(FAULT_NEVER_REGISTERS, machine->name))
-        machine->fate = FATE_LOST;
+        machine->fate = FATE_NEVER_REGISTERS;
     else if (fault_strikes(FAULT_REGISTERS_LATE, machine->name))
         machine->due_at += roll_between(3 * MINUTE, 6 * MINUTE);
 }
@@ -71,7 +71,7 @@ static void register_node(Object *machine) {
 }
 
 static bool is_hopeless(const Object *machine) {
-    return machine->fate != FATE_SOUND ||
+    return machine->fate != FATE_REGISTERS ||
            (machine->node && (!machine->node->json || machine->node->due_at == NEVER));
 }
 
@@ -99,8 +99,9 @@ static void step_machine(Object *machine) {
                (group->old_set || !fleet_has_machines(group))) {
         /* An autoscaler may not remove these, so a health check does. */
         machines_delete(machine);
-    } else if (!machine->node && machine->fate != FATE_LOST && world_has_reached(machine->due_at)) {
-        if (machine->fate == FATE_SOUND) {
+    } else if (!machine->node && machine->fate != FATE_NEVER_REGISTERS &&
+               world_has_reached(machine->due_at)) {
+        if (machine->fate == FATE_REGISTERS) {
             register_node(machine);
             return;
         }

@@ -261,13 +261,13 @@ static const char *delete_pod(Scene scene) {
 /* As spec.nodeName does, past any taint. */
 static const char *place_pod(Scene scene) {
     SimWorkload *workload = &world.workloads.items[roll((int64_t)world.workloads.count)];
-    Floor floor;
-    floor_read(&floor, world.version, FLOOR_AS_IT_IS);
-    Seat *seat = scene.node ? floor_find(&floor, scene.node) : NULL;
-    if (!seat || workload->is_daemon)
+    NodeInfos infos;
+    node_infos_read(&infos, world.version, PODS_AS_THEY_ARE);
+    NodeInfo *info = scene.node ? node_infos_find(&infos, scene.node) : NULL;
+    if (!info || workload->is_daemon)
         return NULL;
-    seat->is_closed = false;
-    if (!floor_fits(&floor, seat, workload))
+    info->is_closed = false;
+    if (!scheduler_fits(&infos, info, workload))
         return NULL;
     scene.node->had_pod_forced = true;
     workloads_scale(workload, workload->replicas + 1);

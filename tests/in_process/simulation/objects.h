@@ -27,9 +27,9 @@ typedef struct {
 } Shelf;
 
 typedef enum {
-    FATE_SOUND,
+    FATE_REGISTERS,
     FATE_FAILS,
-    FATE_LOST,
+    FATE_NEVER_REGISTERS,
 } Fate;
 
 /* For how long the program has been waiting for something, as the rules see it. */
@@ -60,10 +60,10 @@ struct Object {
     int64_t other_mark_version; /* when another writer marked this Machine */
     bool was_seen_ready[2];     /* a Machine's node, by a live pass of each database */
     bool has_other_taint, has_other_cordon;
-    int64_t reopened_version;              /* when another writer last took this node's taint off */
-    int64_t surveyed_version, surveyed_at; /* when this node's pods were last listed */
-    int64_t idle_since[2];                 /* the earliest that each database may think so of it */
-    bool had_pod_forced;                   /* one was put on this node past its taint */
+    int64_t reopened_version; /* when another writer last took this node's taint off */
+    int64_t pods_listed_version, pods_listed_at; /* when this node's pods were last listed */
+    int64_t unneeded_since[2];  /* the earliest that each database may think so of it */
+    bool had_pod_forced;        /* one was put on this node past its taint */
     unsigned refused_workloads; /* a bit for each that the scheduler keeps off this node */
     bool took_waiting_pod;      /* of a workload that has had an eviction */
 };

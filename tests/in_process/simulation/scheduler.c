@@ -3,97 +3,99 @@
 /* From choosing a node to binding the pod, in which the node may be tainted. */
 #define LONGEST_BINDING_TIME (2 * SECOND)
 
-Seat *floor_find(Floor *floor, const Object *node) {
-    FOR_EACH (Seat, seat, *floor)
-        if (seat->node == node)
-            return seat;
+NodeInfo *node_infos_find(NodeInfos *infos, const Object *node) {
+    FOR_EACH (NodeInfo, info, *infos)
+        if (info->node == node)
+            return info;
     return NULL;
 }
 
-static Seat *add_seat(Floor *floor, const SimGroup *group) {
-    REQUIRE(floor->count < COUNT_OF(floor->items), "bounds", "the cluster has far too many nodes");
-    Seat *seat = &floor->items[floor->count++];
-    *seat = (Seat){NULL, group->pool, group->millicores, .is_ready = true};
-    return seat;
+static NodeInfo *add_node_info(NodeInfos *infos, const SimGroup *group) {
+    REQUIRE(infos->count < COUNT_OF(infos->items), "bounds", "the cluster has far too many nodes");
+    NodeInfo *info = &infos->items[infos->count++];
+    *info = (NodeInfo){NULL, group->pool, group->millicores, .is_ready = true};
+    return info;
 }
 
-Seat *floor_add_node(Floor *floor, const SimGroup *group) {
-    Seat *seat = add_seat(floor, group);
+NodeInfo *node_infos_add_node(NodeInfos *infos, const SimGroup *group) {
+    NodeInfo *info = add_node_info(infos, group);
     FOR_EACH (const SimWorkload, workload, world.workloads)
-        seat_add_pods(seat, workload, workload->is_daemon);
-    return seat;
+        node_info_add_pods(info, workload, workload->is_daemon);
+    return info;
 }
 
-void seat_add_pods(Seat *seat, const SimWorkload *workload, int64_t count) {
-    seat->pods[workload->index] += count;
-    seat->free_millicores -= count * workload->millicores;
+void node_info_add_pods(NodeInfo *info, const SimWorkload *workload, int64_t count) {
+    info->pods[workload->index] += count;
+    info->free_millicores -= count * workload->millicores;
 }
 
-void seat_add_pod(Seat *seat, const Object *pod) {
-    seat->pods[pod->workload->index]++;
-    seat->free_millicores -= pod->millicores;
+void node_info_add_pod(NodeInfo *info, const Object *pod) {
+    info->pods[pod->workload->index]++;
+    info->free_millicores -= pod->millicores;
 }
 
-void floor_read(Floor *floor, int64_t version, FloorView view) {
-    floor->count = 0;
+void node_infos_read(NodeInfos *infos, int64_t version, PodView view) {
+    infos->count = 0;
     for (Object *node = world.nodes.first; node; node = node->next) {
         const json_t *json = object_at(node, version);
         if (!json)
             continue;
-        Seat *seat = add_seat(floor, node->group);
-        seat->node = node;
-        seat->is_ready = is_ready(json);
-        seat->is_closed = has_taint(json, DELETION_TAINT) || is_cordoned(json);
-        seat->is_shunned = has_taint(json, CANDIDATE_TAINT);
+        NodeInfo *info = add_node_info(infos, node->group);
+        info->node = node;
+        info->is_ready = is_ready(json);
+        info->is_closed = has_taint(json, DELETION_TAINT) || is_cordoned(json);
+        info->is_soft_tainted = has_taint(json, CANDIDATE_TAINT);
     }
     for (Object *pod = world.pods.first; pod; pod = pod->next) {
         const json_t *json = object_at(pod, version);
-        Seat *seat = json && pod->node ? floor_find(floor, pod->node) : NULL;
-        if (!seat ||
-            (view != FLOOR_AS_IT_IS && (is_deleting(json) || !json_at(json, "spec", "nodeName"))))
+        NodeInfo *info = json && pod->node ? node_infos_find(infos, pod->node) : NULL;
+        if (!info ||
+            (view != PODS_AS_THEY_ARE && (is_deleting(json) || !json_at(json, "spec", "nodeName"))))
             continue;
-        seat_add_pod(seat, pod);
-        seat->ending_pods[pod->workload->index] += is_deleting(json);
+        node_info_add_pod(info, pod);
+        info->ending_pods[pod->workload->index] += is_deleting(json);
     }
 }
 
-static bool is_in_pool(const Seat *seat, const SimWorkload *workload) {
-    return !workload->pool || text_equal(workload->pool, seat->pool);
+static bool is_in_pool(const NodeInfo *info, const SimWorkload *workload) {
+    return !workload->pool || text_equal(workload->pool, info->pool);
 }
 
-static int64_t staying_pods(const Seat *seat, const SimWorkload *workload) {
-    return seat->pods[workload->index] - seat->ending_pods[workload->index];
+static int64_t staying_pods(const NodeInfo *info, const SimWorkload *workload) {
+    return info->pods[workload->index] - info->ending_pods[workload->index];
 }
 
 /* A node that is tainted or not ready still counts as a place with few pods. */
-static bool keeps_spread(const Floor *floor, const Seat *seat, const SimWorkload *workload) {
-    FOR_EACH (const Seat, other, *floor)
+static bool keeps_spread(const NodeInfos *infos, const NodeInfo *info,
+                         const SimWorkload *workload) {
+    FOR_EACH (const NodeInfo, other, *infos)
         if (workload->most_skew && is_in_pool(other, workload) &&
-            staying_pods(seat, workload) + 1 - staying_pods(other, workload) > workload->most_skew)
+            staying_pods(info, workload) + 1 - staying_pods(other, workload) > workload->most_skew)
             return false;
     return true;
 }
 
-bool floor_fits(const Floor *floor, const Seat *seat, const SimWorkload *workload) {
-    return seat->is_ready && (!seat->is_closed || workload->tolerates_drains) &&
-           is_in_pool(seat, workload) && seat->free_millicores >= workload->millicores &&
-           !(workload->is_solitary && seat->pods[workload->index]) &&
-           keeps_spread(floor, seat, workload);
+bool scheduler_fits(const NodeInfos *infos, const NodeInfo *info, const SimWorkload *workload) {
+    return info->is_ready && (!info->is_closed || workload->tolerates_drains) &&
+           is_in_pool(info, workload) && info->free_millicores >= workload->millicores &&
+           !(workload->is_solitary && info->pods[workload->index]) &&
+           keeps_spread(infos, info, workload);
 }
 
-bool floor_fits_pod(const Floor *floor, const Seat *seat, const Object *pod) {
+bool scheduler_fits_pod(const NodeInfos *infos, const NodeInfo *info, const Object *pod) {
     SimWorkload as_admitted = *pod->workload;
     as_admitted.millicores = pod->millicores;
-    return floor_fits(floor, seat, &as_admitted);
+    return scheduler_fits(infos, info, &as_admitted);
 }
 
-static bool is_refused(const Seat *seat, const SimWorkload *workload) {
+static bool is_refused(const NodeInfo *info, const SimWorkload *workload) {
     return workload->is_refused_everywhere ||
-           (seat->node->refused_workloads & 1U << workload->index);
+           (info->node->refused_workloads & 1U << workload->index);
 }
 
-static int64_t score(const Seat *seat) {
-    return roll(1000) - world.packing * seat->free_millicores - 100000 * (int64_t)seat->is_shunned;
+static int64_t score(const NodeInfo *info) {
+    return roll(1000) - world.packing * info->free_millicores -
+           100000 * (int64_t)info->is_soft_tainted;
 }
 
 static void mark_unschedulable(Object *pod, bool was_refused) {
@@ -109,25 +111,25 @@ static void mark_unschedulable(Object *pod, bool was_refused) {
                  was_refused ? REFUSAL_MESSAGE : "no node has room");
 }
 
-static void schedule(Floor *floor, Object *pod) {
-    Seat *best = NULL;
+static void schedule(NodeInfos *infos, Object *pod) {
+    NodeInfo *best = NULL;
     int64_t best_score = INT64_MIN;
     bool was_refused = false;
-    FOR_EACH (Seat, seat, *floor) {
-        if (!floor_fits_pod(floor, seat, pod))
+    FOR_EACH (NodeInfo, info, *infos) {
+        if (!scheduler_fits_pod(infos, info, pod))
             continue;
-        if (is_refused(seat, pod->workload)) {
+        if (is_refused(info, pod->workload)) {
             was_refused = true;
             continue;
         }
-        const int64_t points = score(seat);
+        const int64_t points = score(info);
         if (points > best_score) {
-            best = seat;
+            best = info;
             best_score = points;
         }
     }
     if (best) {
-        seat_add_pod(best, pod);
+        node_info_add_pod(best, pod);
         pod->node = best->node;
         pod->node->took_waiting_pod |=
             pod->workload->had_eviction && json_at(pod->json, "status", "conditions");
@@ -138,14 +140,14 @@ static void schedule(Floor *floor, Object *pod) {
 }
 
 void scheduler_step(void) {
-    Floor floor;
+    NodeInfos infos;
     bool has_read = false;
     for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod)) {
         if (!pod->node) {
             if (!has_read)
-                floor_read(&floor, world.version, FLOOR_AS_IT_IS);
+                node_infos_read(&infos, world.version, PODS_AS_THEY_ARE);
             has_read = true;
-            schedule(&floor, pod);
+            schedule(&infos, pod);
         }
         if (pod->node && !pod->bound_version && world_has_reached(pod->due_at))
             workloads_bind(pod, pod->node);

@@ -6,33 +6,33 @@
 #define REFUSAL_MESSAGE "an extender refuses every node"
 
 typedef struct {
-    Object *node; /* NULL for one that is only imagined */
+    Object *node; /* NULL for a node that does not exist yet */
     const char *pool;
     int64_t free_millicores;
-    bool is_ready, is_closed, is_shunned; /* closed by the taint or a cordon; softly tainted */
+    bool is_ready, is_closed, is_soft_tainted; /* closed by the hard taint or a cordon */
     int64_t pods[MOST_WORKLOADS], ending_pods[MOST_WORKLOADS];
-} Seat;
+} NodeInfo;
 
 /* Every node, with what is on it. */
 typedef struct {
-    Seat items[48];
+    NodeInfo items[48];
     size_t count;
-} Floor;
+} NodeInfos;
 
 typedef enum {
-    FLOOR_AS_IT_IS,
-    FLOOR_ONCE_PODS_HAVE_ENDED,
-} FloorView;
+    PODS_AS_THEY_ARE,
+    PODS_BOUND_AND_STAYING,
+} PodView;
 
-void floor_read(Floor *floor, int64_t version, FloorView view);
-Seat *floor_find(Floor *floor, const Object *node);
+void node_infos_read(NodeInfos *infos, int64_t version, PodView view);
+NodeInfo *node_infos_find(NodeInfos *infos, const Object *node);
 
 /* Adds a new node of the group, with its daemons. */
-Seat *floor_add_node(Floor *floor, const SimGroup *group);
+NodeInfo *node_infos_add_node(NodeInfos *infos, const SimGroup *group);
 
-bool floor_fits(const Floor *floor, const Seat *seat, const SimWorkload *workload);
-bool floor_fits_pod(const Floor *floor, const Seat *seat, const Object *pod);
-void seat_add_pod(Seat *seat, const Object *pod);
-void seat_add_pods(Seat *seat, const SimWorkload *workload, int64_t count);
+bool scheduler_fits(const NodeInfos *infos, const NodeInfo *info, const SimWorkload *workload);
+bool scheduler_fits_pod(const NodeInfos *infos, const NodeInfo *info, const Object *pod);
+void node_info_add_pod(NodeInfo *info, const Object *pod);
+void node_info_add_pods(NodeInfo *info, const SimWorkload *workload, int64_t count);
 
 void scheduler_step(void);

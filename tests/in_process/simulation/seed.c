@@ -63,7 +63,7 @@ static void run_storm(void) {
         if (fault_strikes(FAULT_RIVAL, program->name))
             program_run_rival(one_in(2));
         if (has_experiments && one_in(6))
-            rules_try_experiment();
+            rules_check_dry_run_with_other_flags();
         program_run_pass(!dry_passes                    ? PASS_LIVE
                          : has_experiments && one_in(2) ? PASS_EXPERIMENT
                                                         : PASS_DRY);
@@ -92,20 +92,20 @@ static void run_calm(void) {
     mishaps_end();
     settle_pauses();
     size_t quiet = 0;
-    Shortfall shortfall = {0};
+    Violation violation = {0};
     for (int passes = 0; passes < MOST_CALM_PASSES; passes++) {
         const int64_t changes = world.changes;
         world_wait(WAITS[MIN(quiet, COUNT_OF(WAITS) - 1)]);
         run_pass(PASS_LIVE);
         quiet = world.changes == changes ? quiet + 1 : 0;
-        shortfall = calm_find_shortfall();
-        if (quiet >= COUNT_OF(WAITS) && !shortfall.rule)
+        violation = convergence_find_violation();
+        if (quiet >= COUNT_OF(WAITS) && !violation.rule)
             return;
         if (quiet == 2 * COUNT_OF(WAITS))
             break;
     }
     program_explain();
-    REQUIRE(quiet < 2 * COUNT_OF(WAITS), shortfall.rule, "%s", shortfall.detail);
+    REQUIRE(quiet < 2 * COUNT_OF(WAITS), violation.rule, "%s", violation.detail);
     story_fail("no-flapping", "the cluster is still being changed after %d passes",
                MOST_CALM_PASSES);
 }

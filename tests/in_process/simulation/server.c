@@ -135,8 +135,8 @@ static void list(const ApiRequest *request, ApiReply *reply) {
     reply->is_whole_list = seen <= last;
     Object *node = request->node ? object_find(&world.nodes, request->node) : NULL;
     if (node && reply->is_whole_list) {
-        node->surveyed_version = version;
-        node->surveyed_at = world.now;
+        node->pods_listed_version = version;
+        node->pods_listed_at = world.now;
     }
 }
 

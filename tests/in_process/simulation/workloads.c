@@ -152,12 +152,12 @@ static void step_replica_set(SimWorkload *workload) {
 }
 
 static void step_daemon_set(SimWorkload *workload) {
-    Floor floor;
-    floor_read(&floor, world.version, FLOOR_AS_IT_IS);
-    FOR_EACH (Seat, seat, floor)
-        if (!seat->pods[workload->index] && seat->free_millicores >= workload->millicores &&
-            !has_taint(seat->node->json, DELETION_TAINT))
-            workloads_bind(workloads_create_pod(workload), seat->node);
+    NodeInfos infos;
+    node_infos_read(&infos, world.version, PODS_AS_THEY_ARE);
+    FOR_EACH (NodeInfo, info, infos)
+        if (!info->pods[workload->index] && info->free_millicores >= workload->millicores &&
+            !has_taint(info->node->json, DELETION_TAINT))
+            workloads_bind(workloads_create_pod(workload), info->node);
 }
 
 static void step_budget(Object *budget) {

@@ -1,4 +1,4 @@
-/* What the files of rules share. */
+/* The functions that the rule files call in each other. */
 #pragma once
 
 #include "rules.h"
@@ -6,29 +6,29 @@
 /* By the flags, no deadline is further off than this. */
 #define LONGEST_WAIT (INT64_C(3) * PROVISION_SECONDS * SECOND)
 
-/* decided.c: a recorded decision, which has not ended. */
+/* decisions.c: a recorded decision that has no outcome yet. */
 typedef struct {
     const char *kind, *reason, *group;
     Object *machine; /* of a removal */
     int64_t delta, decided_at;
     bool is_new; /* made by this pass */
-} Decided;
-Decided decided_find(const char *uid, const char *node, const char *write);
+} OpenDecision;
+OpenDecision decisions_find_open(const char *uid, const char *node, const char *write);
 
-/* readings.c */
-KindRead *readings_of(const Shelf *shelf);
-void readings_require_whole(const ApiRequest *request);
-void readings_require_fresh(const char *what);
-bool readings_saw_change(const Shelf *shelf);
-bool readings_surely_saw_on(const Object *pod, const Object *node);
+/* reads.c */
+KindRead *reads_of(const Shelf *shelf);
+void reads_require_complete(const ApiRequest *request);
+void reads_require_consistent(const char *what);
+bool reads_may_have_missed_change(const Shelf *shelf);
+bool reads_surely_saw_on(const Object *pod, const Object *node);
 
 /* drains.c */
-void drains_note_survey(const char *node);
+void drains_note_pod_list(const char *node);
 void drains_check_node_patch(const ApiRequest *request, const json_t *before, const json_t *after);
 void drains_check_eviction(const ApiRequest *request);
 void drains_require_empty(const Object *node);
 bool drains_have_emptied(const Object *machine);
-void drains_run_idle_clocks(void);
+void drains_update_unneeded_since(void);
 
 /* sizes.c */
 void sizes_check_group_patch(const ApiRequest *request, const json_t *before, const json_t *after);
@@ -39,7 +39,8 @@ void sizes_note_resize(const ApiRequest *request, int64_t delta);
 void own_groups_check_creation(const ApiRequest *request);
 void own_groups_check_deletion(const ApiRequest *request);
 
-/* pauses.c. `step` names what a pass does without looking for a new pause, or is NULL. */
+/* pauses.c. `step` names the node or group of a step that a new pause cannot interrupt, or is NULL.
+ */
 void pauses_require_none(const SimGroup *group, Direction direction, const char *step,
                          const char *write);
 
@@ -61,5 +62,5 @@ void refusals_note_growth(const SimGroup *group, int64_t nodes);
 /* lease.c */
 void lease_check_landed(const ApiRequest *request, const json_t *before);
 
-/* aftermath.c */
-void aftermath_check(int64_t run_id, Ending ending);
+/* after_pass.c */
+void after_pass_check(int64_t run_id, Ending ending);

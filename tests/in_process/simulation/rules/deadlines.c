@@ -7,7 +7,7 @@ enum {
     PASSES_TO_UNDO = 3
 };
 
-/* Call after each good pass. Returns whether the wait should have been ended by now. */
+/* Call after each successful pass. Returns whether the wait should have been ended by now. */
 static bool is_overdue(Wait *wait, bool goes_on) {
     if (!goes_on || !wait->since)
         *wait = (Wait){goes_on ? world.now : 0};
@@ -15,14 +15,14 @@ static bool is_overdue(Wait *wait, bool goes_on) {
     return wait->late_passes >= PASSES_TO_UNDO;
 }
 
-/* Nothing can take a deletion back, so such a node stays as it is. Nor can a removal be taken
- * back from a group that gets no write. */
+/* Whether Plimsoll has tainted the node and could release it. It cannot once the Machine is being
+ * deleted, or once the target was lowered in a group that is now paused or faulty. */
 static bool is_closed_by_program(const Object *node) {
     const Object *machine = node->owner;
-    bool is_out_of_reach =
+    bool cannot_be_undone =
         annotation_of(machine->json, DECISION_KEY) &&
         (machine->group->has_bad_bounds || rules_may_be_paused(machine->group, GROWS));
-    return annotation_of(node->json, DRAIN_KEY) && !is_deleting(machine->json) && !is_out_of_reach;
+    return annotation_of(node->json, DRAIN_KEY) && !is_deleting(machine->json) && !cannot_be_undone;
 }
 
 static bool has_place_to_give_up(const SimGroup *group) {
@@ -37,7 +37,7 @@ static bool has_place_to_give_up(const SimGroup *group) {
            replicas_of(group->object->json) > MAX(filled, group->min_size);
 }
 
-static bool is_promised_a_node(const Object *pod) {
+static bool is_said_to_fit(const Object *pod) {
     static const char FITS[] = "SELECT 1 FROM pod_verdicts WHERE pod = 'shop/' || :name"
                                "   AND reason = 'fits-node' AND last_run IS NULL";
     return !pod->node && db_integer(program->db, FITS, BIND_TEXT(":name", pod->name));
@@ -51,7 +51,7 @@ void deadlines_check_world(void) {
         REQUIRE(!is_overdue(&group->object->wait, has_place_to_give_up(group)), "deadline",
                 "%s keeps a place in its target for which no node comes", group->name);
     for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
-        REQUIRE(!is_overdue(&pod->wait, is_promised_a_node(pod)), "deadline",
+        REQUIRE(!is_overdue(&pod->wait, is_said_to_fit(pod)), "deadline",
                 "%s is still said to fit, and the scheduler refuses it", pod->name);
 }
 
@@ -63,7 +63,7 @@ const Object *deadlines_find_late(void) {
     return NULL;
 }
 
-/* A write is progress, and starts the wait afresh. */
+/* A write is progress, and restarts the wait. */
 void deadlines_note_write(const ApiRequest *request) {
     Object *object = request->is_eviction ? request->object->node : request->object;
     object->wait = (Wait){0};

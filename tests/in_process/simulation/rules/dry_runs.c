@@ -1,7 +1,7 @@
 /* A dry run with other flags must change nothing that a live pass relies on.
  *
- * The world stands still. A fork runs a live pass and says what it concluded; then comes the dry
- * run; then a second fork runs the same live pass, and must conclude the same. */
+ * With time stopped, a forked process runs a live pass and reports what it concluded. Then the dry
+ * run is made, and a second fork runs the same live pass, which must conclude the same. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -30,12 +30,12 @@ static const char CONCLUSIONS[] =
     "    FROM run_log WHERE run_id > :pruned "
     "ORDER BY 1";
 
-static _Noreturn void tell_conclusions(int descriptor) {
+static _Noreturn void write_conclusions(int descriptor) {
     story_silence();
     const Ending ending = program_run_pass(PASS_LIVE);
     FILE *out = memory_require(fdopen(descriptor, "w"));
     const int64_t pruned = coverage_read(program->db).pruned_through;
-    /* Without a plan of its own, the record still shows the dry run's. */
+    /* If this pass made no plan, the record still shows the dry run's. */
     if (ending == ENDING_OK)
         for (Query *row = db_query(program->db, CONCLUSIONS, BIND_INTEGER(":pruned", pruned));
              query_next(row);)
@@ -47,12 +47,12 @@ static _Noreturn void tell_conclusions(int descriptor) {
     _exit(0);
 }
 
-static Texts rehearse_live_pass(void) {
+static Texts run_live_pass_in_fork(void) {
     int ends[2], status;
     const pid_t child = pipe(ends) == 0 ? fork() : -1;
     REQUIRE(child >= 0, "the simulation", "could not fork");
     if (child == 0)
-        tell_conclusions(ends[1]);
+        write_conclusions(ends[1]);
     close(ends[1]);
     Buffer text = {0};
     char chunk[4096];
@@ -60,7 +60,7 @@ static Texts rehearse_live_pass(void) {
         buffer_append(&text, chunk, (size_t)length);
     close(ends[0]);
     REQUIRE(waitpid(child, &status, 0) == child && status == 0, "the simulation",
-            "the rehearsal of a live pass failed");
+            "the forked live pass failed");
     const Texts lines = text_split(&world.arena, buffer_text(&text), '\n');
     buffer_free(&text);
     return lines;
@@ -73,7 +73,7 @@ static const char *first_missing(Texts lines, Texts from) {
     return NULL;
 }
 
-/* From a cache that lags, one more read may rightly learn more. */
+/* If a cache lags, a second read may differ from the first through no fault of the dry run. */
 static bool every_read_is_current(void) {
     for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
         if (world.now < (*shelf)->lags_until || world.now < (*shelf)->is_down_until)
@@ -81,18 +81,18 @@ static bool every_read_is_current(void) {
     return true;
 }
 
-void rules_try_experiment(void) {
+void rules_check_dry_run_with_other_flags(void) {
     if (!every_read_is_current() || !db_integer(program->db, "SELECT 1 FROM run_log JOIN pass_log "
                                                              "USING (run_id) WHERE mode = 'live'"))
         return;
     const bool was_stormy = world.is_stormy;
     world.is_stormy = false;
     world.is_still = true;
-    /* To have been seen by an earlier pass may count, whatever its flags. */
+    /* That an earlier pass saw an object may change a result, so both forks follow a dry run. */
     program_run_pass(PASS_DRY);
-    const Texts before = rehearse_live_pass();
+    const Texts before = run_live_pass_in_fork();
     program_run_pass(PASS_EXPERIMENT);
-    const Texts after = rehearse_live_pass();
+    const Texts after = run_live_pass_in_fork();
     const char *lost = first_missing(before, after), *gained = first_missing(after, before);
     REQUIRE(!lost && !gained, "dry-memory",
             "after a dry run with other flags, a live pass lacks \"%s\" and has \"%s\"",

@@ -4,9 +4,9 @@
 void own_groups_check_creation(const ApiRequest *request) {
     const char *name = json_text_at(request->body, "metadata", "name"),
                *uid = text_or(annotation_of(request->body, DECISION_KEY), "none");
-    const Decided decided = decided_find(uid, NULL, request->path);
+    const OpenDecision decision = decisions_find_open(uid, NULL, request->path);
     const SimGroup *offered = fleet_find_offer(request->body);
-    REQUIRE(text_equal(decided.kind, "create-group") && text_ends_with(decided.group, name),
+    REQUIRE(text_equal(decision.kind, "create-group") && text_ends_with(decision.group, name),
             "decided-first", "%s is created with the ID of another decision", name);
     REQUIRE(offered && request->shelf == offered->original->object->shelf, "own-groups",
             "%s is not in the catalogue", name);
@@ -31,7 +31,7 @@ void own_groups_check_deletion(const ApiRequest *request) {
             "%s is deleted, and Plimsoll did not create it", request->name);
     REQUIRE(db_integer(program->db, IS_DECIDED, BIND_TEXT(":name", group->name)), "decided-first",
             "%s is deleted with no open decision", group->name);
-    readings_require_fresh(group->name);
+    reads_require_consistent(group->name);
     pauses_require_none(group, SHRINKS, group->name, request->path);
 
     int64_t guard;

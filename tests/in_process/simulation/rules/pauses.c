@@ -1,4 +1,4 @@
-/* Nothing new is begun under an operator's pause, or in a Cluster that is paused. Undoing is. */
+/* Under an operator's pause, or in a paused Cluster, a write may only undo an earlier one. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -18,19 +18,19 @@ bool rules_may_be_paused(const SimGroup *group, Direction direction) {
     return fleet_cluster_is_paused();
 }
 
-static bool was_in_cluster(const SimPause *pause) {
+static bool was_in_config_map(const SimPause *pause) {
     const Object *map = object_find(&world.config_maps, "plimsoll-pause");
     Revision *shown = map ? object_revision_at(map, program->visit.started_version) : NULL;
     return shown && strstr(revision_text(shown), pause->reason) &&
            strstr(revision_text(map->latest), pause->reason);
 }
 
-static bool has_run_out(const SimPause *pause) {
+static bool has_expired(const SimPause *pause) {
     return MAX(clock_now(), db_integer(program->db, "SELECT max(started_at) FROM run_log")) >=
            pause->until;
 }
 
-/* One that comes in mid-pass cannot stop the step that is under way, or a taint. */
+/* A pause that begins in mid-pass cannot stop the step that is under way, or a taint. */
 static void check_pause_in_mid_pass(const SimPause *pause, const char *step) {
     Visit *visit = &program->visit;
     if (!step)
@@ -46,7 +46,7 @@ void pauses_require_none(const SimGroup *group, Direction direction, const char 
     const Visit *visit = &program->visit;
     FOR_EACH (const SimPause, pause, world.pauses) {
         if (!covers(pause, group, direction) ||
-            (pause->owner != program && !was_in_cluster(pause)) || has_run_out(pause))
+            (pause->owner != program && !was_in_config_map(pause)) || has_expired(pause))
             continue;
         REQUIRE(pause - world.pauses.items >= (ptrdiff_t)visit->earlier_pauses, "pause",
                 "%s is sent under the pause for %s", write, pause->reason);

@@ -4,24 +4,25 @@
 #include "../scheduler.h"
 #include "checks.h"
 
-/* With room to spare, so that the order of packing does not matter. */
-static bool all_have_room(const Floor *floor, const SimGroup *group) {
-    Floor filled = *floor, grown = *floor;
-    const Seat *new_node = floor_add_node(&grown, group);
+/* Whether every pending pod that the group could take was refused, and has room on a present node.
+ */
+static bool all_have_room(const NodeInfos *infos, const SimGroup *group) {
+    NodeInfos filled = *infos, grown = *infos;
+    const NodeInfo *new_node = node_infos_add_node(&grown, group);
     for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod)) {
-        if (pod->node || !floor_fits_pod(&grown, new_node, pod))
+        if (pod->node || !scheduler_fits_pod(&grown, new_node, pod))
             continue;
-        Seat *seat = filled.items, *end = seat + filled.count;
-        while (seat < end && (seat->is_closed || !floor_fits_pod(&filled, seat, pod)))
-            seat++;
-        if (seat == end || !pod->was_refused)
+        NodeInfo *info = filled.items, *end = info + filled.count;
+        while (info < end && (info->is_closed || !scheduler_fits_pod(&filled, info, pod)))
+            info++;
+        if (info == end || !pod->was_refused)
             return false;
-        seat_add_pod(seat, pod);
+        node_info_add_pod(info, pod);
     }
     return true;
 }
 
-/* A node that never comes is no try. */
+/* An order that brings no node does not count as a trial. */
 static bool will_deliver(const SimGroup *group) {
     return fleet_can_grow(group) &&
            world.now >= MAX(MAX(group->has_bad_image_until, group->out_of_stock_until),
@@ -42,9 +43,9 @@ static void charge_pod_that_took_the_node(Object *pod) {
 }
 
 void refusals_note_growth(const SimGroup *group, int64_t nodes) {
-    Floor floor;
-    floor_read(&floor, world.version, FLOOR_AS_IT_IS);
-    if (!world.calm_since || !will_deliver(group) || !all_have_room(&floor, group))
+    NodeInfos infos;
+    node_infos_read(&infos, world.version, PODS_AS_THEY_ARE);
+    if (!world.calm_since || !will_deliver(group) || !all_have_room(&infos, group))
         return;
     const Object *example = NULL;
     for (Object *pod = first_on(&world.pods); pod && nodes; pod = next_after(pod)) {

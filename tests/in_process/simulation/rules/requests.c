@@ -7,7 +7,7 @@
 void rules_note_request(const ApiRequest *request) {
     Visit *visit = &program->visit;
     if (request->node)
-        drains_note_survey(request->node);
+        drains_note_pod_list(request->node);
     REQUIRE(!program->is_in_pass || world.now < visit->started_at + 3 * HOUR, "progress",
             "a pass does not end");
     if (request->object && shelf_holds_groups(request->shelf) && request->object->group)
@@ -22,7 +22,7 @@ void rules_note_trouble(const ApiRequest *request, const ApiReply *reply) {
     troubles->others += !reply->is_from_webhook;
 }
 
-/* The guard makes it certain what the patch would be applied to. */
+/* The resourceVersion in the patch says exactly which version it would be applied to. */
 static void check_patch(const ApiRequest *request) {
     int64_t guard;
     REQUIRE(text_to_integer(text_or(json_text_at(request->body, "metadata", "resourceVersion"), ""),
@@ -39,7 +39,7 @@ static void check_patch(const ApiRequest *request) {
     json_decref(after);
 }
 
-/* The rule `one-cluster` is the only one for those. */
+/* Only the rule `one-cluster` applies to a group of another Cluster. */
 static bool is_of_other_cluster(const ApiRequest *request) {
     return shelf_holds_groups(request->shelf) && request->object && !request->object->group;
 }
@@ -58,7 +58,7 @@ void rules_check_write(const ApiRequest *request) {
                 db_integer(program->db, "SELECT max(run_id) FROM pass_log") >
                     program->visit.earlier_run,
             "decided-first", "%s was sent before the pass was committed", request->path);
-    readings_require_whole(request);
+    reads_require_complete(request);
     if (is_of_other_cluster(request))
         return;
     if (!request->name)
@@ -69,8 +69,8 @@ void rules_check_write(const ApiRequest *request) {
         (is_patch ? check_patch : own_groups_check_deletion)(request);
 }
 
-/* A group that is broken for good is rightly tried again and again, so that is no unrest. */
-static bool is_retry(const Object *object) {
+/* A permanently broken group is retried for ever by design, so writes to it are not flapping. */
+static bool is_in_broken_group(const Object *object) {
     const SimGroup *group = object->group ? object->group : object->node->group;
     return !fleet_can_grow(group) || !fleet_can_shrink(group);
 }
@@ -81,7 +81,7 @@ void rules_check_landed(const ApiRequest *request, const json_t *before) {
         lease_check_landed(request, before);
     if (!shelf_is_part_of_cluster(request->shelf) || is_of_other_cluster(request))
         return;
-    world.changes += !object || !is_retry(object);
+    world.changes += !object || !is_in_broken_group(object);
     tally("Writes", request->is_eviction ? "evictions" : request->plural, 1);
     if (!object)
         return;
@@ -104,15 +104,15 @@ void rules_begin_pass(bool is_dry) {
     program->visit.earlier_pauses = world.pauses.count;
     program->visit.lease_changes = world.leader == program ? world.lease_changes : -1;
     for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        readings_of(*shelf)->floor = shelf_cached_version(*shelf);
+        reads_of(*shelf)->floor = shelf_cached_version(*shelf);
 }
 
 void rules_end_pass(int64_t run_id, Ending ending) {
-    aftermath_check(run_id, ending);
+    after_pass_check(run_id, ending);
     if (ending == ENDING_OK && world.calm_since) {
         deadlines_check_world();
         waits_check_view();
     }
     if (run_id && !program->visit.is_dry)
-        drains_run_idle_clocks();
+        drains_update_unneeded_since();
 }

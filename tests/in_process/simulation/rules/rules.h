@@ -16,12 +16,13 @@ void rules_note_request(const ApiRequest *request);
 void rules_note_trouble(const ApiRequest *request, const ApiReply *reply);
 void rules_note_read(const ApiRequest *request, const ApiReply *reply);
 
-/* As it is sent, and once the server has accepted it. `before` is NULL for a new object. */
+/* Check a write as it is sent, and once the server has applied it. `before` is NULL for a new
+ * object. */
 void rules_check_write(const ApiRequest *request);
 void rules_check_landed(const ApiRequest *request, const json_t *before);
 
 /* A controller is about to delete this Machine, since its set has too many. */
-void rules_check_victim(const Object *machine);
+void rules_check_machine_deletion(const Object *machine);
 
 bool rules_lease_has_expired(const Object *lease);
 
@@ -30,14 +31,14 @@ typedef enum {
     SHRINKS
 } Direction;
 
-/* Once the faults have stopped, and what was paused during them has been resumed. */
+/* Call only after the faults have stopped and the pauses from that time have been resumed. */
 bool rules_may_be_paused(const SimGroup *group, Direction direction);
 
-/* dry_runs.c: runs one with other flags, if its effect can be judged just now. */
-void rules_try_experiment(void);
+/* dry_runs.c. It does nothing while a cache lags or a kind cannot be read. */
+void rules_check_dry_run_with_other_flags(void);
 
-/* calm.c: what is still to be done once the faults have stopped, or NULL. */
+/* convergence.c: the first rule that does not hold yet; `rule` is NULL if all do. */
 typedef struct {
     const char *rule, *detail;
-} Shortfall;
-Shortfall calm_find_shortfall(void);
+} Violation;
+Violation convergence_find_violation(void);

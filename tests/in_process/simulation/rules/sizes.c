@@ -13,13 +13,12 @@ static int64_t bound_of(const json_t *group, const char *key) {
     return bound;
 }
 
-/* The most that the pass may have seen. Each holds a place in the target, which brings no node. */
+/* The most Machines in deletion that the pass may have seen. Each holds a place in the target. */
 static int64_t deleting_machines(const SimGroup *group) {
     int64_t deleting = 0;
     for (Object *machine = world.machines.first; machine; machine = machine->next)
-        deleting +=
-            machine->group == group && is_deleting(machine->latest->json) &&
-            (machine->json || machine->latest->version > readings_of(&world.machines)->floor);
+        deleting += machine->group == group && is_deleting(machine->latest->json) &&
+                    (machine->json || machine->latest->version > reads_of(&world.machines)->floor);
     return deleting;
 }
 
@@ -31,7 +30,7 @@ static void check_growth(const SimGroup *group, const json_t *after, int64_t del
     Extent total = program->visit.added;
     extent_add(&total, group, delta);
     for (Object *node = first_on(&world.nodes); node; node = next_after(node))
-        if (object_at(node, readings_of(&world.nodes)->floor) && !is_deleting(node->owner->json))
+        if (object_at(node, reads_of(&world.nodes)->floor) && !is_deleting(node->owner->json))
             extent_add(&total, node->group, 1);
     REQUIRE(extent_is_within_bounds(total), "bounds",
             "the groups are raised above --max-nodes-total or --cores-total");
@@ -40,39 +39,39 @@ static void check_growth(const SimGroup *group, const json_t *after, int64_t del
 }
 
 /* A removal that no controller has carried out is undone by raising the target again. */
-static void check_taking_back(SimGroup *group, const json_t *before, int64_t delta) {
+static void check_undo_of_removal(SimGroup *group, const json_t *before, int64_t delta) {
     int64_t machines = 0;
     for (Object *machine = world.machines.first; machine; machine = machine->next)
-        machines +=
-            machine->group == group && object_at(machine, readings_of(&world.machines)->floor);
+        machines += machine->group == group && object_at(machine, reads_of(&world.machines)->floor);
     REQUIRE(replicas_of(before) + delta <= machines, "bounds",
             "%s is raised above its Machines, to undo a removal", group->name);
     group->spare_node = NULL;
 }
 
-/* If a limit holds a pod back, then to trade a little-used node for an empty one is progress. */
-static bool is_spare(const Object *node) {
+/* False while a pod is pending: under a limit, replacing a little-used node with an empty one is
+ * progress. */
+static bool is_usable_and_unneeded(const Object *node) {
     for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
         if (!pod->node)
             return false;
     return is_ready(node->json) && !node->has_other_taint && !node->has_other_cordon;
 }
 
-static void require_no_other_mark(const Object *victim) {
+static void require_no_other_mark(const Object *removed) {
     for (Object *other = first_on(&world.machines); other; other = next_after(other))
-        REQUIRE(other->group != victim->group || other == victim || other->is_named ||
+        REQUIRE(other->group != removed->group || other == removed || other->is_named ||
                     is_deleting(other->json) || !other->other_mark_version ||
                     other->other_mark_version > program->visit.started_version ||
-                    !(victim->node || json_at(object_at(other, program->visit.started_version),
-                                              "status", "nodeRef")),
-                "named-victim", "%s is removed while %s is marked to go first", victim->name,
+                    !(removed->node || json_at(object_at(other, program->visit.started_version),
+                                               "status", "nodeRef")),
+                "named-victim", "%s is removed while %s is marked to go first", removed->name,
                 other->name);
 }
 
-static void check_shrinking(const SimGroup *group, const json_t *after, Decided decided) {
+static void check_shrinking(const SimGroup *group, const json_t *after, OpenDecision decision) {
     const int64_t started_version = program->visit.started_version;
-    const Object *machine = decided.machine;
-    readings_require_fresh(group->name);
+    const Object *machine = decision.machine;
+    reads_require_consistent(group->name);
     REQUIRE(!program->visit.grew_group[group - world.groups.items], "one-way",
             "%s is raised and lowered in one pass", group->name);
     REQUIRE(replicas_of(after) >= bound_of(after, MIN_SIZE_KEY), "bounds",
@@ -90,10 +89,11 @@ static void check_shrinking(const SimGroup *group, const json_t *after, Decided 
     REQUIRE(!machine->json || annotation_of(machine->json, DELETE_KEY), "named-victim",
             "%s is lowered, and %s is not marked", group->name, machine->name);
     require_no_other_mark(machine);
-    if (!text_equal(decided.kind, "scale-down"))
+    if (!text_equal(decision.kind, "scale-down"))
         return;
     drains_require_empty(machine->node);
-    if (world.calm_since && decided.decided_at > world.calm_since && is_spare(machine->node))
+    if (world.calm_since && decision.decided_at > world.calm_since &&
+        is_usable_and_unneeded(machine->node))
         machine->group->spare_node = machine->name;
 }
 
@@ -107,23 +107,23 @@ void sizes_check_group_patch(const ApiRequest *request, const json_t *before, co
                 "decided-first", "%s is written with no removal to withdraw", group->name);
         return;
     }
-    const Decided decided = decided_find(
+    const OpenDecision decision = decisions_find_open(
         text_or(annotation_of(request->body, DECISION_KEY), "none"), NULL, request->path);
-    REQUIRE(text_ends_with(decided.group, group->name) && decided.delta == delta, "once",
+    REQUIRE(text_ends_with(decision.group, group->name) && decision.delta == delta, "once",
             "%s is changed by " NUMBER ", but the decision was " NUMBER " for %s", group->name,
-            delta, decided.delta, decided.group);
-    if (delta < 0 || text_equal(decided.kind, "scale-up"))
+            delta, decision.delta, decision.group);
+    if (delta < 0 || text_equal(decision.kind, "scale-up"))
         pauses_require_none(group, delta > 0 ? GROWS : SHRINKS,
-                            decided.machine ? decided.machine->name : group->name, request->path);
-    if (text_equal(decided.reason, "pending-pods") && world.calm_since &&
+                            decision.machine ? decision.machine->name : group->name, request->path);
+    if (text_equal(decision.reason, "pending-pods") && world.calm_since &&
         program->visit.started_at > (world.calm_since * SECOND) + LONGEST_SPELL)
         refusals_note_growth(group, MAX(1, delta - deleting_machines(group)));
-    if (delta > 0 && !text_equal(decided.kind, "scale-up"))
-        check_taking_back(group, before, delta);
+    if (delta > 0 && !text_equal(decision.kind, "scale-up"))
+        check_undo_of_removal(group, before, delta);
     else if (delta > 0)
         check_growth(group, after, delta - deleting_machines(group));
     else
-        check_shrinking(group, after, decided);
+        check_shrinking(group, after, decision);
 }
 
 void sizes_check_machine_patch(const ApiRequest *request, const json_t *before) {
@@ -133,9 +133,10 @@ void sizes_check_machine_patch(const ApiRequest *request, const json_t *before) 
     if (uid)
         pauses_require_none(request->object->group, SHRINKS, request->name, request->path);
     if (uid)
-        REQUIRE(text_equal(decided_find(uid, request->name, request->path).kind, "scale-down") ||
-                    !json_at(before, "status", "nodeRef"),
-                "node-ref", "%s has a nodeRef, and is removed as unregistered", request->name);
+        REQUIRE(
+            text_equal(decisions_find_open(uid, request->name, request->path).kind, "scale-down") ||
+                !json_at(before, "status", "nodeRef"),
+            "node-ref", "%s has a nodeRef, and is removed as unregistered", request->name);
 }
 
 void sizes_note_resize(const ApiRequest *request, int64_t delta) {
@@ -153,7 +154,7 @@ void sizes_note_resize(const ApiRequest *request, int64_t delta) {
 }
 
 /* Of two that are drained and marked, it does not matter which goes first. */
-void rules_check_victim(const Object *machine) {
+void rules_check_machine_deletion(const Object *machine) {
     REQUIRE(!machine->node || machine->is_named || drains_have_emptied(machine) ||
                 machine->group->is_disturbed,
             "named-victim", "its controller deletes %s, which no decision named", machine->name);

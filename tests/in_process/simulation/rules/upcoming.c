@@ -1,5 +1,5 @@
 /* Cluster API makes no Machine in the place of one that it is deleting, so no node may be expected
- * there. One whose node was never ready is excused, since it has nothing to drain. */
+ * there. A Machine whose node was never ready is exempt, since it has nothing to drain. */
 #include "checks.h"
 
 static const char UPCOMING[] =
@@ -29,11 +29,11 @@ static bool was_in_rollout(const SimGroup *group) {
 }
 
 void upcoming_check(void) {
-    if (readings_saw_change(&world.machines) || readings_saw_change(&world.nodes))
+    if (reads_may_have_missed_change(&world.machines) || reads_may_have_missed_change(&world.nodes))
         return;
     FOR_EACH_GROUP (group)
         REQUIRE(!fleet_has_machines(group) || was_in_rollout(group) ||
-                    readings_saw_change(group->object->shelf) ||
+                    reads_may_have_missed_change(group->object->shelf) ||
                     db_integer(program->db, UPCOMING, BIND_TEXT(":name", group->name)) <=
                         most_upcoming(group, program->visit.read_version),
                 "upcoming", "a node of %s is expected in a place that a Machine still holds",

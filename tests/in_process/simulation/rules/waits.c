@@ -13,7 +13,7 @@ static const char QUOTES_SCHEDULER[] =
     "SELECT 1 FROM waits WHERE subject = 'shop/' || :name AND timed_out AND detail = :message";
 
 /* It was so in the oldest state that the pass may have read, and still is. */
-static bool is_awaited(const Object *machine) {
+static bool must_be_listed(const Object *machine) {
     const json_t *json = object_at(machine, program->visit.started_version);
     if (!json || json != machine->json || machine->group->has_bad_bounds ||
         !group_exists(machine->group))
@@ -21,7 +21,7 @@ static bool is_awaited(const Object *machine) {
     const Object *node = machine->node;
     return is_deleting(json) || (!node && machine->due_at != NEVER) ||
            (node && annotation_of(node->json, DRAIN_KEY) &&
-            annotation_of(object_at(node, readings_of(&world.nodes)->floor), DRAIN_KEY));
+            annotation_of(object_at(node, reads_of(&world.nodes)->floor), DRAIN_KEY));
 }
 
 void waits_check_view(void) {
@@ -30,13 +30,13 @@ void waits_check_view(void) {
          query_next(row);)
         story_fail("waits", "a wait for a %s has no deadline that the flags allow",
                    row_text(row, "wait"));
-    if (readings_saw_change(&world.machines))
+    if (reads_may_have_missed_change(&world.machines))
         return;
     Texts listed = {0};
     for (Query *row = db_query(program->db, LISTED); query_next(row);)
         LIST_PUSH(&world.arena, listed, row_copy(row, "subject", &world.arena));
     for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine)) {
-        if (!is_awaited(machine))
+        if (!must_be_listed(machine))
             continue;
         REQUIRE(texts_contain(listed, machine->name), "waits", "%s is waited for, and not listed",
                 machine->name);

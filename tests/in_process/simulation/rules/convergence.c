@@ -1,8 +1,8 @@
-/* What must come true once the faults have stopped. */
+/* What must eventually hold once the faults have stopped. */
 #include "../scheduler.h"
 #include "checks.h"
 
-#define SHORTFALL(rule, ...) ((Shortfall){rule, arena_format(&world.arena, __VA_ARGS__)})
+#define VIOLATION(rule, ...) ((Violation){rule, arena_format(&world.arena, __VA_ARGS__)})
 
 static const char HAS_OPEN_FAULT[] =
     "SELECT 1 FROM open_faults WHERE node_group LIKE '%/' || :name";
@@ -17,7 +17,7 @@ static int64_t target_of(const SimGroup *group) {
     return group_exists(group) ? replicas_of(group->object->json) : 0;
 }
 
-/* A copy of a group whose template is missing is given its own, and so works. */
+/* A copy has its own template, so it works even if its original's template is missing. */
 static bool may_be_created(const SimGroup *offered) {
     int64_t own = 0;
     FOR_EACH_GROUP (group)
@@ -25,8 +25,8 @@ static bool may_be_created(const SimGroup *offered) {
     return offered->original && own < world.bounds.own_groups && !fleet_cluster_is_paused();
 }
 
-/* A Machine that never goes takes up a place too. */
-static int64_t most_nodes_of(const SimGroup *group) {
+/* A Machine whose deletion never ends takes up a place too. */
+static int64_t places_used_by(const SimGroup *group) {
     int64_t machines = 0;
     for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
         machines += machine->group == group;
@@ -36,53 +36,53 @@ static int64_t most_nodes_of(const SimGroup *group) {
 static bool may_grow(const SimGroup *group) {
     Extent total = {0};
     FOR_EACH (const SimGroup, each, world.groups)
-        extent_add(&total, each, most_nodes_of(each) + (each == group));
+        extent_add(&total, each, places_used_by(each) + (each == group));
     if (!extent_is_within_bounds(total) || rules_may_be_paused(group, GROWS))
         return false;
     return group_exists(group) ? fleet_can_grow(group) && !group->has_bad_bounds &&
-                                     most_nodes_of(group) < group->max_size
+                                     places_used_by(group) < group->max_size
                                : may_be_created(group);
 }
 
-/* A pod that waits, and that a new node of the group has room for. */
-static const Object *find_pod_for(Floor *floor, const SimGroup *group, bool counts_refused) {
-    const Seat *seat = floor_add_node(floor, group);
+/* Returns a pending pod that a new node of the group has room for, or NULL. */
+static const Object *find_pod_for(NodeInfos *infos, const SimGroup *group, bool counts_refused) {
+    const NodeInfo *info = node_infos_add_node(infos, group);
     const Object *pod = first_on(&world.pods);
     while (pod && (pod->node || (pod->workload->is_refused_everywhere && !counts_refused) ||
-                   !floor_fits_pod(floor, seat, pod)))
+                   !scheduler_fits_pod(infos, info, pod)))
         pod = next_after(pod);
-    floor->count--;
+    infos->count--;
     return pod;
 }
 
-static Shortfall find_waiting_pod(Floor *floor) {
+static Violation find_waiting_pod(NodeInfos *infos) {
     FOR_EACH (const SimGroup, group, world.groups) {
-        const Object *pod = find_pod_for(floor, group, false);
+        const Object *pod = find_pod_for(infos, group, false);
         if (pod && may_grow(group))
-            return SHORTFALL("pods-run", "%s waits, and a new node of %s would take it", pod->name,
+            return VIOLATION("pods-run", "%s waits, and a new node of %s would take it", pod->name,
                              text_or(group->name, group->type));
     }
-    return (Shortfall){0};
+    return (Violation){0};
 }
 
-static Shortfall find_unexplained_refusal(Floor *floor) {
+static Violation find_unexplained_refusal(NodeInfos *infos) {
     for (Object *pod = first_on(&world.pods); pod; pod = next_after(pod))
-        FOR_EACH (const Seat, seat, *floor)
-            if (!pod->node && pod->was_refused && !seat->is_closed &&
-                !is_deleting(seat->node->owner->json) && floor_fits_pod(floor, seat, pod) &&
+        FOR_EACH (const NodeInfo, info, *infos)
+            if (!pod->node && pod->was_refused && !info->is_closed &&
+                !is_deleting(info->node->owner->json) && scheduler_fits_pod(infos, info, pod) &&
                 !waits_quote_scheduler(pod))
-                return SHORTFALL(
+                return VIOLATION(
                     "waits", "%s is refused, and the scheduler's message is not listed", pod->name);
-    return (Shortfall){0};
+    return (Violation){0};
 }
 
-static Shortfall find_empty_own_group(Floor *floor) {
+static Violation find_empty_own_group(NodeInfos *infos) {
     FOR_EACH_GROUP (group)
-        if (group->original && !most_nodes_of(group) && !group->min_size &&
+        if (group->original && !places_used_by(group) && !group->min_size &&
             !group->has_bad_bounds && !rules_may_be_paused(group, SHRINKS) &&
-            !find_pod_for(floor, group, true))
-            return SHORTFALL("no-leftovers", "%s is empty, and stays", group->name);
-    return (Shortfall){0};
+            !find_pod_for(infos, group, true))
+            return VIOLATION("no-leftovers", "%s is empty, and stays", group->name);
+    return (Violation){0};
 }
 
 /* A group does not shrink while a Machine in deletion holds a place in its target. That place is
@@ -103,8 +103,8 @@ static bool must_keep_held_place(const SimGroup *group) {
 }
 
 /* Another writer's mark would make the controller delete that Machine instead. It also keeps a
- * pass from giving up the place of one that lingers. */
-static bool may_go(const Object *machine) {
+ * pass from giving up the place of a Machine whose deletion never ends. */
+static bool may_be_removed(const Object *machine) {
     const SimGroup *group = machine->group;
     for (Object *other = first_on(&world.machines); other; other = next_after(other))
         if (other->group == group && other != machine &&
@@ -127,93 +127,93 @@ static bool is_free_to_move(const SimWorkload *workload) {
 }
 
 /* An unneeded node takes no pods, even if something holds its removal back. */
-static bool is_no_destination(const Object *node) {
+static bool takes_no_pods(const Object *node) {
     return is_deleting(node->owner->json) ||
-           (!may_go(node->owner) &&
+           (!may_be_removed(node->owner) &&
             db_integer(program->db, IS_UNNEEDED, BIND_TEXT(":name", node->name)));
 }
 
 /* If one node has room for them all, then no order of placing them can fail. */
-static bool fit_together(Floor floor, size_t from, size_t to) {
-    const Seat leaving = floor.items[from];
-    floor.items[from] = (Seat){leaving.node, leaving.pool};
-    floor.items[to].is_closed |= from != to && is_no_destination(floor.items[to].node);
+static bool fit_together(NodeInfos infos, size_t from, size_t to) {
+    const NodeInfo leaving = infos.items[from];
+    infos.items[from] = (NodeInfo){leaving.node, leaving.pool};
+    infos.items[to].is_closed |= from != to && takes_no_pods(infos.items[to].node);
     FOR_EACH (const SimWorkload, each, world.workloads) {
-        /* A pass may doubt that the webhook will lower a request. */
+        /* A pass need not count on the webhook to lower a request. */
         SimWorkload largest = *each, *workload = &largest;
         largest.millicores = MAX(each->millicores, each->written_millicores);
         for (int64_t i = 0; !workload->is_daemon && i < leaving.pods[workload->index]; i++) {
-            if (floor.items[to].is_closed || !is_free_to_move(each) ||
-                leaving.node->had_pod_forced || !floor_fits(&floor, &floor.items[to], workload))
+            if (infos.items[to].is_closed || !is_free_to_move(each) ||
+                leaving.node->had_pod_forced || !scheduler_fits(&infos, &infos.items[to], workload))
                 return false;
-            seat_add_pods(&floor.items[to], workload, 1);
+            node_info_add_pods(&infos.items[to], workload, 1);
         }
     }
     return true;
 }
 
 /* Which waiting pod took the place of an evicted one depends on when a pass looked. */
-static bool is_refuge(const Object *node) {
+static bool is_kept_for_stranded_pod(const Object *node) {
     return node->took_waiting_pod &&
            db_integer(program->db, HOLDS_STRANDED_POD, BIND_TEXT(":name", node->name));
 }
 
-static Shortfall find_unneeded_node(Floor *floor) {
-    for (size_t from = 0; from < floor->count; from++) {
-        const Seat *seat = &floor->items[from];
-        const int64_t size = seat->node->group->millicores;
-        if (!may_go(seat->node->owner) || is_refuge(seat->node) ||
-            100 * (size - seat->free_millicores) > world.bounds.threshold * size)
+static Violation find_unneeded_node(NodeInfos *infos) {
+    for (size_t from = 0; from < infos->count; from++) {
+        const NodeInfo *info = &infos->items[from];
+        const int64_t size = info->node->group->millicores;
+        if (!may_be_removed(info->node->owner) || is_kept_for_stranded_pod(info->node) ||
+            100 * (size - info->free_millicores) > world.bounds.threshold * size)
             continue;
-        for (size_t to = 0; to < floor->count; to++)
-            if (fit_together(*floor, from, to))
-                return SHORTFALL("nodes-go", "%s is not needed, and stays", seat->node->name);
+        for (size_t to = 0; to < infos->count; to++)
+            if (fit_together(*infos, from, to))
+                return VIOLATION("nodes-go", "%s is not needed, and stays", info->node->name);
     }
-    return (Shortfall){0};
+    return (Violation){0};
 }
 
-static Shortfall find_leftover(Floor *floor) {
+static Violation find_leftover(NodeInfos *infos) {
     for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine)) {
         const json_t *node = machine->node ? machine->node->json : NULL;
         if (machines_never_goes(machine) || !fleet_can_grow(machine->group) ||
             !fleet_can_shrink(machine->group))
             continue; /* deadlines.c judges those */
-        if (!machine->node && may_go(machine))
-            return SHORTFALL("nodes-go", "%s has no node, and stays", machine->name);
+        if (!machine->node && may_be_removed(machine))
+            return VIOLATION("nodes-go", "%s has no node, and stays", machine->name);
         if (annotation_of(machine->json, DECISION_KEY) ||
             (annotation_of(machine->json, DELETE_KEY) && !machine->other_mark_version))
-            return SHORTFALL("no-leftovers", "%s is still marked", machine->name);
+            return VIOLATION("no-leftovers", "%s is still marked", machine->name);
         if (has_taint(node, DELETION_TAINT) || annotation_of(node, DRAIN_KEY) ||
             annotation_of(node, CORDON_KEY) ||
             (node && is_cordoned(node) && !machine->node->has_other_cordon) ||
-            (has_taint(node, CANDIDATE_TAINT) && may_go(machine)))
-            return SHORTFALL("no-leftovers", "%s is still tainted or cordoned", machine->name);
+            (has_taint(node, CANDIDATE_TAINT) && may_be_removed(machine)))
+            return VIOLATION("no-leftovers", "%s is still tainted or cordoned", machine->name);
     }
-    return (Shortfall){0};
+    return (Violation){0};
 }
 
-static Shortfall find_misplaced_fault(Floor *floor) {
+static Violation find_misplaced_fault(NodeInfos *infos) {
     FOR_EACH_GROUP (group)
         if (db_integer(program->db, HAS_OPEN_FAULT, BIND_TEXT(":name", group->name)) !=
             (group->has_bad_bounds || fleet_cluster_is_paused()))
-            return SHORTFALL("fault-recorded", "the record is wrong on whether %s has a fault",
+            return VIOLATION("fault-recorded", "the record is wrong on whether %s has a fault",
                              group->name);
-    return (Shortfall){0};
+    return (Violation){0};
 }
 
-static Shortfall find_late_wait(Floor *floor) {
+static Violation find_late_wait(NodeInfos *infos) {
     const Object *late = deadlines_find_late();
-    return late ? SHORTFALL("deadline", "the wait for %s is late", late->name) : (Shortfall){0};
+    return late ? VIOLATION("deadline", "the wait for %s is late", late->name) : (Violation){0};
 }
 
-Shortfall calm_find_shortfall(void) {
-    static Shortfall (*const FINDERS[])(Floor *) = {
+Violation convergence_find_violation(void) {
+    static Violation (*const FINDERS[])(NodeInfos *) = {
         find_waiting_pod,         find_unneeded_node,   find_leftover, find_empty_own_group,
         find_unexplained_refusal, find_misplaced_fault, find_late_wait};
-    Floor floor;
-    floor_read(&floor, world.version, FLOOR_AS_IT_IS);
-    Shortfall shortfall = {0};
-    for (size_t i = 0; i < COUNT_OF(FINDERS) && !shortfall.rule; i++)
-        shortfall = FINDERS[i](&floor);
-    return shortfall;
+    NodeInfos infos;
+    node_infos_read(&infos, world.version, PODS_AS_THEY_ARE);
+    Violation violation = {0};
+    for (size_t i = 0; i < COUNT_OF(FINDERS) && !violation.rule; i++)
+        violation = FINDERS[i](&infos);
+    return violation;
 }

@@ -3,7 +3,7 @@
 
 /* What the program tolerates, and half a minute for a reply to come. */
 enum {
-    MOST_SKEW_SECONDS = 330
+    MAX_SKEW_SECONDS = 330
 };
 
 static const char TIME_HAS_GONE_BACK[] =
@@ -22,7 +22,7 @@ static const char HAS_OTHER_COST[] =
 static const char EXPECTS_UNORDERED_NODE[] =
     "SELECT 1 FROM group_health WHERE upcoming AND upcoming + ready + unready > target_size";
 
-static const char HAS_UNEARNED_COOLDOWN[] =
+static const char HAS_COOLDOWN_WITHOUT_LIVE_DECISION[] =
     "SELECT 1 FROM running_timers WHERE kind = 'cooldown' AND NOT EXISTS ("
     "    SELECT 1 FROM decision_log JOIN run_log USING (run_id)"
     "    WHERE mode = 'live' AND started_at <= started_unix"
@@ -35,7 +35,7 @@ static const char BACKS_OFF_AT_FIRST_FAILURE[] =
     "    SELECT 1 FROM decisions"
     "    WHERE node_group = backoffs.node_group AND outcome = 'failed' AND run_id < :run_id)";
 
-static void require_patience(int64_t run_id) {
+static void require_no_backoff_for_one_error(int64_t run_id) {
     FOR_EACH_GROUP (group) {
         const Troubles *troubles = &program->visit.troubles[group - world.groups.items];
         REQUIRE(troubles->webhook_errors != 1 || troubles->others ||
@@ -61,14 +61,14 @@ static void require_costs(int64_t run_id) {
                 "prices", "a decision about %s is not costed at its price", group->name);
 }
 
-static void require_no_trace_of_dry_plans(void) {
+static void require_no_effect_of_dry_plans(void) {
     REQUIRE(!db_integer(program->db, EXPECTS_UNORDERED_NODE), "dry-plans",
             "a node is counted as upcoming, though no target holds a place for it");
-    REQUIRE(!db_integer(program->db, HAS_UNEARNED_COOLDOWN), "dry-plans",
+    REQUIRE(!db_integer(program->db, HAS_COOLDOWN_WITHOUT_LIVE_DECISION), "dry-plans",
             "a cooldown runs that no live decision started");
 }
 
-void aftermath_check(int64_t run_id, Ending ending) {
+void after_pass_check(int64_t run_id, Ending ending) {
     const Visit *visit = &program->visit;
     REQUIRE(!db_integer(program->db, TIME_HAS_GONE_BACK), "time",
             "the time of the record has run backwards");
@@ -77,14 +77,14 @@ void aftermath_check(int64_t run_id, Ending ending) {
     if (!run_id)
         return;
     REQUIRE(visit->is_dry ||
-                llabs(visit->started_clock - visit->started_at / SECOND) <= MOST_SKEW_SECONDS,
+                llabs(visit->started_clock - visit->started_at / SECOND) <= MAX_SKEW_SECONDS,
             "time", "a live pass plans by a clock that is far from the server's");
     if (visit->is_dry || program->was_dry)
-        require_no_trace_of_dry_plans();
+        require_no_effect_of_dry_plans();
     program->was_dry = visit->is_dry;
     if (!visit->is_dry)
         upcoming_check();
-    require_patience(run_id);
+    require_no_backoff_for_one_error(run_id);
     if (!visit->is_dry && feature_is_on(FEATURE_PRICES))
         require_costs(run_id);
     if (!visit->is_dry && (ending == ENDING_OK || ending == ENDING_FAILED))
