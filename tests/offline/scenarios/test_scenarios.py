@@ -61,6 +61,7 @@ import pytest
 import yaml
 
 from support import objects
+from support.warm_copy import warm_copy
 
 FOLDER = Path(__file__).parent
 DECISION_KINDS = ["scale-up", "scale-down", "remove-unregistered", "remove-failed", "fix-size"]
@@ -213,12 +214,12 @@ def check_warnings(stderr, expected):
         assert text in stderr
 
 
-def check_findings_are_settled(plimsoll):
+def check_findings_are_settled(db):
     """A pass skips these topics while the fleet is still, so to derive them again must be idle."""
     for topic in ("group", "instance", "standstill", "declaration", "template", "price", "fault"):
-        recorded = plimsoll.rows("SELECT object_id, finding FROM open_findings WHERE topic = ?",
-                                 topic)
-        assert set(recorded) == set(plimsoll.rows(f"SELECT * FROM derive_{topic}s"))
+        recorded = db.execute("SELECT object_id, finding FROM open_findings WHERE topic = ?",
+                              [topic])
+        assert set(recorded) == set(db.execute(f"SELECT * FROM derive_{topic}s"))
 
 
 def minute_after(time):
@@ -254,9 +255,9 @@ def test_scenario(plimsoll, passes):
 
         if "warnings" in step:
             check_warnings(result.stderr, step["warnings"])
-        with plimsoll.reading():
+        with plimsoll.reading() as db:
             for key in step:
                 if key in CHECKS:
                     CHECKS[key](plimsoll, step[key])
-            check_findings_are_settled(plimsoll)
+            check_findings_are_settled(warm_copy(db))
     plimsoll.check_record()
