@@ -1,6 +1,6 @@
 # make         builds build/plimsoll
 # make demo    runs it over an example cluster
-# make test    runs every test but the long forms, which docs/testing.md lists
+# make test    runs every test but the long forms, which docs/internals/testing.md lists
 # make lint    runs the formatter's check, the linters and the type checker
 
 PYTHON ?= /usr/bin/python3
@@ -109,13 +109,13 @@ agreement:
 	@$(MAKE) $(JOBS) --silent servers build/plimsoll build/sanitized/plimsoll build/sanitized/list_fits
 	PLIMSOLL_AGREEMENT_PODS=5000 $(PYTHON) -m pytest tests/with_cluster/agreement -s $(PYTEST_FLAGS)
 
-# PEER=path/to/cluster-autoscaler runs upstream beside Plimsoll. See docs/performance.md.
+# PEER=path/to/cluster-autoscaler runs upstream beside Plimsoll. See docs/internals/performance.md.
 bench:
 	@tools/install-packages build test bench
 	@$(MAKE) $(JOBS) --silent servers build/plimsoll
 	PYTHONPATH=tools $(PYTHON) -m bench build/plimsoll $(if $(PEER),--peer $(PEER)) $(BENCH_FLAGS)
 
-# The webhook under load. See docs/right-sizing.md.
+# The webhook under load. See docs/internals/performance.md.
 bench-webhook:
 	@tools/install-packages build test
 	@$(MAKE) $(JOBS) --silent servers build/plimsoll build/admission_load

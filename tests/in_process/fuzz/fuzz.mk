@@ -1,4 +1,4 @@
-# make fuzz   runs libFuzzer on each target in turn. See docs/faults.md.
+# make fuzz   runs libFuzzer on each target in turn. See docs/internals/testing.md.
 
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/in_process/fuzz/inputs/*))
 FUZZ_SECONDS ?= 600

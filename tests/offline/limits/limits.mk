@@ -1,4 +1,4 @@
-# make limits   the long form of tests/offline/limits, with its figures. See docs/limits.md.
+# make limits   the long form of these tests, with its figures. See docs/internals/performance.md.
 
 .PHONY: limits
 

@@ -1,4 +1,4 @@
-"""Past each limit of docs/limits.md comes a clear refusal, under a cap on memory.
+"""Past each limit of docs/internals/performance.md comes a clear refusal, under a cap on memory.
 
 Input that is streamed has no end here, so only a refusal can end the test. Nothing is timed.
 """

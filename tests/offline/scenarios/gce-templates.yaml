@@ -1,5 +1,5 @@
 # Templates from instance templates and their kube-env. The amounts are worked out separately, from the
-# formulas in docs/gce.md.
+# formulas in docs/guide/gce.md.
 
 - shows: AUTOSCALER_ENV_VARS comes first, and the old variables are recorded as overridden.
   migs:

@@ -1,7 +1,7 @@
 # make controllers MANAGER=FILE MANAGER_CONFIG=FOLDER   runs against Cluster API's own controllers
 #
-# See docs/testing.md. The manager's webhooks listen on every interface, so all of the suite runs in
-# a network namespace that has only loopback.
+# See docs/internals/testing.md. The manager's webhooks listen on every interface, so all of the
+# suite runs in a network namespace that has only loopback.
 
 .PHONY: controllers
 

@@ -15,7 +15,7 @@ WORKERS = "/machinedeployments/workers"
 NO_PATIENCE = "--max-node-provision-time=0s"
 
 
-def is_survey(request):
+def is_node_pod_list(request):
     return request.query.get("fieldSelector", "").startswith("spec.nodeName=")
 
 
@@ -25,10 +25,10 @@ def timeouts(cluster):
 
 
 def test_drain_that_never_gets_to_evict_is_undone(drain, proxy):
-    def answer_with_a_stranger(request):
+    def answer_with_a_new_pod(request):
         drain.api.patch(drain.web, {"metadata": {"labels": {"edit": str(time.time_ns())}}})
         return proxy.forward(request)
-    proxy.on("GET", "/pods", answer_with_a_stranger, when=is_survey)
+    proxy.on("GET", "/pods", answer_with_a_new_pod, when=is_node_pod_list)
     drain.reconcile(kubeconfig=proxy.kubeconfig)
     drain.reconcile_until(lambda: drain.outcomes()[0][1] != "pending", "--max-pod-eviction-time=0s",
                           kubeconfig=proxy.kubeconfig)
@@ -39,7 +39,7 @@ def test_drain_that_never_gets_to_evict_is_undone(drain, proxy):
 
 def test_drain_that_anything_else_holds_up_is_undone_after_one_more_try(drain, proxy):
     drain.api.delete(drain.web)
-    proxy.on("GET", "/pods", refusal(403), when=is_survey)
+    proxy.on("GET", "/pods", refusal(403), when=is_node_pod_list)
     drain.reconcile(kubeconfig=proxy.kubeconfig, status=1)
     assert drain.plimsoll.rows("SELECT unixepoch(deadline) - unixepoch(started_at) FROM waits") == [
         (2 * 60 + 600 + 30 + 2 * 60,)]
@@ -53,7 +53,7 @@ def test_drain_that_anything_else_holds_up_is_undone_after_one_more_try(drain, p
     assert (drain.outcomes(), drain.marks()) == ([("scale-down", "failed", "drain-timeout")], {})
 
 
-def lower_in_vain(drain):
+def lower_replicas_only(drain):
     """The stand-in takes no step after this, as a controller that is down."""
     drain.empty()
     drain.reconcile()
@@ -61,7 +61,7 @@ def lower_in_vain(drain):
 
 
 def test_target_goes_up_before_the_marks_of_a_stalled_removal_come_off(drain, tmp_path):
-    lower_in_vain(drain)
+    lower_replicas_only(drain)
     drain.reconcile(NO_PATIENCE)
     assert (drain.marked_machines(), drain.replicas(drain.workers)) == ([drain.idle], 2)
     drain.reconcile(f"--metrics-file={tmp_path}/metrics.prom")
@@ -136,7 +136,7 @@ def test_first_live_pass_takes_over_no_clock_from_a_dry_run(fleet):
 
 
 def test_stalled_removal_is_taken_back_without_its_record(drain):
-    lower_in_vain(drain)
+    lower_replicas_only(drain)
     for path in drain.plimsoll.folder.glob("plimsoll.db*"):
         path.unlink()
     flags = ("--leader-elect=false", "--scale-down-enabled=false")

@@ -1,6 +1,6 @@
 """One loop, with every feature on, grows a cluster, drains it and empties it.
 
-This is the story. What each feature adds to it, and expects of it, is in support/live_features.py.
+What each feature adds to these steps, and expects after them, is in support/live_features.py.
 """
 from contextlib import ExitStack, contextmanager
 
@@ -19,7 +19,7 @@ class Features:
         self._cluster = cluster
         self._features = [kind(cluster, workers, cleanup) for kind in FEATURES]
 
-    def tell(self, hook, *words):
+    def call(self, hook, *words):
         for feature in self._features:
             getattr(feature, hook)(*words)
 
@@ -28,7 +28,7 @@ class Features:
         theirs = [flag for feature in self._features for flag in feature.flags]
         with Loop(self._cluster, "--scan-interval=1s", *theirs, *flags) as loop:
             loop.await_passes()
-            self.tell("loop_started", loop)
+            self.call("loop_started", loop)
             yield loop
         assert "forbidden" not in loop.log(), "a role falls short"
 
@@ -49,25 +49,25 @@ def test_everything_at_once(managed):
         managed.add_group(workers, SLOW)
 
         with features.loop(PATIENT) as loop:
-            features.tell("before_growth", loop)
+            features.call("before_growth", loop)
             # As written, all six would fit one node. As sized by the webhook, three do.
             web = managed.deploy("web", 6, "100m", NAMESPACE)
             managed.create(budget("web", NAMESPACE, minAvailable=1))
-            features.tell("pods_waiting", loop)
+            features.call("pods_waiting", loop)
             loop.until(lambda: len(managed.hosts("web")) == 6, "web to serve")
             batch = managed.deploy("batch", 1, "7500m")
             loop.until(lambda: managed.hosts("batch"), "batch to serve")
             assert managed.history("workers") == [("scale-up", 2, "done")]
-            features.tell("grown", loop)
+            features.call("grown", loop)
 
-        features.tell("between_loops")
+        features.call("between_loops")
 
         with features.loop() as loop:
             leave_one_pod_on_each_node(managed, web)
             loop.until(lambda: "evict" in dict(managed.actions()), "an eviction")
             loop.until(lambda: managed.hosts("web") == managed.machines_of("workers") * 2,
                        "the drained node to go")
-            features.tell("drained", loop)
+            features.call("drained", loop)
 
             managed.api.delete(web)
             managed.api.delete(batch)
@@ -75,10 +75,10 @@ def test_everything_at_once(managed):
             loop.until(lambda: len(managed.group_names()) == 1, "the group on demand to go")
             loop.await_passes(2)
 
-        features.tell("between_loops")
+        features.call("between_loops")
 
         with features.loop() as loop:
-            features.tell("emptied", loop)
+            features.call("emptied", loop)
 
     assert managed.history("workers")[1:] == [("scale-down", -1, "done")] * 2
     assert (managed.backoffs(), set(managed.run_statuses())) == ({}, {"ok"})

@@ -387,7 +387,7 @@ class TestShrinking:
         assert (lost.size, lost.staying(), short.size) == (1, ["pool-a-1"], 1)
         assert sorted(row[0] for row in fleet.outcomes()) == ["fix-size", "remove-unregistered"]
 
-    def test_a_last_look_spares_a_group_whose_mark_was_taken_off(self, fleet, cloud):
+    def test_a_final_check_keeps_a_group_whose_mark_was_taken_off(self, fleet, cloud):
         def unmark(request):
             mig.resource["description"] = "ours now"
             return cloud.usual_answer(request)
@@ -399,7 +399,7 @@ class TestShrinking:
         assert fleet.outcomes() == [("delete-group", "abandoned", "group-changed")]
         assert cloud.writes() == []
 
-    def test_a_last_look_spares_instances_that_have_come_after_all(self, fleet, cloud):
+    def test_a_final_check_keeps_instances_that_have_come_after_all(self, fleet, cloud):
         def recover(mig, name):
             def answer(request):
                 mig.put(name)

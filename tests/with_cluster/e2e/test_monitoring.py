@@ -26,10 +26,10 @@ class Watcher:
         self.cluster = cluster
         cluster.api.delete(STATUS_MAP)
         self.known = set()
-        self.news()
+        self.new_events()
         cluster.flags += ("--metrics-file=plimsoll.prom",)
 
-    def news(self):
+    def new_events(self):
         """The (object, type, reason, message) of each since the last call, sorted."""
         events = [each for each in self.cluster.api.items("v1", "Event")
                   if each["source"].get("component") == "cluster-autoscaler"
@@ -39,7 +39,7 @@ class Watcher:
                        each["type"], each["reason"], each["message"]) for each in events)
 
     def reasons(self):
-        return [(name, reason) for name, _, reason, _ in self.news()]
+        return [(name, reason) for name, _, reason, _ in self.new_events()]
 
     def status(self):
         found = self.cluster.api.get(STATUS_MAP)
@@ -64,11 +64,11 @@ def test_a_scale_up(fleet):
                                                   CAPACITY + "gpu-type": "nvidia.com/gpu"}))
     live.add_waiting_pods(fleet.plane, [*pods(3), pod("huge", "64")])
     fleet.reconcile("--dry-run")
-    assert watcher.news() == [] and watcher.metrics()("scaled_up_nodes_total") == 0
+    assert watcher.new_events() == [] and watcher.metrics()("scaled_up_nodes_total") == 0
 
     assert fleet.reconcile().stderr == ""
     sizes = "to 2 instead of 0 (max: 10)"
-    assert watcher.news() == [
+    assert watcher.new_events() == [
         ("huge", "Normal", "NotTriggerScaleUp", "pod didn't trigger scale-up: 1 Insufficient cpu"),
         ("map", "Normal", "ScaledUpGroup", f"Scale-up: group {WORKERS} size set {sizes}"),
         ("map", "Normal", "ScaledUpGroup", f"Scale-up: setting group {WORKERS} size {sizes}"),
@@ -96,7 +96,7 @@ def test_a_scale_up(fleet):
                         "health": health | bounds}]}
 
     fleet.reconcile("--record-duplicated-events")
-    assert watcher.news() == []
+    assert watcher.new_events() == []
     assert watcher.status()["clusterWide"]["scaleUp"]["lastTransitionTime"] == at
     for name in "scaled_up_nodes_total", "scaled_up_gpu_nodes_total":
         assert watcher.metrics()(name, gpu_resource_name="nvidia.com/gpu", gpu_name="generic") == 2
@@ -109,7 +109,7 @@ def test_a_drain(drain):
         "status": "CandidatesPresent", "candidates": 1}.items()
 
     drain.begin()
-    assert watcher.news() == [
+    assert watcher.new_events() == [
         ("map", "Normal", "ScaleDown", f"Scale-down: removing node {idle}, utilization: "
                                        "{0.125 0.0625 0 0 cpu 0.125}, pods to reschedule: web"),
         ("web", "Normal", "ScaleDown", "deleting pod for node scale down"),
@@ -119,7 +119,7 @@ def test_a_drain(drain):
 
     drain.step()
     drain.reconcile()
-    assert watcher.news() == [
+    assert watcher.new_events() == [
         ("map", "Normal", "ScaleDown", f"Scale-down: node {idle} removed with drain"),
         (idle, "Normal", "ScaleDown", "nodes removed by cluster autoscaler")]
     assert watcher.status()["nodeGroups"][0]["health"]["cloudProviderTarget"] == 1
@@ -127,7 +127,7 @@ def test_a_drain(drain):
     drain.step()
     drain.reconcile()
     metrics = watcher.metrics()
-    assert watcher.news() == []
+    assert watcher.new_events() == []
     assert metrics.by("scaled_down_nodes_total", "reason") == {"underutilized": 1}
     assert metrics.by("evicted_pods_total", "eviction_result") == {"succeeded": 1}
 
@@ -136,7 +136,7 @@ def test_a_drain_that_is_given_up(drain, proxy):
     watcher = Watcher(drain)
     proxy.on("POST", "/eviction", refusal(429))
     drain.reconcile(kubeconfig=proxy.kubeconfig)
-    watcher.news()
+    watcher.new_events()
     drain.reconcile_until(lambda: drain.outcomes()[0][1] == "failed", "--max-pod-eviction-time=1s",
                           kubeconfig=proxy.kubeconfig)
     assert watcher.reasons() == [("web", "ScaleDownFailed"), (drain.idle, "ScaleDownFailed")]
@@ -152,7 +152,7 @@ def test_increases_that_fail(fleet, proxy):
     proxy.on("PATCH", "/refused", refusal(403, "over quota"))
     fleet.reconcile("--enforce-node-group-min-size", kubeconfig=proxy.kubeconfig, status=1)
 
-    messages = {reason: message for _, _, reason, message in watcher.news()}
+    messages = {reason: message for _, _, reason, message in watcher.new_events()}
     assert messages.keys() == {"ScaledUpGroup", "FailedToScaleUpGroup", "ScaleUpFailed"}
     assert messages["FailedToScaleUpGroup"].startswith(
         f"Scale-up failed for group {group_id(refused)}: ")
@@ -167,7 +167,7 @@ def test_increases_that_fail(fleet, proxy):
     fleet.reconcile(kubeconfig=proxy.kubeconfig, status=1)
     fleet.reconcile()
     metrics = watcher.metrics()
-    assert watcher.news() == []
+    assert watcher.new_events() == []
     assert metrics.by("errors_total", "type") == {"cloudProviderError": 1, "apiCallError": 1}
     assert metrics.by("failed_scale_ups_total", "reason") == {
         "cloudProviderError": 1, "ProvisioningFailed": 1}

@@ -30,7 +30,7 @@ def record(cluster):
 
 
 @pytest.fixture
-def wanting(fleet):
+def cramped(fleet):
     """The only group has nodes of 100m, and a pod of 600m waits."""
     offer(fleet, TYPES)
     fleet.add_group(group("base", cpu="100m",
@@ -70,56 +70,56 @@ def test_a_group_is_created_for_a_pod_and_goes_with_it(fleet, proxy):
     assert fleet.backoffs() == {}
 
 
-def test_the_copy_is_whole_and_shares_no_machine_with_its_original(wanting):
-    assert wanting.writes_of_pass("--dry-run") == []
-    wanting.reconcile()
-    copy = own_groups(wanting)["one"]
+def test_the_copy_is_whole_and_shares_no_machine_with_its_original(cramped):
+    assert cramped.writes_of_pass("--dry-run") == []
+    cramped.reconcile()
+    copy = own_groups(cramped)["one"]
     name, template = copy["metadata"]["name"], copy["spec"]["template"]
     assert copy["metadata"]["labels"] == {"team": "a", "plimsoll.io/group": name}
     assert copy["spec"]["selector"]["matchLabels"] == template["metadata"]["labels"] == {
         "group": name, "plimsoll.io/group": name}
     assert template["spec"]["bootstrap"] == {"dataSecretName": "join"}
     assert template["spec"]["infrastructureRef"]["name"] == "one"
-    assert wanting.writes_of_pass() == []
+    assert cramped.writes_of_pass() == []
 
 
-def test_a_lost_reply_and_a_lost_file_make_no_second_group(wanting, proxy):
+def test_a_lost_reply_and_a_lost_file_make_no_second_group(cramped, proxy):
     proxy.lose_replies("POST", "/machinedeployments")
-    wanting.reconcile(kubeconfig=proxy.kubeconfig)
-    assert wanting.outcomes() == [("create-group", "done", "found-applied"),
+    cramped.reconcile(kubeconfig=proxy.kubeconfig)
+    assert cramped.outcomes() == [("create-group", "done", "found-applied"),
                                   ("scale-up", "done", "accepted")]
-    for path in wanting.plimsoll.folder.glob("plimsoll.db*"):
+    for path in cramped.plimsoll.folder.glob("plimsoll.db*"):
         path.unlink()
-    assert wanting.writes_of_pass() == []
-    assert replicas_by_type(wanting) == {"one": 1}
+    assert cramped.writes_of_pass() == []
+    assert replicas_by_type(cramped) == {"one": 1}
 
 
 @pytest.mark.parametrize("method, lands, outcomes", [
     ("POST", False, ["abandoned", "abandoned", "done", "done"]),
     ("POST", True, ["done", "abandoned", "done"]),
     ("PATCH", True, ["done", "done"])])
-def test_a_crash_at_any_step_ends_in_one_group_of_one_node(wanting, proxy, method, lands, outcomes):
+def test_a_crash_at_any_step_ends_in_one_group_of_one_node(cramped, proxy, method, lands, outcomes):
     path_end = "/machinedeployments" if method == "POST" else ""
-    with wanting.pass_held_at(proxy, method, path_end) as request:
+    with cramped.pass_held_at(proxy, method, path_end) as request:
         if lands:
             proxy.forward(request)
-    wanting.reconcile()
-    assert replicas_by_type(wanting) == {"one": 1}
-    assert [outcome for _, outcome in record(wanting)] == outcomes
+    cramped.reconcile()
+    assert replicas_by_type(cramped) == {"one": 1}
+    assert [outcome for _, outcome in record(cramped)] == outcomes
 
 
-def test_a_type_that_cannot_be_created_is_backed_off_and_the_next_is_tried(wanting, proxy):
-    offer(wanting, TYPES + "two,base,two,2,32Gi\n")
+def test_a_type_that_cannot_be_created_is_backed_off_and_the_next_is_tried(cramped, proxy):
+    offer(cramped, TYPES + "two,base,two,2,32Gi\n")
     proxy.on("POST", "/machinedeployments", refusal(403, "denied by policy"), times=1)
-    assert "denied by policy" in wanting.reconcile(kubeconfig=proxy.kubeconfig, status=1).stderr
-    assert replicas_by_type(wanting) == {"two": 1}
-    assert [name.split("-")[1] for name in wanting.backoffs()] == ["one"]
+    assert "denied by policy" in cramped.reconcile(kubeconfig=proxy.kubeconfig, status=1).stderr
+    assert replicas_by_type(cramped) == {"two": 1}
+    assert [name.split("-")[1] for name in cramped.backoffs()] == ["one"]
 
 
-def test_one_error_of_a_webhook_does_not_keep_a_group_from_being_created(wanting, proxy):
+def test_one_error_of_a_webhook_does_not_keep_a_group_from_being_created(cramped, proxy):
     proxy.on("POST", "/machinedeployments", refusal(500, "failed calling webhook"), times=1)
-    wanting.reconcile(kubeconfig=proxy.kubeconfig)
-    assert (sum(replicas_by_type(wanting).values()), wanting.backoffs()) == (1, {})
+    cramped.reconcile(kubeconfig=proxy.kubeconfig)
+    assert (sum(replicas_by_type(cramped).values()), cramped.backoffs()) == (1, {})
 
 
 def test_a_group_that_someone_grows_meanwhile_is_not_deleted(fleet, proxy):
@@ -133,18 +133,18 @@ def test_a_group_that_someone_grows_meanwhile_is_not_deleted(fleet, proxy):
     assert fleet.replicas(ours) == 1
 
 
-def test_a_pause_stops_a_pass_between_the_steps_and_covers_copies(wanting, proxy):
-    wanting.reconcile("--dry-run")
-    wanting.plimsoll.run("pause", "--reason=r", "--group=base", status=1)  # only recorded so far
-    assert [write[1] for write in wanting.writes_of_pass()] == ["configmaps"]
-    wanting.plimsoll.run("resume")
-    proxy.before("POST", "/machinedeployments", lambda: wanting.plimsoll.run("pause", "--reason=r"))
-    wanting.reconcile(kubeconfig=proxy.kubeconfig)
-    assert wanting.outcomes()[-1] == ("scale-up", "abandoned", "paused")
-    wanting.plimsoll.run("resume")
-    wanting.reconcile()
-    wanting.reconcile()
-    assert "scale-up of MachineDeployment/fleet/plimsoll-one-" in wanting.plimsoll.run(
+def test_a_pause_stops_a_pass_between_the_steps_and_covers_copies(cramped, proxy):
+    cramped.reconcile("--dry-run")
+    cramped.plimsoll.run("pause", "--reason=r", "--group=base", status=1)  # only recorded so far
+    assert [write[1] for write in cramped.writes_of_pass()] == ["configmaps"]
+    cramped.plimsoll.run("resume")
+    proxy.before("POST", "/machinedeployments", lambda: cramped.plimsoll.run("pause", "--reason=r"))
+    cramped.reconcile(kubeconfig=proxy.kubeconfig)
+    assert cramped.outcomes()[-1] == ("scale-up", "abandoned", "paused")
+    cramped.plimsoll.run("resume")
+    cramped.reconcile()
+    cramped.reconcile()
+    assert "scale-up of MachineDeployment/fleet/plimsoll-one-" in cramped.plimsoll.run(
         "why", "pod", "web").stdout
 
 

@@ -39,7 +39,7 @@ def test_a_pause_outlives_the_file(drain):
     drain.begin()
 
 
-def test_a_pass_mends_the_copy_when_the_command_could_not(drain):
+def test_a_pass_repairs_the_copy_when_the_command_could_not(drain):
     drain.reconcile("--scale-down-enabled=false")
     assert "until the next live pass" in drain.plimsoll.run("pause", "--reason=r").stderr
     assert drain.writes_of_pass("--dry-run") == []

@@ -32,15 +32,15 @@ def test_drain_from_taint_to_confirmation(drain):
     assert drain.actions() == [("taint", idle), ("evict", "default/web"), ("remove", idle),
                                ("confirm", idle)]
 
-    def is_survey(event):
+    def is_node_pod_list(event):
         return f"spec.nodeName={idle}" in event["requestURI"].replace("%3D", "=")
     assert not any("resourceVersion" in event["requestURI"]
-                   for event in filter(is_survey, requests())), "a survey is a consistent read"
+                   for event in filter(is_node_pod_list, requests())), "a consistent read"
     assert [step for event in requests()
-            for step in (["survey"] if is_survey(event) else writes([event]))] == [
-        ("patch", "nodes", idle), "survey", ("create", "eviction", "web"), "survey",
-        "survey",
-        "survey", ("patch", "machines", idle), ("patch", "machinedeployments", "workers")]
+            for step in (["list"] if is_node_pod_list(event) else writes([event]))] == [
+        ("patch", "nodes", idle), "list", ("create", "eviction", "web"), "list",
+        "list",
+        "list", ("patch", "machines", idle), ("patch", "machinedeployments", "workers")]
 
 
 def test_pause_after_the_taint_can_span_passes(drain):

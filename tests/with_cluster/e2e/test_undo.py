@@ -25,7 +25,7 @@ def assert_cools_down(drain):
     assert len(drain.decisions()) == 1
 
 
-def is_survey(request):
+def is_node_pod_list(request):
     return request.query.get("fieldSelector", "").startswith("spec.nodeName=")
 
 
@@ -69,7 +69,7 @@ def test_blocking_pod_lands_between_plan_and_drain(drain, proxy, already_empty):
     if already_empty:
         drain.empty()
     proxy.before("GET", "/pods", lambda: drain.run_pod("bare", drain.idle, owner=None),
-                 when=is_survey)
+                 when=is_node_pod_list)
     drain.reconcile(kubeconfig=proxy.kubeconfig)
     assert proxy.seen("POST", "/eviction") == [] and drain.marked_machines() == []
     drain.reconcile()
@@ -96,7 +96,7 @@ def test_pod_that_takes_the_name_of_the_planned_one_is_not_evicted(drain, proxy)
 
 def test_node_whose_pods_cannot_be_read_again_stays(drain, proxy):
     drain.api.delete(drain.web)
-    proxy.on("GET", "/pods", refusal(403), when=is_survey)
+    proxy.on("GET", "/pods", refusal(403), when=is_node_pod_list)
     drain.reconcile(kubeconfig=proxy.kubeconfig, status=1)
     assert (drain.marked_machines(), drain.replicas(drain.workers)) == ([], 2)
 
@@ -136,9 +136,9 @@ def test_change_between_passes(drain, change, reason):
     (remove_taint, "instance-changed"), (disable_scale_down, "instance-changed"),
     (begin_rollout, "group-changed"), (raise_minimum, "group-changed"),
     (pause_group, "group-changed")])
-def test_change_during_the_last_look_at_the_node(drain, proxy, change, reason):
+def test_change_during_the_final_check_of_the_node(drain, proxy, change, reason):
     drain.api.delete(drain.web)
-    proxy.before("GET", "/pods", lambda: change(drain), when=is_survey)
+    proxy.before("GET", "/pods", lambda: change(drain), when=is_node_pod_list)
     drain.reconcile(kubeconfig=proxy.kubeconfig)
     assert_undone(drain, "abandoned", reason)
 

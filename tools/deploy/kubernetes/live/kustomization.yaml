@@ -1,4 +1,4 @@
-# `plimsoll run`, acting on the cluster. See docs/deploying.md.
+# `plimsoll run`, acting on the cluster. See docs/guide/deploy.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -1,4 +1,4 @@
-# `plimsoll run --dry-run`, with an account that can only read. See docs/deploying.md.
+# `plimsoll run --dry-run`, with an account that can only read. See docs/guide/deploy.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -4,8 +4,8 @@
 #
 # The Service expects a pod labelled app.kubernetes.io/name=plimsoll that runs the webhook on port
 # 8443, with a certificate for plimsoll-webhook.plimsoll.svc. Put that certificate's authority in
-# clientConfig.caBundle, or have it injected: see docs/right-sizing.md. The pod needs the role in
-# kubernetes/roles/shadow/workload.yaml, and changes no pod until its /readyz answers 200.
+# clientConfig.caBundle, or have it injected: see docs/guide/right-sizing.md. The pod needs the
+# role in kubernetes/roles/shadow/workload.yaml, and changes no pod until its /readyz answers 200.
 apiVersion: v1
 kind: Service
 metadata:
