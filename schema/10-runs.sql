@@ -86,8 +86,7 @@ CREATE VIEW decisions AS
 --   decision_id: Counts from 1.
 --   run_id: The pass that decided.
 --   decided_at: When that pass started.
---   kind: `scale-up`, `scale-down`, `remove-unregistered`, `remove-failed`, `fix-size`,
---     `create-group` or `delete-group`.
+--   kind: One of `decision_kinds`.
 --   node_group: The group's ID.
 --   node: Of a removal: the node, or the instance if it has none.
 --   delta: The signed change of the target size.
@@ -99,11 +98,15 @@ CREATE VIEW decisions AS
 --   target_before: The group's target size before.
 --   uid: Travels with the write to the provider. NULL in a dry run.
 --   hourly_cost: How it changes the cost of an hour, at the price of the time; NULL without one.
+--   subject_role, subject: What it is about, such as `node` or `group`, and its name.
+--   evicts: 1 if it moves pods to other nodes.
+--   follows: The decision that had to be done first, as a `create-group` is before its `scale-up`.
+--   facts, outcome_facts: What `detail` and `outcome_detail` say, as JSON. See the view `facts`.
 SELECT decision.decision_id,
        decision.run_id,
        datetime(run.started_at, 'unixepoch') AS decided_at,
        decision.kind,
-       decision.node_group,
+       nullif(decision.node_group, '') AS node_group,
        decision.node,
        decision.delta,
        decision.reason,
@@ -119,7 +122,16 @@ SELECT decision.decision_id,
                       <= decision.run_id, NULL, body ->> 'price')
            FROM finding_log AS price CROSS JOIN document_log USING (document_id)
            WHERE topic = 'price' AND object_id = decision.group_id AND first_run <= decision.run_id
-           ORDER BY finding_id DESC) AS hourly_cost
+           ORDER BY finding_id DESC) AS hourly_cost,
+       -- Before format 11 these were not stored.
+       coalesce(subject_role, CASE WHEN decision.node IS NULL THEN 'group'
+                                   WHEN decision.kind = 'scale-down' THEN 'node' ELSE 'machine' END)
+           AS subject_role,
+       coalesce(subject_name, decision.node, decision.node_group) AS subject,
+       coalesce(evicts, decision.reason = 'pods-fit-elsewhere') AS evicts,
+       follows,
+       decision.facts,
+       outcome.facts AS outcome_facts
 FROM decision_log AS decision
 JOIN run_log AS run USING (run_id)
 LEFT JOIN outcome_log AS outcome USING (decision_id);
@@ -133,7 +145,8 @@ CREATE VIEW expander_steps AS
 --   score: NULL if the expander had no opinion of it.
 --   kept: 1 if it went on, and 0 if it lost here.
 --   nodes, pods: How many new nodes it needed, and for how many pods.
-SELECT decision_id, position, expander, node_group, score, kept, nodes, pods
+--   round: A group may win several rounds of one pass. They count from 1 for each decision.
+SELECT decision_id, position, expander, node_group, score, kept, nodes, pods, round
 FROM expander_step_log;
 
 CREATE VIEW actions AS
@@ -142,17 +155,19 @@ CREATE VIEW actions AS
 --   decision_id: NULL for what belongs to no decision, such as a soft taint.
 --   run_id: The pass that acted.
 --   acted_at: When.
---   action: A [step of a removal](scaling.md#a-drain), `soft-taint`, `soft-untaint`, or on
+--   action: A step of a removal (docs/guide/scaling.md#drains), `soft-taint`, `soft-untaint`, or on
 --     GCE `send` and `operation`.
 --   subject: The node, pod or instance.
 --   detail: A sentence.
+--   facts: Of a `miss` or a `refusal`: what `detail` says, as JSON.
 SELECT action_id, decision_id, run_id, datetime(acted_at, 'unixepoch') AS acted_at,
-       action, subject, detail
+       action, subject, detail, facts
 FROM action_log;
 
 CREATE VIEW removals AS
 -- Removals that are under way. One stays after its target is lowered, until its instance has gone.
 SELECT decision_id, kind, node_group, node, reason, uid, group_id, instance_id,
+       coalesce(evicts, reason = 'pods-fit-elsewhere') AS evicts, -- NULL before format 11
        outcome IS NOT NULL AS lowered,
        (SELECT started_at FROM run_log WHERE run_id = decision.run_id) AS decided_unix,
        (SELECT min(acted_at) FROM action_log

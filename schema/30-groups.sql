@@ -64,7 +64,9 @@ CREATE VIEW provider_operations AS
 -- `state` is 'running', 'done', 'failed', or 'unknown' if the provider could not be asked.
 SELECT operation.key AS decision_uid,
        operation.value ->> 'state' AS state,
-       operation.value ->> 'detail' AS detail
+       operation.value ->> 'detail' AS detail,
+       operation.value ->> 'error_class' AS error_class,
+       operation.value ->> 'error_code' AS error_code
 FROM objects, json_each(status, '$.operations') AS operation
 WHERE role = 'group';
 

@@ -43,10 +43,10 @@ CREATE VIEW derive_pauses AS
 -- Topic 'pause': each pause, on each group that it holds. A paused group is not copied either.
 SELECT object_id,
        json_object('node_group', scaled.node_group, 'scale_down_only', scale_down_only,
-                   'detail', format('%s paused %s%s%s: %s', coalesce(user, 'someone'),
-                                    iif(scale_down_only, 'scale-down', 'scaling'),
-                                    iif(held.node_group IS NULL, '', ' of the group'),
-                                    ' until ' || (pause ->> 'until'), reason)) AS finding
+                   'facts', json_array(json_object(
+                       'code', iif(scale_down_only, 'scale-down-paused', 'paused'),
+                       'name', coalesce(user, 'someone'), 'node_group', held.node_group,
+                       'until', until_unix, 'message', reason))) AS finding
 FROM open_pauses AS held
 CROSS JOIN node_groups AS scaled
 WHERE coalesce(held.node_group = scaled.node_group, 1)

@@ -29,7 +29,9 @@ SELECT coalesce(owner.node_group, iif(
        machine.spec ->> 'hostname' AS hostname, -- given where no Machine ever names its node
        machine.status ->> 'node' AS node_ref,
        machine.status ->> 'power' AS power,
-       machine.status ->> 'failure' AS failure
+       machine.status ->> 'failure' AS failure,
+       machine.status ->> 'failure_code' AS failure_code,
+       machine.status ->> 'failure_class' AS failure_class
 FROM machines AS machine
 LEFT JOIN sets ON (sets.api_group, sets.kind, sets.namespace, sets.name)
                 = (machine.api_group, owner_kind, machine.namespace, owner_name)
@@ -74,7 +76,7 @@ members AS (
                (SELECT iif(earlier.node IS NULL, since_unix, (SELECT now_unix FROM latest_pass))
                 FROM instances AS earlier WHERE earlier.object_id = machines.object_id),
                created_unix)) AS created_unix,
-           failure, node_ref, power, claimants > 1 AS ambiguous,
+           failure, failure_code, failure_class, node_ref, power, claimants > 1 AS ambiguous,
            -- With no nodeRef to go by: if this cluster has nodes and none is from any group, then
            -- the instances that were running when their group was first seen may serve another.
            CASE power WHEN 'standby' THEN 1
@@ -90,7 +92,7 @@ members AS (
            registered_unix, settled_unix, owner, deleting_unix
     FROM machines LEFT JOIN pairs ON machine_id = object_id
     UNION ALL
-    SELECT object_id, node_group, NULL, created_unix, NULL, NULL, NULL, 0, 0, 0,
+    SELECT object_id, node_group, NULL, created_unix, NULL, NULL, NULL, NULL, NULL, 0, 0, 0,
            node, is_up AND (NOT awaits_gpus OR node_group IN dra_groups),
            created_unix, settled_unix, NULL, NULL
     FROM pool_keys JOIN registered USING (provider_key)),
@@ -171,7 +173,8 @@ SELECT object_id,
            json_object('node_group', node_group, 'machine', name, 'node', node, 'state', state,
                        'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
                        'had_node', node_ref IS NOT NULL OR is_spared, 'ambiguous', ambiguous),
-           json_object('resumed_unix', nullif(started_unix, registered_unix))),
+           json_object('resumed_unix', nullif(started_unix, registered_unix),
+                       'failure_code', failure_code, 'failure_class', failure_class)),
            CASE WHEN clock_unix IS NOT NULL
                     THEN json_object('awaited_unix', clock_unix, 'owner', owner, 'replaces', replaces)
                 WHEN deleting_unix IS NOT NULL
@@ -185,6 +188,8 @@ SELECT finding ->> 'node_group' AS node_group,
        CAST(finding ->> 'node' AS TEXT) AS node, -- typed, or SQLite cannot index a join with nodes
        finding ->> 'state' AS state,
        finding ->> 'failure' AS failure,
+       finding ->> 'failure_code' AS failure_code,
+       finding ->> 'failure_class' AS failure_class,
        finding ->> 'had_node' AS had_node,     -- its Machine has a nodeRef, or as good as one
        finding ->> 'ambiguous' AS ambiguous,   -- another Machine has the same provider ID
        finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its place

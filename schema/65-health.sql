@@ -25,7 +25,7 @@ members AS (
     FROM vacancies JOIN scaled USING (node_group)
     UNION ALL
     SELECT node_group, 'held' FROM held_places),
-tallies AS (
+totals AS (
     SELECT node_group, min_size, max_size, target_size, paused, config,
            count(*) FILTER (WHERE state = 'ready') AS ready,
            count(*) FILTER (WHERE state = 'unready') AS unready,
@@ -44,7 +44,7 @@ tallies AS (
                AS held
     FROM scaled LEFT JOIN members USING (node_group)
     GROUP BY node_group),
-counts AS (SELECT *, coalesce(target_size, 0) - explained - held AS unexplained FROM tallies)
+counts AS (SELECT *, coalesce(target_size, 0) - explained - held AS unexplained FROM totals)
 SELECT node_group, min_size, max_size, target_size, ready, unready,
        -- A rollout's extra Machine replaces a node, and adds no room. A paused group makes none.
        iif(paused, 0, max(0, min(coming, coalesce(target_size, 0) - ready - unready - suspended)))
@@ -93,7 +93,9 @@ scaled AS MATERIALIZED (SELECT * FROM node_groups, pass),
 -- The latest write to each group, if it is recent enough to be connected with what is seen now.
 writes AS MATERIALIZED (
     SELECT * FROM (
-        SELECT node_group, decision_id, delta, outcome, ending.detail, ending.reason, settled_at,
+        SELECT node_group, decision_id, delta, outcome, ending.reason, settled_at,
+               coalesce(ending.facts, json_array(json_object('code', 'reported', 'message', ending.detail)))
+                   AS facts,
                decision_log.reason AS purpose,
                ending.run_id AS settled_run,
                coalesce((SELECT target_size FROM action_log
@@ -107,14 +109,17 @@ writes AS MATERIALIZED (
         WHERE settled_at >= (SELECT min(coalesce(last_unix, now_unix), now_unix - 3600) FROM pass)
           AND ((outcome = 'done' AND delta <> 0) OR (outcome = 'failed' AND delta > 0)))
     WHERE age = 1)
-SELECT node_group, 'create-error' AS reason, format('%s failed: %s', machine, failure) AS detail,
+SELECT node_group, 'create-error' AS reason,
+       json_array(json_object('code', 'instance-failed', 'instance', machine, 'message', failure,
+                              'error_code', failure_code, 'error_class', failure_class)) AS facts,
        NULL AS decision_id
 FROM instances, pass
 WHERE state = 'failed' AND first_run = run_id
 UNION ALL
 -- An instance within the minimum says nothing of the next increase, unless one of ours ordered it.
 -- The minute allows for the server's clock.
-SELECT node_group, 'provision-timeout', format('%s did not become a node in time', machine), NULL
+SELECT node_group, 'provision-timeout',
+       json_array(json_object('code', 'instance-late', 'instance', machine)), NULL
 FROM instances JOIN scaled USING (node_group)
 WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix
   AND (target_size > min_size OR EXISTS (
@@ -122,16 +127,16 @@ WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix
       WHERE settled_at BETWEEN since_unix - provision_seconds AND since_unix + 60
         AND decision.node_group = scaled.node_group AND kind = 'scale-up' AND outcome = 'done'))
 UNION ALL
-SELECT node_group, 'provision-timeout', format('the node %s did not become ready in time', node), NULL
+SELECT node_group, 'provision-timeout', json_array(json_object('code', 'node-late', 'node', node)), NULL
 FROM instances, pass
 WHERE state = 'unready' AND due_unix BETWEEN last_unix + 1 AND now_unix
 UNION ALL
-SELECT node_group, 'provision-timeout', 'no instance came for a place in its target', NULL
+SELECT node_group, 'provision-timeout', json_array(json_object('code', 'no-instance-came')), NULL
 FROM vacancies JOIN scaled USING (node_group)
 WHERE since_unix + provision_seconds BETWEEN last_unix + 1 AND now_unix AND NOT paused
 UNION ALL
 -- A server that is unavailable says nothing of the group, until it has been so for a minute.
-SELECT node_group, 'write-failed', detail, decision_id
+SELECT node_group, 'write-failed', facts, decision_id
 FROM writes
 WHERE outcome = 'failed' AND (reason <> 'provider-unavailable' OR (
     SELECT earlier.reason FROM outcome_log AS earlier CROSS JOIN decision_log USING (decision_id)
@@ -140,14 +145,14 @@ WHERE outcome = 'failed' AND (reason <> 'provider-unavailable' OR (
       AND (earlier.settled_at <= writes.settled_at - 60 OR earlier.outcome = 'done')
     ORDER BY earlier.settled_at DESC, decision_id DESC) = 'provider-unavailable')
 UNION ALL
-SELECT node_group, 'removal-timeout', 'its controller did not delete a Machine in time', decision_id
+SELECT node_group, 'removal-timeout', json_array(json_object('code', 'deletion-late')), decision_id
 FROM writes
 WHERE outcome = 'done' AND purpose = 'removal-timeout'
 UNION ALL
 SELECT node_group, 'replicas-reset',
-       format('%s set replicas to %d after Plimsoll had set %d',
-              coalesce('the field manager ' || (status ->> 'replicas_manager'), 'another writer'),
-              target_size, target_after),
+       json_array(json_object('code', iif(status ->> 'replicas_manager' IS NULL, 'reset', 'reset-by-manager'),
+                              'name', status ->> 'replicas_manager', 'count', target_size,
+                              'needed', target_after)),
        decision_id
 FROM writes JOIN scaled USING (node_group)
 WHERE outcome = 'done' AND sign(target_size - target_after) = -sign(delta)
@@ -159,14 +164,16 @@ CREATE VIEW derive_backoffs AS
 WITH earlier AS MATERIALIZED (
     SELECT backoffs.* FROM backoffs, latest_pass
     WHERE now_unix < failed_unix + (config ->> 'node-group-backoff-reset-timeout')),
+-- Of several, a failed write comes first, and then an instance that failed before one that is late.
 failures AS MATERIALIZED (
-    SELECT node_group, failure.reason, min(failure.detail) AS detail, failure.decision_id
+    SELECT node_group, failure.reason, facts, failure.decision_id,
+           min(format('%d %s %s', failure.decision_id IS NULL, failure.reason, facts))
     FROM group_failures AS failure LEFT JOIN backoffs USING (node_group)
     WHERE failure.decision_id IS NULL OR failure.decision_id > coalesce(backoffs.decision_id, 0)
     GROUP BY node_group)
 SELECT object_id,
        iif(failures.reason IS NULL, earlier.finding, json_object(
-           'node_group', node_group, 'reason', failures.reason, 'detail', failures.detail,
+           'node_group', node_group, 'reason', failures.reason, 'facts', json(failures.facts),
            'failed_unix', now_unix, 'decision_id', coalesce(failures.decision_id, earlier.decision_id),
            'seconds', CASE WHEN seconds IS NULL THEN config ->> 'initial-node-group-backoff-duration'
                            WHEN now_unix < failed_unix + seconds THEN seconds

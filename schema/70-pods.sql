@@ -45,13 +45,13 @@ dra_resources AS MATERIALIZED (
                       WHERE field IN (resource, 'allocatable:' || resource) AND status = 'used'
                         AND value > 0)),
 -- In two parts, so that placed pods are looked through only while some node is drained.
-homeless AS (
+unplaced AS (
     SELECT * FROM pods WHERE node IS NULL
     UNION ALL
     SELECT pods.* FROM (SELECT 1 FROM drained LIMIT 1) CROSS JOIN pods WHERE node IN drained),
 waiting AS (
-    SELECT homeless.*, priority, expendable, born.created_at, seen.started_at AS seen_unix
-    FROM homeless
+    SELECT unplaced.*, priority, expendable, born.created_at, seen.started_at AS seen_unix
+    FROM unplaced
     CROSS JOIN pod_specs USING (spec_id)
     CROSS JOIN object_log AS born USING (object_id)
     CROSS JOIN run_log AS seen USING (run_id)
@@ -107,13 +107,15 @@ CREATE VIEW pod_verdicts AS
 --   node_group: The group that helps, or cannot.
 --   reason, detail: Why.
 --   first_run, last_run: The runs through which it held.
+--   facts: What `detail` says, as JSON.
 SELECT namespace || '/' || name AS pod,
        finding ->> 'verdict' AS verdict,
        cause.value ->> 'node_group' AS node_group,
        cause.value ->> 'reason' AS reason,
        cause.value ->> 'detail' AS detail,
        first_run,
-       last_run
+       last_run,
+       cause.value -> 'facts' AS facts
 FROM findings
 JOIN object_log USING (object_id), json_each(finding, '$.causes') AS cause
 WHERE topic = 'pod';

@@ -40,7 +40,7 @@ SELECT object_id,
 FROM promised;
 
 CREATE VIEW distrusted_pods AS
--- The pods whose promise was broken, as the planner left them. See src/plan/distrust.c.
+-- The pods whose promise was broken, as the planner left them. See src/plan/scale_up/trial.c.
 SELECT object_id, pod, node, namespace, metadata_id, spec_id, status ->> 'message' AS message,
        finding ->> 'stage' AS stage,
        finding ->> 'since_unix' AS since_unix,

@@ -9,6 +9,7 @@ CREATE VIEW node_verdicts AS
 --   first_run, last_run: The runs through which it held.
 --   pod: The pod that keeps it, if one does.
 --   workload: That pod's controller, as `Kind/namespace/name`.
+--   facts: What `detail` says, as JSON.
 SELECT name AS node,
        finding ->> 'node_group' AS node_group,
        finding ->> 'verdict' AS verdict,
@@ -17,7 +18,8 @@ SELECT name AS node,
        first_run,
        last_run,
        finding ->> 'pod' AS pod,
-       finding ->> 'workload' AS workload
+       finding ->> 'workload' AS workload,
+       finding -> 'facts' AS facts
 FROM findings
 JOIN object_log USING (object_id)
 WHERE topic = 'node';
@@ -37,7 +39,7 @@ CREATE VIEW derive_displaced AS
 WITH drained AS MATERIALIZED (
     SELECT decision_id, node AS name,
            (SELECT object_id FROM nodes WHERE node = removals.node) AS node_id
-    FROM removals WHERE reason = 'pods-fit-elsewhere' AND NOT lowered)
+    FROM removals WHERE evicts AND NOT lowered)
 SELECT node_id AS object_id,
        json_object('decision_id', decision_id, 'node', node, 'pod', pod,
                    'namespace', namespace, 'owner', metadata -> 'owner') AS finding
@@ -87,7 +89,7 @@ CREATE VIEW drain_hold_length AS SELECT 86400 AS drain_hold_seconds;
 CREATE VIEW drain_holds AS
 -- The nodes whose drain would likely go as an earlier one did, and evict the same pods at every turn.
 -- A pod that tolerates the taint, or names its node, may be put back.
-SELECT node, 'pod-returned' AS reason, 'a pod came back to it during a drain' AS cause,
+SELECT node, json_object('code', 'pod-came-back') AS fact,
        settled_at + drain_hold_seconds AS until_unix, NULL AS pod_id
 FROM drain_hold_length CROSS JOIN outcome_log CROSS JOIN decision_log USING (decision_id)
 WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
@@ -95,7 +97,7 @@ WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
   AND instance_id IN (SELECT object_id FROM current_objects WHERE role = 'machine')
 UNION ALL
 -- Pods are not evicted again for a controller that has not deleted a Machine since it last failed to.
-SELECT instances.node, 'removal-timeout', 'its group''s controller did not carry out a removal',
+SELECT instances.node, json_object('code', 'earlier-removal-failed'),
        settled_at + drain_hold_seconds, NULL
 FROM drain_hold_length CROSS JOIN outcome_log CROSS JOIN decision_log AS undoing USING (decision_id)
 CROSS JOIN instances USING (node_group)
@@ -105,19 +107,18 @@ WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
                   WHERE later.decision_id > undoing.decision_id
                     AND later.node_group = undoing.node_group AND action = 'confirm')
 UNION ALL
--- The scheduler may place pods otherwise than the simulated drain did, and so need a new node.
-SELECT node, 'stranded-pod',
-       format('it came when the drain of %s had left pod %s without a node', finding ->> 'drained', pod),
+-- The scheduler may place pods otherwise than the simulated drain did. A pod then needs a new node,
+-- or returns to the drained one once that is released.
+SELECT node, json_object('code', 'took-stranded-pod', 'pod', pod, 'node', finding ->> 'drained'),
        finding ->> 'until_unix', object_id
 FROM stranded_pods
-WHERE first_run < (SELECT run_id FROM nodes CROSS JOIN object_log USING (object_id)
+WHERE node = finding ->> 'drained'
+   OR first_run < (SELECT run_id FROM nodes CROSS JOIN object_log USING (object_id)
                    WHERE nodes.node = stranded_pods.node);
 
-CREATE VIEW running_timers AS
--- Every clock that is running, or has run out on something that is still there.
+CREATE VIEW cooldowns AS
+-- The delays of scale-down that are running. `node_group` is NULL for one that holds every group.
 WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
-scaled AS MATERIALIZED (SELECT * FROM node_groups),
-members AS MATERIALIZED (SELECT * FROM instances),
 delays (cause, seconds) AS (
     SELECT substr(key, length('scale-down-delay-after-') + 1), value
     FROM pass, json_each(config) WHERE key GLOB 'scale-down-delay-after-*'),
@@ -133,6 +134,17 @@ events AS (
     FROM action_log CROSS JOIN decision_log USING (decision_id)
     WHERE action = 'miss'
       AND acted_at > (SELECT now_unix FROM pass) - (SELECT max(seconds) FROM delays))
+SELECT iif(config ->> 'scale-down-delay-type-local', node_group, NULL) AS node_group,
+       max(at) AS started_unix, max(at) + seconds AS expires_unix, 'scale-down-delay-after-' || cause AS flag
+FROM events JOIN delays USING (cause), pass
+WHERE seconds > 0 AND now_unix < at + seconds
+GROUP BY 1, cause;
+
+CREATE VIEW running_timers AS
+-- Every clock that is running, or has run out on something that is still there.
+WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
+scaled AS MATERIALIZED (SELECT * FROM node_groups),
+members AS MATERIALIZED (SELECT * FROM instances)
 SELECT iif(state = 'ready', 'unneeded', 'unready') AS kind, node_group, node,
        idle.since_unix AS started_unix,
        idle.since_unix + iif(state = 'ready', unneeded_seconds, unready_seconds) AS expires_unix,
@@ -155,11 +167,7 @@ SELECT 'pause', node_group, NULL, since_unix, until_unix,
        format('%s%s: %s', iif(scale_down_only, 'of scale-down, ', ''), 'by ' || user, reason)
 FROM open_pauses
 UNION ALL
-SELECT 'cooldown', iif(config ->> 'scale-down-delay-type-local', node_group, NULL), NULL,
-       max(at), max(at) + seconds, '--scale-down-delay-after-' || cause
-FROM events JOIN delays USING (cause), pass
-WHERE seconds > 0 AND now_unix < at + seconds
-GROUP BY 2, cause;
+SELECT 'cooldown', node_group, NULL, started_unix, expires_unix, '--' || flag FROM cooldowns;
 
 CREATE VIEW timers AS
 -- Public: The clocks that run, as of the last pass, and every pause. A node that is kept for a day

@@ -3,7 +3,7 @@
 
 CREATE VIEW new_outcomes AS
 SELECT decision_id, kind, node_group, group_id, node, target_before, delta,
-       decision.reason, decision.detail, decision.run_id AS decided_run, ending.run_id AS settled_run,
+       decision.reason, decision.facts, decision.run_id AS decided_run, ending.run_id AS settled_run,
        outcome, ending.reason AS outcome_reason, ending.detail AS outcome_detail, settled_at
 FROM telemetry_progress AS progress
 CROSS JOIN outcome_log AS ending
@@ -22,19 +22,16 @@ WHERE outcome = 'failed' AND action IN ('evict', 'refusal')
 GROUP BY decision_id, subject HAVING min(action = 'refusal');
 
 CREATE VIEW coded_backoffs AS
--- Each group's last failure, with the code that Cluster Autoscaler has for it. That of an instance
--- on GCE starts its failure, as in "pool-a-x1 failed: QUOTA_EXCEEDED (out-of-resources): ...".
-SELECT node_group, object_id, first_run, reason, detail, failure, failed_unix, seconds,
-       CASE WHEN reason = 'provision-timeout' THEN 'timeout'
-            WHEN reason <> 'create-error' THEN 'cloudProviderError'
-            WHEN (SELECT config ->> 'cloud-provider' FROM latest_pass) = 'gce'
-                THEN substr(failure, 1, instr(failure, ' (') - 1)
-            ELSE 'ProvisioningFailed' END AS code
-FROM (SELECT *, substr(detail, instr(detail, ' failed: ') + length(' failed: ')) AS failure
-      FROM (SELECT finding ->> 'node_group' AS node_group, finding ->> 'reason' AS reason,
-                   finding ->> 'detail' AS detail, finding ->> 'failed_unix' AS failed_unix,
-                   finding ->> 'seconds' AS seconds, object_id, first_run
-            FROM open_findings WHERE topic = 'backoff'));
+-- Each group's last failure, with the code that Cluster Autoscaler has for it.
+SELECT finding ->> 'node_group' AS node_group, object_id, first_run,
+       finding ->> 'reason' AS reason, finding ->> 'detail' AS detail,
+       finding ->> '$.facts[0].message' AS failure, finding ->> '$.facts[0].error_class' AS error_class,
+       finding ->> 'failed_unix' AS failed_unix, finding ->> 'seconds' AS seconds,
+       CASE finding ->> 'reason'
+           WHEN 'provision-timeout' THEN 'timeout'
+           WHEN 'create-error' THEN coalesce(finding ->> '$.facts[0].error_code', 'ProvisioningFailed')
+           ELSE 'cloudProviderError' END AS code
+FROM open_findings WHERE topic = 'backoff';
 
 CREATE VIEW new_shortfalls AS
 -- Nodes that a live pass has found not to be coming.

@@ -1,5 +1,5 @@
-# Writes the views by which a database describes itself. Its input is src/model/topics.def,
-# src/model/roles.def and schema/*.sql, where a public view starts like this:
+# Writes the views by which a database describes itself. Its input is the .def tables of
+# src/model, and schema/*.sql, where a public view starts like this:
 #
 #     CREATE VIEW readings AS
 #     -- Public: What the view is. A line that is indented by four more
@@ -29,8 +29,26 @@ function end_entry(    colon, names, count, i) {
     entry = ""
 }
 
-/^(TOPIC|KEY|ROLE)\(/ {
-    split($0, part, "\"") # the strings are the even parts
+/^[A-Z_]+\(/ {
+    gsub(/\\"/, "\001")
+    parts = split($0, part, "\"") # the strings are the even parts
+    gsub(/\001/, "\"", part[parts - 1])
+}
+/^REASON\(/ {
+    add_row("reasons", quote(part[2]) ", " quote(part[4]))
+}
+/^DECISION_KIND\(/ {
+    add_row("decision_kinds", quote(part[2]) ", " quote(part[4]))
+}
+/^VERDICT\(/ {
+    add_row("verdicts", quote(part[2]) ", " quote(part[4]) ", " quote(part[6]))
+}
+/^FACT\(/ {
+    add_row("facts", quote(part[2]) ", " quote(part[6]))
+}
+/^FIELD\(/ {
+    split(part[1], word, ", ")
+    add_row("fact_fields", quote(word[2]) ", " quote(part[2]))
 }
 /^TOPIC\(/ {
     topic = quote(part[2])

@@ -35,7 +35,7 @@ void act_settle(Db *db, const Run *run);
 bool act_on_sizes(Actor *actor, const Plan *plan);
 
 /* Brings the order's group into line with what came of it. */
-void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome);
+void act_follow_order(Arena *arena, Cluster *cluster, const Order *order, Outcome outcome);
 
 /* Unmarks the instances that are to stay, and then takes each removal as far as it can go without
  * a long wait. */

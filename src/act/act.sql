@@ -1,18 +1,18 @@
 -- name: add_outcome
-INSERT INTO outcome_log VALUES (:decision_id, :run_id, :now, :outcome, :reason, :detail);
+INSERT INTO outcome_log VALUES (:decision_id, :run_id, :now, :outcome, :reason, :detail, :facts);
 
 -- name: add_action
 INSERT INTO action_log (decision_id, run_id, acted_at, action, subject, detail, target_size,
-                        generation)
-VALUES (:decision_id, :run_id, :now, :action, :subject, :detail, :target_size, :generation);
+                        generation, facts)
+VALUES (:decision_id, :run_id, :now, :action, :subject, :detail, :target_size, :generation, :facts);
 
--- name: settle_decisions
+-- name: judge_open_decisions
 -- A missing ID proves nothing, since another writer can erase it, so the size is evidence too.
 -- Either way the pass plans from the size that it sees, and so changes nothing twice. A removal
 -- whose write was never sent, or plainly did not land, stays open while its instance is there.
 -- Where the provider has an operation for the write, that is better evidence than any size.
 WITH judged AS (
-    SELECT decision.decision_id, operation.detail AS operation_detail,
+    SELECT decision.decision_id, operation.detail, operation.error_class, operation.error_code,
            CASE WHEN operation.state IN ('done', 'failed') THEN 'operation-' || operation.state
                 WHEN operation.state = 'running' AND instance_id IS NOT NULL
                      AND instance_id NOT IN (SELECT object_id FROM current_objects
@@ -45,24 +45,21 @@ WITH judged AS (
                        = ('group', planned.api_group, planned.kind, planned.namespace, planned.name)
                      AND (objects.object_id = group_id OR planned.uid IS NULL)
     LEFT JOIN provider_operations AS operation ON operation.decision_uid = decision.uid),
-meanings (evidence, outcome, reason, detail) AS (
-    VALUES ('marked', 'done', 'found-applied',
-            'its pass saw no reply, but the group bears the decision''s ID'),
-           ('sized', 'done', 'found-applied',
-            'its pass saw no reply, but the group has the size that was asked for'),
-           ('untouched', 'abandoned', 'not-applied',
-            'its pass saw no reply, and the group still has its old size'),
-           ('changed', 'abandoned', 'group-changed',
-            'its pass saw no reply, and the group has changed or gone since'),
-           ('gone', 'abandoned', 'instance-changed', 'someone else deleted its Machine'),
-           ('created', 'done', 'found-applied', 'its pass saw no reply, but the group exists'),
-           ('not-created', 'abandoned', 'not-applied', 'its pass saw no reply, and there is no such group'),
-           ('deleted', 'done', 'found-applied', 'its pass saw no reply, but the group has gone'),
-           ('not-deleted', 'abandoned', 'not-applied', 'its pass saw no reply, and the group is still there'),
-           ('operation-done', 'done', 'found-applied', NULL),
-           ('operation-failed', 'failed', 'write-failed', NULL))
-INSERT INTO outcome_log
-SELECT decision_id, :run_id, :now, outcome, reason, coalesce(detail, operation_detail)
+meanings (evidence, outcome, reason, code) AS (
+    VALUES ('marked', 'done', NULL, 'found-id'),
+           ('sized', 'done', NULL, 'found-new-size'),
+           ('untouched', 'abandoned', NULL, 'found-old-size'),
+           ('changed', 'abandoned', NULL, 'found-changed'),
+           ('gone', 'abandoned', NULL, 'found-instance-gone'),
+           ('created', 'done', NULL, 'found-created'),
+           ('not-created', 'abandoned', NULL, 'found-not-created'),
+           ('deleted', 'done', NULL, 'found-deleted'),
+           ('not-deleted', 'abandoned', NULL, 'found-not-deleted'),
+           ('operation-done', 'done', 'found-applied', 'reported'),
+           ('operation-failed', 'failed', 'write-failed', 'reported'))
+SELECT decision_id, outcome, reason,
+       json_array(json_object('code', code, 'message', detail, 'error_class', error_class,
+                              'error_code', error_code)) AS facts
 FROM judged JOIN meanings USING (evidence);
 
 -- name: confirm_removals

@@ -105,7 +105,9 @@ bool evict_pods(Actor *actor, int64_t decision_id, const Survey *survey, Pods po
             any_went = true;
             continue;
         }
-        journal_action(actor, decision_id, "refusal", name, error.message);
+        journal_setback(actor, decision_id, "refusal", name,
+                        CAUSE(actor->arena, FACT_REPORTED, .message = error.message,
+                              .http_status = kube_last_status(actor->client)));
         /* A budget that says "not now" is the API working as it should. */
         if (kube_last_status(actor->client) != HTTP_TOO_MANY_REQUESTS)
             log_warning("%s", error.message);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/reasons.h"
 #include "sql.h"
+#include "store/plans.h"
 
 bool journal_is_halted(const Actor *actor) {
     return actor->is_stopped || *actor->lease_is_lost || (actor->signal && *actor->signal);
@@ -31,11 +32,11 @@ static void check(Actor *actor) {
 }
 
 static void add_action(Actor *actor, int64_t decision_id, const char *action, const char *subject,
-                       const char *detail, const Group *group) {
+                       const char *detail, const char *facts, const Group *group) {
     db_run(actor->db, SQL_ADD_ACTION, BIND_INTEGER_IF(":decision_id", decision_id, decision_id),
            BIND_INTEGER(":run_id", actor->run->id), BIND_INTEGER(":now", journal_now(actor)),
            BIND_TEXT(":action", action), BIND_TEXT(":subject", subject),
-           BIND_TEXT(":detail", detail),
+           BIND_TEXT(":detail", detail), BIND_TEXT(":facts", facts),
            BIND_INTEGER_IF(":target_size", group, group ? group->target_size : 0),
            BIND_INTEGER_IF(":generation", group, group ? group->object.generation : 0));
     check(actor);
@@ -43,7 +44,13 @@ static void add_action(Actor *actor, int64_t decision_id, const char *action, co
 
 void journal_action(Actor *actor, int64_t decision_id, const char *action, const char *subject,
                     const char *detail) {
-    add_action(actor, decision_id, action, subject, detail, NULL);
+    add_action(actor, decision_id, action, subject, detail, NULL, NULL);
+}
+
+void journal_setback(Actor *actor, int64_t decision_id, const char *action, const char *subject,
+                     Cause cause) {
+    add_action(actor, decision_id, action, subject, cause_sentence(actor->arena, cause),
+               cause_facts_to_text(actor->arena, cause), NULL);
 }
 
 static bool note(void *context, int64_t decision_id, const char *action, const char *subject,
@@ -59,16 +66,16 @@ Notebook journal_notebook(Actor *actor, int64_t decision_id) {
 
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance) {
     add_action(actor, decision_id, "remove", instance->name,
-               "about to have it deleted, and lower the target of its group", instance->group);
+               "about to have it deleted, and lower the target of its group", NULL,
+               instance->group);
 }
 
-void journal_outcome(Actor *actor, int64_t decision_id, Outcome outcome) {
+void journal_outcome(Actor *actor, int64_t decision_id, OutcomeState state, Cause cause) {
     static const char *const NAMES[] = {
         [OUTCOME_DONE] = "done", [OUTCOME_FAILED] = "failed", [OUTCOME_ABANDONED] = "abandoned"};
     db_run(actor->db, SQL_ADD_OUTCOME, BIND_INTEGER(":decision_id", decision_id),
            BIND_INTEGER(":run_id", actor->run->id), BIND_INTEGER(":now", journal_now(actor)),
-           BIND_TEXT(":outcome", NAMES[outcome.state]), BIND_TEXT(":reason", outcome.reason),
-           BIND_TEXT(":detail", outcome.detail));
+           BIND_TEXT(":outcome", NAMES[state]), BIND_CAUSE(actor->arena, cause));
     check(actor);
 }
 
@@ -76,11 +83,11 @@ void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcom
     if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
         journal_failure(actor, outcome.detail);
     if (outcome.state != OUTCOME_UNKNOWN && outcome.state != OUTCOME_PENDING)
-        journal_outcome(actor, decision_id, outcome);
-    act_follow_order(actor->cluster, order, outcome);
+        journal_outcome(actor, decision_id, outcome.state, outcome_cause(actor->arena, outcome));
+    act_follow_order(actor->arena, actor->cluster, order, outcome);
 }
 
-void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome) {
+void act_follow_order(Arena *arena, Cluster *cluster, const Order *order, Outcome outcome) {
     Group *group = &cluster->groups.items[order->group->index];
     /* Nodes that may be coming are counted, so that no other group is asked for the same pods. */
     if (outcome.state != OUTCOME_FAILED)
@@ -94,8 +101,7 @@ void act_follow_order(Cluster *cluster, const Order *order, Outcome outcome) {
         }
     } else {
         group->is_frozen = true;
-        group->fault_reason = outcome.reason;
-        group->fault_detail = outcome.detail;
+        group->fault = outcome_cause(arena, outcome);
     }
 }
 

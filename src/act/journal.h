@@ -18,7 +18,11 @@ Notebook journal_notebook(Actor *actor, int64_t decision_id);
 /* Notes, before a removal is sent, what its group is like. */
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance);
 
-void journal_outcome(Actor *actor, int64_t decision_id, Outcome outcome);
+/* An action that did not go as planned, and why. */
+void journal_setback(Actor *actor, int64_t decision_id, const char *action, const char *subject,
+                     Cause cause);
+
+void journal_outcome(Actor *actor, int64_t decision_id, OutcomeState state, Cause cause);
 
 /* The same for the outcome of an order, which it also applies to the group. */
 void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcome outcome);

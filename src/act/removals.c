@@ -37,25 +37,24 @@ static bool withdraw_write(Actor *actor, const Removal *removal) {
     return outcome.state == OUTCOME_DONE;
 }
 
-static void stop(Actor *actor, const Removal *removal, Outcome outcome) {
+static void stop(Actor *actor, const Removal *removal, OutcomeState state, Cause cause) {
     if (journal_is_halted(actor) || !withdraw_write(actor, removal))
         return;
-    journal_outcome(actor, removal->decision_id, outcome);
+    journal_outcome(actor, removal->decision_id, state, cause);
     undo(actor, removal, false);
 }
 
 static void end_as_planned(Actor *actor, const RemovalStep *step) {
     const Removal *removal = &step->removal;
     if (step->next != REMOVAL_ABANDON)
-        log_warning("a removal is undone: %s", step->detail);
+        log_warning("a removal is undone: %s", cause_sentence(actor->arena, step->cause));
     if (step->next == REMOVAL_MISS) {
-        journal_action(actor, removal->decision_id, "miss",
-                       removal->instance ? removal->instance->name : "", step->detail);
+        journal_setback(actor, removal->decision_id, "miss",
+                        removal->instance ? removal->instance->name : "", step->cause);
         undo(actor, removal, false);
     } else {
-        stop(actor, removal,
-             (Outcome){step->next == REMOVAL_FAIL ? OUTCOME_FAILED : OUTCOME_ABANDONED,
-                       step->reason, step->detail});
+        stop(actor, removal, step->next == REMOVAL_FAIL ? OUTCOME_FAILED : OUTCOME_ABANDONED,
+             step->cause);
     }
 }
 
@@ -66,10 +65,13 @@ static bool taint(Actor *actor, Removal *removal) {
     MarkResult result = node_mark_for_drain(actor->client, node, removal->decision_uid,
                                             actor->policy->cordons, &error);
     if (result == MARK_REFUSED) {
-        stop(actor, removal, (Outcome){OUTCOME_ABANDONED, REASON_INSTANCE_CHANGED, error.message});
+        stop(actor, removal, OUTCOME_ABANDONED,
+             cause_reported(actor->arena, REASON_INSTANCE_CHANGED, error.message));
     } else if (result == MARK_FAILED) {
         journal_failure(actor, error.message);
-        stop(actor, removal, (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, error.message});
+        stop(actor, removal, OUTCOME_FAILED,
+             outcome_cause(actor->arena,
+                           (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, error.message}));
     } else if (!removal->tainted_at) {
         removal->tainted_at = removal->progress_at = journal_now(actor);
         journal_action(actor, removal->decision_id, "taint", node->name->text,

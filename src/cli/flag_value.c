@@ -7,7 +7,7 @@
 #include "base/moment.h"
 #include "base/quantity.h"
 #include "base/text.h"
-#include "plan/expander.h"
+#include "plan/scale_up/expander.h"
 
 static bool parse_switch(const char *text, bool *truth) {
     static const char *const SPELLINGS[] = {"0", "1", "f", "t", "false", "true"};

@@ -142,7 +142,7 @@ static void add_remedies(Answer *answer) {
 }
 
 json_t *answer_close(Answer *answer, bool ok, Error *error) {
-    /* Why a pod waited is worth mending even after it has gone. */
+    /* Why a pod waited is worth fixing even after it has gone. */
     if (!json_at(answer->object, "gone_run") || text_equal(answer->kind, "pod"))
         add_remedies(answer);
     json_object_set_new(answer->object, "lines", answer->lines);
@@ -185,12 +185,12 @@ bool answer_refuse_too_early(Answer *answer, int64_t first_run, Error *error) {
                        name_run(answer, first_run));
 }
 
-LeaseExpiry answer_find_sighting(Answer *answer, int64_t object_id) {
-    LeaseExpiry sighting = {object_id};
-    for (Query *row = db_query(answer->db, SQL_LAST_SIGHTING, BIND_INTEGER(":object_id", object_id),
+LastSeen answer_find_last_seen(Answer *answer, int64_t object_id) {
+    LastSeen seen = {object_id};
+    for (Query *row = db_query(answer->db, SQL_LAST_SEEN, BIND_INTEGER(":object_id", object_id),
                                BIND_INTEGER(":run_id", answer->run_id));
          query_next(row);)
-        sighting = (LeaseExpiry){object_id, row_integer(row, "gone_run"),
-                                 row_copy(row, "node", &answer->arena)};
-    return sighting;
+        seen = (LastSeen){object_id, row_integer(row, "gone_run"),
+                          row_copy(row, "node", &answer->arena)};
+    return seen;
 }

@@ -43,6 +43,6 @@ typedef struct {
     int64_t object_id;
     int64_t gone_run; /* 0 if it is still there */
     const char *node; /* that its last status names */
-} LeaseExpiry;
+} LastSeen;
 
-LeaseExpiry answer_find_sighting(Answer *answer, int64_t object_id);
+LastSeen answer_find_last_seen(Answer *answer, int64_t object_id);

@@ -63,7 +63,7 @@ WHERE run_id BETWEEN (SELECT run_id FROM asked)
   AND started_at <= :time AND status <> 'ok'
 GROUP BY NULL;
 
--- name: last_sighting
+-- name: last_seen
 SELECT iif(spec_id IS NULL, run_id, 0) AS gone_run,
        (SELECT body ->> 'node' FROM document_log WHERE document_id = status_id) AS node
 FROM observation_log
@@ -96,11 +96,15 @@ SELECT 'lost', node_group, NULL,
            ELSE format('at %s, with %s against %.4g', expander,
                        iif(score IS NULL, 'no score', format('%.4g', score)),
                        (SELECT score FROM expander_step_log
-                        WHERE (decision_id, position, kept) = (step.decision_id, step.position, 1)))
+                        WHERE (decision_id, round, position, kept)
+                            = (step.decision_id, step.round, step.position, 1)))
        END || format('; it offered %d node%s for %d pod%s', nodes, iif(nodes = 1, '', 's'),
                      pods, iif(pods = 1, '', 's')),
        position
-FROM expander_step_log AS step WHERE decision_id = :decision_id AND NOT kept
+FROM expander_step_log AS step
+WHERE decision_id = :decision_id AND NOT kept AND round = (
+    SELECT min(round) FROM expander_step_log
+    WHERE (decision_id, node_group, kept) = (:decision_id, step.node_group, 0))
 ORDER BY position, node_group;
 
 -- name: explain_timers

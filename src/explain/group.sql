@@ -90,8 +90,9 @@ SELECT 'lost' AS part,
               iif(expander IN ('random', 'untried-first', 'existing-first'), '',
                   format(', with %s against %.4g', iif(score IS NULL, 'no score', format('%.4g', score)),
                          (SELECT score FROM expander_step_log
-                          WHERE (decision_id, position, kept) = (step.decision_id, step.position, 1))))) AS detail
+                          WHERE (decision_id, round, position, kept)
+                              = (step.decision_id, step.round, step.position, 1))))) AS detail
 FROM expander_step_log AS step CROSS JOIN decisions AS decision USING (decision_id)
 WHERE step.decision_id > :after_decision AND run_id <= :run_id
   AND step.node_group = :node_group AND NOT kept
-ORDER BY step.decision_id DESC LIMIT 1;
+ORDER BY step.decision_id DESC, round LIMIT 1;

@@ -4,10 +4,11 @@
 static void explain_verdict(Answer *answer, int64_t object_id) {
     Db *db = answer->db;
     const Binding *node = BIND_INTEGER(":object_id", object_id);
-    const LeaseExpiry sighting = answer_find_sighting(answer, object_id);
-    if (sighting.gone_run)
-        answer_turn_to_last_sight(answer, sighting.gone_run);
-    answer_add(answer, db_query(db, SQL_EXPLAIN_VERDICT_OF_NODE, node));
+    const LastSeen seen = answer_find_last_seen(answer, object_id);
+    if (seen.gone_run)
+        answer_turn_to_last_sight(answer, seen.gone_run);
+    answer_add(answer, db_query(db, SQL_EXPLAIN_VERDICT_OF_NODE, node,
+                                BIND_TEXT(":name", answer->question.name)));
     if (db_run(db, SQL_NOTE_GROUP_OF_UNNEEDED_NODE, node))
         answer_add_timers(answer, "[\"cooldown\"]");
 }

@@ -14,6 +14,7 @@ SELECT max(decision_id) FROM decision_log WHERE node = :name AND run_id <= :run_
 WITH judged AS MATERIALIZED (
     SELECT held.finding ->> 'verdict' AS verdict, held.finding ->> 'reason' AS reason,
            held.finding ->> 'detail' AS detail, held.finding ->> 'workload' AS workload,
+           held.finding ->> '$.facts[0].resource' AS fullest_resource,
            node_group, scaled.finding AS options, config, now_unix
     FROM held CROSS JOIN asked
     LEFT JOIN groups_then AS scaled ON node_group = held.finding ->> 'node_group'
@@ -27,9 +28,13 @@ applied AS (
                              ('unneeded_seconds', 'scale-down-unneeded-time'),
                              ('unready_seconds', 'scale-down-unready-time'))
         WHERE column1 = CASE WHEN reason = 'utilization'
-                                 THEN iif(instr(detail, 'GPUs'), 'gpu_threshold', 'threshold')
+                                 THEN CASE WHEN fullest_resource = 'gpu' THEN 'gpu_threshold'
+                                           WHEN fullest_resource IS NOT NULL THEN 'threshold' END
                              WHEN verdict = 'unneeded'
-                                 THEN iif(instr(detail, 'unready and'), 'unready_seconds', 'unneeded_seconds') END)),
+                                 THEN iif(EXISTS (SELECT 1 FROM held
+                                                  WHERE topic = 'instance' AND finding ->> 'node' = :name
+                                                    AND finding ->> 'state' = 'unready'),
+                                          'unready_seconds', 'unneeded_seconds') END)),
 sources AS MATERIALIZED (
     SELECT *, iif(value = config ->> flag, '--' || flag, 'the group''s own option in place of --' || flag)
               AS source

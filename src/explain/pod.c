@@ -38,12 +38,12 @@ static void explain(Answer *answer, int64_t object_id) {
     const Binding *pod = BIND_INTEGER(":object_id", object_id);
     const Binding *name = BIND_TEXT(":pod", answer->question.name);
     const int64_t asked_run = answer->run_id;
-    LeaseExpiry sighting = answer_find_sighting(answer, object_id);
-    if (sighting.gone_run) {
-        answer_turn_to_last_sight(answer, sighting.gone_run);
-        sighting = answer_find_sighting(answer, object_id);
+    LastSeen seen = answer_find_last_seen(answer, object_id);
+    if (seen.gone_run) {
+        answer_turn_to_last_sight(answer, seen.gone_run);
+        seen = answer_find_last_seen(answer, object_id);
     }
-    const Binding *node = BIND_TEXT(":node", sighting.node);
+    const Binding *node = BIND_TEXT(":node", seen.node);
     bool waits = answer_add(answer, db_query(db, SQL_EXPLAIN_VERDICT_OF_POD, pod));
     if (!waits)
         answer_add(answer, db_query(db, SQL_EXPLAIN_PLACED_POD, name, node));

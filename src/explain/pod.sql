@@ -78,10 +78,11 @@ WHERE topic = 'pod' AND object_id = :object_id AND first_run <= (SELECT run_id F
 ORDER BY decision_id DESC LIMIT 1;
 
 -- name: explain_refusals_of_pod
--- A refusal names the fields that it rests on, and so leads to their sources.
+-- The facts of a refusal name the template's fields that it rests on, and so lead to their sources.
 WITH refusals AS MATERIALIZED (
     SELECT iif(finding ->> 'verdict' = 'unhelpable', 'cause', 'unfit') AS part,
-           value ->> 'node_group' AS node_group, value ->> 'reason' AS reason, value ->> 'detail' AS detail
+           value ->> 'node_group' AS node_group, value ->> 'reason' AS reason, value ->> 'detail' AS detail,
+           value -> 'facts' AS facts
     FROM held, json_each(finding, iif(finding ->> 'verdict' = 'unhelpable', '$.causes', '$.unfit'))
     WHERE topic = 'pod' AND object_id = :object_id),
 refusing AS MATERIALIZED (SELECT object_id FROM groups_then JOIN refusals USING (node_group)),
@@ -89,23 +90,31 @@ fields AS MATERIALIZED (SELECT * FROM fields_then WHERE object_id IN refusing),
 daemons AS MATERIALIZED (
     SELECT finding ->> 'node_group' AS node_group, finding ->> 'daemon' AS daemon
     FROM held WHERE topic = 'daemon' AND object_id IN refusing),
+stated AS MATERIALIZED (
+    SELECT node_group, value ->> 'code' AS code, value ->> 'key' AS key, value ->> 'resource' AS resource
+    FROM refusals, json_each(facts)),
+-- A refusal from before format 11 has no facts. If it is for size, CPU and memory are shown.
+cited (node_group, field) AS MATERIALIZED (
+    SELECT node_group, CASE code WHEN 'untolerated-taint' THEN 'taint:' WHEN 'attach-limit' THEN 'attachable:'
+                                 ELSE 'label:' END || key
+    FROM stated
+    UNION ALL
+    SELECT node_group, column1 || resource FROM stated, (VALUES (''), ('allocatable:'))
+    WHERE code GLOB 'resource-*'
+    UNION ALL
+    SELECT node_group, column1
+    FROM refusals, (VALUES ('cpu'), ('memory'), ('allocatable:cpu'), ('allocatable:memory'))
+    WHERE facts IS NULL AND reason = 'insufficient-resource'),
 named AS MATERIALIZED (
     SELECT node_group, name, source, max(field GLOB 'allocatable:*')
-    FROM refusals JOIN fields USING (node_group)
-    WHERE CASE WHEN field GLOB 'taint:*' THEN instr(detail, 'taint ' || name)
-               WHEN field GLOB 'label:*' THEN detail GLOB format('* %s[= ,;]*', name)
-                                              OR detail GLOB '* ' || name
-               WHEN field GLOB 'attachable:*' THEN reason = 'volume-limit' AND instr(detail, name)
-               WHEN field GLOB 'reserved:*' OR field GLOB 'eviction:*' THEN 0
-               WHEN name = 'cpu' THEN instr(detail, ' CPU')
-               WHEN name = 'pods' THEN instr(detail, 'a place for')
-               ELSE instr(detail, format(' of %s;', name)) END
+    FROM fields WHERE (node_group, field) IN cited
     GROUP BY node_group, name
     UNION ALL
     SELECT node_group, NULL, 'daemons ' || group_concat(daemon, ', '), NULL
-    FROM refusals JOIN daemons USING (node_group) WHERE instr(detail, 'for its daemons')
+    FROM daemons WHERE node_group IN (SELECT node_group FROM stated WHERE code = 'resource-short-after-daemons')
     GROUP BY node_group)
-SELECT refusals.*, (SELECT group_concat(source, '; ') FROM named WHERE node_group = refusals.node_group) AS source
+SELECT part, node_group, reason, detail,
+       (SELECT group_concat(source, '; ') FROM named WHERE node_group = refusals.node_group) AS source
 FROM refusals ORDER BY reason, detail, source, node_group;
 
 -- name: explain_delay_of_pod

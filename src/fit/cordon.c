@@ -4,6 +4,6 @@
 Match rule_cordon(const Cluster *cluster, const Shape *shape, const Node *node, Refusal *refusal) {
     if (!node->is_cordoned || needs_tolerate(shape->needs, &cluster->cordon_taint))
         return MATCH_YES;
-    REFUSE(refusal, REASON_NODE_CORDONED, "the node is cordoned");
+    REFUSE(refusal, FACT_NODE_CORDONED);
     return MATCH_NO;
 }

@@ -16,8 +16,7 @@ Match rule_features(const Cluster *cluster, const Shape *shape, const Node *node
             continue;
         if (node->has_unknown_features)
             return MATCH_MAYBE;
-        REFUSE(refusal, REASON_NODE_FEATURE,
-               "needs the kubelet feature %s, which a node does not declare", (*feature)->text);
+        REFUSE(refusal, FACT_FEATURE_MISSING, .key = (*feature)->text);
         return MATCH_NO;
     }
     return MATCH_YES;

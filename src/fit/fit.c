@@ -60,11 +60,3 @@ bool fit_slot(Layout *layout, const Shape *shape, const Slot *slot, Refusal *ref
 bool fit_can_improve(const Shape *shape) {
     return shape->needs->affinity.count || shape->needs->spread.count;
 }
-
-const char *domain_name(Arena *arena, const Layout *layout, const TopologyTerm *term,
-                        const Slot *slot) {
-    if (term->topology_key == layout->cluster->hostname_label)
-        return "the node";
-    return arena_format(arena, "%s=%s", term->topology_key->text,
-                        labels_find(slot->node->labels, term->topology_key)->text);
-}

@@ -3,26 +3,6 @@
 
 #include "fit/layout.h"
 
-/* Why not. Set `arena`; the rest is filled in by the first rule that refuses. */
-typedef struct {
-    Arena *arena;
-    const char *reason, *detail;
-    const Pod *pod; /* the one that keeps a node, if it is one pod */
-} Refusal;
-
-static inline bool refusal_is_wanted(const Refusal *refusal) {
-    return refusal != NULL;
-}
-
-/* Fills in a refusal, whose wording is evaluated only if somebody wants it. */
-#define REFUSE(refusal, code, ...)                                                                 \
-    do {                                                                                           \
-        if (refusal_is_wanted(refusal)) {                                                          \
-            (refusal)->reason = code;                                                              \
-            (refusal)->detail = arena_format((refusal)->arena, __VA_ARGS__);                       \
-        }                                                                                          \
-    } while (0)
-
 /* The rules come in three sets, by what they look at. `refusal` may be NULL in each. */
 
 /* What a node is. The answer holds for every copy of a template. */

@@ -1,5 +1,4 @@
 /* Two pods of a node cannot bind the same port and protocol on the same address. */
-#include <inttypes.h>
 
 #include "fit/rules.h"
 
@@ -13,9 +12,8 @@ bool rule_host_ports(const Shape *shape, const Slot *slot, Refusal *refusal) {
         FOR_EACH (const Move, move, slot->moves) {
             FOR_EACH (const HostPort, taken, move->shape->needs->host_ports) {
                 if (clash(wanted, taken)) {
-                    REFUSE(refusal, REASON_HOST_PORT,
-                           "needs host port %" PRId64 "/%s, which is taken", wanted->port,
-                           wanted->protocol->text);
+                    REFUSE(refusal, FACT_HOST_PORT_TAKEN, .needed = wanted->port,
+                           .kind = wanted->protocol->text);
                     return false;
                 }
             }

@@ -64,15 +64,16 @@ Match node_terms_match(NodeTerms terms, const Node *node) {
                                                : match_any_term(terms, node);
 }
 
-const char *node_terms_explain(Arena *arena, NodeTerms terms, const Node *node) {
+Cause node_terms_explain(Arena *arena, const char *reason, NodeTerms terms, const Node *node) {
     const Requirement *unmet = NULL;
     requirements_match(terms.items[0].labels, node->labels, &unmet);
-    const char *first = unmet ? requirement_explain(arena, unmet, node->labels)
-                        : terms.items[0].fields.count ? "needs a node of another name"
-                                                      : "has an empty term, which matches no node";
+    const Cause first =
+        unmet ? requirement_explain(arena, reason, unmet, node->labels)
+              : CAUSE_AND(arena, (Cause){reason},
+                          terms.items[0].fields.count ? FACT_NEEDS_OTHER_NODE : FACT_EMPTY_TERM);
     return terms.count == 1
                ? first
-               : arena_format(arena, "none of %zu terms holds; the first %s", terms.count, first);
+               : CAUSE_UNDER(arena, first, FACT_NO_TERM_HOLDS, .count = (int64_t)terms.count);
 }
 
 bool needs_accept_node(const Needs *needs, const Node *node) {
@@ -86,13 +87,13 @@ Match rule_node_affinity(const Cluster *cluster, const Shape *shape, const Node 
     const Requirement *unmet;
     Match selector = requirements_match(needs->node_selector, node->labels, &unmet);
     if (selector == MATCH_NO) {
-        REFUSE(refusal, REASON_NODE_SELECTOR, "%s",
-               requirement_explain(refusal->arena, unmet, node->labels));
+        REFUSE_WITH(refusal,
+                    requirement_explain(refusal->arena, REASON_NODE_SELECTOR, unmet, node->labels));
         return MATCH_NO;
     }
     Match affinity = node_terms_match(needs->node_affinity, node);
     if (affinity == MATCH_NO)
-        REFUSE(refusal, REASON_NODE_AFFINITY, "%s",
-               node_terms_explain(refusal->arena, needs->node_affinity, node));
+        REFUSE_WITH(refusal, node_terms_explain(refusal->arena, REASON_NODE_AFFINITY,
+                                                needs->node_affinity, node));
     return MIN(selector, affinity);
 }

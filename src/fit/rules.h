@@ -1,8 +1,8 @@
-/* The placement rules, one to a file, and what they lend each other. */
+/* The placement rules, one to a file, and the functions that they share. A new rule is declared
+ * here, listed in fit.c, and says why it refuses with facts of model/facts.def. */
 #pragma once
 
 #include "fit/fit.h"
-#include "model/reasons.h"
 
 typedef Match NodeRule(const Cluster *cluster, const Shape *shape, const Node *node,
                        Refusal *refusal);
@@ -32,8 +32,4 @@ bool needs_accept_node(const Needs *needs, const Node *node);
 
 /* One term must hold, unless there are none. */
 Match node_terms_match(NodeTerms terms, const Node *node);
-const char *node_terms_explain(Arena *arena, NodeTerms terms, const Node *node);
-
-/* "topology.kubernetes.io/zone=b", or "the same node" for the hostname. */
-const char *domain_name(Arena *arena, const Layout *layout, const TopologyTerm *term,
-                        const Slot *slot);
+Cause node_terms_explain(Arena *arena, const char *reason, NodeTerms terms, const Node *node);

@@ -1,6 +1,5 @@
 /* With the pod added, its domain may hold at most maxSkew more matching pods than the emptiest.
  * Zones with 3, 2 and 2 and a maxSkew of 1: the first would have 4 - 2 = 2 more, and is refused. */
-#include <inttypes.h>
 
 #include "fit/rules.h"
 #include "fit/topology_counts.h"
@@ -11,18 +10,16 @@ bool rule_spread(Layout *layout, const Shape *shape, const Slot *slot, Refusal *
         TermCount *counter = topology_counts_of_matches(layout->topology, term, shape);
         int64_t pods = term_count_at(counter, slot);
         if (pods == NO_DOMAIN) {
-            REFUSE(refusal, REASON_TOPOLOGY_SPREAD, "spreads over %s; a node has no such label",
-                   term->topology_key->text);
+            REFUSE(refusal, FACT_SPREAD_KEY_MISSING, .key = term->topology_key->text);
             return false;
         }
         pods += term_counts(term, shape);
         if (pods - term_count_least(counter) > term->max_skew) {
-            REFUSE(refusal, REASON_TOPOLOGY_SPREAD,
-                   "%s would have %" PRId64
-                   " of the pods that it spreads and the emptiest domain %" PRId64
-                   ", and maxSkew is %" PRId64,
-                   domain_name(refusal->arena, layout, term, slot), pods, term_count_least(counter),
-                   term->max_skew);
+            REFUSE_WITH(refusal,
+                        term_count_explain(refusal->arena, counter, slot,
+                                           CAUSE(refusal->arena, FACT_SKEW_EXCEEDED, .count = pods,
+                                                 .used = term_count_least(counter),
+                                                 .limit = term->max_skew)));
             return false;
         }
     }

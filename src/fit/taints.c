@@ -28,9 +28,8 @@ Match rule_taints(const Cluster *cluster, const Shape *shape, const Node *node, 
         if (!bars(taint, shape->needs))
             continue;
         if (!taint->is_doubted) {
-            REFUSE(refusal, REASON_UNTOLERATED_TAINT, "does not tolerate the taint %s%s%s:%s",
-                   taint->key->text, *taint->value->text ? "=" : "", taint->value->text,
-                   effect_text(taint->effect));
+            REFUSE(refusal, FACT_UNTOLERATED_TAINT, .key = taint->key->text,
+                   .value = taint->value->text, .effect = effect_text(taint->effect));
             return MATCH_NO;
         }
         match = MATCH_MAYBE;

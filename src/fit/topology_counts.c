@@ -120,7 +120,7 @@ void topology_count_slot(TopologyCounts *topology, Slot *slot, int sign) {
         topology_count_move(topology, (Move){slot, move->shape, sign * move->pods});
 }
 
-static TermCount *start_tally(TopologyCounts *topology, const TopologyTerm *term,
+static TermCount *start_count(TopologyCounts *topology, const TopologyTerm *term,
                               const Shape *asker) {
     TermCount *counter = ARENA_NEW(topology->layout->arena, TermCount);
     *counter = (TermCount){topology, term, asker, domains_of(topology, term->topology_key),
@@ -141,7 +141,7 @@ TermCount *topology_counts_of_matches(TopologyCounts *topology, const TopologyTe
     if (entry->matches)
         return entry->matches;
     bool is_spread = term->max_skew > 0;
-    TermCount *counter = entry->matches = start_tally(topology, term, is_spread ? asker : NULL);
+    TermCount *counter = entry->matches = start_count(topology, term, is_spread ? asker : NULL);
     if (is_spread) {
         LIST_PUSH(topology->layout->arena, topology->spreads, counter);
         FOR_EACH (Slot *, slot, topology->layout->slots)
@@ -166,7 +166,7 @@ TermCounts topology_counts_of_avoiders(TopologyCounts *topology, const Shape *sh
         if (!entry->avoiders.count || !term_counts(*term, shape))
             continue;
         if (!entry->holders) {
-            entry->holders = start_tally(topology, *term, NULL);
+            entry->holders = start_count(topology, *term, NULL);
             FOR_EACH (const Shape *, avoider, entry->avoiders)
                 enroll(entry->holders, *avoider);
         }
@@ -184,8 +184,12 @@ int64_t term_count_total(const TermCount *counter) {
     return counter->total;
 }
 
-const TopologyTerm *term_count_term(const TermCount *counter) {
-    return counter->term;
+Cause term_count_explain(Arena *arena, const TermCount *counter, const Slot *slot, Cause cause) {
+    const Symbol *key = counter->term->topology_key;
+    if (key == counter->topology->layout->cluster->hostname_label)
+        return CAUSE_UNDER(arena, cause, FACT_ON_THE_NODE);
+    return CAUSE_UNDER(arena, cause, FACT_IN_DOMAIN, .key = key->text,
+                       .value = labels_find(slot->node->labels, key)->text);
 }
 
 int64_t term_count_least(TermCount *counter) {

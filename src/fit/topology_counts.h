@@ -28,7 +28,9 @@ enum {
 /* The pods in the slot's domain, or NO_DOMAIN if its node lacks the term's label. */
 int64_t term_count_at(TermCount *counter, const Slot *slot);
 int64_t term_count_total(const TermCount *counter);
-const TopologyTerm *term_count_term(const TermCount *counter);
 
 /* For a spread: the pods in the emptiest domain, or 0 if there are fewer than minDomains. */
 int64_t term_count_least(TermCount *counter);
+
+/* The cause, after a fact that names the slot's domain. */
+Cause term_count_explain(Arena *arena, const TermCount *counter, const Slot *slot, Cause cause);

@@ -1,7 +1,7 @@
 /* A bound claim's volume must be reachable from the node. A claim that waits for its pod needs a
  * free volume that is, or a class that can make one there. A free volume serves one claim, so a
  * layout notes which have been promised to the pods that it has placed. */
-#include "base/quantity.h"
+
 #include "fit/rules.h"
 
 typedef struct {
@@ -84,38 +84,40 @@ static Match can_provision(const Claim *claim, const Node *node, Refusal *refusa
     const StorageClass *class = claim->class;
     Match allowed = node_terms_match(class->topologies, node), roomy = has_room(claim, node);
     if (!class->driver)
-        REFUSE(refusal, REASON_VOLUME_BINDING,
-               "no free volume suits the claim %s there, and its class %s makes none",
-               claim->name->text, class->name->text);
+        REFUSE(refusal, FACT_NO_FREE_VOLUME, .name = claim->name->text,
+               .other_name = class->name->text);
     else if (allowed == MATCH_NO)
-        REFUSE(refusal, REASON_VOLUME_BINDING, "the class %s of the claim %s %s", class->name->text,
-               claim->name->text, node_terms_explain(refusal->arena, class->topologies, node));
+        REFUSE_WITH(refusal,
+                    CAUSE_UNDER(refusal->arena,
+                                node_terms_explain(refusal->arena, NULL, class->topologies, node),
+                                FACT_OF_STORAGE_CLASS, .name = claim->name->text,
+                                .other_name = class->name->text));
     else if (roomy == MATCH_NO)
-        REFUSE(refusal, REASON_VOLUME_BINDING,
-               "%s reports no room there for the %s of the claim %s", class->driver->text,
-               quantity_format(refusal->arena, "storage", claim->terms.bytes), claim->name->text);
+        REFUSE(refusal, FACT_NO_STORAGE_CAPACITY, .key = class->driver->text, .resource = "storage",
+               .needed = claim->terms.bytes, .name = claim->name->text);
     return class->driver ? MIN(allowed, roomy) : MATCH_NO;
 }
 
 static Match match_claim(const Claim *claim, Binding *binding, Refusal *refusal) {
     const Node *node = binding->node;
     if (claim->problem) {
-        REFUSE(refusal, REASON_VOLUME_UNAVAILABLE, "the claim %s %s", claim->name->text,
-               claim->problem);
+        REFUSE(refusal, claim->problem, .name = claim->name->text);
         return MATCH_NO;
     }
     const Volume *volume = settled_volume(binding, claim);
     if (volume) {
         Match match = node_terms_match(volume->node_affinity, node);
         if (match == MATCH_NO)
-            REFUSE(refusal, REASON_VOLUME_NODE_AFFINITY, "the volume %s %s", volume->name->text,
-                   node_terms_explain(refusal->arena, volume->node_affinity, node));
+            REFUSE_WITH(refusal,
+                        CAUSE_UNDER(refusal->arena,
+                                    node_terms_explain(refusal->arena, REASON_VOLUME_NODE_AFFINITY,
+                                                       volume->node_affinity, node),
+                                    FACT_OF_VOLUME, .name = volume->name->text));
         return match;
     }
     if (claim->selected_node && claim->selected_node != node->name) {
-        REFUSE(refusal, REASON_VOLUME_BINDING,
-               "the volume of the claim %s is being made for node %s", claim->name->text,
-               claim->selected_node->text);
+        REFUSE(refusal, FACT_VOLUME_FOR_OTHER_NODE, .name = claim->name->text,
+               .node = claim->selected_node->text);
         return MATCH_NO;
     }
     volume = claim->selected_node ? NULL : find_volume(claim, binding);
@@ -158,8 +160,7 @@ bool rule_free_volumes(Layout *layout, const Shape *shape, const Slot *slot, Ref
     bool fits = match_claims(shape->needs, &binding, refusal) != MATCH_NO;
     arena_free(&binding.scratch);
     if (!fits)
-        REFUSE(refusal, refusal->reason, "once other waiting pods have their volumes, %s",
-               refusal->detail);
+        REFUSE_WITH(refusal, CAUSE_UNDER(refusal->arena, refusal->cause, FACT_AFTER_OTHER_CLAIMS));
     return fits;
 }
 

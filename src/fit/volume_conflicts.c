@@ -7,8 +7,7 @@ bool rule_disks(const Shape *shape, const Slot *slot, Refusal *refusal) {
         FOR_EACH (const Move, move, slot->moves) {
             FOR_EACH (const Disk, mounted, move->shape->needs->disks) {
                 if (wanted->id == mounted->id && !(wanted->is_shared && mounted->is_shared)) {
-                    REFUSE(refusal, REASON_VOLUME_IN_USE, "another pod of the node mounts %s",
-                           wanted->id->text);
+                    REFUSE(refusal, FACT_DISK_IN_USE, .name = wanted->id->text);
                     return false;
                 }
             }
@@ -21,8 +20,7 @@ bool rule_exclusive_claims(Layout *layout, const Shape *shape, const Slot *slot,
     FOR_EACH (const Claim *, claim, shape->needs->claims) {
         if (((*claim)->terms.access_modes & ACCESS_ONE_POD) &&
             layout->claim_users[(*claim)->index]) {
-            REFUSE(refusal, REASON_VOLUME_IN_USE, "another pod uses the ReadWriteOncePod claim %s",
-                   (*claim)->name->text);
+            REFUSE(refusal, FACT_CLAIM_IN_USE, .name = (*claim)->name->text);
             return false;
         }
     }

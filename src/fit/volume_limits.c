@@ -1,6 +1,5 @@
 /* A CSI driver attaches only so many volumes to a node. Pods that share a volume count it once. A
  * volume whose pod has gone counts for as long as it has a VolumeAttachment. */
-#include <inttypes.h>
 
 #include "fit/rules.h"
 
@@ -54,12 +53,8 @@ static bool is_within(AttachLimit limit, const Needs *needs, const Slot *slot, A
     const size_t present = attached.handles.count;
     if ((int64_t)(present + more) <= limit.volumes)
         return true;
-    REFUSE(refusal, REASON_VOLUME_LIMIT,
-           "needs %zu more of %s's volumes; a node attaches %" PRId64 ", and has %zu%s", more,
-           limit.driver->text, limit.volumes, present,
-           present > of_pods ? arena_format(refusal->arena, ", counting %zu still to be detached",
-                                            present - of_pods)
-                             : "");
+    REFUSE(refusal, FACT_ATTACH_LIMIT, .key = limit.driver->text, .needed = (int64_t)more,
+           .limit = limit.volumes, .used = (int64_t)present, .count = (int64_t)(present - of_pods));
     return false;
 }
 

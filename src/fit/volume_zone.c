@@ -51,8 +51,10 @@ Match rule_volume_zone(const Cluster *cluster, const Shape *shape, const Node *n
         Requirement unmet;
         const Match match = volume_zones_match(&cluster->symbols, volume->zones, node, &unmet);
         if (match == MATCH_NO) {
-            REFUSE(refusal, REASON_VOLUME_ZONE, "the volume %s %s", volume->name->text,
-                   requirement_explain(refusal->arena, &unmet, node->labels));
+            REFUSE_WITH(refusal, CAUSE_UNDER(refusal->arena,
+                                             requirement_explain(refusal->arena, REASON_VOLUME_ZONE,
+                                                                 &unmet, node->labels),
+                                             FACT_OF_VOLUME, .name = volume->name->text));
             return MATCH_NO;
         }
         all = MIN(all, match);

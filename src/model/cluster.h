@@ -2,12 +2,13 @@
  * none of it. Every list has a fixed order, so equal inputs give equal plans. */
 #pragma once
 
+#include "model/cause.h"
 #include "model/storage.h"
 
 typedef struct Group Group;
 typedef struct Node Node;
 
-typedef struct {
+typedef struct Pod {
     int64_t object_id;
     const char *name;
     const Shape *shape;
@@ -37,7 +38,7 @@ typedef struct {
     const Group *group;
     const Node *node;
     InstanceState state;
-    const char *failure;
+    const char *failure, *failure_code, *failure_class; /* if it could not be created */
     int64_t since;
     const char *replaces; /* the Machine whose place and clock it took over, or NULL */
     bool had_node;
@@ -61,8 +62,7 @@ typedef struct {
 
 /* A row of the view drain_holds. */
 typedef struct {
-    const char *reason, *cause; /* NULL if there is none */
-    int64_t until;
+    Cause cause;    /* none if the node may be drained */
     int64_t pod_id; /* 0 unless it is for one of the node's pods */
 } DrainHold;
 
@@ -90,7 +90,7 @@ struct Node {
     bool is_drained_by_us, is_soft_tainted_by_us;
     bool refuses_scale_down, delays_deletion;
     double utilization;
-    const char *fullest_resource; /* the one that gives its utilization */
+    const char *fullest_resource; /* which gives its utilization: cpu, memory or gpu */
     int64_t idle_since;           /* 0 unless the pass before found it unneeded */
     DrainHold drain_hold;
 };
@@ -124,12 +124,6 @@ typedef struct {
 } Daemon;
 typedef LIST(Daemon) Daemons;
 
-/* Something that is in force until a time. */
-typedef struct {
-    const char *cause; /* NULL if there is none */
-    int64_t until;
-} Hold;
-
 /* The object that a provider scales, as it was planned on. */
 typedef struct {
     const char *api_group, *kind, *namespace, *name, *uid;
@@ -159,15 +153,14 @@ struct Group {
     int64_t missing;       /* nodes that should be ready by now, and are not */
     int64_t last_increase; /* the number of its latest recent decision to grow, or 0 */
 
-    const char *fault_reason, *fault_detail; /* NULL unless it cannot grow */
-    bool is_frozen;                          /* the fault rules out every other change too */
-    bool ignores_marks;                      /* when it shrinks, its cloud chooses the instance */
-    bool is_healthy, is_contested;           /* contested: its size does not stay as it is set */
-    bool is_stuck_above_target;              /* past the deadline for its controller to delete */
-    const char *old_subgroup;                /* NULL unless it is in a rollout */
-    Hold backoff, cooldown;
-    const char *growth_pause, *shrink_pause; /* who paused it and why, or NULL */
-    int64_t failed_at;                       /* its last failure, or 0 */
+    Cause fault;                   /* none unless it cannot grow */
+    bool is_frozen;                /* the fault rules out every other change too */
+    bool ignores_marks;            /* when it shrinks, its cloud chooses the instance */
+    bool is_healthy, is_contested; /* contested: its size does not stay as it is set */
+    bool is_stuck_above_target;    /* past the deadline for its controller to delete */
+    const char *old_subgroup;      /* NULL unless it is in a rollout */
+    Cause backoff, cooldown, growth_pause, shrink_pause; /* each is none unless it is in force */
+    int64_t failed_at;                                   /* its last failure, or 0 */
 
     double threshold, gpu_threshold;
     int64_t provision_seconds, unneeded_seconds, unready_seconds;
@@ -190,21 +183,21 @@ static inline int64_t group_padding(const Group *group) {
     return MIN(group->counted, MAX(0, group->members + group->counted - group->target_size));
 }
 
-/* How far it has gone with pods that the scheduler leaves waiting. See plan/distrust.c. */
+/* The trial of one new node, for pods that the scheduler leaves waiting although they have room.
+ * See plan/scale_up/trial.c. */
 typedef struct {
     enum {
-        DISTRUST_NONE,
-        DISTRUST_TRIAL,
-        DISTRUST_ACCEPTED,
-        DISTRUST_REFUSED,
+        TRIAL_NONE,
+        TRIAL_RUNNING,
+        TRIAL_ACCEPTED,
+        TRIAL_REFUSED,
     } stage;
     int64_t since;
-    int64_t last_node_id; /* only the nodes that came after this one count */
-    int64_t
-        first_message; /* a digest of the scheduler's, until it says another in a trial; then 0 */
-} Distrust;
+    int64_t last_node_id;  /* only the nodes that came after this one count */
+    int64_t first_message; /* a digest of the scheduler's message, or 0 once that changes */
+} Trial;
 
-static inline const char *distrust_stage_name(size_t stage) {
+static inline const char *trial_stage_name(size_t stage) {
     static const char *const NAMES[] = {NULL, "trial", "accepted", "refused"};
     return NAMES[stage];
 }
@@ -218,7 +211,7 @@ typedef struct {
     const char *ignore_reason;   /* NULL if they should get a node */
     const Node *nominated_node;
     const Node *overdue_node; /* that they were said to fit, if their deadline has come */
-    Distrust distrust;
+    Trial trial;
     const char *message; /* the scheduler's, with either of those two; may be NULL */
 } PodClass;
 typedef LIST(PodClass) PodClasses;
@@ -237,9 +230,10 @@ typedef struct {
     int64_t decision_id;
     const char *decision_uid;
     const Instance *instance; /* NULL if it is in no group any more */
-    bool is_drain, had_pods;
-    bool was_sent;   /* the write that lowers its group's target */
-    bool is_lowered; /* the group's target no longer counts it */
+    bool is_drain;            /* it has a node */
+    bool evicts;              /* that node had pods to move when the removal was decided */
+    bool was_sent;            /* the write that lowers its group's target */
+    bool is_lowered;          /* the group's target no longer counts it */
     int64_t decided_at, tainted_at;
     int64_t progress_at; /* of its last taint or eviction */
     bool was_refused;    /* an eviction since then */
@@ -268,12 +262,12 @@ typedef struct {
     LIST(Group) groups;
     LIST(Node) nodes;
     PodClasses pending;                  /* the highest priority first, and then the largest */
-    LIST(const Shape *) accepted_shapes; /* of distrusted pods that have got a new node */
+    LIST(const Shape *) accepted_shapes; /* of pods on trial that have got a new node */
     Daemons daemonsets;
     LIST(Budget) budgets;
     LIST(Removal) removals;
 
-    const char *health_problem; /* NULL unless too many nodes are unready */
+    Cause health_problem; /* none unless too many nodes are unready */
     LIST(PriorityRule) priority_rules;
     const char *priority_problem; /* why there are no rules */
 } Cluster;

@@ -172,7 +172,8 @@ bool selector_selects(Selector selector, Labels labels) {
     return selector.is_set && requirements_match(selector.requirements, labels, NULL) != MATCH_NO;
 }
 
-const char *requirement_explain(Arena *arena, const Requirement *unmet, Labels labels) {
+Cause requirement_explain(Arena *arena, const char *reason, const Requirement *unmet,
+                          Labels labels) {
     enum {
         MOST_VALUES_SHOWN = 5
     };
@@ -184,12 +185,11 @@ const char *requirement_explain(Arena *arena, const Requirement *unmet, Labels l
         LIST_PUSH(arena, actual, label->value->text);
 
     const char *key = unmet->key->text, *values = texts_join(arena, wanted, ", ");
-    const char *need =
+    const Cause need =
         unmet->comparison == OPERATOR_IN && unmet->values.count == 1
-            ? arena_format(arena, "%s=%s", key, values)
-            : arena_format(arena, "%s %s%s%s%s", key, OPERATOR_NAMES[unmet->comparison],
-                           wanted.count ? " (" : "", values, wanted.count ? ")" : "");
-    return actual.count ? arena_format(arena, "needs %s; a node has %s=%s", need, key,
-                                       texts_join(arena, actual, " or "))
-                        : arena_format(arena, "needs %s; a node has no such label", need);
+            ? CAUSE_AND(arena, (Cause){reason}, FACT_NEEDS_LABEL, .key = key, .value = values)
+            : CAUSE_AND(arena, (Cause){reason}, FACT_NEEDS_LABEL_EXPRESSION, .key = key,
+                        .value = values, .operator= OPERATOR_NAMES[unmet->comparison]);
+    return CAUSE_AND(arena, need, actual.count ? FACT_NODE_HAS_LABEL : FACT_NODE_LACKS_LABEL,
+                     .key = key, .value = texts_join(arena, actual, " or "));
 }

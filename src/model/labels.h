@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/cause.h"
 #include "model/symbol.h"
 
 typedef struct {
@@ -74,5 +75,6 @@ void requirements_add_expressions(Requirements *requirements, Symbols *symbols, 
 /* Unless `unmet` is NULL, it is set to the first requirement that fails. */
 Match requirements_match(Requirements requirements, Labels labels, const Requirement **unmet);
 
-/* "needs tier=ml; a node has tier=web" */
-const char *requirement_explain(Arena *arena, const Requirement *unmet, Labels labels);
+/* What the requirement needs, and what the labels have instead. */
+Cause requirement_explain(Arena *arena, const char *reason, const Requirement *unmet,
+                          Labels labels);

@@ -1,10 +1,28 @@
-/* What the planner hands back: what to do, what that beat, and why the rest was left alone. */
+/* What the planner hands back: what to do, which options lost, and why the rest was left alone. */
 #pragma once
 
 #include "model/cluster.h"
 
+typedef enum {
+#define DECISION_KIND(constant, code, meaning) DECISION_##constant,
+#include "model/decision_kinds.def"
+#undef DECISION_KIND
+} DecisionKind;
+
+typedef enum {
+    VERDICT_NONE,
+#define VERDICT(constant, code, subject, meaning) VERDICT_##constant,
+#include "model/verdicts.def"
+#undef VERDICT
+} Verdict;
+
+const char *decision_kind_code(DecisionKind kind);
+const char *verdict_code(Verdict verdict);
+
+/* How one expander scored one option. */
 typedef struct {
-    int position;
+    int round;    /* among the rounds in which the decision's group got nodes, from 1 */
+    int position; /* of the expander in that round's chain, from 1 */
     const char *expander;
     const Group *group;
     int64_t nodes, pods;
@@ -22,20 +40,26 @@ typedef struct {
         REMOVAL_FAIL,
         REMOVAL_MISS, /* the target was lowered, and this instance was not the one to go */
     } next;
-    const char *reason, *detail; /* unless it proceeds */
-    Pods awaited;                /* must be gone before the instance may go */
-    Pods evictions;              /* those of them that their budgets let go now */
-    Pods daemon_evictions;       /* a courtesy at the end; nothing waits for them */
+    Cause cause;           /* unless it proceeds */
+    Pods awaited;          /* must be gone before the instance may go */
+    Pods evictions;        /* those of them that their budgets let go now */
+    Pods daemon_evictions; /* evicted last, so that they can shut down; nothing waits for them */
 } RemovalStep;
 
-#define DECISION_CREATE_GROUP "create-group"
-#define DECISION_DELETE_GROUP "delete-group"
-
+/* What a decision is about. */
 typedef struct {
-    const char *kind;
-    const Group *group;
+    const char *role; /* such as "group" or "node" */
+    const char *name;
+} DecisionSubject;
+
+typedef struct Decision {
+    DecisionKind kind;
+    DecisionSubject subject;
+    const Group *group; /* that it changes */
     int64_t target_before, delta;
-    const char *reason, *detail;
+    Cause cause;
+    bool evicts;    /* pods that need another node */
+    size_t follows; /* the number in the plan, from 1, of a decision that must be done first */
     ExpanderSteps steps;
     RemovalStep *removal;      /* NULL unless it removes an instance */
     int64_t new_nodes;         /* that it brings; 0 unless it is a scale-up */
@@ -46,37 +70,42 @@ typedef struct {
 } Decision;
 
 /* What a removal takes away: the node, or else the instance. NULL for any other decision. */
-static inline const char *decision_subject(const Decision *decision) {
-    const Instance *instance = decision->removal ? decision->removal->removal.instance : NULL;
-    return !instance ? NULL : instance->node ? instance->node->name->text : instance->name;
+static inline const char *decision_node(const Decision *decision) {
+    return decision->removal ? decision->subject.name : NULL;
 }
 
+static inline bool decision_takes_away(const Decision *decision) {
+    return decision->delta < 0 || decision->kind == DECISION_DELETE_GROUP;
+}
+
+/* Why a group or a node does, or does not, help a pod. */
 typedef struct {
+    Cause cause;
     const Group *group; /* NULL if it concerns none */
-    const char *reason, *detail;
-    const Node *node; /* the present node that has room, or NULL */
-} Cause;
-typedef LIST(Cause) Causes;
+    const Node *node;   /* the present node that has room, or NULL */
+} PodCause;
+typedef LIST(PodCause) PodCauses;
 
 /* The same verdict on some pods of a class. */
 typedef struct {
     const int64_t *object_ids;
     size_t pods;
-    const char *verdict;
+    Verdict verdict;
     const char *first_pod; /* of the class */
-    Causes causes;
-    Causes unfit; /* with a scale-up: the groups that were no option */
+    PodCauses causes;
+    PodCauses unfit; /* with a scale-up: the groups that were no option */
 } PodVerdict;
 
 typedef struct {
-    const char *verdict, *reason, *detail;
+    Verdict verdict;
+    Cause cause;
     int64_t idle_since; /* 0 unless it is unneeded */
     const Pod *blocker; /* the pod that keeps it, or NULL */
 } NodeVerdict;
 
 typedef struct {
     const Group *group, *other;
-    const char *field, *detail; /* NULL if the two are similar */
+    Cause difference; /* the first; none if the two are similar */
 } Similarity;
 
 typedef LIST(const Node *) Nodes;
@@ -89,9 +118,14 @@ typedef struct {
     Nodes soft_taints_to_set, soft_taints_to_clear;
 
     LIST(PodVerdict) pod_verdicts;
-    PodClasses distrusted;
+    PodClasses on_trial;
     NodeVerdict *node_verdicts; /* by node; NULL in a plan that is only for growth */
     Daemons *daemons;           /* by group: what runs on a new node from the start */
     LIST(Similarity) similarities;
     Texts warnings;
 } Plan;
+
+/* The decision that this one follows, or NULL. */
+static inline const Decision *plan_predecessor(const Plan *plan, const Decision *decision) {
+    return decision->follows ? &plan->decisions.items[decision->follows - 1] : NULL;
+}

@@ -1,6 +1,7 @@
 /* Claims, volumes and storage classes, as far as they decide where a pod may run. */
 #pragma once
 
+#include "model/cause.h"
 #include "model/shape.h"
 
 typedef enum {
@@ -54,7 +55,7 @@ struct Claim {
     size_t index;       /* in the cluster's claims */
     const Symbol *name; /* NAMESPACE/NAME */
     const Symbol *uid;
-    const char *problem;  /* why no node will do, or NULL */
+    FactCode problem;     /* why no node will do, or FACT_NONE */
     const Volume *volume; /* NULL while it waits for its pod */
     const StorageClass *class;
     VolumeTerms terms;

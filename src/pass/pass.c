@@ -140,7 +140,7 @@ static bool merge_and_plan(Pass *pass, Error *error) {
 
 static bool takes_something_away(const Plan *plan) {
     FOR_EACH (const Decision, decision, plan->decisions)
-        if (decision->delta < 0 || text_equal(decision->kind, DECISION_DELETE_GROUP))
+        if (decision_takes_away(decision))
             return true;
     return plan->removals.count > 0;
 }

@@ -38,9 +38,9 @@ static bool choose_flags(Replay *replay, Query *pass, Error *error) {
 /* A write fares as the real one to that group did. One that was never sent is taken to succeed. */
 static Outcome recorded_outcome(Db *db, const Run *run, const Decision *decision, Arena *arena) {
     Outcome outcome = {OUTCOME_DONE};
-    Query *row =
-        db_query(db, SQL_RECORDED_OUTCOME, BIND_INTEGER(":run_id", run->id),
-                 BIND_TEXT(":kind", decision->kind), BIND_TEXT(":node_group", decision->group->id));
+    Query *row = db_query(db, SQL_RECORDED_OUTCOME, BIND_INTEGER(":run_id", run->id),
+                          BIND_TEXT(":kind", decision_kind_code(decision->kind)),
+                          BIND_TEXT(":node_group", decision->group->id));
     while (query_next(row)) {
         const char *name = row_text(row, "outcome");
         outcome = (Outcome){!name                        ? OUTCOME_UNKNOWN
@@ -60,16 +60,17 @@ static bool note_plan(Db *db, const Run *run, Cluster *cluster, const Plan *plan
             Outcome outcome = recorded_outcome(db, run, decision, arena);
             outcome.created = &decision->group->object;
             act_follow_order(
-                cluster,
+                arena, cluster,
                 &(Order){NULL, decision->group, decision->delta, .new_nodes = decision->new_nodes},
                 outcome);
             increase_failed |= outcome.state == OUTCOME_FAILED && decision->new_nodes;
         }
-        db_run(db, SQL_NOTE_REPLAYED_DECISION, BIND_TEXT(":kind", decision->kind),
+        db_run(db, SQL_NOTE_REPLAYED_DECISION,
+               BIND_TEXT(":kind", decision_kind_code(decision->kind)),
                BIND_TEXT(":node_group", decision->group->id),
-               BIND_TEXT(":node", decision_subject(decision)),
-               BIND_INTEGER(":delta", decision->delta), BIND_TEXT(":reason", decision->reason),
-               BIND_TEXT(":detail", decision->detail));
+               BIND_TEXT(":node", decision_node(decision)), BIND_INTEGER(":delta", decision->delta),
+               BIND_TEXT(":reason", decision->cause.reason),
+               BIND_TEXT(":detail", cause_sentence(arena, decision->cause)));
     }
     return increase_failed &&
            !db_integer(db, SQL_PASS_WAS_CUT_HERE, BIND_INTEGER(":run_id", run->id));

@@ -214,13 +214,13 @@ losses AS MATERIALIZED (
     SELECT lost.node_group, min(decision_id), json_object(
                'expander', expander, 'score', score,
                'best', (SELECT score FROM expander_step_log
-                        WHERE (decision_id, position) = (lost.decision_id, lost.position) AND kept),
+                        WHERE (decision_id, round, position) = (lost.decision_id, 1, lost.position) AND kept),
                'steps', (SELECT json_group_array(json_object(
                                     'position', position, 'expander', expander, 'node_group', node_group,
                                     'score', score, 'kept', kept, 'nodes', nodes, 'pods', pods))
-                         FROM expander_step_log WHERE decision_id = lost.decision_id)) AS loss
+                         FROM expander_step_log WHERE (decision_id, round) = (lost.decision_id, 1))) AS loss
     FROM planned CROSS JOIN expander_step_log AS lost USING (decision_id)
-    WHERE NOT kept
+    WHERE round = 1 AND NOT kept
     GROUP BY lost.node_group),
 verdicts AS MATERIALIZED (
     SELECT namespace, name, run_id AS seen_run, finding, finding ->> 'verdict' AS verdict,

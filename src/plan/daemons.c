@@ -1,6 +1,6 @@
 /* Which pods a new node of each group runs before any other arrives. */
 #include "base/text.h"
-#include "plan/state.h"
+#include "plan/steps.h"
 
 static bool have_one_owner(const Shape *a, const Shape *b) {
     return a->namespace == b->namespace && a->owner_name == b->owner_name &&

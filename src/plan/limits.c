@@ -1,7 +1,5 @@
 #include "plan/limits.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 
 typedef enum {
@@ -23,13 +21,13 @@ struct Limits {
 };
 
 static const struct {
-    const char *flag, *unit;
+    const char *flag, *unit, *resource;
     double scale;
 } MEASURES[] = {
-    [COUNTS_NODES] = {"max-nodes-total", "nodes", 1},
-    [COUNTS_CORES] = {"cores-total", "cores", 1000},
-    [COUNTS_GIB] = {"memory-total", "GiB", 1 << 30},
-    [COUNTS_GPUS] = {"gpu-total", "GPUs", 1},
+    [COUNTS_NODES] = {"max-nodes-total", "nodes", "nodes", 1},
+    [COUNTS_CORES] = {"cores-total", "cores", "cpu", 1000},
+    [COUNTS_GIB] = {"memory-total", "GiB", "memory", 1 << 30},
+    [COUNTS_GPUS] = {"gpu-total", "GPUs", "gpu", 1},
 };
 
 /* A template that may have the value counts as having it. */
@@ -91,11 +89,10 @@ static bool allow(const Limits *limits, const Node *node, int sign, Refusal *ref
         double after = limit->used + sign * amount;
         int64_t bound = sign > 0 ? limit->range.max : limit->range.min;
         if (amount > 0 && sign * (after - (double)bound * scale) > 0) {
-            REFUSE(refusal, REASON_CLUSTER_LIMIT,
-                   "the cluster would have %.10g %s%s%s, and --%s %s %" PRId64, after / scale,
-                   text_or(limit->range.gpu_type, ""), limit->range.gpu_type ? " " : "",
-                   MEASURES[limit->measure].unit, MEASURES[limit->measure].flag,
-                   sign > 0 ? "allows" : "requires", bound);
+            REFUSE(refusal, sign > 0 ? FACT_ABOVE_CLUSTER_LIMIT : FACT_BELOW_CLUSTER_LIMIT,
+                   .resource = MEASURES[limit->measure].resource, .amount = after / scale,
+                   .value = limit->range.gpu_type, .kind = MEASURES[limit->measure].unit,
+                   .flag = MEASURES[limit->measure].flag, .limit = bound);
             return false;
         }
     }

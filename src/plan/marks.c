@@ -1,7 +1,6 @@
 /* Brings Plimsoll's own marks on nodes and instances into line with the plan. It leaves alone any
  * that someone else set, and any that an open removal accounts for. */
-#include "base/text.h"
-#include "plan/state.h"
+#include "plan/steps.h"
 
 static bool has_a_step(const Plan *plan, const Instance *instance) {
     FOR_EACH (RemovalStep *, step, plan->removals)
@@ -23,15 +22,15 @@ static void plan_soft_taint(Planner *planner, const Node *node) {
     const NodeVerdict *verdict = planner_verdict(planner, node);
     size_t changes = plan->soft_taints_to_set.count + plan->soft_taints_to_clear.count;
     if ((int64_t)changes >= planner->policy->max_soft_taints || node_is_leaving(node) ||
-        (node->group && node->group->shrink_pause))
+        (node->group && cause_is_set(node->group->shrink_pause)))
         return;
-    if (text_equal(verdict->verdict, "unneeded") && !node->is_soft_tainted)
+    if (verdict->verdict == VERDICT_UNNEEDED && !node->is_soft_tainted)
         LIST_PUSH(planner->arena, plan->soft_taints_to_set, node);
-    else if (text_equal(verdict->verdict, "kept") && node->is_soft_tainted_by_us)
+    else if (verdict->verdict == VERDICT_KEPT && node->is_soft_tainted_by_us)
         LIST_PUSH(planner->arena, plan->soft_taints_to_clear, node);
 }
 
-void tidy_marks(Planner *planner) {
+void marks_plan(Planner *planner) {
     Plan *plan = planner->plan;
     FOR_EACH (const Node, node, planner->cluster->nodes) {
         if (node->is_drained_by_us && is_left_over(plan, node->instance))

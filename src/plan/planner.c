@@ -1,16 +1,13 @@
+/* Sets up the planner's state, and takes the steps of steps.h in order. */
 #include "base/text.h"
-#include "plan/eviction.h"
 #include "plan/limits.h"
+#include "plan/scale_down/eviction.h"
+#include "plan/steps.h"
 
-Slot *planner_add_node(Planner *planner, const Group *group, size_t turn) {
-    return layout_add_node(planner->layout, &group->variants.items[turn % group->variants.count],
-                           planner->plan->daemons[group->index]);
-}
-
-static void add_coming_nodes(Planner *planner, Pool *pool, int64_t count) {
+static void add_coming_nodes(Planner *planner, GroupPlan *planned, int64_t count) {
     for (int64_t i = 0; i < count; i++)
-        LIST_PUSH(planner->arena, pool->coming,
-                  planner_add_node(planner, pool->group, pool->coming.count));
+        LIST_PUSH(planner->arena, planned->upcoming,
+                  planner_add_node(planner, planned->group, planned->upcoming.count));
 }
 
 static size_t count_shared_labels(const Node *a, const Node *b) {
@@ -38,61 +35,61 @@ static bool has_workload(const Node *node) {
     return false;
 }
 
-static void add_upcoming_nodes(Planner *planner, Pool *pool) {
-    add_coming_nodes(planner, pool, pool->group->upcoming);
+static void add_upcoming_nodes(Planner *planner, GroupPlan *planned) {
+    add_coming_nodes(planner, planned, planned->group->upcoming);
     size_t taken = 0;
-    FOR_EACH (const Instance, instance, pool->group->instances) {
+    FOR_EACH (const Instance, instance, planned->group->instances) {
         const Node *node = instance->node;
-        if (taken < pool->coming.count && node && node_is_starting(node) && has_workload(node))
-            copy_pods(planner, node, pool->coming.items[taken++]);
+        if (taken < planned->upcoming.count && node && node_is_starting(node) && has_workload(node))
+            copy_pods(planner, node, planned->upcoming.items[taken++]);
     }
 }
 
-static void open_pools(Planner *planner) {
+static void open_groups(Planner *planner) {
     FOR_EACH (const Group, group, planner->cluster->groups) {
-        LIST_PUSH(planner->arena, planner->pools,
-                  (Pool){group, .is_stalled = stalls_find(planner->cluster, group)});
+        LIST_PUSH(planner->arena, planner->groups,
+                  (GroupPlan){group, .is_stalled = stalls_find(planner->cluster, group)});
         planner->own_groups += group->is_ours && !group->is_candidate;
     }
-    FOR_EACH (Pool, pool, planner->pools)
-        add_upcoming_nodes(planner, pool);
+    FOR_EACH (GroupPlan, planned, planner->groups)
+        add_upcoming_nodes(planner, planned);
     planner->first_ordered_slot = planner->layout->slots.count;
-    FOR_EACH (Pool, pool, planner->pools)
-        add_coming_nodes(planner, pool, pool->group->just_ordered);
+    FOR_EACH (GroupPlan, planned, planner->groups)
+        add_coming_nodes(planner, planned, planned->group->just_ordered);
 }
 
 /* Busy nodes are filled first, so that a pod does not keep alive a node that could go. */
-static int compare_homes(const void *left, const void *right) {
-    const Node *a = (*(Host *const *)left)->node, *b = (*(Host *const *)right)->node;
+static int compare_destinations(const void *left, const void *right) {
+    const Node *a = (*(NodePlan *const *)left)->node, *b = (*(NodePlan *const *)right)->node;
     if (!a->idle_since != !b->idle_since)
         return a->idle_since ? 1 : -1;
     return a->utilization != b->utilization ? COMPARE(b->utilization, a->utilization)
                                             : COMPARE(a, b);
 }
 
-static void open_hosts(Planner *planner) {
+static void open_nodes(Planner *planner) {
     const Cluster *cluster = planner->cluster;
-    planner->hosts = ARENA_ARRAY(planner->arena, Host, cluster->nodes.count);
+    planner->nodes = ARENA_ARRAY(planner->arena, NodePlan, cluster->nodes.count);
     for (size_t i = 0; i < cluster->nodes.count; i++) {
         const Node *node = &cluster->nodes.items[i];
-        planner->hosts[i] = (Host){node, planner->layout->slots.items[i],
-                                   .is_closed = !node->is_ready || node_is_leaving(node)};
+        planner->nodes[i] = (NodePlan){node, planner->layout->slots.items[i],
+                                       .is_closed = !node->is_ready || node_is_leaving(node)};
     }
     FOR_EACH (const Removal, removal, cluster->removals)
         if (removal->instance && removal->instance->node)
-            planner_host(planner, removal->instance->node)->is_closed = true;
+            planner_node(planner, removal->instance->node)->is_closed = true;
     for (size_t i = 0; i < cluster->nodes.count; i++)
-        if (!planner->hosts[i].is_closed)
-            LIST_PUSH(planner->arena, planner->homes, &planner->hosts[i]);
-    LIST_SORT(planner->homes, compare_homes);
+        if (!planner->nodes[i].is_closed)
+            LIST_PUSH(planner->arena, planner->destinations, &planner->nodes[i]);
+    LIST_SORT(planner->destinations, compare_destinations);
 }
 
 static Planner grow(Arena *arena, const Cluster *cluster, const Policy *policy, GrowthOrder order) {
     Planner planner = {arena, cluster, policy, ARENA_NEW(arena, Plan),
                        layout_create(arena, cluster)};
     daemons_assign(&planner);
-    open_hosts(&planner);
-    open_pools(&planner);
+    open_nodes(&planner);
+    open_groups(&planner);
     planner.limits = limits_open(&planner);
     pending_sort_out(&planner);
     scale_up(&planner, order);
@@ -101,8 +98,8 @@ static Planner grow(Arena *arena, const Cluster *cluster, const Policy *policy, 
 
 static bool a_limit_stops_pods(const Plan *plan) {
     FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts)
-        FOR_EACH (const Cause, cause, verdict->causes)
-            if (text_equal(cause->reason, REASON_CLUSTER_LIMIT))
+        FOR_EACH (const PodCause, each, verdict->causes)
+            if (text_equal(each->cause.reason, REASON_CLUSTER_LIMIT))
                 return true;
     return false;
 }
@@ -123,14 +120,15 @@ Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy) {
     Planner planner = plan_growth(arena, cluster, policy);
     planner.plan->node_verdicts = ARENA_ARRAY(arena, NodeVerdict, cluster->nodes.count);
     planner.budgets = budgets_open(&planner);
-    if (cluster->health_problem)
+    if (cause_is_set(cluster->health_problem))
         LIST_PUSH(arena, planner.plan->warnings,
-                  arena_format(arena, "scaling has stopped: %s", cluster->health_problem));
+                  arena_format(arena, "scaling has stopped: %s",
+                               cause_sentence(arena, cluster->health_problem)));
     removals_review(&planner);
-    repair(&planner);
+    repair_instances(&planner);
     stalls_end(&planner);
     scale_down(&planner);
-    on_demand_delete_groups(&planner);
-    tidy_marks(&planner);
+    empty_groups_delete(&planner);
+    marks_plan(&planner);
     return planner.plan;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fit/fit.h"
-#include "model/reasons.h"
+
 #include "plan/planner.h"
 
 /* A class of waiting pods. Its pods are served in order, so a count says which still wait. */
@@ -10,14 +10,14 @@ typedef struct {
     const PodClass *pods;
     size_t served;
     Match *matches;   /* by group index: whether an empty new node would take such a pod */
-    Causes unfit;     /* the groups that could not help before any had grown */
+    PodCauses unfit;  /* the groups that could not help before any had grown */
     bool awaits_turn; /* it may take room on a new node, and may not order one */
 } Demand;
 
 /* A group, with what this plan does to it. */
 typedef struct {
     const Group *group;
-    Slots coming;       /* the nodes already on their way, and then those that this pass orders */
+    Slots upcoming;     /* the nodes already on their way, and then those that this pass orders */
     int64_t ordered;    /* by this plan */
     size_t growth_turn; /* its place among the groups that this plan grows, from 1; else 0 */
     int64_t shrunk;     /* how far this plan, and removals under way, will lower its target */
@@ -29,9 +29,10 @@ typedef struct {
     size_t pods;
     const Demand *first_demand;
     ExpanderSteps steps;
-    const char *balance_note;
-} Pool;
-typedef LIST(Pool *) Pools;
+    Cause unbalanced; /* why the first group that is not like it is not */
+    int rounds;       /* in which it got nodes */
+} GroupPlan;
+typedef LIST(GroupPlan *) GroupPlans;
 
 /* A real node, with what this plan does to it. */
 typedef struct {
@@ -39,8 +40,8 @@ typedef struct {
     Slot *slot;
     bool is_closed;       /* it takes no pods: it is unready, on its way out, or unneeded */
     const char *expected; /* a pod that this plan counts on it to take, or NULL */
-} Host;
-typedef LIST(Host *) Hosts;
+} NodePlan;
+typedef LIST(NodePlan *) NodePlans;
 
 typedef struct Limits Limits;
 typedef struct Budgets Budgets;
@@ -53,10 +54,10 @@ typedef struct {
 
     Layout *layout;
     size_t first_ordered_slot; /* slots from here on were ordered by this pass */
-    Host *hosts;               /* by node */
-    Hosts homes;               /* the open ones, in the order in which they are filled */
-    LIST(Pool) pools;          /* by group */
-    Pools grown;               /* in the order in which they first grew */
+    NodePlan *nodes;           /* by node */
+    NodePlans destinations;    /* the open ones, in the order in which they are filled */
+    LIST(GroupPlan) groups;    /* by group */
+    GroupPlans grown;          /* in the order in which they first grew */
     LIST(Demand) demands;
     Match wanted; /* what a group needs to serve a demand: MAYBE once no sure group can */
     Limits *limits;
@@ -64,16 +65,16 @@ typedef struct {
     int64_t own_groups; /* that Plimsoll has created, or that this plan creates */
 
     bool has_trial_node;      /* a pod that the scheduler refuses has a node to be tried on */
-    const char *new_pods;     /* why this pass scales neither way, or NULL */
+    Cause burst;              /* if it is set, this pass scales neither way */
     int64_t removals, drains; /* under way or planned; drains are those that evict pods */
 } Planner;
 
-static inline Host *planner_host(const Planner *planner, const Node *node) {
-    return &planner->hosts[node - planner->cluster->nodes.items];
+static inline NodePlan *planner_node(const Planner *planner, const Node *node) {
+    return &planner->nodes[node - planner->cluster->nodes.items];
 }
 
-static inline Pool *planner_pool(const Planner *planner, const Group *group) {
-    return &planner->pools.items[group->index];
+static inline GroupPlan *planner_group(const Planner *planner, const Group *group) {
+    return &planner->groups.items[group->index];
 }
 
 static inline NodeVerdict *planner_verdict(const Planner *planner, const Node *node) {
@@ -88,31 +89,9 @@ static inline size_t demand_waiting(const Demand *demand) {
  * nodes take the zones in `turn`. */
 Slot *planner_add_node(Planner *planner, const Group *group, size_t turn);
 
-/* Gives the next `count` waiting pods a verdict. Add its causes before the next call. */
-PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, const char *verdict);
+/* Whether an earlier pass began a removal in the group that has not ended. */
+bool planner_is_removing_from(const Planner *planner, const Group *group);
 
-/* The same, with one cause. */
-void demand_serve_because(Planner *planner, Demand *demand, size_t count, const char *verdict,
-                          Cause cause);
-
-/* Returns how many pods it placed. */
-size_t demand_place_on_hosts(Planner *planner, Demand *demand);
-
-/* Whether the group's controller is past the deadline for a removal. */
-bool stalls_find(const Cluster *cluster, const Group *group);
-
-typedef enum {
-    MINIMUMS_FIRST,
-    PODS_FIRST
-} GrowthOrder;
-
-/* The steps, in the order in which planner_run takes them. */
-void daemons_assign(Planner *planner);
-void pending_sort_out(Planner *planner);
-void scale_up(Planner *planner, GrowthOrder order);
-void removals_review(Planner *planner);
-void repair(Planner *planner);
-void stalls_end(Planner *planner);
-void scale_down(Planner *planner);
-void on_demand_delete_groups(Planner *planner);
-void tidy_marks(Planner *planner);
+/* Adds a decision to the plan, and returns its number for Decision.follows. One that names no
+ * subject is about its group. */
+size_t planner_decide(Planner *planner, Decision decision);

@@ -33,18 +33,27 @@ typedef struct {
     int64_t new_nodes, counted_deletions; /* as in its Decision */
 } Order;
 
+typedef enum {
+    OUTCOME_DONE,
+    OUTCOME_FAILED,    /* nothing was changed */
+    OUTCOME_ABANDONED, /* the plan no longer holds, and nothing was changed */
+    OUTCOME_UNKNOWN,   /* it may have been applied; the next pass checks */
+    OUTCOME_PENDING,   /* the provider is still working on it; the next pass checks */
+} OutcomeState;
+
 typedef struct {
-    enum {
-        OUTCOME_DONE,
-        OUTCOME_FAILED,    /* nothing was changed */
-        OUTCOME_ABANDONED, /* the plan no longer holds, and nothing was changed */
-        OUTCOME_UNKNOWN,   /* it may have been applied; the next pass checks */
-        OUTCOME_PENDING,   /* the provider is still working on it; the next pass checks */
-    } state;
+    OutcomeState state;
     const char *reason, *detail;
     int64_t generation;         /* of the group, once done */
     const GroupObject *created; /* a group that now exists; NULL if it could not be read back */
+
+    /* What is known of an error, for the record. */
+    long http_status;
+    const char *error_class, *error_code;
 } Outcome;
+
+/* `detail` and the error's fields, as the record holds them. */
+Cause outcome_cause(Arena *arena, Outcome outcome);
 
 /* Why a write failed, by the HTTP status of its last try. */
 const char *reason_for_status(long status);

@@ -67,7 +67,7 @@ typedef struct {
 typedef struct {
     Query *query;
     bool has_row;
-    uint64_t document_columns; /* a bit for each */
+    uint64_t document_columns, optional_columns; /* a bit for each */
 } Cursor;
 
 struct Walk {
@@ -89,9 +89,11 @@ Walk *walk_open(Db *db, Stream stream, int64_t first_position, WalkFilter filter
             db_query(db, STREAMS[stream].tables[i].sql, BIND_INTEGER(":first", first_position));
         cursor->has_row = query_next(cursor->query);
         const Texts columns = query_columns(cursor->query);
-        for (size_t column = 0; column < columns.count; column++)
-            if (text_ends_with(columns.items[column], "_document"))
-                cursor->document_columns |= UINT64_C(1) << column;
+        for (size_t column = 0; column < columns.count; column++) {
+            const char *name = columns.items[column];
+            cursor->document_columns |= (uint64_t)text_ends_with(name, "_document") << column;
+            cursor->optional_columns |= (uint64_t)text_ends_with(name, "_if_set") << column;
+        }
     }
     return walk;
 }
@@ -139,6 +141,11 @@ static Digest hash_row(Walk *walk, size_t table, SealedRow *row) {
     buffer_append(&walk->row, &(char){(char)table}, 1);
     for (size_t column = 0; column < query_columns(cursor->query).count; column++) {
         const Cell cell = row_cell(cursor->query, column);
+        if (cursor->optional_columns >> column & 1) {
+            if (cell.type == CELL_NULL)
+                continue;
+            buffer_append(&walk->row, &(char){(char)column}, 1);
+        }
         append_cell(&walk->row, cell);
         if (!(cursor->document_columns >> column & 1) || cell.type == CELL_NULL)
             continue;

@@ -1,5 +1,6 @@
 -- The rows of each sealed table from position :first on, in order. The position comes first, then
 -- the keys, then the other columns. A column named *_document is hashed with that document's body.
+-- One named *_if_set is hashed only where it is not NULL, so it can be added to a released table.
 --
 -- Where no index has the position, the rows are found from the table's end, since keys grow with it.
 
@@ -18,27 +19,29 @@ SELECT run_id, run_id, digest FROM dry_plan_log WHERE run_id >= :first ORDER BY 
 
 -- name: sealed_decisions
 SELECT run_id, decision_id, uid, kind, node_group, group_id, node, instance_id, target_before, delta,
-       reason, detail
+       reason, detail, facts AS facts_if_set, subject_role AS role_if_set, subject_name AS name_if_set,
+       evicts AS evicts_if_set, follows AS follows_if_set
 FROM decision_log WHERE run_id >= :first ORDER BY 1, 2;
 
 -- name: sealed_expander_steps
 -- A step without its decision comes last, so that the missing decision is found first.
 SELECT coalesce(run_id, 1 << 62), decision_id, position, expander, step.node_group, nodes, pods, score,
-       kept
+       kept, nullif(round, 1) AS round_if_set
 FROM expander_step_log AS step LEFT JOIN decision_log USING (decision_id)
 WHERE decision_id > coalesce((SELECT decision_id FROM decision_log WHERE run_id < :first
                               ORDER BY run_id DESC, decision_id DESC), -9e999)
-ORDER BY 1, 2, 3, 5;
+ORDER BY 1, 2, round, 3, 5;
 
 -- name: sealed_actions
-SELECT run_id, action_id, decision_id, acted_at, action, subject, detail, target_size, generation
+SELECT run_id, action_id, decision_id, acted_at, action, subject, detail, target_size, generation,
+       facts AS facts_if_set
 FROM action_log
 WHERE action_id > coalesce((SELECT action_id FROM action_log WHERE run_id < :first
                             ORDER BY action_id DESC), -9e999)
 ORDER BY 1, 2;
 
 -- name: sealed_outcomes
-SELECT run_id, decision_id, settled_at, outcome, reason, detail
+SELECT run_id, decision_id, settled_at, outcome, reason, detail, facts AS facts_if_set
 FROM outcome_log
 WHERE settled_at >= coalesce((SELECT started_at FROM run_log WHERE run_id = :first), -9e999)
   AND run_id >= :first

@@ -1,40 +1,51 @@
 #include "store/findings.h"
 
 #include "base/text.h"
+#include "model/cause.h"
+#include "model/topics.h"
 #include "sql.h"
 #include "store/documents.h"
 
 typedef struct {
     const char *topic, *sql;
     bool follows_fleet; /* it cannot change while the query fleet_is_still holds */
+    bool has_cause;     /* the view gives `facts`, and their sentence is added as `detail` */
 } Derivation;
 
 static const Derivation DERIVATIONS[] = {
-    {"group", "SELECT * FROM derive_groups", true},
-    {"lapse", "SELECT * FROM derive_lapses", true},
-    {"instance", "SELECT * FROM derive_instances", true},
-    {"vacancy", "SELECT * FROM derive_vacancies"},
-    {"standstill", "SELECT * FROM derive_standstills", true},
-    {"promise", "SELECT * FROM derive_promises"},
-    {"declaration", "SELECT * FROM derive_declarations", true},
-    {"template", "SELECT * FROM derive_templates", true},
-    {"price", "SELECT * FROM derive_prices", true},
-    {"fault", "SELECT * FROM derive_faults", true},
-    {"backoff", "SELECT * FROM derive_backoffs"},
-    {"pause", "SELECT * FROM derive_pauses"},
+    {TOPIC_GROUP, "SELECT * FROM derive_groups", true},
+    {TOPIC_NEVER_READY_MACHINE, "SELECT * FROM derive_lapses", true},
+    {TOPIC_INSTANCE, "SELECT * FROM derive_instances", true},
+    {TOPIC_VACANCY, "SELECT * FROM derive_vacancies"},
+    {TOPIC_GROUP_WAIT, "SELECT * FROM derive_standstills", true},
+    {TOPIC_SCHEDULING_WAIT, "SELECT * FROM derive_promises"},
+    {TOPIC_DECLARATION, "SELECT * FROM derive_declarations", true},
+    {TOPIC_TEMPLATE, "SELECT * FROM derive_templates", true},
+    {TOPIC_PRICE, "SELECT * FROM derive_prices", true},
+    {TOPIC_FAULT, "SELECT * FROM derive_faults", true, .has_cause = true},
+    {TOPIC_BACKOFF, "SELECT * FROM derive_backoffs", .has_cause = true},
+    {TOPIC_PAUSE, "SELECT * FROM derive_pauses", .has_cause = true},
 };
 
 /* The first reads what the second was in the pass before. */
 static const Derivation DRAIN_DERIVATIONS[] = {
-    {"stranded", "SELECT * FROM derive_stranded"},
-    {"displaced", "SELECT * FROM derive_displaced"},
+    {TOPIC_STRANDED, "SELECT * FROM derive_stranded"},
+    {TOPIC_DISPLACED, "SELECT * FROM derive_displaced"},
 };
+
+static int64_t intern_with_sentence(Db *db, json_t *finding) {
+    Arena scratch = {0};
+    cause_put(finding, cause_from_json(&scratch, finding));
+    arena_free(&scratch);
+    return documents_intern_json(db, finding);
+}
 
 static void derive(Db *db, const Derivation *derivation, int64_t run_id) {
     findings_start(db);
     for (Query *row = db_query(db, derivation->sql); query_next(row);)
         findings_state(db, row_integer(row, "object_id"),
-                       documents_intern(db, row_text(row, "finding")));
+                       derivation->has_cause ? intern_with_sentence(db, row_json(row, "finding"))
+                                             : documents_intern(db, row_text(row, "finding")));
     findings_close(db, derivation->topic, run_id);
 }
 

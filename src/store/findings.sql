@@ -39,9 +39,7 @@ SELECT (SELECT config_id FROM run_log WHERE run_id = previous_run)
    AND previous_run > (SELECT max(after_run) FROM installed_views)
    AND NOT EXISTS (SELECT 1 FROM observation_log AS seen CROSS JOIN object_log USING (object_id)
                    WHERE seen.run_id = pass.run_id
-                     AND role NOT IN ('pod', 'controller', 'budget', 'claim', 'volume', 'storage-room',
-                                      'pod-autoscaler', 'limit-range', 'cpu-limit-quota', 'scoped-quota',
-                                      'quota'))
+                     AND role NOT IN (SELECT role FROM object_roles WHERE is_workload))
    AND previous_run > coalesce((SELECT after_run FROM command_log ORDER BY command_id DESC), 0)
    AND NOT EXISTS (SELECT 1 FROM open_removals)
    AND NOT EXISTS (SELECT 1 FROM instances

@@ -64,8 +64,9 @@ INSERT INTO decision_log SELECT * FROM later_decision_log WHERE run_id = :run_id
 
 -- name: play_actions
 -- The replayed pass may have confirmed a removal, or settled a decision, as the real one did.
-INSERT INTO action_log (decision_id, run_id, acted_at, action, subject, detail, target_size, generation)
-SELECT decision_id, run_id, acted_at, action, subject, detail, target_size, generation
+INSERT INTO action_log (decision_id, run_id, acted_at, action, subject, detail, target_size, generation,
+                        facts)
+SELECT decision_id, run_id, acted_at, action, subject, detail, target_size, generation, facts
 FROM later_action_log
 WHERE run_id = :run_id AND (action <> 'confirm' OR decision_id IN open_removals)
 ORDER BY action_id;

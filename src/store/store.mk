@@ -2,7 +2,7 @@
 DICTIONARY := build/generated/schema/dictionary.sql
 SQL += $(DICTIONARY)
 
-$(DICTIONARY): tools/write-dictionary.awk src/model/topics.def src/model/roles.def \
+$(DICTIONARY): tools/write-dictionary.awk $(sort $(wildcard src/model/*.def)) \
                $(sort $(wildcard schema/*.sql)) schema/dictionary.sql.in
 	@mkdir -p $(@D)
 	awk -f $^ >$@

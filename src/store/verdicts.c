@@ -3,21 +3,21 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/topics.h"
 #include "store/documents.h"
 #include "store/findings.h"
 
-static json_t *cause_to_json(const Cause *cause) {
+static json_t *cause_to_json(const PodCause *cause) {
     json_t *object = json_object();
     json_put_text(object, "node_group", cause->group ? cause->group->id : NULL);
-    json_put_text(object, "reason", cause->reason);
-    json_put_text(object, "detail", cause->detail);
+    cause_put(object, cause->cause);
     json_put_text(object, "node", cause->node ? cause->node->name->text : NULL);
     return object;
 }
 
-static json_t *causes_to_json(Causes causes) {
+static json_t *causes_to_json(PodCauses causes) {
     json_t *list = json_array();
-    FOR_EACH (const Cause, cause, causes)
+    FOR_EACH (const PodCause, cause, causes)
         json_array_append_new(list, cause_to_json(cause));
     return list;
 }
@@ -25,51 +25,50 @@ static json_t *causes_to_json(Causes causes) {
 static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
     findings_start(db);
     FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
-        json_t *finding = json_pack("{ss so}", "verdict", verdict->verdict, "causes",
+        json_t *finding = json_pack("{ss so}", "verdict", verdict_code(verdict->verdict), "causes",
                                     causes_to_json(verdict->causes));
         json_put_new(finding, "unfit", causes_to_json(verdict->unfit));
         int64_t document_id = documents_intern_json(db, finding);
         for (size_t i = 0; i < verdict->pods; i++)
             findings_state(db, verdict->object_ids[i], document_id);
     }
-    findings_close(db, "pod", run->id);
+    findings_close(db, TOPIC_POD, run->id);
 }
 
 /* See the view distrusted_pods. */
-static void record_distrust(Db *db, const Run *run, const Plan *plan) {
+static void record_trial(Db *db, const Run *run, const Plan *plan) {
     findings_start(db);
-    FOR_EACH (const PodClass, pods, plan->distrusted) {
-        const Distrust distrust = pods->distrust;
+    FOR_EACH (const PodClass, pods, plan->on_trial) {
+        const Trial trial = pods->trial;
         int64_t document_id = documents_intern_json(
-            db,
-            json_pack("{ss sI sI sI}", "stage", distrust_stage_name(distrust.stage), "since_unix",
-                      (json_int_t)distrust.since, "last_node_id", (json_int_t)distrust.last_node_id,
-                      "first_message", (json_int_t)distrust.first_message));
+            db, json_pack("{ss sI sI sI}", "stage", trial_stage_name(trial.stage), "since_unix",
+                          (json_int_t)trial.since, "last_node_id", (json_int_t)trial.last_node_id,
+                          "first_message", (json_int_t)trial.first_message));
         FOR_EACH (const int64_t, object_id, pods->object_ids)
             findings_state(db, *object_id, document_id);
     }
-    findings_close(db, "distrust", run->id);
+    findings_close(db, TOPIC_SCHEDULING_TRIAL, run->id);
 }
 
-/* The pods' verdicts from each group's side, with one pod for each reason, so that `why group` need
+/* The same refusals, filed under the groups, with one pod for each reason, so that `why group` need
  * not look through every pod that ever waited. */
 static void record_refusals(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     Arena scratch = {0};
     Texts *reasons = ARENA_ARRAY(&scratch, Texts, cluster->groups.count);
     findings_start(db);
     FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
-        const Causes causes =
-            text_equal(verdict->verdict, "unhelpable") ? verdict->causes : verdict->unfit;
-        FOR_EACH (const Cause, cause, causes) {
-            if (!cause->group || texts_contain(reasons[cause->group->index], cause->reason))
+        const PodCauses causes =
+            verdict->verdict == VERDICT_UNHELPABLE ? verdict->causes : verdict->unfit;
+        FOR_EACH (const PodCause, cause, causes) {
+            if (!cause->group || texts_contain(reasons[cause->group->index], cause->cause.reason))
                 continue;
-            LIST_PUSH(&scratch, reasons[cause->group->index], cause->reason);
+            LIST_PUSH(&scratch, reasons[cause->group->index], cause->cause.reason);
             json_t *finding = cause_to_json(cause);
             json_put_text(finding, "pod", verdict->first_pod);
             findings_state(db, cause->group->object_id, documents_intern_json(db, finding));
         }
     }
-    findings_close(db, "refusal", run->id);
+    findings_close(db, TOPIC_REFUSAL, run->id);
     arena_free(&scratch);
 }
 
@@ -92,7 +91,7 @@ static void record_daemons(Db *db, const Run *run, const Cluster *cluster, const
             findings_state(db, group->object_id, documents_intern_json(db, finding));
         }
     }
-    findings_close(db, "daemon", run->id);
+    findings_close(db, TOPIC_DAEMON, run->id);
 }
 
 static void record_similarities(Db *db, const Run *run, const Plan *plan) {
@@ -100,11 +99,13 @@ static void record_similarities(Db *db, const Run *run, const Plan *plan) {
     FOR_EACH (const Similarity, pair, plan->similarities) {
         json_t *finding =
             json_pack("{ss ss}", "node_group", pair->group->id, "other_group", pair->other->id);
-        json_put_text(finding, "field", pair->field);
-        json_put_text(finding, "detail", pair->detail);
+        if (cause_is_set(pair->difference)) {
+            json_put_text(finding, "field", pair->difference.facts.items->key);
+            cause_put(finding, pair->difference);
+        }
         findings_state(db, pair->group->object_id, documents_intern_json(db, finding));
     }
-    findings_close(db, "similarity", run->id);
+    findings_close(db, TOPIC_SIMILARITY, run->id);
 }
 
 /* A Deployment names its ReplicaSets NAME-HASH, and labels their pods with the hash. */
@@ -126,8 +127,8 @@ static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster,
     for (size_t i = 0; i < cluster->nodes.count; i++) {
         const Node *node = &cluster->nodes.items[i];
         const NodeVerdict *verdict = &plan->node_verdicts[i];
-        json_t *finding = cause_to_json(&(Cause){node->group, verdict->reason, verdict->detail});
-        json_put_text(finding, "verdict", verdict->verdict);
+        json_t *finding = cause_to_json(&(PodCause){verdict->cause, node->group});
+        json_put_text(finding, "verdict", verdict_code(verdict->verdict));
         const Pod *pod = verdict->blocker;
         if (pod) {
             Arena scratch = {0};
@@ -137,26 +138,26 @@ static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster,
         }
         findings_state(db, node->object_id, documents_intern_json(db, finding));
     }
-    findings_close(db, "node", run->id);
+    findings_close(db, TOPIC_NODE, run->id);
 }
 
 /* See the view idle_nodes. */
 static void record_idle_clocks(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     findings_start(db);
     if (!run->is_dry)
-        findings_close(db, "dry-idle", run->id);
+        findings_close(db, TOPIC_DRY_IDLE, run->id);
     for (size_t i = 0; i < cluster->nodes.count; i++) {
         json_int_t since = plan->node_verdicts[i].idle_since;
         if (since)
             findings_state(db, cluster->nodes.items[i].object_id,
                            documents_intern_json(db, json_pack("{sI}", "since_unix", since)));
     }
-    findings_close(db, run->is_dry ? "dry-idle" : "idle", run->id);
+    findings_close(db, run->is_dry ? TOPIC_DRY_IDLE : TOPIC_IDLE, run->id);
 }
 
 void verdicts_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     record_pod_verdicts(db, run, plan);
-    record_distrust(db, run, plan);
+    record_trial(db, run, plan);
     record_refusals(db, run, cluster, plan);
     record_daemons(db, run, cluster, plan);
     record_similarities(db, run, plan);

@@ -21,13 +21,13 @@ usage AS MATERIALIZED (
                         CASE WHEN gpu IS NOT NULL THEN 'gpu' WHEN memory >= cpu THEN 'memory' ELSE 'cpu' END,
                         utilization) AS shares
     FROM node_utilization),
-movers AS MATERIALIZED (
+moved_pods AS MATERIALIZED (
     SELECT node, group_concat(name, ',') AS names FROM pods
     WHERE node IN (SELECT subject FROM steps WHERE action = 'taint')
       AND coalesce(metadata ->> 'daemon', metadata ->> 'mirror') IS NULL
     GROUP BY node),
 -- `about` is 'map', 'node' or 'pod'. `run_id` is a run in which `subject` was that object's name.
-deeds (at, about, subject, run_id, type, reason, message) AS (
+events (at, about, subject, run_id, type, reason, message) AS (
     SELECT settled_at, 'map', NULL, NULL, 'Normal', 'ScaledUpGroup',
            format('Scale-up: setting group %s size %s', node_group, sizes)
     FROM increases
@@ -45,7 +45,7 @@ deeds (at, about, subject, run_id, type, reason, message) AS (
                format('Nodes added to group %s failed to register within %s%ds', node_group,
                       iif(provision_seconds < 60, '', (provision_seconds / 60) || 'm'), provision_seconds % 60),
                format('Failed adding %d nodes to group %s due to %s.%s; source errors: %s', nodes, node_group,
-                      iif(instr(failure, ' (out-of-resources): '), 'OutOfResource', 'Other'), code, failure))
+                      iif(error_class = 'out-of-resources', 'OutOfResource', 'Other'), code, failure))
     FROM new_shortfalls
     UNION ALL
     SELECT settled_at, 'map', NULL, NULL, 'Warning', 'FailedToRevertScaleUp',
@@ -67,7 +67,7 @@ deeds (at, about, subject, run_id, type, reason, message) AS (
            iif(reason = 'empty', format('Scale-down: removing empty node "%s"', subject),
                format('Scale-down: removing node %s, utilization: %s, pods to reschedule: %s', subject,
                       (SELECT shares FROM usage WHERE node = subject),
-                      (SELECT names FROM movers WHERE node = subject)))
+                      (SELECT names FROM moved_pods WHERE node = subject)))
     FROM steps WHERE action = 'taint'
     UNION ALL
     SELECT acted_at, 'pod', subject, run_id, 'Normal', 'ScaleDown', 'deleting pod for node scale down'
@@ -101,13 +101,13 @@ placed AS MATERIALIZED (
     SELECT at, type, reason, message, CASE about
         WHEN 'map' THEN 0
         WHEN 'node' THEN (SELECT max(object_id) FROM object_log
-                          WHERE role = 'node' AND name = subject AND run_id <= deeds.run_id)
+                          WHERE role = 'node' AND name = subject AND run_id <= events.run_id)
         ELSE (SELECT object_id FROM current_objects AS pod CROSS JOIN object_log AS born USING (object_id)
               WHERE (pod.role, pod.api_group, pod.kind, pod.namespace, pod.name)
                   = ('pod', '', 'Pod', substr(subject, 1, instr(subject, '/') - 1),
                      substr(subject, instr(subject, '/') + 1))
-                AND born.run_id <= deeds.run_id) END AS object_id
-    FROM deeds)
+                AND born.run_id <= events.run_id) END AS object_id
+    FROM events)
 INSERT INTO unsent_events (happened_at, object_id, type, reason, message)
 SELECT at, object_id, type, reason, message FROM placed WHERE object_id IS NOT NULL;
 

@@ -1,4 +1,4 @@
--- Events for what goes on being so, as of the last pass.
+-- Events for conditions that last, such as a pod that no group can help, as of the last pass.
 
 -- name: forget_conditions
 -- Not as soon as they end, or one that flickers would be announced each time it came back.
@@ -8,21 +8,13 @@ WHERE announced_at <= (SELECT now_unix FROM latest_pass) - 2 * :renewal_seconds;
 -- name: queue_conditions
 -- Only as many as the next delivery can take, so that none is stale when it is sent. Those that have
 -- never been announced come first.
-WITH RECURSIVE
-pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
+WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
 -- Pods with one verdict share its document.
 causes AS MATERIALIZED (
-    SELECT document_id, cause.value ->> 'reason' AS reason, cause.value ->> 'detail' AS detail
+    SELECT document_id, cause.value ->> 'reason' AS reason, cause.value -> 'facts' AS facts
     FROM document_log, json_each(body, '$.causes') AS cause
     WHERE document_id IN (SELECT document_id FROM current_findings WHERE topic = 'pod')
       AND (body ->> 'verdict' = 'unhelpable' OR reason = 'dra-unsupported')),
--- Takes apart "needs 64 CPUs; a node offers 4, and needs 1 of nvidia.com/gpu; a node offers none".
-needs (document_id, need, rest) AS (
-    SELECT document_id, NULL, detail FROM causes WHERE reason = 'insufficient-resource'
-    UNION ALL
-    SELECT document_id, substr(rest, instr(rest, 'needs '), instr(rest, '; ') - instr(rest, 'needs ')),
-           substr(rest, instr(rest, '; ') + 2)
-    FROM needs WHERE instr(rest, '; ')),
 wordings (reason, phrase) AS (
     VALUES ('node-selector', 'node(s) didn''t match Pod''s node affinity/selector'),
            ('node-affinity', 'node(s) didn''t match Pod''s node affinity/selector'),
@@ -43,20 +35,16 @@ wordings (reason, phrase) AS (
            ('backoff', 'in backoff after failed scale-up'),
            ('group-unhealthy', 'not ready for scale-up'),
            ('cluster-unhealthy', 'not ready for scale-up')),
--- What upstream has no words for goes by its code, and never by its detail, which quotes objects.
+-- A reason that Cluster Autoscaler has no words for is given by its code. No phrase quotes an object.
 phrases (document_id, phrase) AS (
     SELECT document_id,
            CASE WHEN reason <> 'cluster-limit' THEN coalesce(phrase, reason)
-                WHEN instr(detail, '--max-nodes-total') THEN 'max total nodes in cluster reached'
-                ELSE 'exceeded quota: "cluster-wide", resources: '
-                     || CASE WHEN instr(detail, '--cores-total') THEN 'cpu'
-                             WHEN instr(detail, '--memory-total') THEN 'memory' ELSE 'gpu' END END
+                WHEN facts ->> '$[0].resource' = 'nodes' THEN 'max total nodes in cluster reached'
+                ELSE 'exceeded quota: "cluster-wide", resources: ' || (facts ->> '$[0].resource') END
     FROM causes LEFT JOIN wordings USING (reason) WHERE reason <> 'insufficient-resource'
     UNION ALL
-    SELECT document_id, CASE WHEN instr(need, ' of ') THEN 'Insufficient ' || substr(need, instr(need, ' of ') + 4)
-                             WHEN instr(need, ' CPU') THEN 'Insufficient cpu'
-                             ELSE 'Too many pods' END
-    FROM needs WHERE need IS NOT NULL),
+    SELECT document_id, iif(value ->> 'resource' = 'pods', 'Too many pods', 'Insufficient ' || (value ->> 'resource'))
+    FROM causes, json_each(facts) WHERE reason = 'insufficient-resource'),
 messages AS MATERIALIZED (
     SELECT document_id, max(is_full) AS is_full,
            'pod didn''t trigger scale-up: '

@@ -38,7 +38,8 @@ SELECT 'last_activity', json_object('activity', activity), at, 1 FROM activities
 
 -- name: count_actions
 WITH done AS MATERIALIZED (
-    SELECT kind, outcome, group_id, reason, detail GLOB '*unready and unneeded*' AS was_unready,
+    SELECT kind, outcome, group_id, reason,
+           'unready-and-unneeded' IN (SELECT value ->> 'code' FROM json_each(facts)) AS was_unready,
            count(*) AS decisions, sum(abs(delta)) AS nodes
     FROM new_outcomes WHERE outcome <> 'abandoned' GROUP BY 1, 2, 3, 4, 5),
 failures (group_id, code, decisions, nodes) AS MATERIALIZED (
@@ -101,10 +102,8 @@ ON CONFLICT DO UPDATE SET value = value + excluded.value;
 INSERT INTO metric_samples
 SELECT 'skipped_scale_events_count',
        json_object('direction', iif(topic = 'node', 'down', 'up'), 'reason', column2), count(*), 1
-FROM (SELECT topic, finding ->> 'detail' AS detail FROM open_findings
-      WHERE topic IN ('refusal', 'node') AND instr(finding, 'cluster-limit')
-        AND finding ->> 'reason' = 'cluster-limit')
-JOIN (VALUES ('--cores-total', 'CpuResourceLimit'), ('--memory-total', 'MemoryResourceLimit'))
-  ON instr(detail, column1)
+FROM (SELECT topic, fact.value ->> 'flag' AS flag FROM open_findings, json_each(finding, '$.facts') AS fact
+      WHERE topic IN ('refusal', 'node') AND finding ->> 'reason' = 'cluster-limit')
+JOIN (VALUES ('cores-total', 'CpuResourceLimit'), ('memory-total', 'MemoryResourceLimit')) ON flag = column1
 GROUP BY 2
 ON CONFLICT DO UPDATE SET value = value + excluded.value;

@@ -14,15 +14,15 @@ taints AS MATERIALIZED (
     SELECT taint.value ->> 'key' AS key, count(*) AS number
     FROM objects, json_each(spec, '$.taints') AS taint
     WHERE role = 'node' AND instr(spec, 'taints') GROUP BY 1),
--- Upstream's label is the number of its own reason.
+-- Cluster Autoscaler labels this metric with the number of its own reason.
 unremovable AS MATERIALIZED (
     SELECT CASE WHEN verdict = 'draining' OR reason = 'leaving' THEN 10
-                WHEN reason = 'scale-down-disabled' AND detail GLOB '*annotation*' THEN 1
-                WHEN reason = 'scale-down-disabled' AND detail GLOB '*unready*' THEN 2
+                WHEN facts ->> '$[0].code' = 'node-opts-out' THEN 1
+                WHEN facts ->> '$[0].code' = 'unready-scale-down-off' THEN 2
                 WHEN reason = 'no-node-group' THEN 3
                 WHEN reason IN ('empty', 'pods-fit-elsewhere')
-                    THEN CASE WHEN detail NOT GLOB '*may go at*' THEN NULL
-                              WHEN detail GLOB '*unready and unneeded*' THEN 5 ELSE 4 END
+                    THEN CASE WHEN facts ->> '$[#-1].code' <> 'not-due' THEN NULL
+                              WHEN facts ->> '$[1].code' = 'unready-and-unneeded' THEN 5 ELSE 4 END
                 WHEN reason = 'min-size' THEN 6
                 WHEN reason = 'cluster-limit' THEN 9
                 WHEN reason = 'utilization' THEN 11
@@ -31,7 +31,7 @@ unremovable AS MATERIALIZED (
                 WHEN verdict = 'kept' THEN 12 END AS code,
            sum(number) AS number
     FROM (SELECT finding ->> 'verdict' AS verdict, finding ->> 'reason' AS reason,
-                 finding ->> 'detail' AS detail, finding ->> 'pod' AS pod, count(*) AS number
+                 finding -> 'facts' AS facts, finding ->> 'pod' AS pod, count(*) AS number
           FROM open_findings WHERE topic = 'node' GROUP BY finding)
     GROUP BY 1),
 gauges (name, labels, value) AS (
@@ -76,7 +76,7 @@ gauges (name, labels, value) AS (
     LEFT JOIN unremovable ON code = each.value
     UNION ALL
     SELECT 'scale_down_in_cooldown', '{}',
-           EXISTS (SELECT 1 FROM running_timers WHERE kind = 'cooldown' AND node_group IS NULL)
+           EXISTS (SELECT 1 FROM cooldowns WHERE node_group IS NULL)
     UNION ALL
     SELECT 'pending_node_deletions', '{}', count(*) FROM removals WHERE kind = 'scale-down' AND NOT lowered
     UNION ALL

@@ -29,7 +29,7 @@ counts AS MATERIALIZED (
 unneeded AS MATERIALIZED (
     SELECT finding ->> 'node_group' AS node_group, count(*) AS candidates
     FROM open_findings
-    WHERE topic = 'node' AND instr(finding, 'unneeded') AND finding ->> 'verdict' = 'unneeded'
+    WHERE topic = 'node' AND  finding ->> 'verdict' = 'unneeded'
     GROUP BY 1),
 resized AS MATERIALIZED (
     SELECT node_group, sum(delta) AS delta, max(delta) > 0 AS has_grown

@@ -87,7 +87,8 @@ typedef struct {
 
 static Outcome fail(const Write *write) {
     return (Outcome){OUTCOME_FAILED, reason_for_status(kube_last_status(write->client)),
-                     arena_copy(write->arena, write->error.message)};
+                     arena_copy(write->arena, write->error.message),
+                     .http_status = kube_last_status(write->client)};
 }
 
 static Outcome abandon(const char *detail) {

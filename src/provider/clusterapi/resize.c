@@ -24,7 +24,7 @@ typedef struct {
 
 static Outcome give_up(const Write *write, bool in_doubt) {
     return (Outcome){in_doubt ? OUTCOME_UNKNOWN : OUTCOME_FAILED, reason_for_status(write->status),
-                     arena_copy(write->arena, write->error.message)};
+                     arena_copy(write->arena, write->error.message), .http_status = write->status};
 }
 
 static Outcome succeed(const json_t *object, const char *reason, const char *detail) {

@@ -236,8 +236,9 @@ static void attach_operation(Observer *observer, const OpenWrite *write) {
          (operation.state == OPERATION_RUNNING && write->delta >= 0)))
         return;
     json_put_new(group->operations, write->request_id,
-                 json_pack("{ss so}", "state", STATES[operation.state], "detail",
-                           json_text(operation.detail)));
+                 json_pack("{ss so ss* ss*}", "state", STATES[operation.state], "detail",
+                           json_text(operation.detail), "error_class", operation.error_class,
+                           "error_code", operation.error_code));
     if (operation.state == OPERATION_RUNNING || operation.state == OPERATION_UNKNOWN) {
         group->pending = operation.detail;
         if (write->delta > 0)

@@ -22,10 +22,10 @@ static Operation read_operation(const json_t *reply, Arena *arena) {
     if (!json_at(reply, "error"))
         return (Operation){OPERATION_DONE, name,
                            arena_format(arena, "the operation %s is done", name)};
-    return (Operation){
-        OPERATION_FAILED, name,
-        arena_format(arena, "the operation %s failed: %s", name,
-                     errors_classify(json_at(reply, "error", "errors"), arena).text)};
+    const Failure failure = errors_classify(json_at(reply, "error", "errors"), arena);
+    return (Operation){OPERATION_FAILED, name,
+                       arena_format(arena, "the operation %s failed: %s", name, failure.text),
+                       .error_class = failure.class, .error_code = failure.code};
 }
 
 Operation operation_find(const Compute *compute, ResourceName place, const char *request_id,
@@ -113,7 +113,12 @@ Outcome operation_perform(const Compute *compute, const Write *write, int64_t wa
     case OPERATION_RUNNING:
         return (Outcome){OUTCOME_PENDING, REASON_OPERATION_PENDING, operation.detail};
     case OPERATION_FAILED:
-        return (Outcome){OUTCOME_FAILED, reason_for_status(operation.status), operation.detail};
+        return (Outcome){OUTCOME_FAILED,
+                         reason_for_status(operation.status),
+                         operation.detail,
+                         .http_status = operation.status,
+                         .error_class = operation.error_class,
+                         .error_code = operation.error_code};
     default:
         return (Outcome){OUTCOME_UNKNOWN, REASON_WRITE_FAILED, operation.detail};
     }

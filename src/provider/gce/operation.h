@@ -34,6 +34,7 @@ typedef struct {
     } state;
     const char *name, *detail;
     long status; /* of a request that was rejected, and so has no operation */
+    const char *error_class, *error_code; /* of one that ran and failed */
 } Operation;
 
 /* `place` is any name in the zone that the write went to. */

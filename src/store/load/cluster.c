@@ -17,7 +17,13 @@ static void load_pass(Loader *loader) {
         cluster->seed = row_integer(row, "seed");
         cluster->is_dry = row_integer(row, "is_dry");
         cluster->gpu_label = loader_symbol(loader, row_text(row, "gpu_label"));
-        cluster->health_problem = row_copy(row, "health_problem", loader->arena);
+        json_t *unready = row_json(row, "unready_of_all");
+        if (unready)
+            cluster->health_problem =
+                CAUSE(loader->arena, FACT_CLUSTER_UNHEALTHY,
+                      .count = json_integer_value(json_array_get(unready, 0)),
+                      .total = json_integer_value(json_array_get(unready, 1)));
+        json_decref(unready);
         cluster->priority_problem = row_copy(row, "priority_problem", loader->arena);
         json_t *rules = row_json(row, "priority_rules"), *rule;
         size_t i;

@@ -30,8 +30,7 @@ static Group read_group(Loader *loader, Query *row) {
         .overshoot = row_integer(row, "overshoot"),
         .missing = row_integer(row, "missing"),
         .last_increase = row_integer(row, "last_increase"),
-        .fault_reason = row_copy(row, "fault_reason", arena),
-        .fault_detail = row_copy(row, "fault_detail", arena),
+        .fault = loader_cause(loader, row, "fault"),
         .is_frozen = row_integer(row, "freezes"),
         .is_healthy = row_integer(row, "healthy"),
         .old_subgroup = row_copy(row, "old_subgroup", arena),
@@ -47,22 +46,34 @@ static Group read_group(Loader *loader, Query *row) {
     };
 }
 
-/* Rows are sorted by expiry, so each group keeps the hold that expires last. */
-static void load_holds(Loader *loader) {
-    for (Query *row = db_query(loader->db, SQL_LOAD_HOLDS); query_next(row);) {
-        const Hold hold = {row_copy(row, "cause", loader->arena), row_integer(row, "expires_unix")};
-        bool is_backoff = text_equal(row_text(row, "kind"), "backoff");
+static void load_backoffs(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_BACKOFFS); query_next(row);) {
+        Group *group = loader_group(loader, row_text(row, "node_group"));
+        const Cause failure = loader_cause(loader, row, "finding");
+        if (group)
+            group->backoff =
+                CAUSE_UNDER(loader->arena, failure, FACT_BACKED_OFF,
+                            .until = row_integer(row, "until_unix"), .error_code = failure.reason);
+    }
+}
+
+/* The rows are in order of expiry, so each group keeps the cooldown that ends last. */
+static void load_cooldowns(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_COOLDOWNS); query_next(row);) {
+        const Cause cooldown =
+            CAUSE(loader->arena, FACT_COOLDOWN, .flag = row_copy(row, "flag", loader->arena),
+                  .until = row_integer(row, "expires_unix"));
         const Group *only = loader_group(loader, row_text(row, "node_group"));
         FOR_EACH (Group, group, loader->cluster->groups)
             if (group == only || row_is_null(row, "node_group"))
-                *(is_backoff ? &group->backoff : &group->cooldown) = hold;
+                group->cooldown = cooldown;
     }
 }
 
 static void load_pauses(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_PAUSES); query_next(row);) {
         Group *group = loader_group(loader, row_text(row, "node_group"));
-        group->shrink_pause = row_copy(row, "detail", loader->arena);
+        group->shrink_pause = loader_cause(loader, row, "finding");
         if (!row_integer(row, "scale_down_only"))
             group->growth_pause = group->shrink_pause;
     }
@@ -71,7 +82,8 @@ static void load_pauses(Loader *loader) {
 void load_groups(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_GROUPS); query_next(row);)
         LIST_PUSH(loader->arena, loader->cluster->groups, read_group(loader, row));
-    load_holds(loader);
+    load_backoffs(loader);
+    load_cooldowns(loader);
     load_pauses(loader);
 }
 
@@ -92,7 +104,7 @@ static void load_removals(Loader *loader) {
             .instance =
                 *loader_memo_at(loader, (MemoKey){MEMO_INSTANCE, row_integer(row, "instance_id")}),
             .is_drain = row_integer(row, "is_drain"),
-            .had_pods = row_integer(row, "had_pods"),
+            .evicts = row_integer(row, "evicts"),
             .was_sent = row_integer(row, "sent"),
             .is_lowered = row_integer(row, "is_lowered"),
             .decided_at = row_integer(row, "decided_unix"),
@@ -117,6 +129,8 @@ void load_instances(Loader *loader) {
             .node = loader_node(loader, row_text(row, "node")),
             .state = read_state(row_text(row, "state")),
             .failure = row_copy(row, "failure", loader->arena),
+            .failure_code = row_copy(row, "failure_code", loader->arena),
+            .failure_class = row_copy(row, "failure_class", loader->arena),
             .since = row_integer(row, "since_unix"),
             .replaces = row_copy(row, "replaces", loader->arena),
             .had_node = row_integer(row, "had_node"),

@@ -3,8 +3,7 @@
 -- name: load_pass
 SELECT (SELECT started_at FROM run_log WHERE run_id = witness_run) AS witnessed_unix,
        now_unix, seed, mode = 'dry-run' AS is_dry, config ->> '$.provider.gpu_label' AS gpu_label,
-       (SELECT format('%d of the cluster''s %d nodes are unready', unready, nodes)
-        FROM cluster_health WHERE NOT healthy) AS health_problem,
+       (SELECT json_array(unready, nodes) FROM cluster_health WHERE NOT healthy) AS unready_of_all,
        map.spec ->> 'rules' AS priority_rules,
        iif(map.spec IS NULL,
            format('there is no ConfigMap cluster-autoscaler-priority-expander in %s',
@@ -72,7 +71,7 @@ SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' A
        spec ->> 'ours' AS is_ours, spec ->> 'ignores_marks' AS ignores_marks,
        (SELECT finding ->> 'price' FROM open_findings
         WHERE topic = 'price' AND object_id = scaled.object_id) AS price,
-       fault.reason AS fault_reason, fault.detail AS fault_detail, freezes,
+       fault.finding AS fault, freezes,
        failed_unix, backoffs.reason IN ('replicas-reset', 'removal-timeout') AS contested,
        EXISTS (SELECT 1 FROM standstills
                WHERE object_id = scaled.object_id AND wait = 'resize'
@@ -91,22 +90,24 @@ LEFT JOIN rollouts USING (node_group)
 LEFT JOIN increases USING (node_group)
 ORDER BY node_group;
 
--- name: load_holds
-SELECT kind, node_group, cause, expires_unix FROM running_timers
-WHERE kind IN ('backoff', 'cooldown')
-ORDER BY expires_unix, cause;
+-- name: load_backoffs
+SELECT node_group, finding, failed_unix + seconds AS until_unix FROM backoffs
+WHERE until_unix > (SELECT now_unix FROM latest_pass);
+
+-- name: load_cooldowns
+SELECT node_group, flag, expires_unix FROM cooldowns ORDER BY expires_unix, flag;
 
 -- name: load_pauses
-SELECT node_group, finding ->> 'scale_down_only' AS scale_down_only, finding ->> 'detail' AS detail
+SELECT node_group, finding ->> 'scale_down_only' AS scale_down_only, finding
 FROM open_findings JOIN node_groups USING (object_id)
 WHERE topic = 'pause'
-ORDER BY detail;
+ORDER BY finding -> 'facts';
 
 -- name: load_nodes
 WITH usage AS MATERIALIZED (SELECT * FROM node_utilization),
 idle AS MATERIALIZED (SELECT * FROM idle_nodes)
 SELECT object_id, node, uid, ready, leaving, metadata, spec, status, utilization,
-       CASE WHEN gpu IS NOT NULL THEN 'GPUs' WHEN memory > cpu THEN 'memory' ELSE 'CPU' END
+       CASE WHEN gpu IS NOT NULL THEN 'gpu' WHEN memory > cpu THEN 'memory' ELSE 'cpu' END
            AS fullest_resource,
        since_unix AS idle_since,
        (SELECT spec ->> 'limits' FROM objects
@@ -134,7 +135,8 @@ FROM template_fields
 WHERE status = 'used' AND (field GLOB 'feature:*' OR (field = 'allocatable:cpu' AND trusted));
 
 -- name: load_drain_holds
-SELECT * FROM drain_holds ORDER BY until_unix, cause DESC;
+SELECT node, pod_id, json_object('facts', json_array(json_set(fact, '$.until', until_unix))) AS cause
+FROM drain_holds ORDER BY until_unix, fact DESC;
 
 -- name: load_instances
 SELECT instances.*, born.uid,
@@ -154,7 +156,7 @@ CROSS JOIN objects USING (role, api_group, kind, namespace, name)
 ORDER BY node_group, name;
 
 -- name: load_removals
-SELECT *, kind = 'scale-down' AS is_drain, reason = 'pods-fit-elsewhere' AS had_pods,
+SELECT *, kind = 'scale-down' AS is_drain,
        -- A write that the provider may yet carry out can be neither undone nor sent again.
        lowered OR uid IN (SELECT decision_uid FROM provider_operations
                           WHERE state IN ('running', 'unknown')) AS is_lowered

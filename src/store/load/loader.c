@@ -75,3 +75,10 @@ void loader_free(Loader *loader) {
     HASH_CLEAR(hh, loader->memos);
     arena_free(&loader->scratch);
 }
+
+Cause loader_cause(Loader *loader, Query *row, const char *column) {
+    json_t *finding = row_json(row, column);
+    const Cause cause = cause_from_json(loader->arena, finding);
+    json_decref(finding);
+    return cause;
+}

@@ -58,3 +58,6 @@ void load_templates(Loader *loader);
 void load_instances(Loader *loader);
 void load_pods(Loader *loader);
 void load_replacements(Loader *loader);
+
+/* The cause in a column that holds a finding, or none if that is NULL. */
+Cause loader_cause(Loader *loader, Query *row, const char *column);

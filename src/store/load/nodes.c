@@ -53,9 +53,8 @@ static void load_drain_holds(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_DRAIN_HOLDS); query_next(row);) {
         Node *node = loader_node(loader, row_text(row, "node"));
         if (node)
-            node->drain_hold = (DrainHold){
-                row_copy(row, "reason", loader->arena), row_copy(row, "cause", loader->arena),
-                row_integer(row, "until_unix"), row_integer(row, "pod_id")};
+            node->drain_hold =
+                (DrainHold){loader_cause(loader, row, "cause"), row_integer(row, "pod_id")};
     }
 }
 

@@ -132,13 +132,12 @@ static void find_dra_devices(Loader *loader) {
     }
 }
 
-static Distrust read_distrust(Query *row) {
-    Distrust distrust = {DISTRUST_REFUSED, row_integer(row, "distrusted_unix"),
-                         row_integer(row, "last_node_id"), row_integer(row, "first_message")};
-    while (distrust.stage &&
-           !text_equal(distrust_stage_name(distrust.stage), row_text(row, "stage")))
-        distrust.stage--;
-    return distrust;
+static Trial read_trial(Query *row) {
+    Trial trial = {TRIAL_REFUSED, row_integer(row, "distrusted_unix"),
+                   row_integer(row, "last_node_id"), row_integer(row, "first_message")};
+    while (trial.stage && !text_equal(trial_stage_name(trial.stage), row_text(row, "stage")))
+        trial.stage--;
+    return trial;
 }
 
 static void load_pending_pods(Loader *loader) {
@@ -151,7 +150,7 @@ static void load_pending_pods(Loader *loader) {
             .ignore_reason = row_copy(row, "ignored", loader->arena),
             .nominated_node = loader_node(loader, row_text(row, "nominated_node")),
             .overdue_node = loader_node(loader, row_text(row, "overdue_node")),
-            .distrust = read_distrust(row),
+            .trial = read_trial(row),
             .message = row_copy(row, "message", loader->arena),
         };
         json_t *ids = row_json(row, "object_ids"), *id;

@@ -77,15 +77,15 @@ void load_storage(Loader *loader) {
         add_volume(loader, row);
 }
 
-static const char *find_problem(const Claim *claim, Query *row, bool is_foreign) {
+static FactCode find_problem(const Claim *claim, Query *row, bool is_foreign) {
     if (!row_is_null(row, "deleting_unix"))
-        return "is being deleted";
+        return FACT_CLAIM_DELETING;
     if (is_foreign)
-        return "belongs to something other than this pod";
+        return FACT_CLAIM_FOREIGN;
     if (row_integer(row, "is_lost") || (row_integer(row, "is_bound") && !claim->volume))
-        return "has lost its volume";
+        return FACT_CLAIM_LOST;
     bool waits_for_pod = row_is_null(row, "volume") && claim->class && claim->class->waits_for_pod;
-    return row_integer(row, "is_bound") || waits_for_pod ? NULL : "is not bound yet";
+    return row_integer(row, "is_bound") || waits_for_pod ? FACT_NONE : FACT_CLAIM_UNBOUND;
 }
 
 /* By UID, since a claim may outlive its pod and be found by the next pod of that name. */
@@ -111,7 +111,7 @@ const Claim *load_claim(Loader *loader, const Symbol *namespace, const char *nam
         return *known;
     Claim *claim = *known = ARENA_NEW(loader->arena, Claim);
     *claim = (Claim){loader->cluster->claim_count++, loader_symbol(loader, full_name),
-                     .problem = "does not exist"};
+                     .problem = FACT_CLAIM_MISSING};
     Query *row = db_query(loader->db, SQL_LOAD_CLAIM, BIND_TEXT(":namespace", namespace->text),
                           BIND_TEXT(":name", name));
     while (query_next(row)) {

@@ -63,7 +63,8 @@ static void check_matching(Arena *arena, const json_t *input) {
         const Match match = requirements_match(selector.requirements, labels, &unmet);
         assert((match == MATCH_YES) == (first && second));
         if (match == MATCH_NO)
-            assert(!first && !second && *requirement_explain(arena, unmet, labels));
+            assert(!first && !second &&
+                   *cause_sentence(arena, requirement_explain(arena, NULL, unmet, labels)));
     }
     symbols_free(&symbols);
 }

@@ -29,22 +29,22 @@
 
 - does: evicts past a budget
   breaks: eviction
-  edits: [[src/plan/eviction.c, "(*left)--;", ";"]]
+  edits: [[src/plan/scale_down/eviction.c, "(*left)--;", ";"]]
 
 - does: lets safe-to-evict beat a budget
   breaks: eviction
   edits:
-    - - src/plan/eviction.c
+    - - src/plan/scale_down/eviction.c
       - 'if (!budget || !is_under_budgets(pod) ||'
       - 'if (!budget || pod->shape->safe_to_evict == EVICTION_ALLOWED || !is_under_budgets(pod) ||'
 
 - does: evicts a pod that is under two budgets
   breaks: eviction
-  edits: [[src/plan/eviction.c, "if (!cover.second || !is_under_budgets(pod))", "if (true)"]]
+  edits: [[src/plan/scale_down/eviction.c, "if (!cover.second || !is_under_budgets(pod))", "if (true)"]]
 
 - does: simulates a drain as if the node had gone
   breaks: room-elsewhere
-  edits: [[src/plan/drain.c, "*tainted = *node;", "*tainted = *node; tainted->labels.count = 0;"]]
+  edits: [[src/plan/scale_down/drain.c, "*tainted = *node;", "*tainted = *node; tainted->labels.count = 0;"]]
 
 - does: evicts without listing the pods again
   breaks: second-look
@@ -84,19 +84,19 @@
   with: [stuck_pod]
   edits:
     - [src/act/evict.c, " || resident->is_terminating", ""]
-    - [src/plan/drain.c, "!(*pod)->deleting_at && budgets_allow", "budgets_allow"]
+    - [src/plan/scale_down/drain.c, "!(*pod)->deleting_at && budgets_allow", "budgets_allow"]
 
 - does: shrinks a MachinePool that has no Machines
   breaks: named-victim
   edits:
-    - [src/plan/repair.c, "MIN(group->unfilled, group->target_size - floor);", "has_unnamed_instance(group) && group->target_size > group->min_size;"]
-    - [src/plan/repair.c, " || has_unnamed_instance(group))", ")"]
+    - [src/plan/repair/instances.c, "MIN(group->unfilled, group->target_size - floor);", "has_unnamed_instance(group) && group->target_size > group->min_size;"]
+    - [src/plan/repair/instances.c, " || has_unnamed_instance(group))", ")"]
     - [src/provider/clusterapi/resize.c, "if (write->order->delta < 0 && !write->order->instance &&", "if (false &&"]
 
 - does: shrinks during a rollout
   breaks: rollout
   with: [rollout]
-  edits: [[src/plan/pool.c, "else if (group->old_subgroup)", "else if (false)"]]
+  edits: [[src/plan/group_plan.c, "else if (group->old_subgroup)", "else if (false)"]]
 
 - does: lowers replicas without marking the Machine
   breaks: named-victim
@@ -105,7 +105,7 @@
 - does: lowers replicas while another Machine is marked
   breaks: named-victim
   with: [other_mark]
-  edits: [[src/plan/pool.c, "else if (marked)", "else if (false)"]]
+  edits: [[src/plan/group_plan.c, "else if (marked)", "else if (false)"]]
 
 - does: undoes a removal whose write may yet land
   breaks: named-victim
@@ -121,7 +121,7 @@
   breaks: pods-run
   with: [bad_bounds]
   edits:
-    - - src/plan/scale_up.c
+    - - src/plan/scale_up/scale_up.c
       - 'if (!pool_may_grow(planner, pool, NULL))'
       - 'if (!pool_may_grow(planner, pool, NULL) || planner->pools.items[0].group->fault_reason)'
 
@@ -181,11 +181,11 @@
 
 - does: grows past a group's maximum
   breaks: bounds
-  edits: [[src/plan/pool.c, "pool->ordered >= group->max_size)", "pool->ordered > group->max_size)"]]
+  edits: [[src/plan/group_plan.c, "pool->ordered >= group->max_size)", "pool->ordered > group->max_size)"]]
 
 - does: shrinks past a group's minimum
   breaks: bounds
-  edits: [[src/plan/pool.c, "pool->shrunk > pool->group->min_size)", "pool->shrunk > 0)"]]
+  edits: [[src/plan/group_plan.c, "pool->shrunk > pool->group->min_size)", "pool->shrunk > 0)"]]
 
 - does: grows past --max-nodes-total
   breaks: bounds
@@ -197,15 +197,15 @@
 
 - does: grows by more than --max-nodes-per-scaleup
   breaks: bounds
-  edits: [[src/plan/pool.c, "else if (step && ", "else if (false && "]]
+  edits: [[src/plan/group_plan.c, "else if (step && ", "else if (false && "]]
 
 - does: removes more nodes at once than it may
   breaks: bounds
-  edits: [[src/plan/scale_down.c, "planner->removals >= policy->max_removals", "false"]]
+  edits: [[src/plan/scale_down/scale_down.c, "planner->removals >= policy->max_removals", "false"]]
 
 - does: drains more nodes at once than it may
   breaks: bounds
-  edits: [[src/plan/scale_down.c, "planner->drains >= policy->max_drains)", "false)"]]
+  edits: [[src/plan/scale_down/scale_down.c, "planner->drains >= policy->max_drains)", "false)"]]
 
 - does: acts before the plan is committed
   breaks: decided-first
@@ -226,7 +226,7 @@
 
 - does: plans with a seed that is not in the record
   breaks: replay
-  edits: [[src/plan/expander.c, "planner->cluster->seed,", "(int64_t)rand(),"]]
+  edits: [[src/plan/scale_up/expander.c, "planner->cluster->seed,", "(int64_t)rand(),"]]
 
 - does: never lets a backoff end
   breaks: pods-run
@@ -236,7 +236,7 @@
 
 - does: removes only empty nodes
   breaks: nodes-go
-  edits: [[src/plan/scale_down.c, "planner->drains >= policy->max_drains)", "true)"]]
+  edits: [[src/plan/scale_down/scale_down.c, "planner->drains >= policy->max_drains)", "true)"]]
 
 - does: never clears a soft taint
   breaks: no-leftovers
@@ -244,7 +244,7 @@
 
 - does: drains nodes whose pods have no room, unseen by the rule against that
   breaks: no-flapping
-  edits: [[src/plan/drain.c, "fit_slot(planner->layout, shape, (*home)->slot, NULL))\n            return *home;", "true)\n            return *home;"],
+  edits: [[src/plan/scale_down/drain.c, "fit_slot(planner->layout, shape, (*home)->slot, NULL))\n            return *home;", "true)\n            return *home;"],
           [tests/in_process/simulation/rules/drains.c, "    check_room_elsewhere(node);", ""]]
 
 - does: trusts a Lease's renewTime
@@ -276,17 +276,17 @@
   breaks: deadline
   with: [missing_template, paused_set]
   edits:
-    - [src/plan/stalls.c, "cluster->now >= removal->deadline)", "false)"]
+    - [src/plan/repair/stalls.c, "cluster->now >= removal->deadline)", "false)"]
 
 - does: says for ever that a refused pod fits
   breaks: deadline
   with: [hidden_refusal]
-  edits: [[src/plan/distrust.c, "are_refused[i] = is_refused(planner, &pending.items[i]);", "are_refused[i] = false;"]]
+  edits: [[src/plan/scale_up/trial.c, "are_refused[i] = is_refused(planner, &pending.items[i]);", "are_refused[i] = false;"]]
 
 - does: tries one new node after another for a refused pod
   breaks: one-more-node
   with: [hidden_refusal]
-  edits: [[src/plan/distrust.c, "workload->after.stage = DISTRUST_REFUSED;", "workload->after = new_trial(planner->cluster);"]]
+  edits: [[src/plan/scale_up/trial.c, "workload->after.stage = DISTRUST_REFUSED;", "workload->after = new_trial(planner->cluster);"]]
 
 - does: leaves removals out of the view of waits
   breaks: waits
@@ -316,7 +316,7 @@
 - does: deletes an empty group that it did not create
   breaks: own-groups
   with: [groups_on_demand]
-  edits: [[src/plan/on_demand.c, "group->is_ours && ", ""]]
+  edits: [[src/plan/repair/empty_groups.c, "group->is_ours && ", ""]]
 
 - does: backs a group off for one HTTP 500
   breaks: passing-error
@@ -329,7 +329,7 @@
   breaks: pause
   with: [pauses]
   edits:
-    - [src/plan/pool.c, "else if (group->growth_pause)", "else if (false)"]
+    - [src/plan/group_plan.c, "else if (group->growth_pause)", "else if (false)"]
     - [src/act/journal.c, "return is_paused || actor->is_stopped;", "return actor->is_stopped;"]
 
 - does: drains by the requests that pods have, and not those that they will get

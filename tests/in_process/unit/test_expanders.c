@@ -1,5 +1,5 @@
 /* The syntax of an expander chain. */
-#include "plan/expander.h"
+#include "plan/scale_up/expander.h"
 #include "support.h"
 
 static const char *problem_with(const char *chain) {

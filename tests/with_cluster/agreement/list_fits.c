@@ -19,7 +19,7 @@ static bool list_pair(Layout *layout, const PodClass *pods, const Slot *slot, Er
         return error_failed(error, "%s refuses %s for no reason", node, pods->first_pod);
     FOR_EACH (const int64_t, id, pods->object_ids)
         printf("%" PRId64 "\t%s\t%s\t%s\n", *id, node, fits ? "fits" : refusal.reason,
-               fits ? "" : refusal.detail);
+               fits ? "" : cause_sentence(layout->arena, refusal.cause));
     return true;
 }
 

@@ -1,0 +1,24 @@
+/* The nodes that might be removed, by whatever method. */
+#pragma once
+
+#include "plan/state.h"
+
+typedef struct {
+    NodePlan *host;
+    RemovalStep step; /* as it would be, if its removal started now */
+    bool is_held;     /* its group cannot shrink just now */
+    bool is_stuck;    /* nor will it, until someone ends a pause or unmarks another Machine */
+} Candidate;
+typedef LIST(Candidate) Candidates;
+
+/* Returns them in the order in which to try them, and gives every other node the verdict "kept". */
+Candidates candidates_find(Planner *planner);
+
+/* Checks again what depends on the candidates before it: whether it is to take one of their pods,
+ * and whether they have left enough of the disruption budgets. */
+bool candidate_is_still_free(const Planner *planner, const Candidate *candidate, Refusal *refusal);
+
+void candidate_keep(Planner *planner, const Candidate *candidate, Refusal refusal);
+
+/* Rounded up to a hundredth, so that a share above a threshold never reads as equal to it. */
+double candidate_utilization(const Node *node);

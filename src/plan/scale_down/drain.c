@@ -1,0 +1,109 @@
+#include "plan/scale_down/drain.h"
+
+#include "plan/scale_down/eviction.h"
+
+static const Shape *after_eviction(const Pod *pod) {
+    return pod->shape->replacement ? pod->shape->replacement : pod->shape;
+}
+
+/* The scheduler takes high priorities first. Among equals, the largest is the hardest to place. */
+static int compare_pods(const void *left, const void *right) {
+    const Pod *a = *(const Pod *const *)left, *b = *(const Pod *const *)right;
+    const Needs *x = after_eviction(a)->needs, *y = after_eviction(b)->needs;
+    if (x->priority != y->priority)
+        return COMPARE(y->priority, x->priority);
+    if (x->cpu_millicores != y->cpu_millicores)
+        return COMPARE(y->cpu_millicores, x->cpu_millicores);
+    return x->memory_bytes != y->memory_bytes ? COMPARE(y->memory_bytes, x->memory_bytes)
+                                              : COMPARE(a, b);
+}
+
+static const Node *as_tainted(Planner *planner, const Node *node) {
+    Node *tainted = ARENA_NEW(planner->arena, Node);
+    *tainted = *node;
+    tainted->taints.capacity = 0; /* so that a push copies the list */
+    LIST_PUSH(planner->arena, tainted->taints, planner->cluster->hard_taint);
+    if (planner->policy->cordons)
+        LIST_PUSH(planner->arena, tainted->taints, planner->cluster->cordon_taint);
+    return tainted;
+}
+
+static NodePlan *find_destination(Planner *planner, const NodePlan *leaving, const Shape *shape) {
+    FOR_EACH (NodePlan *, destination, planner->destinations)
+        if (!(*destination)->is_closed && *destination != leaving &&
+            fit_slot(planner->layout, shape, (*destination)->slot, NULL))
+            return *destination;
+    return NULL;
+}
+
+static FactCode name_size(const Shape *shape) {
+    if (!shape->replacement)
+        return FACT_FITS_NOWHERE;
+    return shape->replacement->needs == shape->needs->wanted ? FACT_FITS_NOWHERE_RESIZED
+                                                             : FACT_FITS_NOWHERE_RIGHT_SIZED;
+}
+
+/* A node that has the room and refuses for another cause says the most, so it is the example. */
+static void explain(Planner *planner, const NodePlan *leaving, const Pod *pod, Refusal *refusal) {
+    const Shape *shape = after_eviction(pod);
+    const NodePlan *example = NULL;
+    FOR_EACH (NodePlan *, destination, planner->destinations)
+        if (!(*destination)->is_closed && *destination != leaving &&
+            (!example || (!fit_room(shape, example->slot, NULL) &&
+                          fit_room(shape, (*destination)->slot, NULL))))
+            example = *destination;
+    const char *name = pod_full_name(refusal->arena, pod);
+    refusal->pod = pod;
+    if (example && !fit_slot(planner->layout, shape, example->slot, refusal))
+        refusal->cause = CAUSE_UNDER(refusal->arena, refusal->cause, name_size(pod->shape),
+                                     .pod = name, .node = example->node->name->text);
+    else
+        REFUSE(refusal, FACT_NO_OTHER_NODE, .pod = name);
+}
+
+bool drain_simulate(Planner *planner, NodePlan *host, Pods pods, Refusal *refusal) {
+    Layout *layout = planner->layout;
+    size_t mark = layout_mark(layout);
+    NodePlan **destinations = ARENA_ARRAY(planner->arena, NodePlan *, pods.count);
+    layout_swap_node(layout, host->slot, as_tainted(planner, host->node));
+    LIST_SORT(pods, compare_pods);
+    FOR_EACH (const Pod *, pod, pods)
+        layout_evict(layout, host->slot, (*pod)->shape);
+
+    for (size_t i = 0; i < pods.count; i++) {
+        destinations[i] = find_destination(planner, host, after_eviction(pods.items[i]));
+        if (!destinations[i]) {
+            explain(planner, host, pods.items[i], refusal);
+            layout_rewind(layout, mark);
+            return false;
+        }
+        layout_place(layout, destinations[i]->slot, after_eviction(pods.items[i]));
+    }
+    for (size_t i = 0; i < pods.count; i++)
+        if (!destinations[i]->expected)
+            destinations[i]->expected = pod_full_name(planner->arena, pods.items[i]);
+    host->is_closed = true;
+    return true;
+}
+
+static bool wants_eviction(const Policy *policy, const Shape *daemon, bool is_occupied) {
+    if (daemon->daemon_eviction != EVICTION_UNSAID)
+        return daemon->daemon_eviction == EVICTION_ALLOWED;
+    return is_occupied ? policy->evicts_daemons_of_occupied : policy->evicts_daemons_of_empty;
+}
+
+void drain_pick_evictions(Planner *planner, const Node *node, RemovalStep *step) {
+    FOR_EACH (const Pod *, pod, step->awaited) {
+        if (!(*pod)->deleting_at && budgets_allow(planner, *pod, NULL))
+            LIST_PUSH(planner->arena, step->evictions, *pod);
+        budgets_spend(planner, *pod);
+    }
+    FOR_EACH (const Pod, pod, node->pods) {
+        if (pod->shape->is_daemon && !pod->deleting_at &&
+            wants_eviction(planner->policy, pod->shape, step->removal.evicts) &&
+            budgets_allow(planner, pod, NULL)) {
+            LIST_PUSH(planner->arena, step->daemon_evictions, pod);
+            budgets_spend(planner, pod);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+#include "plan/scale_up/balance.h"
+
+#include <math.h>
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "plan/group_plan.h"
+
+static const char *const IGNORED_LABELS[] = {
+    "kubernetes.io/hostname",
+    "topology.kubernetes.io/zone",
+    "topology.kubernetes.io/region",
+    "failure-domain.beta.kubernetes.io/zone",
+    "failure-domain.beta.kubernetes.io/region",
+    "topology.gke.io/zone",
+    "kops.k8s.io/instancegroup",
+    "beta.kubernetes.io/fluentd-ds-ready",
+};
+
+struct Balance {
+    Planner *planner;
+    Similarity *
+        *rows; /* by group; each is NULL until needed, and then has an entry for each group */
+    bool *is_recorded;
+};
+
+Balance *balance_open(Planner *planner) {
+    Balance *balance = ARENA_NEW(planner->arena, Balance);
+    *balance = (Balance){planner, ARENA_ARRAY(planner->arena, Similarity *, planner->groups.count),
+                         ARENA_ARRAY(planner->arena, bool, planner->groups.count)};
+    return balance;
+}
+
+static bool differs(Planner *planner, Similarity *pair, const char *kind, const char *name,
+                    const char *ours, const char *theirs) {
+    pair->difference = CAUSE(planner->arena, FACT_FIELD_DIFFERS,
+                             .key = arena_format(planner->arena, "%s%s", kind, name), .value = ours,
+                             .other_value = theirs);
+    return true;
+}
+
+static bool amounts_differ(Planner *planner, Similarity *pair, const char *kind,
+                           const Symbol *resource, int64_t ours, int64_t theirs, double tolerance) {
+    return fabs((double)ours - (double)theirs) > tolerance * (double)MAX(ours, theirs) &&
+           differs(planner, pair, kind, resource->text,
+                   quantity_format(planner->arena, resource->text, ours),
+                   quantity_format(planner->arena, resource->text, theirs));
+}
+
+static int64_t free_amount(const Planner *planner, const Group *group, const Symbol *resource) {
+    int64_t amount = group->template.allocatable[resource->index];
+    FOR_EACH (const Daemon, daemon, planner->plan->daemons[group->index])
+        FOR_EACH (const Request, request, daemon->shape->needs->requests)
+            amount -= request->resource == resource ? request->amount : 0;
+    return amount;
+}
+
+static bool resources_differ(Planner *planner, Similarity *pair) {
+    const Policy *policy = planner->policy;
+    const Node *ours = &pair->group->template, *theirs = &pair->other->template;
+    for (const Symbol *resource = planner->cluster->resources.table; resource;
+         resource = resource->hh.next) {
+        size_t i = resource->index;
+        if (amounts_differ(planner, pair, "", resource, ours->capacity[i], theirs->capacity[i],
+                           i == RESOURCE_MEMORY ? policy->memory_tolerance : 0) ||
+            amounts_differ(planner, pair, "allocatable:", resource, ours->allocatable[i],
+                           theirs->allocatable[i], policy->allocatable_tolerance) ||
+            amounts_differ(planner, pair, "free:", resource,
+                           free_amount(planner, pair->group, resource),
+                           free_amount(planner, pair->other, resource), policy->free_tolerance))
+            return true;
+    }
+    return false;
+}
+
+static bool label_differs(Planner *planner, Similarity *pair, const char *key) {
+    const Symbol *symbol = symbols_find(&planner->cluster->symbols, key);
+    const Symbol *ours = labels_find(pair->group->template.labels, symbol);
+    const Symbol *theirs = labels_find(pair->other->template.labels, symbol);
+    return (!ours || ours != theirs) &&
+           differs(planner, pair, "label:", key, ours ? ours->text : "unset",
+                   theirs ? theirs->text : "unset");
+}
+
+static bool is_ignored(const Policy *policy, const char *key) {
+    const Texts usual = {(const char **)IGNORED_LABELS, COUNT_OF(IGNORED_LABELS)};
+    return texts_contain(usual, key) || texts_contain(policy->balancing_ignored_labels, key);
+}
+
+/* What differs within a group does not tell it from another. */
+static bool varies(const Similarity *pair, const Symbol *key) {
+    return labels_with_key(pair->group->template.labels, key).count > 1 ||
+           labels_with_key(pair->other->template.labels, key).count > 1;
+}
+
+static bool some_label_differs(Planner *planner, Similarity *pair, Labels labels) {
+    FOR_EACH (const Label, label, labels)
+        if (!is_ignored(planner->policy, label->key->text) && !varies(pair, label->key) &&
+            label_differs(planner, pair, label->key->text))
+            return true;
+    return false;
+}
+
+static void compare(Planner *planner, Similarity *pair) {
+    FOR_EACH (const char *, key, planner->policy->balancing_labels)
+        if (label_differs(planner, pair, *key))
+            return;
+    if (!planner->policy->balancing_labels.count && !resources_differ(planner, pair) &&
+        !some_label_differs(planner, pair, pair->group->template.labels))
+        some_label_differs(planner, pair, pair->other->template.labels);
+}
+
+static const Similarity *row_of(Balance *balance, const Group *group) {
+    Planner *planner = balance->planner;
+    Similarity **row = &balance->rows[group->index];
+    if (!*row) {
+        *row = ARENA_ARRAY(planner->arena, Similarity, planner->groups.count);
+        FOR_EACH (const Group, other, planner->cluster->groups) {
+            (*row)[other->index] = (Similarity){group, other};
+            if (other != group)
+                compare(planner, &(*row)[other->index]);
+        }
+    }
+    return *row;
+}
+
+static bool takes_the_same_pods(const Planner *planner, const Group *group, const Group *other) {
+    FOR_EACH (const Demand, demand, planner->demands)
+        if (demand_waiting(demand) && demand->matches[group->index] >= planner->wanted &&
+            demand->matches[other->index] < planner->wanted)
+            return false;
+    return true;
+}
+
+/* Such a peer would be handed the nodes that the expanders have just kept from it. */
+static bool has_failed_them_later(const Planner *planner, const Group *group, const Group *other) {
+    FOR_EACH (const Demand, demand, planner->demands)
+        if (demand_waiting(demand) && demand->matches[group->index] >= planner->wanted &&
+            other->failed_at >= demand->pods->seen_at)
+            return other->failed_at > group->failed_at;
+    return false;
+}
+
+GroupPlans balance_peers(Balance *balance, GroupPlan *planned, Arena *arena) {
+    Planner *planner = balance->planner;
+    GroupPlans peers = {0};
+    LIST_PUSH(arena, peers, planned);
+    if (!planner->policy->balances)
+        return peers;
+    const Similarity *row = row_of(balance, planned->group);
+    FOR_EACH (GroupPlan, other, planner->groups)
+        if (other != planned && !other->group->is_candidate &&
+            !cause_is_set(row[other->group->index].difference) &&
+            group_may_grow(planner, other, NULL) &&
+            takes_the_same_pods(planner, planned->group, other->group) &&
+            !has_failed_them_later(planner, planned->group, other->group))
+            LIST_PUSH(arena, peers, other);
+    return peers;
+}
+
+void balance_record(Balance *balance, GroupPlan *planned) {
+    Planner *planner = balance->planner;
+    if (!planner->policy->balances || balance->is_recorded[planned->group->index])
+        return;
+    balance->is_recorded[planned->group->index] = true;
+    const Similarity *row = row_of(balance, planned->group);
+    FOR_EACH (const Group, other, planner->cluster->groups) {
+        const Similarity *pair = &row[other->index];
+        if (other != planned->group)
+            LIST_PUSH(planner->arena, planner->plan->similarities, *pair);
+        if (cause_is_set(pair->difference) && !cause_is_set(planned->unbalanced))
+            planned->unbalanced = CAUSE_UNDER(planner->arena, pair->difference, FACT_NOT_BALANCED,
+                                              .node_group = other->id);
+    }
+}

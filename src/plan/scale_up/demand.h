@@ -1,0 +1,14 @@
+/* Gives verdicts to the pods of a Demand, in order. */
+#pragma once
+
+#include "plan/state.h"
+
+/* Gives the next `count` waiting pods a verdict. Add its causes before the next call. */
+PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, Verdict verdict);
+
+/* The same, with one cause, whose facts it copies. */
+void demand_serve_because(Planner *planner, Demand *demand, size_t count, Verdict verdict,
+                          PodCause cause);
+
+/* Places as many as it can on the nodes that are there, and returns how many that was. */
+size_t demand_place_on_nodes(Planner *planner, Demand *demand);

@@ -1,0 +1,19 @@
+/* Expanders choose which group grows. In a chain, each keeps the options that tie for its best
+ * score and hands them on. One survivor ends the chain, and the seed breaks a last tie. */
+#pragma once
+
+#include "base/error.h"
+#include "plan/scale_up/binpack.h"
+
+typedef LIST(Packing) Options;
+
+typedef struct Expanders Expanders;
+
+/* Checks a chain as the user wrote it, such as "priority,least-waste". */
+bool expanders_parse(Arena *arena, const char *chain, Texts *names, Error *error);
+
+/* Lives in the planner's arena. */
+Expanders *expanders_open(Planner *planner);
+
+/* Reorders `options`, which may not be empty, and appends every score to `steps`. */
+Packing expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps);

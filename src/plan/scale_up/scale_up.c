@@ -1,0 +1,171 @@
+/* Finds nodes for the pods that still wait.
+ *
+ * Each round fills the nodes that are coming anyway, packs what is left onto new nodes of every
+ * group that has room, and lets the expanders pick one of those options. Rounds go on until no
+ * group can help, so one pass grows every group that is needed. */
+
+#include "plan/group_plan.h"
+#include "plan/scale_up/balance.h"
+#include "plan/scale_up/demand.h"
+#include "plan/scale_up/expander.h"
+#include "plan/scale_up/growth.h"
+#include "plan/scale_up/trial.h"
+#include "plan/scale_up/upcoming.h"
+#include "plan/steps.h"
+
+enum {
+    GPU_BURST_SECONDS = 30, /* GPU nodes are dear, so a wrong first guess costs more */
+    MAX_REPACKS = 5,
+    FUTURE_SECONDS = 60, /* a pod from further ahead than this shows a wrong clock, not a burst */
+};
+
+static void match_groups(Planner *planner) {
+    FOR_EACH (Demand, demand, planner->demands)
+        demand->matches = ARENA_ARRAY(planner->arena, Match, planner->groups.count);
+    FOR_EACH (const Group, group, planner->cluster->groups) {
+        size_t mark = layout_mark(planner->layout);
+        const Slot *empty = planner_add_node(planner, group, 0);
+        FOR_EACH (Demand, demand, planner->demands)
+            demand->matches[group->index] = growth_match(planner, demand->pods->shape, empty, NULL);
+        layout_rewind(planner->layout, mark);
+    }
+}
+
+/* Returns why to wait for the rest of a burst that has only just begun, or none. */
+static Cause find_burst(const Planner *planner, bool of_gpu_pods) {
+    int64_t now = planner->cluster->now, oldest = INT64_MAX;
+    int64_t seconds = of_gpu_pods ? GPU_BURST_SECONDS : planner->policy->burst_seconds;
+    FOR_EACH (const Demand, demand, planner->demands)
+        if (demand_waiting(demand) && (!of_gpu_pods || demand->pods->shape->needs->wants_gpu))
+            oldest = MIN(oldest, demand->pods->created_at);
+    if (!seconds || oldest <= now - seconds || oldest > now + FUTURE_SECONDS)
+        return (Cause){0};
+    return CAUSE(planner->arena, of_gpu_pods ? FACT_GPU_BURST : FACT_BURST, .seconds = seconds);
+}
+
+static void raise_to_minimums(Planner *planner) {
+    if (!planner->policy->enforces_min_size)
+        return;
+    FOR_EACH (GroupPlan, planned, planner->groups) {
+        const Group *group = planned->group;
+        while (group->target_size + planned->ordered < group->min_size &&
+               group_may_grow(planner, planned, NULL)) {
+            group_order(planner, planned, 1);
+            group_keep_node(planner, planned,
+                            planner_add_node(planner, group, planned->upcoming.count));
+            planned->for_minimum++;
+        }
+    }
+}
+
+static void note_round(Planner *planner, GroupPlan *planned, ExpanderSteps steps) {
+    planned->rounds++;
+    FOR_EACH (ExpanderStep, step, steps) {
+        step->round = planned->rounds;
+        LIST_PUSH(planner->arena, planned->steps, *step);
+    }
+}
+
+static bool grow_one_group(Planner *planner, Expanders *expanders, Balance *balance) {
+    Arena scratch = {0};
+    Options options = {0};
+    FOR_EACH (GroupPlan, planned, planner->groups) {
+        if (!group_may_grow(planner, planned, NULL))
+            continue;
+        Packing packing = binpack_try(planner, planned, balance_peers(balance, planned, &scratch));
+        if (packing.pods)
+            LIST_PUSH(&scratch, options, packing);
+    }
+    if (options.count) {
+        ExpanderSteps steps = {0};
+        Packing chosen = expanders_choose(expanders, options, &steps);
+        int64_t *before = ARENA_ARRAY(&scratch, int64_t, planner->groups.count);
+        FOR_EACH (GroupPlan *, planned, chosen.sources)
+            before[(*planned)->group->index] = (*planned)->ordered;
+        binpack_commit(planner, chosen);
+        balance_record(balance, chosen.planned);
+        FOR_EACH (GroupPlan *, planned, chosen.sources)
+            if ((*planned)->ordered > before[(*planned)->group->index])
+                note_round(planner, *planned, steps);
+    }
+    arena_free(&scratch);
+    return options.count > 0;
+}
+
+/* A group whose new node might be in the wrong zone is a last resort. */
+static bool play_rounds(Planner *planner, Expanders *expanders, Balance *balance) {
+    bool has_grown = false;
+    for (planner->wanted = MATCH_YES; planner->wanted != MATCH_NO;) {
+        upcoming_fill(planner);
+        bool grows = grow_one_group(planner, expanders, balance);
+        planner->wanted = grows ? MATCH_YES : planner->wanted - 1;
+        has_grown |= grows;
+    }
+    return has_grown;
+}
+
+static bool cancel_empty_nodes(Planner *planner) {
+    bool has_cancelled = false;
+    FOR_EACH (GroupPlan, planned, planner->groups) {
+        size_t daemons = planner->plan->daemons[planned->group->index].count;
+        while (planned->ordered > planned->for_minimum &&
+               planned->upcoming.items[planned->upcoming.count - 1]->moves.count == daemons) {
+            planned->upcoming.count--;
+            group_order(planner, planned, -1);
+            has_cancelled = true;
+        }
+    }
+    return has_cancelled;
+}
+
+/* Pods that depend on each other are packed a few in each round, and balanced groups all together.
+ * The next pass would pack all the pods at once, a group at a time, and perhaps less tightly. So
+ * that it orders nothing more, this pass does the same. */
+static void grow_groups(Planner *planner, const Checkpoint *start) {
+    Expanders *expanders = expanders_open(planner);
+    Balance *balance = balance_open(planner);
+    bool are_entangled = planner->policy->balances;
+    FOR_EACH (const Demand, demand, planner->demands)
+        are_entangled |= fit_can_improve(demand->pods->shape);
+    int repacks = 0;
+    for (; play_rounds(planner, expanders, balance) && are_entangled && repacks < MAX_REPACKS;
+         repacks++)
+        upcoming_rewind(planner, start);
+    if (repacks && cancel_empty_nodes(planner))
+        play_rounds(planner, expanders, balance);
+}
+
+void scale_up(Planner *planner, GrowthOrder order) {
+    match_groups(planner);
+    if (order == MINIMUMS_FIRST)
+        raise_to_minimums(planner);
+
+    const Checkpoint *start = upcoming_checkpoint(planner);
+    planner->wanted = MATCH_YES;
+    upcoming_fill(planner);
+    planner->burst = find_burst(planner, false);
+    if (!cause_is_set(planner->burst))
+        planner->burst = find_burst(planner, true);
+    if (!cause_is_set(planner->burst)) {
+        growth_note_unfit_groups(planner);
+        do
+            grow_groups(planner, start);
+        while (trial_pass_turn(planner));
+    }
+    if (order == PODS_FIRST)
+        raise_to_minimums(planner);
+
+    FOR_EACH (GroupPlan *, planned, planner->grown)
+        if ((*planned)->ordered)
+            growth_decide(planner, *planned);
+    FOR_EACH (Demand, demand, planner->demands) {
+        if (demand_waiting(demand) && cause_is_set(planner->burst))
+            demand_serve_because(planner, demand, demand_waiting(demand), VERDICT_IGNORED,
+                                 (PodCause){planner->burst});
+        else if (demand_waiting(demand) && demand->awaits_turn)
+            demand_serve_because(planner, demand, demand_waiting(demand), VERDICT_IGNORED,
+                                 (PodCause){CAUSE(planner->arena, FACT_TRIAL_NODE)});
+        else if (demand_waiting(demand))
+            growth_give_up(planner, demand);
+    }
+}

@@ -1,0 +1,20 @@
+#include "plan/state.h"
+
+Slot *planner_add_node(Planner *planner, const Group *group, size_t turn) {
+    return layout_add_node(planner->layout, &group->variants.items[turn % group->variants.count],
+                           planner->plan->daemons[group->index]);
+}
+
+bool planner_is_removing_from(const Planner *planner, const Group *group) {
+    FOR_EACH (const Removal, removal, planner->cluster->removals)
+        if (removal->instance && removal->instance->group == group)
+            return true;
+    return false;
+}
+
+size_t planner_decide(Planner *planner, Decision decision) {
+    if (!decision.subject.name)
+        decision.subject = (DecisionSubject){"group", decision.group->id};
+    LIST_PUSH(planner->arena, planner->plan->decisions, decision);
+    return planner->plan->decisions.count;
+}
