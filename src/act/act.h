@@ -1,23 +1,21 @@
-/* Carries out a plan that has been recorded, and records what came of each part. */
+/* Carries out a plan that has been recorded, and records the outcome of each part. */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "model/plan.h"
 #include "model/policy.h"
-#include "provider/provider.h"
 #include "store/runs.h"
+#include "world/world.h"
 
 typedef struct {
     Db *db;
     const Run *run;
     const Policy *policy;
-    Provider *provider;
-    KubeClient *client;
+    World *world;
     Arena *arena;
-    Cluster *cluster; /* its groups follow each write, so that the next is guarded by the last */
-    const bool *lease_is_lost; /* from then on the client withholds every write */
-    bool is_in_loop;           /* which must stay awake, so every wait is left to the next pass */
+    Cluster *cluster; /* its groups are updated after each write, for the next one's precondition */
+    bool is_in_loop;  /* which must not block, so every wait is left to the next pass */
     const atomic_bool *signal; /* that asks the loop to stop; may be NULL */
     const Staging *staging;    /* of this pass, so that a pod is read again as it was read then */
 
@@ -29,12 +27,14 @@ typedef struct {
  * just observed, and notes which removed instances have gone. Nothing is sent. */
 void act_settle(Db *db, const Run *run);
 
+/* False once the Lease is lost. From then on the world refuses every write. */
+bool act_holds_lease(const Actor *actor, Error *error);
+
 /* Creates, resizes and deletes groups. Returns whether an increase failed, so that another group
- * may help.
- */
+ * may help. */
 bool act_on_sizes(Actor *actor, const Plan *plan);
 
-/* Brings the order's group into line with what came of it. */
+/* Updates the order's group in the model with the outcome. */
 void act_follow_order(Arena *arena, Cluster *cluster, const Order *order, Outcome outcome);
 
 /* Unmarks the instances that are to stay, and then takes each removal as far as it can go without

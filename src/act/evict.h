@@ -3,23 +3,24 @@
 
 #include "act/act.h"
 
-/* A pod that the node runs now, as this pass has judged it. */
+/* A pod that is on the node now, unchanged since the plan was made. */
 typedef struct {
     int64_t object_id;
     const char *uid;
     bool is_terminating;
-} Resident;
+} KnownPod;
 
 typedef struct {
-    LIST(Resident) residents;
-    bool has_stranger; /* a pod that came or changed since the plan, other than a daemon */
-} Survey;
+    LIST(KnownPod) known;
+    bool has_unknown_pod; /* a pod that came or changed since the plan, other than a daemon */
+} NodePods;
 
 /* Reads the node's pods again, with a consistent list. */
-bool evict_survey(Actor *actor, const Node *node, Survey *survey);
+bool evict_list_pods(Actor *actor, const Node *node, NodePods *present);
 
 /* NULL if the pod has gone. */
-const Resident *evict_find(const Survey *survey, const Pod *pod);
+const KnownPod *evict_find(const NodePods *present, const Pod *pod);
 
-/* Asks once for each of the pods that is there and not yet ending. Returns whether any went. */
-bool evict_pods(Actor *actor, int64_t decision_id, const Survey *survey, Pods pods);
+/* Sends one eviction for each of the pods that is there and not yet terminating. Returns whether
+ * any went. */
+bool evict_pods(Actor *actor, int64_t decision_id, const NodePods *present, Pods pods);

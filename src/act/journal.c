@@ -6,8 +6,13 @@
 #include "sql.h"
 #include "store/plans.h"
 
+bool act_holds_lease(const Actor *actor, Error *error) {
+    return !actor->world->holds_lease || actor->world->holds_lease(actor->world, error);
+}
+
 bool journal_is_halted(const Actor *actor) {
-    return actor->is_stopped || *actor->lease_is_lost || (actor->signal && *actor->signal);
+    return actor->is_stopped || !act_holds_lease(actor, &(Error){0}) ||
+           (actor->signal && *actor->signal);
 }
 
 int64_t journal_now(const Actor *actor) {
@@ -60,8 +65,8 @@ static bool note(void *context, int64_t decision_id, const char *action, const c
     return !actor->is_stopped;
 }
 
-Notebook journal_notebook(Actor *actor, int64_t decision_id) {
-    return (Notebook){note, actor, decision_id};
+ActionLog journal_action_log(Actor *actor, int64_t decision_id) {
+    return (ActionLog){note, actor, decision_id};
 }
 
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance) {

@@ -1,9 +1,10 @@
-/* What the parts of an Actor write down as they go. Each entry is durable when the call returns. */
+/* Records the actions and outcomes of an Actor. Each entry is durable when the call returns. */
 #pragma once
 
 #include "act/act.h"
 
-/* Whether the record cannot be written, or the Lease is lost. What is open is then left open. */
+/* Whether the record cannot be written, the Lease is lost, or the loop is asked to stop. Open
+ * decisions are then left to the next pass. */
 bool journal_is_halted(const Actor *actor);
 
 int64_t journal_now(const Actor *actor);
@@ -13,9 +14,9 @@ void journal_action(Actor *actor, int64_t decision_id, const char *action, const
                     const char *detail);
 
 /* Lets a provider add to the actions of a decision. */
-Notebook journal_notebook(Actor *actor, int64_t decision_id);
+ActionLog journal_action_log(Actor *actor, int64_t decision_id);
 
-/* Notes, before a removal is sent, what its group is like. */
+/* Notes, before a removal is sent, its group's size and generation. */
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance);
 
 /* An action that did not go as planned, and why. */

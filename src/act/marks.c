@@ -1,13 +1,14 @@
 #include "act/marks.h"
 
 #include "act/journal.h"
-#include "act/node_marks.h"
 #include "base/log.h"
 
 void marks_release_node(Actor *actor, int64_t decision_id, const Node *node) {
     Error error;
+    if (journal_is_halted(actor))
+        return;
     MarkResult result =
-        journal_is_halted(actor) ? MARK_UNCHANGED : node_release(actor->client, node, &error);
+        actor->world->mark_node(actor->world, node, (NodeMark){MARK_RELEASE}, &error);
     if (result == MARK_CHANGED)
         journal_action(actor, decision_id, "release", node->name->text,
                        "its taint and cordon were taken off");
@@ -15,25 +16,27 @@ void marks_release_node(Actor *actor, int64_t decision_id, const Node *node) {
         journal_failure(actor, error.message);
 }
 
-void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *instance) {
+void marks_unmark_instance(Actor *actor, int64_t decision_id, const Instance *instance) {
+    Provider *provider = actor->world->provider;
     Error error;
-    if (journal_is_halted(actor) || !actor->provider->spare)
+    if (journal_is_halted(actor) || !provider->unmark)
         return;
-    if (actor->provider->spare(actor->provider, instance, &error)) {
+    if (provider->unmark(provider, instance, &error)) {
         journal_action(actor, decision_id, "spare", instance->name,
                        "it is no longer marked for deletion");
         return;
     }
     journal_failure(actor, error.message);
-    /* While it bears the mark, it could go in the place of any other. */
+    /* While it is marked, any decrease could delete it instead of the instance that was meant. */
     actor->cluster->groups.items[instance->group->index].is_frozen = true;
 }
 
 /* A soft taint is only a hint to the scheduler, so a failure to write one does not fail a pass. */
 static void set_soft_taints(Actor *actor, Nodes nodes, bool tainted) {
+    const NodeMark mark = {tainted ? MARK_SOFT_TAINT : MARK_SOFT_UNTAINT};
     for (size_t i = 0; i < nodes.count && !journal_is_halted(actor); i++) {
         Error error;
-        MarkResult result = node_set_soft_taint(actor->client, nodes.items[i], tainted, &error);
+        MarkResult result = actor->world->mark_node(actor->world, nodes.items[i], mark, &error);
         if (result == MARK_CHANGED)
             journal_action(actor, 0, tainted ? "soft-taint" : "soft-untaint",
                            nodes.items[i]->name->text,

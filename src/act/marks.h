@@ -4,4 +4,4 @@
 #include "act/act.h"
 
 void marks_release_node(Actor *actor, int64_t decision_id, const Node *node);
-void marks_spare_instance(Actor *actor, int64_t decision_id, const Instance *instance);
+void marks_unmark_instance(Actor *actor, int64_t decision_id, const Instance *instance);

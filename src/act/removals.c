@@ -1,13 +1,9 @@
 /* A drain goes: taint, pause, read the pods again, evict, read them again, remove the instance.
- * Wherever it would have to wait, it stops, and the next pass takes it up from what it then sees.
- */
+ * Wherever it would have to wait, it stops, and the next pass continues from what it sees. */
 #include "act/evict.h"
 #include "act/journal.h"
 #include "act/marks.h"
-#include "act/node_marks.h"
-#include "base/clock.h"
 #include "base/log.h"
-#include "base/random.h"
 #include "model/reasons.h"
 
 /* A pause after tainting that is longer than this is left to the next pass. */
@@ -19,18 +15,20 @@ static void undo(Actor *actor, const Removal *removal, bool may_be_marked) {
     const Instance *instance = removal->instance;
     if (instance &&
         (may_be_marked || (instance->is_marked_by_us && !instance_needs_its_mark(instance))))
-        marks_spare_instance(actor, removal->decision_id, instance);
+        marks_unmark_instance(actor, removal->decision_id, instance);
     if (instance && instance->node)
         marks_release_node(actor, removal->decision_id, instance->node);
 }
 
-/* A write that got no reply may yet land, and would then take another instance than the one that is
- * about to be unmarked. A write that changes nothing spoils its guard. */
-static bool withdraw_write(Actor *actor, const Removal *removal) {
+/* A decrease that got no reply may still be applied, and would delete another instance once this
+ * one is unmarked. Send a no-op patch to bump resourceVersion, so that the lost patch conflicts. */
+static bool invalidate_lost_write(Actor *actor, const Removal *removal) {
     if (!removal->was_sent || !removal->instance || !removal->instance->is_marked_by_us)
         return true;
-    const Order order = {random_uuid(actor->arena), removal->instance->group, .delta = 0};
-    Outcome outcome = actor->provider->resize(actor->provider, &order, actor->arena);
+    const Order order = {random_uuid(actor->world->random, actor->arena), removal->instance->group,
+                         .delta = 0};
+    Provider *provider = actor->world->provider;
+    Outcome outcome = provider->resize(provider, &order, actor->arena);
     if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
         journal_failure(actor, outcome.detail);
     actor->cluster->groups.items[order.group->index].is_frozen |= outcome.state != OUTCOME_DONE;
@@ -38,7 +36,7 @@ static bool withdraw_write(Actor *actor, const Removal *removal) {
 }
 
 static void stop(Actor *actor, const Removal *removal, OutcomeState state, Cause cause) {
-    if (journal_is_halted(actor) || !withdraw_write(actor, removal))
+    if (journal_is_halted(actor) || !invalidate_lost_write(actor, removal))
         return;
     journal_outcome(actor, removal->decision_id, state, cause);
     undo(actor, removal, false);
@@ -58,12 +56,12 @@ static void end_as_planned(Actor *actor, const RemovalStep *step) {
     }
 }
 
-/* Returns whether the node now bears this removal's taint. */
+/* Returns whether the node now has this removal's taint. */
 static bool taint(Actor *actor, Removal *removal) {
     const Node *node = removal->instance->node;
     Error error;
-    MarkResult result = node_mark_for_drain(actor->client, node, removal->decision_uid,
-                                            actor->policy->cordons, &error);
+    const NodeMark mark = {MARK_DRAIN, removal->decision_uid, actor->policy->cordons};
+    MarkResult result = actor->world->mark_node(actor->world, node, mark, &error);
     if (result == MARK_REFUSED) {
         stop(actor, removal, OUTCOME_ABANDONED,
              cause_reported(actor->arena, REASON_INSTANCE_CHANGED, error.message));
@@ -80,9 +78,9 @@ static bool taint(Actor *actor, Removal *removal) {
     return result == MARK_CHANGED || result == MARK_UNCHANGED;
 }
 
-static bool has_awaited_pod(const RemovalStep *step, const Survey *survey) {
+static bool has_awaited_pod(const RemovalStep *step, const NodePods *present) {
     FOR_EACH (const Pod *, pod, step->awaited)
-        if (evict_find(survey, *pod))
+        if (evict_find(present, *pod))
             return true;
     return false;
 }
@@ -91,35 +89,36 @@ static bool has_awaited_pod(const RemovalStep *step, const Survey *survey) {
 static bool drain(Actor *actor, const RemovalStep *step) {
     const Removal *removal = &step->removal;
     const Node *node = removal->instance->node;
-    Survey survey;
-    if (!evict_survey(actor, node, &survey) || survey.has_stranger)
+    NodePods present;
+    if (!evict_list_pods(actor, node, &present) || present.has_unknown_pod)
         return false;
-    if (evict_pods(actor, removal->decision_id, &survey, step->evictions) &&
-        !evict_survey(actor, node, &survey))
+    if (evict_pods(actor, removal->decision_id, &present, step->evictions) &&
+        !evict_list_pods(actor, node, &present))
         return false;
-    if (survey.has_stranger || has_awaited_pod(step, &survey))
+    if (present.has_unknown_pod || has_awaited_pod(step, &present))
         return false;
     if (node->delays_deletion &&
         journal_now(actor) < removal->progress_at + actor->policy->deletion_delay_seconds)
         return false;
-    if (evict_pods(actor, removal->decision_id, &survey, step->daemon_evictions))
-        return evict_survey(actor, node, &survey) && !survey.has_stranger;
+    if (evict_pods(actor, removal->decision_id, &present, step->daemon_evictions))
+        return evict_list_pods(actor, node, &present) && !present.has_unknown_pod;
     return true;
 }
 
 static void remove_instance(Actor *actor, const Removal *removal) {
     const Instance *instance = removal->instance;
     const Order order = {removal->decision_uid, instance->group, -1, instance,
-                         journal_notebook(actor, removal->decision_id)};
+                         journal_action_log(actor, removal->decision_id)};
     journal_intent(actor, removal->decision_id, instance);
     if (journal_is_halted(actor))
         return;
-    Outcome outcome = actor->provider->remove(actor->provider, &order, actor->arena);
-    bool is_off = outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_ABANDONED;
-    if (is_off && (journal_is_halted(actor) || !withdraw_write(actor, removal)))
+    Provider *provider = actor->world->provider;
+    Outcome outcome = provider->remove(provider, &order, actor->arena);
+    bool is_cancelled = outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_ABANDONED;
+    if (is_cancelled && (journal_is_halted(actor) || !invalidate_lost_write(actor, removal)))
         return;
     journal_order(actor, removal->decision_id, &order, outcome);
-    if (is_off)
+    if (is_cancelled)
         undo(actor, removal, true);
 }
 
@@ -130,14 +129,14 @@ static void pause_after_taints(const Actor *actor, int64_t last_tainted_at) {
         last_tainted_at >= actor->run->now ? delay : last_tainted_at + delay - journal_now(actor);
     if (left > 0 && left <= LONGEST_PAUSE_SECONDS && !actor->is_in_loop &&
         !journal_is_halted(actor))
-        clock_sleep_ms(1000 * left);
+        clock_sleep_ms(actor->world->clock, 1000 * left);
 }
 
 void act_on_removals(Actor *actor, const Plan *plan) {
     LIST(RemovalStep *) going = {0};
     int64_t last_tainted_at = 0;
     FOR_EACH (const Instance *, instance, plan->instances_to_spare)
-        marks_spare_instance(actor, 0, *instance);
+        marks_unmark_instance(actor, 0, *instance);
     FOR_EACH (RemovalStep *, each, plan->removals) {
         RemovalStep *step = *each;
         if (journal_is_halted(actor))
@@ -160,10 +159,11 @@ void act_on_removals(Actor *actor, const Plan *plan) {
             continue;
         bool has_paused =
             journal_now(actor) >= removal->tainted_at + actor->policy->taint_delay_seconds;
-        /* The second look at the taint notices an operator who took the node back meanwhile. */
+        /* Checking the taint again detects an operator who has removed it meanwhile. */
         bool is_ready =
             !removal->is_drain || (has_paused && drain(actor, *step) && taint(actor, removal));
-        /* A controller that has yet to make what this pass ordered would only make one fewer. */
+        /* If the controller has not yet created what this pass ordered, it would only create one
+         * fewer. */
         if (is_ready && !removal->instance->group->just_ordered &&
             !journal_is_paused(actor, removal->instance->group, -1))
             remove_instance(actor, removal);

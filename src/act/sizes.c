@@ -28,10 +28,10 @@ void act_settle(Db *db, const Run *run) {
            BIND_INTEGER(":now", run->now));
 }
 
-/* The increase that follows a creation shares its fate, so that a group that cannot be created is
+/* The increase that follows a creation fails with it, so that a group that cannot be created is
  * backed off like one that cannot grow. */
 static Outcome send(Actor *actor, const Decision *decision, const Order *order, Outcome before) {
-    Provider *provider = actor->provider;
+    Provider *provider = actor->world->provider;
 
     if (journal_is_paused(actor, decision->group, decision_takes_away(decision) ? -1 : 1))
         return (Outcome){OUTCOME_ABANDONED, REASON_PAUSED,
@@ -58,14 +58,14 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
         const Order order = {decision->uid,
                              decision->group,
                              decision->delta,
-                             .notebook = journal_notebook(actor, decision->id),
+                             .action_log = journal_action_log(actor, decision->id),
                              .new_nodes = decision->new_nodes,
                              .counted_deletions = decision->counted_deletions};
         Outcome outcome = send(actor, decision, &order, outcomes[decision->follows]);
         if (actor->is_stopped)
             break;
         /* The group is not to blame, and must not be backed off. */
-        if (outcome.state == OUTCOME_FAILED && *actor->lease_is_lost)
+        if (outcome.state == OUTCOME_FAILED && !act_holds_lease(actor, &(Error){0}))
             outcome = (Outcome){OUTCOME_ABANDONED, REASON_LEASE_LOST, outcome.detail};
         outcomes[decision - plan->decisions.items + 1] = outcome;
         journal_order(actor, decision->id, &order, outcome);

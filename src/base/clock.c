@@ -9,22 +9,36 @@
 
 #include "base/text.h"
 
-int64_t clock_now(void) {
+static int64_t system_now(void *context) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return now.tv_sec;
 }
 
-int64_t clock_steady_ms(void) {
+static int64_t system_steady_ms(void *context) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-void clock_sleep_ms(int64_t milliseconds) {
+static void system_sleep_ms(void *context, int64_t milliseconds) {
     struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000};
     while (nanosleep(&left, &left) != 0 && errno == EINTR)
         continue;
+}
+
+const Clock SYSTEM_CLOCK = {system_now, system_steady_ms, system_sleep_ms};
+
+int64_t clock_now(const Clock *clock) {
+    return clock->now(clock->context);
+}
+
+int64_t clock_steady_ms(const Clock *clock) {
+    return clock->steady_ms(clock->context);
+}
+
+void clock_sleep_ms(const Clock *clock, int64_t milliseconds) {
+    clock->sleep_ms(clock->context, milliseconds);
 }
 
 bool clock_parse_time(const char *text, int64_t *time) {

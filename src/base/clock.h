@@ -6,11 +6,21 @@
 
 #include "base/arena.h"
 
-int64_t clock_now(void);
+/* A source of time. A pass is given one, so that a simulation can bring its own. */
+typedef struct {
+    int64_t (*now)(void *context);
+    int64_t (*steady_ms)(void *context);
+    void (*sleep_ms)(void *context, int64_t milliseconds);
+    void *context;
+} Clock;
 
-/* For measuring and waiting only; it means nothing to another process. */
-int64_t clock_steady_ms(void);
-void clock_sleep_ms(int64_t milliseconds);
+extern const Clock SYSTEM_CLOCK;
+
+int64_t clock_now(const Clock *clock);
+
+/* Monotonic, for measuring and waiting only; it means nothing to another process. */
+int64_t clock_steady_ms(const Clock *clock);
+void clock_sleep_ms(const Clock *clock, int64_t milliseconds);
 
 /* RFC 3339, such as "2026-03-01T09:30:00+01:00". A fraction of a second is dropped. */
 bool clock_parse_time(const char *text, int64_t *time);

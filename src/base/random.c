@@ -12,13 +12,23 @@ static uint64_t random_bits(int count) {
     return bits >> (64 - count);
 }
 
-int64_t random_integer(void) {
+static int64_t system_integer(void *context) {
     return (int64_t)random_bits(53);
 }
 
-const char *random_uuid(Arena *arena) {
+static const char *system_uuid(void *context, Arena *arena) {
     return arena_format(arena,
                         "%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-%04" PRIx64 "-%012" PRIx64,
                         random_bits(32), random_bits(16), random_bits(12), 0x8000 | random_bits(14),
                         random_bits(48));
+}
+
+const Random SYSTEM_RANDOM = {system_integer, system_uuid};
+
+int64_t random_integer(const Random *random) {
+    return random->integer(random->context);
+}
+
+const char *random_uuid(const Random *random, Arena *arena) {
+    return random->uuid(random->context, arena);
 }

@@ -1,11 +1,12 @@
-/* Asking a thread to stop. It looks wherever it would wait, so that it ends at a clean point. */
+/* Cooperative cancellation. A thread checks its flag wherever it would wait, so that it stops at a
+ * clean point. */
 #pragma once
 
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-/* The longest that a thread waits without looking. */
+#include "base/clock.h"
+
+/* The longest that a thread waits between checks. */
 enum {
     STOP_POLL_MS = 100
 };
@@ -13,10 +14,10 @@ enum {
 /* From now on SIGTERM and SIGINT ask the calling thread to stop. */
 void stop_on_signals(void);
 
-/* Makes the calling thread heed this flag, or with NULL none. Returns the one that it heeded. */
-const atomic_bool *stop_heed(const atomic_bool *flag);
+/* Sets the flag that asks the calling thread to stop; NULL for none. Returns the previous one. */
+const atomic_bool *stop_set_flag(const atomic_bool *flag);
 
 bool stop_is_due(void);
 
 /* Returns false, and early, if it is time to stop. */
-bool stop_or_sleep_ms(int64_t milliseconds);
+bool stop_or_sleep_ms(const Clock *clock, int64_t milliseconds);

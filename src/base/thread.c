@@ -7,7 +7,7 @@
 
 static void *run_thread(void *context) {
     Thread *thread = context;
-    stop_heed(&thread->is_stopping);
+    stop_set_flag(&thread->is_stopping);
     thread->work(thread->context);
     free_lists_release();
     digest_release();

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -40,7 +41,7 @@ static void record(Db *db, const SizingPolicy *policy, const Admission *admissio
     db_set_patience(db, TIMEOUT_MS);
     db_begin_write(db);
     batch_record(&batch, db);
-    policy_announce(db, "admit", policy);
+    policy_announce(db, "admit", policy, clock_now(&SYSTEM_CLOCK));
     Error error;
     if (!db_commit(db, &error) && batch.rows)
         log_warning("%" PRId64 " row%s of admissions could not be written: %s", batch.rows,
@@ -68,8 +69,9 @@ static bool answer_from(const Store *store, Flags *flags, const Buffer *review, 
     Sizer sizer = sizer_load(db, policy);
     const LatestPass pass = objects_latest_pass(db, &flags->arena);
     Answer answer;
-    bool ok = db_commit(db, error) && review_answer(&sizer, buffer_text(review), review->length,
-                                                    &flags->arena, &answer, error);
+    bool ok =
+        db_commit(db, error) && review_answer(&sizer, clock_now(&SYSTEM_CLOCK), buffer_text(review),
+                                              review->length, &flags->arena, &answer, error);
     if (ok)
         print_answer(&answer);
     if (ok && store->is_temporary)
@@ -86,7 +88,8 @@ static bool answer_from(const Store *store, Flags *flags, const Buffer *review, 
 /* If the database fails, the pod is admitted unchanged. A wrong --db is still bad input. */
 static bool admit(Flags *flags, const Buffer *review, Error *error) {
     Answer unchanged;
-    if (!review_answer(NULL, buffer_text(review), review->length, &flags->arena, &unchanged, error))
+    if (!review_answer(NULL, clock_now(&SYSTEM_CLOCK), buffer_text(review), review->length,
+                       &flags->arena, &unchanged, error))
         return error_wrap(error, "%s", flags->sizing.review);
     Store store;
     bool ok = commands_open_beside_passes(flags, &store, STORE_TEMPORARY, error) &&

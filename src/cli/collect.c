@@ -43,7 +43,7 @@ bool command_collect(Flags *flags, Error *error) {
     Collection collection = {0};
     Store store = {.lock = -1};
     bool ok = sizing_flags_settle(&flags->sizing, &flags->arena, error) &&
-              collection_open(&collection, &flags->sizing.collect, error) &&
+              collection_open(&collection, &SYSTEM_PLATFORM, &flags->sizing.collect, error) &&
               commands_await_database(flags, &store, error) &&
               collection_run(&collection, store.db, &policy->keying, policy->max_level, error);
     if (ok)

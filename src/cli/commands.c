@@ -57,12 +57,12 @@ bool commands_open_beside_passes(Flags *flags, Store *store, StoreAbsence if_abs
 }
 
 bool commands_await_database(Flags *flags, Store *store, Error *error) {
-    const int64_t TIMEOUT_MS = 30000, RETRY_MS = 100, start_ms = clock_steady_ms();
+    const int64_t TIMEOUT_MS = 30000, RETRY_MS = 100, start_ms = clock_steady_ms(&SYSTEM_CLOCK);
     while (!commands_open_beside_passes(flags, store, STORE_CREATE, error)) {
-        if (error->kind != ERROR_BUSY || clock_steady_ms() > start_ms + TIMEOUT_MS)
+        if (error->kind != ERROR_BUSY || clock_steady_ms(&SYSTEM_CLOCK) > start_ms + TIMEOUT_MS)
             return false;
         store_close(store);
-        clock_sleep_ms(RETRY_MS);
+        clock_sleep_ms(&SYSTEM_CLOCK, RETRY_MS);
     }
     return true;
 }

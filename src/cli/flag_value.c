@@ -96,7 +96,7 @@ bool flag_value_parse(Arena *arena, FlagType type, const char *text, FlagValue *
         return expect(moment_parse_span(text, &value->integer), text,
                       "a length of time such as 90m, 12h or 30d", error);
     case TYPE_MOMENT:
-        return moment_parse(text, clock_now(), &value->integer, error);
+        return moment_parse(text, clock_now(&SYSTEM_CLOCK), &value->integer, error);
     case TYPE_REAL:
         return expect(text_to_real(text, &value->real), text, "a number", error);
     case TYPE_SHARE:

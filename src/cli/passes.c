@@ -18,9 +18,10 @@ bool passes_check_flags(Flags *flags, Error *error) {
 }
 
 /* The pass has done its work, so trouble here does not fail it. */
-static void prune_if_due(Db *db) {
+static void prune_if_due(Db *db, const Clock *clock) {
     Error error;
-    if (prune_is_due(db) && !prune_run(db, (PruneOptions){-1, "--retain"}, &(Pruned){0}, &error))
+    if (prune_is_due(db) &&
+        !prune_run(db, clock, (PruneOptions){-1, "--retain"}, &(Pruned){0}, &error))
         log_warning("could not prune: %s", error.message);
 }
 
@@ -29,18 +30,19 @@ bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, in
     Arena scratch = {0};
     json_put(flags->config, "provider", source->provider->settings);
     json_put_flag(flags->config, "clock_is_given", flags->pass.now);
-    bool ok = pass_run(store, source, json_canonical(&scratch, flags->config), run_id, error);
+    bool ok = pass_run(store, source->world, &flags->pass, json_canonical(&scratch, flags->config),
+                       run_id, error);
     arena_free(&scratch);
     if (*run_id && !flags->quiet)
         tell(flags, store->db, *run_id);
     ok = ok && db_check(store->db, error);
     if (stop_is_due()) /* The next pass makes up for both. */
         return ok;
-    KubeClient *writer = source->election.is_lost ? NULL : source->client;
+    KubeClient *writer = source->cluster.election.is_lost ? NULL : source->cluster.client;
     telemetry_publish(&flags->pass.telemetry,
                       (PassEnd){store->db, store->path, writer, ok ? NULL : error});
     if (*run_id)
-        prune_if_due(store->db);
+        prune_if_due(store->db, source->world->clock);
     return ok && db_check(store->db, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/flags.h"
+#include "pass/source.h"
 
 bool passes_check_flags(Flags *flags, Error *error);
 

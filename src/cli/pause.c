@@ -3,17 +3,18 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "pass/pauses.h"
+#include "pause/pauses.h"
 #include "sql.h"
 #include "store/commands.h"
 #include "store/format.h"
 #include "store/runs.h"
 
 static PauseOptions options_of(const Flags *flags) {
-    return (PauseOptions){
-        flags->group,           flags->reason,          flags->pauses_scale_down_only,
-        flags->pause_seconds,   flags->pass.kubeconfig, flags->pass.context,
-        flags->pause_namespace, flags->pass.lease.name};
+    return (PauseOptions){&SYSTEM_PLATFORM,      flags->group,
+                          flags->reason,         flags->pauses_scale_down_only,
+                          flags->pause_seconds,  flags->pass.kubeconfig,
+                          flags->pass.context,   flags->pause_namespace,
+                          flags->pass.lease.name};
 }
 
 static bool resolve_group(Flags *flags, const Store *store, Error *error) {

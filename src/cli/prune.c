@@ -34,8 +34,8 @@ bool command_prune(Flags *flags, Error *error) {
     Store store;
     Pruned pruned;
     bool ok = commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
-              prune_run(store.db, (PruneOptions){flags->pass.retain_seconds, flags->reason},
-                        &pruned, error);
+              prune_run(store.db, &SYSTEM_CLOCK,
+                        (PruneOptions){flags->pass.retain_seconds, flags->reason}, &pruned, error);
     const Coverage coverage = ok ? coverage_read(store.db) : (Coverage){0};
     const Retention retention = ok ? retention_read(store.db, RETENTION_OF_STATE) : (Retention){0};
     if (!commands_close(&store, error) || !ok)

@@ -72,8 +72,8 @@ bool command_reconcile(Flags *flags, Error *error) {
         return false;
     Source source;
     Store store = {.lock = -1};
-    bool ok =
-        source_open(&source, &flags->pass, error) && commands_open_for_pass(flags, &store, error);
+    bool ok = source_open(&source, &SYSTEM_PLATFORM, &flags->pass, error) &&
+              commands_open_for_pass(flags, &store, error);
     if (ok)
         ok = passes_run(flags, &source, &store, print_pass, &(int64_t){0}, error);
     else

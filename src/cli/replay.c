@@ -1,4 +1,4 @@
-#include "pass/replay.h"
+#include "replay/replay.h"
 
 #include <inttypes.h>
 
@@ -17,8 +17,7 @@ typedef struct {
 } Chooser;
 
 static bool reopen_provider(Flags *tried, json_t *stored, const json_t *given, Error *error) {
-    if (!json_at(given, "cloud-provider") && !json_at(given, "node-group-auto-discovery") &&
-        !json_at(given, "nodes")) {
+    if (!flags_select_groups(given)) {
         json_put(tried->config, "provider", json_at(stored, "provider"));
         return true;
     }

@@ -6,12 +6,12 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "pass/cluster_client.h"
 #include "sql.h"
 #include "store/coverage.h"
 #include "store/future_runs.h"
 #include "store/prune.h"
 #include "store/runs.h"
+#include "world/kubernetes/cluster_client.h"
 
 /* A clock that is behind would make good passes look like those of the future. */
 static bool check_time(Flags *flags, Store *store, Error *error) {
@@ -24,10 +24,10 @@ static bool check_time(Flags *flags, Store *store, Error *error) {
         return error_input(
             error, "--to is for a file of snapshots: a live one goes back only to the present");
     ClusterClient cluster;
-    bool ok =
-        cluster_client_open(&cluster, store, flags->pass.kubeconfig, flags->pass.context, error)
-            ? skew_check(cluster.skew, "the API server", error)
-            : error_wrap(error, "could not check the clock against the cluster's");
+    bool ok = cluster_client_open(&cluster, &SYSTEM_PLATFORM, store, flags->pass.kubeconfig,
+                                  flags->pass.context, error)
+                  ? skew_check(&SYSTEM_CLOCK, cluster.skew, "the API server", error)
+                  : error_wrap(error, "could not check the clock against the cluster's");
     cluster_client_close(&cluster);
     return ok;
 }
@@ -61,14 +61,15 @@ static void print_result(Flags *flags, Db *db, FutureRuns runs, int64_t time, co
 
 static bool set_future_aside(Flags *flags, Store *store, Error *error) {
     Db *db = store->db;
-    int64_t time = flags->at ? flags->at : clock_now();
+    int64_t time = flags->at ? flags->at : clock_now(&SYSTEM_CLOCK);
     const FutureRuns runs = future_find(db, time);
     const char *copy = runs.first_run ? name_copy(flags, store) : NULL;
     /* A prune that was stopped is finished first, since its list of rows counts on the later ones.
      */
-    if (copy && !(prune_run(db, (PruneOptions){.retain_seconds = 0}, &(Pruned){0}, error) &&
-                  commands_back_up(db, &flags->arena, copy, &(int64_t){0}, error) &&
-                  future_drop(db, runs, time, copy, flags->reason, error)))
+    if (copy &&
+        !(prune_run(db, &SYSTEM_CLOCK, (PruneOptions){.retain_seconds = 0}, &(Pruned){0}, error) &&
+          commands_back_up(db, &flags->arena, copy, &(int64_t){0}, error) &&
+          future_drop(db, runs, time, copy, flags->reason, error)))
         return false;
     print_result(flags, db, runs, time, copy);
     return true;

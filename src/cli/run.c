@@ -66,8 +66,8 @@ bool command_run(Flags *flags, Error *error) {
     Sizers sizers = {&sizing->policy, &sizing->collect, sizing->collect_seconds, &sizing->server};
     bool ok = passes_check_flags(flags, error) &&
               sizing_flags_settle(sizing, &flags->arena, error) &&
-              source_open(&runner.source, &flags->pass, error) && sizers_open(&sizers, error) &&
-              commands_open_for_pass(flags, &runner.store, error) &&
+              source_open(&runner.source, &SYSTEM_PLATFORM, &flags->pass, error) &&
+              sizers_open(&sizers, error) && commands_open_for_pass(flags, &runner.store, error) &&
               serve_and_loop(&runner, &sizers, error);
     sizers_close(&sizers);
     source_close(&runner.source);

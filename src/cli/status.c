@@ -13,7 +13,7 @@ static int64_t age_of(const json_t *run) {
     Arena scratch = {0};
     clock_parse_time(arena_format(&scratch, "%sZ", json_text_at(run, "started_at")), &started_at);
     arena_free(&scratch);
-    int64_t age = clock_now() - started_at;
+    int64_t age = clock_now(&SYSTEM_CLOCK) - started_at;
     return age < -RUNS_TOLERATED_STEP_SECONDS ? age : MAX(0, age);
 }
 

@@ -51,7 +51,8 @@ static void print_lines(Arena *arena, const json_t *lines) {
 }
 
 static bool explain(Flags *flags, Db *db, Explainer *explainer, Error *error) {
-    Question question = {flags->arguments.items[1], flags->run_id, flags->at, clock_now()};
+    Question question = {flags->arguments.items[1], flags->run_id, flags->at,
+                         clock_now(&SYSTEM_CLOCK)};
     if (explainer == explain_group &&
         !commands_resolve_group(db, SQL_GROUPS_ON_RECORD, &flags->arena, &question.name, error))
         return false;

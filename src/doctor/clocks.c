@@ -20,7 +20,8 @@ void check_clock_of_server(Diagnosis *diagnosis, const KubeClient *client, int64
                          "its replies have no Date header");
         return;
     }
-    int64_t ahead = skew_of(kube_last_response(client), asked_at), skew = MAX(ahead, -ahead);
+    int64_t ahead = skew_of(&SYSTEM_CLOCK, kube_last_response(client), asked_at),
+            skew = MAX(ahead, -ahead);
     if (skew <= WARNING_SKEW_SECONDS)
         diagnosis_report(diagnosis, CHECK, CHECK_OK, server, "this machine agrees with the server");
     else
@@ -34,8 +35,8 @@ void check_clock_of_server(Diagnosis *diagnosis, const KubeClient *client, int64
 
 void check_clock_of_record(Doctor *doctor) {
     Error error;
-    if (!doctor->store.db ||
-        guard_clock(&doctor->store, &doctor->options->pass, &doctor->history, &(Run){0}, &error))
+    if (!doctor->store.db || guard_clock(&doctor->store, &doctor->options->pass, &doctor->history,
+                                         &(Run){.clock = &SYSTEM_CLOCK}, &error))
         return;
     doctor_report(doctor, CHECK, CHECK_PROBLEM, doctor->store.path, error.message,
                   FIX "; if it is right, stop the passes and run `plimsoll rewind`");

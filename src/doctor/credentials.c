@@ -24,7 +24,7 @@ bool check_api_server(Diagnosis *diagnosis, const char *cluster, KubeClient *cli
     const KubeTarget reviews = {"authentication.k8s.io/v1", "selfsubjectreviews"};
     const char *subject =
         arena_format(&diagnosis->arena, "the %s %s", cluster, kube_server_url(client));
-    int64_t asked_at = clock_now();
+    int64_t asked_at = clock_now(&SYSTEM_CLOCK);
     Error error;
     json_t *answer = review_send(
         client, reviews,

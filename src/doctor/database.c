@@ -174,8 +174,9 @@ void check_binding(Doctor *doctor) {
     Error error;
     if (!doctor->store.db)
         return;
-    const char *uid = workload_identify(doctor->source.client, &doctor->diagnosis.arena, &error);
-    if (guard_source(&doctor->store, &doctor->history, false, uid, &error))
+    const char *uid =
+        workload_identify(doctor->source.cluster.client, &doctor->diagnosis.arena, &error);
+    if (runs_check_source(&doctor->store, &doctor->history, false, uid, &error))
         return;
     report(doctor, CHECK_PROBLEM, error.message, "give each cluster a database of its own");
     store_close(&doctor->store);

@@ -3,7 +3,7 @@
 
 static bool open_source(Doctor *doctor, const PassOptions *options) {
     Error error;
-    if (!source_open(&doctor->source, options, &error)) {
+    if (!source_open(&doctor->source, &SYSTEM_PLATFORM, options, &error)) {
         doctor_report(doctor, "configuration", CHECK_PROBLEM, NULL, error.message,
                       "fix the flag, variable or file that is named");
         return false;
@@ -25,7 +25,8 @@ static bool open_empty_database(Doctor *doctor) {
 static bool check_cluster(Doctor *doctor) {
     Source *source = &doctor->source;
     const ProviderType *type = source->provider->type;
-    if (!check_api_server(&doctor->diagnosis, "cluster", source->client, &source->access))
+    if (!check_api_server(&doctor->diagnosis, "cluster", source->cluster.client,
+                          &source->cluster.access))
         return false;
     check_binding(doctor);
     bool has_provider =

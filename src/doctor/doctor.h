@@ -2,7 +2,7 @@
  * Nothing is changed: its clients are read-only, and its trial pass runs on a private copy. */
 #pragma once
 
-#include "pass/pass.h"
+#include "pass/source.h"
 
 typedef struct {
     PassOptions pass;

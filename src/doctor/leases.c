@@ -33,7 +33,7 @@ static bool on_lease(void *context, json_t *lease, Error *error) {
     Doctor *doctor = search->doctor;
     if (is_autoscaler_lease(&doctor->options->pass,
                             text_or(json_text_at(lease, "metadata", "name"), "")) &&
-        lease_holder(lease) && !election_recognizes(&doctor->store, lease))
+        lease_holder(lease) && !election_recognizes(&doctor->store, &SYSTEM_RANDOM, lease))
         json_array_append_new(search->others, json_deep_copy(lease));
     return true;
 }
@@ -48,13 +48,13 @@ static void drop_abandoned(Search *search) {
     bool has_waited = false;
     for (size_t i = json_array_size(search->others); i-- > 0;) {
         const json_t *lease = json_array_get(search->others, i);
-        if (!lease_looks_expired(lease, clock_now()))
+        if (!lease_looks_expired(lease, clock_now(&SYSTEM_CLOCK)))
             continue;
         if (!has_waited)
-            clock_sleep_ms(RENEWAL_WAIT_MS);
+            clock_sleep_ms(&SYSTEM_CLOCK, RENEWAL_WAIT_MS);
         has_waited = true;
         json_t *later;
-        if (!lease_fetch(search->doctor->source.client,
+        if (!lease_fetch(search->doctor->source.cluster.client,
                          json_text_at(lease, "metadata", "namespace"),
                          json_text_at(lease, "metadata", "name"), &later, &(Error){0}) ||
             !lease_holder(later) || lease_renewed_at(later) == lease_renewed_at(lease))
@@ -97,7 +97,7 @@ static bool look_at_own_lease(Search *search) {
     const Source *source = &search->doctor->source;
     json_t *lease;
     Error error;
-    bool is_read = lease_fetch(source->client, source->options->namespace,
+    bool is_read = lease_fetch(source->cluster.client, source->options->namespace,
                                source->options->lease.name, &lease, &error) &&
                    on_lease(search, lease, &error);
     json_decref(lease);
@@ -107,7 +107,7 @@ static bool look_at_own_lease(Search *search) {
 void check_leases(Doctor *doctor) {
     const PassOptions *options = &doctor->options->pass;
     Search search = {doctor, json_array()};
-    const KubeFeed feed = {doctor->source.client,
+    const KubeFeed feed = {doctor->source.cluster.client,
                            {LEASE_API_VERSION, "leases"},
                            "metadata.namespace!=kube-node-lease",
                            LEASE_FIELDS,

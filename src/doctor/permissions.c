@@ -81,7 +81,8 @@ static Texts refused_verbs(Reviews *reviews, KubeClient *client, const RbacRule 
 /* Resources that lack the same verbs share one result, and one suggested rule. */
 static void ask_about(Reviews *reviews, const Permission *permission) {
     Arena *arena = &reviews->doctor->diagnosis.arena;
-    KubeClient *client = permission->client ? permission->client : reviews->doctor->source.client;
+    KubeClient *client =
+        permission->client ? permission->client : reviews->doctor->source.cluster.client;
     RbacRule wanted = {permission->api_group, text_split(arena, permission->resources, ' '),
                        text_split(arena, permission->verbs, ' '), permission->name,
                        permission->namespace};

@@ -63,7 +63,7 @@ static bool run_trial(Doctor *doctor, Texts *warnings, Error *error) {
     json_put(config, "provider", doctor->source.provider->settings);
     int64_t run_id;
     log_collect_warnings(&doctor->diagnosis.arena, warnings);
-    bool ok = pass_run(&doctor->store, &doctor->source,
+    bool ok = pass_run(&doctor->store, doctor->source.world, doctor->source.options,
                        json_canonical(&doctor->diagnosis.arena, config), &run_id, error);
     log_collect_warnings(NULL, NULL);
     return ok;

@@ -85,27 +85,31 @@ static void *zeroed_for_curl(size_t count, size_t size) {
     return memory_require(calloc(MAX(count, 1), MAX(size, 1)));
 }
 
-/* An option that there was no memory to set would send another request than the one meant. */
+/* Running out of memory must be fatal: an option that failed to be set would change the request. */
 static void start_curl(void) {
     curl_global_init_mem(CURL_GLOBAL_DEFAULT, memory_take, free, memory_resize, copy_for_curl,
                          zeroed_for_curl);
 }
 
-Http *http_open(const HttpServer *server, HttpLimits limits, Http *sibling, Error *error) {
+const Platform SYSTEM_PLATFORM = {&SYSTEM_CLOCK, &SYSTEM_RANDOM};
+
+Http *http_open(const Platform *platform, const HttpServer *server, HttpLimits limits,
+                Http *sibling, Error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_curl);
     Http *http = memory_zeroed(sizeof *http);
     CURL *curl = http->settings = memory_require(curl_easy_init());
     http->loop = sibling ? sibling->loop : &http->own_loop;
     if (!sibling)
-        http->own_loop.multi = memory_require(curl_multi_init());
+        http->own_loop = (Loop){platform, memory_require(curl_multi_init())};
     http->timeout_seconds = limits.timeout_seconds;
-    http->rate_limit = rate_limit_make(limits.requests_per_second, limits.burst, clock_steady_ms());
+    http->rate_limit =
+        rate_limit_make(limits.requests_per_second, limits.burst, clock_steady_ms(platform->clock));
 
     /* The API server pretty-prints for agents whose name starts with "curl". */
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "plimsoll/" PLIMSOLL_VERSION);
-    curl_easy_setopt(curl, CURLOPT_PIPEWAIT,
-                     1L); /* so that transfers share one HTTP/2 connection */
+    /* So that transfers share one HTTP/2 connection. */
+    curl_easy_setopt(curl, CURLOPT_PIPEWAIT, 1L);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_SECONDS);
@@ -144,6 +148,10 @@ bool http_is_private(const Http *http) {
 void http_use_client_certificate(Http *http, const char *certificate_pem, const char *key_pem) {
     set_pem(http, CURLOPT_SSLCERT_BLOB, certificate_pem);
     set_pem(http, CURLOPT_SSLKEY_BLOB, key_pem);
+}
+
+const Platform *http_platform(const Http *http) {
+    return http->loop->platform;
 }
 
 const char *http_base_url(const Http *http) {

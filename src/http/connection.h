@@ -8,10 +8,11 @@
 
 /* The transfers under way, and the connections that they reuse. */
 typedef struct {
+    const Platform *platform;
     CURLM *multi;
     HttpTransfer *transfers;
-    bool has_news;     /* since the last http_wait */
-    bool is_receiving; /* the last turn brought bytes */
+    bool has_progress; /* since the last http_wait */
+    bool is_receiving; /* the last iteration read bytes */
 } Loop;
 
 struct Http {

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "base/buffer.h"
 #include "base/list.h"
+#include "http/platform.h"
 
 /* All text is borrowed for the life of the Http; NULL means unset. */
 typedef struct {
@@ -23,14 +23,6 @@ typedef struct {
 } HttpLimits;
 
 typedef struct {
-    long status;
-    int64_t retry_after_seconds;
-    int64_t date;      /* by the server's clock; 0 if it did not say */
-    Buffer body;       /* reused by the next request; the caller frees it */
-    bool was_in_doubt; /* some attempt got no answer, or a 5xx, and so may have taken effect */
-} HttpResponse;
-
-typedef struct {
     const char *method;
     const char *path; /* with its query, already escaped */
     Texts headers;
@@ -39,7 +31,7 @@ typedef struct {
     bool is_repeatable;    /* though it is no GET */
     int64_t extra_seconds; /* beyond the usual timeout, for a stream that is meant to last */
 
-    /* Optional, for a server that has more ways than the usual statuses to say "not now". */
+    /* Optional, for a server that signals throttling in other ways than the usual statuses. */
     bool (*is_throttled)(const HttpResponse *response);
 } HttpRequest;
 
@@ -57,9 +49,11 @@ enum {
 typedef struct Http Http;
 
 /* With a `sibling`, which must be closed later, a wait on either serves the transfers of both. */
-Http *http_open(const HttpServer *server, HttpLimits limits, Http *sibling, Error *error);
+Http *http_open(const Platform *platform, const HttpServer *server, HttpLimits limits,
+                Http *sibling, Error *error);
 void http_close(Http *http);
 
+const Platform *http_platform(const Http *http);
 const char *http_base_url(const Http *http);
 
 /* False for plain HTTP beyond this machine, where a credential could be overheard. */
@@ -69,9 +63,9 @@ void http_use_client_certificate(Http *http, const char *certificate_pem, const 
 
 typedef struct HttpTransfer HttpTransfer;
 
-/* Copies the request and sends it, without waiting. A GET is repeated while the trouble looks
- * brief, unless it is a stream that has begun. Anything else is repeated only if the caller says
- * that this is safe. */
+/* Copies the request and sends it, without waiting. A GET is retried on transient errors, unless it
+ * is a stream that has begun. Anything else is retried only if the caller says that this is safe.
+ */
 HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response);
 
 /* Returns once some transfer has ended, or some stream has more bytes, since it last returned.
@@ -81,7 +75,7 @@ void http_wait(Http *http);
 /* The same, but no later than this time of clock_steady_ms. */
 void http_wait_until(Http *http, int64_t end_ms);
 
-/* Takes in what has come, without waiting, so that the server can go on sending. */
+/* Reads what has arrived, without waiting, so that the server can go on sending. */
 void http_receive(Http *http);
 
 bool http_has_ended(const HttpTransfer *transfer);
@@ -92,15 +86,15 @@ bool http_is_streaming(const HttpTransfer *transfer);
 /* Of one that has ended: whether the server answered, whatever its status. */
 bool http_was_answered(const HttpTransfer *transfer, Error *error);
 
-/* Breaks it off if it has not ended. Takes NULL. */
+/* Cancels it if it has not ended. Takes NULL. */
 void http_release(HttpTransfer *transfer);
 
-/* Whether a status says "not now" rather than "no". */
+/* Whether a request that got this status is worth retrying. */
 bool http_status_is_transient(long status);
 
 /* Waits before another attempt: as long as Retry-After asks, else 0.25 s, 0.5 s, 1 s and so on.
  * Returns false without waiting if it is time to give up. Attempts count from 1. */
-bool http_wait_to_retry(int attempts_made, const HttpResponse *response);
+bool http_wait_to_retry(const Platform *platform, int attempts_made, const HttpResponse *response);
 
 /* Escapes text for a path segment or a query value. */
 const char *http_escape(Arena *arena, const char *text);

@@ -8,9 +8,10 @@ enum {
     SKEW_TOLERATED_SECONDS = 300
 };
 
-/* By how much this machine is surely ahead of the server, or if negative behind it; 0 if the reply
- * bears no Date. Call it as the reply comes. `asked_at` is clock_now() from before the request. */
-int64_t skew_of(const HttpResponse *response, int64_t asked_at);
+/* By how much this machine is certainly ahead of the server, or if negative behind it; 0 if the
+ * reply has no Date. Call it as soon as the reply arrives. `asked_at` is the time from before the
+ * request. */
+int64_t skew_of(const Clock *clock, const HttpResponse *response, int64_t asked_at);
 
 /* Fails beyond the tolerance. `server` is such as "the API server". */
-bool skew_check(int64_t skew, const char *server, Error *error);
+bool skew_check(const Clock *clock, int64_t skew, const char *server, Error *error);

@@ -17,7 +17,9 @@ enum {
 
 struct HttpTransfer {
     Http *http;
-    CURL *curl;
+    Arena arena;
+    const char *method, *url, *body;
+    CURL *curl; /* NULL if the platform has its own transport */
     struct curl_slist *headers;
     HttpResponse *response;
     bool is_repeatable, is_stream;
@@ -36,18 +38,22 @@ struct HttpTransfer {
     HttpTransfer *prev, *next;
 };
 
+static void note_body(HttpTransfer *transfer) {
+    transfer->http->loop->is_receiving = true;
+    if (transfer->is_stream && transfer->response->status == HTTP_OK) {
+        transfer->is_repeatable = false;
+        transfer->http->loop->has_progress = true;
+    }
+}
+
 static size_t collect_body(char *bytes, size_t size, size_t count, void *context) {
     HttpTransfer *transfer = context;
     HttpResponse *response = transfer->response;
     if (response->body.length + size * count > (size_t)MAX_RESPONSE_MIB << 20)
         return 0;
     buffer_append(&response->body, bytes, size * count);
-    transfer->http->loop->is_receiving = true;
     curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
-    if (transfer->is_stream && response->status == HTTP_OK) {
-        transfer->is_repeatable = false;
-        transfer->http->loop->has_news = true;
-    }
+    note_body(transfer);
     return size * count;
 }
 
@@ -83,26 +89,27 @@ bool http_status_is_transient(long status) {
 }
 
 /* Returns -1 if it is time to give up. */
-static int64_t retry_delay_ms(int attempts_made, const HttpResponse *response) {
+static int64_t retry_delay_ms(const Platform *platform, int attempts_made,
+                              const HttpResponse *response) {
     if (attempts_made >= MAX_ATTEMPTS || response->retry_after_seconds > MAX_RETRY_AFTER_SECONDS)
         return -1;
     int64_t backoff_ms = (int64_t)FIRST_BACKOFF_MS << (attempts_made - 1);
-    int64_t jitter_ms = random_integer() % (backoff_ms / 5);
+    int64_t jitter_ms = random_integer(platform->random) % (backoff_ms / 5);
     return MAX(backoff_ms, 1000 * response->retry_after_seconds) + jitter_ms;
 }
 
-bool http_wait_to_retry(int attempts_made, const HttpResponse *response) {
-    int64_t delay_ms = retry_delay_ms(attempts_made, response);
-    return delay_ms >= 0 && stop_or_sleep_ms(delay_ms);
+bool http_wait_to_retry(const Platform *platform, int attempts_made, const HttpResponse *response) {
+    int64_t delay_ms = retry_delay_ms(platform, attempts_made, response);
+    return delay_ms >= 0 && stop_or_sleep_ms(platform->clock, delay_ms);
 }
 
 static void schedule(HttpTransfer *transfer, int64_t delay_ms) {
-    int64_t now_ms = clock_steady_ms(),
-            turn_ms = rate_limit_take(&transfer->http->rate_limit, now_ms);
+    int64_t now_ms = clock_steady_ms(http_platform(transfer->http)->clock);
+    int64_t turn_ms = rate_limit_take(&transfer->http->rate_limit, now_ms);
     transfer->state = TRANSFER_WAITING;
     transfer->was_sent = false;
     transfer->due_ms = now_ms + MAX(delay_ms, turn_ms);
-    transfer->response->status = 0;
+    transfer->response->status = transfer->response->retry_after_seconds = 0;
     buffer_clear(&transfer->response->body);
 }
 
@@ -113,20 +120,23 @@ static int64_t date_of(CURL *curl) {
                : 0;
 }
 
-static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
+static void read_response(const HttpTransfer *transfer) {
     HttpResponse *response = transfer->response;
     curl_off_t retry_after = 0;
-    /* What has come of a stream stands, however it ends. */
-    if (!transfer->is_stream)
-        response->status = 0;
-    if (code == CURLE_OK) {
-        curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
-        curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after);
-        response->date = date_of(transfer->curl);
-    }
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response->status);
+    curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after);
     response->retry_after_seconds = retry_after;
+    response->date = date_of(transfer->curl);
+}
+
+static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
+    HttpResponse *response = transfer->response;
+    /* The part of a stream that has arrived is valid, however the stream ends. */
+    if (code != CURLE_OK && !transfer->is_stream)
+        response->status = 0;
     response->was_in_doubt |= code != CURLE_OK || response->status / 100 == 5;
-    curl_multi_remove_handle(loop->multi, transfer->curl);
+    if (transfer->curl)
+        curl_multi_remove_handle(loop->multi, transfer->curl);
 
     transfer->code = code;
     transfer->timeouts += code == CURLE_OPERATION_TIMEDOUT;
@@ -135,13 +145,13 @@ static void end_attempt(Loop *loop, HttpTransfer *transfer, CURLcode code) {
                                   (transfer->is_throttled && transfer->is_throttled(response))
                             : is_transient_failure(code) && transfer->timeouts < MAX_TIMEOUTS;
     int64_t delay_ms = transfer->is_repeatable && is_transient
-                           ? retry_delay_ms(++transfer->attempts, response)
+                           ? retry_delay_ms(loop->platform, ++transfer->attempts, response)
                            : -1;
     if (delay_ms >= 0) {
         schedule(transfer, delay_ms);
     } else {
         transfer->state = TRANSFER_ENDED;
-        loop->has_news = true;
+        loop->has_progress = true;
     }
 }
 
@@ -152,7 +162,7 @@ static void require_ok(CURLMcode code) {
 }
 
 /* libcurl goes on using an HTTP/2 connection that has fallen silent, and cannot be told to close
- * only that one. What else was under way is broken off, and repeated if it may be. */
+ * only that one. Other running transfers are cancelled, and retried if that is safe. */
 static void drop_connections(Loop *loop) {
     for (HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
         if (transfer->state == TRANSFER_RUNNING)
@@ -161,15 +171,23 @@ static void drop_connections(Loop *loop) {
     loop->multi = memory_require(curl_multi_init());
 }
 
-/* Does all that needs no waiting. */
-static void advance(Loop *loop) {
-    int64_t now_ms = clock_steady_ms();
-    for (HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next) {
-        if (transfer->state == TRANSFER_WAITING && transfer->due_ms <= now_ms) {
-            transfer->state = TRANSFER_RUNNING;
-            require_ok(curl_multi_add_handle(loop->multi, transfer->curl));
-        }
+static void start_attempt(Loop *loop, HttpTransfer *transfer) {
+    static const CURLcode CODES[] = {[HTTP_REPLY_WHOLE] = CURLE_OK,
+                                     [HTTP_REPLY_TRUNCATED] = CURLE_PARTIAL_FILE,
+                                     [HTTP_REPLY_NONE] = CURLE_RECV_ERROR};
+    const HttpTransport *transport = loop->platform->transport;
+    transfer->state = TRANSFER_RUNNING;
+    if (!transport) {
+        require_ok(curl_multi_add_handle(loop->multi, transfer->curl));
+        return;
     }
+    transfer->code = CODES[transport->round_trip(
+        transport->context, transfer->method, transfer->url, transfer->body, transfer->response)];
+    if (transfer->response->body.length)
+        note_body(transfer);
+}
+
+static void run_curl(Loop *loop) {
     int count;
     require_ok(curl_multi_perform(loop->multi, &count));
     bool has_timed_out = false;
@@ -177,14 +195,32 @@ static void advance(Loop *loop) {
         void *transfer;
         has_timed_out |= done->data.result == CURLE_OPERATION_TIMEDOUT;
         curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &transfer);
+        if (done->data.result == CURLE_OK)
+            read_response(transfer);
         end_attempt(loop, transfer, done->data.result);
     }
     if (has_timed_out)
         drop_connections(loop);
 }
 
+/* Does all that needs no waiting. A transport has finished an attempt by the time it returns. */
+static void advance(Loop *loop) {
+    int64_t now_ms = clock_steady_ms(loop->platform->clock);
+    for (HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
+        if (transfer->state == TRANSFER_WAITING && transfer->due_ms <= now_ms)
+            start_attempt(loop, transfer);
+    if (!loop->platform->transport) {
+        run_curl(loop);
+        return;
+    }
+    for (HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
+        if (transfer->state == TRANSFER_RUNNING)
+            end_attempt(loop, transfer, transfer->code);
+}
+
 static int poll_timeout_ms(const Loop *loop, int64_t end_ms) {
-    int64_t now_ms = clock_steady_ms(), timeout_ms = MIN(STOP_POLL_MS, MAX(0, end_ms - now_ms));
+    int64_t now_ms = clock_steady_ms(loop->platform->clock);
+    int64_t timeout_ms = MIN(STOP_POLL_MS, MAX(0, end_ms - now_ms));
     for (const HttpTransfer *transfer = loop->transfers; transfer; transfer = transfer->next)
         if (transfer->state == TRANSFER_WAITING)
             timeout_ms = MIN(timeout_ms, MAX(0, transfer->due_ms - now_ms));
@@ -199,13 +235,17 @@ static void abort_all(Loop *loop) {
 
 void http_wait_until(Http *http, int64_t end_ms) {
     Loop *loop = http->loop;
-    while (!loop->has_news && !stop_is_due() && clock_steady_ms() < end_ms) {
-        require_ok(curl_multi_poll(loop->multi, NULL, 0, poll_timeout_ms(loop, end_ms), NULL));
+    const Clock *clock = loop->platform->clock;
+    while (!loop->has_progress && !stop_is_due() && clock_steady_ms(clock) < end_ms) {
+        if (loop->platform->transport)
+            clock_sleep_ms(clock, poll_timeout_ms(loop, end_ms));
+        else
+            require_ok(curl_multi_poll(loop->multi, NULL, 0, poll_timeout_ms(loop, end_ms), NULL));
         advance(loop);
     }
     if (stop_is_due())
         abort_all(loop);
-    loop->has_news = false;
+    loop->has_progress = false;
 }
 
 void http_wait(Http *http) {
@@ -220,39 +260,27 @@ void http_receive(Http *http) {
 }
 
 /* With libcurl 7.88, a request can stall for as long as a lasting stream, if it shares that
- * stream's HTTP/2 connection or waits to. A process with such streams lives to reuse many
- * connections. */
+ * stream's HTTP/2 connection or waits to. A process that holds such streams is long-lived, so it
+ * loses little by opening more connections. */
 static void stop_sharing_connections(Http *http) {
     curl_easy_setopt(http->settings, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(http->settings, CURLOPT_PIPEWAIT, 0L);
 }
 
-HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response) {
+static void prepare_curl(HttpTransfer *transfer, const HttpRequest *request) {
+    Http *http = transfer->http;
     if (request->is_stream && request->extra_seconds)
         stop_sharing_connections(http);
-    HttpTransfer *transfer = memory_zeroed(sizeof *transfer);
-    CURL *curl = memory_require(curl_easy_duphandle(http->settings));
-    *transfer = (HttpTransfer){http,
-                               curl,
-                               .response = response,
-                               .is_repeatable =
-                                   request->is_repeatable || text_equal(request->method, "GET"),
-                               .is_stream = request->is_stream,
-                               .is_throttled = request->is_throttled};
-    response->was_in_doubt = false;
+    CURL *curl = transfer->curl = memory_require(curl_easy_duphandle(http->settings));
     FOR_EACH (const char *, header, request->headers)
         transfer->headers = memory_require(curl_slist_append(transfer->headers, *header));
-
-    Arena scratch = {0};
-    curl_easy_setopt(curl, CURLOPT_URL,
-                     arena_format(&scratch, "%s%s", http->base_url, request->path));
-    arena_free(&scratch);
-    if (request->body)
-        curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, request->body);
+    curl_easy_setopt(curl, CURLOPT_URL, transfer->url);
+    if (transfer->body)
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, transfer->body);
     if (http->timeout_seconds)
         curl_easy_setopt(curl, CURLOPT_TIMEOUT,
                          (long)(http->timeout_seconds + request->extra_seconds));
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, transfer->method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->problem);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect_body);
@@ -260,6 +288,20 @@ HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *r
     curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, note_sending);
     curl_easy_setopt(curl, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_PRIVATE, transfer);
+}
+
+HttpTransfer *http_start(Http *http, const HttpRequest *request, HttpResponse *response) {
+    HttpTransfer *transfer = memory_zeroed(sizeof *transfer);
+    *transfer = (HttpTransfer){
+        http, .response = response,
+        .is_repeatable = request->is_repeatable || text_equal(request->method, "GET"),
+        .is_stream = request->is_stream, .is_throttled = request->is_throttled};
+    transfer->method = arena_copy(&transfer->arena, request->method);
+    transfer->url = arena_format(&transfer->arena, "%s%s", http->base_url, request->path);
+    transfer->body = arena_copy(&transfer->arena, request->body);
+    response->was_in_doubt = false;
+    if (!http_platform(http)->transport)
+        prepare_curl(transfer, request);
 
     DL_APPEND(http->loop->transfers, transfer);
     schedule(transfer, 0);
@@ -309,5 +351,6 @@ void http_release(HttpTransfer *transfer) {
     DL_DELETE(loop->transfers, transfer);
     curl_easy_cleanup(transfer->curl);
     curl_slist_free_all(transfer->headers);
+    arena_free(&transfer->arena);
     free(transfer);
 }

@@ -7,6 +7,7 @@
 #include "kube/rbac.h"
 
 struct KubeClient {
+    const Platform *platform;
     const ClusterAccess *access;
     bool read_only;
     HttpLimits limits;
@@ -44,7 +45,8 @@ static bool fetch_credential(KubeClient *client, Error *error) {
 }
 
 /* The kubelet replaces a pod's token long before the server would refuse the old one, and a cluster
- * may raise an alarm over each stale one that it sees. A file that is being written is no news. */
+ * may raise an alarm over each stale one that it sees. A file that is empty, as while it is
+ * rewritten, has no new token. */
 static bool has_new_token(const KubeClient *client) {
     Arena scratch = {0};
     const char *path = client->access->token_file, *text;
@@ -58,7 +60,7 @@ static bool has_new_token(const KubeClient *client) {
 
 static bool ensure_credential(KubeClient *client, Error *error) {
     int64_t expires_at = client->credential.expires_at;
-    if (!client->has_credential || (expires_at && expires_at <= clock_now()) ||
+    if (!client->has_credential || (expires_at && expires_at <= clock_now(kube_clock(client))) ||
         has_new_token(client))
         client->has_credential = fetch_credential(client, error);
     return client->has_credential || error_wrap(error, "%s", client->access->origin);
@@ -70,27 +72,30 @@ static KubeClient *open_client(KubeClient settings, Error *error) {
     KubeClient *client = memory_zeroed(sizeof *client);
     *client = settings;
     client->last.client = client;
-    client->http = http_open(&access->server, settings.limits, sibling, error);
+    client->http = http_open(settings.platform, &access->server, settings.limits, sibling, error);
     if (!client->http)
         error_prepend(error, "%s", access->origin);
-    /* A plugin waits for the first call: it may be slow, and its failure is worth recording. */
+    /* A plugin is not run until the first call: it may be slow, and its failure is worth recording.
+     */
     else if (access->plugin.command || ensure_credential(client, error))
         return client;
     kube_close(client);
     return NULL;
 }
 
-KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_only,
-                      Error *error) {
-    return open_client((KubeClient){access, read_only, limits}, error);
+KubeClient *kube_open(const Platform *platform, const ClusterAccess *access, HttpLimits limits,
+                      bool read_only, Error *error) {
+    return open_client((KubeClient){platform, access, read_only, limits}, error);
 }
 
 KubeClient *kube_open_beside(KubeClient *sibling, const ClusterAccess *access, Error *error) {
-    return open_client((KubeClient){access, sibling->read_only, sibling->limits, sibling}, error);
+    return open_client(
+        (KubeClient){sibling->platform, access, sibling->read_only, sibling->limits, sibling},
+        error);
 }
 
 KubeClient *kube_open_apart(const KubeClient *model, HttpLimits limits, Error *error) {
-    return kube_open(model->access, limits, model->read_only, error);
+    return kube_open(model->platform, model->access, limits, model->read_only, error);
 }
 
 void kube_close(KubeClient *client) {
@@ -108,6 +113,18 @@ const char *kube_server_url(const KubeClient *client) {
 
 HttpLimits kube_limits(const KubeClient *client) {
     return client->limits;
+}
+
+const Platform *kube_platform(const KubeClient *client) {
+    return client->platform;
+}
+
+const Clock *kube_clock(const KubeClient *client) {
+    return client->platform->clock;
+}
+
+bool kube_wait_to_retry(const KubeClient *client, int attempts_made) {
+    return http_wait_to_retry(client->platform, attempts_made, &client->last.response);
 }
 
 void kube_set_gate(KubeClient *client, WriteGate gate) {

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct KubeClient KubeClient;
 
 /* Sends nothing yet. `access` is borrowed. A read-only client refuses every verb but GET. */
-KubeClient *kube_open(const ClusterAccess *access, HttpLimits limits, bool read_only, Error *error);
+KubeClient *kube_open(const Platform *platform, const ClusterAccess *access, HttpLimits limits,
+                      bool read_only, Error *error);
 void kube_close(KubeClient *client);
 
 /* A client for another server, with the same limits. A wait on either serves the calls of both. */
@@ -26,8 +27,10 @@ KubeClient *kube_open_apart(const KubeClient *model, HttpLimits limits, Error *e
 
 const char *kube_server_url(const KubeClient *client);
 HttpLimits kube_limits(const KubeClient *client);
+const Platform *kube_platform(const KubeClient *client);
+const Clock *kube_clock(const KubeClient *client);
 
-/* Has the last word on each write, just before it is sent. It may make calls of its own. */
+/* Is asked just before each write, and can refuse it. It may make calls of its own. */
 typedef struct {
     bool (*permits)(void *context, Error *error);
     void *context;
@@ -36,7 +39,8 @@ typedef struct {
 /* For this client, and those beside it. */
 void kube_set_gate(KubeClient *client, WriteGate gate);
 
-/* Every write asks this by itself. So must whoever writes to another server for this cluster. */
+/* The client checks this before each write. So must whoever writes to another server for this
+ * cluster. */
 bool kube_permits_write(KubeClient *client, Error *error);
 
 /* The status of a write that was not permitted. Like any 4xx, it means that nothing changed. */
@@ -47,6 +51,9 @@ enum {
 /* The reply to the last call. Its status is 0 if none came. */
 const HttpResponse *kube_last_response(const KubeClient *client);
 
+/* http_wait_to_retry, for that reply. */
+bool kube_wait_to_retry(const KubeClient *client, int attempts_made);
+
 typedef struct {
     const char *method, *path;
     const char *action; /* for errors, such as "list pods" */
@@ -54,7 +61,7 @@ typedef struct {
     bool takes_protobuf, is_stream;
     int64_t extra_seconds; /* see HttpRequest */
     bool is_ungated;       /* for the gate's own writes */
-    bool is_review;        /* a POST that only asks, and so counts as a read */
+    bool is_review;        /* a POST that changes nothing, such as an access review */
 } KubeCall;
 
 typedef enum {
@@ -73,18 +80,19 @@ typedef struct {
     bool was_sent_again;
 } KubeExchange;
 
-/* Breaks off any call that the exchange was making. Returns KUBE_WAITING unless it cannot send. */
+/* Cancels any call that the exchange was making. Returns KUBE_WAITING unless it cannot send. */
 KubeProgress kube_start(KubeExchange *exchange, KubeCall call, Error *error);
 
 /* Does not wait. KUBE_DONE means a 2xx status. */
 KubeProgress kube_poll(KubeExchange *exchange, Error *error);
 
-/* Waits until some exchange has news. Poll every one of them before the next wait. */
+/* Waits until some exchange has ended or received data. Poll every one of them before the next
+ * wait. */
 void kube_wait(KubeClient *client);
 void kube_wait_until(KubeClient *client, int64_t end_ms); /* see http_wait_until */
 void kube_receive(KubeClient *client);                    /* see http_receive */
 
-/* Breaks off its call, and frees its reply. It may be started again. */
+/* Cancels its call, and frees its reply. It may be started again. */
 void kube_release(KubeExchange *exchange);
 
 /* Makes a call and waits for it. Returns true on a 2xx status. */
@@ -106,7 +114,7 @@ json_t *kube_get(KubeClient *client, KubeTarget target, Error *error);
 
 #define KUBE_FIELD_MANAGER "plimsoll"
 
-/* A JSON merge patch. It goes twice only if a connection dies under it, and is then in doubt.
+/* A JSON merge patch. It is sent twice only if a connection dies under it, and is then in doubt.
  * With a resourceVersion in it, it applies to that version only.
  * Takes ownership of the patch, and returns the patched object, owned. */
 json_t *kube_patch(KubeClient *client, KubeTarget target, json_t *patch, Error *error);

@@ -73,7 +73,7 @@ static bool time_out(Error *error) {
 
 static bool read_output(int input, int64_t deadline_ms, Buffer *output, Error *error) {
     while (output->length <= MAX_OUTPUT_BYTES) {
-        int64_t left_ms = deadline_ms - clock_steady_ms();
+        int64_t left_ms = deadline_ms - clock_steady_ms(&SYSTEM_CLOCK);
         if (left_ms <= 0 || poll(&(struct pollfd){input, POLLIN, 0}, 1, (int)left_ms) == 0)
             return time_out(error);
         char chunk[4096];
@@ -87,9 +87,9 @@ static bool read_output(int input, int64_t deadline_ms, Buffer *output, Error *e
 
 static bool await_exit(pid_t child, int64_t deadline_ms, int *status, Error *error) {
     while (waitpid(child, status, WNOHANG) == 0) {
-        if (clock_steady_ms() > deadline_ms)
+        if (clock_steady_ms(&SYSTEM_CLOCK) > deadline_ms)
             return time_out(error);
-        clock_sleep_ms(2);
+        clock_sleep_ms(&SYSTEM_CLOCK, 2);
     }
     return true;
 }
@@ -112,7 +112,7 @@ static bool capture(const ExecPlugin *plugin, Buffer *output, Error *error) {
     int remarks = log_is_json() ? memfd_create("remarks", MFD_CLOEXEC) : -1;
     int failure = spawn(plugin, ends[1], remarks, &child);
     close(ends[1]);
-    int64_t deadline_ms = clock_steady_ms() + INT64_C(1000) * TIMEOUT_SECONDS;
+    int64_t deadline_ms = clock_steady_ms(&SYSTEM_CLOCK) + INT64_C(1000) * TIMEOUT_SECONDS;
     bool finished = !failure && read_output(ends[0], deadline_ms, output, error) &&
                     await_exit(child, deadline_ms, &status, error);
     close(ends[0]);

@@ -55,9 +55,9 @@ static const char *format_micro_time(Arena *arena, int64_t time) {
     return arena_format(arena, "%.*s.000000Z", (int)strlen(whole) - 1, whole);
 }
 
-void lease_grant(json_t *lease, const char *holder, int64_t seconds) {
+void lease_grant(json_t *lease, const char *holder, int64_t now, int64_t seconds) {
     Arena scratch = {0};
-    const char *now = format_micro_time(&scratch, clock_now());
+    const char *time = format_micro_time(&scratch, now);
     const json_t *old = json_at(lease, "spec");
     bool changes_hands = !text_equal(lease_holder(lease), holder);
     json_int_t transitions = (int32_t)json_integer_at(old, "leaseTransitions") +
@@ -66,8 +66,8 @@ void lease_grant(json_t *lease, const char *holder, int64_t seconds) {
         lease, "spec",
         json_pack("{ss sI ss ss sI}", "holderIdentity", holder, "leaseDurationSeconds",
                   (json_int_t)MIN(seconds, INT32_MAX), "acquireTime",
-                  changes_hands ? now : text_or(json_text_at(old, "acquireTime"), now), "renewTime",
-                  now, "leaseTransitions", transitions));
+                  changes_hands ? time : text_or(json_text_at(old, "acquireTime"), time),
+                  "renewTime", time, "leaseTransitions", transitions));
     arena_free(&scratch);
 }
 

@@ -14,8 +14,7 @@ int64_t lease_seconds(const json_t *lease);
 /* Changes with every renewal. It is never 0. */
 int64_t lease_digest(const json_t *lease);
 
-/* By its own times, and so only if its holder's clock is right. pass/lease_expiry.h is the judge.
- */
+/* By its own times, and so only if its holder's clock is right. See lease/expiry.h. */
 bool lease_looks_expired(const json_t *lease, int64_t now);
 
 /* Sets `lease` to an owned object, which is a blank one if the server has none. */
@@ -23,7 +22,7 @@ bool lease_fetch(KubeClient *client, const char *namespace, const char *name, js
                  Error *error);
 
 /* Makes the object say that `holder` has it from now on, for so long. "" is nobody. */
-void lease_grant(json_t *lease, const char *holder, int64_t seconds);
+void lease_grant(json_t *lease, const char *holder, int64_t now, int64_t seconds);
 
 /* Creates it, or replaces the version that was fetched. Whoever was quicker causes a 409. */
 bool lease_store(KubeClient *client, const json_t *lease, Error *error);

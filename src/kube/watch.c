@@ -39,7 +39,7 @@ static void start(KubeWatch *watch) {
     KubeCall call =
         kube_watch_call(&watch->call_arena, &watch->feed, watch->version, WATCH_SECONDS);
     call.extra_seconds = WATCH_SECONDS;
-    watch->opened_ms = clock_steady_ms();
+    watch->opened_ms = clock_steady_ms(kube_clock(watch->feed.client));
     watch->streaming_ms = 0;
     watch->has_ended = kube_start(&watch->exchange, call, &(Error){0}) != KUBE_WAITING;
 }
@@ -96,8 +96,8 @@ static void keep(KubeWatch *watch, Event event, void (*on_news)(void *, const js
 /* One that ends before its time may have met a server that was restored, and is not resumed. */
 static void resume_if_timed_out(KubeWatch *watch) {
     KubeProgress progress = kube_poll(&watch->exchange, &(Error){0});
-    if (progress == KUBE_DONE &&
-        clock_steady_ms() >= watch->opened_ms + 1000L * (WATCH_SECONDS - 1))
+    if (progress == KUBE_DONE && clock_steady_ms(kube_clock(watch->feed.client)) >=
+                                     watch->opened_ms + 1000L * (WATCH_SECONDS - 1))
         start(watch);
     else
         watch->has_ended = progress != KUBE_WAITING;
@@ -120,7 +120,7 @@ void kube_watch_listen(KubeWatch *watch, void (*on_news)(void *context, const js
     if (watch->has_ended)
         kube_release(&watch->exchange);
     else if (!watch->streaming_ms && http_is_streaming(watch->exchange.transfer))
-        watch->streaming_ms = clock_steady_ms();
+        watch->streaming_ms = clock_steady_ms(kube_clock(watch->feed.client));
 }
 
 bool kube_watch_is_open(const KubeWatch *watch) {
@@ -129,7 +129,7 @@ bool kube_watch_is_open(const KubeWatch *watch) {
 
 bool kube_watch_is_level(const KubeWatch *watch) {
     return !watch->has_ended && watch->streaming_ms &&
-           clock_steady_ms() >= watch->streaming_ms + SETTLING_MS;
+           clock_steady_ms(kube_clock(watch->feed.client)) >= watch->streaming_ms + SETTLING_MS;
 }
 
 bool kube_watch_is_full(const KubeWatch *watch) {

@@ -13,17 +13,17 @@ enum {
 
 /* A pass may fail before it looks at the Lease, and the election then has the last one's loss. */
 static bool is_shut_out(const Source *source, const Error *failure) {
-    return source->election.is_lost && failure->kind == ERROR_BUSY;
+    return source->cluster.election.is_lost && failure->kind == ERROR_BUSY;
 }
 
 /* The pass that was shut out is on record, and the asking that follows adds nothing to that. */
 static void stand_by(const PassLoop *loop, const Error *cause) {
-    LeaderElection *election = &loop->source->election;
+    LeaderElection *election = &loop->source->cluster.election;
     log_info("standing by: %s", cause->message);
-    watch_set_clear(&loop->source->watches);
+    watch_set_clear(&loop->source->cluster.watches);
     do
         monitor_note_turn(loop->monitor, true);
-    while (stop_or_sleep_ms(1000 * election->options->retry_seconds) &&
+    while (stop_or_sleep_ms(&SYSTEM_CLOCK, 1000 * election->options->retry_seconds) &&
            election_is_shut_out(election, loop->store, &(Error){0}));
 }
 
@@ -35,19 +35,21 @@ static void await_next_pass(const PassLoop *loop) {
         seconds = MIN(seconds, DRAIN_SECONDS);
     /* Or the pages that passes append, and never read again, would pile up in the cache. */
     db_script(db, "PRAGMA shrink_memory");
-    watch_set_wait(&source->watches, source->client, loop->wakes_for_pods ? db : NULL,
-                   clock_steady_ms() + 1000 * seconds);
+    watch_set_wait(&source->cluster.watches, source->cluster.client,
+                   loop->wakes_for_pods ? db : NULL,
+                   clock_steady_ms(&SYSTEM_CLOCK) + 1000 * seconds);
     db_rollback(db); /* An error here only woke it early, and is not the next pass's. */
 }
 
 /* Whatever was wrong may be mended by reading the kubeconfig again, or by a new connection. */
 static void start_afresh(const PassLoop *loop, const PassOptions *options) {
     Source *source = loop->source;
-    watch_set_clear(&source->watches);
-    while (stop_or_sleep_ms(1000 * MAX(1, MIN(options->interval_seconds, FAILURE_SECONDS)))) {
+    watch_set_clear(&source->cluster.watches);
+    while (stop_or_sleep_ms(&SYSTEM_CLOCK,
+                            1000 * MAX(1, MIN(options->interval_seconds, FAILURE_SECONDS)))) {
         Error error;
         source_close(source);
-        if (source_open(source, options, &error))
+        if (source_open(source, &SYSTEM_PLATFORM, options, &error))
             return;
         log_error(error.message);
         monitor_note_turn(loop->monitor, false);
@@ -59,7 +61,7 @@ static bool go_round(const PassLoop *loop, Error *error) {
     const PassOptions *options = source->options;
     for (bool is_first = true; !stop_is_due(); is_first = false) {
         int64_t run_id = 0;
-        bool ok = (is_first || source_load_files(source, error)) &&
+        bool ok = (is_first || source_reload_files(source, error)) &&
                   loop->run_pass(loop->context, &run_id, error);
         if (!ok && (db_is_lost(loop->store->db) || (is_first && error->kind == ERROR_INPUT)))
             return false;
@@ -80,8 +82,8 @@ static bool go_round(const PassLoop *loop, Error *error) {
 
 bool loop_run(const PassLoop *loop, Error *error) {
     bool ok = go_round(loop, error);
-    const atomic_bool *signal = stop_heed(NULL);
-    election_release(&loop->source->election);
-    stop_heed(signal);
+    const atomic_bool *signal = stop_set_flag(NULL);
+    election_release(&loop->source->cluster.election);
+    stop_set_flag(signal);
     return ok;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "loop/monitor.h"
-#include "pass/pass.h"
+#include "pass/source.h"
 
 typedef struct {
     Store *store;

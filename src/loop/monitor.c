@@ -28,16 +28,16 @@ struct Monitor {
 };
 
 void monitor_note_turn(Monitor *monitor, bool went_well) {
-    monitor->turned_ms = clock_steady_ms();
+    monitor->turned_ms = clock_steady_ms(&SYSTEM_CLOCK);
     if (went_well) {
-        monitor->succeeded_ms = clock_steady_ms();
+        monitor->succeeded_ms = clock_steady_ms(&SYSTEM_CLOCK);
         monitor->has_succeeded = true;
     }
 }
 
 static bool is_recent(int64_t at_ms, int64_t seconds, const char *what, const char *flag,
                       Error *error) {
-    int64_t age_ms = clock_steady_ms() - at_ms;
+    int64_t age_ms = clock_steady_ms(&SYSTEM_CLOCK) - at_ms;
     Arena scratch = {0};
     bool ok = age_ms <= 1000 * seconds ||
               error_failed(error, "Error: no %s for %s, which is over --%s", what,
@@ -130,8 +130,8 @@ Monitor *monitor_start(const MonitorOptions *options, const TelemetryOptions *te
                          telemetry,
                          {.lock = -1},
                          {.socket = -1},
-                         .turned_ms = clock_steady_ms(),
-                         .succeeded_ms = clock_steady_ms()};
+                         .turned_ms = clock_steady_ms(&SYSTEM_CLOCK),
+                         .succeeded_ms = clock_steady_ms(&SYSTEM_CLOCK)};
     if (!*options->address || start_serving(monitor, db_path, error))
         return monitor;
     monitor_stop(monitor);

@@ -11,7 +11,8 @@ enum {
 
 bool sizers_open(Sizers *sizers, Error *error) {
     Collection trial = {0};
-    bool ok = !sizers->collect->server.url || collection_open(&trial, sizers->collect, error);
+    bool ok = !sizers->collect->server.url ||
+              collection_open(&trial, &SYSTEM_PLATFORM, sizers->collect, error);
     collection_close(&trial);
     return ok && (!sizers->webhook->certificate_folder ||
                   (sizers->server = server_open(sizers->webhook, error)));
@@ -23,7 +24,7 @@ static void collect(void *context) {
     do {
         Collection collection; /* opened each time, so that a token that has rotated is read */
         Error error;
-        if (collection_open(&collection, sizers->collect, &error) &&
+        if (collection_open(&collection, &SYSTEM_PLATFORM, sizers->collect, &error) &&
             collection_run(&collection, sizers->collector_db, &policy->keying, policy->max_level,
                            &error))
             log_info("collected %" PRId64 " sample%s", collection.samples,
@@ -31,7 +32,7 @@ static void collect(void *context) {
         else if (!stop_is_due())
             log_warning("could not collect: %s", error.message);
         collection_close(&collection);
-    } while (stop_or_sleep_ms(1000 * MAX(1, sizers->collect_seconds)));
+    } while (stop_or_sleep_ms(&SYSTEM_CLOCK, 1000 * MAX(1, sizers->collect_seconds)));
 }
 
 static void admit(void *context) {
@@ -39,7 +40,7 @@ static void admit(void *context) {
     Error error;
     while (!server_run(sizers->server, sizers->webhook_db, sizers->policy, &error)) {
         log_warning("the webhook could not start: %s", error.message);
-        if (!stop_or_sleep_ms(1000L * RETRY_SECONDS))
+        if (!stop_or_sleep_ms(&SYSTEM_CLOCK, 1000L * RETRY_SECONDS))
             break;
     }
 }

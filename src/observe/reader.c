@@ -94,7 +94,7 @@ static int64_t address_of(Reader *reader, const Subject *subject) {
                                kube_path(&reader->arena, subject->target), READERS_DIGEST)));
 }
 
-void reader_rely_on(Reader *reader, WatchSet *watches) {
+void reader_use_watches(Reader *reader, WatchSet *watches) {
     reader->watches = watches;
 }
 
@@ -230,7 +230,7 @@ void reader_record(const Reader *reader, int64_t run_id) {
            BIND_INTEGER(":document_id", documents_intern_json(db, kinds_by_reason)));
 }
 
-void reader_hand_over(const Reader *reader) {
+void reader_resume_watches(const Reader *reader) {
     if (!reader->watches)
         return;
     FOR_EACH (Task *, each, reader->tasks) {

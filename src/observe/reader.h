@@ -32,7 +32,7 @@ int64_t reader_now(const Reader *reader);
 int64_t reader_relist_seconds(const Reader *reader);
 
 /* Before any is added: lets held watches stand in for catch-ups. */
-void reader_rely_on(Reader *reader, WatchSet *watches);
+void reader_use_watches(Reader *reader, WatchSet *watches);
 
 /* The subject's text is borrowed until the reader is closed. */
 void reader_add(Reader *reader, Subject subject);
@@ -50,4 +50,4 @@ void reader_add_for_removals(Reader *reader);
 void reader_record(const Reader *reader, int64_t run_id);
 
 /* Once that is committed: has the watches, if there is one, go on from there. */
-void reader_hand_over(const Reader *reader);
+void reader_resume_watches(const Reader *reader);

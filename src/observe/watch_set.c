@@ -13,6 +13,7 @@ enum {
 };
 
 typedef struct {
+    const Clock *clock;
     Db *known;
     int64_t end_ms, last_moment_ms; /* the second is 0 until a pod has called */
 } Wait;
@@ -69,7 +70,7 @@ static void on_pod(void *context, const json_t *pod) {
                    BIND_TEXT(":name", json_text_at(metadata, "name")),
                    BIND_TEXT(":uid", json_text_at(metadata, "uid"))))
         return;
-    int64_t now_ms = clock_steady_ms();
+    int64_t now_ms = clock_steady_ms(wait->clock);
     if (!wait->last_moment_ms)
         wait->last_moment_ms = MIN(wait->end_ms, now_ms + LONGEST_GATHERING_MS);
     wait->end_ms = MIN(wait->last_moment_ms, now_ms + LULL_MS);
@@ -80,15 +81,16 @@ static void listen_at(const HeldWatch *held, Wait *wait) {
     bool wakes = held->is_of_pods && wait->known, was_level = kube_watch_is_level(held->watch);
     kube_watch_listen(held->watch, wakes ? on_pod : NULL, wait);
     if (kube_watch_is_full(held->watch) || (wakes && was_level && !kube_watch_is_open(held->watch)))
-        wait->end_ms = wait->last_moment_ms = clock_steady_ms();
+        wait->end_ms = wait->last_moment_ms = clock_steady_ms(wait->clock);
 }
 
 void watch_set_wait(WatchSet *watches, KubeClient *client, Db *known, int64_t end_ms) {
-    Wait wait = {known, end_ms};
+    const Clock *clock = kube_clock(client);
+    Wait wait = {clock, known, end_ms};
     do {
         FOR_EACH (const HeldWatch, held, watches->held)
             listen_at(held, &wait);
         /* A watch that the server has accepted is no news, and is noted at the next turn. */
-        kube_wait_until(client, MIN(wait.end_ms, clock_steady_ms() + STOP_POLL_MS));
-    } while (clock_steady_ms() < wait.end_ms && !stop_is_due());
+        kube_wait_until(client, MIN(wait.end_ms, clock_steady_ms(clock) + STOP_POLL_MS));
+    } while (clock_steady_ms(clock) < wait.end_ms && !stop_is_due());
 }

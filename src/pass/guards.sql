@@ -1,13 +1,3 @@
--- name: several_clusters
--- A paused group still counts if it has a node here, or our own pause would let another Cluster grow.
-SELECT group_concat(namespace || '/' || cluster, ', ') AS clusters,
-       min(format('clusterapi:namespace=%s,clusterName=%s', namespace, cluster)) AS discovery
-FROM (SELECT DISTINCT namespace, cluster FROM node_groups
-      WHERE cluster IS NOT NULL
-        AND (NOT paused OR node_group IN (SELECT node_group FROM instances WHERE node IS NOT NULL))
-      ORDER BY 1, 2)
-GROUP BY NULL HAVING count(*) > 1;
-
 -- name: missing_kind_warnings
 -- An absent kind means none of it. That is unlikely where other objects point to one.
 WITH present AS MATERIALIZED (SELECT DISTINCT role FROM current_objects),
@@ -18,9 +8,9 @@ missing (kinds) AS (
         AND EXISTS (SELECT 1 FROM objects
                     WHERE role IN ('pod', 'machine') AND status ->> 'node' IS NOT NULL)
     UNION ALL
-    SELECT :instances
+    SELECT :instance || 's'
     WHERE 'machine' NOT IN present AND 'node' IN present
-        AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind <> 'MachinePool')
+        AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind IS NOT :opaque_kind)
     UNION ALL
     SELECT 'DaemonSets' WHERE 'daemonset' NOT IN present
         AND EXISTS (SELECT 1 FROM pods WHERE metadata ->> '$.owner.kind' = 'DaemonSet'
@@ -52,7 +42,7 @@ UNION ALL
 SELECT format('%s is backed off for %d s: %s', node_group, seconds, detail)
 FROM backoffs WHERE failed_unix = (SELECT now_unix FROM latest_pass) AND reason <> 'write-failed'
 UNION ALL
--- These stop nothing, so they are told once and not at every pass.
+-- These stop nothing, so they are reported once and not at every pass.
 SELECT format('%s: ignoring %s%s: %s', node_group, '"' || raw_value || '" in ', source_key, note)
 FROM template_fields
 WHERE status = 'invalid' AND NOT blocks AND first_run = (SELECT run_id FROM latest_pass)

@@ -4,11 +4,10 @@
  * reader sees whole passes only, and a pass that fails before that commit leaves only its run. */
 #pragma once
 
+#include "lease/leader_election.h"
 #include "model/policy.h"
-#include "pass/leader_election.h"
-#include "provider/provider.h"
-#include "store/store.h"
 #include "telemetry/telemetry.h"
+#include "world/world.h"
 
 typedef struct {
     Texts snapshots; /* read in place of a cluster, if there are any */
@@ -21,33 +20,14 @@ typedef struct {
     const char *prices, *catalogue; /* files, or NULL */
     bool is_dry;
     bool is_in_loop;        /* so another pass follows soon, in this process */
-    int64_t now;            /* 0 for the real time */
+    int64_t now;            /* 0 for the world's time */
     int64_t seed;           /* negative to draw one */
     int64_t retain_seconds; /* negative if it is not given */
     Policy policy;
     TelemetryOptions telemetry;
 } PassOptions;
 
-/* Where a pass reads and acts. */
-typedef struct {
-    const PassOptions *options;
-    Arena arena;
-    Provider *provider;
-    json_t *prices; /* NULL without a file */
-    Arena catalogue_arena;
-    ClusterAccess access;
-    KubeClient *client; /* NULL for snapshots */
-    LeaderElection election;
-    WatchSet watches; /* holds watches only in a loop */
-} Source;
-
-/* Checks all that can be checked without the database or a server. Close it even if this fails. */
-bool source_open(Source *source, const PassOptions *options, Error *error);
-void source_close(Source *source);
-
-/* Reads the prices and the catalogue again. */
-bool source_load_files(Source *source, Error *error);
-
 /* `config` is the flags to store. `run_id` is set once the pass is committed, even if it then
  * fails to act; otherwise it is 0. */
-bool pass_run(Store *store, Source *source, const char *config, int64_t *run_id, Error *error);
+bool pass_run(Store *store, World *world, const PassOptions *options, const char *config,
+              int64_t *run_id, Error *error);

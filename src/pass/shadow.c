@@ -1,10 +1,10 @@
 #include "pass/shadow.h"
 
-#include "plan/planner.h"
+#include "model/topics.h"
+#include "pass/decide.h"
 #include "sql.h"
 #include "store/documents.h"
 #include "store/findings.h"
-#include "store/load.h"
 #include "store/plans.h"
 
 /* Takes ownership of rows of (object_id, finding). */
@@ -19,8 +19,8 @@ static void record_topic(Db *db, const Run *run, const char *topic, json_t *rows
     json_decref(rows);
 }
 
-/* News stands until there is more, so that the pass after it has nothing to end. */
-static void record_news(Db *db, const Run *run, const char *topic, json_t *rows) {
+/* The last findings stay open until there are new ones, so that a quiet pass writes nothing. */
+static void record_topic_if_any(Db *db, const Run *run, const char *topic, json_t *rows) {
     if (json_array_size(rows))
         record_topic(db, run, topic, rows);
     else
@@ -29,9 +29,9 @@ static void record_news(Db *db, const Run *run, const char *topic, json_t *rows)
 
 /* Leaves the caches as if the orders had not been given. The templates have not yet been derived,
  * so they learn nothing from the nodes that came of them. */
-static void take_orders_back(Db *db, const Run *run) {
-    findings_derive(db, "group", run->id);
-    findings_derive(db, "instance", run->id);
+static void undo_orders(Db *db, const Run *run) {
+    findings_derive(db, TOPIC_GROUP, run->id);
+    findings_derive(db, TOPIC_INSTANCE, run->id);
     db_run(db, SQL_FIND_ORDERED_INSTANCES);
     db_run(db, SQL_DROP_ORDERED_INSTANCES);
     db_run(db, SQL_UNBIND_PODS,
@@ -47,17 +47,15 @@ static void take_orders_back(Db *db, const Run *run) {
 
 /* Returns the findings of the topic 'peer-order', and leaves no other trace. */
 static json_t *plan_trial(Db *db, const Run *run, const Policy *policy) {
-    Arena arena = {0};
+    Decider decider = {db, run, policy, .only_grows = true};
     db_script(db, "SAVEPOINT trial");
-    take_orders_back(db, run);
-    findings_derive_all(db, run->id);
-    Cluster *cluster = load_cluster(db, &arena);
-    if (!db_has_failed(db))
-        plans_record(db, run, cluster, planner_run_growth(&arena, cluster, policy), &arena);
+    undo_orders(db, run);
+    Plan *plan = decide(&decider);
+    if (plan)
+        plans_record(db, run, decider.cluster, plan, &decider.arena);
     json_t *findings = db_rows(db, SQL_TRIAL_FINDINGS);
     db_script(db, "ROLLBACK TO trial; RELEASE trial");
-    load_release(cluster);
-    arena_free(&arena);
+    decide_release(&decider);
     return findings;
 }
 
@@ -67,13 +65,13 @@ void shadow_note_changes(Db *db, const Run *run, const Policy *policy) {
     db_script(db, SQL_START_SHADOW);
     db_run(db, SQL_FIND_RESIZES);
     bool has_orders = db_run(db, SQL_FIND_ORDERS) > 0;
-    record_news(db, run, "outside-change", db_rows(db, SQL_OUTSIDE_CHANGES));
+    record_topic_if_any(db, run, TOPIC_OUTSIDE_CHANGE, db_rows(db, SQL_OUTSIDE_CHANGES));
     if (has_orders) {
         db_run(db, SQL_RESUME_LAST_TRIAL);
-        record_news(db, run, "peer-order", plan_trial(db, run, policy));
+        record_topic_if_any(db, run, TOPIC_PEER_ORDER, plan_trial(db, run, policy));
     }
 }
 
 void shadow_note_intents(Db *db, const Run *run) {
-    record_topic(db, run, "dry-intent", run->is_dry ? db_rows(db, SQL_DRY_INTENTS) : NULL);
+    record_topic(db, run, TOPIC_DRY_INTENT, run->is_dry ? db_rows(db, SQL_DRY_INTENTS) : NULL);
 }

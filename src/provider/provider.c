@@ -1,5 +1,6 @@
 #include "provider/provider.h"
 
+#include "base/text.h"
 #include "model/reasons.h"
 
 const char *reason_for_status(long status) {

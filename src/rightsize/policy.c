@@ -1,6 +1,5 @@
 #include "rightsize/policy.h"
 
-#include "base/clock.h"
 #include "sql.h"
 
 enum {
@@ -63,23 +62,22 @@ static SizingPolicy policy_from_json(Arena *arena, const json_t *in) {
     return policy;
 }
 
-void policy_announce(Db *db, const char *command, const SizingPolicy *policy) {
+void policy_announce(Db *db, const char *command, const SizingPolicy *policy, int64_t now) {
     Arena scratch = {0};
     json_t *document = policy_to_json(policy);
     db_run(db, SQL_ANNOUNCE_POLICY, BIND_TEXT(":command", command),
-           BIND_TEXT(":policy", json_canonical(&scratch, document)),
-           BIND_INTEGER(":now", clock_now()));
+           BIND_TEXT(":policy", json_canonical(&scratch, document)), BIND_INTEGER(":now", now));
     json_decref(document);
     arena_free(&scratch);
 }
 
-bool policy_is_live(Db *db, const char *command, int64_t seconds) {
+bool policy_is_live(Db *db, const char *command, int64_t now, int64_t seconds) {
     return db_integer(db, SQL_LIVE_POLICY_IS_ANNOUNCED, BIND_TEXT(":command", command),
-                      BIND_INTEGER(":now", clock_now()), BIND_INTEGER(":seconds", seconds));
+                      BIND_INTEGER(":now", now), BIND_INTEGER(":seconds", seconds));
 }
 
-bool policy_in_force(Db *db, Arena *arena, SizingPolicy *policy) {
-    Query *row = db_query(db, SQL_ANNOUNCED_POLICY, BIND_INTEGER(":now", clock_now()),
+bool policy_in_force(Db *db, int64_t now, Arena *arena, SizingPolicy *policy) {
+    Query *row = db_query(db, SQL_ANNOUNCED_POLICY, BIND_INTEGER(":now", now),
                           BIND_INTEGER(":seconds", ANNOUNCEMENT_SECONDS));
     json_t *document = query_next(row) ? row_json(row, "policy") : NULL;
     query_end(row);

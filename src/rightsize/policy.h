@@ -28,11 +28,11 @@ typedef struct {
 int64_t policy_recommend(const SizingPolicy *policy, int64_t usage);
 
 /* Within a write transaction: records that `command` is now admitting pods with this policy. */
-void policy_announce(Db *db, const char *command, const SizingPolicy *policy);
+void policy_announce(Db *db, const char *command, const SizingPolicy *policy, int64_t now);
 
 /* Whether `command` has announced a policy within so many seconds, and not as a dry run. */
-bool policy_is_live(Db *db, const char *command, int64_t seconds);
+bool policy_is_live(Db *db, const char *command, int64_t now, int64_t seconds);
 
 /* False unless pods are being changed: a webhook, or else `admit`, has announced a policy in the
  * last day, and not as a dry run. */
-bool policy_in_force(Db *db, Arena *arena, SizingPolicy *policy);
+bool policy_in_force(Db *db, int64_t now, Arena *arena, SizingPolicy *policy);

@@ -75,12 +75,12 @@ static void forecast_class(void *context, PodClassView *class) {
         json_decref(finding);
 }
 
-void replacement_requests_record(Db *db, int64_t run_id) {
+void replacement_requests_record(Db *db, int64_t run_id, int64_t now) {
     Arena arena = {0};
     SizingPolicy policy;
     findings_start(db);
     bool has_usage = pod_classes_need_containers(db);
-    if (has_usage && policy_in_force(db, &arena, &policy)) {
+    if (has_usage && policy_in_force(db, now, &arena, &policy)) {
         Forecast forecast = {db, sizing_inputs_load(db, &policy),
                              db_integer(db, SQL_ANY_HAS_OPTED_IN, BIND_OPT_IN)};
         pod_classes_visit(db, forecast_class, &forecast);

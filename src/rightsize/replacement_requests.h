@@ -6,4 +6,4 @@
 #include "store/db.h"
 
 /* Within a pass's transaction, once its templates are derived. */
-void replacement_requests_record(Db *db, int64_t run_id);
+void replacement_requests_record(Db *db, int64_t run_id, int64_t now);

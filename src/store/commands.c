@@ -16,14 +16,15 @@ const char *commands_user(Arena *arena) {
                                  : arena_format(arena, "%s (sudo by %s)", name, behind);
 }
 
-int64_t commands_now(Db *db) {
-    return db_integer(db, SQL_TIME_OF_A_COMMAND, BIND_INTEGER(":now", clock_now()));
+int64_t commands_now(Db *db, const Clock *clock) {
+    return db_integer(db, SQL_TIME_OF_A_COMMAND, BIND_INTEGER(":now", clock_now(clock)));
 }
 
 void commands_record(Db *db, OperatorCommand command) {
     Arena scratch = {0};
     int64_t command_id = db_integer(
-        db, SQL_ADD_COMMAND, BIND_INTEGER(":now", command.time ? command.time : commands_now(db)),
+        db, SQL_ADD_COMMAND,
+        BIND_INTEGER(":now", command.time ? command.time : commands_now(db, &SYSTEM_CLOCK)),
         BIND_TEXT(":user", commands_user(&scratch)), BIND_TEXT(":command", command.name),
         BIND_TEXT(":node_group", command.node_group), BIND_TEXT(":reason", command.reason),
         BIND_TEXT(":options", command.options ? json_canonical(&scratch, command.options) : "{}"));

@@ -35,7 +35,7 @@ static void record_decision(Db *db, const Run *run, const Plan *plan, Decision *
     const Group *group = decision->group;
     const Decision *predecessor = plan_predecessor(plan, decision);
     const Instance *instance = decision->removal ? decision->removal->removal.instance : NULL;
-    decision->uid = run->is_dry ? NULL : random_uuid(arena);
+    decision->uid = run->is_dry ? NULL : random_uuid(run->random, arena);
     decision->id = db_integer(
         db, SQL_ADD_DECISION, BIND_INTEGER(":run_id", run->id), BIND_TEXT(":uid", decision->uid),
         BIND_TEXT(":kind", decision_kind_code(decision->kind)),

@@ -23,6 +23,7 @@ enum {
 
 typedef struct {
     Db *db;
+    const Clock *clock;
     Pruned *pruned;
     int64_t step_started_ms;
 } Pruner;
@@ -84,13 +85,13 @@ bool prune_is_due(Db *db) {
 
 static void begin_step(Pruner *pruner) {
     db_begin_write(pruner->db);
-    pruner->step_started_ms = clock_steady_ms();
+    pruner->step_started_ms = clock_steady_ms(pruner->clock);
 }
 
 /* SQLite has no queue for its write lock. Those who wait for it get it only in a pause. */
 static bool end_step(Pruner *pruner, Error *error) {
     bool ok = db_commit(pruner->db, error);
-    clock_sleep_ms((clock_steady_ms() - pruner->step_started_ms) / 2);
+    clock_sleep_ms(pruner->clock, (clock_steady_ms(pruner->clock) - pruner->step_started_ms) / 2);
     return ok;
 }
 
@@ -182,9 +183,10 @@ static bool choose_cuts(Pruner *pruner, int64_t retain_seconds, int64_t cuts[STR
     int64_t last_run = last_run_to_prune(db, cut_time);
     if (last_run >= coverage.first_run)
         cuts[STREAM_STATE] = MAX(last_run, cuts[STREAM_STATE]);
-    int64_t last_admission = db_integer(
-        db, SQL_LAST_ADMISSION_TO_PRUNE, BIND_INTEGER(":last_pass_at", coverage.last_time),
-        BIND_INTEGER(":now", clock_now()), BIND_INTEGER(":seconds", coverage.last_time - cut_time));
+    int64_t last_admission = db_integer(db, SQL_LAST_ADMISSION_TO_PRUNE,
+                                        BIND_INTEGER(":last_pass_at", coverage.last_time),
+                                        BIND_INTEGER(":now", clock_now(pruner->clock)),
+                                        BIND_INTEGER(":seconds", coverage.last_time - cut_time));
     cuts[STREAM_ADMISSION] = MAX(last_admission, cuts[STREAM_ADMISSION]);
     return retain_seconds && memcmp(cuts, before, sizeof before) != 0;
 }
@@ -216,7 +218,8 @@ static bool prune_anew(Pruner *pruner, PruneOptions options, Error *error) {
     checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
     db_script(db, SQL_START_PRUNE);
     commands_record(
-        db, (OperatorCommand){"prune", .reason = options.reason,
+        db, (OperatorCommand){"prune", .time = commands_now(db, pruner->clock),
+                              .reason = options.reason,
                               .options = json_pack("{sI sI}", "retain_seconds", (json_int_t)seconds,
                                                    "through_run", (json_int_t)cuts[STREAM_STATE])});
     if (is_overtaken && db_check(db, error)) {
@@ -246,8 +249,8 @@ static bool give_space_back(Pruner *pruner, Error *error) {
     return ok;
 }
 
-bool prune_run(Db *db, PruneOptions options, Pruned *pruned, Error *error) {
-    Pruner pruner = {db, pruned};
+bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned, Error *error) {
+    Pruner pruner = {db, clock, pruned};
     *pruned = (Pruned){.bytes_before = db_integer(db, SQL_FILE_BYTES)};
     db_lift_guards(db, true);
     bool ok = finish_earlier_prune(&pruner, error) && prune_anew(&pruner, options, error) &&

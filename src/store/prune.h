@@ -5,6 +5,7 @@
  * finishes one that was stopped. A jump in the times of passes ages no history. */
 #pragma once
 
+#include "base/clock.h"
 #include "store/db.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     int64_t jumped_seconds; /* between passes, which did not count towards the history's age */
 } Pruned;
 
-bool prune_run(Db *db, PruneOptions options, Pruned *pruned, Error *error);
+bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned, Error *error);
 
 /* Whether enough has aged for a pass to go to the trouble. */
 bool prune_is_due(Db *db);

@@ -1,7 +1,6 @@
 #include "store/runs.h"
 
-#include "base/clock.h"
-#include "base/random.h"
+#include "base/text.h"
 #include "base/version.h"
 #include "sql.h"
 #include "store/chain.h"
@@ -19,8 +18,24 @@ bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) 
     return db_check(db, error);
 }
 
+bool runs_check_source(const Store *store, const RunHistory *history, bool is_snapshot,
+                       const char *cluster_uid, Error *error) {
+    if (!history->is_bound)
+        return true;
+    if (is_snapshot != !history->cluster_uid)
+        return error_input(error, "%s is bound to %s, and cannot take %s; choose another --db",
+                           store->path, is_snapshot ? "a live cluster" : "snapshots",
+                           is_snapshot ? "a snapshot" : "a live cluster");
+    return !cluster_uid || text_equal(cluster_uid, history->cluster_uid) ||
+           error_input(error,
+                       "%s is bound to another cluster: its kube-system has the UID %s, and this "
+                       "one's has %s; check the kubeconfig, or choose another --db",
+                       store->path, history->cluster_uid, cluster_uid);
+}
+
 int64_t runs_clock(const Run *run) {
-    int64_t now = clock_now(), expected = run->now + (clock_steady_ms() - run->started_ms) / 1000;
+    int64_t now = clock_now(run->clock);
+    int64_t expected = run->now + (clock_steady_ms(run->clock) - run->started_ms) / 1000;
     /* A dry run may have been dated by the server's clock. */
     return run->is_dry || now > expected + CLOCK_JUMP_SECONDS ? expected : MAX(now, run->now);
 }
@@ -43,7 +58,7 @@ void runs_add_pass(Db *db, const Run *run, bool cluster_changed, int64_t seed) {
     const Binding *run_id = BIND_INTEGER(":run_id", run->id);
     db_run(db, SQL_ADD_PASS, run_id, BIND_TEXT(":config", run->config),
            BIND_INTEGER(":keep_seed", seed < 0 && !cluster_changed),
-           BIND_INTEGER(":seed", seed < 0 ? random_integer() : seed));
+           BIND_INTEGER(":seed", seed < 0 ? random_integer(run->random) : seed));
     db_run(db, SQL_BIND_SOURCE, run_id, BIND_TEXT(":cluster_uid", run->cluster_uid));
 }
 

@@ -1,9 +1,11 @@
 /* The life of a run in the record, and the binding of a database to one source. */
 #pragma once
 
-#include "store/db.h"
+#include "base/clock.h"
+#include "base/random.h"
+#include "store/store.h"
 
-/* A time server may step the clock back a little. A pass then waits at the record's time. */
+/* A time server may step the clock back a little. A pass then uses the time of the last run. */
 enum {
     RUNS_TOLERATED_STEP_SECONDS = 60
 };
@@ -15,6 +17,8 @@ typedef struct {
     const char *config;      /* JSON */
     const char *cluster_uid; /* NULL for a snapshot */
     int64_t started_ms;      /* by clock_steady_ms */
+    const Clock *clock;
+    const Random *random;
 } Run;
 
 typedef struct {
@@ -25,6 +29,10 @@ typedef struct {
 } RunHistory;
 
 bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error);
+
+/* Fails if the database is bound to another source. `cluster_uid` is NULL if it is not known. */
+bool runs_check_source(const Store *store, const RunHistory *history, bool is_snapshot,
+                       const char *cluster_uid, Error *error);
 
 /* The time, for dating what a run does. A clock that jumps in mid-run is not followed. */
 int64_t runs_clock(const Run *run);

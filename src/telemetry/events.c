@@ -110,10 +110,11 @@ static void settle(Delivery *delivery, const Event *event, const AsyncCall *send
 static void deliver(Delivery *delivery) {
     AsyncCall *senders = ARENA_ARRAY(&delivery->arena, AsyncCall, SIDE_BY_SIDE);
     const Event *carried[SIDE_BY_SIDE] = {0};
-    int64_t last_start_ms = clock_steady_ms() + LAST_START_MS;
+    int64_t last_start_ms = clock_steady_ms(kube_clock(delivery->client)) + LAST_START_MS;
     for (bool is_first = true, is_busy = true; is_busy; is_first = false) {
         is_busy = false;
-        delivery->is_stopped |= !is_first && clock_steady_ms() > last_start_ms;
+        delivery->is_stopped |=
+            !is_first && clock_steady_ms(kube_clock(delivery->client)) > last_start_ms;
         for (size_t i = 0; i < SIDE_BY_SIDE; i++) {
             if (carried[i] && async_call_poll(&senders[i])) {
                 settle(delivery, carried[i], &senders[i]);
@@ -134,7 +135,7 @@ static void deliver(Delivery *delivery) {
 
 bool events_send(Db *db, KubeClient *client, json_t *status_map, Error *error) {
     Delivery delivery = {client, .settled = json_array(), .error = error};
-    int64_t now = clock_now();
+    int64_t now = clock_now(kube_clock(client));
     double allowance = read_allowance(db, kube_limits(client), now);
     for (Query *row = db_query(db, SQL_UNSENT_EVENTS, BIND_INTEGER(":most", allowance),
                                BIND_INTEGER(":has_status_map", status_map != NULL));

@@ -29,8 +29,9 @@ static void add_sample(json_t *samples, const char *name, json_t *labels, double
 }
 
 static void add_stored_samples(json_t *samples, Db *db, const TelemetryOptions *options) {
-    for (Query *row = db_query(db, SQL_METRIC_SAMPLES, BIND_INTEGER(":now", clock_now()),
-                               BIND_INTEGER(":has_group_metrics", options->has_group_metrics));
+    for (Query *row =
+             db_query(db, SQL_METRIC_SAMPLES, BIND_INTEGER(":now", clock_now(&SYSTEM_CLOCK)),
+                      BIND_INTEGER(":has_group_metrics", options->has_group_metrics));
          query_next(row);)
         add_sample(samples, row_text(row, "name"), row_json(row, "labels"), row_real(row, "value"));
 }

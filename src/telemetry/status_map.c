@@ -76,9 +76,10 @@ static const char *to_yaml(Arena *arena, json_t *status) {
 }
 
 /* Returns NULL if the database has failed. */
-static const char *describe(Db *db, Arena *arena, const char *name, KubeTarget *target) {
+static const char *describe(Db *db, int64_t now, Arena *arena, const char *name,
+                            KubeTarget *target) {
     const char *body = NULL;
-    for (Query *row = db_query(db, SQL_CLUSTER_STATUS, BIND_INTEGER(":now", clock_now()));
+    for (Query *row = db_query(db, SQL_CLUSTER_STATUS, BIND_INTEGER(":now", now));
          query_next(row);) {
         /* By way of json_text, since a provider's message may have been cut within a character. */
         json_t *text = json_text(row_text(row, "status"));
@@ -123,7 +124,7 @@ json_t *status_map_write(Db *db, KubeClient *client, const char *name, Error *er
     AsyncCall sender = {0};
     KubeTarget target = {0};
     json_t *reference = NULL;
-    const char *body = describe(db, &scratch, name, &target);
+    const char *body = describe(db, clock_now(kube_clock(client)), &scratch, name, &target);
     if (db_check(db, error)) {
         deliver(&sender, client, &scratch, target, body);
         if (sender.exchange.response.status == HTTP_NOT_FOUND)

@@ -25,8 +25,8 @@ build/coverage/sanitized/plimsoll: build/coverage/plimsoll
 build/coverage/test_%: build/release/tests/in_process/unit/test_%.o build/release/tests/in_process/unit/support.o $(COVERED_LIBRARY)
 	$(CC) --coverage -o $@ $^ $(LIBS) -lcmocka
 
-build/coverage/simulate: $(patsubst %.c,build/release/%.o,$(sort $(wildcard tests/in_process/simulation/*.c))) $(COVERED_LIBRARY)
-	$(CC) --coverage -Wl,--allow-multiple-definition -o $@ $^ $(LIBS)
+build/coverage/simulate: $(patsubst %.c,build/release/%.o,$(sort $(shell find tests/in_process/simulation -name '*.c'))) $(COVERED_LIBRARY)
+	$(CC) --coverage -o $@ $^ $(LIBS)
 
 coverage:
 	@tools/install-packages build test coverage

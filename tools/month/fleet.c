@@ -33,112 +33,112 @@ static const SimGroup GROUPS[] = {
 };
 /* clang-format on */
 
-static void publish_group(World *world, const SimGroup *group) {
-    world_publish(world, object_of_group(group));
-    world_publish(world, object_of_machine_set(group));
+static void publish_group(SimCluster *cluster, const SimGroup *group) {
+    cluster_publish(cluster, object_of_group(group));
+    cluster_publish(cluster, object_of_machine_set(group));
 }
 
-static SimMachine *add_machine(World *world, SimGroup *group, int64_t created_at) {
+static SimMachine *add_machine(SimCluster *cluster, SimGroup *group, int64_t created_at) {
     SimMachine *machine = memory_zeroed(sizeof *machine);
     *machine = (SimMachine){group, .created_at = created_at};
     snprintf(machine->name, sizeof machine->name, "%s-%05" PRIx64, group->name,
-             ++world->machines_made);
-    LIST_PUSH(&world->arena, world->machines, machine);
-    world_publish(world, object_of_machine(machine));
+             ++cluster->machines_made);
+    LIST_PUSH(&cluster->arena, cluster->machines, machine);
+    cluster_publish(cluster, object_of_machine(machine));
     return machine;
 }
 
-static void register_node(World *world, SimMachine *machine, int64_t at) {
+static void register_node(SimCluster *cluster, SimMachine *machine, int64_t at) {
     machine->stage = MACHINE_RUNNING;
     machine->node = object_of_node(machine, at);
     machine->free = allocatable_of(machine->group);
-    world_publish(world, object_of_machine(machine));
-    world_publish(world, json_deep_copy(machine->node));
-    workloads_enter_node(world, machine);
+    cluster_publish(cluster, object_of_machine(machine));
+    cluster_publish(cluster, json_deep_copy(machine->node));
+    workloads_enter_node(cluster, machine);
 }
 
-static void finish_booting(World *world, SimMachine *machine) {
+static void finish_booting(SimCluster *cluster, SimMachine *machine) {
     if (machine->will_fail) {
         machine->stage = MACHINE_FAILED;
-        world_publish(world, object_of_machine(machine));
+        cluster_publish(cluster, object_of_machine(machine));
     } else if (machine->will_be_lost) {
         machine->stage = MACHINE_LOST;
     } else {
-        register_node(world, machine, world->now - world_roll(MINUTE / 2));
+        register_node(cluster, machine, cluster->now - cluster_roll(MINUTE / 2));
     }
 }
 
-static void delete_machine(World *world, SimMachine *machine) {
-    workloads_leave_node(world, machine);
-    world_withdraw(world, object_of_machine(machine));
+static void delete_machine(SimCluster *cluster, SimMachine *machine) {
+    workloads_leave_node(cluster, machine);
+    cluster_withdraw(cluster, object_of_machine(machine));
     if (machine->node)
-        world_withdraw(world, machine->node);
+        cluster_withdraw(cluster, machine->node);
     free(machine);
 }
 
-static void advance_machines(World *world) {
+static void advance_machines(SimCluster *cluster) {
     size_t kept = 0;
-    FOR_EACH (SimMachine *, each, world->machines) {
+    FOR_EACH (SimMachine *, each, cluster->machines) {
         SimMachine *machine = *each;
         if (machine->stage == MACHINE_DELETING) {
-            delete_machine(world, machine);
+            delete_machine(cluster, machine);
             continue;
         }
-        world->machines.items[kept++] = machine;
+        cluster->machines.items[kept++] = machine;
         if (machine->is_marked) {
             machine->stage = MACHINE_DELETING;
-            machine->deleting_at = world->now - MINUTE / 2;
-            world_publish(world, object_of_machine(machine));
+            machine->deleting_at = cluster->now - MINUTE / 2;
+            cluster_publish(cluster, object_of_machine(machine));
         } else if (machine->stage == MACHINE_BOOTING &&
-                   world->now >= machine->created_at + machine->group->boot_seconds) {
-            finish_booting(world, machine);
+                   cluster->now >= machine->created_at + machine->group->boot_seconds) {
+            finish_booting(cluster, machine);
         }
     }
-    world->machines.count = kept;
+    cluster->machines.count = kept;
 }
 
-static void fill_target(World *world, SimGroup *group) {
+static void fill_target(SimCluster *cluster, SimGroup *group) {
     static int64_t ordered;
     int64_t missing = group->target_size;
-    FOR_EACH (SimMachine *, machine, world->machines)
+    FOR_EACH (SimMachine *, machine, cluster->machines)
         missing -= (*machine)->group == group && (*machine)->stage != MACHINE_DELETING;
     for (; missing > 0; missing--) {
-        SimMachine *machine = add_machine(world, group, world->now - MINUTE);
+        SimMachine *machine = add_machine(cluster, group, cluster->now - MINUTE);
         ordered++;
         machine->will_fail = ordered % MACHINES_PER_FAILURE == FIRST_FAILURE;
         machine->will_be_lost = ordered % MACHINES_PER_LOSS == 0;
     }
 }
 
-void fleet_start(World *world) {
+void fleet_start(SimCluster *cluster) {
     for (size_t i = 0; i < COUNT_OF(GROUPS); i++)
-        LIST_PUSH(&world->arena, world->groups, GROUPS[i]);
-    FOR_EACH (SimGroup, group, world->groups) {
-        group->min_size = world_scale(world, group->min_size);
-        group->max_size = world_scale(world, group->max_size);
-        group->target_size = world_scale(world, group->target_size);
-        publish_group(world, group);
+        LIST_PUSH(&cluster->arena, cluster->groups, GROUPS[i]);
+    FOR_EACH (SimGroup, group, cluster->groups) {
+        group->min_size = cluster_scale(cluster, group->min_size);
+        group->max_size = cluster_scale(cluster, group->max_size);
+        group->target_size = cluster_scale(cluster, group->target_size);
+        publish_group(cluster, group);
         for (int64_t i = 0; i < group->target_size; i++)
-            register_node(world, add_machine(world, group, world->now - DAY),
-                          world->now - DAY + group->boot_seconds);
+            register_node(cluster, add_machine(cluster, group, cluster->now - DAY),
+                          cluster->now - DAY + group->boot_seconds);
     }
 }
 
-void fleet_advance(World *world) {
-    advance_machines(world);
-    FOR_EACH (SimGroup, group, world->groups)
-        fill_target(world, group);
+void fleet_advance(SimCluster *cluster) {
+    advance_machines(cluster);
+    FOR_EACH (SimGroup, group, cluster->groups)
+        fill_target(cluster, group);
 }
 
-void fleet_resize(World *world, SimGroup *group, int64_t delta, const char *decision_uid) {
+void fleet_resize(SimCluster *cluster, SimGroup *group, int64_t delta, const char *decision_uid) {
     group->target_size += delta;
     group->generation++;
-    group->last_decision = arena_copy(&world->arena, decision_uid);
-    publish_group(world, group);
+    group->last_decision = arena_copy(&cluster->arena, decision_uid);
+    publish_group(cluster, group);
 }
 
-SimMachine *fleet_find(const World *world, const char *name) {
-    FOR_EACH (SimMachine *, machine, world->machines)
+SimMachine *fleet_find(const SimCluster *cluster, const char *name) {
+    FOR_EACH (SimMachine *, machine, cluster->machines)
         if (text_equal((*machine)->name, name))
             return *machine;
     return NULL;

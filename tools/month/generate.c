@@ -11,7 +11,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/flags.h"
-#include "outside.h"
+#include "simulated_world.h"
 #include "store/runs.h"
 
 #define START INT64_C(1772409600) /* Monday, 2 March 2026 */
@@ -33,43 +33,43 @@ static const char NEXT_CLOCK[] =
     "WHERE at >= (SELECT now_unix FROM latest_pass)";
 
 typedef struct {
-    World world;
+    SimCluster cluster;
     Store store;
     Flags flags;
-    Source source;
+    Provider *provider;
+    SimulatedWorld simulated;
     const char *config;
     bool has_changed_flag;
-    int64_t quiet_until; /* unless there is news */
+    int64_t quiet_until; /* unless there is changes */
     int64_t passes, planned;
 } Generator;
 
-static bool is_during(const World *world, Spell spell) {
-    const int64_t since_first = world->now - world->started_at - spell.first;
+static bool is_during(const SimCluster *cluster, Spell spell) {
+    const int64_t since_first = cluster->now - cluster->started_at - spell.first;
     return since_first >= 0 && since_first % spell.period < spell.length;
 }
 
 static void drop_flags(Generator *generator) {
-    if (generator->source.provider)
-        generator->source.provider->close(generator->source.provider);
-    generator->source.provider = NULL;
+    if (generator->provider)
+        generator->provider->close(generator->provider);
+    generator->provider = NULL;
     flags_free(&generator->flags);
 }
 
 static bool set_flags(Generator *generator, bool is_changed, Error *error) {
     char *words[] = {"--balance-similar-node-groups", "--max-drain-parallelism=10", "--retain=0",
-                     "--leader-elect=false",
+
                      is_changed ? "--scale-down-utilization-threshold=0.7"
                                 : "--scale-down-utilization-threshold=0.65"};
     Flags *flags = &generator->flags;
     drop_flags(generator);
     if (!flags_parse(flags, FOR_RECONCILE, COUNT_OF(words), words, error))
         return false;
-    generator->source = (Source){&flags->pass, .election = {&flags->pass.lease}};
-    generator->source.provider = provider_open(&flags->pass.provider, error);
-    if (!generator->source.provider)
+    generator->provider = provider_open(&flags->pass.provider, error);
+    if (!generator->provider)
         return false;
-    outside_attach(&generator->source, &generator->world);
-    json_put(flags->config, "provider", generator->source.provider->settings);
+    simulated_world_start(&generator->simulated, &generator->cluster, generator->provider);
+    json_put(flags->config, "provider", generator->provider->settings);
     generator->config = json_canonical(&flags->arena, flags->config);
     generator->has_changed_flag = is_changed;
     generator->quiet_until = 0;
@@ -78,14 +78,12 @@ static bool set_flags(Generator *generator, bool is_changed, Error *error) {
 
 static bool record_quiet_pass(Generator *generator, Error *error) {
     Db *db = generator->store.db;
-    Run run = {.now = generator->world.now, .config = generator->config};
-    Staging nothing = {db};
-    Reader *reader = reader_open(&nothing, run.now, 0);
+    Run run = {.now = generator->cluster.now,
+               .config = generator->config,
+               .random = generator->simulated.world.random};
     db_begin_write(db);
     runs_start(db, &run);
     runs_add_pass(db, &run, false, -1);
-    reader_record(reader, run.id);
-    reader_close(reader);
     runs_finish(db, &run, run.now, 0, NULL);
     return db_commit(db, error);
 }
@@ -94,25 +92,26 @@ static bool run_pass(Generator *generator, Error *error) {
     Db *db = generator->store.db;
     int64_t run_id;
     generator->planned++;
-    if (!pass_run(&generator->store, &generator->source, generator->config, &run_id, error))
-        return generator->world.is_unreachable;
+    if (!pass_run(&generator->store, &generator->simulated.world, &generator->flags.pass,
+                  generator->config, &run_id, error))
+        return generator->cluster.is_unreachable;
     const int64_t next_clock = db_integer(db, NEXT_CLOCK);
     generator->quiet_until = next_clock ? next_clock : INT64_MAX;
     return db_check(db, error);
 }
 
 static bool live_minute(Generator *generator, int64_t now, Error *error) {
-    World *world = &generator->world;
-    world_advance(world, now);
-    world->is_unreachable = is_during(world, SERVER_IS_DOWN);
-    if (is_during(world, CRON_IS_DOWN))
+    SimCluster *cluster = &generator->cluster;
+    cluster_advance(cluster, now);
+    cluster->is_unreachable = is_during(cluster, SERVER_IS_DOWN);
+    if (is_during(cluster, CRON_IS_DOWN))
         return true;
-    const bool is_changed = is_during(world, FLAG_IS_CHANGED);
+    const bool is_changed = is_during(cluster, FLAG_IS_CHANGED);
     if (is_changed != generator->has_changed_flag && !set_flags(generator, is_changed, error))
         return false;
     generator->passes++;
-    const bool is_quiet =
-        !json_array_size(world->news) && now < generator->quiet_until && !world->is_unreachable;
+    const bool is_quiet = !json_array_size(cluster->changes) && now < generator->quiet_until &&
+                          !cluster->is_unreachable;
     return (is_quiet ? record_quiet_pass : run_pass)(generator, error);
 }
 
@@ -120,7 +119,7 @@ static bool generate(const char *path, int64_t hours, int64_t nodes, Error *erro
     if (access(path, F_OK) == 0)
         return error_input(error, "%s exists already", path);
     Generator generator = {.store.lock = -1};
-    world_start(&generator.world, START, nodes);
+    cluster_start(&generator.cluster, START, nodes);
     bool ok =
         set_flags(&generator, false, error) && store_open_for_pass(&generator.store, path, error);
     if (ok)
@@ -134,11 +133,11 @@ static bool generate(const char *path, int64_t hours, int64_t nodes, Error *erro
     if (ok)
         printf("%" PRId64 " runs, of which %" PRId64 " were not quiet; %" PRId64
                " Machines and %" PRId64 " pods\n",
-               generator.passes, generator.planned, generator.world.machines_made,
-               generator.world.pods_made);
+               generator.passes, generator.planned, generator.cluster.machines_made,
+               generator.cluster.pods_made);
     store_close(&generator.store);
     drop_flags(&generator);
-    world_free(&generator.world);
+    cluster_free(&generator.cluster);
     return ok;
 }
 

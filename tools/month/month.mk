@@ -11,9 +11,8 @@ TEST_PROGRAMS += build/generate-month
 
 .PHONY: month bench-history
 
-# The first definition of a function wins, which is how outside.c stands in for the network.
 build/generate-month: $(MONTH_OBJECTS) $(filter-out %/cli/main.o,$(RELEASE_OBJECTS))
-	$(CC) $(CFLAGS) -Wl,--allow-multiple-definition $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # Written under another name, so that a month that was cut short is never taken for a whole one.
 $(MONTH_DB): | build/generate-month

@@ -1,7 +1,7 @@
-/* The world's things as Kubernetes objects, with the fields that a pass reads. Each is owned. */
+/* The cluster's things as Kubernetes objects, with the fields that a pass reads. Each is owned. */
 #pragma once
 
-#include "world.h"
+#include "cluster.h"
 
 json_t *object_of_group(const SimGroup *group);
 json_t *object_of_machine_set(const SimGroup *group);

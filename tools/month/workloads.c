@@ -35,11 +35,11 @@ static const SimWorkload SPECIAL_WORKLOADS[] = {
 /* clang-format on */
 
 /* Most are rolled out each day in office hours, and every eighth once a week. */
-static SimWorkload make_service(World *world, int64_t number) {
+static SimWorkload make_service(SimCluster *cluster, int64_t number) {
     static const char *const TEAMS[] = {"shop", "payments", "media", "accounts", "mail", "maps"};
     const int64_t millicores = 200 + 100 * (number % 7), day_pods = 16 + 6 * (number % 9);
     return (SimWorkload){TEAMS[number % (int64_t)COUNT_OF(TEAMS)],
-                         arena_format(&world->arena, "service-%02" PRId64, number),
+                         arena_format(&cluster->arena, "service-%02" PRId64, number),
                          "ReplicaSet",
                          "general",
                          {millicores, millicores * (2 + number % 3)},
@@ -68,11 +68,11 @@ static bool fits(const SimWorkload *workload, const SimMachine *machine) {
 }
 
 /* Any node that has room, and one with a soft taint only if there is no other. */
-static SimMachine *find_node(const World *world, const SimWorkload *workload) {
-    const size_t count = world->machines.count, first = (size_t)world_roll((int64_t)count);
+static SimMachine *find_node(const SimCluster *cluster, const SimWorkload *workload) {
+    const size_t count = cluster->machines.count, first = (size_t)cluster_roll((int64_t)count);
     SimMachine *last_resort = NULL;
     for (size_t i = 0; i < count; i++) {
-        SimMachine *machine = world->machines.items[(first + i) % count];
+        SimMachine *machine = cluster->machines.items[(first + i) % count];
         if (!fits(workload, machine))
             continue;
         if (!machine->is_soft_tainted)
@@ -82,34 +82,34 @@ static SimMachine *find_node(const World *world, const SimWorkload *workload) {
     return last_resort;
 }
 
-static void place(World *world, SimPod *pod, SimMachine *machine) {
+static void place(SimCluster *cluster, SimPod *pod, SimMachine *machine) {
     pod->machine = machine;
     if (machine)
         take_room(&machine->free, pod->workload->requests, 1);
-    world_publish(world, object_of_pod(pod));
+    cluster_publish(cluster, object_of_pod(pod));
 }
 
-static void add_pod(World *world, SimWorkload *workload, SimMachine *machine) {
+static void add_pod(SimCluster *cluster, SimWorkload *workload, SimMachine *machine) {
     SimPod *pod = memory_zeroed(sizeof *pod);
     *pod = (SimPod){workload, .revision = workload->revision,
-                    .created_at = world->now - POD_AGE_WHEN_SEEN};
+                    .created_at = cluster->now - POD_AGE_WHEN_SEEN};
     Arena scratch = {0};
     snprintf(pod->name, sizeof pod->name, "%s-%05" PRIx64,
-             controller_name(&scratch, workload, pod->revision), ++world->pods_made);
+             controller_name(&scratch, workload, pod->revision), ++cluster->pods_made);
     arena_free(&scratch);
     workload->pods++;
-    LIST_PUSH(&world->arena, world->pods, pod);
-    place(world, pod, machine);
+    LIST_PUSH(&cluster->arena, cluster->pods, pod);
+    place(cluster, pod, machine);
 }
 
 /* The last pod takes its place in the list. */
-static void delete_pod(World *world, size_t index) {
-    SimPod *pod = world->pods.items[index];
-    world->pods.items[index] = world->pods.items[--world->pods.count];
+static void delete_pod(SimCluster *cluster, size_t index) {
+    SimPod *pod = cluster->pods.items[index];
+    cluster->pods.items[index] = cluster->pods.items[--cluster->pods.count];
     pod->workload->pods -= !pod->deleting_at;
     if (pod->machine)
         take_room(&pod->machine->free, pod->workload->requests, -1);
-    world_withdraw(world, object_of_pod(pod));
+    cluster_withdraw(cluster, object_of_pod(pod));
     free(pod);
 }
 
@@ -120,82 +120,82 @@ static double load_at(int64_t time) {
     return weekday < 5 ? wave : 0.6 * wave;
 }
 
-static void update_controller(World *world, SimWorkload *workload, double load) {
-    const int64_t age = world->now - world->started_at + workload->period - workload->offset;
+static void update_controller(SimCluster *cluster, SimWorkload *workload, double load) {
+    const int64_t age = cluster->now - cluster->started_at + workload->period - workload->offset;
     const int64_t revision = workload->period ? age / workload->period : 0;
     const bool is_over =
         workload->lifetime && age - revision * workload->period >= workload->lifetime;
     const bool is_running_job = text_equal(workload->kind, "Job") && workload->wanted;
-    int64_t wanted =
-        world_scale(world, workload->night_pods +
-                               lround(load * (double)(workload->day_pods - workload->night_pods)));
+    int64_t wanted = cluster_scale(
+        cluster,
+        workload->night_pods + lround(load * (double)(workload->day_pods - workload->night_pods)));
     wanted = is_over ? 0 : is_running_job ? workload->wanted : wanted;
     if (revision == workload->revision && wanted == workload->wanted)
         return;
     if (workload->wanted && (revision != workload->revision || !wanted))
-        world_withdraw(world, object_of_controller(workload));
+        cluster_withdraw(cluster, object_of_controller(workload));
     workload->revision = revision;
     workload->wanted = wanted;
     if (wanted)
-        world_publish(world, object_of_controller(workload));
+        cluster_publish(cluster, object_of_controller(workload));
 }
 
-void workloads_start(World *world) {
+void workloads_start(SimCluster *cluster) {
     for (size_t i = 0; i < COUNT_OF(SPECIAL_WORKLOADS); i++)
-        LIST_PUSH(&world->arena, world->workloads, SPECIAL_WORKLOADS[i]);
+        LIST_PUSH(&cluster->arena, cluster->workloads, SPECIAL_WORKLOADS[i]);
     for (int64_t i = 0; i < SERVICES; i++)
-        LIST_PUSH(&world->arena, world->workloads, make_service(world, i));
-    FOR_EACH (const SimWorkload, workload, world->workloads) {
-        world_publish(world, object_of_namespace(workload->namespace));
+        LIST_PUSH(&cluster->arena, cluster->workloads, make_service(cluster, i));
+    FOR_EACH (const SimWorkload, workload, cluster->workloads) {
+        cluster_publish(cluster, object_of_namespace(workload->namespace));
         if (is_daemon(workload))
-            world_publish(world, object_of_controller(workload));
+            cluster_publish(cluster, object_of_controller(workload));
         if (workload->has_strict_budget)
-            world_publish(world, object_of_budget(workload));
+            cluster_publish(cluster, object_of_budget(workload));
     }
 }
 
-void workloads_advance(World *world) {
-    const double load = load_at(world->now);
-    FOR_EACH (SimWorkload, workload, world->workloads)
+void workloads_advance(SimCluster *cluster) {
+    const double load = load_at(cluster->now);
+    FOR_EACH (SimWorkload, workload, cluster->workloads)
         if (!is_daemon(workload))
-            update_controller(world, workload, load);
+            update_controller(cluster, workload, load);
 
-    for (size_t i = world->pods.count; i-- > 0;) {
-        const SimPod *pod = world->pods.items[i];
+    for (size_t i = cluster->pods.count; i-- > 0;) {
+        const SimPod *pod = cluster->pods.items[i];
         const SimWorkload *workload = pod->workload;
         if (pod->deleting_at || pod->revision != workload->revision ||
             (!is_daemon(workload) && workload->pods > workload->wanted))
-            delete_pod(world, i);
+            delete_pod(cluster, i);
     }
-    FOR_EACH (SimPod *, pod, world->pods) {
-        SimMachine *machine = (*pod)->machine ? NULL : find_node(world, (*pod)->workload);
+    FOR_EACH (SimPod *, pod, cluster->pods) {
+        SimMachine *machine = (*pod)->machine ? NULL : find_node(cluster, (*pod)->workload);
         if (machine)
-            place(world, *pod, machine);
+            place(cluster, *pod, machine);
     }
-    FOR_EACH (SimWorkload, workload, world->workloads)
+    FOR_EACH (SimWorkload, workload, cluster->workloads)
         while (workload->pods < workload->wanted)
-            add_pod(world, workload, find_node(world, workload));
+            add_pod(cluster, workload, find_node(cluster, workload));
 }
 
-void workloads_enter_node(World *world, SimMachine *machine) {
-    FOR_EACH (SimWorkload, workload, world->workloads)
+void workloads_enter_node(SimCluster *cluster, SimMachine *machine) {
+    FOR_EACH (SimWorkload, workload, cluster->workloads)
         if (is_daemon(workload))
-            add_pod(world, workload, machine);
+            add_pod(cluster, workload, machine);
 }
 
-void workloads_leave_node(World *world, const SimMachine *machine) {
-    for (size_t i = world->pods.count; i-- > 0;)
-        if (world->pods.items[i]->machine == machine)
-            delete_pod(world, i);
+void workloads_leave_node(SimCluster *cluster, const SimMachine *machine) {
+    for (size_t i = cluster->pods.count; i-- > 0;)
+        if (cluster->pods.items[i]->machine == machine)
+            delete_pod(cluster, i);
 }
 
-void workloads_evict(World *world, const char *pod_name) {
-    FOR_EACH (SimPod *, each, world->pods) {
+void workloads_evict(SimCluster *cluster, const char *pod_name) {
+    FOR_EACH (SimPod *, each, cluster->pods) {
         SimPod *pod = *each;
         if (!pod->deleting_at && text_equal(pod->name, pod_name)) {
-            pod->deleting_at = world->now;
+            pod->deleting_at = cluster->now;
             pod->workload->pods--;
-            world_publish(world, object_of_pod(pod));
+            cluster_publish(cluster, object_of_pod(pod));
         }
     }
 }

@@ -143,7 +143,7 @@ static Outcome post_copy(Write *write, KubeTarget target, json_t *copy) {
     do
         created = send(write, "POST", "create", target, copy);
     while (!created && http_status_is_transient(kube_last_status(write->client)) &&
-           http_wait_to_retry(++attempts, kube_last_response(write->client)));
+           kube_wait_to_retry(write->client, ++attempts));
     Outcome outcome = created ? (Outcome){OUTCOME_DONE, REASON_ACCEPTED,
                                           "the group was created, with no replicas"}
                               : fail(write);

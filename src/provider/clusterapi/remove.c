@@ -74,7 +74,7 @@ static MarkResult annotate(ClusterApi *provider, const Instance *instance, const
         result = annotate_once(client, target, instance, decision_uid, error);
     while ((result == MARK_IN_DOUBT ||
             (result == MARK_FAILED && kube_last_status(client) == HTTP_CONFLICT)) &&
-           http_wait_to_retry(++attempts, kube_last_response(client)));
+           kube_wait_to_retry(client, ++attempts));
     return result;
 }
 

@@ -124,7 +124,7 @@ Outcome clusterapi_resize(Provider *base, const Order *order, Arena *arena) {
         write.maybe_applied |= status / 100 != 4 || first_copy_was_lost;
         may_still_land |= !status || status == HTTP_GATEWAY_TIMEOUT || first_copy_was_lost;
         may_retry = (!status || status == HTTP_CONFLICT || http_status_is_transient(status)) &&
-                    http_wait_to_retry(attempts, kube_last_response(write.client));
+                    kube_wait_to_retry(write.client, attempts);
     }
     return outcome;
 }

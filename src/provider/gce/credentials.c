@@ -27,7 +27,7 @@ struct Credentials {
 };
 
 Http *credentials_open_server(const char *url, HttpLimits limits, Error *error) {
-    Http *http = http_open(&(HttpServer){url}, limits, NULL, error);
+    Http *http = http_open(&SYSTEM_PLATFORM, &(HttpServer){url}, limits, NULL, error);
     if (!http || http_is_private(http))
         return http;
     error_set(error, ERROR_INPUT, "credentials go only over https://, or to this machine");
@@ -40,7 +40,8 @@ static bool open_metadata(Credentials *credentials, HttpLimits limits, Error *er
     Arena scratch = {0};
     const char *url = arena_format(&scratch, "http://%s/computeMetadata/v1",
                                    text_or(getenv("GCE_METADATA_HOST"), DEFAULT_METADATA_HOST));
-    credentials->metadata = http_open(&(HttpServer){url, .proxy_url = ""}, limits, NULL, error);
+    credentials->metadata =
+        http_open(&SYSTEM_PLATFORM, &(HttpServer){url, .proxy_url = ""}, limits, NULL, error);
     arena_free(&scratch);
     return credentials->metadata || error_wrap(error, "$GCE_METADATA_HOST");
 }
@@ -112,7 +113,8 @@ static bool read_token(const char *body, Arena *arena, Token *token, Error *erro
     bool ok = !text_is_empty(text) && !text_has_control_characters(text);
     *token = (Token){ok ? arena_copy(arena, text) : NULL};
     if (json_is_integer(json_at(reply, "expires_in")))
-        token->expires_at = clock_now() + MIN(json_integer_at(reply, "expires_in"), INT32_MAX);
+        token->expires_at =
+            clock_now(&SYSTEM_CLOCK) + MIN(json_integer_at(reply, "expires_in"), INT32_MAX);
     else if (!clock_parse_time(text_or(json_text_at(reply, "expireTime"), ""), &token->expires_at))
         token->expires_at = 0;
     json_decref(reply);
@@ -149,8 +151,8 @@ static bool fetch_from_issuer(Credentials *credentials, Arena *arena, Token *tok
 
 const char *credentials_token(Credentials *credentials, Error *error) {
     Token *token = &credentials->token;
-    if (token->text &&
-        (!token->expires_at || clock_now() + RENEWAL_MARGIN_SECONDS < token->expires_at))
+    if (token->text && (!token->expires_at ||
+                        clock_now(&SYSTEM_CLOCK) + RENEWAL_MARGIN_SECONDS < token->expires_at))
         return token->text;
     *token = (Token){0};
     arena_free(&credentials->token_arena);

@@ -107,7 +107,7 @@ static const char *random_name(Arena *arena, const char *base_name) {
     static const char SYMBOLS[] = "0123456789bcdfghjklmnpqrstvwxz";
     char suffix[SUFFIX_LENGTH + 1] = {0};
     for (size_t i = 0; i < SUFFIX_LENGTH; i++)
-        suffix[i] = SYMBOLS[(size_t)random_integer() % strlen(SYMBOLS)];
+        suffix[i] = SYMBOLS[(size_t)random_integer(&SYSTEM_RANDOM) % strlen(SYMBOLS)];
     return arena_format(arena, "%s-%s", base_name, suffix);
 }
 

@@ -103,7 +103,7 @@ static const char *sign(EVP_PKEY *key, Arena *arena, const char *text) {
 }
 
 const char *service_account_grant(const ServiceAccount *account, Arena *arena, Error *error) {
-    json_int_t now = clock_now();
+    json_int_t now = clock_now(&SYSTEM_CLOCK);
     const char *header = encode_json(
         arena, json_pack("{ss ss ss*}", "alg", "RS256", "typ", "JWT", "kid", account->key_id));
     const char *claims = encode_json(

@@ -62,7 +62,8 @@ void batch_record(const Batch *batch, Db *db) {
 }
 
 void batch_record_loss(Db *db, int64_t rows, const char *cause) {
-    int64_t loss_id = db_integer(db, SQL_ADD_ADMISSION_LOSS, BIND_INTEGER(":now", clock_now()),
-                                 BIND_INTEGER(":lost", rows), BIND_TEXT(":cause", cause));
+    int64_t loss_id =
+        db_integer(db, SQL_ADD_ADMISSION_LOSS, BIND_INTEGER(":now", clock_now(&SYSTEM_CLOCK)),
+                   BIND_INTEGER(":lost", rows), BIND_TEXT(":cause", cause));
     chain_seal(db, STREAM_LOSS, loss_id, loss_id);
 }

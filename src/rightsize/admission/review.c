@@ -3,7 +3,6 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "decode/decode.h"
 #include "model/sizing_marks.h"
@@ -209,12 +208,10 @@ static bool size_pod(const SizingInputs *inputs, const json_t *request, Arena *a
     if (patch && !has_room_for_annotation(annotations, patch))
         return error_input(error, "its annotations leave no room for " SIZED_ANNOTATION);
     if (!answer->is_dry_run)
-        answer->admission = (Admission){clock_now(),
-                                        arena_copy(arena, json_text_at(request, "uid")),
-                                        pod.identity.namespace,
-                                        pod.identity.name,
-                                        pod.identity.is_named,
-                                        worth_recording(arena, &pod, changes, is_dry)};
+        answer->admission =
+            (Admission){answer->admission.at,   arena_copy(arena, json_text_at(request, "uid")),
+                        pod.identity.namespace, pod.identity.name,
+                        pod.identity.is_named,  worth_recording(arena, &pod, changes, is_dry)};
     answer->is_patched = patch != NULL;
     if (patch) {
         json_put_text(response, "patchType", "JSONPatch");
@@ -223,8 +220,8 @@ static bool size_pod(const SizingInputs *inputs, const json_t *request, Arena *a
     return true;
 }
 
-bool review_answer(const SizingInputs *inputs, const char *bytes, size_t length, Arena *arena,
-                   Answer *answer, Error *error) {
+bool review_answer(const SizingInputs *inputs, int64_t now, const char *bytes, size_t length,
+                   Arena *arena, Answer *answer, Error *error) {
     json_t *review = NULL;
     if (!decode_review(bytes, length, &review, error)) {
         json_decref(review);
@@ -232,7 +229,7 @@ bool review_answer(const SizingInputs *inputs, const char *bytes, size_t length,
     }
     const json_t *request = json_at(review, "request");
     json_t *response = json_pack("{sO sb}", "uid", json_at(request, "uid"), "allowed", true);
-    *answer = (Answer){.is_dry_run = json_true_at(request, "dryRun")};
+    *answer = (Answer){.is_dry_run = json_true_at(request, "dryRun"), .admission.at = now};
     Error cause;
     if (inputs && creates_pod(request) &&
         !size_pod(inputs, request, arena, response, answer, &cause))

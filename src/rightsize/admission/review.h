@@ -25,5 +25,5 @@ typedef struct {
 
 /* Fails only if the bytes are not an AdmissionReview. With NULL inputs, the pod is left as it
  * is. */
-bool review_answer(const SizingInputs *inputs, const char *bytes, size_t length, Arena *arena,
-                   Answer *answer, Error *error);
+bool review_answer(const SizingInputs *inputs, int64_t now, const char *bytes, size_t length,
+                   Arena *arena, Answer *answer, Error *error);

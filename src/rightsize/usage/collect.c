@@ -30,7 +30,8 @@ static bool check_age(int64_t max_age_seconds, int64_t ignored_seconds, Error *e
     return ok;
 }
 
-bool collection_open(Collection *collection, const CollectOptions *options, Error *error) {
+bool collection_open(Collection *collection, const Platform *platform,
+                     const CollectOptions *options, Error *error) {
     *collection = (Collection){options};
     if (text_is_empty(options->server.url))
         return error_input(error, "collect needs --prometheus-url URL");
@@ -43,7 +44,7 @@ bool collection_open(Collection *collection, const CollectOptions *options, Erro
         return error_input(error, "--cpu-throttle-threshold should be a share from 0 to 1");
     return queries_parse_matchers(&collection->arena, options->matchers, &collection->matchers,
                                   error) &&
-           prometheus_open(&collection->prometheus, &options->server, error);
+           prometheus_open(&collection->prometheus, platform, &options->server, error);
 }
 
 void collection_close(Collection *collection) {
@@ -174,7 +175,8 @@ static bool fill(CollectionRun *run, Error *error) {
 static bool expire_old_usage(CollectionRun *run, Error *error) {
     const Prometheus *prometheus = &run->collection->prometheus;
     Error skew;
-    if (!skew_check(prometheus->skew, "Prometheus", &skew)) {
+    if (!skew_check(http_platform(prometheus->http)->clock, prometheus->skew, "Prometheus",
+                    &skew)) {
         log_warning("no old usage is dropped: %s", skew.message);
         return true;
     }
@@ -219,7 +221,7 @@ static bool choose_period(const CollectOptions *options, Db *db, int64_t now, Pe
 bool collection_run(Collection *collection, Db *db, const WorkloadKey *workload_key,
                     int64_t max_level, Error *error) {
     const CollectOptions *options = collection->options;
-    const int64_t now = clock_now();
+    const int64_t now = clock_now(http_platform(collection->prometheus.http)->clock);
     Period wanted;
     if (!choose_period(options, db, now, &wanted, error))
         return false;

@@ -23,7 +23,8 @@ typedef struct {
 } Collection;
 
 /* Checks all that it can without the database or the server. Close it even if this fails. */
-bool collection_open(Collection *collection, const CollectOptions *options, Error *error);
+bool collection_open(Collection *collection, const Platform *platform,
+                     const CollectOptions *options, Error *error);
 void collection_close(Collection *collection);
 
 /* What was collected before a failure stays, and is used unless it would lower a recommendation. */

@@ -40,7 +40,8 @@ static bool read_token(const Prometheus *prometheus, Arena *arena, const char **
            error_input(error, "%s should hold a token, on one line", path);
 }
 
-bool prometheus_open(Prometheus *prometheus, const PrometheusOptions *options, Error *error) {
+bool prometheus_open(Prometheus *prometheus, const Platform *platform,
+                     const PrometheusOptions *options, Error *error) {
     *prometheus = (Prometheus){.options = options};
     Arena *arena = &prometheus->arena;
     HttpServer server = {options->url};
@@ -49,7 +50,8 @@ bool prometheus_open(Prometheus *prometheus, const PrometheusOptions *options, E
     if (options->authority_file &&
         !(server.authority_pem = read_text(arena, options->authority_file, error)))
         return false;
-    prometheus->http = http_open(&server, (HttpLimits){options->timeout_seconds}, NULL, error);
+    prometheus->http =
+        http_open(platform, &server, (HttpLimits){options->timeout_seconds}, NULL, error);
     if (!prometheus->http)
         return error_wrap(error, "--prometheus-url");
     const char *token;
@@ -103,14 +105,15 @@ static bool send_call(Prometheus *prometheus, Arena *arena, const Call *call, Er
     if (call->token)
         LIST_PUSH(arena, request.headers,
                   arena_format(arena, "Authorization: Bearer %s", call->token));
-    const int64_t asked_at = clock_now();
+    const int64_t asked_at = clock_now(http_platform(prometheus->http)->clock);
     HttpTransfer *transfer = http_start(prometheus->http, &request, &prometheus->response);
     while (!http_has_ended(transfer))
         http_wait(prometheus->http);
     bool was_answered = http_was_answered(transfer, error);
     http_release(transfer);
     prometheus->has_date = prometheus->response.date != 0;
-    prometheus->skew = skew_of(&prometheus->response, asked_at);
+    prometheus->skew =
+        skew_of(http_platform(prometheus->http)->clock, &prometheus->response, asked_at);
     return adapt_to_refusal(prometheus) ? send_call(prometheus, arena, call, error) : was_answered;
 }
 
@@ -157,7 +160,7 @@ static bool fetch(Prometheus *prometheus, Arena *arena, const Call *call, Error 
             was_answered ? http_status_is_transient(response->status) : error->kind != ERROR_INPUT;
         if (!is_transient || prometheus->takes_only_get ||
             (prometheus->was_too_large && !prometheus->cannot_split) ||
-            !http_wait_to_retry(attempts, response))
+            !http_wait_to_retry(http_platform(prometheus->http), attempts, response))
             return false;
     }
 }

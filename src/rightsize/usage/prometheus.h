@@ -27,7 +27,8 @@ typedef struct {
 } Prometheus;
 
 /* Sends nothing yet. Close it even if this fails. */
-bool prometheus_open(Prometheus *prometheus, const PrometheusOptions *options, Error *error);
+bool prometheus_open(Prometheus *prometheus, const Platform *platform,
+                     const PrometheusOptions *options, Error *error);
 void prometheus_close(Prometheus *prometheus);
 
 /* The times at which a query is evaluated. With no step it is an instant query, at `last`. */

@@ -68,7 +68,7 @@ static void swap_parts(SizingInputs *inputs, SizingInputs *fresh) {
 }
 
 static bool refresh_inputs(DbThread *db_thread, Error *error) {
-    const int64_t start_ms = clock_steady_ms();
+    const int64_t start_ms = clock_steady_ms(&SYSTEM_CLOCK);
     SizingInputs fresh;
     const bool ok = refresh_read(&db_thread->refresh, &fresh, error);
     pthread_mutex_lock(&db_thread->lock);
@@ -77,7 +77,8 @@ static bool refresh_inputs(DbThread *db_thread, Error *error) {
     pthread_mutex_unlock(&db_thread->lock);
     sizing_inputs_free(&fresh);
     db_thread->read_at_ms =
-        start_ms + MIN(READING_SHARE_DIVISOR * (clock_steady_ms() - start_ms), LONGEST_PAUSE_MS);
+        start_ms +
+        MIN(READING_SHARE_DIVISOR * (clock_steady_ms(&SYSTEM_CLOCK) - start_ms), LONGEST_PAUSE_MS);
     return ok;
 }
 
@@ -85,18 +86,18 @@ static bool refresh_inputs(DbThread *db_thread, Error *error) {
 static bool is_starting(const DbThread *db_thread) {
     return db_thread->refresh.cache && db_thread->logged_source == SOURCE_NONE &&
            db_thread->refresh.source != SOURCE_CACHE &&
-           clock_steady_ms() < db_thread->started_ms + START_MS;
+           clock_steady_ms(&SYSTEM_CLOCK) < db_thread->started_ms + START_MS;
 }
 
 static void log_source(DbThread *db_thread) {
     const Refresh *refresh = &db_thread->refresh;
     const bool is_same =
         refresh->source == db_thread->logged_source &&
-        (refresh->source == SOURCE_CACHE || clock_steady_ms() < db_thread->warn_at_ms);
+        (refresh->source == SOURCE_CACHE || clock_steady_ms(&SYSTEM_CLOCK) < db_thread->warn_at_ms);
     if (is_same || is_starting(db_thread))
         return;
     db_thread->logged_source = refresh->source;
-    db_thread->warn_at_ms = clock_steady_ms() + WARN_EVERY_MS;
+    db_thread->warn_at_ms = clock_steady_ms(&SYSTEM_CLOCK) + WARN_EVERY_MS;
     if (refresh->source == SOURCE_CACHE)
         log_info("the webhook has read the cluster, and is ready");
     else if (refresh->source == SOURCE_PASS)
@@ -118,10 +119,11 @@ static bool is_due_to_announce(const DbThread *db_thread, int64_t now) {
  * force. */
 static void announce(const DbThread *db_thread) {
     SizingPolicy in_effect = *db_thread->refresh.policy;
-    if (in_effect.is_dry && policy_is_live(db_thread->db, "webhook", PRESUMED_GONE_SECONDS))
+    if (in_effect.is_dry &&
+        policy_is_live(db_thread->db, "webhook", clock_now(&SYSTEM_CLOCK), PRESUMED_GONE_SECONDS))
         return;
     in_effect.is_dry |= db_thread->refresh.source == SOURCE_NONE;
-    policy_announce(db_thread->db, "webhook", &in_effect);
+    policy_announce(db_thread->db, "webhook", &in_effect, clock_now(&SYSTEM_CLOCK));
 }
 
 /* Returns the losses that the record does not have yet. */
@@ -149,7 +151,7 @@ static void finish_batch(DbThread *db_thread, bool was_written) {
  * counted as lost. */
 static void write_rows(DbThread *db_thread) {
     Db *db = db_thread->db;
-    int64_t losses = take_queue(db_thread), now = clock_now();
+    int64_t losses = take_queue(db_thread), now = clock_now(&SYSTEM_CLOCK);
     bool announces = is_due_to_announce(db_thread, now);
     if (!db_thread->writing.rows && !losses && !announces)
         return;
@@ -187,9 +189,9 @@ static void run(void *context) {
     while (!stop_is_due()) {
         log_source(db_thread);
         write_rows(db_thread);
-        if (clock_steady_ms() >= db_thread->read_at_ms)
+        if (clock_steady_ms(&SYSTEM_CLOCK) >= db_thread->read_at_ms)
             refresh_inputs(db_thread, &(Error){0}); /* log_source reports a failure. */
-        clock_sleep_ms(TICK_MS);
+        clock_sleep_ms(&SYSTEM_CLOCK, TICK_MS);
     }
 }
 
@@ -207,7 +209,7 @@ DbThread *db_thread_start(Db *db, const SizingPolicy *policy, ObjectCache *cache
     *db_thread = (DbThread){.lock = PTHREAD_MUTEX_INITIALIZER,
                             .db = db,
                             .refresh = {db, policy, cache},
-                            .started_ms = clock_steady_ms()};
+                            .started_ms = clock_steady_ms(&SYSTEM_CLOCK)};
     if (refresh_inputs(db_thread, error)) {
         db_set_patience(db, LOCK_TIMEOUT_MS);
         if (thread_start(&db_thread->thread, run, db_thread, error))
@@ -243,7 +245,8 @@ static void enqueue(DbThread *db_thread, const Admission *admission) {
 bool db_thread_answer(DbThread *db_thread, const char *bytes, size_t length, Arena *arena,
                       Answer *answer, Error *error) {
     pthread_mutex_lock(&db_thread->lock);
-    bool ok = review_answer(&db_thread->inputs, bytes, length, arena, answer, error);
+    bool ok = review_answer(&db_thread->inputs, clock_now(&SYSTEM_CLOCK), bytes, length, arena,
+                            answer, error);
     if (ok)
         enqueue(db_thread, &answer->admission);
     pthread_mutex_unlock(&db_thread->lock);

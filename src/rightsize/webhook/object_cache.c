@@ -174,7 +174,7 @@ bool object_cache_is_current(ObjectCache *cache, const char *cluster_uid,
               error_failed(error, "its kubeconfig names a different cluster from the database's");
     for (const KindCache *cached = cache->kinds; ok && cached < cache->kinds + COUNT_OF(KINDS);
          cached++)
-        if (clock_steady_ms() >= cached->current_until_ms)
+        if (clock_steady_ms(&SYSTEM_CLOCK) >= cached->current_until_ms)
             ok = *cached->last_error.message
                      ? error_failed(error, "%s", cached->last_error.message)
                      : error_failed(error, "it is still listing %s", cached->of->target.plural);
@@ -189,13 +189,13 @@ static bool open_client(ObjectCache *cache, Error *error) {
     arena_free(&cache->arena);
     return kubeconfig_load(options->kubeconfig, options->context, &cache->arena, &cache->access,
                            error) &&
-           (cache->client = kube_open(&cache->access, LIMITS, true, error));
+           (cache->client = kube_open(&SYSTEM_PLATFORM, &cache->access, LIMITS, true, error));
 }
 
 static void stop_watching(KindCache *cached) {
     kube_watch_close(cached->watch);
     cached->watch = NULL;
-    cached->list_at_ms = clock_steady_ms() + cached->pause_ms;
+    cached->list_at_ms = clock_steady_ms(&SYSTEM_CLOCK) + cached->pause_ms;
     cached->pause_ms = MIN(MAX(2 * cached->pause_ms, FIRST_PAUSE_MS), LONGEST_PAUSE_MS);
 }
 
@@ -215,7 +215,7 @@ static void note_error(KindCache *cached, const Error *error) {
 
 static void note_current(KindCache *cached) {
     pthread_mutex_lock(&cached->cache->lock);
-    cached->current_until_ms = clock_steady_ms() + STALE_MS;
+    cached->current_until_ms = clock_steady_ms(&SYSTEM_CLOCK) + STALE_MS;
     *cached->last_error.message = '\0';
     pthread_mutex_unlock(&cached->cache->lock);
 }
@@ -283,10 +283,11 @@ static void follow_server(ObjectCache *cache, Error *error) {
         for (KindCache *cached = cache->kinds; cached < cache->kinds + COUNT_OF(KINDS); cached++) {
             if (cached->watch)
                 apply_events(cached);
-            else if (clock_steady_ms() >= cached->list_at_ms && !list_and_watch(cached, error))
+            else if (clock_steady_ms(&SYSTEM_CLOCK) >= cached->list_at_ms &&
+                     !list_and_watch(cached, error))
                 return;
         }
-        kube_wait_until(cache->client, clock_steady_ms() + STOP_POLL_MS);
+        kube_wait_until(cache->client, clock_steady_ms(&SYSTEM_CLOCK) + STOP_POLL_MS);
     }
 }
 
@@ -300,7 +301,7 @@ static void follow(void *context) {
         close_client(cache);
         for (size_t i = 0; i < COUNT_OF(KINDS); i++)
             note_error(&cache->kinds[i], &error);
-    } while (stop_or_sleep_ms(RECONNECT_MS));
+    } while (stop_or_sleep_ms(&SYSTEM_CLOCK, RECONNECT_MS));
 }
 
 ObjectCache *object_cache_open(const ObjectCacheOptions *options, Error *error) {

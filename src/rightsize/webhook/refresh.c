@@ -15,7 +15,7 @@ static bool pass_is_usable(const Refresh *refresh, Error *error) {
         return error_failed(error, "no pass has read the cluster");
     if (pass->unread.count)
         return error_failed(error, "the latest pass could not list %s", pass->unread.items[0]);
-    return pass->is_snapshot || clock_now() - pass->at <= 60L * OLDEST_PASS_MINUTES ||
+    return pass->is_snapshot || clock_now(&SYSTEM_CLOCK) - pass->at <= 60L * OLDEST_PASS_MINUTES ||
            error_failed(error, "the latest pass is over %d minutes old", OLDEST_PASS_MINUTES);
 }
 

@@ -230,8 +230,8 @@ static bool serve(Server *server, Error *error) {
         MHD_run_wait(daemon, STOP_POLL_MS);
 
     MHD_quiesce_daemon(daemon);
-    for (int64_t end_ms = clock_steady_ms() + SHUTDOWN_MS;
-         server->requests_under_way && clock_steady_ms() < end_ms;)
+    for (int64_t end_ms = clock_steady_ms(&SYSTEM_CLOCK) + SHUTDOWN_MS;
+         server->requests_under_way && clock_steady_ms(&SYSTEM_CLOCK) < end_ms;)
         MHD_run_wait(daemon, STOP_POLL_MS);
     MHD_stop_daemon(daemon);
     return true;

@@ -134,7 +134,7 @@ static void check_patch(Sample sample, const SizingInputs *inputs, const char *p
         assert(requests_are_within_limits(pod));
         const char *again = json_canonical(sample.arena, review);
         Answer answer;
-        assert(review_answer(inputs, again, strlen(again), sample.arena, &answer, &(Error){0}));
+        assert(review_answer(inputs, 0, again, strlen(again), sample.arena, &answer, &(Error){0}));
         assert(!answer.is_patched);
     }
     json_decref(review);
@@ -143,7 +143,8 @@ static void check_patch(Sample sample, const SizingInputs *inputs, const char *p
 static void check_answer(Sample sample, const SizingInputs *inputs) {
     Answer answer;
     Error error;
-    if (!review_answer(inputs, sample.text, sample.bytes.length, sample.arena, &answer, &error)) {
+    if (!review_answer(inputs, 0, sample.text, sample.bytes.length, sample.arena, &answer,
+                       &error)) {
         assert(error.kind == ERROR_INPUT);
         return;
     }

@@ -1,7 +1,7 @@
 #include "audit.h"
 
 #include "cli/flags.h"
-#include "pass/replay.h"
+#include "replay/replay.h"
 #include "store/coverage.h"
 #include "store/verify.h"
 #include "world.h"

@@ -46,23 +46,23 @@ static void hold_back(const ApiRequest *request) {
 }
 
 /* Either the connection breaks, or something on the way answers in the server's place. */
-static Delivery lose(ApiReply *reply, long status) {
+static HttpDelivery lose(ApiReply *reply, long status) {
     server_refuse(reply, status, "the server did not answer");
-    return one_in(2) ? DELIVERY_WHOLE : DELIVERY_NONE;
+    return one_in(2) ? HTTP_REPLY_WHOLE : HTTP_REPLY_NONE;
 }
 
 /* A watch may also end cleanly, with events missing. */
-static Delivery cut(const ApiRequest *request, ApiReply *reply) {
+static HttpDelivery cut(const ApiRequest *request, ApiReply *reply) {
     Buffer *body = &reply->body;
     const bool is_clean = request->is_watch && one_in(2);
     body->length = (size_t)roll((int64_t)body->length);
     while (is_clean && body->length && body->bytes[body->length - 1] != '\n')
         body->length--;
     body->bytes[body->length] = '\0';
-    return is_clean ? DELIVERY_WHOLE : DELIVERY_CUT;
+    return is_clean ? HTTP_REPLY_WHOLE : HTTP_REPLY_TRUNCATED;
 }
 
-static Delivery carry_read(const ApiRequest *request, ApiReply *reply) {
+static HttpDelivery carry_read(const ApiRequest *request, ApiReply *reply) {
     Shelf *shelf = request->shelf;
     if (shelf && fault_strikes(FAULT_OUTAGE, shelf->plural))
         shelf->is_down_until = world.now + roll(2 * MINUTE);
@@ -76,15 +76,15 @@ static Delivery carry_read(const ApiRequest *request, ApiReply *reply) {
         return cut(request, reply);
     if (shelf && reply->status == 200)
         rules_note_read(request, reply);
-    return DELIVERY_WHOLE;
+    return HTTP_REPLY_WHOLE;
 }
 
-static Delivery carry_write(const ApiRequest *request, ApiReply *reply) {
+static HttpDelivery carry_write(const ApiRequest *request, ApiReply *reply) {
     rules_check_write(request);
     /* Every pass writes the Lease, and most should get past that. */
     if (request->shelf == &world.leases && !one_in(3)) {
         server_answer(request, reply);
-        return DELIVERY_WHOLE;
+        return HTTP_REPLY_WHOLE;
     }
     if (fault_strikes(FAULT_LOST_REQUEST, request->path))
         return lose(reply, 502);
@@ -94,20 +94,21 @@ static Delivery carry_write(const ApiRequest *request, ApiReply *reply) {
     }
     if (fault_strikes(FAULT_REFUSED_WRITE, request->path)) {
         server_refuse(reply, one_in(3) ? 403 : one_in(2) ? 429 : 503, "not now");
-        return DELIVERY_WHOLE;
+        return HTTP_REPLY_WHOLE;
     }
     if (shelf_has_webhooks(request->shelf) && fault_strikes(FAULT_WEBHOOK_ERROR, request->path)) {
         server_fail_webhook(reply);
-        return DELIVERY_WHOLE;
+        return HTTP_REPLY_WHOLE;
     }
     if (request->object && fault_strikes(FAULT_CONFLICT, request->path))
         object_patch(request->object, "{'status': {'heartbeat': " NUMBER "}}", world.version);
     server_answer(request, reply);
     return fault_strikes(FAULT_LOST_REPLY, request->path) ? lose(reply, one_in(2) ? 500 : 504)
-                                                          : DELIVERY_WHOLE;
+                                                          : HTTP_REPLY_WHOLE;
 }
 
-Delivery network_exchange(const char *method, const char *path, const char *body, ApiReply *reply) {
+HttpDelivery network_exchange(const char *method, const char *path, const char *body,
+                              ApiReply *reply) {
     Arena scratch = {0};
     ApiRequest request = {program, method, path, body ? json_loads(body, 0, NULL) : NULL};
     const bool is_read = text_equal(method, "GET");
@@ -115,7 +116,7 @@ Delivery network_exchange(const char *method, const char *path, const char *body
     const bool is_act =
         request.node || ((request.object || !is_read) && request.shelf != &world.namespaces &&
                          shelf_is_part_of_cluster(request.shelf));
-    Delivery delivery = DELIVERY_NONE;
+    HttpDelivery delivery = HTTP_REPLY_NONE;
     if (program_takes_step(is_act)) {
         if (is_read && request.shelf && program->is_in_pass)
             program_may_freeze(is_act);
@@ -128,11 +129,11 @@ Delivery network_exchange(const char *method, const char *path, const char *body
             request.object = NULL;
         rules_note_request(&request);
         delivery = (is_read ? carry_read : carry_write)(&request, reply);
-        if (delivery != DELIVERY_WHOLE || reply->status / 100 != 2)
+        if (delivery != HTTP_REPLY_WHOLE || reply->status / 100 != 2)
             rules_note_trouble(&request, reply);
-        if (!is_read && (is_act || delivery != DELIVERY_WHOLE || reply->status / 100 != 2))
+        if (!is_read && (is_act || delivery != HTTP_REPLY_WHOLE || reply->status / 100 != 2))
             trace("    %s %s%s%s: %ld", method, path, body && is_act ? " " : "",
-                  body && is_act ? body : "", delivery == DELIVERY_WHOLE ? reply->status : 0);
+                  body && is_act ? body : "", delivery == HTTP_REPLY_WHOLE ? reply->status : 0);
     }
     json_decref(request.body);
     arena_free(&scratch);

@@ -1,19 +1,21 @@
 #include "operator.h"
 
-#include "pass/pauses.h"
+#include "pause/pauses.h"
 #include "program.h"
 
 void operator_pause(const SimGroup *group, bool is_for_good) {
     const int64_t seconds = is_for_good ? -1 : roll_between(60, 900);
     SimPause pause = {arena_format(&world.arena, "%s.", world_new_name("incident")), group, program,
                       .is_for_scale_down_only = one_in(3)};
-    const PauseOptions options = {.node_group =
+    const PauseOptions options = {&SIM_PLATFORM,
+                                  .node_group =
                                       group ? arena_format(&world.arena, "%s/fleet/%s",
                                                            group->object->shelf->kind, group->name)
                                             : NULL,
                                   .reason = pause.reason,
                                   .is_for_scale_down_only = pause.is_for_scale_down_only,
-                                  .seconds = seconds};
+                                  .seconds = seconds,
+                                  .kubeconfig = world.lacks_kubeconfig ? "/nonexistent" : NULL};
     trace("PAUSE of %s%s on %s, for " NUMBER " s", text_or(options.node_group, "all"),
           pause.is_for_scale_down_only ? ", of scale-down only," : "", program->name, seconds);
     tally("Operator", program->is_in_pass ? "pause in mid-pass" : "pause", 1);
@@ -21,7 +23,9 @@ void operator_pause(const SimGroup *group, bool is_for_good) {
     Error error;
     PauseResult result;
     /* It fails if it may have reached no pass, but stays in the file. */
-    if (!pauses_add(&store, &options, &result, &error))
+    const bool ok = pauses_add(&store, &options, &result, &error);
+    platform_trace_warnings();
+    if (!ok)
         trace("    failed: %s", error.message);
     pause.until = is_for_good ? NEVER : result.time + seconds;
     LIST_PUSH(&world.arena, world.pauses, pause);
@@ -35,8 +39,10 @@ void operator_resume(void) {
     FOR_EACH_PROGRAM (each) {
         Store store = program_store(each);
         Error error;
-        REQUIRE_OK("pause", pauses_end(&store, &(PauseOptions){0}, &(PauseResult){0}, &error),
+        REQUIRE_OK("pause",
+                   pauses_end(&store, &(PauseOptions){&SIM_PLATFORM}, &(PauseResult){0}, &error),
                    error);
+        platform_trace_warnings();
     }
     FOR_EACH (SimPause, pause, world.pauses)
         pause->is_ended = true;

@@ -43,6 +43,7 @@ static Audits audits;
 /* Crashes ------------------------------------------------------------------------------------ */
 
 bool program_takes_step(bool is_act) {
+    platform_trace_warnings();
     if (program->is_in_pass && program->steps_to_crash && (is_act || !program->counts_only_acts) &&
         !--program->steps_to_crash) {
         fault_note(FAULT_CRASH, program->name);
@@ -96,13 +97,14 @@ static bool reconcile(PassKind kind, int64_t *run_id, Error *error) {
         flags.pass.seed = 1;
     Store store = program_store(program);
     Source source;
-    REQUIRE_OK("the simulation", source_open(&source, &flags.pass, error), *error);
+    REQUIRE_OK("the simulation", source_open(&source, &SIM_PLATFORM, &flags.pass, error), *error);
     json_put(flags.config, "provider", source.provider->settings);
-    const bool ok =
-        kind == PASS_EXPERIMENT || feature_is_on(FEATURE_UPKEEP)
-            ? passes_run(&flags, &source, &store, NULL, run_id, error)
-            : pass_run(&store, &source, json_canonical(&flags.arena, flags.config), run_id, error);
+    const bool ok = kind == PASS_EXPERIMENT || feature_is_on(FEATURE_UPKEEP)
+                        ? passes_run(&flags, &source, &store, NULL, run_id, error)
+                        : pass_run(&store, source.world, &flags.pass,
+                                   json_canonical(&flags.arena, flags.config), run_id, error);
     source_close(&source);
+    platform_trace_warnings();
     db_rollback(program->db);
     flags_free(&flags);
     return ok;
@@ -220,6 +222,7 @@ static void warm_up(void) {
 }
 
 void program_setup(void) {
+    platform_setup();
     /* For speed alone. */
     heap_install();
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "audit.h"
+#include "platform.h"
 #include "store/store.h"
 #include "world.h"
 

@@ -41,11 +41,12 @@ void rightsizing_collect(void) {
         Error error;
         REQUIRE_OK(
             "collect",
-            collection_open(&collection, &flags.sizing.collect, &error) &&
+            collection_open(&collection, &SIM_PLATFORM, &flags.sizing.collect, &error) &&
                 collection_run(&collection, each->db, &policy->keying, policy->max_level, &error),
             error);
         tally("Checks", "samples collected", collection.samples);
         collection_close(&collection);
+        platform_trace_warnings();
     }
     flags_free(&flags);
 }
@@ -85,7 +86,9 @@ static json_t *review(const SimWorkload *workload, json_t *pod, bool is_dry_run)
     Answer answer;
     Error error;
     REQUIRE_OK("admission",
-               review_answer(&webhook.sizer, text, strlen(text), &scratch, &answer, &error), error);
+               review_answer(&webhook.sizer, clock_now(&SIM_CLOCK), text, strlen(text), &scratch,
+                             &answer, &error),
+               error);
     batch_add(&webhook.batch, &answer.admission);
 
     json_t *reply = json_loads(answer.reply, 0, NULL), *patched = json_deep_copy(pod);
@@ -135,7 +138,7 @@ void rightsizing_catch_up(void) {
     FOR_EACH_PROGRAM (each) {
         db_begin_write(each->db);
         batch_record(&webhook.batch, each->db);
-        policy_announce(each->db, "webhook", policy);
+        policy_announce(each->db, "webhook", policy, clock_now(&SIM_CLOCK));
         REQUIRE_OK("admission", db_commit(each->db, &error), error);
     }
     batch_clear(&webhook.batch);

@@ -11,13 +11,12 @@ TEST_PROGRAMS += build/simulate
 
 .PHONY: simulate mutate
 
-# The first definition of a function wins, which is how outside.c stands in for the network.
 build/simulate: $(SIMULATION_SOURCES:%.c=build/release/%.o) $(filter-out %/cli/main.o,$(RELEASE_OBJECTS))
-	$(CC) $(CFLAGS) -Wl,--allow-multiple-definition $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 build/sanitized/simulate: $(SIMULATION_SOURCES:%.c=build/sanitized/%.o) \
                           $(filter-out %/cli/main.o,$(SANITIZED_OBJECTS))
-	$(CC) $(SANITIZERS) -Wl,--allow-multiple-definition -o $@ $^ $(LIBS)
+	$(CC) $(SANITIZERS) -o $@ $^ $(LIBS)
 
 simulate:
 	@$(MAKE) $(JOBS) --silent build/simulate build/sanitized/simulate

@@ -5,7 +5,7 @@
 
 #define START (INT64_C(1772409600) * SECOND) /* midnight, 2 March 2026 */
 
-World world;
+SimWorld world;
 
 Shelf *const SHELVES[] = {&world.pods,        &world.nodes,
                           &world.budgets,     &world.replica_sets,
@@ -72,7 +72,7 @@ static void draw_bounds(SimBounds *bounds) {
 void world_create(void) {
     static const char *const GROUPS[MOST_FIXED_GROUPS] = {"ash", "elm", "oak"};
     static const char *const WORKLOADS[MOST_SERVICES] = {"web", "api", "queue", "cache"};
-    world = (World){
+    world = (SimWorld){
         .now = START,
         .version = 100,
         .wake_at = NEVER,

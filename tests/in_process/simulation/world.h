@@ -138,9 +138,9 @@ typedef struct {
     LIST(SimPause) pauses;
     LIST(SimGroup) groups;
     LIST(SimWorkload) workloads;
-} World;
+} SimWorld;
 
-extern World world;
+extern SimWorld world;
 
 /* Those that the API serves, up to a NULL. */
 extern Shelf *const SHELVES[];

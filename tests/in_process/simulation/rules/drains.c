@@ -134,7 +134,7 @@ void drains_require_empty(const Object *node) {
         const bool came_in_a_race = pod->bound_version > node->pods_listed_version &&
                                     (pod->workload->tolerates_drains || node->had_pod_forced ||
                                      node->reopened_version > program->visit.started_version);
-        REQUIRE(came_in_a_race || ends_at < clock_now(), "second-look",
+        REQUIRE(came_in_a_race || ends_at < clock_now(&SIM_CLOCK), "second-look",
                 "%s is removed while %s is on it", node->name, pod->name);
     }
 }

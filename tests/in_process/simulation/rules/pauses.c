@@ -26,8 +26,8 @@ static bool was_in_config_map(const SimPause *pause) {
 }
 
 static bool has_expired(const SimPause *pause) {
-    return MAX(clock_now(), db_integer(program->db, "SELECT max(started_at) FROM run_log")) >=
-           pause->until;
+    return MAX(clock_now(&SIM_CLOCK),
+               db_integer(program->db, "SELECT max(started_at) FROM run_log")) >= pause->until;
 }
 
 /* A pause that begins in mid-pass cannot stop the step that is under way, or a taint. */

@@ -99,7 +99,7 @@ void rules_check_landed(const ApiRequest *request, const json_t *before) {
 }
 
 void rules_begin_pass(bool is_dry) {
-    program->visit = (Visit){is_dry, world.now, clock_now(), world.version,
+    program->visit = (Visit){is_dry, world.now, clock_now(&SIM_CLOCK), world.version,
                              db_integer(program->db, "SELECT max(run_id) FROM run_log")};
     program->visit.earlier_pauses = world.pauses.count;
     program->visit.lease_changes = world.leader == program ? world.lease_changes : -1;

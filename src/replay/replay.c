@@ -1,16 +1,16 @@
-#include "pass/replay.h"
+#include "replay/replay.h"
 
 #include <inttypes.h>
 
 #include "act/act.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "model/topics.h"
 #include "observe/prices.h"
-#include "plan/planner.h"
+#include "pass/decide.h"
 #include "sql.h"
 #include "store/documents.h"
 #include "store/findings.h"
-#include "store/load.h"
 #include "store/playback.h"
 #include "store/stash.h"
 #include "store/verdicts.h"
@@ -35,7 +35,8 @@ static bool choose_flags(Replay *replay, Query *pass, Error *error) {
     return true;
 }
 
-/* A write fares as the real one to that group did. One that was never sent is taken to succeed. */
+/* A write gets the outcome of the real one to that group. One that was never sent is taken to
+ * succeed. */
 static Outcome recorded_outcome(Db *db, const Run *run, const Decision *decision, Arena *arena) {
     Outcome outcome = {OUTCOME_DONE};
     Query *row = db_query(db, SQL_RECORDED_OUTCOME, BIND_INTEGER(":run_id", run->id),
@@ -76,9 +77,9 @@ static bool note_plan(Db *db, const Run *run, Cluster *cluster, const Plan *plan
            !db_integer(db, SQL_PASS_WAS_CUT_HERE, BIND_INTEGER(":run_id", run->id));
 }
 
-/* A drain ends its node's clock. One that was never really begun must not, or the node would seem
- * to wait out its time again. */
-static void keep_idle_clocks(Db *db, const Run *run, const Cluster *cluster, Plan *plan) {
+/* A drain resets its node's unneeded timer. One that only the replay began must not, or the node
+ * would seem to wait out its time again. */
+static void keep_idle_timers(Db *db, const Run *run, const Cluster *cluster, Plan *plan) {
     FOR_EACH (const Decision, decision, plan->decisions) {
         const Node *node = decision->removal ? decision->removal->removal.instance->node : NULL;
         if (node && decision->removal->removal.is_drain &&
@@ -89,9 +90,13 @@ static void keep_idle_clocks(Db *db, const Run *run, const Cluster *cluster, Pla
     }
 }
 
+static void derive_prices(void *context) {
+    const Decider *decider = context;
+    findings_derive(decider->db, TOPIC_PRICE, decider->run->id);
+}
+
 static void plan_again(Replay *replay, const Run *run) {
     Db *db = replay->db;
-    Arena arena = {0};
     const Binding *run_id = BIND_INTEGER(":run_id", run->id);
     db_run(db, SQL_TRY_FLAGS, run_id, BIND_INTEGER(":config_id", replay->config_id));
     if (replay->options->seed >= 0)
@@ -99,23 +104,18 @@ static void plan_again(Replay *replay, const Run *run) {
     if (replay->prices_id)
         db_run(db, SQL_TRY_PRICES, BIND_INTEGER(":document_id", replay->prices_id));
     stash_restore(db);
-    act_settle(db, run);
-    findings_derive_all(db, run->id);
-    if (replay->prices_id)
-        findings_derive(db, "price", run->id);
-    Cluster *cluster = load_cluster(db, &arena);
-    Plan *plan = db_has_failed(db) ? NULL : planner_run(&arena, cluster, replay->flags.policy);
-    while (plan) {
+    Decider decider = {db, run, replay->flags.policy,
+                       .derive_more = replay->prices_id ? derive_prices : NULL,
+                       .context = &decider};
+    for (Plan *plan = decide(&decider); plan; plan = decide_after_failure(&decider)) {
         if (replay->options->changes_flags) {
-            keep_idle_clocks(db, run, cluster, plan);
-            verdicts_record(db, run, cluster, plan);
+            keep_idle_timers(db, run, decider.cluster, plan);
+            verdicts_record(db, run, decider.cluster, plan);
         }
-        plan = note_plan(db, run, cluster, plan, &arena)
-                   ? planner_run_growth(&arena, cluster, replay->flags.policy)
-                   : NULL;
+        if (!note_plan(db, run, decider.cluster, plan, &decider.arena))
+            break;
     }
-    load_release(cluster);
-    arena_free(&arena);
+    decide_release(&decider);
 }
 
 static void compare(Replay *replay, const Run *run) {
@@ -147,7 +147,7 @@ static void replay_with_stored_flags(Replay *replay, const Run *run) {
     playback_actions(db, run->id);
 }
 
-/* Leaves its own findings. Those that follow from a pass's deeds follow from the real ones. */
+/* Leaves its own findings. Those that follow from a pass's actions follow from the real ones. */
 static void replay_with_other_flags(Replay *replay, const Run *run) {
     Db *db = replay->db;
     playback_inputs(db, run->id);
@@ -160,10 +160,10 @@ static void replay_with_other_flags(Replay *replay, const Run *run) {
         findings_follow_drains(db, run->id);
     playback_actions(db, run->id);
     if (db_integer(db, SQL_INCREASE_OF_PASS_FAILED, BIND_INTEGER(":run_id", run->id)))
-        findings_derive(db, "backoff", run->id);
+        findings_derive(db, TOPIC_BACKOFF, run->id);
 }
 
-/* Under other flags, the clocks of the first pass are those that earlier passes would have left. */
+/* Under other flags, the timers of the first pass are those that earlier passes would have left. */
 static bool choose_start(Replay *replay, int64_t *start_run, Error *error) {
     const ReplayOptions *options = replay->options;
     Db *db = replay->db;

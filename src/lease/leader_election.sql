@@ -1,16 +1,13 @@
 -- name: lease_holder
-SELECT identity, predates_lease, :claim IN (claim, next_claim) AS made_claim FROM lease_holder;
+SELECT identity, :claim IN (claim, next_claim) AS made_claim FROM lease_holder;
 
 -- name: note_claim
--- Before the write, so that after a crash the Lease bears one of the two. A claim that has not landed
--- is made again, since its write may yet arrive.
+-- Stored before the write, so that after a crash the Lease has one of the two. A claim that has not been
+-- applied is used again, since its write may yet arrive.
 UPDATE lease_holder
 SET identity = coalesce(identity, :identity), claim = :claim,
     next_claim = coalesce(iif(claim IS :claim, next_claim, NULL), :next_claim)
 RETURNING identity, next_claim;
-
--- name: end_lease_excuse
-UPDATE lease_holder SET predates_lease = 0 WHERE predates_lease;
 
 -- name: interval_of_live_runs
 -- The shorter of the last two gaps, so that one outage does not pass for the schedule.

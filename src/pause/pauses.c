@@ -1,4 +1,4 @@
-#include "pass/pauses.h"
+#include "pause/pauses.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,92 +8,20 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "observe/ingest.h"
-#include "observe/workload.h"
-#include "pass/cluster_client.h"
+#include "lease/leader_election.h"
 #include "sql.h"
 #include "store/commands.h"
 #include "store/format.h"
 #include "store/runs.h"
+#include "world/kubernetes/cluster_client.h"
+#include "world/kubernetes/pause_map.h"
 
 enum {
-    WRITE_ATTEMPTS = 3,
     RECENT_SECONDS = 600 /* or 2.5 intervals, within which a file that is in use has had a run */
 };
 
-/* Starts the ID of a pause that no file has, and so no pass puts back. */
+/* The ID prefix of a pause that is in no database, so that no pass restores it. */
 #define CLUSTER_ONLY_PREFIX "cluster-"
-
-/* The cluster's copy, as it was last read. */
-typedef struct {
-    Arena arena;
-    KubeClient *client;
-    const char *namespace;
-    const char *pauses;  /* JSON, by ID */
-    const char *version; /* of the ConfigMap; NULL if there is none */
-} Copy;
-
-static KubeTarget target_of(const Copy *copy, const char *name) {
-    return (KubeTarget){"v1", "configmaps", copy->namespace, name};
-}
-
-static bool read_copy(Copy *copy, Error *error) {
-    json_t *map = kube_get(copy->client, target_of(copy, PAUSE_MAP_NAME), error);
-    Observation seen = {0};
-    bool ok = map ? ingest_read(&KIND_CONFIG_MAP, map, &copy->arena, &seen, error)
-                  : kube_last_status(copy->client) == HTTP_NOT_FOUND;
-    copy->pauses = seen.spec ? json_canonical(&copy->arena, seen.spec) : "{}";
-    copy->version = arena_copy(&copy->arena, json_text_at(map, "metadata", "resourceVersion"));
-    ingest_release(&seen);
-    json_decref(map);
-    return ok;
-}
-
-static bool write_copy(Copy *copy, const char *pauses, Error *error) {
-    json_t *map = json_pack("{ss ss s{ss ss*} s{ss}}", "apiVersion", "v1", "kind", "ConfigMap",
-                            "metadata", "name", PAUSE_MAP_NAME, "resourceVersion", copy->version,
-                            "data", PAUSE_MAP_KEY, pauses);
-    json_t *reply;
-    if (copy->version) {
-        reply = kube_patch(copy->client, target_of(copy, PAUSE_MAP_NAME), map, error);
-    } else {
-        const KubeTarget maps = target_of(copy, NULL);
-        const KubeCall call = {"POST", kube_path(&copy->arena, maps),
-                               kube_action(&copy->arena, "create", maps), "application/json",
-                               json_canonical(&copy->arena, map)};
-        reply = kube_call_for_object(copy->client, &call, error);
-        json_decref(map);
-    }
-    json_decref(reply);
-    return reply != NULL;
-}
-
-/* Adds this file's pauses, and drops those that it has ended or that have run out. */
-static bool publish(Db *db, Copy *copy, int64_t now, Error *error) {
-    for (int attempt = 1; read_copy(copy, error); attempt++) {
-        const char *wanted = NULL;
-        for (Query *row = db_query(db, SQL_PAUSES_TO_PUBLISH, BIND_TEXT(":copy", copy->pauses),
-                                   BIND_INTEGER(":now", now));
-             query_next(row);)
-            wanted = row_copy(row, "pauses", &copy->arena);
-        if (!wanted)
-            return db_check(db, error);
-        if (write_copy(copy, wanted, error))
-            return true;
-        if (kube_last_status(copy->client) != HTTP_CONFLICT || attempt == WRITE_ATTEMPTS)
-            break;
-    }
-    return false;
-}
-
-void pauses_mend_copy(Db *db, KubeClient *client, const char *namespace) {
-    Copy copy = {.client = client, .namespace = namespace};
-    Error error;
-    if (db_integer(db, SQL_COPY_OF_PAUSES_IS_STALE) &&
-        !publish(db, &copy, db_integer(db, SQL_TIME_OF_LATEST_PASS), &error))
-        log_warning("the cluster's copy of the pauses is out of date: %s", error.message);
-    arena_free(&copy.arena);
-}
 
 /* A `pause` or a `resume` under way. */
 typedef struct {
@@ -102,19 +30,23 @@ typedef struct {
     PauseResult *result;
     bool has_cluster; /* or else the file is one of snapshots */
     ClusterClient cluster;
-    Copy copy;     /* its client is NULL while the cluster is out of reach */
-    Error trouble; /* why that is */
+    PauseMap copy;       /* its client is NULL while the cluster is out of reach */
+    Error cluster_error; /* why that is */
 } PauseCommand;
+
+static const Clock *clock_of(const PauseCommand *command) {
+    return command->options->platform->clock;
+}
 
 static bool start(PauseCommand *command, Error *error) {
     Db *db = command->store->db;
-    Copy *copy = &command->copy;
+    PauseMap *copy = &command->copy;
     const char *of_passes = NULL;
     for (Query *row = db_query(db, SQL_NAMESPACE_OF_LAST_RUN); query_next(row);)
         of_passes = row_copy(row, "namespace", &copy->arena);
     copy->namespace = text_or(command->options->namespace, text_or(of_passes, "kube-system"));
     copy->pauses = "{}";
-    *command->result = (PauseResult){commands_now(db)};
+    *command->result = (PauseResult){commands_now(db, clock_of(command))};
     RunHistory history;
     bool ok = runs_read_history(db, &copy->arena, &history, error);
     command->has_cluster = !history.is_bound || history.cluster_uid;
@@ -127,63 +59,67 @@ static bool finish(PauseCommand *command, bool ok) {
     return ok;
 }
 
-/* If this machine's clock or the record's is far out, the server's dates the command. */
+/* If this machine's clock or the record's is far off, the command is dated by the server's. */
 static void reach_cluster(PauseCommand *command) {
     const PauseOptions *options = command->options;
     if (!command->has_cluster ||
-        !cluster_client_open(&command->cluster, command->store, options->kubeconfig,
-                             options->context, &command->trouble))
+        !cluster_client_open(&command->cluster, options->platform, command->store,
+                             options->kubeconfig, options->context, &command->cluster_error))
         return;
     command->copy.client = command->cluster.client;
-    int64_t server_time = clock_now() - command->cluster.skew;
+    int64_t server_time = clock_now(clock_of(command)) - command->cluster.skew;
     if (imaxabs(command->result->time - server_time) > SKEW_TOLERATED_SECONDS)
         command->result->time = server_time;
 }
 
 static bool update_copy(PauseCommand *command) {
     return command->result->is_published =
-               command->copy.client && publish(command->store->db, &command->copy,
-                                               command->result->time, &command->trouble);
+               command->copy.client &&
+               pause_map_update(command->store->db, &command->copy, command->result->time,
+                                &command->cluster_error);
 }
 
 static bool leave_copy_to_a_pass(const PauseCommand *command) {
     if (command->has_cluster)
         log_warning("the cluster's copy of the pauses is unchanged until the next live pass: %s",
-                    command->trouble.message);
+                    command->cluster_error.message);
     return true;
 }
 
 /* Whether a live run is recent, and so the clock is about right. */
-static bool has_recent_run(Db *db) {
-    int64_t age = clock_now() - db_integer(db, SQL_TIME_OF_LAST_LIVE_RUN);
+static bool has_recent_run(const PauseCommand *command) {
+    Db *db = command->store->db;
+    int64_t age = clock_now(clock_of(command)) - db_integer(db, SQL_TIME_OF_LAST_LIVE_RUN);
     return age >= -SKEW_TOLERATED_SECONDS &&
            age <= MAX(RECENT_SECONDS, election_interval_seen(db) * 5 / 2);
 }
 
 /* A backup has the runs of the file that it was made from, and is younger than they are. */
-static bool is_a_copy(const Store *store) {
+static bool is_a_copy(const PauseCommand *command) {
+    const Store *store = command->store;
     struct statx file;
     return statx(AT_FDCWD, store->path, 0, STATX_BTIME, &file) == 0 &&
-           file.stx_mask & STATX_BTIME && file.stx_btime.tv_sec <= clock_now() &&
+           file.stx_mask & STATX_BTIME && file.stx_btime.tv_sec <= clock_now(clock_of(command)) &&
            file.stx_btime.tv_sec > db_integer(store->db, SQL_TIME_OF_LAST_LIVE_RUN);
 }
 
 /* Whether live passes run on this file, and are not shut out by another's Lease. */
-static bool is_in_use(Store *store) {
+static bool is_in_use(const PauseCommand *command) {
+    Store *store = command->store;
     Db *db = store->db;
     return db_integer(db, SQL_HAS_LIVE_PASS) &&
-           ((has_recent_run(db) && !is_a_copy(store)) ||
+           ((has_recent_run(command) && !is_a_copy(command)) ||
             (db_integer(db, SQL_LAST_RUN_IS_LIVE) && store_is_locked(store))) &&
            (store->version < FORMAT_WITH_SIGHTINGS || !db_integer(db, SQL_IS_SHUT_OUT));
 }
 
 /* With no file to say where passes look for the copy, their Lease must show it. */
 static bool find_passes(PauseCommand *command, Error *error) {
-    const Copy *copy = &command->copy;
+    const PauseMap *copy = &command->copy;
     const char *name = command->options->lease_name;
     json_t *lease;
     if (!copy->client)
-        *error = command->trouble;
+        *error = command->cluster_error;
     if (!copy->client || !lease_fetch(copy->client, copy->namespace, name, &lease, error))
         return false;
     bool is_ours = text_starts_with(text_or(lease_holder(lease), ""), IDENTITY_PREFIX);
@@ -209,7 +145,7 @@ static bool record_pause(const PauseCommand *command, Error *error) {
         json_put_text(pause, "until", clock_format_time(&scratch, now + options->seconds));
     const char *id =
         arena_format(&scratch, "%s%s", command->store->is_temporary ? CLUSTER_ONLY_PREFIX : "",
-                     random_uuid(&scratch));
+                     random_uuid(options->platform->random, &scratch));
     db_begin_write(db);
     commands_record(db,
                     (OperatorCommand){"pause", options->node_group, json_text_at(pause, "reason"),
@@ -221,7 +157,7 @@ static bool record_pause(const PauseCommand *command, Error *error) {
 static bool pause_cluster_alone(PauseCommand *command, Error *error) {
     reach_cluster(command);
     bool ok = find_passes(command, error) && record_pause(command, error) &&
-              (update_copy(command) || error_failed(error, "%s", command->trouble.message));
+              (update_copy(command) || error_failed(error, "%s", command->cluster_error.message));
     return ok || error_wrap(error, "nothing is paused");
 }
 
@@ -229,7 +165,7 @@ static bool pause_file_and_cluster(PauseCommand *command, Error *error) {
     const PauseOptions *options = command->options;
     const char *path = command->store->path;
     /* A server that does not answer must not delay a pause that passes are about to obey. */
-    bool is_urgent = has_recent_run(command->store->db);
+    bool is_urgent = has_recent_run(command);
     if (!is_urgent)
         reach_cluster(command);
     if (!record_pause(command, error))
@@ -240,13 +176,13 @@ static bool pause_file_and_cluster(PauseCommand *command, Error *error) {
         return true;
     if (command->cluster.is_other_cluster && (options->kubeconfig || options->context))
         return error_input(error, "the pause is in %s, but that cluster is NOT paused: %s", path,
-                           command->trouble.message);
-    return is_in_use(command->store)
+                           command->cluster_error.message);
+    return is_in_use(command)
                ? leave_copy_to_a_pass(command)
                : error_failed(error,
                               "the pause is in %s, but may stop nothing: no live pass has lately "
                               "acted on that file, and the cluster's copy could not be written: %s",
-                              path, command->trouble.message);
+                              path, command->cluster_error.message);
 }
 
 bool pauses_add(Store *store, const PauseOptions *options, PauseResult *result, Error *error) {
@@ -282,7 +218,7 @@ static bool record_resumes(const PauseCommand *command, Error *error) {
 
 static bool resume(PauseCommand *command, Error *error) {
     reach_cluster(command);
-    if (command->copy.client && !read_copy(&command->copy, &command->trouble))
+    if (command->copy.client && !pause_map_read(&command->copy, &command->cluster_error))
         command->copy.client = NULL;
     /* That there is no pause in one namespace says nothing of passes in another. */
     if (command->store->is_temporary && !command->copy.version && !find_passes(command, error))
@@ -290,7 +226,7 @@ static bool resume(PauseCommand *command, Error *error) {
     return record_resumes(command, error) &&
            (update_copy(command) ||
             (command->store->is_temporary
-                 ? error_failed(error, "nothing is resumed: %s", command->trouble.message)
+                 ? error_failed(error, "nothing is resumed: %s", command->cluster_error.message)
                  : leave_copy_to_a_pass(command)));
 }
 

@@ -1,9 +1,9 @@
-#include "pass/lease_expiry.h"
+#include "lease/expiry.h"
 
 #include "base/clock.h"
 #include "sql.h"
 
-/* The lesser of what the two clocks say, so that a step of one cuts no wait short. */
+/* The lesser of what the two clocks say, so that a jump of one cannot shorten the wait. */
 static int64_t seconds_since(const LeaseExpiry *first, const LeaseExpiry *now) {
     int64_t seconds = now->seen_at - first->seen_at;
     return first->server_date && now->server_date
@@ -13,7 +13,8 @@ static int64_t seconds_since(const LeaseExpiry *first, const LeaseExpiry *now) {
 
 bool lease_expiry_note(LeaseExpiry *sighting, Db *db, const json_t *lease,
                        const KubeClient *client) {
-    const LeaseExpiry now = {lease_digest(lease), clock_now(), kube_last_response(client)->date};
+    const LeaseExpiry now = {lease_digest(lease), clock_now(kube_clock(client)),
+                             kube_last_response(client)->date};
     if (!sighting->digest)
         for (Query *row = db_query(db, SQL_READ_SIGHTING); query_next(row);)
             *sighting = (LeaseExpiry){row_integer(row, "digest"), row_integer(row, "seen_at"),

@@ -5,9 +5,11 @@
  * file that passes are using. With a temporary store, the copy is all that there is. */
 #pragma once
 
-#include "pass/pass.h"
+#include "http/platform.h"
+#include "store/store.h"
 
 typedef struct {
+    const Platform *platform;
     const char *node_group; /* NULL for all */
     const char *reason;
     bool is_for_scale_down_only;
@@ -28,6 +30,3 @@ bool pauses_add(Store *store, const PauseOptions *options, PauseResult *result, 
 
 /* Ends the pauses of one group, or every pause. A copy that cannot be reached is left to a pass. */
 bool pauses_end(Store *store, const PauseOptions *options, PauseResult *result, Error *error);
-
-/* For a live pass. It sends nothing if the copy that it has just read is up to date. */
-void pauses_mend_copy(Db *db, KubeClient *client, const char *namespace);

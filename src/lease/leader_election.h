@@ -3,12 +3,13 @@
  * The holder is the database and not the process, so the Lease carries over from one pass to the
  * next. A copy of the file has the same identity. To tell them apart, whoever takes the Lease
  * writes a new random claim on it, which only the file that made it knows. A file that has replaced
- * the holder, at its very place, may go on at once: the two cannot both be there. */
+ * the holder's, at the same path on the same host, may take the Lease at once: the old one no
+ * longer exists. */
 #pragma once
 
 #include "base/thread.h"
-#include "pass/lease_claim.h"
-#include "pass/lease_expiry.h"
+#include "lease/claim.h"
+#include "lease/expiry.h"
 #include "store/store.h"
 
 typedef struct {
@@ -18,19 +19,19 @@ typedef struct {
     int64_t renew_deadline_seconds, retry_seconds;
 } LeaseOptions;
 
-/* Set the members of the first part, and in the claim which Lease it is. */
+/* Set the members of the first part, with the claim's namespace and name, and zero the rest. */
 typedef struct {
     const LeaseOptions *options;
     KubeClient *client;
     LeaseClaim claim;
-    int64_t interval_seconds; /* at which passes are said to come */
+    int64_t interval_seconds; /* between passes, by --scan-interval */
     bool is_kept_alive;       /* by a process that stays, so it need not outlast that interval */
 
     bool is_held;
-    bool is_lost; /* it is neither held nor done without, so nothing may be written */
+    bool is_lost; /* it is required and not held, so nothing may be written */
     int64_t renewed_at;
-    bool is_wary;         /* each write waits for a look at the Lease */
-    LeaseExpiry sighting; /* of another's hold on it */
+    bool checks_each_write; /* the Lease is checked before each write */
+    LeaseExpiry sighting;   /* of a Lease that someone else holds */
     Thread renewer;
     Error loss; /* why it is not held */
 } LeaderElection;
@@ -44,7 +45,7 @@ void election_guard_writes(LeaderElection *election);
  * that one seems to have gone, this may wait half a minute to see. */
 bool election_take(LeaderElection *election, Store *store, Error *error);
 
-/* Stops renewing. The first leaves the Lease to run out, or to the next pass. */
+/* Both stop renewing. The first leaves the Lease to expire, or to the next pass. */
 void election_close(LeaderElection *election);
 void election_release(LeaderElection *election);
 
@@ -52,7 +53,7 @@ void election_release(LeaderElection *election);
 bool election_is_shut_out(LeaderElection *election, Store *store, Error *error);
 
 /* Whether a fetched Lease is this file's to take, although it is held. */
-bool election_recognizes(Store *store, const json_t *lease);
+bool election_recognizes(Store *store, const Random *random, const json_t *lease);
 
 /* The seconds between the last live runs, up to an hour; 0 if there were not two. */
 int64_t election_interval_seen(Db *db);

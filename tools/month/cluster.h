@@ -1,5 +1,5 @@
 /* A cluster in memory: groups that make Machines, controllers that make pods, and a scheduler.
- * Whatever changes is added to `news`, as an API server would send it. */
+ * Whatever changes is added to `changes`, as an API server would send it. */
 #pragma once
 
 #include "base/json.h"
@@ -73,32 +73,32 @@ typedef struct {
     LIST(SimWorkload) workloads;
     LIST(SimMachine *) machines; /* owned, like the pods */
     LIST(SimPod *) pods;
-    json_t *news; /* [object, has gone], since a pass last read them */
-} World;
+    json_t *changes; /* [object, has gone], since a pass last read them */
+} SimCluster;
 
-void world_start(World *world, int64_t now, int64_t nodes);
-void world_advance(World *world, int64_t now);
-void world_free(World *world);
+void cluster_start(SimCluster *cluster, int64_t now, int64_t nodes);
+void cluster_advance(SimCluster *cluster, int64_t now);
+void cluster_free(SimCluster *cluster);
 
 /* Both take ownership of the object. */
-void world_publish(World *world, json_t *object);
-void world_withdraw(World *world, json_t *object);
+void cluster_publish(SimCluster *cluster, json_t *object);
+void cluster_withdraw(SimCluster *cluster, json_t *object);
 
-/* A count from the tables, for a cluster of this world's size. Only 0 becomes 0. */
-int64_t world_scale(const World *world, int64_t count);
+/* A count from the tables, for a cluster of this cluster's size. Only 0 becomes 0. */
+int64_t cluster_scale(const SimCluster *cluster, int64_t count);
 
 /* From 0 to `sides` - 1, in the same order in every process. */
-int64_t world_roll(int64_t sides);
+int64_t cluster_roll(int64_t sides);
 
 /* fleet.c */
-void fleet_start(World *world);
-void fleet_advance(World *world);
-void fleet_resize(World *world, SimGroup *group, int64_t delta, const char *decision_uid);
-SimMachine *fleet_find(const World *world, const char *name);
+void fleet_start(SimCluster *cluster);
+void fleet_advance(SimCluster *cluster);
+void fleet_resize(SimCluster *cluster, SimGroup *group, int64_t delta, const char *decision_uid);
+SimMachine *fleet_find(const SimCluster *cluster, const char *name);
 
 /* workloads.c */
-void workloads_start(World *world);
-void workloads_advance(World *world);
-void workloads_enter_node(World *world, SimMachine *machine);
-void workloads_leave_node(World *world, const SimMachine *machine);
-void workloads_evict(World *world, const char *pod_name);
+void workloads_start(SimCluster *cluster);
+void workloads_advance(SimCluster *cluster);
+void workloads_enter_node(SimCluster *cluster, SimMachine *machine);
+void workloads_leave_node(SimCluster *cluster, const SimMachine *machine);
+void workloads_evict(SimCluster *cluster, const char *pod_name);

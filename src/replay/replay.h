@@ -2,7 +2,7 @@
  *
  * Each pass sees what was really there and what was really done, so what it would have changed
  * reaches no later pass. With the stored flags it also starts from the findings that the real
- * passes left. With other flags those would be the wrong clocks, backoffs and templates, so it
+ * passes left. With other flags those would be the wrong timers, backoffs and templates, so it
  * starts from the findings of the replayed pass before it. */
 #pragma once
 
@@ -33,5 +33,5 @@ typedef struct {
     Texts columns;       /* of those; borrowed from the database */
 } Replayed;
 
-/* `copy` is spoilt by it: see store_open_copy. */
+/* It rewrites `copy`, which must be private: see store_open_copy. */
 bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error *error);

@@ -1,0 +1,30 @@
+#include "pass/decide.h"
+
+#include "act/act.h"
+#include "plan/planner.h"
+#include "store/findings.h"
+#include "store/load.h"
+
+Plan *decide(Decider *decider) {
+    Db *db = decider->db;
+    act_settle(db, decider->run);
+    findings_derive_all(db, decider->run->id);
+    if (decider->derive_more)
+        decider->derive_more(decider->context);
+    decider->cluster = load_cluster(db, &decider->arena);
+    if (db_has_failed(db))
+        return NULL;
+    return (decider->only_grows ? planner_run_growth
+                                : planner_run)(&decider->arena, decider->cluster, decider->policy);
+}
+
+Plan *decide_after_failure(Decider *decider) {
+    return planner_run_growth(&decider->arena, decider->cluster, decider->policy);
+}
+
+void decide_release(Decider *decider) {
+    if (decider->cluster)
+        load_release(decider->cluster);
+    decider->cluster = NULL;
+    arena_free(&decider->arena);
+}

@@ -1,0 +1,32 @@
+/* From the record to a plan. Live passes, dry runs, snapshots and replays all decide here. */
+#pragma once
+
+#include "model/plan.h"
+#include "model/policy.h"
+#include "store/runs.h"
+
+/* Set the first part, and zero the rest. */
+typedef struct {
+    Db *db;
+    const Run *run;
+    const Policy *policy;
+    bool only_grows; /* it plans no removal or repair */
+
+    /* Optional: adds findings that depend on the derived ones, before the cluster is loaded. */
+    void (*derive_more)(void *context);
+    void *context;
+
+    Arena arena; /* holds the cluster and every plan */
+    Cluster *cluster;
+} Decider;
+
+/* Call it in a write transaction, once the run's observations are in the record. It settles the
+ * decisions that earlier passes left open, derives the findings, loads the cluster and plans.
+ * Returns NULL if the database has failed. */
+Plan *decide(Decider *decider);
+
+/* After an increase has failed: plans for its pods again, with the groups that are left. */
+Plan *decide_after_failure(Decider *decider);
+
+/* Frees the cluster and the plans. It may then decide again. */
+void decide_release(Decider *decider);

@@ -1,0 +1,70 @@
+#include "world/kubernetes/drain_calls.h"
+
+#include "kube/list.h"
+#include "observe/workload.h"
+
+static MarkResult mark_once(KubeClient *client, const Node *node, NodeMark mark, Error *error) {
+    const KubeTarget target = {"v1", "nodes", .name = node->name->text};
+    json_t *object = kube_get(client, target, error), *patch;
+    if (!object && kube_last_status(client) != HTTP_NOT_FOUND)
+        return MARK_FAILED;
+    MarkResult result =
+        node_marks_patch(object, node->uid, mark, clock_now(kube_clock(client)), &patch, error);
+    json_decref(object);
+    if (result != MARK_CHANGED)
+        return result;
+    json_t *patched = kube_patch(client, target, patch, error);
+    json_decref(patched);
+    return patched ? MARK_CHANGED : MARK_FAILED;
+}
+
+/* A kubelet's heartbeat is enough to cause a conflict. */
+MarkResult drain_mark_node(KubeClient *client, const Node *node, NodeMark mark, Error *error) {
+    MarkResult result;
+    int attempts = 0;
+    do
+        result = mark_once(client, node, mark, error);
+    while (result == MARK_FAILED && kube_last_status(client) == HTTP_CONFLICT &&
+           kube_wait_to_retry(client, ++attempts));
+    return result;
+}
+
+static bool append_pod(void *pods, json_t *pod, Error *error) {
+    json_array_append_new(pods, json_deep_copy(pod));
+    return true;
+}
+
+static void clear_pods(void *pods) {
+    json_array_clear(pods);
+}
+
+bool drain_list_pods(KubeClient *client, const char *node, json_t *pods, Error *error) {
+    Arena scratch = {0};
+    const KubeFeed feed = {
+        client,          {"v1", "pods"},    arena_format(&scratch, "spec.nodeName=%s", node),
+        KIND_POD.fields, KIND_POD.has_tags, pods,
+        append_pod,      clear_pods};
+    bool ok = kube_list(&feed, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+EvictionResult drain_evict(KubeClient *client, Eviction eviction, Error *error) {
+    Arena scratch = {0};
+    const KubeTarget target = {"v1", "pods", eviction.namespace, eviction.name};
+    json_t *body = json_pack(
+        "{ss ss s{ss ss} s{sI s{ss?}}}", "apiVersion", "policy/v1", "kind", "Eviction", "metadata",
+        "namespace", target.namespace, "name", target.name, "deleteOptions", "gracePeriodSeconds",
+        (json_int_t)eviction.grace_seconds, "preconditions", "uid", eviction.uid);
+    const KubeCall call = {
+        "POST", arena_format(&scratch, "%s/eviction", kube_path(&scratch, target)),
+        kube_action(&scratch, "evict", target), "application/json", json_canonical(&scratch, body)};
+    json_decref(body);
+    bool ok = kube_call(client, &call, error);
+    arena_free(&scratch);
+    long status = kube_last_status(client);
+    return ok                                 ? EVICTION_ACCEPTED
+           : status == HTTP_NOT_FOUND         ? EVICTION_POD_IS_GONE
+           : status == HTTP_TOO_MANY_REQUESTS ? EVICTION_BLOCKED
+                                              : EVICTION_FAILED;
+}

@@ -1,0 +1,9 @@
+/* The API calls of a drain. world/world.h describes each. */
+#pragma once
+
+#include "kube/client.h"
+#include "world/world.h"
+
+MarkResult drain_mark_node(KubeClient *client, const Node *node, NodeMark mark, Error *error);
+bool drain_list_pods(KubeClient *client, const char *node, json_t *pods, Error *error);
+EvictionResult drain_evict(KubeClient *client, Eviction eviction, Error *error);

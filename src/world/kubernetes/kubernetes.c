@@ -1,0 +1,134 @@
+#include "world/kubernetes/kubernetes.h"
+
+#include "base/stop.h"
+#include "kube/kubeconfig.h"
+#include "observe/peer_events.h"
+#include "observe/workload.h"
+#include "sql.h"
+#include "world/kubernetes/drain_calls.h"
+#include "world/kubernetes/pause_map.h"
+
+static const char *identify(World *world, Arena *arena, int64_t *skew, Error *error) {
+    KubeClient *client = ((KubernetesWorld *)world)->client;
+    int64_t asked_at = clock_now(world->clock);
+    const char *uid = workload_identify(client, arena, error);
+    *skew = skew_of(world->clock, kube_last_response(client), asked_at);
+    return uid;
+}
+
+static bool observe(World *world, Staging *staging, int64_t now, bool must_relist, Error *error) {
+    KubernetesWorld *cluster = (KubernetesWorld *)world;
+    const KubernetesOptions *options = &cluster->options;
+    const WorkloadOptions workload = {options->namespace, options->needs_priorities,
+                                      db_integer(staging->db, SQL_CLUSTER_HOLDS_A_PAUSE),
+                                      &world->provider->kinds};
+    cluster->reader = reader_open(staging, now, must_relist ? now : now - options->relist_seconds);
+    if (options->is_in_loop)
+        reader_use_watches(cluster->reader, &cluster->watches);
+    if (!workload_observe(cluster->client, cluster->reader, workload, error) ||
+        !world->provider->observe(world->provider, cluster->reader, error))
+        return false;
+    if (options->is_dry)
+        peer_events_observe(cluster->client, staging, options->namespace);
+    /* A provider skips what it cannot read, so a cancelled request would look like a gap. */
+    return !stop_is_due() || error_failed(error, "the program is stopping");
+}
+
+static MarkResult mark_node(World *world, const Node *node, NodeMark mark, Error *error) {
+    return drain_mark_node(((KubernetesWorld *)world)->client, node, mark, error);
+}
+
+static bool list_pods(World *world, const char *node, json_t *pods, Error *error) {
+    return drain_list_pods(((KubernetesWorld *)world)->client, node, pods, error);
+}
+
+static EvictionResult evict(World *world, Eviction eviction, Error *error) {
+    return drain_evict(((KubernetesWorld *)world)->client, eviction, error);
+}
+
+static bool needs_relist(const World *world) {
+    return !reader_suits_removals(((const KubernetesWorld *)world)->reader);
+}
+
+static bool relist(World *world, Error *error) {
+    Reader *reader = ((KubernetesWorld *)world)->reader;
+    reader_add_for_removals(reader);
+    return reader_finish(reader, error);
+}
+
+static bool take_lease(World *world, Store *store, Error *error) {
+    return election_take(&((KubernetesWorld *)world)->election, store, error);
+}
+
+static bool holds_lease(const World *world, Error *error) {
+    const LeaderElection *election = &((const KubernetesWorld *)world)->election;
+    if (election->is_lost)
+        *error = election->loss;
+    return !election->is_lost;
+}
+
+static void record_observation(World *world, int64_t run_id) {
+    reader_record(((KubernetesWorld *)world)->reader, run_id);
+}
+
+static void set_acting(World *world, bool is_acting) {
+    ((KubernetesWorld *)world)->election.checks_each_write = is_acting;
+}
+
+static void publish_pauses(World *world, Db *db) {
+    const KubernetesWorld *cluster = (KubernetesWorld *)world;
+    pause_map_update_if_stale(db, cluster->client, cluster->options.namespace);
+}
+
+static void end_pass(World *world, bool was_recorded) {
+    KubernetesWorld *cluster = (KubernetesWorld *)world;
+    if (was_recorded)
+        reader_resume_watches(cluster->reader);
+    reader_close(cluster->reader);
+    cluster->reader = NULL;
+}
+
+bool kubernetes_world_open(KubernetesWorld *cluster, Provider *provider, KubernetesOptions options,
+                           Error *error) {
+    *cluster = (KubernetesWorld){{
+                                     options.platform->clock,
+                                     options.platform->random,
+                                     provider,
+                                     .identify = identify,
+                                     .observe = observe,
+                                     .mark_node = mark_node,
+                                     .list_pods = list_pods,
+                                     .evict = evict,
+                                     .needs_relist = needs_relist,
+                                     .relist = relist,
+                                     .take_lease = take_lease,
+                                     .holds_lease = holds_lease,
+                                     .record_observation = record_observation,
+                                     .set_acting = set_acting,
+                                     .publish_pauses = publish_pauses,
+                                     .end_pass = end_pass,
+                                 },
+                                 options};
+    if (!kubeconfig_load(options.kubeconfig, options.context, &cluster->arena, &cluster->access,
+                         error))
+        return false;
+    cluster->client =
+        kube_open(options.platform, &cluster->access, options.limits, options.is_dry, error);
+    if (!cluster->client)
+        return false;
+    cluster->election = (LeaderElection){options.lease,
+                                         cluster->client,
+                                         {options.namespace, options.lease->name},
+                                         options.interval_seconds,
+                                         options.is_in_loop};
+    election_guard_writes(&cluster->election);
+    return provider->connect(provider, cluster->client, error);
+}
+
+void kubernetes_world_close(KubernetesWorld *cluster) {
+    election_close(&cluster->election);
+    watch_set_clear(&cluster->watches);
+    cluster->world.provider->close(cluster->world.provider);
+    kube_close(cluster->client);
+    arena_free(&cluster->arena);
+}

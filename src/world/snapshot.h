@@ -1,0 +1,12 @@
+/* The world of --from: files that kubectl or gcloud printed. Nothing in it can be changed. */
+#pragma once
+
+#include "world/world.h"
+
+typedef struct {
+    World world;
+    Texts paths;
+} SnapshotWorld;
+
+/* Checks that the files can be read. The provider and the paths are borrowed. */
+bool snapshot_world_open(SnapshotWorld *snapshots, Provider *provider, Texts paths, Error *error);
