@@ -2,7 +2,7 @@
 -- out, such as a cooldown, is in `timers`.
 
 CREATE VIEW wait_kinds (wait, awaited, fallback, remedy) AS
--- The table in docs/safety.md lists the same.
+-- The table in docs/guide/safety.md lists the same.
 VALUES ('provision', 'a ready node for a place in the target',
         'the group is backed off, the place is given up, and other groups get the pods',
         'find out why the group''s instances do not join, or raise --max-node-provision-time'),

@@ -6,7 +6,7 @@
 -- `hourly_cost` is what the step that was asked or seen adds to the cost of an hour, at the price
 -- of the time. `create-group` and `delete-group` are steps of 0, and have none.
 --
--- Parameters: :since, :until, :group. See docs/reports.md.
+-- Parameters: :since, :until, :group. See docs/guide/audit.md.
 
 .bail on
 .headers on

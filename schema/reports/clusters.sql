@@ -6,7 +6,7 @@
 -- counts the groups that still bear OpenShift's capacity annotations. The rest count what happened
 -- in the period, and no dry run's plan.
 --
--- Parameters: :since, :until. See docs/reports.md.
+-- Parameters: :since, :until. See docs/guide/audit.md.
 
 .bail on
 .headers on

@@ -6,7 +6,7 @@
 --   gap             The wait from one pass to the next was unusually long. Where there are live
 --                   passes, only those count. The time since the last is no gap.
 --
--- Parameters: :since, :until, :group (of bounds and commands), :gap_minutes. See docs/reports.md.
+-- Parameters: :since, :until, :group (of bounds and commands), :gap_minutes. See docs/guide/audit.md.
 
 .bail on
 .headers on
@@ -34,7 +34,7 @@ SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
 FROM pass_log JOIN run_log USING (run_id)
 WHERE mode = (SELECT max(mode) FROM pass_log JOIN run_log USING (run_id)) ORDER BY run_id;
 
--- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/reports.md has
+-- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/guide/audit.md has
 -- the rule, which src/report/period.c follows too.
 CREATE TEMP TABLE stints AS
 SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (

@@ -6,7 +6,7 @@
 --   invalid          One of the two cannot be read.
 -- `write_instead` is OpenShift's value in upstream's dialect, as `kubectl annotate` takes it.
 --
--- Parameters: :until, :group. See docs/reports.md.
+-- Parameters: :until, :group. See docs/guide/audit.md.
 
 .bail on
 .headers on

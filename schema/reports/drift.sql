@@ -6,7 +6,7 @@
 -- nodes are smaller than declared: a few percent of memory is usual, since the kernel keeps some.
 -- A group that has never had a good node has no row.
 --
--- Parameters: :until, :group. See docs/reports.md.
+-- Parameters: :until, :group. See docs/guide/audit.md.
 
 .bail on
 .headers on

@@ -5,7 +5,7 @@
 -- `abandoned_changes` are Plimsoll's own decisions. `backoffs` counts the failures that began or
 -- renewed one, and `backoff_minutes` the time in which the group could therefore not grow.
 --
--- Parameters: :since, :until, :group, :flap_minutes (30). See docs/reports.md.
+-- Parameters: :since, :until, :group, :flap_minutes (30). See docs/guide/audit.md.
 
 .bail on
 .headers on

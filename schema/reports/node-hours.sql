@@ -6,7 +6,7 @@
 -- leaves out `unpriced_node_hours`. `idle_cost` is the part of it that was idle in all of CPU,
 -- memory and GPUs.
 --
--- Parameters: :since, :until, :group, :gap_minutes. See docs/reports.md.
+-- Parameters: :since, :until, :group, :gap_minutes. See docs/guide/audit.md.
 
 .bail on
 .headers on
@@ -42,7 +42,7 @@ INSERT INTO waits (run_id, at, wait)
 SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
 FROM pass_log JOIN run_log USING (run_id) ORDER BY run_id;
 
--- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/reports.md has
+-- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/guide/audit.md has
 -- the rule, which src/report/period.c follows too.
 CREATE TEMP TABLE stints AS
 SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (

@@ -5,7 +5,7 @@
 -- the period: `waiting`, `scheduled`, or `gone` without ever having had a node. The verdict is the
 -- one that held through the most runs; `plimsoll why pod` has the others.
 --
--- Parameters: :since, :until, :group (one that the verdict names), :limit (20). See docs/reports.md.
+-- Parameters: :since, :until, :group (one that the verdict names), :limit (20). See docs/guide/audit.md.
 
 .bail on
 .headers on

@@ -1,5 +1,6 @@
 /* It stops at the first doubt and never takes up again, since nothing tells where an echo ends: a
- * quoted document has quotes of its own. docs/secrets.md states the rule, and changes with it. */
+ * quoted document has quotes of its own. docs/guide/safety.md states the rule, and changes with it.
+ */
 #include "http/excerpt.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8

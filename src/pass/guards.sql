@@ -23,7 +23,7 @@ missing (kinds) AS (
     UNION ALL
     SELECT 'PersistentVolumeClaims' WHERE 'claim' NOT IN present
         AND EXISTS (SELECT 1 FROM pods WHERE spec ->> 'claims' IS NOT NULL))
-SELECT format('the snapshot has no %s, which is unlikely; see docs/snapshots.md', kinds) AS warning
+SELECT format('the snapshot has no %s, which is unlikely; see docs/guide/start.md', kinds) AS warning
 FROM missing;
 
 -- name: group_warnings

@@ -1,6 +1,6 @@
 /* Where nodes come from. A provider reads its own objects into the roles 'group', 'subgroup',
  * 'machine' and 'infrastructure-template', and changes the size of a group. Nothing outside this
- * folder knows more about it; docs/architecture.md lists what each role's documents hold.
+ * folder knows more about it; docs/internals/architecture.md lists what each role's documents hold.
  *
  * To add a provider, write a folder that defines a ProviderType, and add a row to providers.def. */
 #pragma once

@@ -1,8 +1,8 @@
 /* The stretch of history that a report is about, and the time that each of its passes stands for.
  *
  * What a pass saw holds until the next pass. If the wait for that one is a gap, it holds only for
- * the usual wait, and nothing is drawn or counted for the rest. docs/reports.md has the rule, which
- * the SQL reports follow too. */
+ * the usual wait, and nothing is drawn or counted for the rest. docs/guide/audit.md has the rule,
+ * which the SQL reports follow too. */
 #pragma once
 
 #include "store/db.h"

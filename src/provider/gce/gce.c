@@ -107,7 +107,7 @@ static bool check_access(Provider *provider, Diagnosis *diagnosis) {
     if (!diagnosis->is_dry)
         diagnosis_report(diagnosis, "permissions", CHECK_UNCHECKED, subject,
                          "reads are tried below, but a write cannot be tried without making it",
-                         "check that the account may make the calls that docs/gce.md lists");
+                         "check that the account may make the calls that docs/guide/gce.md lists");
     return true;
 }
 

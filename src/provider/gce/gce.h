@@ -1,4 +1,4 @@
-/* Zonal managed instance groups of Google Compute Engine. docs/gce.md is the manual.
+/* Zonal managed instance groups of Google Compute Engine. docs/guide/gce.md is the manual.
  *
  *   gce.c                   is its row in the table of providers
  *   observe.c, snapshot.c   fill an inventory, from the API or from what gcloud printed

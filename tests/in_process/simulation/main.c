@@ -1,4 +1,5 @@
-/* Runs Plimsoll against a simulated cluster, a process for each seed. See docs/simulation.md. */
+/* Runs Plimsoll against a simulated cluster, a process for each seed. See
+ * docs/internals/testing.md. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-"""The short form of the seeded simulation. See docs/simulation.md."""
+"""The short form of the seeded simulation. See docs/internals/testing.md."""
 import re
 import subprocess
 from pathlib import Path

@@ -97,5 +97,5 @@ def test_the_parts_that_reports_repeat_are_the_same_in_all():
 
 
 def test_the_manual_lists_every_report():
-    listed = re.findall(r"^\|\[`([\w-]+)\.sql`\]", (ROOT / "docs" / "reports.md").read_text(), re.M)
+    listed = re.findall(r"^\|\[`([\w-]+)\.sql`\]", (ROOT / "docs/guide/audit.md").read_text(), re.M)
     assert sorted(listed) == sorted(REPORTS)

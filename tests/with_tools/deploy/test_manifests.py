@@ -11,7 +11,7 @@ from support.program import RELEASE, ROOT
 
 
 def documented_grants(*columns):
-    section = (ROOT / "docs" / "connecting.md").read_text().partition("## Permissions")[2]
+    section = (ROOT / "docs/guide/deploy.md").read_text().partition("## Permissions")[2]
     head, _, *rows = [line.split("|")[1:-1] for line in
                       re.search(r"(^\|.*\n)+", section, re.MULTILINE)[0].splitlines()]
     found = set()

@@ -70,6 +70,6 @@ def test_rules_and_manual_agree_with_the_table_of_metrics():
             for name in re.findall(r"(?:plimsoll|cluster_autoscaler)_\w+", rule["expr"])}
     used.remove("plimsoll_admission_ready")  # The webhook serves it, on its own port.
     assert used <= {prefixes[owner] + name for owner, name in table}
-    manual = (ROOT / "docs" / "monitoring.md").read_text()
+    manual = (ROOT / "docs/guide/monitor.md").read_text()
     assert [name for name in [*(name for _, name in table), *STORIES]
             if f"`{name}`" not in manual] == []
