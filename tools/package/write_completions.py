@@ -10,12 +10,7 @@ from package.help_text import Command, Flag, read_commands
 
 # Flags with no command are this one's.
 IMPLIED_COMMAND = "run"
-CHOICES = {
-    "cloud-provider": "clusterapi openshift gce",
-    "expander": "random most-pods least-nodes least-waste priority price",
-    "logging-format": "text json",
-    "output": "table json csv",
-}
+CHOICES = {"logging-format": "text json"}
 PATHS = ("FILE", "FOLDER")
 
 BASH = """\
@@ -87,6 +82,12 @@ def first_sentence(text: str) -> str:
     return re.split(r"\.(?: |$)", text)[0]
 
 
+def choices(flag: Flag) -> str:
+    """The values that the flag takes, if its help lists them as in "Format: a, b or c."."""
+    listed = re.search(r": ((?:[\w-]+, )+[\w-]+ or [\w-]+)\.", flag.help)
+    return re.sub(", | or ", " ", listed[1]) if listed else CHOICES.get(flag.name, "")
+
+
 def first_argument(command: Command) -> str:
     """FILE, or the words that it may be, or nothing if only the database knows."""
     first = command.arguments.partition(" ")[0]
@@ -96,8 +97,8 @@ def first_argument(command: Command) -> str:
 def for_bash(commands: list[Command]) -> str:
     by_action: dict[str, set[str]] = {}
     for flag in (flag for command in commands for flag in command.flags if flag.value):
-        action = (f'mapfile -t COMPREPLY < <(compgen -W {quote(CHOICES[flag.name])} -- "$word"); '
-                  if flag.name in CHOICES else "compopt -o default; " * (flag.value in PATHS))
+        action = (f'mapfile -t COMPREPLY < <(compgen -W {quote(choices(flag))} -- "$word"); '
+                  if choices(flag) else "compopt -o default; " * (flag.value in PATHS))
         by_action.setdefault(action, set()).update(flag.spellings)
     return BASH.format(
         implied=IMPLIED_COMMAND, names=quote(" ".join(command.name for command in commands)),
@@ -114,7 +115,7 @@ def zsh_specs(flag: Flag) -> list[str]:
     about = re.sub(r"[][\\:]", r"\\\g<0>", first_sentence(flag.help))
     if not flag.value:
         return [f"{spelling}[{about}]" for spelling in flag.spellings]
-    action = (f"({CHOICES[flag.name]})" if flag.name in CHOICES
+    action = (f"({choices(flag)})" if choices(flag)
               else "_files" if flag.value in PATHS else " ")
     value = flag.value.replace(":", r"\:")
     return [f"{repeats}{spelling}{'=' if spelling[1] == '-' else '+'}[{about}]:{value}:{action}"
@@ -145,7 +146,7 @@ def for_fish(commands: list[Command]) -> str:
         for flag in command.flags:
             takers.setdefault(flag, []).append(command.name)
     for flag, names in takers.items():
-        value = (["-x", "-a", CHOICES[flag.name]] if flag.name in CHOICES
+        value = (["-x", "-a", choices(flag)] if choices(flag)
                  else ["-r", "-F"] if flag.value in PATHS else ["-x"] if flag.value else [])
         lines.append(["-n", f"__plimsoll_command_is {' '.join(names)}", "-l", flag.name,
                       *(["-s", flag.letter] if flag.letter else []), *value,
