@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from package.help_text import (Command, Flag, SharedFlags, common_flags, flags_to_describe,
                                output_of, read_commands)
-from schema_reference import Entries, public_views, roles, topics
+from schema_reference import Entries, Meanings, public_views, roles, topics
+from schema_reference import rows as dictionary
 
 ROOT = Path(__file__).resolve().parents[1]
 REASONS = [ROOT / "src" / folder / "reasons.def" for folder in ("model", "rightsize")]
@@ -90,49 +91,73 @@ def reasons() -> list[Reason]:
     return found
 
 
-def reasons_section() -> str:
-    return "\n".join([
-        "## Reasons\n\nEach code is listed once, though it may also occur in another context.\n",
-        *(f"### {title}\n\n" + table(["Code", "Meaning", "What would change it"], [
+def reason_tables() -> str:
+    return "\n".join(
+        f"### {title}\n\n" + table(["Code", "Meaning", "What would change it"], [
             (f"`{row.code}`", markdown(row.meaning), markdown(row.remedy)) for row in rows])
-          for title, rows in groupby(reasons(), lambda row: row.section))])
+        for title, rows in groupby(reasons(), lambda row: row.section))
 
 
-def entries_section(heading: str, entries: Entries, part: str) -> str:
-    return "\n".join([heading, *(
-        f"### {name}\n\n{markdown(summary)}\n\n"
-        + table([part, "Meaning"], [(f"`{key}`", markdown(text)) for key, text in meanings])
-        for name, (summary, meanings) in sorted(entries.items()))])
+def glossary(heading: str, meanings: Meanings) -> str:
+    return table([heading, "Meaning"], [(f"`{name}`", markdown(text)) for name, text in meanings])
+
+
+def entry_tables(entries: Entries, heading: str) -> str:
+    return "\n".join(f"### {name}\n\n{markdown(summary)}\n\n{glossary(heading, meanings)}"
+                     for name, (summary, meanings) in sorted(entries.items()))
 
 
 DATABASE_PAGE = """\
 # The database
 
-[Views](#views) and [reason codes](#reasons) keep their names and meanings in later versions, and
+[Views](#views), [decision kinds](#decision-kinds), [verdicts](#verdicts), [reasons](#reasons) and
+[facts](#facts) keep their names and meanings in later versions.
 [Audit](../guide/audit.md#query-with-sql) says how to query them. [Topics](#topics) and
 [roles](#roles) describe the rows behind the views.
-"""
 
-TOPICS_HEADING = """\
+## Views
+
+{views}
+## Decision kinds
+
+{decision_kinds}
+## Verdicts
+
+{verdicts}
+## Reasons
+
+Each code is listed once, though it may also occur in another context.
+
+{reasons}
+## Facts
+
+A cause is a reason and a list of facts. Each fact has a code and some of these fields. The view
+`fact_kinds` lists every code, with the sentence that is made from its fields.
+
+{fact_fields}
 ## Topics
 
 A row of `finding_log` is something that a pass concluded about an object. Its topic says which keys
 its JSON has.
-"""
 
-ROLES_HEADING = """\
+{topics}
 ## Roles
 
 An observed object's role is what it is to the planner, whatever its API kind.
-"""
+
+{roles}"""
 
 
 def database_page() -> str:
-    return "\n".join([
-        NOTICE.format("schema/*.sql or the .def files under src/") + DATABASE_PAGE,
-        entries_section("## Views\n", public_views(), "Column"), reasons_section(),
-        entries_section(TOPICS_HEADING, topics(), "Key"), ROLES_HEADING,
-        table(["Role", "Is"], [(f"`{role}`", markdown(text)) for role, text in roles()])])
+    return NOTICE.format("schema/*.sql or the .def files under src/") + DATABASE_PAGE.format(
+        views=entry_tables(public_views(), "Column"),
+        decision_kinds=glossary("Kind", dictionary("SELECT kind, meaning FROM decision_kinds")),
+        verdicts="\n".join(glossary(f"On a {role}", dictionary(
+            "SELECT verdict, meaning FROM verdict_kinds WHERE role = ?", role))
+            for role in ("pod", "node")),
+        reasons=reason_tables(),
+        fact_fields=glossary("Field", dictionary("SELECT field, meaning FROM fact_fields")),
+        topics=entry_tables(topics(), "Key"), roles=glossary("Role", roles()))
 
 
 class UpstreamRow(NamedTuple):
