@@ -48,11 +48,10 @@ def copy_of_demo(demo, tmp_path):
 
 @pytest.fixture
 def audited(plimsoll):
-    """A database with a choice among groups in it, and then a node that a pod keeps."""
-    for case in "expander-least-waste", "down-bare-pod":
+    """A database with a scale-up, then a pod that fits no group, then a node that a pod keeps."""
+    for hour, case in enumerate(["expander-least-waste", "up-pod-too-large", "down-bare-pod"], 2):
         plimsoll.run("reconcile", f"--from={ROOT / 'tests/offline/cases' / case / 'cluster.json'}",
-                     "--now=2027-03-02T03:00:00Z" if case.startswith("expander")
-                     else "--now=2027-03-02T04:00:00Z")
+                     f"--now=2027-03-02T{hour:02}:00:00Z")
     return plimsoll
 
 
