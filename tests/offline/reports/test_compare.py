@@ -516,6 +516,6 @@ def test_the_manual_explains_every_class_and_reason():
     view = (ROOT / "schema" / "95-shadow.sql").read_text().partition("CREATE VIEW comparisons")[2]
     codes = set(re.findall(r"'([a-z]+(?:-[a-z]+)+|same|unclear|gap|tie|split|packing|brief)'",
                            view))
-    known = (ROOT / "docs/guide/migrate.md").read_text() + (ROOT / "docs/reference/database.md").read_text()
-    kinds_and_topics = {"scale-up", "scale-down", "dry-idle", "outside-change"}
-    assert {code for code in codes if f"`{code}`" not in known} == kinds_and_topics
+    known = "".join((ROOT / "docs" / page).read_text()
+                    for page in ("guide/migrate.md", "reference/database.md"))
+    assert {code for code in codes if f"`{code}`" not in known} == {"dry-idle", "outside-change"}
