@@ -58,15 +58,15 @@ void journal_setback(Actor *actor, int64_t decision_id, const char *action, cons
                cause_facts_to_text(actor->arena, cause), NULL);
 }
 
-static bool note(void *context, int64_t decision_id, const char *action, const char *subject,
-                 const char *detail) {
+static bool append_action(void *context, int64_t decision_id, const char *action,
+                          const char *subject, const char *detail) {
     Actor *actor = context;
     journal_action(actor, decision_id, action, subject, detail);
     return !actor->is_stopped;
 }
 
 ActionLog journal_action_log(Actor *actor, int64_t decision_id) {
-    return (ActionLog){note, actor, decision_id};
+    return (ActionLog){append_action, actor, decision_id};
 }
 
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance) {

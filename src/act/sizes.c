@@ -32,7 +32,6 @@ void act_settle(Db *db, const Run *run) {
  * backed off like one that cannot grow. */
 static Outcome send(Actor *actor, const Decision *decision, const Order *order, Outcome before) {
     Provider *provider = actor->world->provider;
-
     if (journal_is_paused(actor, decision->group, decision_takes_away(decision) ? -1 : 1))
         return (Outcome){OUTCOME_ABANDONED, REASON_PAUSED,
                          "an operator paused it after the plan was made"};

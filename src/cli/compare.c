@@ -33,7 +33,8 @@ typedef struct {
     json_t *rows, *tally;
     Texts columns;
     int64_t totals[AGREEMENT_COUNT];
-    int64_t unsigned_changes; /* that would be judged, if the peer were known to have made them */
+    int64_t
+        unattributed_changes; /* that would be judged, if the peer were known to have made them */
     bool has_seen_peer;
 } Comparison;
 
@@ -45,7 +46,7 @@ static size_t rank_of(const json_t *row) {
     return rank;
 }
 
-static bool is_unsigned(const json_t *row) {
+static bool has_unknown_writer(const json_t *row) {
     return text_equal(json_text_at(row, "writer"), "unknown");
 }
 
@@ -77,8 +78,8 @@ static void summarize(Comparison *comparison) {
             if (rank_of(row) != rank)
                 continue;
             count_row(lines, row);
-            comparison->totals[is_unsigned(row) ? UNJUDGED : agreement]++;
-            comparison->unsigned_changes += is_unsigned(row);
+            comparison->totals[has_unknown_writer(row) ? UNJUDGED : agreement]++;
+            comparison->unattributed_changes += has_unknown_writer(row);
             comparison->has_seen_peer |= text_equal(json_text_at(row, "writer"), "peer");
         }
         for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at))
@@ -147,10 +148,10 @@ static void print_summary(Arena *arena, const Comparison *comparison) {
     output_line("Plimsoll and the peer: %" PRId64 " the same, %" PRId64 " different, %" PRId64
                 " not judged.",
                 totals[AGREES], totals[DIFFERS], totals[UNJUDGED]);
-    if (comparison->unsigned_changes)
+    if (comparison->unattributed_changes)
         output_line("Of the last, %" PRId64 " had no known writer. The peer's Events would tell: "
                     "check --namespace, and that they may be listed or are in the snapshots.",
-                    comparison->unsigned_changes);
+                    comparison->unattributed_changes);
     else if (!comparison->has_seen_peer)
         output_line("The peer was not seen to change anything. Check that it runs.");
     putchar('\n');

@@ -80,7 +80,7 @@ static void name_commands_with_stray_flag(Flags *flags, Error *error) {
 
 static bool refuse_command(const char *typed, Error *error) {
     Arena scratch = {0};
-    Nearest nearest = {&scratch, typed, .favours_slips = true};
+    Nearest nearest = {&scratch, typed, .favours_typos = true};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
         nearest_offer(&nearest, COMMANDS[i].name);
     error_set(error, ERROR_INPUT,
@@ -148,15 +148,16 @@ static bool dispatch(int count, char **words, Error *error) {
 }
 
 /* A handler and not SIG_IGN, which a credential plugin would inherit. */
-static void carry_on(int signal_number) {
+static void ignore_signal(int signal_number) {
     (void)signal_number;
 }
 
 int main(int argc, char **argv) {
-    /* A closed socket or a file size limit should be an error that is reported, not a death. */
-    const struct sigaction harmless = {.sa_handler = carry_on};
-    sigaction(SIGPIPE, &harmless, NULL);
-    sigaction(SIGXFSZ, &harmless, NULL);
+    /* A closed socket or a file size limit should be an error that is reported, and not kill the
+     * process. */
+    const struct sigaction action = {.sa_handler = ignore_signal};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
     memory_setup();
     json_setup();
     flags_choose_log_format(argc - 1, argv + 1);

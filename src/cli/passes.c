@@ -17,7 +17,7 @@ bool passes_check_flags(Flags *flags, Error *error) {
     return true;
 }
 
-/* The pass has done its work, so trouble here does not fail it. */
+/* The pass has done its work, so an error here does not fail it. */
 static void prune_if_due(Db *db, const Clock *clock) {
     Error error;
     if (prune_is_due(db) &&
@@ -25,7 +25,7 @@ static void prune_if_due(Db *db, const Clock *clock) {
         log_warning("could not prune: %s", error.message);
 }
 
-bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, int64_t *run_id,
+bool passes_run(Flags *flags, Source *source, Store *store, PassReporter *report, int64_t *run_id,
                 Error *error) {
     Arena scratch = {0};
     json_put(flags->config, "provider", source->provider->settings);
@@ -34,9 +34,9 @@ bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, in
                        run_id, error);
     arena_free(&scratch);
     if (*run_id && !flags->quiet)
-        tell(flags, store->db, *run_id);
+        report(flags, store->db, *run_id);
     ok = ok && db_check(store->db, error);
-    if (stop_is_due()) /* The next pass makes up for both. */
+    if (stop_is_due()) /* The next pass publishes and prunes. */
         return ok;
     KubeClient *writer = source->cluster.election.is_lost ? NULL : source->cluster.client;
     telemetry_publish(&flags->pass.telemetry,

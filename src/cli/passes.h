@@ -6,11 +6,11 @@
 
 bool passes_check_flags(Flags *flags, Error *error);
 
-/* Tells the user of a pass that was committed. */
-typedef void PassTeller(const Flags *flags, Db *db, int64_t run_id);
+/* Prints or logs a pass that was committed. */
+typedef void PassReporter(const Flags *flags, Db *db, int64_t run_id);
 
-/* Like pass_run. It then tells of the pass unless --quiet, publishes it, and prunes if due. */
-bool passes_run(Flags *flags, Source *source, Store *store, PassTeller *tell, int64_t *run_id,
+/* Like pass_run. It then reports the pass unless --quiet, publishes it, and prunes if due. */
+bool passes_run(Flags *flags, Source *source, Store *store, PassReporter *report, int64_t *run_id,
                 Error *error);
 
 /* Such as "scale-up GROUP from 1 to 3: done", for a row of SQL_DECISIONS_OF_PASS. */

@@ -1,4 +1,4 @@
-/* pause, resume and forget: an operator's word, which the next pass obeys. */
+/* pause, resume and forget: an operator's commands, which the next pass obeys. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -30,8 +30,8 @@ static bool names_cluster(const Flags *flags) {
 
 /* Says why this cannot be the file of the passes that are meant, or returns NULL. A file of
  * snapshots or dry runs at the default path is most likely left from a first try. */
-static const char *doubt_file(Flags *flags, const Store *store, const RunHistory *history,
-                              bool resumes) {
+static const char *why_not_passes_file(Flags *flags, const Store *store, const RunHistory *history,
+                                       bool resumes) {
     if (store->is_temporary)
         return arena_format(&flags->arena, "there is no database at %s", store->path);
     if (resumes && db_integer(store->db, SQL_HAS_A_PAUSE))
@@ -54,12 +54,12 @@ static bool open_for_pause(Flags *flags, Store *store, RunHistory *history, bool
     if (!path || !store_open_for_pause(store, path, error) ||
         !runs_read_history(store->db, &flags->arena, history, error))
         return false;
-    const char *doubt = doubt_file(flags, store, history, resumes);
-    if (!doubt)
+    const char *problem = why_not_passes_file(flags, store, history, resumes);
+    if (!problem)
         return resolve_group(flags, store, error);
     if (flags->group || !names_cluster(flags))
         return error_failed(
-            error, "nothing has changed: %s; name the passes' file with --db%s", doubt,
+            error, "nothing has changed: %s; name the passes' file with --db%s", problem,
             flags->group ? ", which --group needs" : ", or their cluster with --kubeconfig");
     *history = (RunHistory){0};
     store_close(store);
@@ -67,12 +67,13 @@ static bool open_for_pause(Flags *flags, Store *store, RunHistory *history, bool
 }
 
 static bool show_pauses(Flags *flags, const Store *store, const RunHistory *history,
-                        const char *news, const PauseResult *result, Error *error) {
+                        const char *headline, const PauseResult *result, Error *error) {
     Query *query = db_query(store->db, SQL_PAUSES_NOW, BIND_INTEGER(":now", result->time));
     json_t *rows = query_all_rows(query);
     bool ok = db_check(store->db, error);
     if (ok && !output_as_data(flags->output, rows, query_columns(query))) {
-        output_line("%s%s", news, result->is_published ? " The cluster's copy is up to date." : "");
+        output_line("%s%s", headline,
+                    result->is_published ? " The cluster's copy is up to date." : "");
         if (history->is_bound && !history->cluster_uid)
             output_line("%s has only read snapshots, so this reaches no cluster.", store->path);
         if (json_array_size(rows))
@@ -105,11 +106,11 @@ bool command_resume(Flags *flags, Error *error) {
     const PauseOptions options = options_of(flags);
     ok = ok && pauses_end(&store, &options, &result, error);
     int64_t ended = result.ended;
-    const char *news =
+    const char *headline =
         ended ? arena_format(&flags->arena, "Ended %" PRId64 " pause%s.", ended, text_plural(ended))
         : flags->group ? "That group has no pause of its own."
                        : "Nothing is paused.";
-    ok = ok && show_pauses(flags, &store, &history, news, &result, error);
+    ok = ok && show_pauses(flags, &store, &history, headline, &result, error);
     return commands_close(&store, error) && ok;
 }
 

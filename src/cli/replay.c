@@ -37,7 +37,8 @@ static bool choose_flags(void *context, const char *text, ReplayFlags *chosen, E
     flags_free(tried);
     bool ok = flags_restore(tried, stored, error) &&
               reopen_provider(tried, stored, chooser->given->given, error);
-    /* With what is no flag, such as clock_is_given, the same flags are the same document. */
+    /* Keep the keys that are not flags, such as clock_is_given, so that the same flags give the
+     * same document. */
     json_object_update_missing(tried->config, stored);
     *chosen = (ReplayFlags){&tried->pass.policy, json_canonical(&tried->arena, tried->config)};
     json_decref(stored);

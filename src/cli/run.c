@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/passes.h"
 #include "loop/loop.h"
-#include "loop/sizers.h"
+#include "loop/right_sizing.h"
 #include "sql.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     Store store;
 } Runner;
 
-/* Only news: a decision that this pass made or settled. */
+/* Only the decisions that this pass made or settled. */
 static void log_decisions(const Flags *flags, Db *db, int64_t run_id) {
     Arena scratch = {0};
     json_t *rows = db_rows(db, SQL_DECISIONS_OF_PASS, BIND_INTEGER(":run_id", run_id)), *row;
@@ -35,7 +35,7 @@ static bool run_pass(void *context, int64_t *run_id, Error *error) {
     return passes_run(runner->flags, &runner->source, &runner->store, log_decisions, run_id, error);
 }
 
-static bool serve_and_loop(Runner *runner, Sizers *sizers, Error *error) {
+static bool serve_and_loop(Runner *runner, RightSizingThreads *threads, Error *error) {
     Flags *flags = runner->flags;
     const char *path = runner->store.path;
     log_info("plimsoll " PLIMSOLL_VERSION " runs %s, with the database %s",
@@ -46,7 +46,7 @@ static bool serve_and_loop(Runner *runner, Sizers *sizers, Error *error) {
                            flags->wakes_for_pods,
                            run_pass,
                            runner};
-    bool ok = loop.monitor && sizers_start(sizers, path, error) && loop_run(&loop, error);
+    bool ok = loop.monitor && right_sizing_start(threads, path, error) && loop_run(&loop, error);
     monitor_stop(loop.monitor);
     if (ok)
         log_info("stopped");
@@ -63,13 +63,14 @@ bool command_run(Flags *flags, Error *error) {
     stop_on_signals();
 
     Runner runner = {flags, .store = {.lock = -1}};
-    Sizers sizers = {&sizing->policy, &sizing->collect, sizing->collect_seconds, &sizing->server};
-    bool ok = passes_check_flags(flags, error) &&
-              sizing_flags_settle(sizing, &flags->arena, error) &&
-              source_open(&runner.source, &SYSTEM_PLATFORM, &flags->pass, error) &&
-              sizers_open(&sizers, error) && commands_open_for_pass(flags, &runner.store, error) &&
-              serve_and_loop(&runner, &sizers, error);
-    sizers_close(&sizers);
+    RightSizingThreads threads = {&sizing->policy, &sizing->collect, sizing->collect_seconds,
+                                  &sizing->server};
+    bool ok =
+        passes_check_flags(flags, error) && sizing_flags_settle(sizing, &flags->arena, error) &&
+        source_open(&runner.source, &SYSTEM_PLATFORM, &flags->pass, error) &&
+        right_sizing_open(&threads, error) && commands_open_for_pass(flags, &runner.store, error) &&
+        serve_and_loop(&runner, &threads, error);
+    right_sizing_close(&threads);
     source_close(&runner.source);
     store_close(&runner.store);
     return ok;

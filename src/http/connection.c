@@ -87,7 +87,7 @@ static void *zeroed_for_curl(size_t count, size_t size) {
 
 /* Running out of memory must be fatal: an option that failed to be set would change the request. */
 static void start_curl(void) {
-    curl_global_init_mem(CURL_GLOBAL_DEFAULT, memory_take, free, memory_resize, copy_for_curl,
+    curl_global_init_mem(CURL_GLOBAL_DEFAULT, memory_alloc, free, memory_resize, copy_for_curl,
                          zeroed_for_curl);
 }
 

@@ -1,6 +1,6 @@
-/* It stops at the first doubt and never takes up again, since nothing tells where an echo ends: a
- * quoted document has quotes of its own. docs/guide/safety.md states the rule, and changes with it.
- */
+/* A message is cut at the first possible value and never resumed, since nothing tells where an echo
+ * ends: a quoted document has quotes of its own. docs/secrets.md states the rule, and changes with
+ * it. */
 #include "http/excerpt.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -12,7 +12,7 @@
 enum {
     LONGEST_EXCERPT = 500,
     LONGEST_CODE = 64,
-    TELLING_BYTES = 8, /* of a credential, whose echo may have been cut short */
+    CREDENTIAL_PREFIX_BYTES = 8, /* of a credential, whose echo may have been cut short */
 };
 
 /* A URL with a user in it may have a password too. */
@@ -34,8 +34,8 @@ enum {
     "|constraints/compute\\.[A-Za-z]+"                                                             \
     "|invalid_(?:request|client|grant|scope)"
 
-/* A server says who we are, and which parameter of ours is wrong. A cloud's error may have
- * another's login, or the value, in the same place. */
+/* A server says who we are, and which parameter of ours is wrong. A cloud's error may have someone
+ * else's login, or the value, in the same place. */
 #define REPLY_PHRASE "User \"[^\"\n]*\"|parameter " QUOTED_NAME
 
 /* What follows one of these is a secret, however plain it looks. */
@@ -97,7 +97,7 @@ typedef struct {
     size_t start, end; /* both 0 if nothing matches */
 } Match;
 
-/* It reads past what may be kept, lest a value that was cut in two should pass for a word. */
+/* It reads past what may be kept, so that a value that is cut in two is not taken for a word. */
 static Match find(Pattern pattern, const char *message) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, compile_patterns);
@@ -118,8 +118,9 @@ static const char *cut(Arena *arena, const char *message, size_t length) {
 
 const char *excerpt_of(Arena *arena, const char *message, const char *credential) {
     size_t length = find(START_OF_REPLY, message).end;
-    const char *echo =
-        credential ? memmem(message, length, credential, strnlen(credential, TELLING_BYTES)) : NULL;
+    const char *echo = credential ? memmem(message, length, credential,
+                                           strnlen(credential, CREDENTIAL_PREFIX_BYTES))
+                                  : NULL;
     return cut(arena, message, echo ? (size_t)(echo - message) : length);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     char address[NI_MAXHOST], port[NI_MAXSERV]; /* as bound */
 } Listener;
 
-/* Port 0 takes any that is free. A host that is not one of ours by its form is ERROR_INPUT. */
+/* Port 0 takes any that is free. A malformed host is ERROR_INPUT. */
 bool listener_open(Listener *listener, const char *host, uint16_t port, Error *error);
 void listener_close(Listener *listener);
 

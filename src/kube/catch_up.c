@@ -13,7 +13,7 @@ enum {
     NAMESPACE_WATCH_SECONDS = 1,
 };
 
-static KubeProgress give_up(KubeCatchUp *catch_up, const char *need_to_list) {
+static KubeProgress fall_back_to_list(KubeCatchUp *catch_up, const char *need_to_list) {
     catch_up->need_to_list = need_to_list;
     return KUBE_FAILED;
 }
@@ -56,15 +56,15 @@ static KubeProgress read_version(KubeCatchUp *catch_up, Error *error) {
     int64_t newest = 0;
     const ObjectSink sink = {&newest, skip_object, note_version, no_fields};
     if (!decode_bytes(buffer_text(body), body->length, &sink, error) || !newest)
-        return give_up(catch_up, "doubt");
+        return fall_back_to_list(catch_up, "doubt");
     if (catch_up->stage == CATCH_UP_CHECKING)
-        return newest >= catch_up->version ? KUBE_DONE : give_up(catch_up, "rewound");
+        return newest >= catch_up->version ? KUBE_DONE : fall_back_to_list(catch_up, "rewound");
     catch_up->goal = newest;
     if (newest >= catch_up->version)
         return newest > catch_up->version ? watch(catch_up, error) : KUBE_DONE;
 
-    /* A list bears the version of all the storage, and a cache may stay at its kind's last change.
-     * But this is also how storage looks that has been restored from a backup. */
+    /* A list has the version of all the storage, and a cache may stay at its kind's last change.
+     * But this is also how storage looks after it is restored from a backup. */
     catch_up->stage = CATCH_UP_CHECKING;
     return ask(catch_up, "limit=1", error);
 }
@@ -72,13 +72,13 @@ static KubeProgress read_version(KubeCatchUp *catch_up, Error *error) {
 static KubeProgress apply_event(KubeCatchUp *catch_up, Event event, Error *error) {
     const KubeFeed *feed = catch_up->feed;
     if (event.type == EVENT_ERROR)
-        return give_up(catch_up,
-                       json_integer_at(event.object, "code") == HTTP_GONE ? "expired" : "doubt");
+        return fall_back_to_list(
+            catch_up, json_integer_at(event.object, "code") == HTTP_GONE ? "expired" : "doubt");
     int64_t version = kube_version_of(event.object);
     if (event.type != EVENT_BOOKMARK &&
         (version <= catch_up->version ||
          !feed->on_change(feed->context, event.object, event.type == EVENT_DELETION, error)))
-        return give_up(catch_up, "doubt");
+        return fall_back_to_list(catch_up, "doubt");
     catch_up->version = MAX(catch_up->version, version);
     return catch_up->version >= catch_up->goal ? KUBE_DONE : KUBE_WAITING;
 }
@@ -89,7 +89,7 @@ static KubeProgress apply_events(KubeCatchUp *catch_up, Error *error) {
     KubeProgress progress = KUBE_WAITING;
     for (Event event; progress == KUBE_WAITING; json_decref(event.object)) {
         if (!events_take(&rest, catch_up->feed->fields, &event, error))
-            return give_up(catch_up, "doubt");
+            return fall_back_to_list(catch_up, "doubt");
         if (event.type == EVENT_INCOMPLETE)
             break;
         progress = apply_event(catch_up, event, error);
@@ -106,9 +106,9 @@ static KubeProgress follow_watch(KubeCatchUp *catch_up, Error *error) {
         return progress;
     if (catch_up->version > catch_up->watched_from && !catch_up->feed->target.namespace)
         return watch(catch_up, error);
-    return give_up(catch_up, response->status == HTTP_GONE        ? "expired"
-                             : response->status == HTTP_FORBIDDEN ? "watch-forbidden"
-                                                                  : "doubt");
+    return fall_back_to_list(catch_up, response->status == HTTP_GONE        ? "expired"
+                                       : response->status == HTTP_FORBIDDEN ? "watch-forbidden"
+                                                                            : "doubt");
 }
 
 /* While a server fills its cache it refuses a probe, and still serves a plain list from storage. */
@@ -127,7 +127,7 @@ KubeProgress kube_catch_up_step(KubeCatchUp *catch_up, Error *error) {
         return follow_watch(catch_up, error);
     KubeProgress progress = kube_poll(&catch_up->exchange, error);
     if (progress == KUBE_FAILED && cache_is_unready(&catch_up->exchange.response))
-        return give_up(catch_up, "doubt");
+        return fall_back_to_list(catch_up, "doubt");
     return progress == KUBE_DONE ? read_version(catch_up, error) : progress;
 }
 

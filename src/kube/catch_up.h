@@ -1,8 +1,8 @@
 /* Brings a kind up to date from a known resourceVersion, without listing it.
  *
  * A list that matches nothing, from the server's cache, gives the newest version: the goal. A watch
- * then runs until an event or a bookmark reaches it. Nothing less is proof. A stream can end
- * cleanly half way, and a version from the future gets a 200 and silence. */
+ * then runs until an event or a bookmark reaches it. Only that proves that no change was missed: a
+ * stream can end cleanly half way, and a version from the future gets a 200 and silence. */
 #pragma once
 
 #include "kube/feed.h"

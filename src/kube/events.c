@@ -16,34 +16,34 @@ enum {
 typedef struct {
     const Field *fields;
     json_t *object;
-} Catch;
+} EventReader;
 
 static const Field *fields_for(void *context, const json_t *object, const json_t *list) {
-    return ((Catch *)context)->fields;
+    return ((EventReader *)context)->fields;
 }
 
 /* The Status in an error has none of the fields of the kind that is watched. */
 static const Field *fields_once_typed(void *context, const json_t *event, const json_t *list) {
     const char *type = json_text_at(event, "type");
-    return !type || text_equal(type, "ERROR") ? NULL : ((Catch *)context)->fields;
+    return !type || text_equal(type, "ERROR") ? NULL : ((EventReader *)context)->fields;
 }
 
 static bool on_object(void *context, json_t *object, const json_t *list, Error *error) {
-    Catch *caught = context;
-    if (caught->object)
+    EventReader *reader = context;
+    if (reader->object)
         return error_failed(error, "a line holds more than one event");
-    caught->object = json_incref(object);
+    reader->object = json_incref(object);
     return true;
 }
 
 static json_t *read_object(Bytes bytes, const Field *fields, bool is_event, Error *error) {
-    Catch caught = {fields};
-    const ObjectSink sink = {&caught, on_object,
+    EventReader reader = {fields};
+    const ObjectSink sink = {&reader, on_object,
                              .fields_for = is_event ? fields_once_typed : fields_for};
     if (decode_bytes(bytes.start, bytes.length, &sink, error) &&
-        (caught.object || error_failed(error, "an event is empty")))
-        return caught.object;
-    json_decref(caught.object);
+        (reader.object || error_failed(error, "an event is empty")))
+        return reader.object;
+    json_decref(reader.object);
     return NULL;
 }
 

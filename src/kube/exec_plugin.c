@@ -38,7 +38,7 @@ static void add_unless_set(Arena *arena, Texts *environment, const char *variabl
     LIST_PUSH(arena, *environment, variable);
 }
 
-static int spawn(const ExecPlugin *plugin, int output, int remarks, pid_t *child) {
+static int spawn(const ExecPlugin *plugin, int output, int stderr_file, pid_t *child) {
     Arena scratch = {0};
     Texts arguments = {0}, environment = {0};
     LIST_PUSH(&scratch, arguments, plugin->command);
@@ -58,8 +58,8 @@ static int spawn(const ExecPlugin *plugin, int output, int remarks, pid_t *child
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (remarks >= 0)
-        posix_spawn_file_actions_adddup2(&actions, remarks, STDERR_FILENO);
+    if (stderr_file >= 0)
+        posix_spawn_file_actions_adddup2(&actions, stderr_file, STDERR_FILENO);
     int failure = posix_spawnp(child, plugin->command, &actions, NULL, (char **)arguments.items,
                                (char **)environment.items);
     posix_spawn_file_actions_destroy(&actions);
@@ -95,13 +95,13 @@ static bool await_exit(pid_t child, int64_t deadline_ms, int *status, Error *err
 }
 
 /* Logs what the plugin wrote on standard error, which would otherwise break a log of JSON. */
-static void relay_remarks(const ExecPlugin *plugin, int remarks) {
+static void relay_stderr(const ExecPlugin *plugin, int stderr_file) {
     Arena scratch = {0};
     char *text = arena_alloc(&scratch, MAX_RELAYED_BYTES + 1, 1);
-    if (pread(remarks, text, MAX_RELAYED_BYTES, 0) > 0)
+    if (pread(stderr_file, text, MAX_RELAYED_BYTES, 0) > 0)
         log_warning("exec plugin %s: %s", plugin->command, text_trim(&scratch, text));
     arena_free(&scratch);
-    close(remarks);
+    close(stderr_file);
 }
 
 static bool capture(const ExecPlugin *plugin, Buffer *output, Error *error) {
@@ -109,15 +109,15 @@ static bool capture(const ExecPlugin *plugin, Buffer *output, Error *error) {
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_failed(error, "could not make a pipe: %s", strerror(errno));
     pid_t child;
-    int remarks = log_is_json() ? memfd_create("remarks", MFD_CLOEXEC) : -1;
-    int failure = spawn(plugin, ends[1], remarks, &child);
+    int stderr_file = log_is_json() ? memfd_create("stderr_file", MFD_CLOEXEC) : -1;
+    int failure = spawn(plugin, ends[1], stderr_file, &child);
     close(ends[1]);
     int64_t deadline_ms = clock_steady_ms(&SYSTEM_CLOCK) + INT64_C(1000) * TIMEOUT_SECONDS;
     bool finished = !failure && read_output(ends[0], deadline_ms, output, error) &&
                     await_exit(child, deadline_ms, &status, error);
     close(ends[0]);
-    if (remarks >= 0)
-        relay_remarks(plugin, remarks);
+    if (stderr_file >= 0)
+        relay_stderr(plugin, stderr_file);
 
     if (failure)
         return error_input(error, "could not start it: %s%s%s", strerror(failure),

@@ -11,8 +11,8 @@ enum {
     MAX_RESTARTS = 3
 };
 
-/* For each page the server's cache walks all the rest of the list, so pages of one size would cost
- * it time in the square of the length. They grow with the list, as far as memory allows. */
+/* For each page the server's cache walks all the rest of the list, so pages of a fixed size would
+ * take it quadratic time. They grow with the list, as far as memory allows. */
 static size_t page_size(const KubeList *list) {
     size_t by_memory = list->objects * MOST_PAGE_BYTES / MAX(list->bytes, 1);
     return MAX(LEAST_PAGE_OBJECTS, MIN(list->objects / PAGE_GROWTH_DIVISOR, by_memory));

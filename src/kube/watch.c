@@ -8,7 +8,7 @@
 enum {
     /* The server ends it on time, or the timeout does, so a dead stream is soon noticed. */
     WATCH_SECONDS = 60,
-    SETTLING_MS = 1000,
+    SYNC_MS = 1000,
     MOST_KEPT = 10000
 };
 
@@ -79,7 +79,7 @@ void kube_watch_close(KubeWatch *watch) {
     free(watch);
 }
 
-static void keep(KubeWatch *watch, Event event, void (*on_news)(void *, const json_t *),
+static void keep(KubeWatch *watch, Event event, void (*on_change)(void *, const json_t *),
                  void *context) {
     int64_t version = kube_version_of(event.object);
     watch->has_ended = event.type == EVENT_ERROR || !version;
@@ -89,11 +89,11 @@ static void keep(KubeWatch *watch, Event event, void (*on_news)(void *, const js
     if (event.type == EVENT_BOOKMARK)
         return;
     LIST_PUSH(&watch->arena, watch->changes, (Event){event.type, json_incref(event.object)});
-    if (on_news && event.type == EVENT_CHANGE)
-        on_news(context, event.object);
+    if (on_change && event.type == EVENT_CHANGE)
+        on_change(context, event.object);
 }
 
-/* One that ends before its time may have met a server that was restored, and is not resumed. */
+/* A watch that ends early is not resumed: the server may have been restored from a backup. */
 static void resume_if_timed_out(KubeWatch *watch) {
     KubeProgress progress = kube_poll(&watch->exchange, &(Error){0});
     if (progress == KUBE_DONE && clock_steady_ms(kube_clock(watch->feed.client)) >=
@@ -103,7 +103,7 @@ static void resume_if_timed_out(KubeWatch *watch) {
         watch->has_ended = progress != KUBE_WAITING;
 }
 
-void kube_watch_listen(KubeWatch *watch, void (*on_news)(void *context, const json_t *object),
+void kube_watch_listen(KubeWatch *watch, void (*on_change)(void *context, const json_t *object),
                        void *context) {
     Buffer *body = &watch->exchange.response.body;
     Bytes rest = {buffer_text(body), body->length};
@@ -112,7 +112,7 @@ void kube_watch_listen(KubeWatch *watch, void (*on_news)(void *context, const js
         watch->has_ended = !events_take(&rest, watch->feed.fields, &event, &(Error){0});
         if (watch->has_ended || event.type == EVENT_INCOMPLETE)
             break;
-        keep(watch, event, on_news, context);
+        keep(watch, event, on_change, context);
     }
     buffer_drop_front(body, body->length - rest.length);
     if (!watch->has_ended)
@@ -129,7 +129,7 @@ bool kube_watch_is_open(const KubeWatch *watch) {
 
 bool kube_watch_is_level(const KubeWatch *watch) {
     return !watch->has_ended && watch->streaming_ms &&
-           clock_steady_ms(kube_clock(watch->feed.client)) >= watch->streaming_ms + SETTLING_MS;
+           clock_steady_ms(kube_clock(watch->feed.client)) >= watch->streaming_ms + SYNC_MS;
 }
 
 bool kube_watch_is_full(const KubeWatch *watch) {

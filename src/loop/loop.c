@@ -11,18 +11,18 @@ enum {
     FAILURE_SECONDS = 10
 };
 
-/* A pass may fail before it looks at the Lease, and the election then has the last one's loss. */
+/* A pass may fail before it checks the Lease, and `is_lost` is then left from the pass before. */
 static bool is_shut_out(const Source *source, const Error *failure) {
     return source->cluster.election.is_lost && failure->kind == ERROR_BUSY;
 }
 
-/* The pass that was shut out is on record, and the asking that follows adds nothing to that. */
+/* The pass that was shut out is recorded. The polls of the Lease that follow are not. */
 static void stand_by(const PassLoop *loop, const Error *cause) {
     LeaderElection *election = &loop->source->cluster.election;
     log_info("standing by: %s", cause->message);
     watch_set_clear(&loop->source->cluster.watches);
     do
-        monitor_note_turn(loop->monitor, true);
+        monitor_note_iteration(loop->monitor, true);
     while (stop_or_sleep_ms(&SYSTEM_CLOCK, 1000 * election->options->retry_seconds) &&
            election_is_shut_out(election, loop->store, &(Error){0}));
 }
@@ -41,8 +41,8 @@ static void await_next_pass(const PassLoop *loop) {
     db_rollback(db); /* An error here only woke it early, and is not the next pass's. */
 }
 
-/* Whatever was wrong may be mended by reading the kubeconfig again, or by a new connection. */
-static void start_afresh(const PassLoop *loop, const PassOptions *options) {
+/* Reading the kubeconfig again, or a new connection, may fix what was wrong. */
+static void reconnect(const PassLoop *loop, const PassOptions *options) {
     Source *source = loop->source;
     watch_set_clear(&source->cluster.watches);
     while (stop_or_sleep_ms(&SYSTEM_CLOCK,
@@ -52,11 +52,11 @@ static void start_afresh(const PassLoop *loop, const PassOptions *options) {
         if (source_open(source, &SYSTEM_PLATFORM, options, &error))
             return;
         log_error(error.message);
-        monitor_note_turn(loop->monitor, false);
+        monitor_note_iteration(loop->monitor, false);
     }
 }
 
-static bool go_round(const PassLoop *loop, Error *error) {
+static bool run_passes(const PassLoop *loop, Error *error) {
     Source *source = loop->source;
     const PassOptions *options = source->options;
     for (bool is_first = true; !stop_is_due(); is_first = false) {
@@ -71,17 +71,17 @@ static bool go_round(const PassLoop *loop, Error *error) {
         }
         if (!ok && (run_id || !stop_is_due()))
             log_error(error->message);
-        monitor_note_turn(loop->monitor, ok);
+        monitor_note_iteration(loop->monitor, ok);
         if (run_id)
             await_next_pass(loop);
         else
-            start_afresh(loop, options);
+            reconnect(loop, options);
     }
     return true;
 }
 
 bool loop_run(const PassLoop *loop, Error *error) {
-    bool ok = go_round(loop, error);
+    bool ok = run_passes(loop, error);
     const atomic_bool *signal = stop_set_flag(NULL);
     election_release(&loop->source->cluster.election);
     stop_set_flag(signal);

@@ -17,5 +17,5 @@ typedef struct {
 } PassLoop;
 
 /* A pass that fails is logged and tried again. The loop itself fails only for bad input at its
- * start, or if the file is taken from under it. It gives up the Lease either way. */
+ * start, or if the database is deleted or replaced. It releases the Lease either way. */
 bool loop_run(const PassLoop *loop, Error *error);

@@ -23,13 +23,13 @@ struct Monitor {
     Thread thread;
 
     /* By clock_steady_ms; the start counts as both. */
-    _Atomic int64_t turned_ms, succeeded_ms;
+    _Atomic int64_t iterated_ms, succeeded_ms;
     atomic_bool has_succeeded;
 };
 
-void monitor_note_turn(Monitor *monitor, bool went_well) {
-    monitor->turned_ms = clock_steady_ms(&SYSTEM_CLOCK);
-    if (went_well) {
+void monitor_note_iteration(Monitor *monitor, bool succeeded) {
+    monitor->iterated_ms = clock_steady_ms(&SYSTEM_CLOCK);
+    if (succeeded) {
         monitor->succeeded_ms = clock_steady_ms(&SYSTEM_CLOCK);
         monitor->has_succeeded = true;
     }
@@ -53,8 +53,8 @@ static bool is_healthy(const Monitor *monitor, Error *error) {
                          MAX(options->max_startup_seconds,
                              MAX(options->max_inactivity_seconds, options->max_failing_seconds)),
                          "good pass", "max-startup-time", error);
-    return is_recent(monitor->turned_ms, options->max_inactivity_seconds, "pass", "max-inactivity",
-                     error) &&
+    return is_recent(monitor->iterated_ms, options->max_inactivity_seconds, "pass",
+                     "max-inactivity", error) &&
            is_recent(monitor->succeeded_ms, options->max_failing_seconds, "good pass",
                      "max-failing-time", error);
 }
@@ -130,7 +130,7 @@ Monitor *monitor_start(const MonitorOptions *options, const TelemetryOptions *te
                          telemetry,
                          {.lock = -1},
                          {.socket = -1},
-                         .turned_ms = clock_steady_ms(&SYSTEM_CLOCK),
+                         .iterated_ms = clock_steady_ms(&SYSTEM_CLOCK),
                          .succeeded_ms = clock_steady_ms(&SYSTEM_CLOCK)};
     if (!*options->address || start_serving(monitor, db_path, error))
         return monitor;

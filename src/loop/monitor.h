@@ -15,5 +15,5 @@ Monitor *monitor_start(const MonitorOptions *options, const TelemetryOptions *te
                        const char *db_path, Error *error);
 void monitor_stop(Monitor *monitor); /* takes NULL */
 
-/* The loop has come round again, with a good pass or without one. */
-void monitor_note_turn(Monitor *monitor, bool went_well);
+/* Notes an iteration of the loop. Standing by for the Lease counts as success. */
+void monitor_note_iteration(Monitor *monitor, bool succeeded);

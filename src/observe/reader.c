@@ -17,7 +17,7 @@ typedef struct {
     int64_t address, listed_at;
 
     const char *list_reason; /* NULL while a catch-up will do */
-    bool is_on_trust;        /* it is as a held watch has it, which no probe has checked */
+    bool is_unverified; /* it comes from an open watch, and no probe has confirmed it is current */
     bool was_watched;
     KubeFeed feed;
     KubeCatchUp catch_up;
@@ -81,13 +81,13 @@ static bool on_change(void *context, json_t *object, bool is_deleted, Error *err
 static void switch_to_list(const Reader *reader, Task *task, const char *reason) {
     staging_forget(task->staging, stock_of(task));
     task->list_reason = reason;
-    task->is_on_trust = false;
+    task->is_unverified = false;
     task->listed_at = reader->now;
     task->progress = KUBE_WAITING;
 }
 
-/* A version means something only to the server that gave it, and what is stored is up to date only
- * for code that keeps the same of each object. */
+/* A version means something only to the server that gave it, and what is stored is valid only for
+ * a build that keeps the same fields of each object. */
 static int64_t address_of(Reader *reader, const Subject *subject) {
     return digest_short(
         digest_of(arena_format(&reader->arena, "%s%s %s", kube_server_url(subject->client),
@@ -98,13 +98,13 @@ void reader_use_watches(Reader *reader, WatchSet *watches) {
     reader->watches = watches;
 }
 
-/* A catch-up goes on from where a watch ended, or where one that is new has got to. */
+/* If the watch has ended or is too new to rely on, a catch-up continues from its last version. */
 static void take_from_watch(const Reader *reader, Task *task, KubeWatch *watch) {
     kube_receive(task->subject.client);
     kube_watch_listen(watch, NULL, NULL);
     task->was_watched = true;
-    task->is_on_trust = kube_watch_is_level(watch);
-    task->progress = task->is_on_trust ? KUBE_DONE : KUBE_WAITING;
+    task->is_unverified = kube_watch_is_level(watch);
+    task->progress = task->is_unverified ? KUBE_DONE : KUBE_WAITING;
     if (!kube_watch_deliver(watch, &task->feed, &task->catch_up.version, &task->error))
         switch_to_list(reader, task, "doubt");
 }
@@ -186,7 +186,7 @@ bool reader_finish(Reader *reader, Error *error) {
 }
 
 static bool suits_removals(const Task *task) {
-    return task->list_reason || (task->subject.freshness == READ_CHANGES && !task->is_on_trust);
+    return task->list_reason || (task->subject.freshness == READ_CHANGES && !task->is_unverified);
 }
 
 bool reader_suits_removals(const Reader *reader) {
@@ -199,9 +199,9 @@ bool reader_suits_removals(const Reader *reader) {
 void reader_add_for_removals(Reader *reader) {
     FOR_EACH (Task *, each, reader->tasks) {
         Task *task = *each;
-        if (task->is_on_trust)
+        if (task->is_unverified)
             task->progress = KUBE_WAITING;
-        task->is_on_trust = false;
+        task->is_unverified = false;
         if (!suits_removals(task))
             switch_to_list(reader, task, "removal");
     }
@@ -238,5 +238,5 @@ void reader_resume_watches(const Reader *reader) {
         if (task->subject.freshness != READ_WHOLE)
             watch_set_watch(reader->watches, task->address, &task->feed, version_of(task));
     }
-    watch_set_drop_the_rest(reader->watches);
+    watch_set_close_unwanted(reader->watches);
 }

@@ -6,7 +6,7 @@
 #include "observe/kind.h"
 #include "observe/watch_set.h"
 
-/* A catch-up comes from a server's cache, which may be a moment behind. A list never is. */
+/* A catch-up comes from the server's watch cache, which may be stale. A list is consistent. */
 typedef enum {
     READ_CHANGES,
     READ_CHANGES_UNLESS_REMOVING,
@@ -31,7 +31,7 @@ Staging *reader_staging(const Reader *reader);
 int64_t reader_now(const Reader *reader);
 int64_t reader_relist_seconds(const Reader *reader);
 
-/* Before any is added: lets held watches stand in for catch-ups. */
+/* Before any is added: uses these open watches instead of catch-ups. */
 void reader_use_watches(Reader *reader, WatchSet *watches);
 
 /* The subject's text is borrowed until the reader is closed. */
@@ -40,14 +40,14 @@ void reader_add(Reader *reader, Subject subject);
 /* Reads what was added since the last call. Of several failures, it reports the first added. */
 bool reader_finish(Reader *reader, Error *error);
 
-/* Whether all that removals rest on was listed, and the rest proved to be up to date. If not, the
- * second call adds it to be read again.
- */
+/* Whether every kind that removals depend on was listed, and the others were confirmed current. If
+ * not, the second call queues them to be read again. */
 bool reader_suits_removals(const Reader *reader);
 void reader_add_for_removals(Reader *reader);
 
 /* Within the pass's transaction: notes how each kind was read, and how far. */
 void reader_record(const Reader *reader, int64_t run_id);
 
-/* Once that is committed: has the watches, if there is one, go on from there. */
+/* Once that is committed: opens or advances the watches, if there is a set, to continue from there.
+ */
 void reader_resume_watches(const Reader *reader);

@@ -59,18 +59,18 @@ static bool observe(Pass *pass, Error *error) {
     World *world = pass->world;
     staging_start(&pass->staging, db);
     prices_stage(&pass->staging, world->prices);
-    pass->staging.keeps_details = classes_need_containers(db);
+    pass->staging.keeps_details = pod_classes_need_containers(db);
     /* Pods that were stored without their containers must be listed again to get them. */
-    bool must_relist = pass->staging.keeps_details && classes_lack_containers(db);
+    bool must_relist = pass->staging.keeps_details && pod_classes_lack_containers(db);
     return world->observe(world, &pass->staging, pass->run.now, must_relist, error) &&
            db_commit(db, error);
 }
 
 static void derive_right_sizing(void *context) {
     const Pass *pass = context;
-    replacements_record(pass->store->db, pass->run.id, clock_now(pass->world->clock));
+    replacement_requests_record(pass->store->db, pass->run.id, clock_now(pass->world->clock));
     if (pass->staging.keeps_details)
-        declared_refresh(pass->store->db);
+        declared_requests_refresh(pass->store->db);
 }
 
 /* Leaves its transaction open. */

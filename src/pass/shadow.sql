@@ -37,7 +37,7 @@ WHERE status ->> 'target_size' <> target_size AND NOT candidate;
 
 -- name: find_orders
 -- The part of each increase that is, or may be, the peer's. A field manager is only the last of the
--- writers, so Events come first. The peer tells of each order twice.
+-- writers, so Events come first. The peer emits two Events for each order.
 WITH told AS (
     SELECT object_id, sum(high - low) AS nodes
     FROM (SELECT object_id, spec ->> 'target_after' AS high,
@@ -54,7 +54,7 @@ FROM resizes LEFT JOIN told USING (object_id)
 WHERE target_after > target_before AND (nodes OR writer <> 'other');
 
 -- name: outside_changes
--- Topic 'outside-change': all that is no order of the peer's, with what the pass before thought of it.
+-- Topic 'outside-change': every change other than the peer's orders, with the previous pass's verdict.
 WITH going AS MATERIALIZED (
     SELECT object_id, coalesce(spec.body ->> 'hard_tainted' AND metadata.body ->> 'drain' IS NULL, 0)
                       AS is_tainted
@@ -145,7 +145,7 @@ SELECT object_id, json_set(finding, '$.run_id', (SELECT run_id FROM latest_pass)
 
 -- name: resume_last_trial
 -- The peer grows one group in a loop, and a pass may come between two loops. If the last orders left
--- Plimsoll wanting more, or pods had only just come, these may be the rest, and all are taken back
+-- Plimsoll wanting more, or pods had only just come, these may be the rest, and all are undone
 -- together. Five minutes end that, as does any other change to those groups.
 WITH earlier AS MATERIALIZED (
     SELECT object_id, finding, finding ->> 'since_run' AS since_run,
@@ -265,8 +265,8 @@ SELECT object_id, json_object(
 FROM tried;
 
 -- name: dry_intents
--- Topic 'dry-intent': the parts of the plan, each with the run since which it has stood, and what the
--- peer shows of its own mind. A removal stands for as long as its node is unneeded, since others may
+-- Topic 'dry-intent': the parts of the plan, each with the run that first planned it, and what the
+-- peer's Events and taints show of its plans. A removal is kept for as long as its node is unneeded, since others may
 -- take its turn. None starts in the cooldown that a live pass would have had after the peer's order.
 WITH planned AS MATERIALIZED (
     SELECT * FROM decision_log WHERE run_id = (SELECT max(run_id) FROM dry_plan_log) AND delta <> 0),
@@ -285,13 +285,13 @@ resized AS (
            max(target_before) AS target_before, sum(delta) AS delta, min(detail) AS detail
     FROM planned WHERE kind <> 'scale-down' GROUP BY 1, 2),
 removed AS (
-    SELECT node_group, node, replace(detail, format('node %s: ', node), '') AS detail FROM planned
+    SELECT node_group, node FROM planned
     WHERE kind = 'scale-down'
       AND NOT EXISTS (SELECT 1 FROM peer_cooldowns AS cooldown
                       WHERE coalesce(cooldown.node_group = planned.node_group, 1)
                         AND until_unix > (SELECT now_unix FROM latest_pass))
     UNION ALL
-    SELECT finding ->> 'node_group', finding ->> 'node', finding ->> 'detail' FROM earlier
+    SELECT finding ->> 'node_group', finding ->> 'node' FROM earlier
     WHERE kind = 'scale-down' AND object_id IN (SELECT object_id FROM current_findings
                                                 WHERE topic = 'dry-idle'))
 SELECT object_id, json_object(
@@ -305,7 +305,9 @@ FROM resized LEFT JOIN earlier USING (object_id, kind)
 UNION ALL
 SELECT DISTINCT host.object_id, json_object(
            'kind', 'scale-down', 'node_group', node_group, 'node', node, 'delta', -1,
-           'detail', coalesce(finding ->> 'detail', detail),
+           'detail', coalesce(finding ->> 'detail',
+                              (SELECT verdict.finding ->> 'detail' FROM open_findings AS verdict
+                               WHERE (topic, verdict.object_id) = ('node', host.object_id))),
            'since_run', coalesce(finding ->> 'since_run', (SELECT run_id FROM latest_pass)),
            'is_candidate', spec ->> 'soft_tainted' AND metadata ->> 'candidate' IS NULL)
 FROM removed

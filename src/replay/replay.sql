@@ -4,13 +4,13 @@ FROM pass_log JOIN run_log USING (run_id) JOIN document_log ON document_id = con
 WHERE run_id >= :run_id ORDER BY run_id LIMIT 1;
 
 -- name: first_run_to_warm_up
--- A clock that starts this long before :run_id has run out by then, as any older one would have.
--- Backoffs are remembered for hours, so they count only if a flag that bears on them differs.
+-- A timer that starts this long before :run_id has expired by then, as any older one would have.
+-- Backoffs are remembered for hours, so they count only if a flag that affects them differs.
 WITH tried AS MATERIALIZED (SELECT key, value FROM json_each(:config)),
 changed AS (
     SELECT * FROM tried
     EXCEPT SELECT key, value FROM json_each((SELECT config FROM runs WHERE run_id = :run_id))),
-clocks (seconds) AS (
+timers (seconds) AS (
     SELECT value FROM tried WHERE key IN ('scale-down-unneeded-time', 'scale-down-unready-time')
     UNION ALL
     SELECT sum(value) FROM tried WHERE key GLOB 'max-node-*-time'
@@ -27,9 +27,9 @@ earlier AS (
     SELECT mode, max(run_id) AS run_id FROM pass_log JOIN run_log USING (run_id)
     WHERE run_id < :run_id
       AND started_at <= (SELECT started_at FROM run_log WHERE run_id = :run_id)
-                        - (SELECT max(seconds) FROM clocks)
+                        - (SELECT max(seconds) FROM timers)
     GROUP BY mode)
--- A live pass takes no clock from a dry run.
+-- A live pass takes no timer from a dry run.
 SELECT max(first_run, coalesce(
            (SELECT run_id FROM earlier WHERE mode = 'live' AND EXISTS (
                 SELECT 1 FROM pass_log JOIN run_log USING (run_id)
@@ -37,7 +37,7 @@ SELECT max(first_run, coalesce(
            (SELECT max(run_id) FROM earlier), 0))
 FROM coverage;
 
--- The rest run on a copy that src/store/playback.c has wound back. Its later_* tables hold the future.
+-- The rest run on a copy that src/store/playback.c has rewound. Its later_* tables hold the future.
 
 -- name: create_compared_decisions
 CREATE TEMP TABLE compared_decisions (side TEXT, kind TEXT, node_group TEXT, node TEXT, delta INTEGER,
@@ -93,7 +93,7 @@ WHERE run_id = :run_id AND kind = 'scale-up' AND outcome = 'failed';
 INSERT INTO compared_decisions VALUES ('replayed', :kind, :node_group, :node, :delta, :reason, :detail);
 
 -- name: note_recorded_decisions
--- A dry run may stand on the plan of an earlier one.
+-- A dry run whose plan has not changed refers to the earlier run's decisions.
 INSERT INTO compared_decisions
 SELECT 'recorded', kind, node_group, node, delta, reason, detail
 FROM later_decision_log WHERE run_id = :run_id

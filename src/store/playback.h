@@ -1,10 +1,11 @@
-/* Winds a private copy of the record back, and plays it forward again a pass at a time, so that the
+/* Rewinds a private copy of the record, and plays it forward again a pass at a time, so that the
  * views show each pass what they showed it then. */
 #pragma once
 
 #include "store/db.h"
 
-/* Leaves the file as it was before `first_run`, with the runs up to `last_run` set aside. */
+/* Leaves the file as it was before `first_run`, with the runs up to `last_run` moved to later_*
+ * tables. */
 void playback_start(Db *db, int64_t first_run, int64_t last_run);
 
 /* Appends what the next pass started from: the commands before it, and what it observed. */

@@ -50,7 +50,7 @@ SELECT * FROM later_finding_log WHERE first_run = :run_id AND topic = 'replaceme
 INSERT OR IGNORE INTO finding_end_log SELECT * FROM later_finding_end_log WHERE ending_run = :run_id;
 
 -- name: play_findings
--- But not those that the pass took back itself.
+-- Except those that the same pass ended.
 INSERT INTO finding_log
 SELECT * FROM later_finding_log
 WHERE first_run = :run_id AND topic <> 'replacement'

@@ -11,7 +11,7 @@
 static struct {
     Flags flags;
     bool lowers_requests;
-    Sizer sizer; /* zeroed until it serves */
+    SizingInputs sizer; /* zeroed until it serves */
     Batch batch;
 } webhook;
 
@@ -23,9 +23,9 @@ static void parse(Flags *flags, CommandBit command, const char *line) {
 
 void rightsizing_begin(void) {
     flags_free(&webhook.flags);
-    sizer_free(&webhook.sizer);
+    sizing_inputs_free(&webhook.sizer);
     batch_clear(&webhook.batch);
-    webhook.sizer = (Sizer){0};
+    webhook.sizer = (SizingInputs){0};
     webhook.lowers_requests = one_in(2);
     parse(&webhook.flags, FOR_WEBHOOK,
           webhook.lowers_requests ? "--authoritative-cpu-request" : "");
@@ -39,11 +39,11 @@ void rightsizing_collect(void) {
     FOR_EACH_PROGRAM (each) {
         Collection collection;
         Error error;
-        REQUIRE_OK(
-            "collect",
-            collection_open(&collection, &SIM_PLATFORM, &flags.sizing.collect, &error) &&
-                collection_run(&collection, each->db, &policy->keying, policy->max_level, &error),
-            error);
+        REQUIRE_OK("collect",
+                   collection_open(&collection, &SIM_PLATFORM, &flags.sizing.collect, &error) &&
+                       collection_run(&collection, each->db, &policy->workload_key,
+                                      policy->max_level, &error),
+                   error);
         tally("Checks", "samples collected", collection.samples);
         collection_close(&collection);
         platform_trace_warnings();
@@ -146,9 +146,9 @@ void rightsizing_catch_up(void) {
     /* It changes no pod until it knows the cluster. */
     if (!db_integer(program->db, "SELECT count(*) FROM pass_log"))
         return;
-    sizer_free(&webhook.sizer);
+    sizing_inputs_free(&webhook.sizer);
     db_begin_read(program->db);
-    webhook.sizer = sizer_load(program->db, policy);
+    webhook.sizer = sizing_inputs_load(program->db, policy);
     REQUIRE_OK("admission", db_commit(program->db, &error), error);
     learn_sizes();
 }

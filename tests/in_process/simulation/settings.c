@@ -68,7 +68,7 @@ static void draw_common(Texts *words) {
         "--scale-down-delay-after-add=2m --scale-down-delay-after-failure=2m "
         "--max-node-provision-time=%ds --max-node-startup-time=%ds "
         "--max-graceful-termination-sec=90 --initial-node-group-backoff-duration=2m "
-        "--max-node-group-backoff-duration=8m --node-group-backoff-reset-timeout=20m",
+        "--max-node-group-backoff-duration=8m --node-group-backoff-reset-timeout=30m",
         UNNEEDED_SECONDS, PROVISION_SECONDS, PROVISION_SECONDS);
     add(words, "--expander=%s", EXPANDERS[roll(COUNT_OF(EXPANDERS))]);
     add(words, "--scale-down-utilization-threshold=" NUMBER "e-2", bounds->threshold);

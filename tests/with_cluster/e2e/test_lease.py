@@ -223,10 +223,7 @@ def test_a_drain_stops_with_the_lease_and_goes_on_with_it(drain, proxy):
 
 
 @pytest.mark.parametrize("method, path", [("GET", LEASE), ("POST", "/leases")])
-def test_only_a_database_from_before_the_lease_acts_without_the_permission(cluster, proxy, method,
-                                                                           path):
+def test_a_pass_that_may_not_use_the_lease_fails_and_writes_nothing(cluster, proxy, method, path):
     proxy.on(method, path, refusal(403))
-    cluster.reconcile(kubeconfig=proxy.kubeconfig, status=1)
-    with closing(sqlite3.connect(cluster.plimsoll.db)) as db, db:
-        db.execute("UPDATE lease_holder SET predates_lease = 1")
-    assert "without the Lease" in cluster.reconcile(kubeconfig=proxy.kubeconfig).stderr
+    assert "leases" in cluster.reconcile(kubeconfig=proxy.kubeconfig, status=1).stderr
+    assert not cluster.plimsoll.rows("SELECT * FROM decisions") and not proxy.seen("PATCH", "/")

@@ -16,10 +16,10 @@ typedef struct {
 
     Server *server;
     Db *collector_db, *webhook_db;
-    Thread collector, admitter;
-} Sizers;
+    Thread collector, webhook_thread;
+} RightSizingThreads;
 
 /* The first checks the options and takes the port. Close them even if either fails. */
-bool sizers_open(Sizers *sizers, Error *error);
-bool sizers_start(Sizers *sizers, const char *db_path, Error *error);
-void sizers_close(Sizers *sizers);
+bool right_sizing_open(RightSizingThreads *threads, Error *error);
+bool right_sizing_start(RightSizingThreads *threads, const char *db_path, Error *error);
+void right_sizing_close(RightSizingThreads *threads);
