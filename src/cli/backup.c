@@ -25,8 +25,7 @@ static bool write_copy(Db *db, Arena *arena, const char *path, struct stat *writ
 
 static bool check_destination(Arena *arena, const char *path, Error *error) {
     if (access(path, F_OK) == 0)
-        return error_input(error, "%s is there already, and a backup never overwrites a file",
-                           path);
+        return error_input(error, "%s is there already, and a backup replaces nothing", path);
     /* SQLite would apply it to the copy. */
     const char *log = arena_format(arena, "%s-wal", path);
     return access(log, F_OK) != 0 ||

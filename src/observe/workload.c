@@ -24,27 +24,21 @@ static const struct {
     {&KIND_CSI_DRIVER, {"storage.k8s.io/v1", "csidrivers"}},
     {&KIND_CSI_CAPACITY, {"storage.k8s.io/v1", "csistoragecapacities"}},
     {&KIND_CSI_NODE, {"storage.k8s.io/v1", "csinodes"}},
+    {&KIND_ATTACHMENT, {"storage.k8s.io/v1", "volumeattachments"}},
     {&KIND_BUDGET, {"policy/v1", "poddisruptionbudgets"}},
     {&KIND_NODE, {"v1", "nodes"}, .freshness = READ_CHANGES_UNLESS_REMOVING},
 };
 
-/* A server may not serve these, or a role may not grant them. A pass then continues without them.
- */
+/* A pass can do without these: an older server has no DRA, and only right-sizing reads the rest. */
 typedef struct {
     const Kind *kind;
     KubeTarget target;
-    const char
-        *effect_on_plans; /* what plans lack without it; NULL if only right-sizing reads it */
-    bool is_costly;       /* so it is read only once there is usage to size by */
+    bool affects_plans;
+    bool is_costly; /* so it is read only once there is usage to size by */
 } OptionalList;
 
 static const OptionalList OPTIONAL_LISTS[] = {
-    {&KIND_ATTACHMENT,
-     {"storage.k8s.io/v1", "volumeattachments"},
-     "volumes still attached after their pods end do not count towards attach limits"},
-    {&KIND_DEVICE_CLASS,
-     {"resource.k8s.io/v1", "deviceclasses"},
-     "pending pods are not known to need DRA for an extended resource"},
+    {&KIND_DEVICE_CLASS, {"resource.k8s.io/v1", "deviceclasses"}, .affects_plans = true},
     {&KIND_POD_AUTOSCALER, {"autoscaling/v2", "horizontalpodautoscalers"}},
     {&KIND_LIMIT_RANGE, {"v1", "limitranges"}},
     {&KIND_QUOTA, {"v1", "resourcequotas"}},
@@ -117,21 +111,18 @@ typedef struct {
     Error error;
 } Probe;
 
-/* For right-sizing, a kind that cannot be listed stays as it was last seen. A plan must not use
- * outdated objects, so it sees none of a kind that is forbidden or not served. Any other failure is
- * left to the reader, which then ends the pass. */
+/* For right-sizing, a kind that cannot be listed stays as it was last seen. A kind that affects
+ * plans is skipped only if it is not served: the reader meets any other failure, and ends the pass.
+ */
 static void act_on_probe(KubeClient *client, Reader *reader, const Probe *probe) {
     const OptionalList *list = probe->list;
-    const long status = probe->exchange.response.status;
     Staging *staging = reader_staging(reader);
-    if (probe->progress != KUBE_DONE && !list->effect_on_plans) {
+    if (probe->progress != KUBE_DONE && !list->affects_plans) {
         staging_keep(staging, (Stock){list->kind->api_group, list->kind->name});
         if (staging->keeps_details)
             log_warning("%s; right-sizing continues with the last copies that it has",
                         probe->error.message);
-    } else if (status == HTTP_FORBIDDEN) {
-        log_warning("%s: %s", list->effect_on_plans, probe->error.message);
-    } else if (status != HTTP_NOT_FOUND) {
+    } else if (probe->exchange.response.status != HTTP_NOT_FOUND) {
         reader_add(reader, (Subject){client, *list->kind, list->target});
     }
 }

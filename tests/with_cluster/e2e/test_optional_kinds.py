@@ -1,13 +1,10 @@
-"""The kinds that a plan reads, and that a role from an earlier release does not grant."""
-import uuid
-
+"""No plan is made without VolumeAttachments, or without DeviceClasses if the server has them."""
 import pytest
 
 from support.live_churn import await_caches
 from support.server_http import refusal
 
 KINDS = {"VolumeAttachment": "storage.k8s.io/v1", "DeviceClass": "resource.k8s.io/v1"}
-READ = ["get", "list", "watch"]
 
 
 @pytest.fixture
@@ -25,34 +22,17 @@ def attachments(cluster):
     return cluster.plimsoll.rows("SELECT name FROM objects WHERE role = 'attachment'")
 
 
-def test_an_old_role_costs_a_warning_and_leaves_nothing_stale(stocked):
-    served = {each["name"] for each in stocked.api.call("GET", "/apis")["groups"]}
-    old = stocked.kubeconfig_for(stocked.service_account(
-        f"old-{uuid.uuid4()}",
-        (["", *sorted(served - {"storage.k8s.io", "resource.k8s.io"})], ["*"], READ),
-        (["storage.k8s.io"], ["storageclasses", "csinodes", "csidrivers", "csistoragecapacities"],
-         READ)))
-    assert "403" not in stocked.reconcile("--dry-run").stderr
-    assert attachments(stocked) == [("stuck",)]
-
-    warnings = stocked.reconcile("--dry-run", kubeconfig=old).stderr
-    assert "list volumeattachments" in warnings and "attach limits" in warnings
-    assert "list deviceclasses" in warnings
-    assert attachments(stocked) == []
-
+@pytest.mark.parametrize("resource", ["volumeattachments", "deviceclasses"])
+@pytest.mark.parametrize("status", [400, 403])
+def test_a_failure_to_list_ends_the_pass(stocked, proxy, resource, status):
     stocked.reconcile("--dry-run")
+    proxy.on("GET", f"/{resource}", refusal(status))
+    result = stocked.reconcile("--dry-run", kubeconfig=proxy.kubeconfig, status=1)
+    assert resource in result.stderr
     assert attachments(stocked) == [("stuck",)]
 
 
 def test_a_server_without_dra_is_no_cause_for_a_warning(stocked, proxy):
     proxy.on("GET", "/deviceclasses", refusal(404))
     assert "deviceclasses" not in stocked.reconcile("--dry-run", kubeconfig=proxy.kubeconfig).stderr
-    assert attachments(stocked) == [("stuck",)]
-
-
-def test_any_other_failure_to_list_ends_the_pass(stocked, proxy):
-    stocked.reconcile("--dry-run")
-    proxy.on("GET", "/volumeattachments", refusal(400))
-    result = stocked.reconcile("--dry-run", kubeconfig=proxy.kubeconfig, status=1)
-    assert "volumeattachments" in result.stderr
     assert attachments(stocked) == [("stuck",)]
