@@ -1,6 +1,4 @@
 /* Nodes. No heartbeat is kept, so a node that stays as it is adds nothing to the record. */
-#include <string.h>
-
 #include "base/quantity.h"
 #include "base/text.h"
 #include "model/marks.h"
@@ -38,37 +36,6 @@ static json_t *read_amounts(json_t *quantities, const json_t *capacity) {
             json_put_new(amounts, resource, json_pack("[IO]", (json_int_t)amount, text));
     }
     return amounts;
-}
-
-/* Cluster API writes GROUP/machine and GROUP/cluster-namespace on a node. OpenShift writes only the
- * first, as NAMESPACE/NAME. Each becomes GROUP/NAMESPACE/NAME. */
-static json_t *read_machine_references(Arena *scratch, json_t *annotations) {
-    json_t *references = json_object(), *value;
-    const char *key;
-    json_object_foreach (annotations, key, value) {
-        const size_t group_length = strcspn(key, "/");
-        if (!text_equal(key + group_length, "/machine"))
-            continue;
-        const char *api_group = arena_copy_part(scratch, key, group_length),
-                   *name = json_string_value(value);
-        const char *namespace =
-            json_text_at(annotations, arena_format(scratch, "%s/cluster-namespace", api_group));
-        if (strchr(name, '/'))
-            json_put_text(references, api_group, arena_format(scratch, "%s/%s", api_group, name));
-        else if (namespace)
-            json_put_text(references, api_group,
-                          arena_format(scratch, "%s/%s/%s", api_group, namespace, name));
-    }
-    return references;
-}
-
-/* On GCE the provider ID is the reference: gce://PROJECT/ZONE/NAME. Its last segment alone would
- * not do, since two zones may each have an instance of that name. */
-static void add_gce_reference(Arena *scratch, json_t *references, const char *provider_id) {
-    if (provider_id && text_starts_with(provider_id, "gce://"))
-        json_put_text(
-            references, "gce",
-            arena_format(scratch, "compute.googleapis.com/%s", provider_id + strlen("gce://")));
 }
 
 static bool is_ready(const json_t *node) {
@@ -129,11 +96,7 @@ static void read_node(const Reading *reading) {
     json_put(out->metadata, "labels", json_at(node, "metadata", "labels"));
     read_annotations(json_at(node, "metadata", "annotations"), out->metadata);
     const KindFinder *provider = reading->context;
-    json_t *machines = provider ? json_object()
-                                : read_machine_references(reading->scratch,
-                                                          json_at(node, "metadata", "annotations"));
-    if (!provider)
-        add_gce_reference(reading->scratch, machines, json_text_at(node, "spec", "providerID"));
+    json_t *machines = json_object();
     if (provider && provider->match_node)
         provider->match_node(reading->scratch, node, machines);
     json_put_new(out->metadata, "machines", machines);

@@ -49,7 +49,7 @@ static bool is_kind(const Kind *kind, const char *api_group, const char *name) {
     return text_equal(kind->name, name) && text_equal(kind->api_group, api_group);
 }
 
-const Kind *workload_find_kind(const char *api_group, const char *name) {
+static const Kind *find_own_kind(const char *api_group, const char *name) {
     for (size_t i = 0; i < COUNT_OF(LISTS); i++)
         if (is_kind(LISTS[i].kind, api_group, name))
             return LISTS[i].kind;
@@ -70,7 +70,7 @@ static Kind with_provider(const Kind *kind, const KindFinder *provider) {
 }
 
 bool kinds_find(const KindFinder *provider, const char *api_group, const char *name, Kind *kind) {
-    const Kind *workload = workload_find_kind(api_group, name);
+    const Kind *workload = find_own_kind(api_group, name);
     if (workload)
         *kind = with_provider(workload, provider);
     return workload || (provider->find && provider->find(provider->context, api_group, name, kind));

@@ -24,9 +24,6 @@ const char *reference_custom_group(Arena *arena, const json_t *reference);
  * does not describe in full: those to custom resources, and those that do not control. */
 void controller_put_owners(const Reading *reading);
 
-/* NULL if it is none of them. */
-const Kind *workload_find_kind(const char *api_group, const char *name);
-
 /* Finds a kind among these and the provider's. The kind borrows the finder and the names. */
 bool kinds_find(const KindFinder *provider, const char *api_group, const char *name, Kind *kind);
 

@@ -20,5 +20,3 @@ typedef bool OfferCheck(const Offer *offer, Error *error);
 
 bool catalogue_read(const char *path, OfferCheck *check_offer, Arena *arena, Catalogue *catalogue,
                     Error *error);
-bool catalogue_load(const char *path, bool is_for_gce, Arena *arena, Catalogue *catalogue,
-                    Error *error);

@@ -20,8 +20,6 @@ typedef struct {
     void *context;
     int64_t decision_id;
 } ActionLog;
-typedef ActionLog Notebook;
-#define notebook action_log
 
 /* A recorded decision. The group is as this pass last knew it. */
 typedef struct {
@@ -66,7 +64,6 @@ typedef struct {
     const char *warnings;     /* optional: a query with the column `warning`, run in every pass */
     const char *declare_node; /* optional: a query with the column `fix`, which says how to declare
                                  the CPU and memory of the nodes of :node_group */
-    const char *instances;
 } ProviderWording;
 
 typedef struct Provider Provider;
@@ -109,7 +106,6 @@ struct Provider {
     json_t *settings;    /* stored with the run's flags, for the views */
     KindFinder kinds;    /* of which `open` sets only `context`, `find` and `finish` */
     Catalogue catalogue; /* set before it reads anything; borrowed */
-    ProviderWording wording;
 
     /* Prepares the provider for a live cluster, without sending anything. */
     bool (*connect)(Provider *provider, KubeClient *workload, Error *error);
@@ -125,10 +121,7 @@ struct Provider {
 
     /* Clears what `remove` put on an instance, after a removal that did not happen. NULL if
      * `remove` puts nothing there. */
-    union {
-        bool (*unmark)(Provider *provider, const Instance *instance, Error *error);
-        bool (*spare)(Provider *provider, const Instance *instance, Error *error);
-    };
+    bool (*unmark)(Provider *provider, const Instance *instance, Error *error);
 
     /* Creates the order's candidate group, with no instances. */
     Outcome (*create_group)(Provider *provider, const Order *order, Arena *arena);

@@ -89,7 +89,6 @@ Provider *provider_open(const ProviderOptions *options, Error *error) {
     if (!provider)
         return NULL;
     provider->type = type;
-    provider->wording = type->wording;
     provider->kinds.match_node = type->match_node;
     provider->kinds.is_cloud_object = is_cloud_object;
     provider->kinds.collect = collect;
@@ -104,10 +103,4 @@ bool provider_load_catalogue(Provider *provider, const char *path, Arena *arena,
                ? catalogue_read(path, type->check_offer, arena, &provider->catalogue, error)
                : error_input(error, "--machine-catalogue: the provider %s cannot create groups",
                              type->name);
-}
-
-bool catalogue_load(const char *path, bool is_for_gce, Arena *arena, Catalogue *catalogue,
-                    Error *error) {
-    return catalogue_read(path, PROVIDERS[is_for_gce ? 2 : 0]->check_offer, arena, catalogue,
-                          error);
 }

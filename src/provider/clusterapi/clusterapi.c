@@ -109,7 +109,7 @@ static bool check_one_cluster(Db *db, Error *error) {
 /* clang-format off */
 #define SHARED_MEMBERS                                                                             \
     .flags = FLAGS,                                                                                \
-    .wording = {.instance = "Machine", .instances = "Machines",                                    \
+    .wording = {.instance = "Machine",                                                             \
                 .bounds = "the groups' min-size and max-size annotations",                         \
                 .opaque_kind = "MachinePool",                                                      \
                 .declare_node = SQL_CLUSTERAPI_DECLARE_NODE},                                      \

@@ -114,10 +114,7 @@ static bool check_access(Provider *provider, Diagnosis *diagnosis) {
 const ProviderType GCE_PROVIDER = {
     .name = "gce",
     .flags = FLAGS,
-    .wording = {.instance = "managed instance",
-                .bounds = "--nodes",
-                .warnings = SQL_GCE_WARNINGS,
-                .instances = "managed instances"},
+    .wording = {.instance = "managed instance", .bounds = "--nodes", .warnings = SQL_GCE_WARNINGS},
     .open = open_provider,
     .match_node = match_node,
     .dump = {"gcloud", gce_is_from_gcloud, gce_collect},

@@ -39,7 +39,8 @@ static void check_kind(Arena *arena, const Kind *kind, json_t *annotations) {
 }
 
 void fuzz_annotations(Sample sample) {
-    static const TextPair KINDS[] = {{"cluster.x-k8s.io", "MachineDeployment"},
+    static const TextPair KINDS[] = {{"", "Node"},
+                                     {"cluster.x-k8s.io", "MachineDeployment"},
                                      {"cluster.x-k8s.io", "Machine"},
                                      {"machine.openshift.io", "MachineSet"},
                                      {"machine.openshift.io", "Machine"}};
@@ -54,11 +55,10 @@ void fuzz_annotations(Sample sample) {
     Provider *provider = provider_open(&options, &(Error){0});
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         Kind kind;
-        assert(provider->kinds.find(provider, KINDS[i].before, KINDS[i].after, &kind));
+        assert(kinds_find(&provider->kinds, KINDS[i].before, KINDS[i].after, &kind));
         check_kind(sample.arena, &kind, annotations);
     }
     check_kind(sample.arena, &KIND_POD, annotations);
-    check_kind(sample.arena, &KIND_NODE, annotations);
     check_kind(sample.arena, &KIND_CLAIM, annotations);
     check_kind(sample.arena, &KIND_STORAGE_CLASS, annotations);
     provider->close(provider);
