@@ -17,7 +17,7 @@ typedef struct {
         PROVIDER_DURATION,
     } type;
     const char *value_name, *default_text, *help;
-    /* Then it is stored with each run, and is an error with a provider that lacks it. */
+    /* Then it is stored with each run, and to set it is an error with a provider that lacks it. */
     bool selects_groups;
     const char *loop_default; /* for `run`, if that differs */
 } ProviderFlag;

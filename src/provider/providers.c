@@ -40,10 +40,11 @@ const char *provider_names(Arena *arena, const char *flag) {
 
 static bool is_set(const ProviderOptions *options, const ProviderFlag *flag) {
     const ProviderValue value = provider_option(options, flag->name);
-    return flag->type == PROVIDER_SWITCH  ? value.is_on
-           : flag->type == PROVIDER_TEXT  ? !text_is_empty(value.text)
-           : flag->type == PROVIDER_TEXTS ? value.texts.count > 0
-                                          : value.seconds > 0;
+    if (flag->type == PROVIDER_TEXTS)
+        return value.texts.count > 0;
+    if (flag->type == PROVIDER_TEXT)
+        return !text_is_empty(value.text) && !text_equal(value.text, flag->default_text);
+    return flag->type == PROVIDER_SWITCH && value.is_on && !text_equal(flag->default_text, "true");
 }
 
 /* To ignore another provider's choice of groups would scale groups that the user left out. */

@@ -19,6 +19,7 @@ typedef struct {
 } Token;
 
 struct Credentials {
+    const Platform *platform;
     const CloudConfig *config;
     ServiceAccount *account;
     Http *metadata, *issuer; /* `issuer` is NULL if the metadata server's token is used */
@@ -26,8 +27,9 @@ struct Credentials {
     Token token;
 };
 
-Http *credentials_open_server(const char *url, HttpLimits limits, Error *error) {
-    Http *http = http_open(&SYSTEM_PLATFORM, &(HttpServer){url}, limits, NULL, error);
+Http *credentials_open_server(const Platform *platform, const char *url, HttpLimits limits,
+                              Error *error) {
+    Http *http = http_open(platform, &(HttpServer){url}, limits, NULL, error);
     if (!http || http_is_private(http))
         return http;
     error_set(error, ERROR_INPUT, "credentials go only over https://, or to this machine");
@@ -41,7 +43,7 @@ static bool open_metadata(Credentials *credentials, HttpLimits limits, Error *er
     const char *url = arena_format(&scratch, "http://%s/computeMetadata/v1",
                                    text_or(getenv("GCE_METADATA_HOST"), DEFAULT_METADATA_HOST));
     credentials->metadata =
-        http_open(&SYSTEM_PLATFORM, &(HttpServer){url, .proxy_url = ""}, limits, NULL, error);
+        http_open(credentials->platform, &(HttpServer){url, .proxy_url = ""}, limits, NULL, error);
     arena_free(&scratch);
     return credentials->metadata || error_wrap(error, "$GCE_METADATA_HOST");
 }
@@ -58,12 +60,14 @@ static bool open_issuer(Credentials *credentials, HttpLimits limits, Error *erro
     }
     if (!url)
         return true;
-    credentials->issuer = credentials_open_server(url, limits, error);
+    credentials->issuer = credentials_open_server(credentials->platform, url, limits, error);
     return credentials->issuer || error_wrap(error, "%s", origin);
 }
 
-Credentials *credentials_open(const CloudConfig *config, HttpLimits limits, Error *error) {
+Credentials *credentials_open(const Platform *platform, const CloudConfig *config,
+                              HttpLimits limits, Error *error) {
     Credentials *credentials = memory_zeroed(sizeof *credentials);
+    credentials->platform = platform;
     credentials->config = config;
     if (open_metadata(credentials, limits, error) && open_issuer(credentials, limits, error))
         return credentials;
@@ -105,16 +109,20 @@ const char *credentials_ask_metadata(Credentials *credentials, const char *key, 
     return value;
 }
 
+static int64_t now(const Credentials *credentials) {
+    return clock_now(credentials->platform->clock);
+}
+
 /* OAuth has access_token and expires_in, and a token-url has accessToken and expireTime. */
-static bool read_token(const char *body, Arena *arena, Token *token, Error *error) {
+static bool read_token(const Credentials *credentials, const char *body, Arena *arena, Token *token,
+                       Error *error) {
     json_t *reply = json_loads(body, 0, NULL);
     const char *text =
         text_or(json_text_at(reply, "access_token"), json_text_at(reply, "accessToken"));
     bool ok = !text_is_empty(text) && !text_has_control_characters(text);
     *token = (Token){ok ? arena_copy(arena, text) : NULL};
     if (json_is_integer(json_at(reply, "expires_in")))
-        token->expires_at =
-            clock_now(&SYSTEM_CLOCK) + MIN(json_integer_at(reply, "expires_in"), INT32_MAX);
+        token->expires_at = now(credentials) + MIN(json_integer_at(reply, "expires_in"), INT32_MAX);
     else if (!clock_parse_time(text_or(json_text_at(reply, "expireTime"), ""), &token->expires_at))
         token->expires_at = 0;
     json_decref(reply);
@@ -124,13 +132,13 @@ static bool read_token(const char *body, Arena *arena, Token *token, Error *erro
 static bool fetch_from_metadata(Credentials *credentials, Arena *arena, Token *token,
                                 Error *error) {
     const char *body = credentials_ask_metadata(credentials, METADATA_TOKEN, arena, error);
-    return body && read_token(body, arena, token, error);
+    return body && read_token(credentials, body, arena, token, error);
 }
 
 static bool fetch_from_issuer(Credentials *credentials, Arena *arena, Token *token, Error *error) {
     HttpRequest request = {"POST", ""};
     if (credentials->account) {
-        request.body = service_account_grant(credentials->account, arena, error);
+        request.body = service_account_grant(credentials->account, now(credentials), arena, error);
         if (!request.body)
             return false;
         LIST_PUSH(arena, request.headers, "Content-Type: application/x-www-form-urlencoded");
@@ -144,15 +152,15 @@ static bool fetch_from_issuer(Credentials *credentials, Arena *arena, Token *tok
                   arena_format(arena, "Authorization: Bearer %s", own.text));
     }
     const char *body = exchange(credentials->issuer, request, arena, error);
-    return (body && read_token(body, arena, token, error)) ||
+    return (body && read_token(credentials, body, arena, token, error)) ||
            error_wrap(error, "could not get a token %s",
                       credentials->account ? "for the service account" : "from the token-url");
 }
 
 const char *credentials_token(Credentials *credentials, Error *error) {
     Token *token = &credentials->token;
-    if (token->text && (!token->expires_at ||
-                        clock_now(&SYSTEM_CLOCK) + RENEWAL_MARGIN_SECONDS < token->expires_at))
+    if (token->text &&
+        (!token->expires_at || now(credentials) + RENEWAL_MARGIN_SECONDS < token->expires_at))
         return token->text;
     *token = (Token){0};
     arena_free(&credentials->token_arena);

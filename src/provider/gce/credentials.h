@@ -9,7 +9,8 @@
 typedef struct Credentials Credentials;
 
 /* Checks files and addresses, and sends nothing. The config is borrowed. */
-Credentials *credentials_open(const CloudConfig *config, HttpLimits limits, Error *error);
+Credentials *credentials_open(const Platform *platform, const CloudConfig *config,
+                              HttpLimits limits, Error *error);
 void credentials_close(Credentials *credentials);
 
 /* Borrowed until the next call. One that is about to expire is replaced. */
@@ -23,4 +24,5 @@ const char *credentials_ask_metadata(Credentials *credentials, const char *key, 
                                      Error *error);
 
 /* Opens a server that will be sent a secret, and so must use HTTPS or be on loopback. */
-Http *credentials_open_server(const char *url, HttpLimits limits, Error *error);
+Http *credentials_open_server(const Platform *platform, const char *url, HttpLimits limits,
+                              Error *error);

@@ -26,12 +26,13 @@ static const ProviderFlag FLAGS[] = {
 static bool connect_provider(Provider *base, KubeClient *workload, Error *error) {
     Gce *gce = (Gce *)base;
     const HttpLimits limits = {kube_limits(workload).timeout_seconds};
+    const Platform *platform = kube_platform(workload);
     Compute *compute = &gce->compute;
     compute->workload = workload;
-    compute->http = credentials_open_server(gce->endpoint, limits, error);
+    compute->http = credentials_open_server(platform, gce->endpoint, limits, error);
     if (!compute->http)
         return error_wrap(error, "--gce-endpoint");
-    compute->credentials = credentials_open(&gce->config, limits, error);
+    compute->credentials = credentials_open(platform, &gce->config, limits, error);
     return compute->credentials != NULL;
 }
 

@@ -52,10 +52,10 @@ Operation operation_find(const Compute *compute, ResourceName place, const char 
 /* It is polled, since a call to `wait` may block for two minutes. */
 static Operation await(const Compute *compute, ResourceName place, Operation operation,
                        int64_t wait_seconds, Arena *arena) {
-    int64_t end_ms = clock_steady_ms(&SYSTEM_CLOCK) + 1000 * wait_seconds, pause_ms = FIRST_POLL_MS;
-    while (operation.state == OPERATION_RUNNING &&
-           clock_steady_ms(&SYSTEM_CLOCK) + pause_ms <= end_ms) {
-        clock_sleep_ms(&SYSTEM_CLOCK, pause_ms);
+    const Clock *clock = http_platform(compute->http)->clock;
+    int64_t end_ms = clock_steady_ms(clock) + 1000 * wait_seconds, pause_ms = FIRST_POLL_MS;
+    while (operation.state == OPERATION_RUNNING && clock_steady_ms(clock) + pause_ms <= end_ms) {
+        clock_sleep_ms(clock, pause_ms);
         pause_ms = MIN(2 * pause_ms, MAX_POLL_MS);
         Call call = {"GET", name_path(arena, name_beside(place, "operations", operation.name))};
         if (!compute_run(compute, &call))

@@ -103,12 +103,13 @@ static bool check_instances(Change *change) {
 }
 
 /* In the style of Google's own names. The suffix has no vowels, so that it spells no word. */
-static const char *random_name(Arena *arena, const char *base_name) {
+static const char *random_name(const Change *change) {
     static const char SYMBOLS[] = "0123456789bcdfghjklmnpqrstvwxz";
+    const Random *random = http_platform(change->compute->http)->random;
     char suffix[SUFFIX_LENGTH + 1] = {0};
     for (size_t i = 0; i < SUFFIX_LENGTH; i++)
-        suffix[i] = SYMBOLS[(size_t)random_integer(&SYSTEM_RANDOM) % strlen(SYMBOLS)];
-    return arena_format(arena, "%s-%s", base_name, suffix);
+        suffix[i] = SYMBOLS[(size_t)random_integer(random) % strlen(SYMBOLS)];
+    return arena_format(change->arena, "%s-%s", change->mig.base_name, suffix);
 }
 
 static void plan_creation(const Change *change, Write *write) {
@@ -117,7 +118,7 @@ static void plan_creation(const Change *change, Write *write) {
     FOR_EACH (const Instance, instance, change->order->group->instances)
         json_put_flag(taken, text_or(instance->name, ""), true);
     while ((int64_t)json_array_size(configs) < change->order->delta) {
-        const char *name = random_name(change->arena, change->mig.base_name);
+        const char *name = random_name(change);
         if (json_at(taken, name))
             continue;
         json_put_flag(taken, name, true);

@@ -4,7 +4,6 @@
 #include <openssl/pem.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "http/http.h"
@@ -102,14 +101,14 @@ static const char *sign(EVP_PKEY *key, Arena *arena, const char *text) {
     return ok ? encode(arena, signature, length) : NULL;
 }
 
-const char *service_account_grant(const ServiceAccount *account, Arena *arena, Error *error) {
-    json_int_t now = clock_now(&SYSTEM_CLOCK);
+const char *service_account_grant(const ServiceAccount *account, int64_t now, Arena *arena,
+                                  Error *error) {
     const char *header = encode_json(
         arena, json_pack("{ss ss ss*}", "alg", "RS256", "typ", "JWT", "kid", account->key_id));
     const char *claims = encode_json(
         arena, json_pack("{ss ss ss sI sI}", "iss", account->email, "scope",
                          "https://www.googleapis.com/auth/compute", "aud", account->token_url,
-                         "iat", now, "exp", now + ASSERTION_SECONDS));
+                         "iat", (json_int_t)now, "exp", (json_int_t)now + ASSERTION_SECONDS));
     const char *signed_part = arena_format(arena, "%s.%s", header, claims);
     const char *signature = sign(account->key, arena, signed_part);
     if (!signature) {

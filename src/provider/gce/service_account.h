@@ -2,6 +2,8 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/arena.h"
 #include "base/error.h"
 
@@ -13,5 +15,6 @@ void service_account_free(ServiceAccount *account);
 
 const char *service_account_token_url(const ServiceAccount *account);
 
-/* The form to post to that URL, valid for an hour from now. */
-const char *service_account_grant(const ServiceAccount *account, Arena *arena, Error *error);
+/* The form to post to that URL, valid for an hour from `now`. */
+const char *service_account_grant(const ServiceAccount *account, int64_t now, Arena *arena,
+                                  Error *error);
