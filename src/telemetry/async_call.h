@@ -10,10 +10,10 @@ typedef struct {
     Error error; /* if it failed */
 } AsyncCall;
 
-/* Zero the sender first, and call kube_release on its exchange in the end. */
+/* Zero the AsyncCall first, and call kube_release on its exchange in the end. */
 void async_call_start(AsyncCall *sender, KubeClient *client, KubeCall call);
 
-/* Returns whether the call has ended. One that takes too long is broken off, and has failed. */
+/* Returns whether the call has ended. One that takes too long is cancelled, and has failed. */
 bool async_call_poll(AsyncCall *sender);
 
 /* A short wait between polls. */

@@ -90,8 +90,9 @@ static Event read_event(Query *row, Arena *arena, json_t *status_map) {
     return (Event){row_integer(row, "event_id"), call};
 }
 
-/* One that is refused is dropped, or it would keep those behind it waiting: its namespace may be
- * terminating or over its quota. One that met passing trouble is kept, and ends the delivery. */
+/* An Event that the server rejects is dropped, or it would keep those behind it waiting: its
+ * namespace may be terminating or over its quota. After a transient error it is kept, and sending
+ * stops. */
 static void settle(Delivery *delivery, const Event *event, const AsyncCall *sender) {
     long status = sender->exchange.response.status;
     bool is_kept = !status || status == KUBE_WITHHELD || status == HTTP_UNAUTHORIZED ||

@@ -1,12 +1,14 @@
-/* Cluster Autoscaler's Events. They are queued in the database, and sent as far as a pass has time.
+/* Cluster Autoscaler's Events. They are queued in the database, and each pass sends as many as it
+ * has time for.
  *
- * A deed, such as a scale-up, is announced once. A condition, such as a pod that no group can help,
- * is announced again when its message changes, and before the cluster lets its Event expire. */
+ * An action, such as a scale-up, is announced once. A condition, such as a pod that no group can
+ * help, is announced again when its message changes, and before the cluster lets its Event expire.
+ */
 #pragma once
 
 #include "telemetry/telemetry.h"
 
-/* Both within the transaction that moves telemetry_progress on. */
+/* Both within the transaction that advances telemetry_progress. */
 void events_queue_actions(Db *db);
 void events_queue_conditions(Db *db, const TelemetryOptions *options);
 

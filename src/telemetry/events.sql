@@ -1,11 +1,11 @@
--- The queue of Events. deeds.sql and conditions.sql fill it.
+-- The queue of Events. action_events.sql and condition_events.sql fill it.
 
 -- name: last_unsent_event
 SELECT max(event_id) FROM unsent_events;
 
 -- name: drop_outdated_events
--- Those that the cluster would have let expire by now, and those that nobody could look up. A node's
--- outlive it, as the account of its removal.
+-- Those that the cluster would have let expire by now, and those whose object has gone. A node's
+-- Events are kept, since they say why it was removed.
 DELETE FROM unsent_events
 WHERE happened_at < (SELECT started_at - 3600 FROM run_log ORDER BY run_id DESC)
    OR iif(object_id = 0, NOT :writes_status, NOT EXISTS (

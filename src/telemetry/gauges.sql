@@ -1,5 +1,5 @@
 -- name: update_gauges
--- Runs after update_standings.
+-- Runs after update_group_status.
 DELETE FROM metric_samples WHERE NOT is_lasting;
 
 WITH pass AS MATERIALIZED (SELECT mode, config FROM latest_pass),

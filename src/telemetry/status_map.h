@@ -1,4 +1,4 @@
-/* Cluster Autoscaler's status ConfigMap, written from the table of standings. */
+/* Cluster Autoscaler's status ConfigMap, written from the table `standings`. */
 #pragma once
 
 #include "telemetry/telemetry.h"

@@ -3,10 +3,10 @@
 #include "base/log.h"
 #include "telemetry/events.h"
 #include "telemetry/metrics_file.h"
-#include "telemetry/notes.h"
 #include "telemetry/status_map.h"
+#include "telemetry/update.h"
 
-/* Two failures mostly have one cause, so only the first is told. */
+/* Two failures usually have one cause, so only the first is logged. */
 static bool send_to_cluster(const TelemetryOptions *options, PassEnd end, Error *error) {
     if (!options->writes_status)
         return events_send(end.db, end.client, NULL, error);
@@ -20,7 +20,7 @@ static bool send_to_cluster(const TelemetryOptions *options, PassEnd end, Error 
 void telemetry_publish(const TelemetryOptions *options, PassEnd end) {
     Error error;
     bool may_send = false;
-    if (end.db && !notes_update(options, end, &may_send, &error))
+    if (end.db && !telemetry_update(options, end, &may_send, &error))
         log_warning("could not update the metrics and Events: %s", error.message);
     else if (may_send && end.client && kube_permits_write(end.client, &error) &&
              !send_to_cluster(options, end, &error))

@@ -1,7 +1,7 @@
 /* What users of Cluster Autoscaler already watch: its Events, its status ConfigMap and its metrics.
  *
  * All three are worked out from the record after a pass has ended, so none can hold up a decision.
- * The notes kept for them lie outside the hash chain, and no plan reads them. */
+ * The tables that hold their state lie outside the hash chain, and no plan reads them. */
 #pragma once
 
 #include "kube/client.h"
@@ -17,13 +17,14 @@ typedef struct {
 
 /* How an attempt at a pass ended. */
 typedef struct {
-    Db *db;               /* outside any transaction; NULL unless the pass lock is held */
-    const char *db_path;  /* NULL if not even that is known */
-    KubeClient *client;   /* NULL, or read-only, where nothing may be written */
-    const Error *failure; /* NULL if it went well; of the kind ERROR_BUSY if it was shut out */
+    Db *db;              /* outside any transaction; NULL unless the pass lock is held */
+    const char *db_path; /* NULL if not even that is known */
+    KubeClient *client;  /* NULL, or read-only, where nothing may be written */
+    const Error
+        *failure; /* NULL if it went well; of the kind ERROR_BUSY if another holds the Lease */
 } PassEnd;
 
-/* Call it after every attempt, good or not. Trouble here is a warning, and no more. */
+/* Call it after every attempt, good or not. A failure here is only logged. */
 void telemetry_publish(const TelemetryOptions *options, PassEnd end);
 
 /* Appends the metrics in Prometheus' text format. It only reads, and only a few small tables, so

@@ -4,7 +4,7 @@ import json
 import yaml
 
 
-class Remarks(list):
+class Results(list):
     @classmethod
     def of(cls, plimsoll, *words, **options):
         remarks = cls(json.loads(plimsoll.run(*words, "--output=json", **options).stdout))

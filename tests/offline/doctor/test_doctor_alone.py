@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support.doctor import Remarks
+from support.doctor import Results
 from support.program import BUILD, RELEASE
 from support.sample import sample
 
@@ -17,7 +17,7 @@ NFS, SMB2, FUSE, TMPFS, EXT4 = "0x6969", "0xfe534d42", "0x65735546", "0x01021994
 
 
 def doctor(plimsoll, *flags, **options):
-    return Remarks.of(plimsoll, "doctor", *flags, status=1, **options)
+    return Results.of(plimsoll, "doctor", *flags, status=1, **options)
 
 
 def record_a_pass(plimsoll, now="2020-03-01T09:00:00Z"):
@@ -80,7 +80,7 @@ def test_a_file_that_may_not_be_written(plimsoll, name):
     result = subprocess.run([*as_anyone, RELEASE, "doctor", "-o", "json"], env=plimsoll.env,
                             text=True, capture_output=True)
     (plimsoll.folder / name).chmod(0o700)
-    assert f"may not write {(plimsoll.folder / name).resolve()}: Permission denied" in Remarks(
+    assert f"may not write {(plimsoll.folder / name).resolve()}: Permission denied" in Results(
         json.loads(result.stdout)).one("problem", "database")
 
 
@@ -93,4 +93,4 @@ def test_file_systems(plimsoll, kind, blocks, status, cause):
     result = plimsoll.run("doctor", "-o", "json", status=1, env={
         "LD_PRELOAD": str(BUILD / "pretend_statfs.so"), "PRETEND_TYPE": kind,
         "PRETEND_BLOCKS": str(blocks)})
-    assert cause in Remarks(json.loads(result.stdout)).one(status, "database")
+    assert cause in Results(json.loads(result.stdout)).one(status, "database")

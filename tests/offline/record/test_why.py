@@ -38,6 +38,20 @@ def test_a_pod_that_nothing_helps_gets_each_groups_numbers_and_their_sources(day
         "insufficient-resource", "untolerated-taint"}
 
 
+def test_only_the_taint_or_label_that_refuses_a_pod_is_cited(plimsoll):
+    plimsoll.reconcile_snapshot(expand({
+        "groups": {"a": {"capacity": {"cpu": 4, "memory": "16Gi",
+                                      "taints": "gpu=1:NoSchedule,gpu-spot=1:NoSchedule"}},
+                   "b": {"capacity": {"cpu": 4, "memory": "16Gi",
+                                      "labels": "tier=web,needs=this"}}},
+        "workloads": {"web": {"pending": 1, "raw": {"spec": {
+            "tolerations": [{"key": "gpu", "operator": "Exists"}],
+            "nodeSelector": {"tier": "ml"}}}}}}), now=time_at(0))
+    sources = [line["source"] for line in lines(why(plimsoll, "pod", "web-0"), "cause")]
+    assert [re.findall(r"(?:taint|label) \S+", source) for source in sources] == [
+        ["label tier"], ["taint gpu-spot"]]
+
+
 def test_a_pod_that_got_a_node_shows_who_lost_and_who_was_no_option(days):
     answer = why(days, "pod", "web-0", f"--at={time_at('30s')}")
     assert (answer["name"], answer["verdict"], answer["run_id"], answer["age_seconds"]) == (

@@ -14,7 +14,7 @@ from reports.shell import REPORTS, run_report
 from support.program import ROOT
 
 HEAD = "10faddce42acbbcb2270408be63f4178a1b0f94487bd0c9f452743cab6d3c81f"
-LATER_VIEWS = {"waits"}
+
 DRAINED = "general-vnwsr-hp6t6"
 
 
@@ -23,11 +23,14 @@ def fifth_format(plimsoll, request):
     plimsoll.db.write_bytes(
         gzip.decompress((Path(__file__).parent / "format-5.db.gz").read_bytes()))
     if request.param == "upgraded":
-        logs = {table: rows for table, rows in plimsoll.dump().items() if table.endswith("_log")}
+        queries = ["SELECT {} FROM {}".format(*row) for row in plimsoll.rows("""
+            SELECT group_concat(field.name), log.name
+            FROM sqlite_schema AS log, pragma_table_info(log.name) AS field
+            WHERE log.type = 'table' AND log.name GLOB '*_log' GROUP BY log.name""")]
+        logs = {query: plimsoll.rows(query) for query in queries}
         plimsoll.run("prune", "--retain=36500d")
-        after = plimsoll.dump()
         assert plimsoll.rows("PRAGMA user_version") == [(len([*ROOT.glob("migrations/*.sql")]),)]
-        assert {table: after[table][:len(rows)] for table, rows in logs.items()} == logs
+        assert {query: plimsoll.rows(query)[:len(rows)] for query, rows in logs.items()} == logs
     return plimsoll
 
 
@@ -48,10 +51,19 @@ def test_commands_tell_its_story(fifth_format):
         run(*words)
 
 
+def test_its_decisions_have_subjects_once_it_is_upgraded(fifth_format):
+    fifth_format.run("prune", "--retain=36500d")
+    assert fifth_format.rows("""
+        SELECT DISTINCT kind, subject_role, subject = coalesce(node, node_group), evicts, facts
+        FROM decisions ORDER BY 1, 4""") == [("scale-down", "node", 1, 0, None),
+                                             ("scale-down", "node", 1, 1, None),
+                                             ("scale-up", "group", 1, 0, None)]
+
+
 def test_every_view_and_report_answers(fifth_format):
     views = {heading.split()[1] for heading in PINNED if heading.startswith("view ")}
     if fifth_format.rows("PRAGMA user_version") == [(5,)]:
-        views -= LATER_VIEWS
+        views &= {name for name, in fifth_format.rows("SELECT name FROM installed_views")}
     for view in views:
         fifth_format.rows(f"SELECT * FROM {view}")
     assert fifth_format.rows("SELECT status, count(*) FROM runs GROUP BY 1") == [

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from stand_in import Cue
-from support.doctor import Remarks
+from support.doctor import Results
 from support.live import add_waiting_pods
 from support.live_fleet import HARD_TAINT
 from support.live_objects import group, pod, priorities
@@ -70,7 +70,7 @@ def test_target_goes_up_before_the_marks_of_a_stalled_removal_come_off(drain, tm
 
     assert timeouts(drain) == ["removal"]
     assert "did not delete 1 Machine" in drain.plimsoll.run("status").stdout
-    assert "paused MachineSet" in Remarks.of(drain.plimsoll, *drain.words("doctor")).one(
+    assert "paused MachineSet" in Results.of(drain.plimsoll, *drain.words("doctor")).one(
         "warning", "waits")
     assert 'timed_out_waits{wait="removal"} 1' in (tmp_path / "metrics.prom").read_text()
 

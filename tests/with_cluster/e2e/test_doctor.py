@@ -8,7 +8,7 @@ from email.utils import formatdate
 import pytest
 
 from stand_in import Cue
-from support.doctor import Remarks, advised_role
+from support.doctor import Results, advised_role
 from support.gce_fake import FakeGce
 from support.gce_fake import refusal as gce_refusal
 from support.gce_fleet import GceFleet
@@ -23,7 +23,7 @@ RBAC = "rbac.authorization.k8s.io"
 
 
 def doctor(cluster, *flags, kubeconfig=None, **options):
-    return Remarks.of(cluster.plimsoll, *cluster.words("doctor", *flags, kubeconfig=kubeconfig),
+    return Results.of(cluster.plimsoll, *cluster.words("doctor", *flags, kubeconfig=kubeconfig),
                       **options)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 import yaml
 
-from stand_in_api import ApiError
+from stand_in.api import ApiError
 from support.live import LiveCluster
 from support.live_objects import group, pod
 from support.loop import Loop
@@ -123,7 +123,7 @@ def test_who_is_sized_and_what_is_told_of_it(cluster, serving):
     assert "the memory request of app went from 536870912" in text
 
 
-def test_the_api_server_takes_what_the_restraints_leave(cluster, serving):
+def test_the_api_server_takes_what_the_constraints_leave(cluster, serving):
     cluster.create(in_namespace("v1", "LimitRange", limits=[
         {"type": "Container", "max": {"cpu": "8"}, "maxLimitRequestRatio": {"cpu": "2007m"}}]))
     cluster.create(in_namespace(

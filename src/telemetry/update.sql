@@ -1,4 +1,4 @@
--- name: telemetry_news
+-- name: telemetry_changes
 -- No row unless the last run has ended, and has not been counted.
 SELECT error,
        EXISTS (SELECT 1 FROM source_log WHERE cluster_uid IS NULL) AS is_snapshot,

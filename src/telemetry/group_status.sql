@@ -1,5 +1,5 @@
--- name: update_standings
--- As the last pass left them: it read each group before it changed any target.
+-- name: update_group_status
+-- The status of each group and of the cluster, as the last pass left it. That pass read each group before it changed any target.
 WITH pass AS MATERIALIZED (SELECT run_id, now_unix, config FROM latest_pass),
 members AS MATERIALIZED (SELECT node, node_group, state FROM instances),
 states AS MATERIALIZED (

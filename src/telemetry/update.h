@@ -5,4 +5,4 @@
 
 /* Counts and queues what is new, in one commit, so that each thing is counted once whatever
  * crashes. `may_send` is set if the last run was this attempt's, and was a live pass. */
-bool notes_update(const TelemetryOptions *options, PassEnd end, bool *may_send, Error *error);
+bool telemetry_update(const TelemetryOptions *options, PassEnd end, bool *may_send, Error *error);

@@ -1,1 +1,0 @@
-from stand_in.api import ApiError  # noqa: F401
