@@ -110,7 +110,7 @@ def test_the_cloud_config_bounds_discovery_in_a_snapshot_too(plimsoll):
     ("--node-group-auto-discovery=clusterapi:", 'start with "mig:"'),
     ("--node-group-auto-discovery=mig:max=1", "needs a namePrefix"),
     ("--node-group-auto-discovery=mig:namePrefix=a", "needs a max"),
-    ("--node-group-auto-discovery=mig:namePrefix=a.*,max=1", "no pattern"),
+    ("--node-group-auto-discovery=mig:namePrefix=a.*,max=1", "not a pattern"),
     ("--node-group-auto-discovery=mig:namePrefix=a,max=1,zone=b", '"zone=b" should be'),
     ("--cloud-config=0.txt", "0.txt: line 1 should be KEY = VALUE"),
 ])

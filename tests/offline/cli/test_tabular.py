@@ -60,7 +60,7 @@ def test_a_price_file_reads_the_same(plimsoll, name, content):
     ("p.csv", "type,price\na,0,25\n", "line 2: it has 3 cells, and the header has 2"),
     ("p.csv", "type,price,spot\na,0,192\n", "line 2: a: its spot_price, 192, is above"),
     ("p.csv", "type,per core,per gbi\na,1,1\n", 'line 1: there is no column "per gbi"'),
-    ("p.csv", "type,price (USD/month)\na,140\n", "line 1: \"price (USD/month)\" is in another"),
+    ("p.csv", "type,price (USD/month)\na,140\n", "line 1: \"price (USD/month)\" is not in whole"),
     ("p.csv", "Type,Core(s),Price\na,4,0.1\n", 'line 1: the column "Core(s)" could be a size or'),
     ("p.csv", "Type,GiB,Price\na,16,0.1\n", '"GiB" could be a size or a rate; name it per_gib'),
     ("p.csv", "type,core,gib\na,0.03,0.004\n", 'line 1: the column "core" could be a size'),
