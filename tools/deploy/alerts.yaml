@@ -68,14 +68,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.node_group }} cannot grow: {{ $labels.reason }}."
-          description: "`plimsoll why group` says how to mend it."
+          description: "`plimsoll why group` says how to fix it."
       - alert: PlimsollWaitTimedOut
         expr: plimsoll_timed_out_waits > 0
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: "A wait of the kind {{ $labels.wait }} has passed its deadline."
-          description: "`plimsoll status` says what was awaited, and `plimsoll doctor` how to mend it."
+          description: "`plimsoll status` says what was awaited, and `plimsoll doctor` how to fix it."
       - alert: PlimsollWebhookNotReady
         expr: plimsoll_admission_ready == 0
         for: 15m

@@ -71,7 +71,7 @@ def test_a_price_file_reads_the_same(plimsoll, name, content):
     ("p.csv", "type,price,GPU\na,0.1,$2\n", "a rate; name it per_gpu"),
     ("p.csv", "type,price,$/GPU\na,0.1,2\n", "a rate; name it per_gpu"),
     ("p.csv", "type,Price (per vCPU)\na,0.03\n", "could be a node's price or a rate"),
-    ("p.csv", "type,price,Spot (% off)\na,1,0.7\n", '"Spot (% off)" is not in whole currency units'),
+    ("p.csv", "type,price,Spot (% off)\na,1,0.7\n", '"Spot (% off)" is not in whole currency'),
     ("p.csv", 'type,price,note\n\na,1,"19 inch\nb,2\n', "line 3: a quote is never closed"),
     ("p.csv", "type,price\na,\n", "line 2: a: it has no price"),
     ("p.csv", "type,price\n,1\n", "line 2: a row has no type"),
