@@ -30,8 +30,9 @@ typedef struct {
 #define WATCHED .is_watched = true
 /* clang-format on */
 
-/* An RBAC permission that passes may use. */
-typedef struct {
+/* An RBAC permission that passes may use. The members are in the order that reads best in a table.
+ */
+typedef struct {           /* NOLINT(clang-analyzer-optin.performance.Padding) */
     bool is_needed;        /* with the flags that were given */
     const char *namespace; /* NULL for all */
     const char *api_group;
