@@ -27,7 +27,7 @@ void cluster_publish(SimCluster *cluster, json_t *object) {
     json_array_append_new(cluster->changes, json_pack("[ob]", object, false));
 }
 
-void cluster_withdraw(SimCluster *cluster, json_t *object) {
+void cluster_publish_deletion(SimCluster *cluster, json_t *object) {
     json_array_append_new(cluster->changes, json_pack("[ob]", object, true));
 }
 

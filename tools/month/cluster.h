@@ -14,11 +14,11 @@ enum {
 
 typedef struct {
     int64_t millicores, mebibytes, gpus;
-} Room;
+} SimResources;
 
 typedef struct {
     const char *name, *pool, *zone;
-    Room capacity;
+    SimResources capacity;
     const char *declared; /* annotations, as members of a JSON object */
     int64_t min_size, max_size, target_size;
     int64_t boot_seconds;
@@ -41,13 +41,13 @@ typedef struct {
     bool is_marked, will_fail, will_be_lost;
     json_t *node; /* NULL until it registers; kept as JSON, since passes patch it */
     bool is_hard_tainted, is_soft_tainted;
-    Room free;
+    SimResources free;
 } SimMachine;
 
 typedef struct {
     const char *namespace, *name, *kind; /* of its controller: ReplicaSet, Job or DaemonSet */
     const char *pool;                    /* NULL for a DaemonSet */
-    Room requests;
+    SimResources requests;
     int64_t night_pods, day_pods;
     int64_t period, offset; /* it has a new controller, and so new pods, this often; 0 for never */
     int64_t lifetime;       /* of each controller; 0 for as long as the period */
@@ -82,9 +82,9 @@ void cluster_free(SimCluster *cluster);
 
 /* Both take ownership of the object. */
 void cluster_publish(SimCluster *cluster, json_t *object);
-void cluster_withdraw(SimCluster *cluster, json_t *object);
+void cluster_publish_deletion(SimCluster *cluster, json_t *object);
 
-/* A count from the tables, for a cluster of this cluster's size. Only 0 becomes 0. */
+/* A count from the tables, for a cluster of this size. Only 0 becomes 0. */
 int64_t cluster_scale(const SimCluster *cluster, int64_t count);
 
 /* From 0 to `sides` - 1, in the same order in every process. */

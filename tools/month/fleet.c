@@ -70,9 +70,9 @@ static void finish_booting(SimCluster *cluster, SimMachine *machine) {
 
 static void delete_machine(SimCluster *cluster, SimMachine *machine) {
     workloads_leave_node(cluster, machine);
-    cluster_withdraw(cluster, object_of_machine(machine));
+    cluster_publish_deletion(cluster, object_of_machine(machine));
     if (machine->node)
-        cluster_withdraw(cluster, machine->node);
+        cluster_publish_deletion(cluster, machine->node);
     free(machine);
 }
 

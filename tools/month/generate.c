@@ -2,7 +2,7 @@
  *
  *     generate-month FILE HOURS NODES
  *
- * A minute in which nothing has changed and no clock runs out is recorded without being planned,
+ * A minute in which nothing has changed and no timer expires is recorded without being planned,
  * since its plan would be empty and its findings the same. `plimsoll replay` checks the first. */
 #include <inttypes.h>
 #include <string.h>
@@ -16,17 +16,17 @@
 
 #define START INT64_C(1772409600) /* Monday, 2 March 2026 */
 
-/* Something that happens again and again. */
+/* An event that repeats. */
 typedef struct {
     int64_t first, period, length;
-} Spell;
+} Recurrence;
 
-static const Spell CRON_IS_DOWN = {3 * HOUR + 10 * MINUTE, 7 * DAY + 5 * HOUR, 47 * MINUTE};
-static const Spell SERVER_IS_DOWN = {5 * HOUR + 20 * MINUTE, 4 * DAY + 7 * HOUR, 6 * MINUTE};
-static const Spell FLAG_IS_CHANGED = {10 * HOUR, 12 * DAY, 6 * DAY};
+static const Recurrence CRON_IS_DOWN = {3 * HOUR + 10 * MINUTE, 7 * DAY + 5 * HOUR, 47 * MINUTE};
+static const Recurrence SERVER_IS_DOWN = {5 * HOUR + 20 * MINUTE, 4 * DAY + 7 * HOUR, 6 * MINUTE};
+static const Recurrence FLAG_IS_CHANGED = {10 * HOUR, 12 * DAY, 6 * DAY};
 
-/* When the first timer after the latest pass runs out, or a backoff is forgotten. */
-static const char NEXT_CLOCK[] =
+/* When the first timer after the latest pass expires, or a backoff is forgotten. */
+static const char NEXT_TIMER[] =
     "SELECT min(at) FROM (SELECT expires_unix AS at FROM running_timers UNION ALL"
     "  SELECT failed_unix + (config ->> 'node-group-backoff-reset-timeout')"
     "  FROM backoffs, latest_pass)"
@@ -40,13 +40,13 @@ typedef struct {
     SimulatedWorld simulated;
     const char *config;
     bool has_changed_flag;
-    int64_t quiet_until; /* unless there is changes */
+    int64_t quiet_until; /* unless the cluster changes */
     int64_t passes, planned;
 } Generator;
 
-static bool is_during(const SimCluster *cluster, Spell spell) {
-    const int64_t since_first = cluster->now - cluster->started_at - spell.first;
-    return since_first >= 0 && since_first % spell.period < spell.length;
+static bool is_during(const SimCluster *cluster, Recurrence recurrence) {
+    const int64_t since_first = cluster->now - cluster->started_at - recurrence.first;
+    return since_first >= 0 && since_first % recurrence.period < recurrence.length;
 }
 
 static void drop_flags(Generator *generator) {
@@ -95,12 +95,12 @@ static bool run_pass(Generator *generator, Error *error) {
     if (!pass_run(&generator->store, &generator->simulated.world, &generator->flags.pass,
                   generator->config, &run_id, error))
         return generator->cluster.is_unreachable;
-    const int64_t next_clock = db_integer(db, NEXT_CLOCK);
-    generator->quiet_until = next_clock ? next_clock : INT64_MAX;
+    const int64_t next_timer = db_integer(db, NEXT_TIMER);
+    generator->quiet_until = next_timer ? next_timer : INT64_MAX;
     return db_check(db, error);
 }
 
-static bool live_minute(Generator *generator, int64_t now, Error *error) {
+static bool simulate_minute(Generator *generator, int64_t now, Error *error) {
     SimCluster *cluster = &generator->cluster;
     cluster_advance(cluster, now);
     cluster->is_unreachable = is_during(cluster, SERVER_IS_DOWN);
@@ -127,7 +127,7 @@ static bool generate(const char *path, int64_t hours, int64_t nodes, Error *erro
     for (int64_t elapsed = 0; ok && elapsed < hours * HOUR; elapsed += MINUTE) {
         if (elapsed % HOUR == 0)
             log_progress("Hour %" PRId64 " of %" PRId64, elapsed / HOUR + 1, hours);
-        ok = live_minute(&generator, START + elapsed, error);
+        ok = simulate_minute(&generator, START + elapsed, error);
     }
     log_progress_end();
     if (ok)

@@ -51,7 +51,7 @@ static json_t *owned(json_t *object, const char *kind, const char *name) {
                                        kind, name));
 }
 
-static json_t *quantities_of(Room room) {
+static json_t *quantities_of(SimResources room) {
     json_t *quantities = template_parse("{'cpu': '" NUMBER "m', 'memory': '" NUMBER "Mi'}",
                                         room.millicores, room.mebibytes);
     return room.gpus
@@ -99,9 +99,9 @@ json_t *object_of_machine(const SimMachine *machine) {
                  machine->deleting_at);
 }
 
-Room allocatable_of(const SimGroup *group) {
-    return (Room){group->capacity.millicores - RESERVED_MILLICORES,
-                  group->capacity.mebibytes - RESERVED_MEBIBYTES, group->capacity.gpus};
+SimResources allocatable_of(const SimGroup *group) {
+    return (SimResources){group->capacity.millicores - RESERVED_MILLICORES,
+                          group->capacity.mebibytes - RESERVED_MEBIBYTES, group->capacity.gpus};
 }
 
 json_t *object_of_node(const SimMachine *machine, int64_t created_at) {

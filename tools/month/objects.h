@@ -1,4 +1,4 @@
-/* The cluster's things as Kubernetes objects, with the fields that a pass reads. Each is owned. */
+/* The simulated cluster as Kubernetes objects, with the fields that a pass reads. Each is owned. */
 #pragma once
 
 #include "cluster.h"
@@ -13,5 +13,5 @@ json_t *object_of_controller(const SimWorkload *workload);
 json_t *object_of_budget(const SimWorkload *workload);
 json_t *object_of_pod(const SimPod *pod);
 
-Room allocatable_of(const SimGroup *group);
+SimResources allocatable_of(const SimGroup *group);
 const char *controller_name(Arena *arena, const SimWorkload *workload, int64_t revision);

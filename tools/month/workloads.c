@@ -53,15 +53,15 @@ static bool is_daemon(const SimWorkload *workload) {
     return !workload->pool;
 }
 
-static void take_room(Room *free, Room requests, int64_t times) {
+static void reserve(SimResources *free, SimResources requests, int64_t times) {
     free->millicores -= times * requests.millicores;
     free->mebibytes -= times * requests.mebibytes;
     free->gpus -= times * requests.gpus;
 }
 
 static bool fits(const SimWorkload *workload, const SimMachine *machine) {
-    Room left = machine->free;
-    take_room(&left, workload->requests, 1);
+    SimResources left = machine->free;
+    reserve(&left, workload->requests, 1);
     return machine->stage == MACHINE_RUNNING && !machine->is_hard_tainted && left.millicores >= 0 &&
            left.mebibytes >= 0 && left.gpus >= 0 &&
            text_equal(workload->pool, machine->group->pool);
@@ -85,7 +85,7 @@ static SimMachine *find_node(const SimCluster *cluster, const SimWorkload *workl
 static void place(SimCluster *cluster, SimPod *pod, SimMachine *machine) {
     pod->machine = machine;
     if (machine)
-        take_room(&machine->free, pod->workload->requests, 1);
+        reserve(&machine->free, pod->workload->requests, 1);
     cluster_publish(cluster, object_of_pod(pod));
 }
 
@@ -108,8 +108,8 @@ static void delete_pod(SimCluster *cluster, size_t index) {
     cluster->pods.items[index] = cluster->pods.items[--cluster->pods.count];
     pod->workload->pods -= !pod->deleting_at;
     if (pod->machine)
-        take_room(&pod->machine->free, pod->workload->requests, -1);
-    cluster_withdraw(cluster, object_of_pod(pod));
+        reserve(&pod->machine->free, pod->workload->requests, -1);
+    cluster_publish_deletion(cluster, object_of_pod(pod));
     free(pod);
 }
 
@@ -133,7 +133,7 @@ static void update_controller(SimCluster *cluster, SimWorkload *workload, double
     if (revision == workload->revision && wanted == workload->wanted)
         return;
     if (workload->wanted && (revision != workload->revision || !wanted))
-        cluster_withdraw(cluster, object_of_controller(workload));
+        cluster_publish_deletion(cluster, object_of_controller(workload));
     workload->revision = revision;
     workload->wanted = wanted;
     if (wanted)

@@ -14,5 +14,5 @@ void audit_chain(Db *db);
 /* Verifies a copy, and replays that run on it unless `run_id` is 0. */
 void audit_last_pass(Db *db, int64_t run_id);
 
-/* Verifies the database, and replays every pass, which spoils it. */
+/* Verifies the database, and replays every pass, which rewrites it. */
 void audit_whole_record(Db *db);

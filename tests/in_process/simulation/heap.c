@@ -18,36 +18,36 @@ enum {
 };
 
 typedef union Block {
-    size_t grains;     /* while it is taken */
-    union Block *next; /* while it waits */
+    size_t grains;     /* while it is allocated */
+    union Block *next; /* while it is on a free list */
 } Block;
 
-static Block *waiting[CLASSES];
+static Block *free_lists[CLASSES];
 
 static int round_up(int size) {
     return (size + GRAIN - 1) / GRAIN * GRAIN;
 }
 
-static void *take(int size) {
+static void *allocate(int size) {
     const size_t grains = (size_t)round_up(size) / GRAIN;
-    Block *block = grains < CLASSES ? waiting[grains] : NULL;
+    Block *block = grains < CLASSES ? free_lists[grains] : NULL;
     if (block)
-        waiting[grains] = block->next;
+        free_lists[grains] = block->next;
     else
         block = memory_require(malloc(sizeof *block + grains * GRAIN));
     block->grains = grains;
     return block + 1;
 }
 
-static void give_back(void *bytes) {
+static void release(void *bytes) {
     Block *block = (Block *)bytes - 1;
     const size_t grains = block->grains;
     if (grains >= CLASSES) {
         free(block);
         return;
     }
-    block->next = waiting[grains];
-    waiting[grains] = block;
+    block->next = free_lists[grains];
+    free_lists[grains] = block;
 }
 
 static int size_of(void *bytes) {
@@ -55,9 +55,9 @@ static int size_of(void *bytes) {
 }
 
 static void *resize(void *bytes, int size) {
-    void *moved = take(size);
+    void *moved = allocate(size);
     memcpy(moved, bytes, (size_t)MIN(size, size_of(bytes)));
-    give_back(bytes);
+    release(bytes);
     return moved;
 }
 
@@ -68,5 +68,5 @@ static int start(void *context) {
 void heap_install(void) {
     if (!IS_SANITIZED)
         sqlite3_config(SQLITE_CONFIG_MALLOC,
-                       &(sqlite3_mem_methods){take, give_back, resize, size_of, round_up, start});
+                       &(sqlite3_mem_methods){allocate, release, resize, size_of, round_up, start});
 }

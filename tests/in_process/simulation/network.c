@@ -36,7 +36,7 @@ void network_deliver_late_writes(void) {
     }
 }
 
-static void hold_back(const ApiRequest *request) {
+static void delay_write(const ApiRequest *request) {
     LateWrite write = {{request->sender, arena_copy(&world.arena, request->method),
                         arena_copy(&world.arena, request->path), json_incref(request->body), true},
                        world.now + roll(one_in(2) ? LATEST_LANDING : 5 * SECOND)};
@@ -45,14 +45,14 @@ static void hold_back(const ApiRequest *request) {
     world_wake_at(write.lands_at);
 }
 
-/* Either the connection breaks, or something on the way answers in the server's place. */
-static HttpDelivery lose(ApiReply *reply, long status) {
+/* Either the connection breaks, or a proxy answers with an error. */
+static HttpDelivery lose_reply(ApiReply *reply, long status) {
     server_refuse(reply, status, "the server did not answer");
     return one_in(2) ? HTTP_REPLY_WHOLE : HTTP_REPLY_NONE;
 }
 
 /* A watch may also end cleanly, with events missing. */
-static HttpDelivery cut(const ApiRequest *request, ApiReply *reply) {
+static HttpDelivery truncate_reply(const ApiRequest *request, ApiReply *reply) {
     Buffer *body = &reply->body;
     const bool is_clean = request->is_watch && one_in(2);
     body->length = (size_t)roll((int64_t)body->length);
@@ -62,24 +62,24 @@ static HttpDelivery cut(const ApiRequest *request, ApiReply *reply) {
     return is_clean ? HTTP_REPLY_WHOLE : HTTP_REPLY_TRUNCATED;
 }
 
-static HttpDelivery carry_read(const ApiRequest *request, ApiReply *reply) {
+static HttpDelivery deliver_read(const ApiRequest *request, ApiReply *reply) {
     Shelf *shelf = request->shelf;
     if (shelf && fault_strikes(FAULT_OUTAGE, shelf->plural))
         shelf->is_down_until = world.now + roll(2 * MINUTE);
     if ((shelf && world.now < shelf->is_down_until) ||
         fault_strikes(FAULT_FAILED_READ, request->path))
-        return lose(reply, one_in(2) ? 503 : 429);
+        return lose_reply(reply, one_in(2) ? 503 : 429);
     server_answer(request, reply);
     if (shelf && fault_strikes(FAULT_SLOW_REPLY, request->path))
         world_wait(roll(25 * SECOND));
     if (shelf && reply->body.length && fault_strikes(FAULT_CUT_REPLY, request->path))
-        return cut(request, reply);
+        return truncate_reply(request, reply);
     if (shelf && reply->status == 200)
         rules_note_read(request, reply);
     return HTTP_REPLY_WHOLE;
 }
 
-static HttpDelivery carry_write(const ApiRequest *request, ApiReply *reply) {
+static HttpDelivery deliver_write(const ApiRequest *request, ApiReply *reply) {
     rules_check_write(request);
     /* Every pass writes the Lease, and most should get past that. */
     if (request->shelf == &world.leases && !one_in(3)) {
@@ -87,10 +87,10 @@ static HttpDelivery carry_write(const ApiRequest *request, ApiReply *reply) {
         return HTTP_REPLY_WHOLE;
     }
     if (fault_strikes(FAULT_LOST_REQUEST, request->path))
-        return lose(reply, 502);
+        return lose_reply(reply, 502);
     if (fault_strikes(FAULT_LATE_WRITE, request->path)) {
-        hold_back(request);
-        return lose(reply, 504);
+        delay_write(request);
+        return lose_reply(reply, 504);
     }
     if (fault_strikes(FAULT_REFUSED_WRITE, request->path)) {
         server_refuse(reply, one_in(3) ? 403 : one_in(2) ? 429 : 503, "not now");
@@ -103,7 +103,7 @@ static HttpDelivery carry_write(const ApiRequest *request, ApiReply *reply) {
     if (request->object && fault_strikes(FAULT_CONFLICT, request->path))
         object_patch(request->object, "{'status': {'heartbeat': " NUMBER "}}", world.version);
     server_answer(request, reply);
-    return fault_strikes(FAULT_LOST_REPLY, request->path) ? lose(reply, one_in(2) ? 500 : 504)
+    return fault_strikes(FAULT_LOST_REPLY, request->path) ? lose_reply(reply, one_in(2) ? 500 : 504)
                                                           : HTTP_REPLY_WHOLE;
 }
 
@@ -128,7 +128,7 @@ HttpDelivery network_exchange(const char *method, const char *path, const char *
         if (request.object && !request.object->json)
             request.object = NULL;
         rules_note_request(&request);
-        delivery = (is_read ? carry_read : carry_write)(&request, reply);
+        delivery = (is_read ? deliver_read : deliver_write)(&request, reply);
         if (delivery != HTTP_REPLY_WHOLE || reply->status / 100 != 2)
             rules_note_trouble(&request, reply);
         if (!is_read && (is_act || delivery != HTTP_REPLY_WHOLE || reply->status / 100 != 2))

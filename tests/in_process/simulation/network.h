@@ -1,4 +1,4 @@
-/* What lies between the program and the server, and what goes wrong there. */
+/* The network between the program and the API server, with its faults. */
 #pragma once
 
 #include "http/platform.h"

@@ -1,6 +1,6 @@
 /* Plimsoll itself, with a database in memory: its passes, its crashes, and checks of its record.
  *
- * A crash cuts the process off at a request or a commit. From there on nothing that it sends
+ * A crash happens at a request or a commit. From there on nothing that it sends
  * arrives, and nothing that it writes is committed, so it can unwind and leave no trace of that. */
 #pragma once
 
@@ -32,7 +32,7 @@ typedef struct {
     int64_t webhook_errors, others;
 } Troubles;
 
-/* What the rules keep of the pass under way. */
+/* What the rules track during a pass. */
 typedef struct {
     bool is_dry;
     int64_t started_at, started_clock, started_version;
@@ -62,7 +62,7 @@ typedef struct Program {
     bool counts_only_acts;
 } Program;
 
-/* The one whose turn it is. The other has a database of its own. */
+/* The one that runs the next pass. The other has a database of its own. */
 extern Program *program, programs[2];
 
 #define FOR_EACH_PROGRAM(each)                                                                     \
@@ -84,7 +84,7 @@ void program_run_rival(bool may_stay);
 /* Traces what the record says of each node and waiting pod. */
 void program_explain(void);
 
-/* Counts what each database holds, and audits it, which spoils it. */
+/* Counts what each database holds, and audits it, which rewrites it. */
 void program_finish(void);
 
 /* For the network. The first returns false from the crash on. */

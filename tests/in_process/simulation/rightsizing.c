@@ -118,7 +118,7 @@ json_t *rightsizing_admit(const SimWorkload *workload, json_t *pod) {
     return patched;
 }
 
-/* The rules need to know what the next pod will get, which a dry run of a request tells. */
+/* The rules need to know what the next pod will get, which a dry-run request shows. */
 static void learn_sizes(void) {
     FOR_EACH (SimWorkload, workload, world.workloads) {
         json_t *pod = workloads_draft_pod(workload), *patched = review(workload, pod, true);

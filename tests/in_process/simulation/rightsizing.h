@@ -8,7 +8,8 @@ void rightsizing_begin(void);
 
 void rightsizing_collect(void);
 
-/* Between passes, does what the webhook's second thread does: writes rows, and reads news. */
+/* Between passes, does what the webhook's second thread does: writes rows, and reloads its inputs.
+ */
 void rightsizing_catch_up(void);
 
 /* Takes the pod, and returns it as the webhook leaves it. */

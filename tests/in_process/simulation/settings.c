@@ -59,7 +59,7 @@ static void add_switch(Texts *words, const char *name, bool is_on) {
     add(words, "--%s=%s", name, is_on ? "true" : "false");
 }
 
-/* The clocks are short, so that few passes see many of them run out. */
+/* The timers are short, so that many expire within a few passes. */
 static void draw_common(Texts *words) {
     static const char *const EXPANDERS[] = {"least-waste", "random", "most-pods", "least-nodes"};
     const SimBounds *bounds = &world.bounds;
