@@ -24,8 +24,7 @@ size_t volumes_promise(Layout *layout, const Shape *shape, const Node *node);
 Match volume_zones_match(const Symbols *symbols, Requirements zones, const Node *node,
                          Requirement *unmet);
 
-bool needs_tolerate(const Needs *needs, const Taint *taint);
-const Taint *needs_find_barring_taint(const Needs *needs, const Node *node);
+const Taint *needs_find_untolerated_taint(const Needs *needs, const Node *node);
 
 /* Its nodeSelector and required node affinity, together. */
 bool needs_accept_node(const Needs *needs, const Node *node);

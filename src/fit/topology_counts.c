@@ -95,7 +95,7 @@ static bool takes_part(const TermCount *counter, const Node *node) {
         if (!labels_find(node->labels, (*sibling)->topology_key))
             return false;
     return (!term->honors_node_affinity || needs_accept_node(counter->asker->needs, node)) &&
-           (!term->honors_taints || !needs_find_barring_taint(counter->asker->needs, node));
+           (!term->honors_taints || !needs_find_untolerated_taint(counter->asker->needs, node));
 }
 
 static void add(TermCount *counter, const Slot *slot, int pods, int nodes) {

@@ -101,7 +101,7 @@ static bool open_node(Packer *packer, const Demand *demand) {
 static FactCode find_doubt(const Demand *demand, const Group *group) {
     if (demand->matches[group->index] == MATCH_YES)
         return FACT_NONE;
-    if (needs_find_barring_taint(demand->pods->shape->needs, &group->template))
+    if (needs_find_untolerated_taint(demand->pods->shape->needs, &group->template))
         return FACT_IF_TAINT_GOES;
     return demand->pods->shape->needs->features.count && group->template.has_unknown_features
                ? FACT_IF_FEATURES_MATCH

@@ -7,10 +7,8 @@ static void load_pass(Loader *loader) {
     Cluster *cluster = loader->cluster;
     cluster->hostname_label = loader_symbol(loader, "kubernetes.io/hostname");
     cluster->type_label = loader_symbol(loader, "type");
-    cluster->hard_taint =
-        (Taint){loader_symbol(loader, HARD_TAINT), loader_symbol(loader, ""), EFFECT_NO_SCHEDULE};
-    cluster->cordon_taint = (Taint){loader_symbol(loader, "node.kubernetes.io/unschedulable"),
-                                    loader_symbol(loader, ""), EFFECT_NO_SCHEDULE};
+    cluster->hard_taint = taint_no_schedule(&cluster->symbols, HARD_TAINT);
+    cluster->cordon_taint = taint_no_schedule(&cluster->symbols, CORDON_TAINT);
     for (Query *row = db_query(loader->db, SQL_LOAD_PASS); query_next(row);) {
         cluster->now = row_integer(row, "now_unix");
         cluster->witnessed_at = row_integer(row, "witnessed_unix");

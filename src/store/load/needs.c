@@ -154,8 +154,6 @@ const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id
     Needs *needs = *known = ARENA_NEW(loader->arena, Needs);
     *needs = (Needs){
         .priority = json_integer_at(spec, "priority"),
-        .node_affinity =
-            node_terms_from_json(&loader->cluster->symbols, json_at(spec, "nodeAffinity")),
         .is_expendable = is_expendable,
         .uses_dra = json_true_at(spec, "dra"),
         .never_preempts = json_true_at(spec, "never_preempts"),
@@ -165,10 +163,8 @@ const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id
     needs->affinity = read_terms(loader, namespace, spec, "podAffinity");
     needs->anti_affinity = read_terms(loader, namespace, spec, "podAntiAffinity");
     needs->spread = read_terms(loader, namespace, spec, "spread");
-    requirements_add_labels(&needs->node_selector, &loader->cluster->symbols,
-                            json_at(spec, "nodeSelector"));
+    needs_read_node_constraints(needs, &loader->cluster->symbols, spec);
     read_requests(loader, needs, json_at(spec, "requests"));
-    needs_add_tolerations(needs, &loader->cluster->symbols, json_at(spec, "tolerations"));
     read_host_ports(loader, needs, json_at(spec, "hostPorts"));
     read_volumes(loader, needs, namespace, spec);
     read_features(loader, needs, json_at(spec, "features"));

@@ -14,13 +14,7 @@ static void read_spec(Loader *loader, Node *node, json_t *spec) {
     node->is_cordoned = json_true_at(spec, "unschedulable");
     node->is_hard_tainted = json_true_at(spec, "hard_tainted");
     node->is_soft_tainted = json_true_at(spec, "soft_tainted");
-    size_t i;
-    json_t *taint;
-    json_array_foreach (json_at(spec, "taints"), i, taint)
-        LIST_PUSH(loader->arena, node->taints,
-                  (Taint){loader_symbol(loader, json_text_at(taint, "key")),
-                          loader_symbol(loader, json_text_at(taint, "value")),
-                          effect_from_text(json_text_at(taint, "effect"))});
+    node->taints = taints_from_json(&loader->cluster->symbols, json_at(spec, "taints"));
 }
 
 static int64_t amount_of(const json_t *status, const char *list, const char *resource) {

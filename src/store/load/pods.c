@@ -20,9 +20,9 @@ static Labels namespace_labels(Loader *loader, const Symbol *namespace) {
     return *(Labels *)*known;
 }
 
-static EvictionWish read_eviction_annotation(const char *text) {
+static EvictionAnnotation read_eviction_annotation(const char *text) {
     if (!text)
-        return EVICTION_UNSAID;
+        return EVICTION_UNSET;
     return text_equal(text, "true")    ? EVICTION_ALLOWED
            : text_equal(text, "false") ? EVICTION_REFUSED
                                        : EVICTION_ON_COMPLETION;

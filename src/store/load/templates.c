@@ -12,11 +12,10 @@ static void apply_field(Loader *loader, Node *template, Query *row) {
                            loader_symbol(loader, row_text(row, "value")),
                            .is_all_or_none = !row_integer(row, "is_zone")});
     } else if (text_equal(field.before, "taint")) {
-        TextPair value = text_cut(&loader->scratch, row_text(row, "value"), ':');
-        LIST_PUSH(loader->arena, template->taints,
-                  (Taint){loader_symbol(loader, field.after), loader_symbol(loader, value.before),
-                          effect_from_text(value.after),
-                          .is_doubted = row_integer(row, "is_doubted") != 0});
+        Taint taint =
+            taint_from_template(&loader->cluster->symbols, field.after, row_text(row, "value"));
+        taint.is_doubted = row_integer(row, "is_doubted") != 0;
+        LIST_PUSH(loader->arena, template->taints, taint);
     } else if (text_equal(field.before, "attachable")) {
         LIST_PUSH(loader->arena, template->attach_limits,
                   (AttachLimit){loader_symbol(loader, field.after), row_integer(row, "value")});
