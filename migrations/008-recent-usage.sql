@@ -18,3 +18,10 @@ CREATE TABLE usage_sweeps (
     swept_at  INTEGER NOT NULL, -- those gaps are not asked for again until a day later
     PRIMARY KEY (keyed_by, source)
 ) STRICT, WITHOUT ROWID;
+
+-- Format 5 counted a time as collected even if it had no samples, as with a clock that was ahead or
+-- a store that was down. Cut each range off at the last sample, so that the rest is asked for again.
+UPDATE usage_ranges SET ends_at = sampled_until
+FROM (SELECT keyed_by AS key, max(last_at) + 60 AS sampled_until FROM usage_series GROUP BY 1)
+WHERE keyed_by = key AND ends_at > sampled_until;
+DELETE FROM usage_ranges WHERE ends_at <= starts_at;

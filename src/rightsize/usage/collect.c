@@ -209,8 +209,6 @@ static bool choose_period(const CollectOptions *options, Db *db, int64_t now, Pe
     db_begin_write(db);
     retention_note(db, RETENTION_OF_USAGE, options->max_age_seconds, options->is_dry);
     const int64_t max_age_seconds = retention_read(db, RETENTION_OF_USAGE).seconds;
-    ranges_end_with_samples(db);
-    resource_gaps_drop_uncovered(db);
     const int64_t oldest = now - max_age_seconds + STEP_SECONDS - 1;
     const int64_t newest = now - options->ignored_seconds;
     *wanted =

@@ -70,10 +70,6 @@ int64_t coverage_add_sampled(const UsageStore *store, const PeriodUsage *usage) 
     return seconds + add_range(store, run);
 }
 
-void ranges_end_with_samples(Db *db) {
-    db_script(db, SQL_END_RANGES_WITH_SAMPLES);
-}
-
 Period coverage_recent_sweep(const UsageStore *store, int64_t now) {
     const Period last_day = {now - DAY_SECONDS, now};
     return read_period(

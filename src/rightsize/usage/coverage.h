@@ -30,10 +30,6 @@ Period coverage_span(const UsageStore *store);
 /* Within a write transaction, for a period that is not covered. Returns how much of it now is. */
 int64_t coverage_add_sampled(const UsageStore *store, const PeriodUsage *usage);
 
-/* Within a write transaction: uncovers what lies after the last sample. A file has such ranges if
- * an earlier release collected into it with a clock that was ahead, or a store that was down. */
-void ranges_end_with_samples(Db *db);
-
 /* A sweep is a period whose gaps were all asked for, and were empty. It is remembered for a day, so
  * that the months before a server's retention are not asked for every hour. Zeros if there is
  * none. */

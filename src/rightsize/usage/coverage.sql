@@ -17,12 +17,6 @@ DELETE FROM usage_ranges WHERE (keyed_by, source, starts_at) = (:keyed_by, :sour
 SELECT min(starts_at) AS starts_at, max(ends_at) AS ends_at FROM usage_ranges
 WHERE (keyed_by, source) = (:keyed_by, :source);
 
--- name: end_ranges_with_samples
-UPDATE usage_ranges SET ends_at = sampled_until
-FROM (SELECT keyed_by AS key, max(last_at) + 60 AS sampled_until FROM usage_series GROUP BY 1)
-WHERE keyed_by = key AND ends_at > sampled_until;
-DELETE FROM usage_ranges WHERE ends_at <= starts_at;
-
 -- name: recent_sweep
 SELECT starts_at, ends_at FROM usage_sweeps
 WHERE (keyed_by, source) = (:keyed_by, :source) AND swept_at BETWEEN :start AND :end;

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from record.days import downgrade
 from rightsize.test_collect import RANGE, assert_counted_once, bins, form
 from support.server_http import Reply
 from support.server_prometheus import GIB, Metrics, Prometheus, PrometheusProxy
@@ -148,10 +149,11 @@ def test_missed_scrapes_do_not_break_the_coverage_up(plimsoll, tmp_path_factory)
     assert len(plimsoll.rows("SELECT * FROM usage_coverage")) == 1
 
 
-def test_coverage_that_reaches_past_the_last_sample_is_given_up(plimsoll, prometheus):
+def test_an_upgrade_drops_coverage_that_reaches_past_the_last_sample(plimsoll, prometheus):
     plimsoll.collect(prometheus, "--ignore-latest=5h")
     with closing(sqlite3.connect(plimsoll.db)) as db, db:
         db.execute("UPDATE usage_ranges SET ends_at = ends_at + ?", [30 * DAY])
+    downgrade(plimsoll.db)
     plimsoll.collect(prometheus)
     assert_counted_once(plimsoll)
 
