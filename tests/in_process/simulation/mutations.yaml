@@ -11,16 +11,16 @@
   breaks: whole-reading
   edits: [[src/kube/list.c, "if (list->has_next_page || text_is_empty(token))", "if (true)"]]
 
-- does: removes on the word of a cache
+- does: removes a node without re-listing Nodes and Machines
   breaks: fresh-reading
-  edits: [[src/pass/pass.c, "if (pass->run.is_dry || !takes_something_away", "if (true || !takes_something_away"]]
+  edits: [[src/pass/pass.c, "if (pass->run.is_dry || !removes_something", "if (true || !removes_something"]]
 
 - does: removes a Machine with a nodeRef as unregistered
   breaks: node-ref
   with: [node_vanishes]
   edits:
     - [src/model/cluster.h, " && !instance->had_node)", ")"]
-    - [src/provider/clusterapi/remove.c, "if (marks && !instance->node &&", "if (false &&"]
+    - [src/provider/clusterapi/remove.c, "if (is_marking && !instance->node &&", "if (false &&"]
 
 - does: acts on the groups of two Clusters
   breaks: one-cluster
@@ -50,11 +50,12 @@
   breaks: second-look
   edits:
     - - src/act/removals.c
-      - 'if (!evict_survey(actor, node, &survey) || survey.has_stranger)'
-      - 'survey = (Survey){0};
+      - 'if (!evict_list_pods(actor, node, &present) || present.has_unknown_pod)'
+      - 'present = (NodePods){0};
          FOR_EACH (const Pod *, pod, step->evictions)
-             LIST_PUSH(actor->arena, survey.residents, (Resident){(*pod)->object_id});
-         if (!step->evictions.count && (!evict_survey(actor, node, &survey) || survey.has_stranger))'
+             LIST_PUSH(actor->arena, present.known, (KnownPod){(*pod)->object_id});
+         if (!step->evictions.count &&
+             (!evict_list_pods(actor, node, &present) || present.has_unknown_pod))'
 
 - does: removes a node without listing its pods again
   breaks: second-look
@@ -63,7 +64,7 @@
 - does: overlooks a pod that came after the plan
   breaks: second-look
   with: [pod_placed]
-  edits: [[src/act/evict.c, "surveyor->survey->has_stranger = true;", ";"]]
+  edits: [[src/act/evict.c, "present->has_unknown_pod = true;", ";"]]
 
 - does: patches replicas without a guard
   breaks: once
@@ -83,14 +84,14 @@
   breaks: once
   with: [stuck_pod]
   edits:
-    - [src/act/evict.c, " || resident->is_terminating", ""]
+    - [src/act/evict.c, " || known->is_terminating", ""]
     - [src/plan/scale_down/drain.c, "!(*pod)->deleting_at && budgets_allow", "budgets_allow"]
 
 - does: shrinks a MachinePool that has no Machines
   breaks: named-victim
   edits:
     - [src/plan/repair/instances.c, "MIN(group->unfilled, group->target_size - floor);", "has_unnamed_instance(group) && group->target_size > group->min_size;"]
-    - [src/plan/repair/instances.c, " || has_unnamed_instance(group))", ")"]
+    - [src/plan/repair/instances.c, "has_unnamed_instance(group))", "false)"]
     - [src/provider/clusterapi/resize.c, "if (write->order->delta < 0 && !write->order->instance &&", "if (false &&"]
 
 - does: shrinks during a rollout
@@ -100,7 +101,7 @@
 
 - does: lowers replicas without marking the Machine
   breaks: named-victim
-  edits: [[src/provider/clusterapi/clusterapi.c, ".remove = victim_remove,", ".remove = resize_group,"]]
+  edits: [[src/provider/clusterapi/clusterapi.c, ".remove = clusterapi_remove,", ".remove = clusterapi_resize,"]]
 
 - does: lowers replicas while another Machine is marked
   breaks: named-victim
@@ -122,8 +123,8 @@
   with: [bad_bounds]
   edits:
     - - src/plan/scale_up/scale_up.c
-      - 'if (!pool_may_grow(planner, pool, NULL))'
-      - 'if (!pool_may_grow(planner, pool, NULL) || planner->pools.items[0].group->fault_reason)'
+      - 'if (!group_may_grow(planner, planned, NULL))'
+      - 'if (!group_may_grow(planner, planned, NULL) || cause_is_set(planner->groups.items[0].group->fault))'
 
 - does: blames a bad annotation on no group
   breaks: fault-recorded
@@ -154,8 +155,8 @@
 - does: takes the Lease in a dry run
   breaks: dry-run
   edits:
-    - [src/pass/pass.c, "(run->is_dry || election_take(", "(election_take("]
-    - [src/kube/client.c, "(KubeClient){access, read_only, limits}", "(KubeClient){access, false, limits}"]
+    - [src/pass/pass.c, "(run->is_dry || !world->take_lease ||", "(!world->take_lease ||"]
+    - [src/kube/client.c, "(KubeClient){platform, access, read_only, limits}", "(KubeClient){platform, access, false, limits}"]
 
 - does: removes by the clock of dry runs
   breaks: live-clocks
@@ -164,28 +165,28 @@
 
 - does: takes a Lease that another holds
   breaks: one-writer
-  edits: [[src/pass/leader_election.c, "return seconds_left < 0 ||", "return true ||"]]
+  edits: [[src/lease/leader_election.c, "return seconds_left < 0 ||", "return true ||"]]
 
 - does: holds the Lease as a process, and not as a database
   breaks: lease
-  edits: [[src/pass/leader_election.c, " || election_recognizes(store, *lease))", ")"]]
+  edits: [[src/lease/leader_election.c, "election_recognizes(store, kube_platform(election->client)->random, *lease))", "false)"]]
 
 - does: lets the Lease end between passes
   breaks: lease
-  edits: [[src/pass/leader_election.c, "return MAX(given, MAX(seen, said) * 5 / 2);", "return USUAL_SECONDS;"]]
+  edits: [[src/lease/leader_election.c, "return MAX(given, MAX(seen, declared) * 5 / 2);", "return DEFAULT_SECONDS;"]]
 
 - does: writes without looking at the Lease again
   breaks: one-writer
   with: [freeze]
-  edits: [[src/pass/pass.c, "election->is_wary = true;", "true;"]]
+  edits: [[src/pass/pass.c, "world->set_acting(world, true);", ";"]]
 
 - does: grows past a group's maximum
   breaks: bounds
-  edits: [[src/plan/group_plan.c, "pool->ordered >= group->max_size)", "pool->ordered > group->max_size)"]]
+  edits: [[src/plan/group_plan.c, "planned->ordered >= group->max_size)", "planned->ordered > group->max_size)"]]
 
 - does: shrinks past a group's minimum
   breaks: bounds
-  edits: [[src/plan/group_plan.c, "pool->shrunk > pool->group->min_size)", "pool->shrunk > 0)"]]
+  edits: [[src/plan/group_plan.c, "planned->shrunk > planned->group->min_size)", "planned->shrunk > 0)"]]
 
 - does: grows past --max-nodes-total
   breaks: bounds
@@ -201,11 +202,11 @@
 
 - does: removes more nodes at once than it may
   breaks: bounds
-  edits: [[src/plan/scale_down/scale_down.c, "planner->removals >= policy->max_removals", "false"]]
+  edits: [[src/plan/scale_down/gates.c, "planner->removals >= policy->max_removals", "false"]]
 
 - does: drains more nodes at once than it may
   breaks: bounds
-  edits: [[src/plan/scale_down/scale_down.c, "planner->drains >= policy->max_drains)", "false)"]]
+  edits: [[src/plan/scale_down/gates.c, "planner->drains >= policy->max_drains)", "false)"]]
 
 - does: acts before the plan is committed
   breaks: decided-first
@@ -214,7 +215,7 @@
 - does: takes off a cordon that is not its own
   breaks: own-marks
   with: [other_taint]
-  edits: [[src/act/node_marks.c, "if (annotation(edit, CORDON_ANNOTATION))", "if (true)"]]
+  edits: [[src/world/node_marks.c, "if (annotation(edit, CORDON_ANNOTATION))", "if (true)"]]
 
 - does: follows a clock that has gone back
   breaks: time
@@ -236,7 +237,7 @@
 
 - does: removes only empty nodes
   breaks: nodes-go
-  edits: [[src/plan/scale_down/scale_down.c, "planner->drains >= policy->max_drains)", "true)"]]
+  edits: [[src/plan/scale_down/gates.c, "planner->drains >= policy->max_drains)", "true)"]]
 
 - does: never clears a soft taint
   breaks: no-leftovers
@@ -244,28 +245,28 @@
 
 - does: drains nodes whose pods have no room, unseen by the rule against that
   breaks: no-flapping
-  edits: [[src/plan/scale_down/drain.c, "fit_slot(planner->layout, shape, (*home)->slot, NULL))\n            return *home;", "true)\n            return *home;"],
+  edits: [[src/plan/scale_down/drain.c, "fit_slot(planner->layout, shape, (*destination)->slot, NULL))\n            return *destination;", "true)\n            return *destination;"],
           [tests/in_process/simulation/rules/drains.c, "    check_room_elsewhere(node);", ""]]
 
 - does: trusts a Lease's renewTime
   breaks: one-writer
   with: [other_leader, rival]
-  edits: [[src/pass/leader_election.c, "return seconds_left < 0 ||", "return lease_looks_expired(*lease, clock_now()) ||"]]
+  edits: [[src/lease/leader_election.c, "return seconds_left < 0 ||", "return lease_looks_expired(*lease, clock_now(clock_of(election))) ||"]]
 
 - does: ignores the server's Date
   breaks: time
   with: [clock_jump]
   edits: [[src/pass/pass.c, "run->cluster_uid && is_on_time &&", "run->cluster_uid &&"]]
 
-- does: takes every pod for a stranger once there is usage
+- does: recognizes no pod of a drained node once there is usage
   breaks: no-flapping
   with: [usage]
-  edits: [[src/act/evict.c, "ingest_read_for(surveyor->actor->staging, ", "ingest_read("]]
+  edits: [[src/act/evict.c, "ingest_read_for(actor->staging, ", "ingest_read("]]
 
-- does: starts the provision clock afresh for a Machine's replacement
+- does: restarts the provision clock for a Machine's replacement
   breaks: deadline
   with: [bad_image]
-  edits: [[src/store/findings.c, '{"lapse", "SELECT * FROM derive_lapses", true},', ""]]
+  edits: [[src/store/findings.c, '{TOPIC_NEVER_READY_MACHINE, "SELECT * FROM derive_lapses", true},', ""]]
 
 - does: expects a node in the place of a Machine that is being deleted
   breaks: upcoming
@@ -286,7 +287,7 @@
 - does: tries one new node after another for a refused pod
   breaks: one-more-node
   with: [hidden_refusal]
-  edits: [[src/plan/scale_up/trial.c, "workload->after.stage = DISTRUST_REFUSED;", "workload->after = new_trial(planner->cluster);"]]
+  edits: [[src/plan/scale_up/trial.c, "workload->after.stage = TRIAL_REFUSED;", "workload->after = new_trial(planner->cluster);"]]
 
 - does: leaves removals out of the view of waits
   breaks: waits
@@ -322,17 +323,17 @@
   breaks: passing-error
   with: [webhook_error]
   edits:
-    - [src/provider/provider.c, "http_status_is_transient(status) ?", "false ?"]
+    - [src/provider/provider.c, "http_status_is_transient(status) ? REASON_", "false ? REASON_"]
     - [src/provider/clusterapi/resize.c, "|| http_status_is_transient(status))", ")"]
 
 - does: grows a paused group
   breaks: pause
   with: [pauses]
   edits:
-    - [src/plan/group_plan.c, "else if (group->growth_pause)", "else if (false)"]
+    - [src/plan/group_plan.c, "refuse_if(group->growth_pause, refusal) ||", ""]
     - [src/act/journal.c, "return is_paused || actor->is_stopped;", "return actor->is_stopped;"]
 
 - does: drains by the requests that pods have, and not those that they will get
   breaks: room-elsewhere
   with: [webhook]
-  edits: [[src/pass/pass.c, "replacements_record(db, run->id);", ""]]
+  edits: [[src/pass/pass.c, "replacement_requests_record(pass->store->db, pass->run.id, clock_now(pass->world->clock));", ""]]
