@@ -66,7 +66,6 @@ DELETE FROM standings;
 DELETE FROM unsent_events;
 DELETE FROM announced_conditions;
 UPDATE installed_views SET after_run = min(after_run, from_run - 1) FROM cut;
-UPDATE retention SET after_run = min(after_run, from_run - 1) FROM cut;
 UPDATE telemetry_progress
 SET run_id = min(run_id, from_run - 1),
     action_id = min(action_id, coalesce((SELECT max(action_id) FROM action_log), 0))

@@ -30,7 +30,8 @@ typedef struct {
 
 /* If the pass after `run_id` came after a jump, returns how much of that time does not count. A
  * jump is a gap of over a day that is out of step with the two before it, or very long: a wrong
- * clock, or an outage. It counts as one ordinary gap, so that it ages no history. */
+ * clock, or an outage. It counts as one ordinary gap, so that no history is pruned because of it.
+ */
 static int64_t jump_after(Db *db, int64_t run_id) {
     int64_t skipped = 0;
     for (Query *row = db_query(db, SQL_GAP_AFTER_PASS, BIND_INTEGER(":run_id", run_id));
@@ -66,21 +67,19 @@ static int64_t last_run_to_prune(Db *db, int64_t cut_time) {
     return MAX(0, coverage_pass_at(db, cut_time) - 1);
 }
 
-static bool is_overdue(Db *db, const Coverage *coverage, Retention retention, int64_t cut_time) {
-    return cut_time >= retention.counts_from &&
-           coverage->first_time < cut_time - MIN(retention.seconds / 10, DAY_SECONDS) &&
+static bool is_overdue(Db *db, const Coverage *coverage, int64_t seconds, int64_t cut_time) {
+    return coverage->first_time < cut_time - MIN(seconds / 10, DAY_SECONDS) &&
            last_run_to_prune(db, cut_time) >= coverage->first_run;
 }
 
 bool prune_is_due(Db *db) {
     const Coverage coverage = coverage_read(db);
-    const Retention retention = retention_read(db, RETENTION_OF_STATE);
+    const int64_t seconds = retention_read(db, RETENTION_OF_STATE).seconds;
     if (db_integer(db, SQL_PRUNE_IS_UNFINISHED))
         return true;
     /* The first test saves most passes the search for jumps. */
-    return retention.seconds &&
-           is_overdue(db, &coverage, retention, coverage.last_time - retention.seconds) &&
-           is_overdue(db, &coverage, retention, find_cut_time(db, &coverage, retention.seconds));
+    return seconds && is_overdue(db, &coverage, seconds, coverage.last_time - seconds) &&
+           is_overdue(db, &coverage, seconds, find_cut_time(db, &coverage, seconds));
 }
 
 static void begin_step(Pruner *pruner) {
@@ -130,7 +129,7 @@ static int64_t note_used_documents(Db *db, int64_t first_run) {
     return db_integer(db, SQL_LAST_RUN);
 }
 
-/* A pass may take up an old document again at any time, so each step looks at the newest rows. */
+/* A pass may use an old document again at any time, so each step looks at the newest rows. */
 static bool delete_unused_documents(Pruner *pruner, Error *error) {
     Db *db = pruner->db;
     log_progress("Pruning: looking for unused documents");
@@ -191,7 +190,7 @@ static bool choose_cuts(Pruner *pruner, int64_t retain_seconds, int64_t cuts[STR
     return retain_seconds && memcmp(cuts, before, sizeof before) != 0;
 }
 
-static bool prune_anew(Pruner *pruner, PruneOptions options, Error *error) {
+static bool start_new_prune(Pruner *pruner, PruneOptions options, Error *error) {
     Db *db = pruner->db;
     int64_t cuts[STREAM_COUNT], seconds = options.retain_seconds;
     Seal checkpoints[STREAM_COUNT] = {0};
@@ -233,7 +232,7 @@ static bool give_space_back(Pruner *pruner, Error *error) {
     Db *db = pruner->db;
     int64_t pages = db_integer(db, "PRAGMA freelist_count");
     if (pages && !db_integer(db, "PRAGMA auto_vacuum")) {
-        log_warning("this file will reuse its free space, and cannot give it back; to mend that, "
+        log_warning("this file will reuse its free space, and cannot give it back; to fix that, "
                     "run `PRAGMA auto_vacuum = INCREMENTAL; VACUUM` on it once");
         pages = 0;
     }
@@ -253,7 +252,7 @@ bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned,
     Pruner pruner = {db, clock, pruned};
     *pruned = (Pruned){.bytes_before = db_integer(db, SQL_FILE_BYTES)};
     db_lift_guards(db, true);
-    bool ok = finish_earlier_prune(&pruner, error) && prune_anew(&pruner, options, error) &&
+    bool ok = finish_earlier_prune(&pruner, error) && start_new_prune(&pruner, options, error) &&
               give_space_back(&pruner, error);
     db_rollback(db);
     db_lift_guards(db, false);

@@ -19,16 +19,9 @@ static const struct {
 };
 
 Retention retention_read(Db *db, RetentionKind kind) {
-    Retention retention = {KINDS[kind].default_days * DAY_SECONDS, INT64_MIN};
-    for (Query *row = db_query(db, SQL_READ_RETENTION, BIND_TEXT(":flag", KINDS[kind].flag));
-         query_next(row);) {
-        if (!row_is_null(row, "seconds"))
-            retention.seconds = row_integer(row, "seconds");
-        else if (!row_is_null(row, "after_run"))
-            retention.counts_from =
-                row_is_null(row, "next_pass_at") ? INT64_MAX : row_integer(row, "next_pass_at");
-    }
-    return retention;
+    return (Retention){
+        db_integer(db, SQL_READ_RETENTION, BIND_TEXT(":flag", KINDS[kind].flag),
+                   BIND_INTEGER(":default", KINDS[kind].default_days * DAY_SECONDS))};
 }
 
 static bool is_shorter(int64_t seconds, int64_t other) {

@@ -10,8 +10,7 @@ typedef enum {
 } RetentionKind;
 
 typedef struct {
-    int64_t seconds;     /* 0 is for ever */
-    int64_t counts_from; /* no cut may fall before this time; for the default after an upgrade */
+    int64_t seconds; /* 0 is for ever */
 } Retention;
 
 /* What the file remembers, or else the default. */

@@ -63,10 +63,8 @@ def test_an_upgrade_infers_what_passes_kept(plimsoll, flags, last_day, kept):
     plimsoll.run("verify")
 
 
-def test_a_file_too_young_to_tell_loses_nothing_for_thirty_days_after_its_upgrade(plimsoll):
+def test_a_file_too_young_to_tell_gets_the_default(plimsoll):
     play(plimsoll, [0, 10, 20], "--retain=0")
     downgrade(plimsoll.db)
     play(plimsoll, [30, 40, 50])
-    assert first_day(plimsoll) == 0
-    play(plimsoll, [60])
-    assert first_day(plimsoll) == 30
+    assert first_day(plimsoll) == 20
