@@ -1,7 +1,7 @@
 -- What a new node of each group would be, field by field, with every candidate for each field.
 
 CREATE VIEW source_ranks (source, rank) AS
--- The lower rank wins. The gap at 8 is for a node that is a poor guide: see model_nodes.
+-- The lower rank wins. Rank 8 is for a node that is not trusted: see model_nodes.
 VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
        ('openshift-annotation', 3), ('group-spec', 4), ('infrastructure-template', 5),
        ('autoscaler-env-vars', 6), ('kube-env', 6), ('machine-type', 6), ('default', 9);
@@ -18,6 +18,11 @@ CREATE VIEW template_sources AS
 --   status: `used`, `overridden` or `invalid`.
 --   first_run, last_run: The runs through which it held.
 --   note: What is wrong with it, or why it does not count.
+SELECT node_group, field, value, source, source_key, raw_value, status, first_run, last_run, note
+FROM template_history;
+
+CREATE VIEW template_history AS
+-- The same, with what only the drift report needs.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'field' AS field,
        finding ->> 'value' AS value,
@@ -25,9 +30,10 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'source_key' AS source_key,
        finding ->> 'raw_value' AS raw_value,
        finding ->> 'status' AS status,
+       finding ->> 'note' AS note,
+       finding ->> 'is_drift' IS NOT NULL AS is_drift,
        first_run,
-       last_run,
-       finding ->> 'note' AS note
+       last_run
 FROM findings
 WHERE topic = 'template';
 
@@ -58,7 +64,7 @@ GROUP BY node_group, field HAVING count(*) > 1;
 
 CREATE VIEW derive_templates AS
 -- Topic 'template': picks the winner of each slot. A candidate without a rank cannot win.
-WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+WITH transient AS MATERIALIZED (SELECT pattern FROM passing_taints),
 kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
 learned AS MATERIALIZED (SELECT * FROM learned_values),
 copies AS MATERIALIZED (
@@ -68,11 +74,11 @@ copies AS MATERIALIZED (
 -- `trusted` is NULL for what is declared.
 candidates AS (
     SELECT node_group, field, slot, value, source, node AS source_key, raw_value, trusted,
-           0 AS is_startup_taint, NULL AS problem, caveat AS remark, NULL AS rank, 0 AS position,
+           0 AS is_startup_taint, NULL AS problem, caveat AS source_note, NULL AS rank, 0 AS position,
            is_confirmed, doubted_unix
     FROM learned
     UNION ALL
-    -- A copy starts its nodes as its original does, but for what follows from their hardware.
+    -- A copy starts its nodes as its original does, except for what depends on their hardware.
     SELECT copy, field, slot, value, source, node, raw_value, NULL, 0,
            NULL, 'from the nodes of the group that it copies', 7, 0, 0, NULL
     FROM copies CROSS JOIN learned USING (node_group)
@@ -82,26 +88,26 @@ candidates AS (
       AND NOT EXISTS (SELECT 1 FROM kinds WHERE substr(field, 7) GLOB pattern)
     UNION ALL
     SELECT node_group, field, slot, value, source, source_key, raw_value, NULL,
-           is_startup_taint, problem, remark, rank, position, 0, NULL
+           is_startup_taint, problem, source_note, rank, position, 0, NULL
     FROM declared_values),
 compared AS (
     SELECT *,
            max(trusted) OVER (PARTITION BY node_group) AS group_trusted, -- NULL without any node
            max(trusted) OVER (PARTITION BY node_group, slot, value) IS 1 AS confirmed,
            is_startup_taint OR (field GLOB 'taint:*' AND EXISTS (
-               SELECT 1 FROM passing WHERE field GLOB 'taint:' || pattern)) AS passes,
+               SELECT 1 FROM transient WHERE field GLOB 'taint:' || pattern)) AS is_transient,
            min(rank) FILTER (WHERE problem IS NOT NULL) OVER same_amount AS malformed_rank,
            min(rank) FILTER (WHERE problem IS NULL) OVER same_amount AS declared_rank
     FROM candidates
     WINDOW same_amount AS (PARTITION BY node_group, replace(slot, 'allocatable:', ''))),
 scaled AS MATERIALIZED (SELECT node_group, object_id, complete FROM declarations),
-judged AS (
+with_rank AS (
     SELECT object_id, node_group, field, slot, value, source, source_key, raw_value, trusted,
-           problem, position, is_confirmed, doubted_unix,
+           problem, position, is_confirmed, doubted_unix, is_transient, source_note,
            CASE WHEN trusted THEN 1
                 WHEN NOT trusted THEN
                     CASE WHEN group_trusted THEN NULL
-                         -- These seldom change, are seldom declared, and a default is a mere guess.
+                         -- These seldom change, are seldom declared, and a default is only a guess.
                          WHEN field GLOB 'label:*.kubernetes.io/zone'
                               OR field GLOB 'label:*.kubernetes.io/region'
                               OR field IN ('label:kubernetes.io/os', 'label:kubernetes.io/arch') THEN 8
@@ -109,35 +115,37 @@ judged AS (
                          -- A node's allocatable goes only with its own capacity.
                          WHEN declared_rank < coalesce(malformed_rank, 8) THEN NULL
                          ELSE 8 END
-                WHEN passes OR rank > malformed_rank THEN NULL
+                WHEN is_transient OR rank > malformed_rank THEN NULL
                 WHEN problem IS NOT NULL AND group_trusted IS NOT NULL THEN NULL
-                -- A node that does not report one of these refutes nothing.
+                -- A node that does not report one of these does not contradict the declared value.
                 WHEN field IN ('cpu', 'memory', 'pods', 'label:kubernetes.io/os',
                                'label:kubernetes.io/arch') OR field GLOB 'attachable:*'
                      OR field GLOB 'reserved:*' OR field GLOB 'eviction:*' THEN rank
                 WHEN confirmed OR group_trusted IS NOT 1 THEN rank
            END AS rank,
-           CASE WHEN NOT trusted THEN 'the node is out of service, or older than the declared template'
-                WHEN problem IS NOT NULL THEN problem
-                WHEN passes THEN 'a node loses this taint as it starts'
-                WHEN group_trusted AND NOT confirmed AND source <> 'default' AND rank IS NOT NULL
-                     AND field NOT GLOB 'reserved:*' AND field NOT GLOB 'eviction:*'
-                    THEN 'drift: the group''s nodes disagree'
-                ELSE remark
-           END AS note
+           group_trusted AND NOT confirmed AND source <> 'default' AND rank IS NOT NULL
+               AND problem IS NULL AND NOT is_transient
+               AND field NOT GLOB 'reserved:*' AND field NOT GLOB 'eviction:*' AS is_drift
     FROM compared JOIN scaled USING (node_group)),
 ranked AS (
     SELECT *, rank IS NOT NULL AND 1 = rank() OVER (
                   PARTITION BY node_group, slot ORDER BY rank NULLS LAST, position DESC) AS wins
-    FROM judged)
+    FROM with_rank)
 SELECT object_id,
        json_patch(
            json_object('node_group', node_group, 'field', field, 'slot', slot, 'value', value,
                        'source', source, 'source_key', source_key, 'raw_value', raw_value,
                        'status', CASE WHEN problem IS NOT NULL THEN 'invalid'
                                       WHEN wins THEN 'used' ELSE 'overridden' END,
-                       'note', note, 'trusted', trusted, 'blocks', wins AND problem IS NOT NULL),
+                       'note', CASE
+                           WHEN NOT trusted THEN 'the node is out of service, or older than the declared template'
+                           WHEN problem IS NOT NULL THEN problem
+                           WHEN is_transient THEN 'a node loses this taint as it starts'
+                           WHEN is_drift THEN 'drift: the group''s nodes disagree'
+                           ELSE source_note END,
+                       'trusted', trusted, 'blocks', wins AND problem IS NOT NULL),
            -- These are left out where they are NULL.
-           json_object('is_confirmed', nullif(is_confirmed, 0), 'doubted_unix', doubted_unix))
+           json_object('is_confirmed', nullif(is_confirmed, 0), 'doubted_unix', doubted_unix,
+                       'is_drift', nullif(is_drift, 0)))
        AS finding
 FROM ranked;

@@ -33,3 +33,19 @@ SELECT (SELECT body ->> '$' FROM document_log WHERE document_id = name_id) AS no
        memory_requested, run_id AS first_run, next_run - 1 AS last_run
 FROM (SELECT *, lead(run_id) OVER (PARTITION BY name_id ORDER BY run_id) AS next_run FROM size_log)
 WHERE nodes IS NOT NULL;
+
+CREATE VIEW recorded_groups AS
+-- The ID of every group that a finding or a decision names, with repeats.
+SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
+UNION ALL
+SELECT node_group FROM decision_log;
+
+CREATE VIEW renumbered_objects AS
+-- An object that a dry run saw first gets a new object_id from the next live pass. This pairs the two.
+SELECT max(object_id) AS object_id, min(object_id) AS first_id, role
+FROM (SELECT run_id, mode, lag(mode) OVER (ORDER BY run_id) AS mode_before
+      FROM pass_log JOIN run_log USING (run_id)) AS pass
+CROSS JOIN observation_log AS seen USING (run_id)
+CROSS JOIN object_log USING (object_id)
+WHERE mode = 'live' AND mode_before = 'dry-run'
+GROUP BY seen.run_id, role, api_group, kind, namespace, name, uid HAVING count(*) = 2;

@@ -7,27 +7,24 @@
 -- many at the end of the period. Gaps between passes are not counted. `cost` is that of the whole
 -- nodes, at the price of each moment, and leaves out `unpriced_node_hours`.
 --
--- Parameters: :since, :until, :group, :gap_minutes. See docs/guide/audit.md.
+-- Parameters: :since, :until, :group, :gap_minutes. See docs/guide/audit.md#sql-reports.
 
 .bail on
 .headers on
 .timeout 3000
--- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
+-- Text with control characters is printed in hexadecimal, so that it cannot control the terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 BEGIN;
 
--- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+-- The parameters, checked. The shell evaluates a bare 2026-03-02 as a subtraction, which is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
     CHECK ((0 <= since AND since < until) IS TRUE),
     CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
 INSERT INTO period
 SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
-       iif(:group IS NULL, '*', (
-           SELECT '*/' || :group
-           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
-                 UNION ALL SELECT node_group FROM decisions)
-           WHERE '/' || node_group GLOB '*/' || :group));
+       iif(:group IS NULL, '*',
+           (SELECT '*/' || :group FROM recorded_groups WHERE '/' || node_group GLOB '*/' || :group));
 
 -- The passes that were in force during the period, as far as their cluster state is still held.
 CREATE TEMP TABLE span (first_run, last_run,
@@ -38,31 +35,18 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
-CREATE TEMP TABLE waits (place INTEGER PRIMARY KEY, run_id, at, wait);
-INSERT INTO waits (run_id, at, wait)
-SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
-FROM pass_log JOIN run_log USING (run_id) ORDER BY run_id;
-
--- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/guide/audit.md has
--- the rule, which src/report/period.c follows too.
-CREATE TEMP TABLE stints AS
-SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (
-    SELECT iif(pass.wait <= coalesce(60 * :gap_minutes, min(3 * usual, 7200), 7200), pass.wait,
-               min(coalesce(usual, 60), coalesce(60 * :gap_minutes, 7200)))
-    FROM (SELECT nullif(max(median), 0) AS usual
-          FROM (SELECT (SELECT json_group_array(wait) ->> ((count(*) - 1) / 2)
-                        FROM (SELECT wait FROM waits WHERE place BETWEEN first AND first + 4
-                                                       AND wait <= 7200 ORDER BY wait)) AS median
-                FROM (SELECT pass.place - 5 AS first UNION ALL SELECT pass.place + 1))))) AS seconds
-FROM waits AS pass;
-
--- How many seconds of the period had been watched when each pass began, and when its stint ended.
+-- How many seconds of the period had been watched when each pass began, and when it stopped holding.
 CREATE TEMP TABLE clock (run_id INTEGER PRIMARY KEY, at, follows_gap, watched, watched_after);
+WITH passes AS MATERIALIZED (
+    SELECT run_id, started_at AS at, seconds,
+           CASE WHEN :gap_minutes IS NULL THEN held_seconds
+                WHEN seconds <= 60 * :gap_minutes THEN seconds
+                ELSE min(seconds_if_gap, 60 * :gap_minutes) END AS held
+    FROM pass_gaps WHERE NOT live_only AND run_id > (SELECT pruned_through FROM coverage))
 INSERT INTO clock
-SELECT run_id, at, lag(seconds < wait, 1, 1) OVER in_order,
+SELECT run_id, at, lag(held < seconds, 1, 1) OVER in_order,
        total(within) OVER in_order - within, total(within) OVER in_order
-FROM (SELECT *, max(0, min(at + seconds, until) - max(at, since)) AS within FROM stints, period)
-WHERE run_id > (SELECT pruned_through FROM coverage)
+FROM (SELECT *, max(0, min(at + held, until) - max(at, since)) AS within FROM passes, period)
 WINDOW in_order AS (ORDER BY run_id);
 
 -- Each price, from and to the watched second at which it held.
@@ -76,7 +60,7 @@ LEFT JOIN clock AS ended ON ended.run_id = price.last_run + 1
 WHERE hourly_price IS NOT NULL AND coalesce(price.last_run >= span.first_run, 1) AND since < until;
 
 -- Few verdicts are distinct, so each is parsed once.
-WITH obstacles AS MATERIALIZED (
+WITH blocking_verdicts AS MATERIALIZED (
     SELECT document_id, body ->> 'node_group' AS node_group, body ->> 'workload' AS workload,
            body ->> 'reason' AS reason, replace(body ->> 'detail', char(10), ' ') AS detail
     FROM period, document_log
@@ -91,7 +75,7 @@ holds AS MATERIALIZED (
            coalesce(ended.watched, (SELECT max(watched_after) FROM clock)) AS ended
     FROM span
     CROSS JOIN finding_log AS finding
-    CROSS JOIN obstacles USING (document_id)
+    CROSS JOIN blocking_verdicts USING (document_id)
     LEFT JOIN finding_end_log USING (finding_id)
     LEFT JOIN clock AS began ON began.run_id = finding.first_run
     LEFT JOIN clock AS ended ON ended.run_id = ending_run

@@ -6,26 +6,23 @@
 -- counts the groups that still bear OpenShift's capacity annotations. The rest count what happened
 -- in the period, and no dry run's plan.
 --
--- Parameters: :since, :until. See docs/guide/audit.md.
+-- Parameters: :since, :until. See docs/guide/audit.md#sql-reports.
 
 .bail on
 .headers on
 .timeout 3000
--- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
+-- Text with control characters is printed in hexadecimal, so that it cannot control the terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 
--- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+-- The parameters, checked. The shell evaluates a bare 2026-03-02 as a subtraction, which is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
     CHECK ((0 <= since AND since < until) IS TRUE),
     CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
 INSERT INTO period
 SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
-       iif(:group IS NULL, '*', (
-           SELECT '*/' || :group
-           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
-                 UNION ALL SELECT node_group FROM decisions)
-           WHERE '/' || node_group GLOB '*/' || :group));
+       iif(:group IS NULL, '*',
+           (SELECT '*/' || :group FROM recorded_groups WHERE '/' || node_group GLOB '*/' || :group));
 
 CREATE TEMP TABLE files AS
 SELECT name, file FROM pragma_database_list WHERE name <> 'temp' ORDER BY seq;
@@ -35,7 +32,7 @@ CREATE TEMP TABLE report (
     failed_runs);
 
 -- The next file to read. Once all are read, it is the first again, with no name.
-CREATE TEMP VIEW turn AS
+CREATE TEMP VIEW next_file AS
 SELECT name, file FROM files WHERE rowid = (SELECT count(*) + 1 FROM report)
 UNION ALL
 SELECT NULL, file FROM files WHERE rowid = 1
@@ -64,21 +61,21 @@ SELECT iif(name = 'main', substr(file, length(rtrim(file, replace(file, '/', '')
        changes.*,
        (SELECT count(*) FROM period, cluster.run_end_log JOIN cluster.run_log USING (run_id)
         WHERE status <> 'ok' AND started_at >= since AND started_at < until)
-FROM turn, sizes, waiting, changes, cluster.coverage
+FROM next_file, sizes, waiting, changes, cluster.coverage
 LEFT JOIN cluster.run_log ON run_id = last_run
 WHERE name IS NOT NULL;
 
 -- SQL cannot take a schema's name from a row, so each file is attached again under a known one.
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
-ATTACH (SELECT file FROM turn) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
+ATTACH (SELECT file FROM next_file) AS cluster; INSERT INTO report SELECT * FROM summary; DETACH cluster;
 
 SELECT * FROM report;
-DROP VIEW summary; DROP VIEW turn; DROP TABLE report; DROP TABLE files; DROP TABLE period;
+DROP VIEW summary; DROP VIEW next_file; DROP TABLE report; DROP TABLE files; DROP TABLE period;

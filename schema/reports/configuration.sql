@@ -6,48 +6,27 @@
 --   gap             The wait from one pass to the next was unusually long. Where there are live
 --                   passes, only those count. The time since the last is no gap.
 --
--- Parameters: :since, :until, :group (of bounds and commands), :gap_minutes. See docs/guide/audit.md.
+-- Parameters: :since, :until, :group (of bounds and commands), :gap_minutes.
+-- See docs/guide/audit.md#sql-reports.
 
 .bail on
 .headers on
 .timeout 3000
--- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
+-- Text with control characters is printed in hexadecimal, so that it cannot control the terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 BEGIN;
 
--- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+-- The parameters, checked. The shell evaluates a bare 2026-03-02 as a subtraction, which is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
     CHECK ((0 <= since AND since < until) IS TRUE),
     CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
 INSERT INTO period
 SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
-       iif(:group IS NULL, '*', (
-           SELECT '*/' || :group
-           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
-                 UNION ALL SELECT node_group FROM decisions)
-           WHERE '/' || node_group GLOB '*/' || :group));
+       iif(:group IS NULL, '*',
+           (SELECT '*/' || :group FROM recorded_groups WHERE '/' || node_group GLOB '*/' || :group));
 
-CREATE TEMP TABLE waits (place INTEGER PRIMARY KEY, run_id, at, wait);
-INSERT INTO waits (run_id, at, wait)
-SELECT run_id, started_at, lead(started_at) OVER (ORDER BY run_id) - started_at
-FROM pass_log JOIN run_log USING (run_id)
-WHERE mode = (SELECT max(mode) FROM pass_log JOIN run_log USING (run_id)) ORDER BY run_id;
-
--- The seconds for which each pass stands: fewer than its wait, if that is a gap. docs/guide/audit.md has
--- the rule, which src/report/period.c follows too.
-CREATE TEMP TABLE stints AS
-SELECT *, iif(wait <= coalesce(60 * :gap_minutes, 120), wait, (
-    SELECT iif(pass.wait <= coalesce(60 * :gap_minutes, min(3 * usual, 7200), 7200), pass.wait,
-               min(coalesce(usual, 60), coalesce(60 * :gap_minutes, 7200)))
-    FROM (SELECT nullif(max(median), 0) AS usual
-          FROM (SELECT (SELECT json_group_array(wait) ->> ((count(*) - 1) / 2)
-                        FROM (SELECT wait FROM waits WHERE place BETWEEN first AND first + 4
-                                                       AND wait <= 7200 ORDER BY wait)) AS median
-                FROM (SELECT pass.place - 5 AS first UNION ALL SELECT pass.place + 1))))) AS seconds
-FROM waits AS pass;
-
-WITH successions AS MATERIALIZED (
+WITH changed_runs AS MATERIALIZED (
     SELECT * FROM (SELECT *, lag(config_id) OVER same_mode AS old_config_id,
                           lag(version) OVER same_mode AS old_version
                    FROM run_log WINDOW same_mode AS (PARTITION BY mode ORDER BY run_id))
@@ -57,7 +36,7 @@ flags AS (
            max(shown) FILTER (WHERE is_old) AS before, max(shown) FILTER (WHERE NOT is_old) AS after
     FROM (SELECT run_id, started_at, mode, key, document_id = old_config_id AS is_old,
                  iif(type IN ('true', 'false'), type, value) AS shown
-          FROM successions JOIN document_log ON document_id IN (config_id, old_config_id),
+          FROM changed_runs JOIN document_log ON document_id IN (config_id, old_config_id),
                json_each(body)
           WHERE config_id <> old_config_id)
     GROUP BY run_id, key HAVING before IS NOT after),
@@ -76,15 +55,18 @@ bounds AS (
         WHERE (SELECT body ->> 'candidate'
                FROM observation_log CROSS JOIN document_log ON document_id = status_id
                WHERE object_id = id AND run_id <= run ORDER BY run_id DESC))),
-gaps AS (
-    SELECT run_id AS run_before, mode, at AS before, at + wait AS at,
-           (SELECT run_id FROM waits WHERE place = stints.place + 1) AS run_id
-    FROM stints JOIN run_log USING (run_id) WHERE seconds < wait),
+gaps AS MATERIALIZED (
+    SELECT run_id AS run_before, mode, started_at AS before, started_at + seconds AS at,
+           (SELECT run_id FROM pass_intervals WHERE run_id > pass.run_id AND live_only = pass.live_only
+            ORDER BY run_id) AS run_id
+    FROM pass_gaps AS pass CROSS JOIN (SELECT run_id, mode FROM run_log) USING (run_id)
+    WHERE live_only = EXISTS (SELECT 1 FROM pass_intervals WHERE live_only)
+      AND seconds > coalesce(60 * :gap_minutes, held_seconds)),
 events (at, ended, event, mode, node_group, subject, before, after, detail) AS (
     SELECT started_at, NULL, 'flag', mode, NULL, key, before, after, NULL FROM flags
     UNION ALL
     SELECT started_at, NULL, 'version', mode, NULL, NULL, old_version, version, NULL
-    FROM successions WHERE version <> old_version
+    FROM changed_runs WHERE version <> old_version
     UNION ALL
     SELECT started_at, NULL, 'bounds', NULL, node_group, node_group, old_sizes, sizes, NULL
     FROM bounds JOIN run_log ON run_id = first_run

@@ -6,27 +6,24 @@
 --   invalid          One of the two cannot be read.
 -- `write_instead` is OpenShift's value in upstream's dialect, as `kubectl annotate` takes it.
 --
--- Parameters: :until, :group. See docs/guide/audit.md.
+-- Parameters: :until, :group. See docs/guide/audit.md#sql-reports.
 
 .bail on
 .headers on
 .timeout 3000
--- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
+-- Text with control characters is printed in hexadecimal, so that it cannot control the terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 BEGIN;
 
--- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+-- The parameters, checked. The shell evaluates a bare 2026-03-02 as a subtraction, which is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
     CHECK ((0 <= since AND since < until) IS TRUE),
     CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
 INSERT INTO period
 SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
-       iif(:group IS NULL, '*', (
-           SELECT '*/' || :group
-           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
-                 UNION ALL SELECT node_group FROM decisions)
-           WHERE '/' || node_group GLOB '*/' || :group));
+       iif(:group IS NULL, '*',
+           (SELECT '*/' || :group FROM recorded_groups WHERE '/' || node_group GLOB '*/' || :group));
 
 -- The passes that were in force during the period, as far as their cluster state is still held.
 CREATE TEMP TABLE span (first_run, last_run,
@@ -37,7 +34,7 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
--- Types of the catalogue that were no groups at the end of the period. Such have no size.
+-- Catalogue types that were only candidates at the end of the period: only a real group has a size.
 CREATE TEMP TABLE uncreated AS
 SELECT finding ->> 'node_group' AS node_group
 FROM span CROSS JOIN runs ON run_id = span.last_run CROSS JOIN findings

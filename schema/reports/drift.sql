@@ -4,29 +4,27 @@
 -- is the value that would count if no node were known. CPU is in millicores and memory in bytes.
 -- `real` is NULL if the nodes lack the resource, label or taint. A negative `off_percent` means that
 -- nodes are smaller than declared: a few percent of memory is usual, since the kernel keeps some.
--- A group that has never had a good node has no row.
+-- A group that has never had a good node has no row. Nor has a period that ends with a pass of
+-- format 5 or older, which said this only in `template_sources.note`.
 --
--- Parameters: :until, :group. See docs/guide/audit.md.
+-- Parameters: :until, :group. See docs/guide/audit.md#sql-reports.
 
 .bail on
 .headers on
 .timeout 3000
--- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
+-- Text with control characters is printed in hexadecimal, so that it cannot control the terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 BEGIN;
 
--- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+-- The parameters, checked. The shell evaluates a bare 2026-03-02 as a subtraction, which is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
     CHECK ((0 <= since AND since < until) IS TRUE),
     CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
 INSERT INTO period
 SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
-       iif(:group IS NULL, '*', (
-           SELECT '*/' || :group
-           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
-                 UNION ALL SELECT node_group FROM decisions)
-           WHERE '/' || node_group GLOB '*/' || :group));
+       iif(:group IS NULL, '*',
+           (SELECT '*/' || :group FROM recorded_groups WHERE '/' || node_group GLOB '*/' || :group));
 
 -- The passes that were in force during the period, as far as their cluster state is still held.
 CREATE TEMP TABLE span (first_run, last_run,
@@ -37,7 +35,7 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
--- Types of the catalogue that were no groups at the end of the period. Such have no size.
+-- Catalogue types that were only candidates at the end of the period: only a real group has a size.
 CREATE TEMP TABLE uncreated AS
 SELECT finding ->> 'node_group' AS node_group
 FROM span CROSS JOIN runs ON run_id = span.last_run CROSS JOIN findings
@@ -49,9 +47,8 @@ JOIN document_log ON document_id = name_id
 WHERE nodes IS NOT NULL;
 
 WITH candidates AS MATERIALIZED (
-    SELECT template_sources.* FROM period, span, template_sources
-    WHERE span.last_run BETWEEN template_sources.first_run
-                            AND coalesce(template_sources.last_run, span.last_run)
+    SELECT candidate.* FROM period, span, template_history AS candidate
+    WHERE span.last_run BETWEEN candidate.first_run AND coalesce(candidate.last_run, span.last_run)
       AND '/' || node_group GLOB groups AND node_group NOT IN uncreated),
 declared AS (
     SELECT *, rank() OVER (PARTITION BY node_group, field ORDER BY rank) AS place
@@ -65,7 +62,7 @@ drifts AS (
            declared.source_key AS declared_by, learned.source_key AS seen_on
     FROM declared
     LEFT JOIN (SELECT * FROM candidates WHERE status = 'used') AS learned USING (node_group, field)
-    WHERE place = 1 AND declared.status = 'overridden' AND declared.note GLOB 'drift:*')
+    WHERE place = 1 AND declared.status = 'overridden' AND declared.is_drift)
 SELECT iif(node_group GLOB :control, hex(node_group), node_group) AS node_group,
        iif(field GLOB :control, hex(field), field) AS field,
        iif(declared GLOB :control, hex(declared), declared) AS declared,

@@ -5,27 +5,24 @@
 -- `abandoned_changes` are Plimsoll's own decisions. `backoffs` counts the failures that began or
 -- renewed one, and `backoff_minutes` the time in which the group could therefore not grow.
 --
--- Parameters: :since, :until, :group, :flap_minutes (30). See docs/guide/audit.md.
+-- Parameters: :since, :until, :group, :flap_minutes (30). See docs/guide/audit.md#sql-reports.
 
 .bail on
 .headers on
 .timeout 3000
--- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
+-- Text with control characters is printed in hexadecimal, so that it cannot control the terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 BEGIN;
 
--- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+-- The parameters, checked. The shell evaluates a bare 2026-03-02 as a subtraction, which is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
     CHECK ((0 <= since AND since < until) IS TRUE),
     CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
 INSERT INTO period
 SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
-       iif(:group IS NULL, '*', (
-           SELECT '*/' || :group
-           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
-                 UNION ALL SELECT node_group FROM decisions)
-           WHERE '/' || node_group GLOB '*/' || :group));
+       iif(:group IS NULL, '*',
+           (SELECT '*/' || :group FROM recorded_groups WHERE '/' || node_group GLOB '*/' || :group));
 
 -- The passes that were in force during the period, as far as their cluster state is still held.
 CREATE TEMP TABLE span (first_run, last_run,
@@ -61,7 +58,7 @@ turns AS (
     WHERE step <> 0
     WINDOW in_order AS (PARTITION BY node_group ORDER BY first_run)),
 -- A backoff ends when it runs out, when the next one begins, or with the record.
-spells AS (
+backoff_periods AS (
     SELECT node_group, at, detail,
            min(at + seconds, lead(at, 1, last_unix) OVER (PARTITION BY node_group ORDER BY at)) AS ended
     FROM bounds, (SELECT finding ->> 'node_group' AS node_group, finding ->> 'failed_unix' AS at,
@@ -77,7 +74,7 @@ events (node_group, at, event, seconds, detail) AS (
     UNION ALL
     SELECT node_group, max(at, since), iif(at < since, 'earlier-backoff', 'backoff'),
            min(ended, until) - max(at, since), detail
-    FROM spells, bounds WHERE at >= since OR ended > since),
+    FROM backoff_periods, bounds WHERE at >= since OR ended > since),
 counts AS (
     SELECT node_group,
            count(*) FILTER (WHERE event IN ('step', 'reversal')) AS steps,

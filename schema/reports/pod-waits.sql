@@ -5,27 +5,25 @@
 -- the period: `waiting`, `scheduled`, or `gone` without ever having had a node. The verdict is the
 -- one that held through the most runs; `plimsoll why pod` has the others.
 --
--- Parameters: :since, :until, :group (one that the verdict names), :limit (20). See docs/guide/audit.md.
+-- Parameters: :since, :until, :group (one that the verdict names), :limit (20).
+-- See docs/guide/audit.md#sql-reports.
 
 .bail on
 .headers on
 .timeout 3000
--- Text that matches this is printed in hexadecimal, so that it cannot drive a terminal.
+-- Text with control characters is printed in hexadecimal, so that it cannot control the terminal.
 .parameter set :control "'*[' || char(1, 45, 31, 127, 45, 159) || ']*'"
 BEGIN;
 
--- What was asked for. A bare 2026-03-02 reaches us as a subtraction, and is refused.
+-- The parameters, checked. The shell evaluates a bare 2026-03-02 as a subtraction, which is refused.
 CREATE TEMP TABLE period (since, until, groups,
     CONSTRAINT "write :since and :until like 2026-03-02T00:00, and in that order"
     CHECK ((0 <= since AND since < until) IS TRUE),
     CONSTRAINT "no group in the file matches :group" CHECK (groups IS NOT NULL));
 INSERT INTO period
 SELECT unixepoch(coalesce(:since, '1970-01-01')), unixepoch(coalesce(:until, '9999-01-01')),
-       iif(:group IS NULL, '*', (
-           SELECT '*/' || :group
-           FROM (SELECT finding ->> 'node_group' AS node_group FROM findings WHERE topic = 'group'
-                 UNION ALL SELECT node_group FROM decisions)
-           WHERE '/' || node_group GLOB '*/' || :group));
+       iif(:group IS NULL, '*',
+           (SELECT '*/' || :group FROM recorded_groups WHERE '/' || node_group GLOB '*/' || :group));
 
 -- The passes that were in force during the period, as far as their cluster state is still held.
 CREATE TEMP TABLE span (first_run, last_run,
@@ -36,16 +34,8 @@ SELECT coalesce(max(run_id) FILTER (WHERE started_at <= since), min(run_id)), ma
 FROM period, coverage, pass_log JOIN run_log USING (run_id)
 WHERE run_id > pruned_through AND started_at < until AND since <= unixepoch(last_at);
 
--- What a dry run saw first gets a new number from the next live pass.
 CREATE TEMP TABLE renumbered (object_id INTEGER PRIMARY KEY, first_id);
-INSERT INTO renumbered
-SELECT max(object_id), min(object_id)
-FROM (SELECT run_id, mode, lag(mode) OVER (ORDER BY run_id) AS mode_before
-      FROM pass_log JOIN run_log USING (run_id)) AS pass
-CROSS JOIN observation_log AS seen USING (run_id)
-CROSS JOIN object_log USING (object_id)
-WHERE mode = 'live' AND mode_before = 'dry-run' AND role = 'pod'
-GROUP BY seen.run_id, api_group, kind, namespace, name, uid HAVING count(*) = 2;
+INSERT INTO renumbered SELECT object_id, first_id FROM renumbered_objects WHERE role = 'pod';
 
 CREATE TEMP TABLE verdicts AS
 SELECT coalesce((SELECT first_id FROM renumbered WHERE object_id = finding.object_id), object_id)

@@ -4,77 +4,29 @@
 #include "sql.h"
 #include "store/coverage.h"
 
-/* A wait is a gap if it is over GAP_FACTOR times the usual one, within these bounds. */
-enum {
-    GAP_FACTOR = 3,
-    NEVER_A_GAP_SECONDS = 2 * 60,
-    ALWAYS_A_GAP_SECONDS = 2 * 3600,
-    NEIGHBOURS = 5,         /* the waits on each side that say what is usual */
-    LONE_PASS_SECONDS = 60, /* what a pass stands for if nothing says */
-};
-
 typedef struct {
-    int64_t run_id, at;
-} Start;
-typedef LIST(Start) Starts;
+    int64_t run_id, start, end;
+} HeldPass;
+typedef LIST(HeldPass) HeldPasses;
 
-static Starts load_starts(const Period *period, Db *db, Arena *arena) {
-    Starts starts = {0};
-    int64_t at = INT64_MIN;
-    Query *row =
-        db_query(db, SQL_PERIOD_PASSES, BIND_INTEGER(":first_run", period->first_run),
-                 BIND_INTEGER(":last_run", period->last_run), BIND_INTEGER(":margin", NEIGHBOURS));
-    while (query_next(row)) {
-        int64_t started_at = row_integer(row, "started_at");
-        at = MAX(at, started_at); /* a clock may have been set back */
-        LIST_PUSH(arena, starts, (Start){row_integer(row, "run_id"), at});
-    }
-    return starts;
+static HeldPasses load_passes(const Period *period, Db *db, Arena *arena) {
+    HeldPasses passes = {0};
+    Query *row = db_query(db, SQL_PERIOD_PASSES, BIND_INTEGER(":first_run", period->first_run),
+                          BIND_INTEGER(":last_run", period->last_run));
+    while (query_next(row))
+        LIST_PUSH(arena, passes,
+                  (HeldPass){row_integer(row, "run_id"), row_integer(row, "started_at"),
+                             row_integer(row, "held_until")});
+    return passes;
 }
 
-static int compare_waits(const void *a, const void *b) {
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-/* Of the waits that follow the passes from `first` up to `end`; 0 if there are none. */
-static int64_t median_wait(Starts starts, size_t first, size_t end) {
-    int64_t waits[NEIGHBOURS] = {0};
-    size_t count = 0;
-    for (size_t i = first; i < end && i + 1 < starts.count; i++) {
-        int64_t wait = starts.items[i + 1].at - starts.items[i].at;
-        if (wait <= ALWAYS_A_GAP_SECONDS)
-            waits[count++] = wait;
-    }
-    qsort(waits, count, sizeof *waits, compare_waits);
-    return waits[count ? (count - 1) / 2 : 0];
-}
-
-/* The slower side counts, so that a change from a loop to cron is no string of gaps. */
-static int64_t usual_wait(Starts starts, size_t i) {
-    int64_t before = median_wait(starts, i - MIN(i, NEIGHBOURS), i);
-    int64_t after = median_wait(starts, i + 1, i + 1 + NEIGHBOURS);
-    return MAX(before, after);
-}
-
-static int64_t seconds_held(Starts starts, size_t i) {
-    int64_t wait = i + 1 < starts.count ? starts.items[i + 1].at - starts.items[i].at : INT64_MAX;
-    if (wait <= NEVER_A_GAP_SECONDS)
-        return wait;
-    int64_t usual = usual_wait(starts, i);
-    if (!usual)
-        return wait > ALWAYS_A_GAP_SECONDS ? LONE_PASS_SECONDS : wait;
-    return wait > MIN(GAP_FACTOR * usual, ALWAYS_A_GAP_SECONDS) ? usual : wait;
-}
-
-static void add_passes(Period *period, Arena *arena, Starts starts) {
+static void add_passes(Period *period, Arena *arena, HeldPasses passes) {
     int64_t reached = period->start, seconds = 0;
-    for (size_t i = 0; i < starts.count && starts.items[i].run_id <= period->last_run; i++) {
-        Start start = starts.items[i];
-        int64_t end = start.at + seconds_held(starts, i);
-        if (start.run_id < period->first_run && end <= period->start)
+    FOR_EACH (const HeldPass, held, passes) {
+        if (held->run_id < period->first_run && held->end <= period->start)
             continue;
-        PeriodPass pass = {start.run_id, MIN(MAX(start.at, reached), period->end)};
-        pass.end = MAX(pass.start, MIN(end, period->end));
+        PeriodPass pass = {held->run_id, MIN(MAX(held->start, reached), period->end)};
+        pass.end = MAX(pass.start, MIN(held->end, period->end));
         pass.seconds_before = seconds;
         if (pass.start > reached)
             LIST_PUSH(arena, period->gaps, (Gap){reached, pass.start});
@@ -139,9 +91,9 @@ bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t un
     if (!find_runs(period, db, since, until))
         return refuse_period(db, arena, since, until, error);
 
-    Starts starts = load_starts(period, db, arena);
-    if (starts.count) {
-        int64_t end = starts.items[starts.count - 1].at + seconds_held(starts, starts.count - 1);
+    const HeldPasses passes = load_passes(period, db, arena);
+    if (passes.count) {
+        int64_t end = passes.items[passes.count - 1].end;
         period->end = MAX(period->end, until ? MIN(until, end) : end);
     }
     /* An end that was asked for stands if it lies within the history, even in a gap. */
@@ -157,7 +109,7 @@ bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t un
     period->end = MAX(period->end, period->start + 1);
     period->is_open_ended = !until;
 
-    add_passes(period, arena, starts);
+    add_passes(period, arena, passes);
     period->unpruned =
         (PassRange){index_after(period, coverage_read(db).pruned_through), period->passes.count};
     share_with_queries(period, db);

@@ -1,8 +1,7 @@
 /* The stretch of history that a report is about, and the time that each of its passes stands for.
  *
- * What a pass saw holds until the next pass. If the wait for that one is a gap, it holds only for
- * the usual wait, and nothing is drawn or counted for the rest. docs/guide/audit.md has the rule,
- * which the SQL reports follow too. */
+ * What a pass saw holds until the next pass, or for part of that time if the interval is a gap: see
+ * the view pass_gaps. Nothing is drawn or counted for the rest of a gap. */
 #pragma once
 
 #include "store/db.h"

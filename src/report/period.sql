@@ -4,14 +4,11 @@ SELECT min(run_id) AS first_run, max(run_id) AS last_run,
 FROM run_log WHERE started_at BETWEEN :since AND :until;
 
 -- name: period_passes
--- With some on either side, which show the usual wait and whether the period opens in a gap.
-SELECT run_id, started_at
-FROM pass_log CROSS JOIN run_log USING (run_id)
-WHERE run_id BETWEEN
-    coalesce((SELECT run_id FROM pass_log WHERE run_id < :first_run
-              ORDER BY run_id DESC LIMIT 1 OFFSET :margin), 0)
-    AND coalesce((SELECT run_id FROM pass_log WHERE run_id > :last_run
-                  ORDER BY run_id LIMIT 1 OFFSET :margin), (SELECT max(run_id) FROM pass_log))
+-- With the one before, which may still hold when the period starts.
+SELECT run_id, started_at, started_at + held_seconds AS held_until
+FROM pass_gaps
+WHERE NOT live_only
+  AND run_id BETWEEN coalesce((SELECT max(run_id) FROM pass_log WHERE run_id < :first_run), 0) AND :last_run
 ORDER BY run_id;
 
 -- name: period_surroundings

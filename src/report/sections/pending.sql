@@ -1,5 +1,5 @@
 -- name: report_unhelpable_pods
--- Pods that were turned away for the same causes stand together, the longest waits first.
+-- Pods that were refused for the same causes are grouped, the longest waits first.
 WITH verdicts AS (
     SELECT document_id, sum(seconds) AS seconds,
            -- One that a dry run saw first has another number in live passes.
@@ -7,7 +7,7 @@ WITH verdicts AS (
                            WHERE object_id = period_findings.object_id)) AS pods,
            min(object_id) AS example_id, min(first_run) AS first_run
     FROM period_findings CROSS JOIN document_log USING (document_id)
-    WHERE topic = 'pod' AND instr(body, '"verdict":"unhelpable"')
+    WHERE topic = 'pod' AND body ->> 'verdict' = 'unhelpable'
     GROUP BY document_id)
 SELECT count(*) OVER () AS total, pods, seconds, first_run,
        (SELECT started_at FROM run_log WHERE run_id = first_run) AS first_unix,

@@ -60,11 +60,9 @@ def test_its_decisions_have_subjects_once_it_is_upgraded(fifth_format):
                                              ("scale-up", "group", 1, 0, None)]
 
 
+@pytest.mark.parametrize("fifth_format", ["upgraded"], indirect=True)
 def test_every_view_and_report_answers(fifth_format):
-    views = {heading.split()[1] for heading in PINNED if heading.startswith("view ")}
-    if fifth_format.rows("PRAGMA user_version") == [(5,)]:
-        views &= {name for name, in fifth_format.rows("SELECT name FROM installed_views")}
-    for view in views:
+    for view in (heading.split()[1] for heading in PINNED if heading.startswith("view ")):
         fifth_format.rows(f"SELECT * FROM {view}")
     assert fifth_format.rows("SELECT status, count(*) FROM runs GROUP BY 1") == [
         ("failed", 1), ("ok", 26)]

@@ -89,7 +89,7 @@ def test_a_period_outside_the_history_is_refused_and_not_answered_with_nothing(h
 
 def test_the_parts_that_reports_repeat_are_the_same_in_all():
     """A report is one file that stands alone, so it cannot include them."""
-    for table in "period", "span", "stints", "clock", "prices", "uncreated":
+    for table in "period", "span", "clock", "prices", "uncreated":
         copies = [paragraph.replace("BEGIN;\n", "") for path in REPORTS.values()
                   for paragraph in path.read_text().split("\n\n")
                   if f"CREATE TEMP TABLE {table} " in paragraph]
