@@ -10,7 +10,7 @@ UPDATE usage_series SET recent_peak = coalesce(
     peak, 0);
 
 CREATE TABLE usage_sweeps (
-    -- Times in which every gap of usage_ranges was asked for, and had no samples.
+    -- Working data: times in which every gap of usage_ranges was queried, and had no samples.
     keyed_by  TEXT    NOT NULL,
     source    TEXT    NOT NULL,
     starts_at INTEGER NOT NULL,

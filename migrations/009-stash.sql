@@ -1,10 +1,13 @@
--- The stash: the caches as the last live pass left them, kept while dry runs follow it. The three
--- tables are empty at any other time. src/store/stash.h says how they are used.
+-- src/store/stash.h says how the stash is used.
 
-CREATE TABLE stashed_pass (run_id INTEGER PRIMARY KEY) STRICT;
+CREATE TABLE stashed_pass (
+    -- Cache: the last live pass, while dry runs follow it. The next live pass starts from the caches
+    -- as that one left them, which are called the stash. It is empty at any other time.
+    run_id INTEGER PRIMARY KEY
+) STRICT;
 
--- As current_objects.
 CREATE TABLE stashed_objects (
+    -- Cache: current_objects as of stashed_pass.
     role        TEXT    NOT NULL,
     api_group   TEXT    NOT NULL,
     kind        TEXT    NOT NULL,
@@ -21,8 +24,8 @@ CREATE TABLE stashed_objects (
     PRIMARY KEY (role, api_group, kind, namespace, name)
 ) STRICT, WITHOUT ROWID;
 
--- As current_findings.
 CREATE TABLE stashed_findings (
+    -- Cache: current_findings as of stashed_pass.
     topic       TEXT    NOT NULL,
     object_id   INTEGER NOT NULL,
     document_id INTEGER NOT NULL,

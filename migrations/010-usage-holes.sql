@@ -1,5 +1,5 @@
 CREATE TABLE usage_holes (
-    -- Times within usage_ranges that had samples of one resource, and none of this one.
+    -- Working data: times within usage_ranges that had samples of one resource, and none of this one.
     keyed_by  TEXT    NOT NULL,
     source    TEXT    NOT NULL,
     resource  TEXT    NOT NULL,
