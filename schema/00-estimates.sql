@@ -1,5 +1,5 @@
 -- Fixed estimates for SQLite's query planner, as of a large cluster with a long record. Without
--- them it takes "all the nodes" for ten rows, and joins them in quadratic time.
+-- them it assumes that there are about ten nodes, and joins them in quadratic time.
 
 ANALYZE sqlite_schema;
 DELETE FROM sqlite_stat1;

@@ -1,6 +1,7 @@
 -- The cluster as the latest pass saw it, and what passes have concluded about it.
 
 CREATE VIEW objects AS
+-- Each object as the latest pass saw it. `object_roles` lists the roles.
 SELECT object_id, role, api_group, kind, namespace, name, uid,
        created_at AS created_unix,
        deleting_at AS deleting_unix,
@@ -27,6 +28,8 @@ FROM (SELECT * FROM current_objects WHERE NOT EXISTS (SELECT 1 FROM resumed_pass
       SELECT * FROM stashed_objects WHERE EXISTS (SELECT 1 FROM resumed_pass));
 
 CREATE VIEW open_findings AS
+-- The findings that still hold. `finding_topics` and `finding_keys` say what they contain.
+--
 -- A view named derive_* works out findings from the present, as (object_id, finding). Each pass
 -- records its rows under a topic, and later views and the planner read them back from here.
 -- That also keeps views shallow: SQLite compiles a view or a WITH clause anew at each mention.
@@ -36,7 +39,7 @@ FROM current_findings
 JOIN document_log USING (document_id);
 
 CREATE VIEW findings AS
--- The same through all of history.
+-- Every finding, past or present, with the runs through which it held.
 SELECT topic, object_id, body AS finding,
        -- Typed like the column below, or SQLite cannot search the two parts by their indexes.
        CAST(coalesce((SELECT run_id FROM resumption_log WHERE finding_id = held.finding_id), first_run)
@@ -49,10 +52,10 @@ SELECT topic, object_id, body, first_run, ending_run - 1
 FROM finding_log
 JOIN finding_end_log USING (finding_id)
 JOIN document_log USING (document_id)
-WHERE first_run < ending_run; -- A pass that plans again after a failed write takes some back.
+WHERE first_run < ending_run; -- A pass that plans again after a failed write ends some at once.
 
 CREATE VIEW last_finding AS
--- The highest number that a finding has ever had.
+-- The highest finding_id that has ever been used.
 SELECT max(finding_id, coalesce((SELECT max(finding_id) FROM finding_log), 0)) AS finding_id
 FROM spent_numbers;
 

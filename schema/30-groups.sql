@@ -1,5 +1,4 @@
--- Node groups. Each provider turns its own objects into the role 'group' at ingest, so nothing
--- from here on knows one provider from another.
+-- Node groups.
 
 CREATE VIEW discovered_groups AS
 -- The objects that have bounds and lie in one of the scopes that the flags select.
@@ -40,6 +39,8 @@ FROM (SELECT *, min(may_be_mirror) OVER (PARTITION BY name) AS has_no_original F
 WHERE has_no_original OR NOT may_be_mirror;
 
 CREATE VIEW node_groups AS
+-- The groups that the latest pass manages, with their options. Each provider turns its own objects
+-- into the role 'group', so no view needs to tell one provider from another.
 SELECT body ->> 'node_group' AS node_group,
        spec ->> 'cluster' AS cluster,
        body ->> 'min_size' AS min_size,

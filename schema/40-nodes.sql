@@ -1,8 +1,8 @@
 -- Nodes.
 
 CREATE VIEW passing_taints (pattern, means_unready) AS
--- Taints that say where a node is in its life, not what kind of node it is. A template never has
--- them. A node that bears one with `means_unready` is not ready, whatever its conditions say.
+-- Taints that describe a temporary state of a node, not what kind of node it is. A template never has
+-- them. A node that has one with `means_unready` is not ready, whatever its conditions say.
 VALUES ('node.kubernetes.io/not-ready', 1),
        ('node.kubernetes.io/disk-pressure', 1),
        ('node.kubernetes.io/network-unavailable', 1),
@@ -31,14 +31,16 @@ UNION ALL SELECT value, 1 FROM latest_pass, json_each(config, '$.startup-taint')
 UNION ALL SELECT value, 0 FROM latest_pass, json_each(config, '$.status-taint');
 
 CREATE VIEW nodes AS
+-- Each Node. It `is_up` if it is Ready and has no taint that means otherwise, and `ready` if it also
+-- offers the GPUs that its label implies.
 WITH unready_taints AS MATERIALIZED (SELECT pattern FROM passing_taints WHERE means_unready)
 SELECT name AS node, is_up, awaits_gpus,
-       -- In a group that uses DRA, the GPU label promises no resource.
+       -- In a group that uses DRA, the GPU label does not imply a GPU resource.
        is_up AND CASE WHEN awaits_gpus
                       THEN name IN (SELECT node FROM instances WHERE node_group IN dra_groups AND node IS NOT NULL)
                       ELSE 1 END AS ready,
        status ->> 'suspended' IS NOT NULL AS suspended,
-       -- Two minutes after it turned Ready. See 46-settling.sql.
+       -- Two minutes after it turned Ready. See unsettled_nodes.
        coalesce(created_unix + (status ->> 'ready_after_seconds') + 120, 0) AS settled_unix,
        coalesce(spec ->> 'unschedulable', 0) AS cordoned,
        deleting_unix IS NOT NULL OR spec ->> 'hard_tainted' IS NOT NULL AS leaving,

@@ -17,8 +17,8 @@ VALUES ('*rdma*'), ('*sriov*'), ('*infiniband*'), ('*connectx*'), ('*mlnx*'), ('
 
 CREATE VIEW accelerator_kinds (pattern, devices) AS
 -- Any other resource is an accelerator if its name matches a pattern here. One unit of it is
--- `devices` whole devices, by the least of the rows that match. That is 0 where it measures devices
--- that another resource counts.
+-- `devices` whole devices; if several rows match, the lowest counts. It is 0 for a resource that
+-- measures part of a device which another resource counts, such as GPU memory.
 VALUES ('*/*gpu', 1), ('*/*gpu[.-]*', 1),
        ('*/*gpu*mem*', 0), ('*/*gpu*core*', 0), ('tencent.com/vcuda-*', 0),
        -- NVIDIA's domain has network cards too, so a device must be named for a model.
@@ -45,9 +45,10 @@ WHERE role = 'group' AND instr(spec, '/gpu-count') AND item.value ->> 'source_ke
   AND resource GLOB '?*/?*' AND resource NOT GLOB '*[^A-Za-z0-9./_-]*';
 
 CREATE VIEW node_devices AS
--- The extended resources of each node that are, or may be, accelerators. One that is not listed may
--- be, if the node has none that is: surely with the provider's GPU label, and perhaps without it, if
--- it is NVIDIA's. `allocatable` is 0 while its driver offers none.
+-- The extended resources of each node that are, or may be, accelerators. A resource that is not in
+-- accelerator_kinds counts only on a node that has none that is. It `is_sure` if the node has the
+-- provider's GPU label; without that, it counts only if it is NVIDIA's. `allocatable` is 0 while its
+-- driver offers none.
 WITH kinds AS MATERIALIZED (SELECT * FROM accelerator_kinds),
 offers AS MATERIALIZED (
     SELECT name AS node, offer.key AS resource, offer.value ->> 0 AS allocatable,
@@ -63,10 +64,11 @@ FROM (SELECT *, count(devices) OVER (PARTITION BY node) AS listed FROM offers)
 WHERE devices IS NOT NULL OR (NOT listed AND (has_label OR resource GLOB 'nvidia.com/*'));
 
 CREATE VIEW node_accelerators AS
+-- The devices of each node that are certainly accelerators. Flags and columns call them all GPUs.
 SELECT node, resource, allocatable, devices FROM node_devices WHERE is_sure;
 
 CREATE VIEW group_accelerators AS
--- The same for the template of each group.
+-- The same as node_accelerators, for the template of each group.
 WITH kinds AS MATERIALIZED (SELECT * FROM accelerator_kinds),
 found AS MATERIALIZED (
     SELECT node_group, field AS resource, value AS capacity,
@@ -88,11 +90,12 @@ SELECT node, max(1, CAST(total(allocatable * devices) + 0.99 AS INTEGER)) AS gpu
 FROM node_accelerators WHERE allocatable GROUP BY node;
 
 CREATE VIEW group_gpus AS
+-- The same as node_gpus, for a new node of each group.
 SELECT node_group, max(1, CAST(total(capacity * devices) + 0.99 AS INTEGER)) AS gpus
 FROM group_accelerators GROUP BY node_group;
 
 CREATE VIEW nodes_without_gpus AS
--- The nodes that offer no accelerator, though they would if they had one: none that says it uses DRA.
+-- The nodes that offer no accelerator. Those labelled as using DRA are left out: they never offer one.
 SELECT name AS node, metadata
 FROM objects
 WHERE role = 'node' AND name NOT IN (SELECT node FROM node_accelerators WHERE allocatable)

@@ -45,38 +45,38 @@ WITH registered AS MATERIALIZED (
            spec ->> 'provider_key' AS provider_key, metadata ->> 'machines' AS machine_references
     FROM nodes),
 machines AS MATERIALIZED (
-    SELECT *, iif(provider_key IS NULL, 0, count(*) OVER (PARTITION BY provider_key)) AS claimants
+    SELECT *, iif(provider_key IS NULL, 0, count(*) OVER (PARTITION BY provider_key)) AS machines_with_key
     FROM group_machines WHERE node_group IS NOT NULL),
--- Each names the other in up to four ways, of which the lowest `doubt` is the surest.
-node_clues AS MATERIALIZED (
+-- A node and a Machine can be matched in four ways. The lowest `match_rank` is the most reliable.
+node_keys AS MATERIALIZED (
     SELECT node, is_up, awaits_gpus, created_unix, settled_unix, value,
-           CASE key WHEN 'key' THEN 1 WHEN 'name' THEN 3 WHEN 'hostname' THEN 4 ELSE 2 END AS doubt
+           CASE key WHEN 'key' THEN 1 WHEN 'name' THEN 3 WHEN 'hostname' THEN 4 ELSE 2 END AS match_rank
     FROM registered,
          json_each(json_set(coalesce(machine_references, '{}'),
                             iif(provider_key IS NULL, '$.hostname', '$.key'),
                             coalesce(provider_key, node), '$.name', node))),
--- A provider ID that two Machines claim proves nothing, and a nodeRef serves only in its place.
-machine_clues AS (
-    SELECT machines.object_id AS machine_id, key AS doubt, value
-    FROM machines, json_each(json_array(NULL, iif(claimants = 1, provider_key, NULL), reference,
-                                        iif(claimants = 1, NULL, node_ref), hostname))),
--- Each node takes its surest Machine, and each Machine the newest node that took it.
+-- A provider ID that two Machines claim proves nothing, and the nodeRef is used only without a unique one.
+machine_keys AS (
+    SELECT machines.object_id AS machine_id, key AS match_rank, value
+    FROM machines, json_each(json_array(NULL, iif(machines_with_key = 1, provider_key, NULL), reference,
+                                        iif(machines_with_key = 1, NULL, node_ref), hostname))),
+-- Each node takes its best-matched Machine, and each Machine the newest node that took it.
 pairs AS MATERIALIZED (
     SELECT machine_id, node, is_up, awaits_gpus, settled_unix, max(created_unix) AS registered_unix
-    FROM (SELECT node, is_up, awaits_gpus, created_unix, settled_unix, machine_id, min(doubt)
-          FROM machine_clues CROSS JOIN node_clues USING (doubt, value) GROUP BY node)
+    FROM (SELECT node, is_up, awaits_gpus, created_unix, settled_unix, machine_id, min(match_rank)
+          FROM machine_keys CROSS JOIN node_keys USING (match_rank, value) GROUP BY node)
     GROUP BY machine_id),
 pool_keys AS MATERIALIZED (
     SELECT value AS provider_key, min(node_group) AS node_group
     FROM node_groups, json_each(status, '$.provider_keys') GROUP BY value),
 members AS (
     SELECT object_id, node_group, name,
-           -- An instance that loses its node, as when it is recreated, gets its time afresh.
+           -- An instance that loses its node, as when it is recreated, starts its timer again.
            iif(hostname IS NULL OR node IS NOT NULL, created_unix, coalesce(
                (SELECT iif(earlier.node IS NULL, since_unix, (SELECT now_unix FROM latest_pass))
                 FROM instances AS earlier WHERE earlier.object_id = machines.object_id),
                created_unix)) AS created_unix,
-           failure, failure_code, failure_class, node_ref, power, claimants > 1 AS ambiguous,
+           failure, failure_code, failure_class, node_ref, power, machines_with_key > 1 AS ambiguous,
            -- With no nodeRef to go by: if this cluster has nodes and none is from any group, then
            -- the instances that were running when their group was first seen may serve another.
            CASE power WHEN 'standby' THEN 1
@@ -85,7 +85,7 @@ members AS (
                           AND (SELECT run_id FROM object_log WHERE object_id = machines.object_id)
                               = (SELECT run_id FROM node_groups JOIN object_log USING (object_id)
                                  WHERE node_group = machines.node_group)
-                      ELSE 0 END AS is_spared,
+                      ELSE 0 END AS may_have_node,
            deleting_unix IS NOT NULL
                OR object_id IN (SELECT instance_id FROM removals WHERE lowered) AS deleting,
            node, is_up AND (NOT awaits_gpus OR node_group IN dra_groups) AS ready,
@@ -103,19 +103,19 @@ scaled AS MATERIALIZED (
            spec ->> 'counts_deleting' AND node_group NOT IN (SELECT node_group FROM rollouts)
                AS counts_deleting
     FROM node_groups, latest_pass),
--- The clocks of places that have been waiting for a ready node since an earlier pass.
-carried AS MATERIALIZED (
+-- Instances whose place in the target has been waiting for a ready node since an earlier pass.
+earlier_timers AS MATERIALIZED (
     SELECT object_id, awaited_unix, replaces FROM instances, latest_pass
     WHERE awaited_unix IS NOT NULL AND (witness_run IS NOT NULL OR first_run = run_id)
     UNION ALL
     SELECT replacement_id, awaited_unix, machine FROM lapses WHERE replacement_id IS NOT NULL),
 -- A node that is resumed starts afresh.
 resumed AS MATERIALIZED (
-    SELECT node, max(coalesce(resumed_unix, (SELECT now_unix FROM latest_pass))) AS woke_unix
+    SELECT node, max(coalesce(resumed_unix, (SELECT now_unix FROM latest_pass))) AS last_resumed_unix
     FROM instances WHERE node IS NOT NULL AND (state = 'suspended' OR resumed_unix IS NOT NULL)
     GROUP BY node),
 started AS (
-    SELECT *, iif(NOT suspended AND woke_unix > registered_unix, woke_unix, registered_unix) AS started_unix
+    SELECT *, iif(NOT suspended AND last_resumed_unix > registered_unix, last_resumed_unix, registered_unix) AS started_unix
     FROM (SELECT *, power IS 'standby' OR coalesce(node IN (SELECT node FROM registered WHERE suspended), 0)
                     AS suspended
           FROM members)
@@ -127,23 +127,23 @@ timed AS (
                 ELSE min(started_unix, awaited_unix + provision_seconds) + startup_seconds
            END AS due_unix,
            count(name) OVER (PARTITION BY node) AS machines_of_node,
-           -- A group that is seen for the first time has no template to hold a young node against.
-           -- What two of its settled nodes share stands in, and the GPUs that any node has.
-           min(node) FILTER (WHERE is_new AND ready AND settled_unix <= now_unix) OVER siblings AS elder,
-           max(node) FILTER (WHERE is_new AND ready AND settled_unix <= now_unix) OVER siblings AS other_elder,
+           -- A group that is seen for the first time has no template to compare a new node with.
+           -- It is compared with what two settled nodes share, and with the GPUs that any node has.
+           min(node) FILTER (WHERE is_new AND ready AND settled_unix <= now_unix) OVER siblings AS settled_node,
+           max(node) FILTER (WHERE is_new AND ready AND settled_unix <= now_unix) OVER siblings AS other_settled_node,
            max(is_new AND ready AND node_group NOT IN dra_groups
                AND node IN (SELECT node FROM node_accelerators WHERE allocatable)) OVER siblings AS expects_gpus
-    FROM started JOIN scaled USING (node_group) LEFT JOIN carried USING (object_id)
+    FROM started JOIN scaled USING (node_group) LEFT JOIN earlier_timers USING (object_id)
     WINDOW siblings AS (PARTITION BY node_group)),
-judged AS (
+with_state AS (
     SELECT *,
            CASE WHEN deleting THEN 'deleting'
                 WHEN suspended THEN 'suspended'
                 WHEN ready AND now_unix < due_unix
                      AND ((expects_gpus AND node IN (SELECT node FROM nodes_without_gpus))
-                          OR (elder IS NOT NULL AND now_unix < settled_unix AND EXISTS (
-                              SELECT slot FROM node_traits WHERE node = elder
-                              INTERSECT SELECT slot FROM node_traits WHERE node = other_elder
+                          OR (settled_node IS NOT NULL AND now_unix < settled_unix AND EXISTS (
+                              SELECT slot FROM node_traits WHERE node = settled_node
+                              INTERSECT SELECT slot FROM node_traits WHERE node = other_settled_node
                               EXCEPT SELECT slot FROM node_traits WHERE node = timed.node))
                           OR EXISTS (SELECT 1 FROM unsettled_nodes AS young
                                      WHERE (young.node_group, young.node) = (timed.node_group, timed.node)))
@@ -156,23 +156,23 @@ judged AS (
            END AS state
     FROM timed
     WHERE name IS NOT NULL OR machines_of_node = 0),
-followed AS (
+with_timer AS (
     SELECT *, CASE WHEN state NOT IN ('creating', 'unregistered', 'failed', 'starting', 'unready')
                        THEN NULL
                    WHEN awaited_unix IS NOT NULL THEN awaited_unix
-                   WHEN node IS NULL AND node_ref IS NULL AND NOT is_spared THEN created_unix
+                   WHEN node IS NULL AND node_ref IS NULL AND NOT may_have_node THEN created_unix
                    -- A node that an earlier pass saw may have been ready then.
                    WHEN state = 'starting' AND NOT EXISTS (
                        SELECT 1 FROM current_findings
-                       WHERE (topic, object_id) = ('instance', judged.object_id))
+                       WHERE (topic, object_id) = ('instance', with_state.object_id))
                        THEN max(created_unix, started_unix - provision_seconds)
               END AS clock_unix
-    FROM judged)
+    FROM with_state)
 SELECT object_id,
        json_patch(json_patch(
            json_object('node_group', node_group, 'machine', name, 'node', node, 'state', state,
                        'since_unix', since_unix, 'due_unix', due_unix, 'failure', failure,
-                       'had_node', node_ref IS NOT NULL OR is_spared, 'ambiguous', ambiguous),
+                       'had_node', node_ref IS NOT NULL OR may_have_node, 'ambiguous', ambiguous),
            json_object('resumed_unix', nullif(started_unix, registered_unix),
                        'failure_code', failure_code, 'failure_class', failure_class)),
            CASE WHEN clock_unix IS NOT NULL
@@ -180,9 +180,10 @@ SELECT object_id,
                 WHEN deleting_unix IS NOT NULL
                     THEN json_object('deleted_unix', deleting_unix, 'is_counted', counts_deleting)
                 ELSE '{}' END) AS finding
-FROM followed;
+FROM with_timer;
 
 CREATE VIEW instances AS
+-- The findings of the topic 'instance', as columns.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'machine' AS machine,
        CAST(finding ->> 'node' AS TEXT) AS node, -- typed, or SQLite cannot index a join with nodes

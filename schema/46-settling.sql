@@ -1,9 +1,8 @@
--- A node is Ready before it is whole: drivers and controllers go on to add labels and resources,
--- and to take taints off. Meanwhile it must neither teach its group's template, nor be taken for a
--- node that was ordered in vain.
+-- Nodes that are Ready, and have not finished starting.
 
 CREATE VIEW node_traits AS
--- What a node has that may come late, named as a template's slots are. Search it by node.
+-- The labels, extended resources and volume limits of each node, which may all appear after it is
+-- Ready. They are named like a template's slots. Search it by node.
 SELECT name AS node, part.key || trait.key AS slot
 FROM objects AS host,
      json_each(json_object(
@@ -15,15 +14,19 @@ FROM objects AS host,
 WHERE (role, api_group, kind, namespace) = ('node', '', 'Node', '') AND (part.key <> '' OR instr(trait.key, '/'));
 
 CREATE VIEW unsettled_nodes AS
--- The Ready nodes that would still be starting if they were in this group, and within its startup
--- time. It pairs every node with every group, so search it by both.
-WITH passing AS MATERIALIZED (SELECT pattern FROM passing_taints),
+-- A node turns Ready before drivers and controllers have added their labels and resources, and removed
+-- their taints. Until then its group's template must not be learned from it, and it must not be taken
+-- for a node that was added in vain.
+--
+-- These are the Ready nodes that would still be starting if they were in this group, and within its
+-- startup time. It pairs every node with every group, so search it by both.
+WITH transient AS MATERIALIZED (SELECT pattern FROM passing_taints),
 kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
 known AS MATERIALIZED (
     SELECT node_group, slot, trusted IS NOT 0 AND source <> 'default' AS is_sure
     FROM template_fields WHERE status = 'used'),
--- The template of the pass before. What is declared stands in for it at first, and adds devices.
-traits AS (
+-- The previous pass's template, or the declared values if there is none yet. Declared devices always count.
+expected_slots AS (
     SELECT node_group, slot, 0 AS is_startup_taint FROM known WHERE is_sure
     UNION
     SELECT node_group, slot, is_startup_taint FROM declared_values
@@ -31,20 +34,20 @@ traits AS (
       AND (node_group NOT IN (SELECT node_group FROM known) OR is_startup_taint OR NOT instr(slot, ':'))
     UNION
     SELECT node_group, NULL, 0 FROM node_groups),
-promises AS MATERIALIZED (
+expectations AS MATERIALIZED (
     SELECT node_group,
            json_group_array(slot) FILTER (WHERE NOT is_startup_taint AND slot IS NOT NULL) AS slots,
            json_group_array(slot) FILTER (WHERE is_startup_taint) AS startup_taints,
            max(NOT instr(slot, ':') AND EXISTS (SELECT 1 FROM kinds WHERE slot GLOB pattern)
                AND NOT EXISTS (SELECT 1 FROM ordinary_devices WHERE lower(slot) || '.' GLOB pattern))
                AND node_group NOT IN dra_groups AS has_gpus
-    FROM traits GROUP BY node_group)
+    FROM expected_slots GROUP BY node_group)
 SELECT node_group, node
 FROM (SELECT *, settled_unix > (SELECT now_unix FROM latest_pass)
                     -- A taint that comes after a node has been in service is no part of its start.
                     AND node NOT IN (SELECT node FROM instances WHERE state = 'ready') AS is_fresh
       FROM nodes) AS host
-CROSS JOIN promises
+CROSS JOIN expectations
 WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus
                              UNION ALL SELECT node FROM node_devices WHERE NOT is_listed))
    OR EXISTS (
@@ -54,7 +57,7 @@ WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus
              FROM json_each(host.spec, '$.taints') WHERE value ->> 'effect' <> 'PreferNoSchedule')
        WHERE slot NOT IN (SELECT value FROM json_each(slots))
          AND (slot IN (SELECT value FROM json_each(startup_taints))
-              OR (is_fresh AND NOT EXISTS (SELECT 1 FROM passing WHERE taint_key GLOB pattern))))
+              OR (is_fresh AND NOT EXISTS (SELECT 1 FROM transient WHERE taint_key GLOB pattern))))
    OR (is_fresh AND EXISTS (
        SELECT value FROM json_each(slots)
        WHERE value GLOB 'label:*' OR value GLOB 'attachable:*' OR (instr(value, '/') AND NOT instr(value, ':'))

@@ -1,9 +1,9 @@
--- The places in each group's target that have no node yet, and the clocks that go with a place.
+-- The places in each group's target that have no node yet, and their timers.
 
 CREATE VIEW lapses AS
--- A Machine that went before its node was ever ready, while the target still wants one. Its
--- replacement takes over its clock, or a health check that replaces such Machines sooner than
--- --max-node-provision-time would keep the group from ever timing out.
+-- A Machine that was deleted before its node was ever ready, while the target still wants one. Its
+-- replacement takes over its timer. Otherwise a MachineHealthCheck that replaces such Machines sooner
+-- than --max-node-provision-time would keep the group from ever timing out.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'machine' AS machine,
        finding ->> 'machine_id' AS machine_id,
@@ -15,17 +15,17 @@ WHERE topic = 'lapse';
 
 CREATE VIEW derive_lapses AS
 -- Topic 'lapse'. It reads the instances as the pass before left them. A Machine of another
--- MachineSet is no replacement, since a rollout may have mended the cause.
+-- MachineSet is no replacement, since a rollout may have fixed the cause.
 WITH deleting AS MATERIALIZED (
     SELECT object_id AS machine_id, deleting_at FROM current_objects
     WHERE role = 'machine' AND deleting_at IS NOT NULL),
-lapsed AS MATERIALIZED (
-    -- Where the controller counts a Machine until it has gone, no newcomer replaces it before that.
+never_ready AS MATERIALIZED (
+    -- Where the controller counts a Machine until it has gone, no new Machine replaces it before that.
     SELECT node_group, machine, machine_id, owner, awaited_unix, target_size, object_id,
            iif(spec ->> 'counts_deleting' AND deleting_at IS NOT NULL, NULL, row_number() OVER (
                PARTITION BY node_group, owner
                ORDER BY spec ->> 'counts_deleting' AND deleting_at IS NOT NULL, awaited_unix, machine))
-           AS turn
+           AS position
     FROM (SELECT node_group, machine, object_id AS machine_id, owner, awaited_unix FROM instances
           WHERE awaited_unix IS NOT NULL AND machine IS NOT NULL
             AND object_id NOT IN (SELECT object_id FROM current_objects
@@ -38,16 +38,16 @@ lapsed AS MATERIALIZED (
     WHERE witness_run IS NOT NULL AND coalesce(now_unix < deleting_at + provision_seconds, 1)),
 alive AS MATERIALIZED (
     SELECT node_group, object_id, owner, name, created_unix
-    FROM (SELECT 1 FROM lapsed LIMIT 1) CROSS JOIN group_machines WHERE deleting_unix IS NULL),
-newcomers AS (
+    FROM (SELECT 1 FROM never_ready LIMIT 1) CROSS JOIN group_machines WHERE deleting_unix IS NULL),
+new_machines AS (
     SELECT node_group, owner, object_id AS replacement_id,
-           row_number() OVER (PARTITION BY node_group, owner ORDER BY created_unix, name) AS turn
+           row_number() OVER (PARTITION BY node_group, owner ORDER BY created_unix, name) AS position
     FROM alive
     WHERE object_id NOT IN (SELECT object_id FROM current_findings WHERE topic = 'instance')),
 paired AS (
     SELECT *, row_number() OVER (PARTITION BY node_group, replacement_id IS NULL
                                  ORDER BY awaited_unix, machine) AS vacancy
-    FROM lapsed LEFT JOIN newcomers USING (node_group, owner, turn))
+    FROM never_ready LEFT JOIN new_machines USING (node_group, owner, position))
 SELECT object_id,
        json_object('node_group', node_group, 'machine', machine, 'machine_id', machine_id,
                    'owner', owner, 'awaited_unix', awaited_unix, 'replacement_id', replacement_id)
@@ -58,23 +58,24 @@ WHERE replacement_id IS NOT NULL
 
 CREATE VIEW held_places AS
 -- Cluster API counts a Machine that is being deleted, and makes no other until it has gone. So its
--- place is not vacant, and no node is on its way to it. A lapsed Machine has nothing to drain.
+-- place is not vacant, and no node is on its way to it. A Machine that was never ready has nothing to
+-- drain, and holds no place.
 SELECT node_group, object_id FROM instances
 WHERE is_counted AND object_id NOT IN (SELECT machine_id FROM lapses);
 
 CREATE VIEW vacancies AS
 -- A place in a group's target that no instance fills yet. With a target of 5 and 3 instances,
--- places 4 and 5 are vacant. Each has its own clock, so a later increase renews no earlier one.
+-- places 4 and 5 are vacant. Each has its own timer, so a later increase restarts no earlier one.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'place' AS place,
        finding ->> 'since_unix' AS since_unix,
-       finding ->> 'live_unix' AS live_unix -- the same clock, as far as live passes saw it run
+       finding ->> 'live_unix' AS live_unix -- the same timer, as far as live passes saw it run
 FROM open_findings
 WHERE topic = 'vacancy';
 
 CREATE VIEW derive_vacancies AS
--- Topic 'vacancy'. A clock goes on from a lapsed Machine's. Otherwise it starts at our decision, or
--- else at the pass that first sees the gap.
+-- Topic 'vacancy'. A timer continues from that of a Machine that was never ready. Otherwise it starts at
+-- our decision, or else at the pass that first sees the vacancy.
 WITH RECURSIVE
 filled AS MATERIALIZED (
     SELECT node_group, count(*) AS places
@@ -82,7 +83,7 @@ filled AS MATERIALIZED (
           UNION ALL
           SELECT node_group FROM held_places)
     GROUP BY 1),
-lapsed AS MATERIALIZED (
+never_ready AS MATERIALIZED (
     SELECT node_group, awaited_unix,
            coalesce(places, 0) + row_number() OVER (PARTITION BY node_group ORDER BY awaited_unix) AS place
     FROM lapses LEFT JOIN filled USING (node_group) WHERE replacement_id IS NULL),
@@ -108,6 +109,6 @@ SELECT object_id,
 FROM vacant
 CROSS JOIN pass
 LEFT JOIN known USING (node_group, place)
-LEFT JOIN lapsed USING (node_group, place)
+LEFT JOIN never_ready USING (node_group, place)
 LEFT JOIN ordered ON ordered.node_group = vacant.node_group
                  AND place BETWEEN target_before + 1 AND target_before + delta;

@@ -1,7 +1,7 @@
 -- What groups declare of their nodes, and when that changes.
 
 CREATE VIEW declared_values AS
--- What a group says of its nodes, by itself or through its infrastructure template.
+-- What a group declares of its nodes, by itself or through its infrastructure template.
 -- Candidates compete for a `slot`: the field, plus the effect for a taint.
 -- A malformed value that is `binding` keeps its rank, so that nothing weaker stands in for it.
 -- One that is `unused` has lost by the provider's own rules, and has no rank.
@@ -26,7 +26,7 @@ SELECT node_group,
        item ->> 'raw_value' AS raw_value,
        item ->> 'problem' AS problem,
        item ->> 'startup' IS NOT NULL AS is_startup_taint, -- it is set once, for something to remove
-       item ->> 'note' AS remark,
+       item ->> 'note' AS source_note,
        iif(coalesce(item ->> 'problem', item ->> 'unused') IS NULL OR item ->> 'binding', rank, NULL)
            AS rank,
        position
@@ -34,6 +34,7 @@ FROM items
 JOIN source_ranks ON source = item ->> 'source';
 
 CREATE VIEW declarations AS
+-- The findings of the topic 'declaration', as columns.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'declared' AS declared,
        finding ->> 'complete' AS complete, -- it has both CPU and memory, and can stand alone
@@ -45,9 +46,9 @@ FROM open_findings
 WHERE topic = 'declaration';
 
 CREATE VIEW derive_declarations AS
--- Topic 'declaration': notices when a group's declared template changes, since its nodes then
--- stop being a guide to the next one. A typo is no change: the last good declaration stands.
-WITH leading AS (
+-- Topic 'declaration': notices when a group's declared template changes, since its existing nodes
+-- then no longer predict the next one. A malformed value is no change: the last good one stays.
+WITH ranked AS (
     SELECT *, row_number() OVER (PARTITION BY node_group, slot ORDER BY rank, position DESC) AS place
     FROM declared_values WHERE rank IS NOT NULL AND source <> 'default'),
 summaries AS MATERIALIZED (
@@ -56,7 +57,7 @@ summaries AS MATERIALIZED (
            json_group_array(slot) FILTER (WHERE is_startup_taint) AS startup_taints,
            count(problem) > 0 AS malformed,
            count(*) FILTER (WHERE field IN ('cpu', 'memory')) = 2 AND count(problem) = 0 AS complete
-    FROM (SELECT * FROM leading WHERE place = 1 ORDER BY node_group, slot)
+    FROM (SELECT * FROM ranked WHERE place = 1 ORDER BY node_group, slot)
     GROUP BY node_group),
 earlier AS MATERIALIZED (SELECT * FROM declarations),
 compared AS (

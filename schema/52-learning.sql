@@ -1,4 +1,4 @@
--- What a group's nodes, present and past, say of the next one.
+-- Learns each group's template from its nodes, present and past.
 
 CREATE VIEW zone_labels (pattern) AS
 -- Labels that say where a node is. A pod that needs one of several values may try for it.
@@ -6,8 +6,8 @@ VALUES ('label:*/zone'), ('label:*/zone-id');
 
 CREATE VIEW model_nodes AS
 -- The nodes that a group's template is learned from. A node is `trusted` if it is Ready, in
--- service, and no older than the declared template. Those that have settled serve first, then other
--- trusted ones, and then any.
+-- service, and no older than the declared template. Trusted nodes that have settled are preferred,
+-- then other trusted ones, and then any.
 WITH members AS MATERIALIZED (
     SELECT node_group, machine, node, state, due_unix, first_run FROM instances
     WHERE node IS NOT NULL AND state <> 'deleting'),
@@ -15,7 +15,7 @@ declared AS MATERIALIZED (SELECT node_group, declared || ' ' AS fields, changed_
 pass AS MATERIALIZED (
     SELECT run_id, now_unix, (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix
     FROM latest_pass),
-judged AS MATERIALIZED (
+with_trust AS MATERIALIZED (
     SELECT node_group, machine, node, created_unix, metadata_id, spec_id, status_id, now_unix,
            min(settled_unix, due_unix) AS settled_unix,
            instr(fields, '=' || node || ' ') AS name_is_declared, -- as the value of a label
@@ -26,7 +26,7 @@ judged AS MATERIALIZED (
            (first_run = run_id AND last_unix < due_unix)
                OR pass.run_id = (SELECT run_id FROM object_log WHERE object_id = nodes.object_id) AS is_new
     FROM pass CROSS JOIN nodes JOIN members USING (node) JOIN declared USING (node_group)),
-graded AS (SELECT *, trusted + (trusted AND now_unix >= settled_unix) AS grade FROM judged)
+graded AS (SELECT *, trusted + (trusted AND now_unix >= settled_unix) AS grade FROM with_trust)
 SELECT node_group, machine, node, trusted, is_new, settled_unix, name_is_declared,
        metadata_id, spec_id, status_id,
        row_number() OVER newest_first AS age_rank,
@@ -36,13 +36,13 @@ WHERE grade = best_grade
 WINDOW newest_first AS (PARTITION BY node_group ORDER BY created_unix DESC, node);
 
 CREATE VIEW model_facts AS
--- The numbers of each group's newest model node, and the labels and taints of all, with a row for
--- each value. A label that names its node has the value '(a new node)', which is what the planner
+-- The amounts of the newest of those nodes in each group, and the labels and taints of all, with a row
+-- for each value. A label that names its node has the value '(a new node)', which is what the planner
 -- calls one.
 WITH declared AS MATERIALIZED (
     SELECT node_group, coalesce(declared, '') || ' ' AS fields FROM declarations),
--- A group's nodes are mostly alike but for their names, so each sort is taken apart only once.
-sorts AS (
+-- A group's nodes are mostly alike but for their names, so each class of them is parsed only once.
+node_classes AS (
     SELECT node_group, min(node) AS node, count(*) AS nodes, peers, trusted, max(is_new) AS is_new,
            max(settled_unix) AS settled_unix, age_rank = 1 AS is_newest, status_id,
            iif(count(*) = 1, json_array(
@@ -56,7 +56,7 @@ sorts AS (
     CROSS JOIN document_log AS metadata ON metadata.document_id = metadata_id
     CROSS JOIN document_log AS spec ON spec.document_id = spec_id
     GROUP BY node_group, is_newest, labels, taints),
-facts AS (
+node_values AS (
     SELECT node_group, fields, node, nodes, is_newest, is_new, settled_unix, peers, trusted, part.key AS part,
            CASE part.key WHEN 'capacity' THEN fact.key
                          WHEN 'taint' THEN 'taint:' || (fact.value ->> 'key')
@@ -69,7 +69,7 @@ facts AS (
                WHEN 'label' THEN iif(
                    fact.value <> ''
                        AND ((instr(names, json_quote(fact.value))
-                             -- A plain word is no name: gpu.example.com may well have role=gpu.
+                             -- A plain word is not a name: node gpu.example.com may have role=gpu.
                              AND (fact.value GLOB '*[0-9]*'
                                   OR (length(fact.value) >= 10 AND instr(fact.value, '-'))
                                   OR fact.key LIKE '%node' OR fact.key LIKE '%host'))
@@ -82,7 +82,7 @@ facts AS (
                    '(a new node)', fact.value)
                ELSE fact.value ->> 0 END AS value,
            iif(part.key IN ('capacity', 'allocatable'), fact.value ->> 1, NULL) AS raw_value
-    FROM sorts
+    FROM node_classes
     CROSS JOIN declared USING (node_group)
     CROSS JOIN document_log AS status ON status.document_id = status_id,
          json_each(json_object(
@@ -93,23 +93,23 @@ facts AS (
              'attachable', json(iif(is_newest, (
                  SELECT spec -> 'limits' FROM objects
                  WHERE (role, api_group, kind, namespace, name)
-                     = ('csi-node', 'storage.k8s.io', 'CSINode', '', sorts.node)), NULL)))) AS part,
+                     = ('csi-node', 'storage.k8s.io', 'CSINode', '', node_classes.node)), NULL)))) AS part,
          json_each(part.value) AS fact
     WHERE part.type <> 'null'),
--- The witness of a value is whichever node sorts first, which changes least often.
-tallies AS (
+-- The node that is named as a value's source is whichever node sorts first, which changes least often.
+value_counts AS (
     SELECT node_group, part, field, field || effect AS slot, value, raw_value, min(node) AS node, trusted,
            sum(nodes) AS nodes, peers, max(is_newest) AS on_newest, max(is_new) AS on_new_node,
            max(settled_unix) AS settled_unix,
            instr(fields, format(' %s%s=%s ', field, effect, value)) > 0 AS is_declared
-    FROM facts
+    FROM node_values
     GROUP BY node_group, field, effect, value)
 SELECT *, part NOT IN ('label', 'taint') OR nodes = peers AS is_shared,
        part = 'label' AND sum(nodes) OVER same_field = peers AS all_have_key,
        count(*) OVER same_field = peers AND NOT max(is_declared) OVER same_field AS all_differ,
        max(on_newest AND is_declared) OVER same_field AS follows_declaration,
        min(node) OVER same_field AS first_node
-FROM tallies
+FROM value_counts
 WINDOW same_field AS (PARTITION BY node_group, field);
 
 CREATE VIEW pinning_labels AS
@@ -124,29 +124,29 @@ WITH pins AS MATERIALIZED (
       AND need.value ->> 'operator' = 'In' AND json_array_length(need.value, '$.values') = 1
       AND label <> 'kubernetes.io/hostname' AND label NOT LIKE '%zone%' AND label NOT LIKE '%region%'
     GROUP BY label, pinned),
-bearers AS (
+labelled_nodes AS (
     SELECT label, metadata ->> format('$.labels."%s"', label) AS pinned, name AS node, NULL AS is_local
     FROM (SELECT DISTINCT label FROM pins) CROSS JOIN objects WHERE role = 'node')
 SELECT 'label:' || label AS field, max(node) AS node
-FROM (SELECT * FROM bearers UNION ALL SELECT label, pinned, NULL, coalesce(is_local, 0) FROM pins)
+FROM (SELECT * FROM labelled_nodes UNION ALL SELECT label, pinned, NULL, coalesce(is_local, 0) FROM pins)
 GROUP BY label, pinned
 HAVING count(node) = 1 AND count(is_local) = 1
    AND (label LIKE '%node' OR label LIKE '%host' OR label GLOB '*[-./_]ip'
         OR instr(lower(pinned), max(node)) OR (max(is_local) AND pinned GLOB '*[0-9]*'));
 
 CREATE VIEW learned_values AS
--- What nodes teach, and what is remembered of those that have gone. A value with a `caveat` counts
--- only while its nodes live.
+-- The values that are learned from nodes, and those remembered from nodes that have gone. A value
+-- with a `caveat` counts only while its nodes live.
 --
--- A taint that a single node has shown in its first hour may have been a passing one.
+-- A taint that a single node has shown in its first hour may have been a transient one.
 -- So from `doubted_unix`, an hour after it was last seen, the group may be tried in spite of it.
--- If the next node has it too, it `is_confirmed`, and no more nodes are spent on the question.
-WITH passing AS MATERIALIZED (SELECT 'taint:' || pattern AS pattern FROM passing_taints),
+-- If the next node has it too, it `is_confirmed`, and no more nodes are added to find out.
+WITH transient AS MATERIALIZED (SELECT 'taint:' || pattern AS pattern FROM passing_taints),
 zones AS MATERIALIZED (SELECT pattern FROM zone_labels),
 startup_taints AS MATERIALIZED (SELECT node_group, value AS slot FROM declarations, json_each(startup_taints)),
 declared AS MATERIALIZED (SELECT node_group, declared || ' ' AS fields, changed_run FROM declarations),
--- Memory needs no table: it is what the pass before learned, unless the declaration changed
--- or an operator said to forget.
+-- What is remembered is what the previous pass learned, unless the declaration has changed or an
+-- operator has run `forget`. A learned value has a note only if it had a caveat.
 earlier AS MATERIALIZED (
     SELECT node_group, field, slot, source, source_key, raw_value, doubted_unix, first_run,
            is_confirmed OR instr(coalesce(fields, ''), format(' %s=%s ', slot, value)) AS is_confirmed,
@@ -162,7 +162,7 @@ earlier AS MATERIALIZED (
                                AND after_run >= (SELECT previous_run FROM latest_pass))),
 pinned AS MATERIALIZED (
     SELECT node_group, field FROM pinning_labels CROSS JOIN instances USING (node)),
-facts AS MATERIALIZED (
+node_values AS MATERIALIZED (
     SELECT *,
            -- It may be a serial number. That is remembered, since fewer nodes could not show it.
            iif(all_have_key AND all_differ AND field NOT GLOB '*/instance-type'
@@ -172,17 +172,17 @@ facts AS MATERIALIZED (
                    AND NOT EXISTS (SELECT 1 FROM zones WHERE field GLOB pattern),
                '(a new node)', NULL) AS own_value
     FROM model_facts),
-sightings AS (
+observed AS (
     SELECT node_group, field, slot, coalesce(own_value, value) AS value, 'live-node' AS source, node,
            coalesce(raw_value, own_value, value) AS raw_value, trusted,
-           -- Remembered, a taint of an operator or of an interruption would keep the group at zero.
+           -- If it were remembered, an operator's or an interruption's taint would keep the group at zero.
            CASE WHEN part <> 'taint' THEN NULL
                 WHEN (node_group, slot) IN startup_taints
                     THEN 'its nodes should have lost it as they started, so it will not be remembered'
                 WHEN is_declared OR on_new_node THEN NULL
                 WHEN EXISTS (
                     SELECT 1 FROM earlier
-                    WHERE (node_group, slot, value) = (facts.node_group, facts.slot, facts.value)
+                    WHERE (node_group, slot, value) = (node_values.node_group, node_values.slot, node_values.value)
                       -- Or it came as a node settled, and has outlasted any notice of an interruption.
                       AND (is_remembered OR (seen_unix <= settled_unix
                                              AND seen_unix + 300 <= (SELECT now_unix FROM latest_pass))))
@@ -191,14 +191,14 @@ sightings AS (
            part = 'taint' AND (is_declared OR nodes > 1
                OR (on_new_node AND settled_unix + 3600 <= (SELECT now_unix FROM latest_pass)) OR EXISTS (
                SELECT 1 FROM earlier
-               WHERE (node_group, slot) = (facts.node_group, facts.slot) AND is_remembered
-                 AND (is_confirmed OR source_key <> facts.node
+               WHERE (node_group, slot) = (node_values.node_group, node_values.slot) AND is_remembered
+                 AND (is_confirmed OR source_key <> node_values.node
                       OR (source = 'remembered-node' AND on_new_node)))) AS is_confirmed,
            NULL AS doubted_unix
-    FROM facts
+    FROM node_values
     WHERE CASE WHEN own_value IS NOT NULL THEN node = first_node
                WHEN NOT trusted AND (node_group, slot) IN startup_taints THEN 0
-               -- Older nodes cannot contradict a declared mark that the newest node confirms.
+               -- Older nodes cannot contradict a declared label or taint that the newest node confirms.
                WHEN is_shared OR (on_newest AND is_declared) THEN 1
                WHEN follows_declaration
                    THEN all_have_key AND EXISTS (SELECT 1 FROM zones WHERE field GLOB pattern)
@@ -218,8 +218,8 @@ compared AS (
            max(source = 'live-node' AND trusted) OVER (PARTITION BY node_group) AS group_is_live,
            max(source = 'live-node') OVER (PARTITION BY node_group, field) AS field_is_live,
            max(source = 'live-node') OVER (PARTITION BY node_group, field, value) AS value_is_live
-    FROM sightings
-    WHERE NOT (field GLOB 'taint:*' AND EXISTS (SELECT 1 FROM passing WHERE field GLOB pattern)))
+    FROM observed
+    WHERE NOT (field GLOB 'taint:*' AND EXISTS (SELECT 1 FROM transient WHERE field GLOB pattern)))
 SELECT node_group, field, slot, value, source, node, raw_value, trusted, caveat, is_confirmed, doubted_unix
 FROM compared
 WHERE is_live OR NOT group_is_live

@@ -32,8 +32,8 @@ WHERE topic = 'daemon' AND spec_id IS NOT NULL
                      WHERE (field, source, status) = ('allocatable:cpu', 'remembered-node', 'used'));
 
 CREATE VIEW assumed_daemons AS
--- The static pods that a provider expects on a new node, for groups that no node speaks for. A
--- DaemonSet of the same name does that job in their place.
+-- The static pods that a provider expects on a new node, for groups whose template is not learned
+-- from a node. A DaemonSet of the same name replaces one.
 SELECT node_group, namespace || '/' || name AS daemon, namespace, metadata_id, spec_id,
        0 AS has_daemonset
 FROM objects AS pod CROSS JOIN template_fields AS cpu

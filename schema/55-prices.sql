@@ -23,7 +23,7 @@ FROM findings
 WHERE topic = 'price';
 
 CREATE VIEW spot_labels (label, value) AS
--- A value of NULL is any value.
+-- The labels that mark a spot or preemptible node. A value of NULL matches any value.
 VALUES ('cloud.google.com/gke-spot', 'true'), ('cloud.google.com/gke-preemptible', 'true'),
        ('cluster.x-k8s.io/interruptible', NULL), ('machine.openshift.io/interruptible-instance', NULL),
        ('node.kubernetes.io/lifecycle', 'spot'), ('karpenter.sh/capacity-type', 'spot'),

@@ -12,7 +12,7 @@ WHERE topic = 'promise';
 
 CREATE VIEW derive_promises AS
 -- Topic 'promise'. It reads the verdicts of the pass before, so a pod that is placed at once costs
--- no row. The scheduler gets two minutes, and for a nominated pod the time for its victims to end.
+-- no row. The scheduler gets two minutes, and for a nominated pod the time for those it preempts to end.
 WITH pass AS MATERIALIZED (
     SELECT (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix,
            min(120, config ->> 'max-node-provision-time') AS seconds,
@@ -23,7 +23,7 @@ verdicts AS MATERIALIZED (
     FROM document_log
     WHERE document_id IN (SELECT document_id FROM current_findings WHERE topic = 'pod')
       AND reason IN ('fits-node', 'nominated')),
-promised AS (
+waiting AS (
     SELECT object_id, reason, host, seconds + iif(reason = 'nominated', grace_seconds, 0) AS seconds,
            coalesce((SELECT since_unix FROM promises
                      WHERE (object_id, reason) = (verdict.object_id, verdicts.reason)), last_unix)
@@ -37,10 +37,10 @@ promised AS (
 SELECT object_id,
        json_object('reason', reason, 'node', host, 'since_unix', since_unix,
                    'deadline_unix', since_unix + seconds) AS finding
-FROM promised;
+FROM waiting;
 
 CREATE VIEW distrusted_pods AS
--- The pods whose promise was broken, as the planner left them. See src/plan/scale_up/trial.c.
+-- The pods that the scheduler did not place by the deadline, and how far their trial of a new node is.
 SELECT object_id, pod, node, namespace, metadata_id, spec_id, status ->> 'message' AS message,
        finding ->> 'stage' AS stage,
        finding ->> 'since_unix' AS since_unix,

@@ -1,14 +1,14 @@
--- Every state in which Plimsoll waits for someone else, with its deadline. A clock that simply runs
--- out, such as a cooldown, is in `timers`.
+-- What Plimsoll waits for, and until when.
 
 CREATE VIEW wait_kinds (wait, awaited, fallback, remedy) AS
--- The table in docs/guide/safety.md lists the same.
+-- Every state in which Plimsoll waits for someone else. docs/guide/safety.md lists the same. A timer
+-- that simply runs out, such as a cooldown, is in `timers`.
 VALUES ('provision', 'a ready node for a place in the target',
         'the group is backed off, the place is given up, and other groups get the pods',
         'find out why the group''s instances do not join, or raise --max-node-provision-time'),
        ('scheduling', 'the scheduler to place a pod that has room',
         'one new node is tried, and if that is refused too, no other',
-        'mend what the scheduler names; delete the pod to have it tried afresh'),
+        'fix what the scheduler names; delete the pod to have it tried again'),
        ('drain', 'a node to be emptied',
         'the node is released, and the cooldown after a failure starts',
         '`plimsoll why node` names the pod that stayed'),
@@ -81,6 +81,7 @@ FROM (SELECT removals.*, iif(lowered, 'removal', 'drain') AS wait,
       FROM removals CROSS JOIN latest_pass LEFT JOIN outcome_log AS lowering USING (decision_id));
 
 CREATE VIEW deletion_waits AS
+-- The Machines that are being deleted, and when each should have gone.
 SELECT node_group, machine, instances.object_id, deleted_unix AS since_unix,
        deleted_unix + (SELECT finding ->> 'provision_seconds' FROM open_findings
                        WHERE topic = 'group' AND finding ->> 'node_group' = instances.node_group)
@@ -89,6 +90,7 @@ FROM instances
 WHERE deleted_unix IS NOT NULL;
 
 CREATE VIEW running_waits AS
+-- The rows of `waits`, with Unix times.
 WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
 scaled AS MATERIALIZED (SELECT node_group, provision_seconds FROM node_groups),
 open (wait, node_group, subject, since_unix, deadline_unix) AS (
@@ -103,6 +105,14 @@ open (wait, node_group, subject, since_unix, deadline_unix) AS (
     FROM promises CROSS JOIN object_log USING (object_id), pass WHERE now_unix < deadline_unix
     UNION ALL
     SELECT wait, node_group, node, since_unix, deadline_unix FROM removal_waits
+    UNION ALL
+    -- A removal without an open decision is known only by the mark on its Machine.
+    SELECT 'removal', node_group, coalesce(node, machine), standstills.since_unix, deadline_unix
+    FROM standstills CROSS JOIN instances USING (node_group)
+    CROSS JOIN object_log AS born ON born.object_id = instances.object_id
+    CROSS JOIN objects USING (role, api_group, kind, namespace, name)
+    WHERE wait = 'resize' AND state <> 'deleting' AND status ->> 'marked_for' IS NOT NULL
+      AND instances.object_id NOT IN (SELECT instance_id FROM removals)
     UNION ALL
     SELECT 'deletion', node_group, machine, since_unix, deadline_unix FROM deletion_waits
     UNION ALL

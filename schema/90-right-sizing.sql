@@ -2,12 +2,13 @@
 
 CREATE VIEW admissions AS
 -- Public: Every step of an admission that changed a request or a limit, or would have, in order.
---   admitted_at: When.
---   namespace: The pod's.
+--   admitted_at: When the pod was admitted.
+--   namespace: The pod's namespace.
 --   pod: Its name, or its `generateName` if it had no name yet.
 --   workload: Whose usage it was sized by, such as `Deployment/web` or `app=web`.
 --   container: The container's name.
---   step: 1 raises a request, 2 raises a memory limit, 3 escalates, 4 decreases, 5 removes a CPU limit and 6 enforces bounds.
+--   step: 1 raises a request, 2 raises a memory limit, 3 escalates, 4 decreases, 5 removes a CPU
+--     limit and 6 enforces bounds.
 --   resource: `cpu` or `memory`.
 --   field: `request` or `limit`.
 --   old_value: Before the step, in millicores or bytes; NULL for unset.
@@ -24,7 +25,7 @@ FROM admission_log;
 CREATE VIEW admission_losses AS
 -- Public: Rows of `admissions` that the webhook could not write.
 --   noted_at: When it could write again.
---   lost: How many.
+--   lost: How many rows were lost.
 --   cause: What had been wrong.
 SELECT datetime(noted_at, 'unixepoch') AS noted_at, lost, cause FROM admission_loss_log;
 
@@ -36,7 +37,8 @@ CREATE VIEW recommendations AS
 --   resource: `cpu`, in millicores, or `memory`, in bytes.
 --   declared_request: What its pods ask for now, on average; NULL if unset or not known.
 --   declared_limit: The highest of their limits, likewise.
---   recommended: `usage` plus 20%. Memory is never lowered below `recent_peak` plus 20%, nor is a request that is not known.
+--   recommended: `usage` plus 20%. Memory is never lowered below `recent_peak` plus 20%, and where the
+--     request is not known, that is the least that is recommended.
 --   samples: How many there are behind it: one for each pod and minute.
 --   pods: How many run now.
 --   freed: What they would ask for less, together; negative if more, and NULL if not known.
@@ -46,14 +48,15 @@ CREATE VIEW recommendations AS
 --   last_sample_at: The time of the newest sample.
 --   workload_labels: The keys of `--workload-label` that it was collected with, or NULL.
 --   series_id: Joins it to `usage_histograms`.
---   recent_peak: The highest sample of the last week in which it ran. Samples are kept by the week, so it may be up to 14 days older than the last.
+--   recent_peak: The highest sample of the last week in which it ran. Samples are kept by the week, so
+--     it may be up to 14 days older than the last.
 WITH newest AS MATERIALIZED (SELECT max(last_at) AS newest_at FROM usage_series),
 compared AS (
     SELECT series_id, keyed_by, namespace, workload, container, resource, samples, p80, peak, level,
            last_at, recent_peak, iif(resource = 'memory', recent_peak * 120 / 100, 0) AS lowest,
            iif(seen.pods IS NULL, series.request, seen.request) AS request,
            iif(seen.pods IS NULL, series.limit_, seen.limit_) AS limit_,
-           -- A workload whose samples stopped before the others' runs no more.
+           -- A workload whose samples stopped before those of the others no longer runs.
            coalesce(seen.pods, iif(last_at >= newest_at - 600, series.pods, 0)) AS pods,
            seen.pods IS NOT NULL OR series.request IS NOT NULL AS is_known
     FROM newest
@@ -74,13 +77,10 @@ FROM advised;
 
 CREATE VIEW usage_histograms AS
 -- Public: The bins behind each row of `recommendations`. Empty ones are left out.
---   namespace: As there, like the next three.
---   workload: The workload.
---   container: The container.
---   resource: The resource.
+--   namespace, workload, container, resource: As in `recommendations`.
 --   upper_bound: No sample in the bin is above this, nor more than 1.6% below.
 --   samples: How many there are in it.
---   workload_labels: As there.
+--   workload_labels: The keys of `--workload-label` that it was collected with, or NULL.
 --   series_id: Joins it to `recommendations`.
 SELECT nullif(namespace, '') AS namespace, workload, container, resource,
        CAST(bin.key AS INTEGER) AS upper_bound, bin.value AS samples,
@@ -99,9 +99,9 @@ FROM usage_ranges;
 
 CREATE VIEW replacement_requests AS
 -- Public: The requests with which drains were simulated, where right-sizing would change a pod's.
---   namespace: The pods'.
+--   namespace: The pods' namespace.
 --   workload: Whose usage they would be sized by, or NULL if by none.
---   example_pod: The oldest of the like pods that this holds for.
+--   example_pod: The oldest of the identical pods that this holds for.
 --   cpu: What a replacement would request in all, in millicores.
 --   memory: The same, in bytes.
 --   first_run: The first pass in which this held.

@@ -1,8 +1,5 @@
 -- Dry runs beside another autoscaler, the peer: what it did, against what they planned.
--- src/pass/shadow.sql notes the facts as they happen, and these views judge them.
---
--- The peer looks every 10 seconds, and takes a few more to act. So it gets 45 to follow a plan, and
--- two clocks that differ by no more, or by the wait between two passes, agree.
+-- src/pass/shadow.sql records the facts as they happen, and these views classify them.
 
 CREATE VIEW peer_cooldowns AS
 -- A dry run starts no cooldown, but a live pass that had given the peer's last order would have.
@@ -12,7 +9,8 @@ FROM open_findings CROSS JOIN run_log ON run_log.run_id = first_run CROSS JOIN l
 WHERE topic = 'peer-order' AND finding ->> 'ordered' > 0;
 
 CREATE VIEW pass_times AS
--- Look it up by `run_id`. What a pass is the first to see happened after `previous_unix`.
+-- The time of each run, and of the pass before. Look it up by `run_id`.
+-- What a pass is the first to see happened after `previous_unix`.
 SELECT run_id, started_at AS at_unix,
        (SELECT started_at FROM run_log
         WHERE run_id = (SELECT max(run_id) FROM pass_log WHERE run_id < run.run_id)) AS previous_unix
@@ -25,17 +23,18 @@ SELECT object_id, kind, since_run, finding, is_steady, at_unix AS since_unix,
        iif(ending_run IS NULL, (SELECT now_unix FROM latest_pass),
            (SELECT previous_unix FROM pass_times WHERE run_id = ending_run)) - at_unix AS seconds
 FROM (SELECT object_id, finding ->> 'kind' AS kind, finding ->> 'since_run' AS since_run, finding,
-             last_run + 1 AS ending_run, row_number() OVER spell AS age,
-             min(finding ->> 'delta') OVER spell = max(finding ->> 'delta') OVER spell AS is_steady
+             last_run + 1 AS ending_run, row_number() OVER same_plan AS age,
+             min(finding ->> 'delta') OVER same_plan = max(finding ->> 'delta') OVER same_plan AS is_steady
       FROM findings WHERE topic = 'dry-intent'
-      WINDOW spell AS (PARTITION BY object_id, finding ->> 'kind', finding ->> 'since_run'
+      WINDOW same_plan AS (PARTITION BY object_id, finding ->> 'kind', finding ->> 'since_run'
                        ORDER BY first_run DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))
 CROSS JOIN pass_times ON run_id = since_run
 WHERE age = 1;
 
 CREATE VIEW trial_groups AS
--- The groups of each trial. `unmet` is what the real plan wanted on top of the peer's orders. A group
--- that those orders make no difference to is left out, unless it takes pods that the peer's cannot.
+-- A trial plans again as if the peer's scale-ups (its orders) had not happened. This has the groups of
+-- each trial. `unmet` is what the real plan wanted on top of those orders. A group that they
+-- make no difference to is left out, unless it takes pods that the peer's cannot.
 SELECT *, run_id = max(run_id) OVER (PARTITION BY since_run) AS is_final
 FROM (SELECT object_id, finding, first_run AS run_id, finding ->> 'since_run' AS since_run,
              finding ->> 'node_group' AS node_group, finding ->> 'ordered' AS ordered,
@@ -63,18 +62,21 @@ CREATE VIEW comparisons AS
 --   evidence: How that is known: `event`, `taint` or `field manager NAME`.
 --   detail: A sentence.
 --   expander_steps: If the peer's group lost in the expanders, their steps, as a JSON array.
+--
+-- The peer scans every 10 seconds, and takes a few more to act. So it gets 45 to follow a plan, and
+-- two timers agree if they differ by no more than that, or than the interval between two passes.
 WITH intents AS MATERIALIZED (SELECT * FROM dry_intents),
 trials AS MATERIALIZED (SELECT * FROM trial_groups),
 
--- Increases. A rival is a group that Plimsoll would have grown by more than the peer did.
-rivals AS MATERIALIZED (
-    SELECT run_id, group_concat(format('%s by %d', node_group, planned), ' and ') AS rival_text,
-           group_concat(node_group, ' ') AS rival_groups, sum(planned - ordered) AS rival_nodes,
-           min(finding ->> 'detail') AS rival_detail
+-- Increases. An alternative is a group that Plimsoll would have grown by more than the peer did.
+alternatives AS MATERIALIZED (
+    SELECT run_id, group_concat(format('%s by %d', node_group, planned), ' and ') AS alternative_text,
+           group_concat(node_group, ' ') AS alternative_groups, sum(planned - ordered) AS alternative_nodes,
+           min(finding ->> 'detail') AS alternative_detail
     FROM (SELECT * FROM trials WHERE planned > ordered ORDER BY run_id, node_group)
     GROUP BY run_id),
 orders AS (
-    SELECT trial.*, at_unix, previous_unix, rival_text, rival_groups, rival_nodes, rival_detail,
+    SELECT trial.*, at_unix, previous_unix, alternative_text, alternative_groups, alternative_nodes, alternative_detail,
            trial.finding ->> 'loss' AS loss, trial.finding ->> 'cause' AS cause,
            previous_unix - since_unix AS lead_seconds,
            max(ordered <> planned) OVER (PARTITION BY trial.run_id) AS some_order_differs,
@@ -83,33 +85,33 @@ orders AS (
                    >= (SELECT now_unix - 45 FROM latest_pass) AS may_go_on
     FROM trials AS trial
     CROSS JOIN pass_times ON pass_times.run_id = trial.since_run
-    LEFT JOIN rivals ON rivals.run_id = trial.run_id
+    LEFT JOIN alternatives ON alternatives.run_id = trial.run_id
     LEFT JOIN intents AS intent
            ON (ending_run, intent.object_id, kind) = (trial.since_run, trial.object_id, 'scale-up')
     WHERE is_final AND ordered > 0),
 classed_orders AS MATERIALIZED (
     SELECT *, CASE WHEN at_unix - previous_unix > 900 OR may_go_on THEN 'unclear'
-                   WHEN planned = ordered AND (rival_nodes IS NULL OR some_order_differs)
+                   WHEN planned = ordered AND (alternative_nodes IS NULL OR some_order_differs)
                        THEN iif(lead_seconds > 45, 'other-time', 'same')
                    WHEN planned > 0 THEN 'other-count'
-                   WHEN rival_nodes AND (loss IS NOT NULL OR cause IS NULL
+                   WHEN alternative_nodes AND (loss IS NOT NULL OR cause IS NULL
                                          OR cause ->> 'verdict' = 'scale-up') THEN 'other-group'
                    WHEN cause IS NOT NULL THEN 'only-peer'
                    ELSE 'unclear' END AS class
     FROM orders),
 explained_orders AS MATERIALIZED (
-    SELECT *, rival_nodes AND planned <= ordered AND class IN ('other-count', 'other-group') AS has_rivals,
+    SELECT *, alternative_nodes AND planned <= ordered AND class IN ('other-count', 'other-group') AS has_alternatives,
            CASE WHEN class = 'same' THEN 'same-order'
                 WHEN class = 'other-time' THEN 'peer-later'
                 WHEN may_go_on THEN 'too-early'
                 WHEN class = 'unclear' THEN iif(at_unix - previous_unix > 900, 'gap', 'no-pods-seen')
                 WHEN planned > ordered THEN iif(unmet, 'peer-left-pods', 'packing')
                 WHEN class = 'only-peer' THEN cause ->> 'reason'
-                WHEN rival_nodes AND loss IS NOT NULL AND planned = 0
+                WHEN alternative_nodes AND loss IS NOT NULL AND planned = 0
                     THEN iif(loss ->> 'expander' = 'random', 'tie', 'expander')
                 WHEN planned = 0 THEN coalesce(cause ->> 'reason', 'split')
                 WHEN cause ->> 'verdict' IN ('unhelpable', 'ignored') THEN cause ->> 'reason'
-                WHEN rival_nodes THEN 'split'
+                WHEN alternative_nodes THEN 'split'
                 ELSE 'packing' END AS code
     FROM classed_orders),
 
@@ -117,21 +119,21 @@ explained_orders AS MATERIALIZED (
 changes AS MATERIALIZED (
     SELECT object_id, finding, run_id, at_unix, previous_unix, finding ->> 'kind' AS kind,
            finding ->> 'node' AS node, finding ->> 'reason' AS cause,
-           -- These holds come of the peer's own work, or of a plan that is never carried out.
+           -- These reasons follow from the peer's own work, or of a plan that is never carried out.
            finding ->> 'verdict' = 'unneeded' AND finding ->> 'reason' IN (
                'empty', 'pods-fit-elsewhere', 'parallelism', 'cooldown', 'new-pods', 'group-resizing',
                'other-machine-marked') AS would_go,
            coalesce(finding ->> 'due_unix', max((finding ->> 'idle_unix') + (finding ->> 'timer_seconds'),
                                                 coalesce(finding ->> 'cooldown_unix', 0))) AS due_unix,
-           -- By how much Plimsoll's clock may have started late; NULL if it started with the record.
+           -- By how much Plimsoll's timer may have started late; NULL if it started with the record.
            (SELECT at_unix - previous_unix FROM pass_times
-            WHERE run_id = finding ->> 'idle_run') AS doubt_seconds
+            WHERE run_id = finding ->> 'idle_run') AS late_by_seconds
     FROM findings CROSS JOIN pass_times ON run_id = first_run
     WHERE topic = 'outside-change'),
 -- Of two nodes that cannot both go, each side may pick another. Plimsoll's then stops being unneeded.
 spared AS MATERIALIZED (
     SELECT CAST(run_id AS INTEGER) AS run_id, object_id,
-           (SELECT name FROM object_log WHERE object_id = turned.object_id) AS spared_node,
+           (SELECT name FROM object_log WHERE object_id = now_kept.object_id) AS spared_node,
            row_number() OVER (PARTITION BY run_id ORDER BY object_id) AS pair
     FROM (SELECT last_run + 1 AS run_id, object_id FROM findings
           WHERE topic = 'dry-idle' AND last_run + 1 IN (SELECT run_id FROM changes)
@@ -139,7 +141,7 @@ spared AS MATERIALIZED (
           SELECT first_run, object_id FROM findings
           WHERE topic = 'node' AND first_run IN (SELECT run_id FROM changes)
             AND finding ->> 'reason' IN ('utilization', 'expects-pods', 'no-room-elsewhere', 'min-size',
-                                         'disruption-budget')) AS turned),
+                                         'disruption-budget')) AS now_kept),
 swaps AS MATERIALIZED (
     SELECT run_id, gone.object_id, spared.object_id AS spared_id, spared_node
     FROM (SELECT run_id, object_id, row_number() OVER (PARTITION BY run_id ORDER BY node) AS pair
@@ -160,8 +162,8 @@ explained_changes AS MATERIALIZED (
                 WHEN would_go AND due_unix <= at_unix + 45 THEN 'same-removal'
                 WHEN would_go AND change.finding ->> 'cooldown_unix' > 2 * at_unix - previous_unix + 45
                     THEN 'peer-sooner'
-                WHEN would_go AND coalesce(doubt_seconds > 900, 1) THEN 'clock-started-late'
-                WHEN would_go THEN iif(due_unix <= at_unix + 45 + doubt_seconds, 'same-removal', 'peer-sooner')
+                WHEN would_go AND coalesce(late_by_seconds > 900, 1) THEN 'clock-started-late'
+                WHEN would_go THEN iif(due_unix <= at_unix + 45 + late_by_seconds, 'same-removal', 'peer-sooner')
                 WHEN spared_node IS NOT NULL THEN 'either-node'
                 WHEN at_unix - previous_unix > change.finding ->> 'timer_seconds' THEN 'between-passes'
                 ELSE cause END AS code
@@ -186,19 +188,19 @@ unfollowed AS (
             SELECT run_id || ' ' || object_id FROM explained_changes WHERE code <> 'other-writer'
             UNION ALL SELECT run_id || ' ' || spared_id FROM swaps) END),
 
-judged (first_run, last_run, kind, class, code, node_group, node, seen_delta, planned_delta, instead,
-        writer, evidence, account, expander_steps) AS (
+compared (first_run, last_run, kind, class, code, node_group, node, seen_delta, planned_delta, instead,
+        writer, evidence, explanation, expander_steps) AS (
     SELECT since_run, run_id, 'scale-up', class, code, node_group, NULL, ordered,
-           planned + iif(has_rivals, rival_nodes, 0), iif(has_rivals, rival_groups, NULL),
+           planned + iif(has_alternatives, alternative_nodes, 0), iif(has_alternatives, alternative_groups, NULL),
            finding ->> 'writer', finding ->> 'evidence',
            CASE WHEN code = 'no-pods-seen' THEN 'no pass saw a pod that needed that'
                 WHEN code = 'too-early' THEN format('Plimsoll wants %d more, and the peer may yet follow', unmet)
                 WHEN code = 'gap' THEN format('no pass ran in the %d minutes before',
                                                 (at_unix - previous_unix) / 60)
                 WHEN class = 'only-peer' THEN 'Plimsoll would not have'
-                WHEN class = 'other-group' THEN 'Plimsoll would have grown ' || rival_text
+                WHEN class = 'other-group' THEN 'Plimsoll would have grown ' || alternative_text
                 WHEN class = 'other-count' THEN format('Plimsoll would have grown it by %d%s', planned,
-                                                       iif(has_rivals, ', and ' || rival_text, ''))
+                                                       iif(has_alternatives, ', and ' || alternative_text, ''))
                 WHEN class = 'other-time' THEN format('Plimsoll had planned that at least %d s before',
                                                       lead_seconds)
                 ELSE 'so would Plimsoll' END
@@ -210,9 +212,9 @@ judged (first_run, last_run, kind, class, code, node_group, node, seen_delta, pl
                                    loss ->> 'best')
                    WHEN code = cause ->> 'reason'
                        THEN format(': for pod %s, %s', cause ->> 'pod', cause ->> 'detail')
-                   ELSE ': ' || coalesce(finding ->> 'detail', rival_detail) END
+                   ELSE ': ' || coalesce(finding ->> 'detail', alternative_detail) END
            || iif(code = 'peer-left-pods', format('; it still wanted %d more', unmet), ''),
-           iif(has_rivals, loss ->> 'steps', NULL)
+           iif(has_alternatives, loss ->> 'steps', NULL)
     FROM explained_orders
     UNION ALL
     SELECT run_id, run_id, kind,
@@ -227,7 +229,7 @@ judged (first_run, last_run, kind, class, code, node_group, node, seen_delta, pl
            coalesce(intended, iif(would_go OR code IN ('same-removal', 'either-node'), finding ->> 'delta', 0)),
            iif(code = 'either-node', spared_node, NULL), finding ->> 'writer', finding ->> 'evidence',
            CASE WHEN code = 'other-writer' THEN 'that is not the peer'
-                WHEN code = 'unknown-writer' THEN 'the peer''s Events account only for the rest'
+                WHEN code = 'unknown-writer' THEN 'the peer''s Events explanation only for the rest'
                 WHEN code = 'no-node-group' THEN 'Plimsoll knows no such group, so check its discovery flags'
                 WHEN code = 'no-node-seen' THEN 'no node was seen to go with that'
                 WHEN code = 'repair-count' THEN format('Plimsoll would have lowered it by %d', -intended)
@@ -265,7 +267,7 @@ judged (first_run, last_run, kind, class, code, node_group, node, seen_delta, pl
            NULL
     FROM unfollowed)
 
--- What Plimsoll would not have done, and nobody signed, is likelier a person's than the peer's.
+-- A change by an unknown writer that Plimsoll would not have made is more likely a person's than the peer's.
 SELECT datetime(started_at, 'unixepoch') AS seen_at, first_run, last_run, kind,
        iif((class, writer) = ('only-peer', 'unknown'), 'unclear', class) AS class,
        iif((class, writer) = ('only-peer', 'unknown'), 'unknown-writer', code) AS reason,
@@ -276,7 +278,7 @@ SELECT datetime(started_at, 'unixepoch') AS seen_at, first_run, last_run, kind,
               CASE WHEN node IS NOT NULL THEN 'removed node ' || node
                    ELSE format('%s %s by %d', iif(kind = 'scale-up', iif(writer IS NULL, 'grown', 'grew'), 'lowered'),
                                node_group, abs(iif(writer IS NULL, planned_delta, seen_delta))) END,
-              iif(writer IS NULL, ':', ';'), account) AS detail,
+              iif(writer IS NULL, ':', ';'), explanation) AS detail,
        expander_steps
-FROM judged CROSS JOIN run_log ON run_id = first_run
+FROM compared CROSS JOIN run_log ON run_id = first_run
 WHERE coalesce(last_run > (SELECT pruned_through FROM coverage), 1);

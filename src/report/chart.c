@@ -178,7 +178,7 @@ static void write_curves(Html *page, const Chart *chart, const Plot *plot) {
     html(page, "</svg>");
 }
 
-/* For those who cannot see it. */
+/* The chart's description for screen readers. */
 static void write_description(Report *report, const Chart *chart) {
     html(report->page, "%s.", chart->title);
     for (size_t i = 0; i < COUNT_OF(chart->curves) && chart->curves[i].series; i++) {

@@ -4,7 +4,7 @@
 
 #include "report/section.h"
 
-/* Each is told from the others by its form as well as its colour. */
+/* Each differs from the others in form as well as in colour. */
 typedef enum {
     CURVE_AREA,
     CURVE_DASHED,
@@ -26,7 +26,7 @@ typedef struct {
     bool is_small;               /* one of many: coarser, and with a narrow chart's ticks */
 } Chart;
 
-/* What all charts refer to. Once in a page. */
+/* The SVG definitions that all charts refer to. Write them once in a page. */
 void chart_write_definitions(Report *report);
 
 /* A figure with its title and legend. */

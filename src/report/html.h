@@ -1,5 +1,5 @@
-/* Writes HTML. Markup comes only from format strings, which the compiler holds to be literals, and
- * every argument is escaped. So text from the cluster stays text, with nothing to remember. */
+/* Writes HTML. Markup comes only from format strings, which the compiler requires to be literals,
+ * and every argument is escaped. So text from the cluster stays text, with nothing to remember. */
 #pragma once
 
 #include "base/buffer.h"

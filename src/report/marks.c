@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* Each sort has a shape of its own, so none is told by colour alone. A group is created along with
+/* Each sort has a shape of its own, so none differs by colour alone. A group is created along with
  * a scale-up and deleted after a removal, so those take the other's height. */
 static const struct {
     const char *id, *label, *outline;

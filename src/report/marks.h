@@ -18,7 +18,7 @@ typedef enum {
 } MarkSort;
 
 typedef struct {
-    TimelineDecision *lead; /* where it is drawn and leads: the largest, of the listed if any are */
+    TimelineDecision *lead; /* drawn at and linked to: the largest, preferring listed ones */
     size_t decisions;
 } Mark;
 typedef LIST(Mark) Marks;
@@ -32,7 +32,7 @@ const char *marks_label(MarkSort sort);
 
 void marks_write_definitions(Report *report);
 
-/* Into an open <svg>, in a lane at its top. A small chart's marks are no stops for the Tab key. */
+/* Into an open <svg>, in a lane at its top. A small chart's marks are not in the tab order. */
 void marks_write(Report *report, TimelineDecisions decisions, bool is_small);
 
 /* One shape as an <svg> of its own, to stand in a line of text. */

@@ -1,4 +1,4 @@
-/* A period of the record, as one HTML page that asks for nothing else. */
+/* A period of the record, as one HTML page that loads nothing else. */
 #pragma once
 
 #include "report/html.h"

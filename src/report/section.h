@@ -1,7 +1,7 @@
 /* What a section of the page is given, and the pieces that sections share.
  *
  * To add one, write sections/NAME.c with its queries in sections/NAME.sql, declare its function
- * here, and give it a row in report.c. It need not check the database: errors stick until the end.
+ * here, and give it a row in report.c. It need not check the database: errors are sticky.
  * A list that can grow without bound needs a limit, and section_cut_note where it stops. */
 #pragma once
 

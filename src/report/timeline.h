@@ -35,7 +35,7 @@ struct GroupTimeline {
     const char *id;
     size_t index;               /* in `Timeline.named` */
     bool has_existed;           /* in the period; a candidate from the catalogue has not */
-    LIST(PassRange) lives;      /* the sized passes in which it existed */
+    LIST(PassRange) lives;      /* the passes in which it had a size */
     int64_t min_size, max_size; /* the last in the period; both 0 if unknown */
     Series nodes, target;
     double seconds[FIGURE_COUNT]; /* each figure times the time for which it held */

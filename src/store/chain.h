@@ -37,7 +37,7 @@ void chain_seal_run(Db *db, int64_t run_id);
 /* Seals every run that has ended, in a file that had no chain. */
 void chain_seal_old_runs(Db *db);
 
-/* The same in two halves, of which only the second needs to write. It frees the tags. */
+/* A checkpoint is made in two steps, of which only the second writes. That one frees the tags. */
 Seal chain_make_checkpoint(Db *db, Stream stream, int64_t last_position);
 void chain_append(Db *db, Seal *seal);
 

@@ -11,9 +11,9 @@
 const char *commands_user(Arena *arena) {
     const struct passwd *account = getpwuid(getuid());
     const char *name = account ? account->pw_name : arena_format(arena, "uid %u", getuid());
-    const char *behind = getenv("SUDO_USER");
-    return text_is_empty(behind) ? arena_copy(arena, name)
-                                 : arena_format(arena, "%s (sudo by %s)", name, behind);
+    const char *sudo_user = getenv("SUDO_USER");
+    return text_is_empty(sudo_user) ? arena_copy(arena, name)
+                                    : arena_format(arena, "%s (sudo by %s)", name, sudo_user);
 }
 
 int64_t commands_now(Db *db, const Clock *clock) {

@@ -7,7 +7,7 @@
 typedef struct {
     const char *name;
     const char *node_group, *reason; /* may be NULL */
-    json_t *options;                 /* taken over; may be NULL */
+    json_t *options;                 /* owned by the callee; may be NULL */
     int64_t time;                    /* 0 for commands_now, by the system's clock */
 } OperatorCommand;
 

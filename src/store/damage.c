@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-void damage_note_keys(LastKeys *keys, const RowNotes *notes, size_t sound_rows) {
-    for (size_t i = 0; i < sound_rows; i++)
+void damage_note_keys(LastKeys *keys, const RowNotes *notes, size_t intact_rows) {
+    for (size_t i = 0; i < intact_rows; i++)
         keys->by_table[tag_table(notes->rows.items[i].tag)] = notes->rows.items[i].keys[0];
 }
 

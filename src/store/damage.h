@@ -3,7 +3,7 @@
 
 #include "store/chain_rows.h"
 
-/* The first key of the last sound row of each table of a stream, or 0. */
+/* The first key of the last intact row of each table of a stream, or 0. */
 typedef struct {
     int64_t by_table[MOST_SEALED_TABLES];
 } LastKeys;
@@ -16,7 +16,7 @@ typedef struct {
     const RowNotes *found;
 } Mismatch;
 
-void damage_note_keys(LastKeys *keys, const RowNotes *notes, size_t sound_rows);
+void damage_note_keys(LastKeys *keys, const RowNotes *notes, size_t intact_rows);
 
 /* Each sets the error's message. */
 void damage_describe(const Mismatch *mismatch, LastKeys keys, Error *error);

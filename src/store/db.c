@@ -105,25 +105,25 @@ static bool succeeded(Db *db, int code, const char *sql) {
                         statement_name(&db->arena, sql));
 }
 
-static sqlite3_mem_methods usual_allocator;
+static sqlite3_mem_methods default_allocator;
 
-static void *take(int size) {
-    return memory_require(usual_allocator.xMalloc(size));
+static void *allocate(int size) {
+    return memory_require(default_allocator.xMalloc(size));
 }
 
-static void *resize(void *pointer, int size) {
-    return memory_require(usual_allocator.xRealloc(pointer, size));
+static void *reallocate(void *pointer, int size) {
+    return memory_require(default_allocator.xRealloc(pointer, size));
 }
 
 static void configure(void) {
     /* Counting its memory takes a lock for each allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     /* A column that there is no memory for would otherwise read as NULL. */
-    if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &usual_allocator) != SQLITE_OK)
+    if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &default_allocator) != SQLITE_OK)
         return;
-    sqlite3_mem_methods allocator = usual_allocator;
-    allocator.xMalloc = take;
-    allocator.xRealloc = resize;
+    sqlite3_mem_methods allocator = default_allocator;
+    allocator.xMalloc = allocate;
+    allocator.xRealloc = reallocate;
     sqlite3_config(SQLITE_CONFIG_MALLOC, &allocator);
 }
 

@@ -1,6 +1,6 @@
 /* The one wrapper around SQLite.
  *
- * Errors stick: after the first, every call does nothing and yields no rows, until db_check or
+ * Errors are sticky: after the first, every call does nothing and yields no rows, until db_check or
  * db_commit reports it. So a transaction reads as a plain sequence, and is checked at its end. */
 #pragma once
 
@@ -22,8 +22,8 @@ typedef enum {
 Db *db_open(const char *path, DbAccess access, Error *error);
 void db_close(Db *db);
 
-/* Takes the file for ours, and sets it up for durable writes beside readers. From then on, every
- * call fails once the file has been deleted, replaced or cut short. */
+/* For a file that is known to be ours: sets it up for durable writes beside readers. From then on,
+ * every call fails once the file has been deleted, replaced or cut short. */
 void db_adopt(Db *db);
 bool db_is_lost(const Db *db); /* only opening it again can help */
 
@@ -40,7 +40,8 @@ void db_lift_guards(Db *db, bool are_lifted);
 bool db_check(Db *db, Error *error);
 bool db_has_failed(const Db *db);
 
-/* Fails it if the disk has refused a read, which an integrity check reports as mere damage. */
+/* Records an error if a read from the disk failed, which an integrity check reports as corruption.
+ */
 void db_note_failed_read(Db *db);
 
 void db_begin_read(Db *db); /* may also write temporary tables */

@@ -17,7 +17,7 @@ enum {
     FILE_COUNT
 };
 
-static const char *const ENDINGS[FILE_COUNT] = {"", "-wal", "-shm"};
+static const char *const SUFFIXES[FILE_COUNT] = {"", "-wal", "-shm"};
 
 /* The -shm is mapped into memory, so one that is cut short between two checks ends in a signal. */
 static void exit_on_lost_mapping(int signal_number) {
@@ -61,8 +61,8 @@ static bool lacks_pages(sqlite3_file *database) {
            is_shorter(database, (int64_t)be16toh(header.page_bytes) * be32toh(header.pages));
 }
 
-/* Whoever starts the log over empties the index before the file, so a count of frames that stood
- * while the file was measured is one that the file should hold. */
+/* A writer that resets the WAL empties its index before the file. So if the frame count was the
+ * same before and after the file was measured, the file should hold that many. */
 static bool lacks_frames(sqlite3_file *database, sqlite3_file *log) {
     enum {
         INDEX_BLOCK_BYTES = 32768,
@@ -84,7 +84,8 @@ static bool lacks_frames(sqlite3_file *database, sqlite3_file *log) {
            frames == header->frames && salt == header->salt;
 }
 
-/* Of a file that has shrunk. The log does when it starts over, and the database after a prune. */
+/* Whether a file that has shrunk was truncated. It may not have been: the WAL shrinks when it is
+ * reset, and the database after a prune. */
 static bool was_cut(sqlite3 *handle, size_t which) {
     sqlite3_file *database = file_identity_file(handle, SQLITE_FCNTL_FILE_POINTER);
     if (which == LOG)
@@ -97,7 +98,7 @@ bool file_identity_check(FileIdentity *identity, sqlite3 *handle, Error *error) 
         signal(SIGBUS, exit_on_lost_mapping);
     Arena scratch = {0};
     for (size_t i = 0; i < FILE_COUNT; i++) {
-        const char *path = arena_format(&scratch, "%s%s", identity->path, ENDINGS[i]);
+        const char *path = arena_format(&scratch, "%s%s", identity->path, SUFFIXES[i]);
         struct stat *seen = &identity->seen[i], now;
         if (stat(path, &now) != 0) {
             if (errno == ENOENT && seen->st_nlink)
@@ -122,7 +123,7 @@ void file_identity_clear_remains(const char *path) {
     bool had_remains = false;
     if (stat(path, &status) == 0 && !status.st_size)
         for (size_t i = LOG; i < FILE_COUNT; i++)
-            had_remains |= unlink(arena_format(&scratch, "%s%s", path, ENDINGS[i])) == 0;
+            had_remains |= unlink(arena_format(&scratch, "%s%s", path, SUFFIXES[i])) == 0;
     if (had_remains)
         log_warning("%s was deleted or emptied, so a new record starts", path);
     arena_free(&scratch);

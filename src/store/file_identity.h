@@ -22,7 +22,7 @@ typedef struct {
 bool file_identity_check(FileIdentity *identity, sqlite3 *handle, Error *error);
 
 /* The open file that SQLITE_FCNTL_FILE_POINTER or SQLITE_FCNTL_JOURNAL_POINTER names, or NULL.
- * SQLite's own descriptors must serve, since to close another would drop its locks. */
+ * Only SQLite's own descriptors may be used, since closing another would drop its locks. */
 sqlite3_file *file_identity_file(sqlite3 *handle, int which);
 
 /* Call with the file locked, before it is opened. If it is empty, removes the -wal and -shm of the

@@ -1,9 +1,9 @@
-/* The way back for a file whose last passes are dated in the future.
+/* Repairs a file whose last passes are dated in the future.
  *
- * Every view counts on passes being in the order of time, and their timers would run until then. So
+ * Every view relies on passes being in the order of time, and their timers would run until then. So
  * those runs are cut off the end of the record, and the chain is cut with them. Every earlier seal
  * stays as it is, and so does every head from before them. Commands and admissions that came later
- * are kept, and sealed on again. The caller keeps a copy of the whole file. */
+ * are kept, and sealed again. The caller keeps a copy of the whole file. */
 #pragma once
 
 #include "store/db.h"

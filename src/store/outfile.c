@@ -31,12 +31,12 @@ static bool is_same_file(Arena *arena, const char *a, const char *b) {
 }
 
 static bool belongs_to_database(const char *path, const char *database) {
-    static const char *const ENDINGS[] = {"", "-wal", "-shm", "-journal"};
+    static const char *const SUFFIXES[] = {"", "-wal", "-shm", "-journal"};
     Arena arena = {0};
     const char *real = resolve(&arena, database);
     bool belongs = false;
-    for (size_t i = 0; i < COUNT_OF(ENDINGS) && !belongs; i++)
-        belongs = is_same_file(&arena, path, arena_format(&arena, "%s%s", real, ENDINGS[i]));
+    for (size_t i = 0; i < COUNT_OF(SUFFIXES) && !belongs; i++)
+        belongs = is_same_file(&arena, path, arena_format(&arena, "%s%s", real, SUFFIXES[i]));
     arena_free(&arena);
     return belongs;
 }
@@ -71,18 +71,19 @@ bool outfile_write_all(int file, const char *bytes, size_t length) {
     return true;
 }
 
-/* The draft's name has no ending, so node_exporter passes over it. */
+/* The temporary file has no extension, so node_exporter ignores it. */
 bool outfile_replace(const char *path, mode_t mode, const char *bytes, size_t length) {
     Arena arena = {0};
     const char *real = resolve(&arena, path);
-    char *draft = arena_format(&arena, "%s/.plimsoll-XXXXXX", dirname(arena_copy(&arena, real)));
-    int file = mkostemp(draft, O_CLOEXEC);
+    char *temporary =
+        arena_format(&arena, "%s/.plimsoll-XXXXXX", dirname(arena_copy(&arena, real)));
+    int file = mkostemp(temporary, O_CLOEXEC);
     bool ok = file >= 0 && outfile_write_all(file, bytes, length) && fchmod(file, mode) == 0 &&
               fsync(file) == 0;
-    ok = file >= 0 && close(file) == 0 && ok && rename(draft, real) == 0;
+    ok = file >= 0 && close(file) == 0 && ok && rename(temporary, real) == 0;
     int cause = errno;
     if (!ok && file >= 0)
-        unlink(draft);
+        unlink(temporary);
     arena_free(&arena);
     errno = cause;
     return ok;

@@ -7,15 +7,15 @@ int64_t prunable_find(Db *db, const int64_t last_positions[STREAM_COUNT]) {
     const Binding *run = BIND_INTEGER(":run_id", last_positions[STREAM_STATE]);
     const Binding *live = BIND_INTEGER(":live_run", db_integer(db, SQL_LAST_LIVE_RUN_TO_KEEP, run));
     db_script(db, SQL_CREATE_PRUNABLE);
-    int64_t rows = db_run(db, SQL_DOOM_READINGS, run);
-    rows += db_run(db, SQL_DOOM_ADMISSIONS,
+    int64_t rows = db_run(db, SQL_LIST_PRUNABLE_READINGS, run);
+    rows += db_run(db, SQL_LIST_PRUNABLE_ADMISSIONS,
                    BIND_INTEGER(":admission_id", last_positions[STREAM_ADMISSION]));
-    rows += db_run(db, SQL_DOOM_SIZES, run);
-    rows += db_run(db, SQL_DOOM_OBSERVATIONS, run, live);
-    rows += db_run(db, SQL_DOOM_FINDINGS, run, live);
-    rows += db_run(db, SQL_DOOM_FINDING_ENDS, run);
-    rows += db_run(db, SQL_DOOM_RESUMPTIONS, run);
-    return rows + db_run(db, SQL_DOOM_OBJECTS, run);
+    rows += db_run(db, SQL_LIST_PRUNABLE_SIZES, run);
+    rows += db_run(db, SQL_LIST_PRUNABLE_OBSERVATIONS, run, live);
+    rows += db_run(db, SQL_LIST_PRUNABLE_FINDINGS, run, live);
+    rows += db_run(db, SQL_LIST_PRUNABLE_FINDING_ENDS, run);
+    rows += db_run(db, SQL_LIST_PRUNABLE_RESUMPTIONS, run);
+    return rows + db_run(db, SQL_LIST_PRUNABLE_OBJECTS, run);
 }
 
 void prunable_read_checkpoints(Db *db, int64_t last_positions[STREAM_COUNT]) {

@@ -4,7 +4,7 @@
 -- name: create_prunable
 DROP TABLE IF EXISTS temp.prunable;
 CREATE TEMP TABLE prunable (table_name TEXT, first_key INTEGER, second_key INTEGER DEFAULT 0,
-                          UNIQUE (table_name, first_key, second_key));
+                            UNIQUE (table_name, first_key, second_key));
 
 -- name: row_is_prunable
 SELECT 1 FROM prunable WHERE (table_name, first_key, second_key) = (:table_name, :first_key, :second_key);
@@ -16,14 +16,14 @@ SELECT coalesce((SELECT run_id FROM pass_log JOIN run_log USING (run_id)
                    AND mode = 'live'
                  ORDER BY run_id DESC), :run_id);
 
--- name: doom_readings
+-- name: list_prunable_readings
 INSERT INTO prunable SELECT 'reading_log', run_id, 0 FROM reading_log WHERE run_id <= :run_id;
 
--- name: doom_admissions
+-- name: list_prunable_admissions
 INSERT INTO prunable
 SELECT 'admission_log', admission_id, 0 FROM admission_log WHERE admission_id <= :admission_id;
 
--- name: doom_sizes
+-- name: list_prunable_sizes
 INSERT INTO prunable
 SELECT 'size_log', run_id, name_id FROM size_log WHERE run_id <= :run_id
 EXCEPT
@@ -32,7 +32,7 @@ FROM (SELECT name_id, nodes, max(run_id) AS run_id FROM size_log WHERE run_id <=
 WHERE nodes IS NOT NULL
 ORDER BY 2, 3;
 
--- name: doom_observations
+-- name: list_prunable_observations
 -- The oldest first, so that an object that has gone never seems to be back.
 WITH live AS MATERIALIZED (
     SELECT object_id, run_id
@@ -50,8 +50,8 @@ FROM (SELECT object_id, spec_id, max(run_id) AS run_id FROM observation_log
 WHERE spec_id IS NOT NULL OR object_id IN (SELECT object_id FROM live)
 ORDER BY 2, 3;
 
--- name: doom_findings
--- The template and the price that a decision rested on stay with it.
+-- name: list_prunable_findings
+-- The template and the price that a decision was based on stay with it.
 INSERT INTO prunable
 SELECT 'finding_log', finding_id, 0
 FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
@@ -61,7 +61,7 @@ WHERE ending_run <= :run_id
       SELECT 1 FROM decision_log
       WHERE run_id >= first_run AND run_id < ending_run AND group_id = object_id));
 
--- name: doom_finding_ends
+-- name: list_prunable_finding_ends
 -- After their findings, so that none seems to hold again.
 INSERT INTO prunable
 SELECT 'finding_end_log', finding_id, 0 FROM finding_end_log AS ending
@@ -69,14 +69,14 @@ WHERE ending_run <= :run_id
   AND (finding_id IN (SELECT first_key FROM prunable WHERE table_name = 'finding_log')
        OR NOT EXISTS (SELECT 1 FROM finding_log WHERE finding_id = ending.finding_id));
 
--- name: doom_resumptions
+-- name: list_prunable_resumptions
 INSERT INTO prunable
 SELECT 'resumption_log', finding_id, 0 FROM resumption_log AS resumed
 WHERE run_id <= :run_id
   AND (finding_id IN (SELECT first_key FROM prunable WHERE table_name = 'finding_log')
        OR NOT EXISTS (SELECT 1 FROM finding_log WHERE finding_id = resumed.finding_id));
 
--- name: doom_objects
+-- name: list_prunable_objects
 INSERT INTO prunable
 SELECT 'object_log', object_id, 0
 FROM (SELECT object_id FROM object_log WHERE run_id <= :run_id

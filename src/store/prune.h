@@ -2,7 +2,8 @@
  *
  * A prune checks what it is about to drop against the chain, seals what it leaves as a checkpoint,
  * and then deletes in short transactions. It takes no lock that a pass needs, and the next prune
- * finishes one that was stopped. A jump in the times of passes ages no history. */
+ * finishes one that was stopped. A jump in the times of passes, as from a wrong clock, does not
+ * count towards the history's age. */
 #pragma once
 
 #include "base/clock.h"
@@ -20,5 +21,5 @@ typedef struct {
 
 bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned, Error *error);
 
-/* Whether enough has aged for a pass to go to the trouble. */
+/* Whether enough has aged for a pass to start a prune. */
 bool prune_is_due(Db *db);

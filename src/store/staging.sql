@@ -51,7 +51,7 @@ DELETE FROM kept_stocks WHERE (api_group, kind, namespace) IS (:api_group, :kind
 INSERT INTO kept_stocks VALUES (:api_group, :kind, :namespace);
 
 -- name: staged_documents
--- Leaves out those that only a passing state of an object had.
+-- Leaves out those that only an intermediate state of an object had.
 SELECT staged_id, body FROM staged_documents
 WHERE staged_id IN (SELECT CASE column1 WHEN 1 THEN metadata WHEN 2 THEN spec ELSE status END
                     FROM staged_objects CROSS JOIN (VALUES (1), (2), (3)) WHERE role IS NOT NULL);
@@ -80,7 +80,7 @@ WHERE staged_id < 0;
 DELETE FROM kept_stocks;
 
 -- name: drop_objects_of_dry_runs
--- Clocks run from the pass that first saw an object, so it must be new to the first live one.
+-- Timers run from the pass that first saw an object, so it must be new to the first live one.
 INSERT OR IGNORE INTO gone_objects
 SELECT object_id FROM current_objects WHERE object_id NOT IN (SELECT object_id FROM stashed_objects);
 

@@ -21,5 +21,5 @@ void stash_save(Db *db);
 void stash_restore(Db *db);
 
 /* Once that pass has stated its findings: records those put back that still hold, and empties the
- * stash. Until then they are in the cache alone, so one that is refuted leaves no row. */
+ * stash. Until then they are in the cache alone, so one that no longer holds leaves no row. */
 void stash_drop(Db *db);

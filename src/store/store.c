@@ -13,7 +13,7 @@
 
 /* Longer than any pass holds SQLite's write lock. */
 enum {
-    COMMAND_PATIENCE_MS = 60000
+    COMMAND_BUSY_TIMEOUT_MS = 60000
 };
 
 static bool take_lock(Store *store, Error *error) {
@@ -89,7 +89,7 @@ static bool open_beside(Store *store, const char *path, StoreAbsence if_absent,
                                      "other version, or use that one");
         flock(store->lock, LOCK_UN);
     }
-    db_set_patience(store->db, COMMAND_PATIENCE_MS);
+    db_set_patience(store->db, COMMAND_BUSY_TIMEOUT_MS);
     return db_check(store->db, error);
 }
 

@@ -22,7 +22,7 @@ typedef enum {
     STORE_TEMPORARY /* stands in for the file, and goes when it is closed */
 } StoreAbsence;
 
-/* For writers that are no pass. It holds the lock only while it creates or migrates the file. */
+/* For writers other than a pass. It holds the lock only while it creates or migrates the file. */
 bool store_open_beside_passes(Store *store, const char *path, StoreAbsence if_absent, Error *error);
 
 /* Passes of an older program must be able to obey a pause. So this leaves the format and the views
@@ -34,12 +34,19 @@ bool store_open_temporary(Store *store, const char *path, Error *error);
 /* Whether a pass or a loop holds the file at this moment. Not for a store opened for a pass. */
 bool store_is_locked(Store *store);
 
-/* These create and change nothing. The first two read an older format through a migrated copy, and
- * all that is then read comes from one moment; the second leaves the views as they are. The third
- * always makes that copy, which is private, may be written and goes when it is closed. */
+/* The next four create and change nothing. */
+
+/* Starts a read transaction. An older format, or other views, are read through a migrated copy. */
 bool store_open_for_reading(Store *store, const char *path, Error *error);
+
+/* The same, but a file of this format keeps the views that it has. */
 bool store_open_for_checking(Store *store, const char *path, Error *error);
+
+/* Always makes a migrated copy, which is private, may be written and is deleted when it is closed.
+ */
 bool store_open_copy(Store *store, const char *path, Error *error);
+
+/* Read-only, in whatever format it has. */
 bool store_open_as_it_is(Store *store, const char *path, Error *error);
 
 /* Also for a store that failed to open. */

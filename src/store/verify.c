@@ -19,11 +19,11 @@ typedef struct {
     int64_t checked_through; /* the position that its walk has reached */
     int64_t last_position;   /* at which to stop */
     LastKeys last_keys;
-} Track;
+} StreamCheck;
 
 typedef struct {
     Db *db;
-    Track tracks[STREAM_COUNT];
+    StreamCheck streams[STREAM_COUNT];
     Verification *result;
 } Verifier;
 
@@ -79,19 +79,19 @@ static bool read_seal(Query *row, Seal *seal, Error *error) {
 }
 
 static bool check_rows(Verifier *verifier, Query *row, const Seal *seal, Error *error) {
-    Track *track = &verifier->tracks[seal->stream];
-    if (seal->last_position <= track->checked_through ||
-        (seal->last_position > track->last_position && !seal->is_checkpoint))
+    StreamCheck *check = &verifier->streams[seal->stream];
+    if (seal->last_position <= check->checked_through ||
+        (seal->last_position > check->last_position && !seal->is_checkpoint))
         return true;
     Arena scratch = {0};
     RowNotes notes = {&scratch};
-    Seal actual = walk_seal(track->walk, seal->last_position, &notes);
+    Seal actual = walk_seal(check->walk, seal->last_position, &notes);
     const Mismatch mismatch = {seal, row_integer(row, "seal_id"), row_cell(row, 0), &notes};
     bool ok = digest_equal(actual.digest, seal->digest);
     if (!ok)
-        damage_describe(&mismatch, track->last_keys, error);
-    damage_note_keys(&track->last_keys, &notes, notes.rows.count);
-    track->checked_through = seal->last_position;
+        damage_describe(&mismatch, check->last_keys, error);
+    damage_note_keys(&check->last_keys, &notes, notes.rows.count);
+    check->checked_through = seal->last_position;
     verifier->result->rows += (int64_t)notes.rows.count;
     buffer_free(&actual.tags);
     arena_free(&scratch);
@@ -151,7 +151,7 @@ static bool check_tails(Verifier *verifier, Error *error) {
     for (Stream stream = 0; stream < STREAM_COUNT && ok; stream++) {
         Arena scratch = {0};
         RowNotes notes = {&scratch};
-        Seal tail = walk_seal(verifier->tracks[stream].walk, INT64_MAX, &notes);
+        Seal tail = walk_seal(verifier->streams[stream].walk, INT64_MAX, &notes);
         bool goes_by_run = text_equal(STREAMS[stream].position_name, "run");
         for (size_t i = 0; i < notes.rows.count && ok; i++) {
             ok = goes_by_run && open_run && notes.rows.items[i].position == open_run;
@@ -170,12 +170,13 @@ static bool check_chain(Db *db, const int64_t *last_positions, const Digest *ear
     Verifier verifier = {db, .result = result};
     WalkFilter filter = prunable_find_unfinished(db) ? WALK_PAST_PRUNABLE : WALK_EVERY_ROW;
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
-        verifier.tracks[stream] = (Track){walk_open(db, stream, WALK_FROM_START, filter), INT64_MIN,
-                                          last_positions ? last_positions[stream] : INT64_MAX};
+        verifier.streams[stream] =
+            (StreamCheck){walk_open(db, stream, WALK_FROM_START, filter), INT64_MIN,
+                          last_positions ? last_positions[stream] : INT64_MAX};
     bool ok = check_checkpoints(&verifier, error) && check_seals(&verifier, earlier_head, error) &&
               (last_positions || check_tails(&verifier, error));
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
-        walk_close(verifier.tracks[stream].walk);
+        walk_close(verifier.streams[stream].walk);
     return ok;
 }
 
@@ -204,7 +205,7 @@ static bool check_schema(Db *db, Verification *result, Error *error) {
 }
 
 /* A failure to read explains whatever else was found. */
-static bool conclude(Db *db, bool ok, Error *error) {
+static bool finish_check(Db *db, bool ok, Error *error) {
     log_progress_end();
     return db_check(db, error) && (ok || error_wrap(error, "the record is damaged"));
 }
@@ -214,9 +215,10 @@ bool verify_file(Db *db, const Digest *earlier_head, Verification *result, Error
     bool ok = check_pages(db, error) && check_documents(db, error) &&
               check_chain(db, NULL, earlier_head, result, error) && check_caches(db, error) &&
               check_schema(db, result, error);
-    return conclude(db, ok, error);
+    return finish_check(db, ok, error);
 }
 
 bool verify_before_pruning(Db *db, const int64_t last_positions[STREAM_COUNT], Error *error) {
-    return conclude(db, check_chain(db, last_positions, NULL, &(Verification){0}, error), error);
+    return finish_check(db, check_chain(db, last_positions, NULL, &(Verification){0}, error),
+                        error);
 }

@@ -66,7 +66,7 @@ SELECT format('the row of known_kinds for %s is missing', kind)
 FROM (SELECT role, api_group, kind FROM current_objects EXCEPT SELECT * FROM known_kinds);
 
 -- name: schema_entries
--- The guards are left out: they stop only a slip of the hand, and the chain does not rest on them.
+-- The guards are left out: they only stop accidents, and the chain does not depend on them.
 SELECT type, name, sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' AND name NOT GLOB 'no_*';
 
 -- name: has_other_views

@@ -10,7 +10,7 @@ enum {
     MOST_OPTIONS = 8 /* that are shown of each expander */
 };
 
-/* A priority or a time is shown whole; a ticket of the random expander is not worth its digits. */
+/* A priority or a time is shown whole; a score of the random expander is shortened. */
 static const double LARGEST_WHOLE_SCORE = 1e10;
 
 static void write_option(Report *report, Query *row) {
@@ -98,7 +98,7 @@ static void write_facts(Report *report, const TimelineDecision *decision, Query 
     html(page, "</p>");
 }
 
-/* The id is inside the fold, since a browser opens one to reach a link's target. */
+/* The id is inside the <details>, since a browser opens one to reach a link's target. */
 static void write_decision(Report *report, const TimelineDecision *decision) {
     Query *row =
         db_query(report->db, SQL_REPORT_DECISION, BIND_INTEGER(":decision_id", decision->id));
@@ -127,7 +127,8 @@ static void list_leads(Report *trial, TimelineDecisions decisions, size_t across
         list_if_room(trial, mark->lead);
 }
 
-/* In the order of their claims to room. The second and third leave some for the newest. */
+/* In order of priority for the page's limited room. The second and third leave some for the newest.
+ */
 void section_decisions_choose(Report *report) {
     Html scratch = {0};
     Report trial = *report;

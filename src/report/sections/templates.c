@@ -1,4 +1,4 @@
-/* What a new node of each group was taken to look like, and every source that had a say. */
+/* What a new node of each group was taken to look like, and every source of each value. */
 #include "base/quantity.h"
 #include "base/text.h"
 #include "report/section.h"
