@@ -30,6 +30,12 @@ never_ready AS MATERIALIZED (
           WHERE awaited_unix IS NOT NULL AND machine IS NOT NULL
             AND object_id NOT IN (SELECT object_id FROM current_objects
                                   WHERE role = 'machine' AND deleting_at IS NULL)
+            -- One that the last pass removed took its place with it.
+            AND object_id NOT IN (
+                SELECT instance_id FROM outcome_log CROSS JOIN decision_log USING (decision_id)
+                WHERE settled_at >= (SELECT started_at FROM run_log
+                                     WHERE run_id = (SELECT previous_run FROM latest_pass))
+                  AND outcome = 'done' AND instance_id IS NOT NULL)
           UNION ALL
           SELECT node_group, machine, machine_id, owner, awaited_unix FROM lapses
           WHERE replacement_id IS NULL)

@@ -117,14 +117,18 @@ FROM instances, pass
 WHERE state = 'failed' AND first_run = run_id
 UNION ALL
 -- An instance within the minimum says nothing of the next increase, unless one of ours ordered it.
--- The minute allows for the server's clock.
+-- The Machine that we ordered may have been replaced before any pass saw it, so every order since
+-- the pass before this one's creation counts. The minute allows for the server's clock.
 SELECT node_group, 'provision-timeout',
        json_array(json_object('code', 'instance-late', 'instance', machine)), NULL
 FROM instances JOIN scaled USING (node_group)
 WHERE state = 'unregistered' AND NOT had_node AND due_unix > last_unix
   AND (target_size > min_size OR EXISTS (
       SELECT 1 FROM outcome_log CROSS JOIN decision_log AS decision USING (decision_id)
-      WHERE settled_at BETWEEN since_unix - provision_seconds AND since_unix + 60
+      WHERE settled_at BETWEEN min(since_unix - provision_seconds, coalesce((
+                SELECT started_at FROM run_log CROSS JOIN pass_log USING (run_id)
+                WHERE mode = 'live' AND started_at < since_unix ORDER BY run_id DESC), since_unix))
+            AND since_unix + 60
         AND decision.node_group = scaled.node_group AND kind = 'scale-up' AND outcome = 'done'))
 UNION ALL
 SELECT node_group, 'provision-timeout', json_array(json_object('code', 'node-late', 'node', node)), NULL
