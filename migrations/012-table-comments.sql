@@ -1,9 +1,9 @@
--- Puts a comment inside each table of migrations 001 to 005, so that `.schema` shows it. Theirs stand
--- above the CREATE, and SQLite stores a statement only from there on.
+-- Puts a comment inside each table that lacks one, so that `.schema` shows it. Those of migrations 001
+-- to 005 stand above the CREATE, and SQLite stores a statement only from there on.
 --
 -- This follows "Making Other Kinds Of Table Schema Changes" in SQLite's page on ALTER TABLE, for an
 -- edit that does not affect stored content. It only inserts comment lines after the opening
--- parenthesis. Later tables have their comments inside from the start.
+-- parenthesis. A new table needs none of this: write its comment inside the statement.
 
 CREATE TEMP TABLE table_comments (table_name TEXT PRIMARY KEY, comment TEXT);
 INSERT INTO table_comments VALUES
@@ -29,9 +29,17 @@ workload have one metadata and one spec, and the running pods of a node have one
 first_run until a row of finding_end_log ends it, so a pass that agrees with it adds nothing.
 The views `finding_topics` and `finding_keys` list the topics and the keys of their JSON.'),
 ('finding_end_log', 'The first pass in which a finding no longer held.'),
-('decision_log', 'Each change that a pass decided on, committed before it is carried out. See the view `decisions`.'),
-('outcome_log', 'How each live decision ended.'),
-('action_log', 'Each step that was taken on a node, pod or instance. See the view `actions`.'),
+('decision_log', 'Each change that a pass decided on, committed before it is carried out. See the view `decisions`.
+node_group is '''' if it concerns none. The last five columns are NULL in rows from before format 11:
+  facts                       what `detail` says, as a JSON array; see the view `facts`
+  subject_role, subject_name  what it is about
+  evicts                      1 if it moves pods to other nodes
+  follows                     the decision that had to be done first, if any'),
+('expander_step_log', 'Each option that each expander saw, in each round that a scale-up''s group won. Decisions from
+before format 11 have only their first round. See the view `expander_steps`.'),
+('outcome_log', 'How each live decision ended. `facts` is what `detail` says, as a JSON array; NULL before format 11.'),
+('action_log', 'Each step that was taken on a node, pod or instance. See the view `actions`. `facts` is what the
+`detail` of a miss or a refusal says, as a JSON array; NULL before format 11.'),
 ('current_objects', 'Cache: the latest observation of each object that still exists. Triggers on the logs maintain the
 caches, so that a pass costs the same however long the record is.'),
 ('known_kinds', 'Cache: each (role, API group, kind) seen so far.'),

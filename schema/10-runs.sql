@@ -10,13 +10,13 @@ CREATE VIEW runs AS
 --   finished_at: NULL while it runs, or if it was interrupted.
 --   mode: `live` or `dry-run`.
 --   status: `running`, `ok`, `failed` or `interrupted`.
---   error: Why it did not end well.
+--   error: Why it failed.
 --   plan_run: The run that has its decisions: itself, or an earlier dry run with the same plan.
 --     NULL if it made no plan.
 --   duration_ms: How long it took.
---   seed: What broke its ties.
---   version: Of the program.
---   config: The flags that bear on decisions, as JSON, with durations in seconds.
+--   seed: The random seed that broke its ties.
+--   version: The program's version.
+--   config: The flags that affect decisions, as JSON, with durations in seconds.
 SELECT run.run_id,
        datetime(run.started_at, 'unixepoch') AS started_at,
        datetime(ending.finished_at, 'unixepoch') AS finished_at,
@@ -58,7 +58,7 @@ SELECT run.run_id,
                  WHERE run.mode = 'live' AND run_id < run.run_id AND mode = 'live'
                  ORDER BY run_id DESC LIMIT 1),
                 (SELECT max(run_id) FROM pass_log WHERE run_id < run.run_id)) AS previous_run,
-       -- What this pass may count on having been seen: a live pass trusts only live passes.
+       -- The last pass whose observations this one may rely on: a live pass trusts only live passes.
        (SELECT run_id FROM pass_log JOIN run_log USING (run_id)
         WHERE run_id < run.run_id AND mode IN ('live', run.mode)
         ORDER BY run_id DESC LIMIT 1) AS witness_run,
@@ -96,7 +96,7 @@ CREATE VIEW decisions AS
 --   outcome_reason, outcome_detail: Why it ended so.
 --   settled_at: When it did.
 --   target_before: The group's target size before.
---   uid: Travels with the write to the provider. NULL in a dry run.
+--   uid: Sent with the write to the provider. NULL in a dry run.
 --   hourly_cost: How it changes the cost of an hour, at the price of the time; NULL without one.
 --   subject_role, subject: What it is about, such as `node` or `group`, and its name.
 --   evicts: 1 if it moves pods to other nodes.
@@ -154,7 +154,7 @@ CREATE VIEW actions AS
 --   action_id: Counts from 1.
 --   decision_id: NULL for what belongs to no decision, such as a soft taint.
 --   run_id: The pass that acted.
---   acted_at: When.
+--   acted_at: When it was done.
 --   action: A step of a removal (docs/guide/scaling.md#drains), `soft-taint`, `soft-untaint`, or on
 --     GCE `send` and `operation`.
 --   subject: The node, pod or instance.
@@ -181,6 +181,6 @@ SELECT decision_id, kind, node_group, node, reason, uid, group_id, instance_id,
 FROM open_removals
 CROSS JOIN decision_log AS decision USING (decision_id)
 LEFT JOIN (SELECT decision_id, outcome FROM outcome_log) USING (decision_id)
--- A dry run settles nothing, so it only passes over those that a live pass would close.
+-- A dry run settles nothing, so it only skips those that a live pass would close.
 WHERE (SELECT mode FROM latest_pass) = 'live'
    OR instance_id IN (SELECT object_id FROM current_objects WHERE role = 'machine' AND deleting_at IS NULL);

@@ -3,7 +3,7 @@
 CREATE VIEW commands AS
 -- Public: What operators did with `pause`, `resume`, `forget`, `prune` and `rewind`.
 --   command_id: Counts from 1.
---   issued_at: When.
+--   issued_at: When it was run.
 --   user: The account that ran the command, and the one behind `sudo`.
 --   command: One of those five, or `upgrade` for a change of the file's format.
 --   node_group: The group that it names, or NULL.
@@ -35,7 +35,7 @@ WHERE pause_id NOT IN (SELECT options ->> 'id' FROM command_log WHERE command = 
 GROUP BY pause_id;
 
 CREATE VIEW open_pauses AS
--- Those that have not run out.
+-- The pauses that have not expired either.
 SELECT * FROM standing_pauses
 WHERE coalesce(until_unix > (SELECT now_unix FROM latest_pass), 1);
 

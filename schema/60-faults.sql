@@ -1,7 +1,7 @@
--- Why a group cannot be scaled. A fault in one group stops no other.
+-- Why a group cannot be scaled.
 
 CREATE VIEW group_faults AS
--- Public: Why a group is skipped.
+-- Public: Why a group is skipped. A fault in one group stops no other.
 --   node_group: The group's ID.
 --   reason, detail: The most serious fault.
 --   first_run, last_run: The runs through which it held.
@@ -16,6 +16,7 @@ FROM findings
 WHERE topic = 'fault';
 
 CREATE VIEW open_faults AS
+-- The faults that still hold. One that `freezes` its group stops every change to it.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'reason' AS reason,
        finding ->> 'detail' AS detail,

@@ -1,7 +1,7 @@
--- How groups and the cluster are faring, and which groups are backed off.
+-- The health of groups and of the cluster, and which groups are backed off.
 
 CREATE VIEW group_health AS
--- Public: How each group fares, as of the last pass.
+-- Public: The health of each group, as of the last pass.
 --   node_group: The group's ID.
 --   min_size, max_size, target_size: Its bounds and its target.
 --   ready, unready: Nodes that have had their time to start.
@@ -58,6 +58,7 @@ SELECT node_group, min_size, max_size, target_size, ready, unready,
 FROM counts;
 
 CREATE VIEW cluster_health AS
+-- Whether few enough nodes are unready for the cluster to be scaled at all.
 WITH members AS MATERIALIZED (SELECT node, state FROM instances),
 counts AS MATERIALIZED (
     SELECT (SELECT count(*) FROM nodes) AS nodes, config,
@@ -79,7 +80,7 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'detail' AS detail,
        finding ->> 'failed_unix' AS failed_unix,
        finding ->> 'seconds' AS seconds,
-       finding ->> 'decision_id' AS decision_id, -- the last that has been held against the group
+       finding ->> 'decision_id' AS decision_id, -- the last that has been counted as a failure
        finding
 FROM open_findings
 WHERE topic = 'backoff';
@@ -164,7 +165,7 @@ WHERE outcome = 'done' AND sign(target_size - target_after) = -sign(delta)
   AND settled_run < run_id; -- or else the group may not have been read since
 
 CREATE VIEW derive_backoffs AS
--- Topic 'backoff'. It doubles only if the last one had run out, so one bad spell counts once.
+-- Topic 'backoff'. It doubles only if the last one had run out, so a burst of failures counts once.
 WITH earlier AS MATERIALIZED (
     SELECT backoffs.* FROM backoffs, latest_pass
     WHERE now_unix < failed_unix + (config ->> 'node-group-backoff-reset-timeout')),

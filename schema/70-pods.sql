@@ -1,7 +1,7 @@
 -- Pods, and what became of those that wait for a node.
 
 CREATE VIEW pods AS
--- Pods that have finished are not stored: they take no room, and never move.
+-- Each Pod. Finished ones are not stored: they take no room, and never move.
 -- The documents are subqueries and not joins, so that each is fetched only where it is used.
 SELECT namespace || '/' || name AS pod,
        node,

@@ -1,4 +1,4 @@
--- What became of each node, and the clocks that a removal waits for.
+-- What became of each node, and the timers that a removal waits for.
 
 CREATE VIEW node_verdicts AS
 -- Public: Why each node stays or goes.
@@ -25,8 +25,8 @@ JOIN object_log USING (object_id)
 WHERE topic = 'node';
 
 CREATE VIEW idle_nodes AS
--- Since when each node has been unneeded without a break. Dry runs keep a clock of their own, which
--- starts from the live one and which a live pass wipes.
+-- Since when each node has been unneeded without a break. Dry runs keep a timer of their own, which
+-- starts from the live one and which a live pass ends.
 SELECT object_id, finding ->> 'since_unix' AS since_unix
 FROM open_findings
 WHERE topic = (SELECT iif(mode = 'dry-run' AND EXISTS (SELECT 1 FROM current_findings
@@ -77,17 +77,20 @@ WHERE node IS NULL AND status ->> 'unschedulable' AND born.run_id > evicted_run
 GROUP BY object_id;
 
 CREATE VIEW stranded_pods AS
--- Those that are still there, within their day.
+-- The pods of the topic 'stranded' that still exist, until their day is over.
 SELECT object_id, pod, node, first_run, finding
 FROM open_findings
 CROSS JOIN (SELECT object_id, namespace, name FROM object_log) USING (object_id)
 CROSS JOIN pods USING (namespace, name, object_id)
 WHERE topic = 'stranded' AND finding ->> 'until_unix' > (SELECT now_unix FROM latest_pass);
 
-CREATE VIEW drain_hold_length AS SELECT 86400 AS drain_hold_seconds;
+CREATE VIEW drain_hold_length AS
+-- For how long a node of drain_holds is kept.
+SELECT 86400 AS drain_hold_seconds;
 
 CREATE VIEW drain_holds AS
--- The nodes whose drain would likely go as an earlier one did, and evict the same pods at every turn.
+-- The nodes whose drain would likely go as an earlier one did, and evict the same pods again and again.
+--
 -- A pod that tolerates the taint, or names its node, may be put back.
 SELECT node, json_object('code', 'pod-came-back') AS fact,
        settled_at + drain_hold_seconds AS until_unix, NULL AS pod_id
@@ -141,7 +144,7 @@ WHERE seconds > 0 AND now_unix < at + seconds
 GROUP BY 1, cause;
 
 CREATE VIEW running_timers AS
--- Every clock that is running, or has run out on something that is still there.
+-- Every timer that is running, or has run out on something that is still there.
 WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
 scaled AS MATERIALIZED (SELECT * FROM node_groups),
 members AS MATERIALIZED (SELECT * FROM instances)
@@ -170,7 +173,7 @@ UNION ALL
 SELECT 'cooldown', node_group, NULL, started_unix, expires_unix, '--' || flag FROM cooldowns;
 
 CREATE VIEW timers AS
--- Public: The clocks that run, as of the last pass, and every pause. A node that is kept for a day
+-- Public: The timers that run, as of the last pass, and every pause. A node that is kept for a day
 --     after a drain has that time in its verdict.
 --   kind: `unneeded`, `unready`, `provision`, `backoff`, `cooldown` or `pause`.
 --   node_group: NULL if it holds for all.

@@ -112,7 +112,7 @@ explained_orders AS MATERIALIZED (
                 WHEN planned = 0 THEN coalesce(cause ->> 'reason', 'split')
                 WHEN cause ->> 'verdict' IN ('unhelpable', 'ignored') THEN cause ->> 'reason'
                 WHEN alternative_nodes THEN 'split'
-                ELSE 'packing' END AS code
+                ELSE 'packing' END AS diagnosis
     FROM classed_orders),
 
 -- Removals and repairs, and increases that are not the peer's.
@@ -166,7 +166,7 @@ explained_changes AS MATERIALIZED (
                 WHEN would_go THEN iif(due_unix <= at_unix + 45 + late_by_seconds, 'same-removal', 'peer-sooner')
                 WHEN spared_node IS NOT NULL THEN 'either-node'
                 WHEN at_unix - previous_unix > change.finding ->> 'timer_seconds' THEN 'between-passes'
-                ELSE cause END AS code
+                ELSE cause END AS diagnosis
     FROM changes AS change
     LEFT JOIN swaps USING (run_id, object_id)
     LEFT JOIN intents AS intent ON (ending_run, intent.object_id, intent.kind)
@@ -177,7 +177,7 @@ unfollowed AS (
     SELECT *, CASE WHEN seconds <= 45 THEN iif(ending_run IS NULL, 'too-early', 'brief')
                    WHEN finding ->> 'refusal' IS NOT NULL THEN 'peer-refuses'
                    WHEN finding ->> 'is_candidate' THEN 'peer-waits'
-                   ELSE 'peer-silent' END AS code
+                   ELSE 'peer-silent' END AS diagnosis
     FROM intents
     WHERE NOT CASE kind
         WHEN 'scale-up' THEN
@@ -185,17 +185,17 @@ unfollowed AS (
             OR (is_steady AND since_run || ' ' || object_id IN (SELECT run_id || ' ' || object_id FROM trials))
             OR (seconds <= 45 AND coalesce(ending_run, 0) IN (SELECT run_id FROM trials))
         ELSE coalesce(ending_run, 0) || ' ' || object_id IN (
-            SELECT run_id || ' ' || object_id FROM explained_changes WHERE code <> 'other-writer'
+            SELECT run_id || ' ' || object_id FROM explained_changes WHERE diagnosis <> 'other-writer'
             UNION ALL SELECT run_id || ' ' || spared_id FROM swaps) END),
 
-compared (first_run, last_run, kind, class, code, node_group, node, seen_delta, planned_delta, instead,
+compared (first_run, last_run, kind, class, diagnosis, node_group, node, seen_delta, planned_delta, instead,
         writer, evidence, explanation, expander_steps) AS (
-    SELECT since_run, run_id, 'scale-up', class, code, node_group, NULL, ordered,
+    SELECT since_run, run_id, 'scale-up', class, diagnosis, node_group, NULL, ordered,
            planned + iif(has_alternatives, alternative_nodes, 0), iif(has_alternatives, alternative_groups, NULL),
            finding ->> 'writer', finding ->> 'evidence',
-           CASE WHEN code = 'no-pods-seen' THEN 'no pass saw a pod that needed that'
-                WHEN code = 'too-early' THEN format('Plimsoll wants %d more, and the peer may yet follow', unmet)
-                WHEN code = 'gap' THEN format('no pass ran in the %d minutes before',
+           CASE WHEN diagnosis = 'no-pods-seen' THEN 'no pass saw a pod that needed that'
+                WHEN diagnosis = 'too-early' THEN format('Plimsoll wants %d more, and the peer may yet follow', unmet)
+                WHEN diagnosis = 'gap' THEN format('no pass ran in the %d minutes before',
                                                 (at_unix - previous_unix) / 60)
                 WHEN class = 'only-peer' THEN 'Plimsoll would not have'
                 WHEN class = 'other-group' THEN 'Plimsoll would have grown ' || alternative_text
@@ -205,63 +205,63 @@ compared (first_run, last_run, kind, class, code, node_group, node, seen_delta, 
                                                       lead_seconds)
                 ELSE 'so would Plimsoll' END
            || CASE WHEN class = 'unclear' THEN ''
-                   WHEN code = 'tie' THEN ': the two tied, and each side draws lots'
-                   WHEN code = 'expander'
+                   WHEN diagnosis = 'tie' THEN ': the two tied, and each side draws lots'
+                   WHEN diagnosis = 'expander'
                        THEN format(': the peer''s choice lost at %s, with %s against %.4g', loss ->> 'expander',
                                    iif(loss ->> 'score' IS NULL, 'no score', format('%.4g', loss ->> 'score')),
                                    loss ->> 'best')
-                   WHEN code = cause ->> 'reason'
+                   WHEN diagnosis = cause ->> 'reason'
                        THEN format(': for pod %s, %s', cause ->> 'pod', cause ->> 'detail')
                    ELSE ': ' || coalesce(finding ->> 'detail', alternative_detail) END
-           || iif(code = 'peer-left-pods', format('; it still wanted %d more', unmet), ''),
+           || iif(diagnosis = 'peer-left-pods', format('; it still wanted %d more', unmet), ''),
            iif(has_alternatives, loss ->> 'steps', NULL)
     FROM explained_orders
     UNION ALL
     SELECT run_id, run_id, kind,
-           CASE WHEN code = 'other-writer' THEN 'not-peer'
-                WHEN code = 'same-removal' THEN 'same'
-                WHEN code IN ('peer-later', 'peer-sooner') THEN 'other-time'
-                WHEN code = 'repair-count' THEN 'other-count'
-                WHEN code = 'either-node' THEN 'other-node'
-                WHEN code = cause THEN 'only-peer'
+           CASE WHEN diagnosis = 'other-writer' THEN 'not-peer'
+                WHEN diagnosis = 'same-removal' THEN 'same'
+                WHEN diagnosis IN ('peer-later', 'peer-sooner') THEN 'other-time'
+                WHEN diagnosis = 'repair-count' THEN 'other-count'
+                WHEN diagnosis = 'either-node' THEN 'other-node'
+                WHEN diagnosis = cause THEN 'only-peer'
                 ELSE 'unclear' END,
-           code, finding ->> 'node_group', node, finding ->> 'delta',
-           coalesce(intended, iif(would_go OR code IN ('same-removal', 'either-node'), finding ->> 'delta', 0)),
-           iif(code = 'either-node', spared_node, NULL), finding ->> 'writer', finding ->> 'evidence',
-           CASE WHEN code = 'other-writer' THEN 'that is not the peer'
-                WHEN code = 'unknown-writer' THEN 'the peer''s Events explanation only for the rest'
-                WHEN code = 'no-node-group' THEN 'Plimsoll knows no such group, so check its discovery flags'
-                WHEN code = 'no-node-seen' THEN 'no node was seen to go with that'
-                WHEN code = 'repair-count' THEN format('Plimsoll would have lowered it by %d', -intended)
+           diagnosis, finding ->> 'node_group', node, finding ->> 'delta',
+           coalesce(intended, iif(would_go OR diagnosis IN ('same-removal', 'either-node'), finding ->> 'delta', 0)),
+           iif(diagnosis = 'either-node', spared_node, NULL), finding ->> 'writer', finding ->> 'evidence',
+           CASE WHEN diagnosis = 'other-writer' THEN 'that is not the peer'
+                WHEN diagnosis = 'unknown-writer' THEN 'the peer''s Events explanation only for the rest'
+                WHEN diagnosis = 'no-node-group' THEN 'Plimsoll knows no such group, so check its discovery flags'
+                WHEN diagnosis = 'no-node-seen' THEN 'no node was seen to go with that'
+                WHEN diagnosis = 'repair-count' THEN format('Plimsoll would have lowered it by %d', -intended)
                 WHEN since_unix IS NOT NULL
                     THEN format('Plimsoll had planned that since %s',
                                 strftime('%Y-%m-%dT%H:%M:%SZ', since_unix, 'unixepoch'))
-                WHEN kind = 'repair' AND code = 'between-passes' THEN 'no pass saw an instance fail'
+                WHEN kind = 'repair' AND diagnosis = 'between-passes' THEN 'no pass saw an instance fail'
                 WHEN would_go OR kind = 'repair'
                     THEN format('Plimsoll would have from %s%s',
                                 strftime('%Y-%m-%dT%H:%M:%SZ', max(due_unix, previous_unix), 'unixepoch'),
-                                CASE WHEN code = 'clock-started-late'
+                                CASE WHEN diagnosis = 'clock-started-late'
                                          THEN ', but no pass saw when the node became unneeded'
                                      WHEN due_unix = finding ->> 'cooldown_unix'
                                          THEN ', after --scale-down-delay-after-add'
                                      ELSE ', when its timer ran out' END)
-                WHEN code = 'either-node'
+                WHEN diagnosis = 'either-node'
                     THEN format('Plimsoll had chosen node %s, and only one of the two could go', spared_node)
-                WHEN code = 'between-passes'
+                WHEN diagnosis = 'between-passes'
                     THEN format('%d s before, which is longer than the timer, Plimsoll had kept it: %s',
                                 at_unix - previous_unix, finding ->> 'detail')
                 ELSE 'Plimsoll would have kept it: ' || (finding ->> 'detail') END,
            NULL
     FROM explained_changes
     UNION ALL
-    SELECT since_run, ending_run - 1, kind, iif(seconds <= 45, 'unclear', 'only-plimsoll'), code,
+    SELECT since_run, ending_run - 1, kind, iif(seconds <= 45, 'unclear', 'only-plimsoll'), diagnosis,
            finding ->> 'node_group', finding ->> 'node', 0, finding ->> 'delta', NULL, NULL, NULL,
-           format('%s; %s', finding ->> 'detail', CASE code
+           format('%s; %s', finding ->> 'detail', CASE diagnosis
                WHEN 'too-early' THEN 'the peer may yet follow'
                WHEN 'brief' THEN 'the need passed before the peer had to follow'
                ELSE format('the peer %s not in %s%s', iif(ending_run IS NULL, 'has', 'did'),
                            iif(seconds < 600, seconds || ' s', seconds / 60 || ' minutes'),
-                           CASE code WHEN 'peer-refuses' THEN ', and ' || (finding ->> 'refusal')
+                           CASE diagnosis WHEN 'peer-refuses' THEN ', and ' || (finding ->> 'refusal')
                                        WHEN 'peer-waits' THEN ', though it has tainted the node as unneeded'
                                        ELSE '' END) END),
            NULL
@@ -270,7 +270,7 @@ compared (first_run, last_run, kind, class, code, node_group, node, seen_delta, 
 -- A change by an unknown writer that Plimsoll would not have made is more likely a person's than the peer's.
 SELECT datetime(started_at, 'unixepoch') AS seen_at, first_run, last_run, kind,
        iif((class, writer) = ('only-peer', 'unknown'), 'unclear', class) AS class,
-       iif((class, writer) = ('only-peer', 'unknown'), 'unknown-writer', code) AS reason,
+       iif((class, writer) = ('only-peer', 'unknown'), 'unknown-writer', diagnosis) AS reason,
        node_group, node, seen_delta, planned_delta, instead, writer, evidence,
        format('%s %s%s %s',
               CASE writer WHEN 'peer' THEN 'the peer' WHEN 'other' THEN 'the ' || evidence

@@ -1,7 +1,8 @@
 -- What Events and counters are made from: the rows that telemetry_progress has not passed yet.
--- Only live decisions have outcomes and actions, so no plan of a dry run is among them.
 
 CREATE VIEW new_outcomes AS
+-- The outcomes that Events and counters have not covered yet. Only live decisions have outcomes and
+-- actions, so no plan of a dry run is among them.
 SELECT decision_id, kind, node_group, group_id, node, target_before, delta,
        decision.reason, decision.facts, decision.run_id AS decided_run, ending.run_id AS settled_run,
        outcome, ending.reason AS outcome_reason, ending.detail AS outcome_detail, settled_at
@@ -12,10 +13,11 @@ WHERE settled_at >= (SELECT started_at FROM run_log WHERE run_id > progress.run_
   AND ending.run_id > progress.run_id;
 
 CREATE VIEW new_actions AS
+-- The actions that Events and counters have not covered yet.
 SELECT step.* FROM action_log AS step WHERE action_id > (SELECT action_id FROM telemetry_progress);
 
 CREATE VIEW new_failed_evictions AS
--- The pods that a drain asked in vain to evict, once it has been given up.
+-- The pods that a drain failed to evict, once it has been given up.
 SELECT subject AS pod, decided_run, settled_run, settled_at
 FROM new_outcomes CROSS JOIN action_log USING (decision_id)
 WHERE outcome = 'failed' AND action IN ('evict', 'refusal')

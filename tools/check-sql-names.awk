@@ -1,22 +1,33 @@
-# Fails if SQL names a flag, topic, role or reason that its table lacks. To SQLite such a name is only
-# a string, so a misspelt one would match nothing, or read as NULL. Give the .def files first.
+# Fails if SQL uses a name that its .def table lacks. To SQLite such a name is only a string, so a
+# misspelt one would match nothing, or read as NULL. Give the .def files first.
 #
-# A topic, role or reason is a string that is compared with a column or JSON key of that name, or is
-# given that name by AS. A flag is a key of `config`, or a string of four or more words with dashes.
+# A lower-case string is checked if it is compared with a column or JSON key of TABLE_OF, or is given
+# that name by AS or in json_object. A flag is a key of `config`, or a string of four or more words
+# with dashes.
 
 BEGIN {
-    # What a run's configuration holds besides flags.
-    known["flag", "provider"] = known["flag", "clock_is_given"] = known["flag", "ignored_flags"] = 1
-    MACROS["TOPIC"] = "topic"; MACROS["ROLE"] = "role"; MACROS["REASON"] = "reason"
+    TABLE_OF["topic"] = "TOPIC"
+    TABLE_OF["role"] = TABLE_OF["subject_role"] = "ROLE"
+    TABLE_OF["reason"] = TABLE_OF["outcome_reason"] = "REASON"
+    TABLE_OF["kind"] = "DECISION_KIND"
+    TABLE_OF["verdict"] = "VERDICT"
+    TABLE_OF["code"] = "FACT"
+
+    allow("flag", "provider clock_is_given ignored_flags") # what else `config` holds
+    allow("DECISION_KIND", "repair")                       # a kind of comparison
+    allow("FACT", "timeout")                               # an error code of Cluster Autoscaler
+}
+
+function allow(table, names,    list, n) {
+    for (n = split(names, list, " "); n; n--)
+        known[table, list[n]] = 1
 }
 
 FILENAME ~ /\.def$/ {
     split($0, part, "\"")
     macro = substr($0, 1, index($0, "(") - 1)
-    if (macro in MACROS)
-        known[MACROS[macro], part[2]] = 1
     if (macro ~ /^[A-Z_]+$/ && FILENAME !~ /flags/)
-        any[part[2]] = 1
+        known[macro, part[2]] = any[part[2]] = 1
     if (/^\{"/)
         flag = part[2]
     if (/[ ,]STORED[,}]/)
@@ -43,18 +54,17 @@ function fail(i, problem) {
     failed = 1
 }
 
-# The kind of name that the expression which ends at token i holds, or "".
-function kind_at(i,    name) {
+# The table for the values of the expression that ends at token i, or "".
+function table_at(i,    name) {
     name = is_string(i) && token[i - 1] == "->>" ? unquoted(i) : token[i]
     sub(/.*\./, "", name)
-    return name ~ /^(topic|role|reason)$/ ? name : name == "outcome_reason" ? "reason" : ""
+    return name in TABLE_OF ? TABLE_OF[name] : ""
 }
 
-# Events and operators have reasons too, which are no lower-case codes.
-function check(kind, i) {
-    if (kind && is_string(i) && token[i + 1] != "|" && !((kind, unquoted(i)) in known) &&
-        (kind != "reason" || unquoted(i) ~ /^[a-z][a-z-]*$/))
-        fail(i, "no " kind " is called " token[i])
+# The kinds of objects and the reasons of Events are not in lower case.
+function check(table, i) {
+    if (table && token[i] ~ /^'[a-z][-a-z_0-9]*'$/ && token[i + 1] != "|" && !((table, unquoted(i)) in known))
+        fail(i, "no " table " is called " token[i])
 }
 
 # Splits the list that opens at token i: last[n] is where its nth item ends.
@@ -67,10 +77,25 @@ function split_list(i, last,    depth, items) {
     return items
 }
 
-function check_list(kind, i,    last, n) {
+function check_list(table, i,    last, n) {
     if (token[i + 1] != "SELECT")
         for (n = split_list(i, last); n; n--)
-            check(kind, last[n])
+            check(table, last[n])
+}
+
+# A string, or both branches of an iif.
+function check_value(table, i,    last) {
+    check(table, i)
+    if (token[i] == "iif" && split_list(i + 1, last) == 3) {
+        check_value(table, last[1] + 2)
+        check_value(table, last[2] + 2)
+    }
+}
+
+function check_json_object(i,    last, n) {
+    for (n = split_list(i, last) - 1; n > 0; n -= 2)
+        if (unquoted(last[n]) in TABLE_OF)
+            check_value(TABLE_OF[unquoted(last[n])], last[n] + 2)
 }
 
 # As in (role, kind) = ('node', 'Node').
@@ -79,15 +104,15 @@ function check_row_values(i,    left, right, n, end) {
     end = left[n] + 1
     if (token[end + 1] == "=" && token[end + 2] == "(" && split_list(end + 2, right) == n)
         for (; n; n--)
-            check(kind_at(left[n]), right[n])
+            check(table_at(left[n]), right[n])
 }
 
 # As in CASE role WHEN 'node' THEN ... END.
-function check_case(kind, i,    depth) {
+function check_case(table, i,    depth) {
     for (depth = 1; depth && ++i <= count;) {
         depth += (token[i] == "CASE") - (token[i] == "END")
         if (depth == 1 && token[i] == "WHEN")
-            check(kind, i + 1)
+            check(table, i + 1)
     }
 }
 
@@ -111,18 +136,20 @@ function check_long_name(i,    name, start) {
 
 END {
     for (i = 1; i <= count; i++) {
-        kind = kind_at(i)
+        table = table_at(i)
         operator = i + 1 + (token[i + 1] == "NOT")
-        if (token[i] == "(")
+        if (token[i] == "json_object")
+            check_json_object(i + 1)
+        else if (token[i] == "(")
             check_row_values(i)
-        else if (kind && token[operator] == "IN" && token[operator + 1] == "(")
-            check_list(kind, operator + 1)
-        else if (kind && token[operator] ~ /^(=|<>|IS)$/)
-            check(kind, operator + 1 + (token[operator + 1] == "NOT"))
-        else if (kind && token[i + 1] == "WHEN" && (token[i - 1] == "CASE" || token[i - 3] == "CASE"))
-            check_case(kind, i)
-        else if (kind && token[i - 1] == "AS" && token[i - 3] !~ /^->/)
-            check(kind, i - 2)
+        else if (table && token[operator] == "IN" && token[operator + 1] == "(")
+            check_list(table, operator + 1)
+        else if (table && token[operator] ~ /^(=|<>|IS)$/)
+            check(table, operator + 1 + (token[operator + 1] == "NOT"))
+        else if (table && token[i + 1] == "WHEN" && (token[i - 1] == "CASE" || token[i - 3] == "CASE"))
+            check_case(table, i)
+        else if (table && token[i - 1] == "AS" && token[i - 3] !~ /^->/)
+            check(table, i - 2)
         else if (is_string(i) && token[i - 2] == "config" &&
                  (token[i - 1] ~ /^->/ || token[i] ~ /^'\$\./))
             check_config_key(i)

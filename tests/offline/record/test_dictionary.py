@@ -66,12 +66,24 @@ def test_every_key_in_the_dictionary_is_written_by_the_code_of_its_topic(days):
     statements = [text for path in sql
                   for text in re.split(r"\nCREATE VIEW |\n-- name: ", path.read_text())]
     c_files = [path.read_text() for path in ROOT.glob("src/**/*.c")]
-    for topic, key in days.rows(
-            "SELECT topic, key FROM finding_keys WHERE key NOT IN ('cpu', 'memory')"):  # computed
+    # Shared code writes these three: the sentence for a finding's facts, and a resource's name.
+    for topic, key in days.rows("SELECT topic, key FROM finding_keys"
+                                " WHERE key NOT IN ('detail', 'cpu', 'memory')"):
         in_sql = [text for text in statements if f"-- Topic '{topic}'" in text]
         in_c = [text for text in c_files
                 if re.search(rf'\bTOPIC_{constants[topic]}\b|"{topic}"', text)]
         assert re.search(rf"""['".]{key}['"],""", "".join(in_sql or in_c)), (topic, key)
+
+
+def test_no_sql_reads_a_sentence():
+    """It may cut one to a length, put it on one line, or look for control characters in it."""
+    sentence = r"(?:[\w.]+ ->> '[$.\w\[\]]*|[\w.]*)(?:detail|note|message)'?"
+    reads = re.compile(rf"(?:instr|substr|replace|trim)\({sentence},(?! 1, \d+\)| char\(10\))"
+                       rf"|{sentence} (?:NOT )?(?:GLOB|LIKE|IN|=|<>) ['(]")
+    assert reads.search("instr(finding ->> 'detail', 'CPU')") and reads.search("note GLOB 'a*'")
+    assert [(path.name, line) for folder in ("schema", "src")
+            for path in (ROOT / folder).rglob("*.sql")
+            for line in path.read_text().splitlines() if reads.search(line)] == []
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +104,11 @@ def source(tmp_path_factory):
     ("src/store/new.sql", "SELECT (pod.role, kind) = ('pods', 'Pod')", "pods"),
     ("src/store/new.sql", "SELECT CASE role WHEN 'pod' THEN 1 WHEN 'host' THEN 2 END", "host"),
     ("src/store/new.sql", "SELECT finding ->> 'reason' <> 'emtpy'", "emtpy"),
-    ("src/store/new.sql", "SELECT 'emtpy' AS reason", "emtpy")])
+    ("src/store/new.sql", "SELECT 'emtpy' AS reason", "emtpy"),
+    ("src/store/new.sql", "SELECT kind IN ('Pod', 'scale-up', 'scale-out')", "scale-out"),
+    ("src/store/new.sql", "SELECT verdict IS NOT 'keep'", "keep"),
+    ("src/store/new.sql", "SELECT facts ->> '$[0].code' = 'nod-late'", "nod-late"),
+    ("src/store/new.sql", "SELECT json_object('code', iif(a, 'reset', 'rest'))", "rest")])
 def test_a_misspelt_name_fails_the_build(source, file, sql, name):
     (source / file).write_text(f"-- It's no fault that a comment has role = 'other'.\n{sql};\n")
     result = subprocess.run(["make", "--silent", "build/generated/sql.c"], cwd=source, text=True,
