@@ -164,8 +164,10 @@
   then:
     - at: 14m
       plan: []
+      sql: {"SELECT subject, timed_out FROM waits WHERE wait = 'removal'": a2 0}
     - at: 15m
       plan: fix-size a - 1 removal-timeout
+      sql: {"SELECT subject, timed_out FROM waits WHERE wait = 'removal'": a2 1}
 
 - shows: A target that another writer lowered in vain is reported, and left as it is.
   groups: {a: {replicas: 1, nodes: {a1: {}, a2: {}}}}

@@ -1,4 +1,6 @@
 """Groups that do not deliver what was ordered."""
+import time
+
 import pytest
 
 from stand_in import Cue
@@ -82,6 +84,36 @@ def test_group_back_at_its_minimum_is_backed_off_when_the_ordered_instance_is_lo
     fleet.reconcile_until(fleet.backoffs, "--max-node-provision-time=2s")
     assert fleet.backoffs()["workers"].startswith("provision-timeout")
     assert kinds(fleet) == [("scale-up", 1, "done"), ("remove-unregistered", -1, "done")]
+
+
+def test_group_at_its_minimum_is_backed_off_though_no_pass_saw_the_ordered_machine(fleet):
+    fleet.add_group(group("workers", minimum=1), LOST)
+    add_waiting_pods(fleet.plane, [pod("visitor")])
+    fleet.reconcile()
+    fleet.step()
+    (ordered,) = fleet.machines().values()
+    time.sleep(2)  # so that its replacement is created in a later second than the order
+    fleet.api.delete(ordered)
+    fleet.step()
+    assert len(fleet.machines().keys() - {ordered["metadata"]["name"]}) == 1
+
+    fleet.reconcile(OVERDUE)
+    assert fleet.backoffs()["workers"].endswith("did not become a node in time")
+    assert kinds(fleet) == [("scale-up", 1, "done")]
+
+
+def test_machine_that_was_removed_passes_its_clock_to_no_other(fleet):
+    workers = group("workers", replicas=1)
+    fleet.add_group(workers, LOST)
+    fleet.reconcile()
+    fleet.reconcile(OVERDUE)
+    fleet.step()
+    assert not fleet.machines()
+
+    fleet.set_replicas(workers, 1, "someone")
+    fleet.step()
+    fleet.reconcile()
+    assert fleet.plimsoll.rows("SELECT state, replaces FROM instances") == [("creating", None)]
 
 
 @pytest.mark.parametrize("dialect", ["v1beta2", "v1beta1", "openshift"])
