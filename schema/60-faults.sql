@@ -42,8 +42,8 @@ faults (node_group, severity, reason, fact) AS (
     UNION ALL
     SELECT node_group, 6, 'group-paused',
            json_object('code', 'reported',
-                       'message', iif(spec ->> 'paused_from_above', 'its controller reports the condition Paused',
-                                      'the annotation cluster.x-k8s.io/paused is set'))
+                       'message', coalesce('the annotation ' || (spec ->> 'pause_annotation') || ' is set',
+                                           'its controller reports the condition Paused'))
     FROM scaled WHERE paused
     UNION ALL
     SELECT node_group, 5, 'invalid-bounds', json_object('code', 'reported', 'message', spec ->> 'bounds_problem')

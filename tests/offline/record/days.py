@@ -67,7 +67,8 @@ def downgrade(path):
         db.execute("ATTACH ? AS newer", [str(newer)])
         db.executescript("".join(f"DROP TRIGGER main.{name};" for name in triggers))
         for table in (name for kind, name, _ in entries if kind == "table"):
-            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
+            columns = ", ".join("0" if row[1] == "predates_lease" else row[1]  # dropped since
+                                for row in db.execute(f"PRAGMA main.table_info({table})"))
             db.execute(f"REPLACE INTO main.{table} SELECT {columns} FROM newer.{table}")
         (application,), = db.execute("PRAGMA newer.application_id")
         db.executescript(";".join(["DETACH newer", *triggers.values(), "PRAGMA user_version = 5",

@@ -66,9 +66,9 @@ def test_every_key_in_the_dictionary_is_written_by_the_code_of_its_topic(days):
     statements = [text for path in sql
                   for text in re.split(r"\nCREATE VIEW |\n-- name: ", path.read_text())]
     c_files = [path.read_text() for path in ROOT.glob("src/**/*.c")]
-    # Shared code writes these three: the sentence for a finding's facts, and a resource's name.
+    # Shared code writes these: the keys of a cause, and the names of resources.
     for topic, key in days.rows("SELECT topic, key FROM finding_keys"
-                                " WHERE key NOT IN ('detail', 'cpu', 'memory')"):
+                                " WHERE key NOT IN ('facts', 'reason', 'detail', 'cpu', 'memory')"):
         in_sql = [text for text in statements if f"-- Topic '{topic}'" in text]
         in_c = [text for text in c_files
                 if re.search(rf'\bTOPIC_{constants[topic]}\b|"{topic}"', text)]
