@@ -43,9 +43,10 @@ bool fleet_can_shrink(const SimGroup *group) {
 
 /* Groups ------------------------------------------------------------------------------------- */
 
-Object *fleet_create_group_object(Shelf *shelf, const SimGroup *group, const char *cluster) {
+Object *fleet_create_group_object(SimCollection *collection, const SimGroup *group,
+                                  const char *cluster) {
     return object_create(
-        shelf, "fleet", group->name,
+        collection, "fleet", group->name,
         template_parse("{'metadata': {'labels': {'pool': '%s'},"
                        "  'annotations': {'" MIN_SIZE_KEY "': '" NUMBER "',"
                        "  '" MAX_SIZE_KEY "': '" NUMBER "', '" CAPACITY_KEY "cpu': '" NUMBER "m',"
@@ -84,18 +85,20 @@ static void add_set(SimGroup *group) {
 }
 
 static void start_controlling(SimGroup *group, Object *object) {
-    group->machines = object->shelf == &world.pools ? &world.pool_instances : &world.machines;
+    group->machines = object->collection == &world.pools ? &world.pool_instances : &world.machines;
     group->set = group->object = object;
     object->group = group;
-    if (object->shelf == &world.deployments)
+    if (object->collection == &world.deployments)
         add_set(group);
 }
 
 /* spec.paused stops only rollouts, once there is a MachineSet. */
 void fleet_add_group(SimGroup *group) {
-    Shelf *shelf = one_in(10) ? &world.pools : one_in(4) ? &world.machine_sets : &world.deployments;
-    start_controlling(group, fleet_create_group_object(shelf, group, "prod"));
-    if (shelf == &world.deployments && one_in(4))
+    SimCollection *collection = one_in(10)  ? &world.pools
+                                : one_in(4) ? &world.machine_sets
+                                            : &world.deployments;
+    start_controlling(group, fleet_create_group_object(collection, group, "prod"));
+    if (collection == &world.deployments && one_in(4))
         object_patch(group->object, "{'spec': {'paused': true}}");
 }
 
@@ -245,7 +248,7 @@ static void step_group(SimGroup *group) {
                      is_paused ? "True" : "False");
     if (is_paused)
         return;
-    if (group->object->shelf == &world.deployments)
+    if (group->object->collection == &world.deployments)
         step_deployment(group);
     else
         step_set(group->object);

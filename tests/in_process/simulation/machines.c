@@ -6,7 +6,7 @@ void machines_create(SimGroup *group, Object *set) {
     Object *machine = object_create(group->machines, "fleet", world_new_name(group->name),
                                     template_parse("{'metadata': {" OWNER "},"
                                                    " 'spec': {'clusterName': 'prod'}}",
-                                                   set->shelf->kind, set->name));
+                                                   set->collection->kind, set->name));
     trace("%s is created", machine->name);
     machine->group = group;
     machine->owner = set;
@@ -14,9 +14,9 @@ void machines_create(SimGroup *group, Object *set) {
     if (world.now < group->out_of_stock_until)
         machine->fate = FATE_FAILS;
     else if (world.now < group->has_bad_image_until ||
-             fault_strikes(FAULT_NEVER_REGISTERS, machine->name))
+             fault_inject(FAULT_NEVER_REGISTERS, machine->name))
         machine->fate = FATE_NEVER_REGISTERS;
-    else if (fault_strikes(FAULT_REGISTERS_LATE, machine->name))
+    else if (fault_inject(FAULT_REGISTERS_LATE, machine->name))
         machine->due_at += roll_between(3 * MINUTE, 6 * MINUTE);
 }
 
@@ -25,7 +25,7 @@ void machines_delete(Object *machine) {
     object_begin_deleting(machine, 0);
     machine->due_at = world.now + roll_between(2 * SECOND, 90 * SECOND);
     bool has_pre_drain_hook = false;
-    if (fleet_has_machines(machine->group) && fault_strikes(FAULT_LINGERING, machine->name)) {
+    if (fleet_has_machines(machine->group) && fault_inject(FAULT_LINGERING, machine->name)) {
         machine->due_at = one_in(4) ? NEVER : machine->due_at + roll(15 * MINUTE);
         has_pre_drain_hook = one_in(2);
     }
@@ -94,7 +94,7 @@ static void step_machine(Object *machine) {
         tally("Controllers", "Machines replaced by a health check", 1);
         group->is_disturbed = true;
         machines_delete(machine);
-    } else if (is_hopeless(machine) && world.calm_since &&
+    } else if (is_hopeless(machine) && world.faults_stopped_at &&
                world.now >= group->has_bad_image_until &&
                (group->old_set || !fleet_has_machines(group))) {
         /* An autoscaler may not remove these, so a health check does. */

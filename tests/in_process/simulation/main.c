@@ -103,7 +103,7 @@ static bool run_seeds(const Options *options) {
 
 static bool parse_value(const char *word, Options *options) {
     if (text_starts_with(word, "--with="))
-        return story_insist_on(word + strlen("--with="));
+        return harness_force(word + strlen("--with="));
     return text_starts_with(word, "--jobs=") &&
            text_to_integer(word + strlen("--jobs="), &options->jobs);
 }

@@ -63,18 +63,18 @@ static HttpDelivery truncate_reply(const ApiRequest *request, ApiReply *reply) {
 }
 
 static HttpDelivery deliver_read(const ApiRequest *request, ApiReply *reply) {
-    Shelf *shelf = request->shelf;
-    if (shelf && fault_strikes(FAULT_OUTAGE, shelf->plural))
-        shelf->is_down_until = world.now + roll(2 * MINUTE);
-    if ((shelf && world.now < shelf->is_down_until) ||
-        fault_strikes(FAULT_FAILED_READ, request->path))
+    SimCollection *collection = request->collection;
+    if (collection && fault_inject(FAULT_OUTAGE, collection->plural))
+        collection->is_down_until = world.now + roll(2 * MINUTE);
+    if ((collection && world.now < collection->is_down_until) ||
+        fault_inject(FAULT_FAILED_READ, request->path))
         return lose_reply(reply, one_in(2) ? 503 : 429);
     server_answer(request, reply);
-    if (shelf && fault_strikes(FAULT_SLOW_REPLY, request->path))
+    if (collection && fault_inject(FAULT_SLOW_REPLY, request->path))
         world_wait(roll(25 * SECOND));
-    if (shelf && reply->body.length && fault_strikes(FAULT_CUT_REPLY, request->path))
+    if (collection && reply->body.length && fault_inject(FAULT_CUT_REPLY, request->path))
         return truncate_reply(request, reply);
-    if (shelf && reply->status == 200)
+    if (collection && reply->status == 200)
         rules_note_read(request, reply);
     return HTTP_REPLY_WHOLE;
 }
@@ -82,29 +82,30 @@ static HttpDelivery deliver_read(const ApiRequest *request, ApiReply *reply) {
 static HttpDelivery deliver_write(const ApiRequest *request, ApiReply *reply) {
     rules_check_write(request);
     /* Every pass writes the Lease, and most should get past that. */
-    if (request->shelf == &world.leases && !one_in(3)) {
+    if (request->collection == &world.leases && !one_in(3)) {
         server_answer(request, reply);
         return HTTP_REPLY_WHOLE;
     }
-    if (fault_strikes(FAULT_LOST_REQUEST, request->path))
+    if (fault_inject(FAULT_LOST_REQUEST, request->path))
         return lose_reply(reply, 502);
-    if (fault_strikes(FAULT_LATE_WRITE, request->path)) {
+    if (fault_inject(FAULT_LATE_WRITE, request->path)) {
         delay_write(request);
         return lose_reply(reply, 504);
     }
-    if (fault_strikes(FAULT_REFUSED_WRITE, request->path)) {
+    if (fault_inject(FAULT_REFUSED_WRITE, request->path)) {
         server_refuse(reply, one_in(3) ? 403 : one_in(2) ? 429 : 503, "not now");
         return HTTP_REPLY_WHOLE;
     }
-    if (shelf_has_webhooks(request->shelf) && fault_strikes(FAULT_WEBHOOK_ERROR, request->path)) {
+    if (collection_has_webhooks(request->collection) &&
+        fault_inject(FAULT_WEBHOOK_ERROR, request->path)) {
         server_fail_webhook(reply);
         return HTTP_REPLY_WHOLE;
     }
-    if (request->object && fault_strikes(FAULT_CONFLICT, request->path))
+    if (request->object && fault_inject(FAULT_CONFLICT, request->path))
         object_patch(request->object, "{'status': {'heartbeat': " NUMBER "}}", world.version);
     server_answer(request, reply);
-    return fault_strikes(FAULT_LOST_REPLY, request->path) ? lose_reply(reply, one_in(2) ? 500 : 504)
-                                                          : HTTP_REPLY_WHOLE;
+    return fault_inject(FAULT_LOST_REPLY, request->path) ? lose_reply(reply, one_in(2) ? 500 : 504)
+                                                         : HTTP_REPLY_WHOLE;
 }
 
 HttpDelivery network_exchange(const char *method, const char *path, const char *body,
@@ -114,14 +115,15 @@ HttpDelivery network_exchange(const char *method, const char *path, const char *
     const bool is_read = text_equal(method, "GET");
     server_parse(&request, &scratch);
     const bool is_act =
-        request.node || ((request.object || !is_read) && request.shelf != &world.namespaces &&
-                         shelf_is_part_of_cluster(request.shelf));
+        request.node || ((request.object || !is_read) && request.collection != &world.namespaces &&
+                         collection_is_part_of_cluster(request.collection));
     HttpDelivery delivery = HTTP_REPLY_NONE;
     if (program_takes_step(is_act)) {
-        if (is_read && request.shelf && program->is_in_pass)
+        if (is_read && request.collection && program->is_in_pass)
             program_may_freeze(is_act);
         if (is_act && one_in(4))
-            mishaps_happen(request.node ? object_find(&world.nodes, request.node) : request.object);
+            cluster_faults_inject(request.node ? object_find(&world.nodes, request.node)
+                                               : request.object);
         if (is_act)
             operator_may_interrupt();
         world_wait(is_act ? roll(300) : 2);
@@ -130,7 +132,7 @@ HttpDelivery network_exchange(const char *method, const char *path, const char *
         rules_note_request(&request);
         delivery = (is_read ? deliver_read : deliver_write)(&request, reply);
         if (delivery != HTTP_REPLY_WHOLE || reply->status / 100 != 2)
-            rules_note_trouble(&request, reply);
+            rules_note_failed_request(&request, reply);
         if (!is_read && (is_act || delivery != HTTP_REPLY_WHOLE || reply->status / 100 != 2))
             trace("    %s %s%s%s: %ld", method, path, body && is_act ? " " : "",
                   body && is_act ? body : "", delivery == HTTP_REPLY_WHOLE ? reply->status : 0);

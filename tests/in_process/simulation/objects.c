@@ -7,16 +7,16 @@ static Object *skip_gone(Object *object) {
     return object;
 }
 
-Object *first_on(const Shelf *shelf) {
-    return skip_gone(shelf->first);
+Object *first_on(const SimCollection *collection) {
+    return skip_gone(collection->first);
 }
 
 Object *next_after(const Object *object) {
     return skip_gone(object->next);
 }
 
-Object *object_find(const Shelf *shelf, const char *name) {
-    Object *object = first_on(shelf);
+Object *object_find(const SimCollection *collection, const char *name) {
+    Object *object = first_on(collection);
     while (object && !text_equal(object->name, name))
         object = next_after(object);
     return object;
@@ -31,18 +31,19 @@ static void add_revision(Object *object, json_t *json, bool is_deletion) {
         (Revision){object, world.version, world.now, json, is_deletion, .earlier = object->latest};
     object->latest = revision;
     object->json = is_deletion ? NULL : json;
-    LIST_PUSH(&world.arena, object->shelf->changes, revision);
+    LIST_PUSH(&world.arena, object->collection->changes, revision);
     world_wake_at(world.now + world.reaction_time);
 }
 
-Object *object_create(Shelf *shelf, const char *namespace, const char *name, json_t *body) {
+Object *object_create(SimCollection *collection, const char *namespace, const char *name,
+                      json_t *body) {
     Object *object = ARENA_NEW(&world.arena, Object);
-    *object = (Object){shelf, arena_copy(&world.arena, name), .created_at = world.now};
-    *(shelf->last ? &shelf->last->next : &shelf->first) = object;
-    shelf->last = object;
+    *object = (Object){collection, arena_copy(&world.arena, name), .created_at = world.now};
+    *(collection->last ? &collection->last->next : &collection->first) = object;
+    collection->last = object;
     json_t *given =
-        json_pack("{ss ss s{ss ss* so ss si}}", "apiVersion", shelf->api_version, "kind",
-                  shelf->kind, "metadata", "name", name, "namespace", namespace, "uid",
+        json_pack("{ss ss s{ss ss* so ss si}}", "apiVersion", collection->api_version, "kind",
+                  collection->kind, "metadata", "name", name, "namespace", namespace, "uid",
                   json_sprintf("uid-" NUMBER, world.version), "creationTimestamp",
                   clock_format_time(&world.arena, world_seconds()), "generation", 1);
     add_revision(object, template_merge(given, body), false);
@@ -103,21 +104,23 @@ const char *revision_text(Revision *revision) {
     return revision->text;
 }
 
-int64_t shelf_cached_version(const Shelf *shelf) {
-    return world.now < shelf->lags_until ? shelf->cached_version : world.version;
+int64_t collection_cached_version(const SimCollection *collection) {
+    return world.now < collection->lags_until ? collection->cached_version : world.version;
 }
 
-bool shelf_holds_groups(const Shelf *shelf) {
-    return shelf == &world.deployments || shelf == &world.machine_sets || shelf == &world.pools;
+bool collection_holds_groups(const SimCollection *collection) {
+    return collection == &world.deployments || collection == &world.machine_sets ||
+           collection == &world.pools;
 }
 
 /* Leases, Events and ConfigMaps only tell of the cluster. */
-bool shelf_is_part_of_cluster(const Shelf *shelf) {
-    return shelf != &world.leases && shelf != &world.events && shelf != &world.config_maps;
+bool collection_is_part_of_cluster(const SimCollection *collection) {
+    return collection != &world.leases && collection != &world.events &&
+           collection != &world.config_maps;
 }
 
-bool shelf_has_webhooks(const Shelf *shelf) {
-    return shelf_holds_groups(shelf) || shelf == &world.machines;
+bool collection_has_webhooks(const SimCollection *collection) {
+    return collection_holds_groups(collection) || collection == &world.machines;
 }
 
 const char *annotation_of(const json_t *object, const char *key) {

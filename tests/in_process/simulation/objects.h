@@ -24,7 +24,7 @@ typedef struct {
 
     int64_t cached_version, lags_until; /* a watch cache that has stopped at that version */
     int64_t is_down_until;
-} Shelf;
+} SimCollection;
 
 typedef enum {
     FATE_REGISTERS,
@@ -38,7 +38,7 @@ typedef struct {
 } Wait;
 
 struct Object {
-    Shelf *shelf;
+    SimCollection *collection;
     const char *name;
     json_t *json; /* NULL once it has gone */
     Revision *latest;
@@ -69,13 +69,14 @@ struct Object {
 };
 
 /* These skip what has gone. Objects may come and go during a walk. */
-Object *first_on(const Shelf *shelf);
+Object *first_on(const SimCollection *collection);
 Object *next_after(const Object *object);
 
-Object *object_find(const Shelf *shelf, const char *name);
+Object *object_find(const SimCollection *collection, const char *name);
 
 /* Adds apiVersion, kind and the metadata that a server would. Takes ownership of the body. */
-Object *object_create(Shelf *shelf, const char *namespace, const char *name, json_t *body);
+Object *object_create(SimCollection *collection, const char *namespace, const char *name,
+                      json_t *body);
 
 /* Each of these adds a revision, unless nothing changes. The first takes ownership. */
 void object_replace(Object *object, json_t *json);
@@ -92,11 +93,11 @@ json_t *object_at(const Object *object, int64_t version);
 const char *revision_text(Revision *revision);
 
 /* The version up to which probes and watches see the kind. */
-int64_t shelf_cached_version(const Shelf *shelf);
+int64_t collection_cached_version(const SimCollection *collection);
 
-bool shelf_holds_groups(const Shelf *shelf);
-bool shelf_is_part_of_cluster(const Shelf *shelf);
-bool shelf_has_webhooks(const Shelf *shelf); /* takes NULL */
+bool collection_holds_groups(const SimCollection *collection);
+bool collection_is_part_of_cluster(const SimCollection *collection);
+bool collection_has_webhooks(const SimCollection *collection); /* takes NULL */
 
 /* Parts of an object's JSON, which may be NULL. */
 const char *annotation_of(const json_t *object, const char *key);

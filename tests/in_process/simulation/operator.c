@@ -7,15 +7,15 @@ void operator_pause(const SimGroup *group, bool is_for_good) {
     const int64_t seconds = is_for_good ? -1 : roll_between(60, 900);
     SimPause pause = {arena_format(&world.arena, "%s.", world_new_name("incident")), group, program,
                       .is_for_scale_down_only = one_in(3)};
-    const PauseOptions options = {&SIM_PLATFORM,
-                                  .node_group =
-                                      group ? arena_format(&world.arena, "%s/fleet/%s",
-                                                           group->object->shelf->kind, group->name)
-                                            : NULL,
-                                  .reason = pause.reason,
-                                  .is_for_scale_down_only = pause.is_for_scale_down_only,
-                                  .seconds = seconds,
-                                  .kubeconfig = world.lacks_kubeconfig ? "/nonexistent" : NULL};
+    const PauseOptions options = {
+        &SIM_PLATFORM,
+        .node_group = group ? arena_format(&world.arena, "%s/fleet/%s",
+                                           group->object->collection->kind, group->name)
+                            : NULL,
+        .reason = pause.reason,
+        .is_for_scale_down_only = pause.is_for_scale_down_only,
+        .seconds = seconds,
+        .kubeconfig = world.lacks_kubeconfig ? "/nonexistent" : NULL};
     trace("PAUSE of %s%s on %s, for " NUMBER " s", text_or(options.node_group, "all"),
           pause.is_for_scale_down_only ? ", of scale-down only," : "", program->name, seconds);
     tally("Operator", program->is_in_pass ? "pause in mid-pass" : "pause", 1);
@@ -64,7 +64,7 @@ void operator_may_act(void) {
 /* The command cannot reach the cluster meanwhile, since the two would share one thread's transfers.
  */
 void operator_may_interrupt(void) {
-    if (!feature_is_on(FEATURE_PAUSES) || !world.is_stormy || !one_in(40))
+    if (!feature_is_on(FEATURE_PAUSES) || !world.injects_faults || !one_in(40))
         return;
     world.lacks_kubeconfig = true;
     const int64_t steps_to_crash = program->steps_to_crash;

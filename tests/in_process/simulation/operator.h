@@ -9,6 +9,6 @@ void operator_pause(const SimGroup *group, bool is_for_good);
 /* Ends every pause, on both files. */
 void operator_resume(void);
 
-/* Between passes of the storm, and between the writes of a pass. */
+/* While faults are injected: between passes, and between the writes of a pass. */
 void operator_may_act(void);
 void operator_may_interrupt(void);

@@ -33,7 +33,7 @@ static int64_t steady_ms(void *context) {
 
 static void sleep_ms(void *context, int64_t milliseconds) {
     platform_trace_warnings();
-    if (program->has_crashed || world.is_still)
+    if (program->has_crashed || world.is_time_stopped)
         extra_steady_ms += milliseconds;
     else
         world_wait(milliseconds);

@@ -54,7 +54,7 @@ bool program_takes_step(bool is_act) {
 
 /* SQLite turns the commit into a rollback if this is not 0. */
 static int on_commit(void *context) {
-    return !program_takes_step(program->visit.read_version > 0);
+    return !program_takes_step(program->pass.read_version > 0);
 }
 
 static Program *other_program(void) {
@@ -90,16 +90,16 @@ void program_start(Audits chosen) {
 /* As `plimsoll reconcile` does. Events, metrics and pruning would double the cost of every seed. */
 static bool reconcile(PassKind kind, int64_t *run_id, Error *error) {
     Flags flags;
-    (kind == PASS_EXPERIMENT ? settings_of_experiment : settings_of_pass)(&flags);
+    (kind == PASS_DRY_WITH_OTHER_FLAGS ? settings_with_other_flags : settings_of_pass)(&flags);
     flags.pass.is_dry = kind != PASS_LIVE;
     /* Two live passes that are to be compared must break ties alike. */
-    if (world.is_still)
+    if (world.is_time_stopped)
         flags.pass.seed = 1;
     Store store = program_store(program);
     Source source;
     REQUIRE_OK("the simulation", source_open(&source, &SIM_PLATFORM, &flags.pass, error), *error);
     json_put(flags.config, "provider", source.provider->settings);
-    const bool ok = kind == PASS_EXPERIMENT || feature_is_on(FEATURE_UPKEEP)
+    const bool ok = kind == PASS_DRY_WITH_OTHER_FLAGS || feature_is_on(FEATURE_UPKEEP)
                         ? passes_run(&flags, &source, &store, NULL, run_id, error)
                         : pass_run(&store, source.world, &flags.pass,
                                    json_canonical(&flags.arena, flags.config), run_id, error);
@@ -130,7 +130,7 @@ Ending program_run_pass(PassKind kind) {
                                                      : ENDING_FAILED;
     tally("Passes", arena_format(&world.arena, "%s, %s", is_dry ? "dry" : "live", ENDINGS[ending]),
           1);
-    if (story_is_traced())
+    if (harness_is_traced())
         for (Query *row = db_query(program->db, DECISIONS_OF_RUN, BIND_INTEGER(":run_id", run_id));
              query_next(row);)
             trace("    decision %s", row_text(row, "line"));
@@ -210,7 +210,7 @@ static void compile_statements(Program *each) {
 
 /* Makes the temporary tables too, since each new one would expire every statement. */
 static void warm_up(void) {
-    story_start(0, false);
+    harness_start(0, false);
     world_create();
     program_start(AUDIT_NEVER);
     rightsizing_collect();

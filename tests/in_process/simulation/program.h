@@ -19,18 +19,18 @@ typedef enum {
 typedef enum {
     PASS_LIVE,
     PASS_DRY,
-    PASS_EXPERIMENT, /* a dry run with other flags */
+    PASS_DRY_WITH_OTHER_FLAGS,
 } PassKind;
 
 typedef struct {
-    int64_t floor; /* the oldest version of the kind that the pass may have been shown */
+    int64_t oldest_version; /* the oldest version of the kind that the pass may have been shown */
     bool was_read, was_listed, is_half_listed;
 } KindRead;
 
 /* The requests about one group that did not simply succeed. */
 typedef struct {
     int64_t webhook_errors, others;
-} Troubles;
+} FailedRequests;
 
 /* What the rules track during a pass. */
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     int64_t started_at, started_clock, started_version;
     int64_t earlier_run;  /* the last before it */
     int64_t read_version; /* when it last read a kind for its plan */
-    Troubles troubles[MOST_GROUPS];
+    FailedRequests failed_requests[MOST_GROUPS];
     size_t earlier_pauses;
     const char *interrupted_step; /* the one that was under way when a pause came */
     Extent added;
@@ -46,15 +46,15 @@ typedef struct {
     int64_t lease_changes;   /* the world's at the start, or -1 if another held the Lease */
     int64_t evictions[MOST_WORKLOADS];
     bool asked_group[MOST_GROUPS], grew_group[MOST_GROUPS];
-    KindRead readings[16]; /* by the place in SHELVES */
-} Visit;
+    KindRead reads[16]; /* by the place in COLLECTIONS */
+} PassState;
 
 typedef struct Program {
     size_t index;
     const char *name;
     Db *db;
     struct sqlite3 *handle;
-    Visit visit;
+    PassState pass;
 
     bool was_dry; /* the last pass that made a plan */
     bool is_in_pass, has_crashed;

@@ -24,7 +24,7 @@ static json_t *series_of(const SimWorkload *workload, const char *form) {
     json_t *series =
         template_parse("{'metric': {'namespace': 'shop', 'pod': '%s-0', 'container': 'main',"
                        " 'owner_kind': '%s', 'owner_name': '%s'}}",
-                       workload->name, workload->controller->shelf->kind, workload->name);
+                       workload->name, workload->controller->collection->kind, workload->name);
     if (strstr(form, "container_cpu_usage_seconds_total")) {
         json_put_new(series, "values",
                      steady_values(form, (double)workload->used_millicores / 1000));

@@ -111,7 +111,7 @@ static json_t *review(const SimWorkload *workload, json_t *pod, bool is_dry_run)
 }
 
 json_t *rightsizing_admit(const SimWorkload *workload, json_t *pod) {
-    if (!webhook.sizer.policy || fault_strikes(FAULT_ADMISSION_SKIPPED, workload->name))
+    if (!webhook.sizer.policy || fault_inject(FAULT_ADMISSION_SKIPPED, workload->name))
         return pod;
     json_t *patched = review(workload, pod, false);
     json_decref(pod);

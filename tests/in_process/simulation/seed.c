@@ -6,8 +6,8 @@
 #include "rules/rules.h"
 
 enum {
-    STORM_PASSES = 20,
-    MOST_CALM_PASSES = 80,
+    PASSES_WITH_FAULTS = 20,
+    MOST_PASSES_TO_SETTLE = 80,
 };
 
 static void change_demand(void) {
@@ -16,7 +16,7 @@ static void change_demand(void) {
             workloads_scale(workload, one_in(3) ? 1 : roll(workload->most_replicas + 1));
 }
 
-/* This leaves nodes half used, and so gives the calm drains that have pods to evict. */
+/* This leaves nodes half used, so that later drains have pods to evict. */
 static void halve_demand(void) {
     FOR_EACH (SimWorkload, workload, world.workloads)
         if (!workload->is_daemon)
@@ -31,10 +31,10 @@ static void wait_for_next_pass(void) {
     const int64_t before = roll(world.interval);
     world_wait(before);
     change_demand();
-    mishaps_happen(NULL);
+    cluster_faults_inject(NULL);
     operator_may_act();
     world_wait(world.interval - before);
-    if (fault_strikes(FAULT_MISSED_PASSES, program->name))
+    if (fault_inject(FAULT_MISSED_PASSES, program->name))
         world_wait(roll(12 * MINUTE));
     if (fault_is_due(FAULT_CLOCK_JUMP)) {
         world.clock_error = world.clock_error ? 0 : draw_clock_error();
@@ -48,30 +48,30 @@ static void run_pass(PassKind kind) {
     program_run_pass(kind);
 }
 
-static void run_storm(void) {
-    const int64_t first_collection = one_in(2) ? 0 : roll(STORM_PASSES);
-    const bool has_experiments = feature_is_on(FEATURE_OTHER_FLAGS);
-    world.is_stormy = true;
-    for (int64_t passes = 0, dry_passes = 0; passes < STORM_PASSES; passes++) {
+static void run_with_faults(void) {
+    const int64_t first_collection = one_in(2) ? 0 : roll(PASSES_WITH_FAULTS);
+    const bool has_other_flags = feature_is_on(FEATURE_OTHER_FLAGS);
+    world.injects_faults = true;
+    for (int64_t passes = 0, dry_passes = 0; passes < PASSES_WITH_FAULTS; passes++) {
         wait_for_next_pass();
         if (feature_is_on(FEATURE_USAGE) && passes >= first_collection &&
             (passes == first_collection || one_in(10)))
             rightsizing_collect();
         rightsizing_catch_up();
-        if (!dry_passes && fault_strikes(FAULT_DRY_RUNS, program->name))
+        if (!dry_passes && fault_inject(FAULT_DRY_RUNS, program->name))
             dry_passes = roll_between(1, 4);
-        if (fault_strikes(FAULT_RIVAL, program->name))
+        if (fault_inject(FAULT_RIVAL, program->name))
             program_run_rival(one_in(2));
-        if (has_experiments && one_in(6))
+        if (has_other_flags && one_in(6))
             rules_check_dry_run_with_other_flags();
         program_run_pass(!dry_passes                    ? PASS_LIVE
-                         : has_experiments && one_in(2) ? PASS_EXPERIMENT
+                         : has_other_flags && one_in(2) ? PASS_DRY_WITH_OTHER_FLAGS
                                                         : PASS_DRY);
         dry_passes -= dry_passes > 0;
     }
 }
 
-/* Once the cluster's copy can be reached, the storm's pauses are ended. One more may stay. */
+/* Once the cluster's copy can be reached, the earlier pauses are ended. One more may stay. */
 static void settle_pauses(void) {
     if (!feature_is_on(FEATURE_PAUSES))
         return;
@@ -83,17 +83,17 @@ static void settle_pauses(void) {
 
 /* The cluster is at rest when nothing falls short, and passes change nothing for longer than any
  * clock runs. The waits grow meanwhile, since a pass in which nothing is due proves little. */
-static void run_calm(void) {
+static void run_until_settled(void) {
     static const int64_t WAITS[] = {MINUTE, 150 * SECOND, 5 * MINUTE, 10 * MINUTE, 25 * MINUTE};
     trace("THE FAULTS STOP");
-    world.is_stormy = false;
+    world.injects_faults = false;
     world.clock_error = 0;
-    world.calm_since = world_seconds();
-    mishaps_end();
+    world.faults_stopped_at = world_seconds();
+    cluster_faults_end();
     settle_pauses();
     size_t quiet = 0;
     Violation violation = {0};
-    for (int passes = 0; passes < MOST_CALM_PASSES; passes++) {
+    for (int passes = 0; passes < MOST_PASSES_TO_SETTLE; passes++) {
         const int64_t changes = world.changes;
         world_wait(WAITS[MIN(quiet, COUNT_OF(WAITS) - 1)]);
         run_pass(PASS_LIVE);
@@ -106,8 +106,8 @@ static void run_calm(void) {
     }
     program_explain();
     REQUIRE(quiet < 2 * COUNT_OF(WAITS), violation.rule, "%s", violation.detail);
-    story_fail("no-flapping", "the cluster is still being changed after %d passes",
-               MOST_CALM_PASSES);
+    harness_fail("no-flapping", "the cluster is still being changed after %d passes",
+                 MOST_PASSES_TO_SETTLE);
 }
 
 /* A node that is kept for what a drain did is kept for a day only. */
@@ -124,15 +124,15 @@ static void outlast_drain_holds(void) {
 }
 
 void seed_run(int64_t seed, Audits audits, bool is_traced) {
-    story_start(seed, is_traced);
+    harness_start(seed, is_traced);
     world_create();
-    story_trace_features();
+    harness_trace_features();
     program_start(audits);
     world_wait(3 * MINUTE);
-    run_storm();
+    run_with_faults();
     if (!one_in(3))
         halve_demand();
-    run_calm();
+    run_until_settled();
     outlast_drain_holds();
     program_finish();
 }

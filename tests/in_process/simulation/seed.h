@@ -1,4 +1,5 @@
-/* The course of one seed: a storm of faults, then a calm in which the cluster must come to rest. */
+/* The course of one seed: passes with faults, then passes without, until the cluster has settled.
+ */
 #pragma once
 
 #include "audit.h"

@@ -43,11 +43,11 @@ void server_parse(ApiRequest *request, Arena *arena) {
     request->plural = parts.count > next ? parts.items[next] : NULL;
     request->name = parts.count > next + 1 ? parts.items[next + 1] : NULL;
     request->is_eviction = text_ends_with(url.before, "/eviction");
-    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        if (text_equal((*shelf)->plural, request->plural))
-            request->shelf = *shelf;
-    if (request->shelf && request->name)
-        request->object = object_find(request->shelf, request->name);
+    for (SimCollection *const *collection = COLLECTIONS; *collection; collection++)
+        if (text_equal((*collection)->plural, request->plural))
+            request->collection = *collection;
+    if (request->collection && request->name)
+        request->object = object_find(request->collection, request->name);
     if (request->object && !is_in_scope(request, request->object->latest))
         request->object = NULL;
 }
@@ -81,10 +81,10 @@ static void discover(const ApiRequest *request, ApiReply *reply) {
     } else if (text_equal(request->api_version, MACHINES_API)) {
         send_text(reply, "{\"kind\":\"APIResourceList\",\"groupVersion\":\"" MACHINES_API "\","
                          "\"resources\":[{}");
-        for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-            if (text_equal((*shelf)->api_version, MACHINES_API))
-                buffer_format(&reply->body, ",{\"name\":\"%s\",\"kind\":\"%s\"}", (*shelf)->plural,
-                              (*shelf)->kind);
+        for (SimCollection *const *collection = COLLECTIONS; *collection; collection++)
+            if (text_equal((*collection)->api_version, MACHINES_API))
+                buffer_format(&reply->body, ",{\"name\":\"%s\",\"kind\":\"%s\"}",
+                              (*collection)->plural, (*collection)->kind);
         send_text(reply, "]}");
     } else {
         server_refuse(reply, 404, "there is no such API");
@@ -104,22 +104,23 @@ static void close_list(ApiReply *reply, int64_t version, int64_t sent_if_more) {
     send_text(reply, "}}");
 }
 
-/* A server may send fewer objects than the limit. In the storm this one does. */
+/* A server may send fewer objects than the limit. This one does while faults are injected. */
 static void list(const ApiRequest *request, ApiReply *reply) {
     int64_t version = world.version, skipped = 0, seen = 0;
     if (request->token) {
         char *rest;
         version = strtoll(request->token, &rest, 10);
         skipped = strtoll(rest + 1, NULL, 10);
-        if (fault_strikes(FAULT_EXPIRED, request->path)) {
+        if (fault_inject(FAULT_EXPIRED, request->path)) {
             server_refuse(reply, 410, "the continue parameter is too old");
             return;
         }
     }
-    const int64_t room = world.is_stormy && one_in(4) ? roll_between(1, 6) : INT32_MAX;
+    const int64_t room = world.injects_faults && one_in(4) ? roll_between(1, 6) : INT32_MAX;
     const int64_t last = skipped + (request->limit ? MIN(request->limit, room) : INT32_MAX);
     open_list(reply);
-    for (Object *object = request->shelf->first; object && seen <= last; object = object->next) {
+    for (Object *object = request->collection->first; object && seen <= last;
+         object = object->next) {
         Revision *revision = object_revision_at(object, version);
         if (!revision || !is_in_scope(request, revision) ||
             (request->node &&
@@ -141,23 +142,24 @@ static void list(const ApiRequest *request, ApiReply *reply) {
 }
 
 /* A cache stays at the last change of its kind. */
-static void probe(const Shelf *shelf, ApiReply *reply) {
-    size_t known = shelf->changes.count;
-    while (known && shelf->changes.items[known - 1]->version > shelf_cached_version(shelf))
+static void probe(const SimCollection *collection, ApiReply *reply) {
+    size_t known = collection->changes.count;
+    while (known &&
+           collection->changes.items[known - 1]->version > collection_cached_version(collection))
         known--;
     open_list(reply);
-    close_list(reply, known ? shelf->changes.items[known - 1]->version : 1, 0);
+    close_list(reply, known ? collection->changes.items[known - 1]->version : 1, 0);
 }
 
 static void watch(const ApiRequest *request, ApiReply *reply) {
-    if (fault_strikes(FAULT_EXPIRED, request->path)) {
+    if (fault_inject(FAULT_EXPIRED, request->path)) {
         send_text(reply, "{\"type\":\"ERROR\",\"object\":{\"kind\":\"Status\",\"code\":410}}\n");
         return;
     }
-    FOR_EACH (Revision *, each, request->shelf->changes) {
+    FOR_EACH (Revision *, each, request->collection->changes) {
         Revision *change = *each;
         if (change->version > request->version && is_in_scope(request, change) &&
-            change->version <= shelf_cached_version(request->shelf))
+            change->version <= collection_cached_version(request->collection))
             buffer_format(&reply->body, "{\"type\":\"%s\",\"object\":%s}\n",
                           change->is_deletion ? "DELETED"
                           : change->earlier   ? "MODIFIED"
@@ -173,13 +175,13 @@ static void answer_read(const ApiRequest *request, ApiReply *reply) {
         send_object(reply, request->object);
     } else if (request->name) {
         server_refuse(reply, 404, "not found");
-    } else if (!request->shelf) {
+    } else if (!request->collection) {
         open_list(reply);
         close_list(reply, 1, 0);
     } else if (request->is_watch) {
         watch(request, reply);
     } else if (request->is_probe) {
-        probe(request->shelf, reply);
+        probe(request->collection, reply);
     } else {
         list(request, reply);
     }
@@ -217,15 +219,15 @@ static void evict(Object *pod, ApiReply *reply) {
 
 static void create(const ApiRequest *request, ApiReply *reply) {
     const char *name = json_text_at(request->body, "metadata", "name");
-    if (name && object_find(request->shelf, name)) {
+    if (name && object_find(request->collection, name)) {
         server_refuse(reply, 409, "it already exists");
         return;
     }
     reply->status = 201;
     Object *object =
-        object_create(request->shelf, request->namespace, name ? name : world_new_name("generated"),
-                      json_deep_copy(request->body));
-    if (shelf_holds_groups(request->shelf))
+        object_create(request->collection, request->namespace,
+                      name ? name : world_new_name("generated"), json_deep_copy(request->body));
+    if (collection_holds_groups(request->collection))
         fleet_adopt_group(object);
     send_object(reply, object);
 }
@@ -259,11 +261,11 @@ static void update(const ApiRequest *request, Object *object, ApiReply *reply) {
 
 /* The object is looked up again, since the write may have been long on its way. */
 static void answer_write(const ApiRequest *request, ApiReply *reply) {
-    Object *object = request->shelf ? object_find(request->shelf, request->name) : NULL;
+    Object *object = request->collection ? object_find(request->collection, request->name) : NULL;
     const json_t *before = object ? object->json : NULL;
-    if (shelf_has_webhooks(request->shelf) && world.now < world.webhooks_are_down_until)
+    if (collection_has_webhooks(request->collection) && world.now < world.webhooks_are_down_until)
         server_fail_webhook(reply);
-    else if (request->shelf && !request->name)
+    else if (request->collection && !request->name)
         create(request, reply);
     else if (!object)
         server_refuse(reply, 404, "not found");

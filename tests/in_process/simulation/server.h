@@ -14,9 +14,9 @@ typedef struct {
     const char *api_version, *namespace, *plural, *name;
     bool is_eviction, is_watch, is_probe;
     int64_t version, limit;
-    const char *node, *token; /* of a field selector, and to continue a list with */
-    Shelf *shelf;             /* NULL for a kind of which there are none */
-    Object *object;           /* NULL if it names none that exists */
+    const char *node, *token;  /* of a field selector, and to continue a list with */
+    SimCollection *collection; /* NULL for a kind of which there are none */
+    Object *object;            /* NULL if it names none that exists */
 } ApiRequest;
 
 typedef struct {

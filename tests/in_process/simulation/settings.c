@@ -11,7 +11,7 @@ typedef struct {
 
 static struct {
     Texts common;   /* to live passes and experiments */
-    Texts of_files; /* which an experiment may leave out */
+    Texts of_files; /* which a dry run with other flags may leave out */
     File prices, catalogue;
 } settings;
 
@@ -129,7 +129,7 @@ void settings_of_pass(Flags *flags) {
     parse_for_pass(flags, settings.of_files, (Texts){0});
 }
 
-void settings_of_experiment(Flags *flags) {
+void settings_with_other_flags(Flags *flags) {
     static const char *const OTHERS[] = {
         "--node-group-auto-discovery=clusterapi:namespace=other",
         "--node-group-auto-discovery=clusterapi:pool=green",

@@ -11,7 +11,7 @@ void settings_draw(void);
 void settings_of_pass(Flags *flags);
 
 /* Likewise those of someone who tries other flags on the live file. They differ at each call. */
-void settings_of_experiment(Flags *flags);
+void settings_with_other_flags(Flags *flags);
 
 /* Likewise those of another command. */
 void settings_parse(Flags *flags, CommandBit command, const char *line);

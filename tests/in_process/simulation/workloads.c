@@ -73,7 +73,7 @@ json_t *workloads_draft_pod(const SimWorkload *workload) {
     return with(json_incref(json_at(owner->json, "spec", "template")),
                 template_parse("{'status': {'phase': 'Pending'},"
                                " 'metadata': {'generateName': '%s-', " OWNER "}}",
-                               owner->name, owner->shelf->kind, owner->name));
+                               owner->name, owner->collection->kind, owner->name));
 }
 
 Object *workloads_create_pod(SimWorkload *workload) {
@@ -102,7 +102,7 @@ void workloads_end_pod(Object *pod) {
     }
     object_begin_deleting(pod, GRACE_SECONDS);
     pod->due_at = world.now + pod->workload->ending_time;
-    if (fault_strikes(FAULT_STUCK_POD, pod->name))
+    if (fault_inject(FAULT_STUCK_POD, pod->name))
         pod->due_at += roll(10 * MINUTE);
 }
 

@@ -7,13 +7,13 @@
 
 SimWorld world;
 
-Shelf *const SHELVES[] = {&world.pods,        &world.nodes,
-                          &world.budgets,     &world.replica_sets,
-                          &world.daemon_sets, &world.namespaces,
-                          &world.machines,    &world.machine_sets,
-                          &world.deployments, &world.pools,
-                          &world.leases,      &world.config_maps,
-                          &world.events,      NULL};
+SimCollection *const COLLECTIONS[] = {&world.pods,        &world.nodes,
+                                      &world.budgets,     &world.replica_sets,
+                                      &world.daemon_sets, &world.namespaces,
+                                      &world.machines,    &world.machine_sets,
+                                      &world.deployments, &world.pools,
+                                      &world.leases,      &world.config_maps,
+                                      &world.events,      NULL};
 
 static const char *const POOLS[] = {"blue", "green"};
 
@@ -120,15 +120,15 @@ void world_create(void) {
         workloads_add(workload);
 }
 
-static void forget_shelf(const Shelf *shelf) {
-    FOR_EACH (Revision *, change, shelf->changes)
+static void forget_collection(const SimCollection *collection) {
+    FOR_EACH (Revision *, change, collection->changes)
         json_decref((*change)->json);
 }
 
 void world_forget(void) {
-    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        forget_shelf(*shelf);
-    forget_shelf(&world.pool_instances);
+    for (SimCollection *const *collection = COLLECTIONS; *collection; collection++)
+        forget_collection(*collection);
+    forget_collection(&world.pool_instances);
     arena_free(&world.arena);
 }
 
@@ -147,7 +147,7 @@ bool world_has_reached(int64_t time) {
 }
 
 void world_wait(int64_t duration) {
-    if (world.is_still)
+    if (world.is_time_stopped)
         return;
     const int64_t end = world.now + duration;
     while (world.wake_at <= end) {

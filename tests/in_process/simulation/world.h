@@ -4,8 +4,8 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "harness.h"
 #include "objects.h"
-#include "story.h"
 #include "tally.h"
 
 /* The world's times are milliseconds since the epoch. */
@@ -14,7 +14,7 @@
 #define HOUR (60 * MINUTE)
 #define YEAR (24 * HOUR * 365)
 #define NEVER INT64_MAX
-#define LONGEST_SPELL (8 * MINUTE) /* of a fault that ends by itself */
+#define LONGEST_FAULT (8 * MINUTE) /* of a fault that ends by itself */
 
 #define MACHINES_API "cluster.x-k8s.io/v1beta2"
 #define MIN_SIZE_KEY "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
@@ -51,9 +51,9 @@ struct SimGroup {
     const SimGroup *original; /* if it is a row of the catalogue, which has no name at first */
     int64_t offered_size;
 
-    Object *object;        /* see group_exists */
-    Object *set, *old_set; /* what owns its Machines; the second only during a rollout */
-    Shelf *machines;       /* for a MachinePool, one that the API does not serve */
+    Object *object;          /* see group_exists */
+    Object *set, *old_set;   /* what owns its Machines; the second only during a rollout */
+    SimCollection *machines; /* for a MachinePool, one that the API does not serve */
 
     int64_t revision, rollout_version, rollout_end_version;
     int64_t out_of_stock_until, stalled_until, forbidden_until;
@@ -113,21 +113,21 @@ typedef struct {
     Arena arena;
     int64_t now, version, serial;
     int64_t wake_at, reaction_time;
-    bool is_stormy;
+    bool injects_faults;
     bool is_in_pass;
-    bool is_still; /* time does not pass */
+    bool is_time_stopped; /* time does not pass */
     bool lacks_kubeconfig;
     int64_t cluster_is_paused_until, webhooks_are_down_until;
-    int64_t lost_for_good; /* nodes */
-    int64_t interval;      /* between the passes of the storm */
-    int64_t calm_since;    /* in seconds; 0 until the faults stop */
+    int64_t lost_for_good;     /* nodes */
+    int64_t interval;          /* between passes, until the faults stop */
+    int64_t faults_stopped_at; /* in seconds; 0 until the faults stop */
     SimBounds bounds;
     int64_t clock_error; /* of the program's machine, in seconds */
     int64_t packing;     /* the scheduler prefers full nodes (1), empty ones (-1) or neither */
 
-    Shelf pods, nodes, budgets, replica_sets, daemon_sets, namespaces;
-    Shelf machines, machine_sets, deployments, pools, pool_instances;
-    Shelf leases, config_maps, events;
+    SimCollection pods, nodes, budgets, replica_sets, daemon_sets, namespaces;
+    SimCollection machines, machine_sets, deployments, pools, pool_instances;
+    SimCollection leases, config_maps, events;
     const struct Program *leader; /* the one that last wrote the Lease */
     int64_t lease_changes;        /* of its holder */
     Object *other_cluster;        /* a group that belongs to one */
@@ -143,7 +143,7 @@ typedef struct {
 extern SimWorld world;
 
 /* Those that the API serves, up to a NULL. */
-extern Shelf *const SHELVES[];
+extern SimCollection *const COLLECTIONS[];
 
 void world_create(void);
 void world_forget(void);
@@ -166,7 +166,8 @@ bool extent_is_within_bounds(Extent extent);
 
 /* fleet.c: groups, and Cluster API's controllers of them. */
 void fleet_add_group(SimGroup *group);
-Object *fleet_create_group_object(Shelf *shelf, const SimGroup *group, const char *cluster);
+Object *fleet_create_group_object(SimCollection *collection, const SimGroup *group,
+                                  const char *cluster);
 void fleet_step(void);
 void fleet_publish_bounds(SimGroup *group);
 void fleet_begin_rollout(SimGroup *group);
@@ -200,6 +201,6 @@ Object *workloads_create_pod(SimWorkload *workload);
 void workloads_bind(Object *pod, Object *node);
 void workloads_end_pod(Object *pod);
 
-/* mishaps.c: what else happens to a cluster. `near` is the object being acted on, or NULL. */
-void mishaps_happen(Object *near);
-void mishaps_end(void);
+/* cluster_faults.c. `near` is the object being acted on, or NULL. */
+void cluster_faults_inject(Object *near);
+void cluster_faults_end(void);

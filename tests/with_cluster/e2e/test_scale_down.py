@@ -303,6 +303,22 @@ def test_node_for_the_replacement_of_an_evicted_pod_stays(drain, owner, passes_b
         assert drain.verdict(added) == ("unneeded", "pods-fit-elsewhere")
 
 
+def test_node_to_which_a_stranded_pod_returns_is_not_drained_again(drain):
+    flags = NOT_YET, "--max-nodes-total=2"
+    drain.empty()
+    filler = drain.run_pod("filler", drain.busy, "1400m")
+    again = drain.owned_pod("web-again")
+    add_waiting_pods(drain.plane, [again])
+    drain.reconcile_until(lambda: drain.api.get(again)["spec"].get("nodeName"),
+                          *flags, "--scale-down-enabled=false")
+    assert drain.api.get(again)["spec"]["nodeName"] == drain.idle
+
+    drain.api.delete(filler)
+    drain.step()
+    drain.reconcile(*flags)
+    assert drain.verdict(drain.idle) == ("kept", "stranded-pod")
+
+
 def test_drain_that_evicted_nothing_is_not_blamed_for_a_waiting_pod(drain):
     slow = "--node-delete-delay-after-taint=1h"
     drain.begin(slow)

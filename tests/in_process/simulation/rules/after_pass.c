@@ -37,8 +37,9 @@ static const char BACKS_OFF_AT_FIRST_FAILURE[] =
 
 static void require_no_backoff_for_one_error(int64_t run_id) {
     FOR_EACH_GROUP (group) {
-        const Troubles *troubles = &program->visit.troubles[group - world.groups.items];
-        REQUIRE(troubles->webhook_errors != 1 || troubles->others ||
+        const FailedRequests *failed_requests =
+            &program->pass.failed_requests[group - world.groups.items];
+        REQUIRE(failed_requests->webhook_errors != 1 || failed_requests->others ||
                     !db_integer(program->db, BACKS_OFF_AT_FIRST_FAILURE,
                                 BIND_INTEGER(":run_id", run_id), BIND_TEXT(":name", group->name)),
                 "passing-error", "one HTTP 500 from a webhook backs %s off", group->name);
@@ -47,8 +48,8 @@ static void require_no_backoff_for_one_error(int64_t run_id) {
 
 static void require_every_group_tried(int64_t run_id) {
     FOR_EACH_GROUP (group)
-        REQUIRE(program->visit.asked_group[group - world.groups.items] ||
-                    !object_at(group->object, program->visit.started_version) ||
+        REQUIRE(program->pass.asked_group[group - world.groups.items] ||
+                    !object_at(group->object, program->pass.started_version) ||
                     !db_integer(program->db, HAS_DECIDED_INCREASE, BIND_INTEGER(":run_id", run_id),
                                 BIND_TEXT(":name", group->name)),
                 "other-groups", "the increase of %s was never tried", group->name);
@@ -69,24 +70,24 @@ static void require_no_effect_of_dry_plans(void) {
 }
 
 void after_pass_check(int64_t run_id, Ending ending) {
-    const Visit *visit = &program->visit;
+    const PassState *pass = &program->pass;
     REQUIRE(!db_integer(program->db, TIME_HAS_GONE_BACK), "time",
             "the time of the record has run backwards");
-    REQUIRE(ending != ENDING_SHUT_OUT || visit->lease_changes != world.lease_changes, "lease",
+    REQUIRE(ending != ENDING_SHUT_OUT || pass->lease_changes != world.lease_changes, "lease",
             "%s is shut out by its own Lease", program->name);
     if (!run_id)
         return;
-    REQUIRE(visit->is_dry ||
-                llabs(visit->started_clock - visit->started_at / SECOND) <= MAX_SKEW_SECONDS,
+    REQUIRE(pass->is_dry ||
+                llabs(pass->started_clock - pass->started_at / SECOND) <= MAX_SKEW_SECONDS,
             "time", "a live pass plans by a clock that is far from the server's");
-    if (visit->is_dry || program->was_dry)
+    if (pass->is_dry || program->was_dry)
         require_no_effect_of_dry_plans();
-    program->was_dry = visit->is_dry;
-    if (!visit->is_dry)
+    program->was_dry = pass->is_dry;
+    if (!pass->is_dry)
         upcoming_check();
     require_no_backoff_for_one_error(run_id);
-    if (!visit->is_dry && feature_is_on(FEATURE_PRICES))
+    if (!pass->is_dry && feature_is_on(FEATURE_PRICES))
         require_costs(run_id);
-    if (!visit->is_dry && (ending == ENDING_OK || ending == ENDING_FAILED))
+    if (!pass->is_dry && (ending == ENDING_OK || ending == ENDING_FAILED))
         require_every_group_tried(run_id);
 }

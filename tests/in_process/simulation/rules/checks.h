@@ -16,10 +16,10 @@ typedef struct {
 OpenDecision decisions_find_open(const char *uid, const char *node, const char *write);
 
 /* reads.c */
-KindRead *reads_of(const Shelf *shelf);
+KindRead *reads_of(const SimCollection *collection);
 void reads_require_complete(const ApiRequest *request);
 void reads_require_consistent(const char *what);
-bool reads_may_have_missed_change(const Shelf *shelf);
+bool reads_may_have_missed_change(const SimCollection *collection);
 bool reads_surely_saw_on(const Object *pod, const Object *node);
 
 /* drains.c */

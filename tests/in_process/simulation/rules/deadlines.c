@@ -11,7 +11,7 @@ enum {
 static bool is_overdue(Wait *wait, bool goes_on) {
     if (!goes_on || !wait->since)
         *wait = (Wait){goes_on ? world.now : 0};
-    wait->late_passes += goes_on && program->visit.started_at > wait->since + LONGEST_WAIT;
+    wait->late_passes += goes_on && program->pass.started_at > wait->since + LONGEST_WAIT;
     return wait->late_passes >= PASSES_TO_UNDO;
 }
 
@@ -56,8 +56,8 @@ void deadlines_check_world(void) {
 }
 
 const Object *deadlines_find_late(void) {
-    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        for (Object *object = first_on(*shelf); object; object = next_after(object))
+    for (SimCollection *const *collection = COLLECTIONS; *collection; collection++)
+        for (Object *object = first_on(*collection); object; object = next_after(object))
             if (object->wait.late_passes)
                 return object;
     return NULL;

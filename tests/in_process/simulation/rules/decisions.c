@@ -25,7 +25,7 @@ OpenDecision decisions_find_open(const char *uid, const char *node, const char *
                                    find_machine(row_text(row, "node")),
                                    row_integer(row, "delta"),
                                    row_integer(row, "started_at"),
-                                   row_integer(row, "run_id") > program->visit.earlier_run};
+                                   row_integer(row, "run_id") > program->pass.earlier_run};
     query_end(row);
     REQUIRE(!node || (decision.machine && text_equal(decision.machine->name, node)),
             "decided-first", "%s has the ID of a decision about something else", write);

@@ -39,7 +39,7 @@ static void check_room_elsewhere(const Object *node) {
     if (reads_may_have_missed_change(&world.pods) || reads_may_have_missed_change(&world.nodes))
         return;
     NodeInfos infos;
-    node_infos_read(&infos, program->visit.read_version, PODS_BOUND_AND_STAYING);
+    node_infos_read(&infos, program->pass.read_version, PODS_BOUND_AND_STAYING);
     NodeInfo *info = node_infos_find(&infos, node), unplaced = *info;
     *info = (NodeInfo){info->node, info->pool};
     REQUIRE(can_place(&infos, &unplaced), "room-elsewhere",
@@ -78,7 +78,8 @@ static int64_t most_disruptions_shown(const SimWorkload *workload) {
     int64_t most = 0;
     for (Object *budget = first_on(&world.budgets); budget; budget = next_after(budget))
         for (const Revision *shown = budget->latest; shown && budget->workload == workload;
-             shown = shown->version > reads_of(&world.budgets)->floor ? shown->earlier : NULL)
+             shown = shown->version > reads_of(&world.budgets)->oldest_version ? shown->earlier
+                                                                               : NULL)
             most = MAX(most, json_integer_at(shown->json, "status", "disruptionsAllowed"));
     return most;
 }
@@ -89,9 +90,9 @@ static bool is_tainted_by_program(const json_t *node) {
 
 /* Its pods must have been listed in this pass, with the taint on. */
 static void require_pods_listed(const Object *node) {
-    REQUIRE(!node->json || (node->pods_listed_at >= program->visit.started_at &&
+    REQUIRE(!node->json || (node->pods_listed_at >= program->pass.started_at &&
                             (is_tainted_by_program(object_at(node, node->pods_listed_version)) ||
-                             node->reopened_version > program->visit.started_version)),
+                             node->reopened_version > program->pass.started_version)),
             "second-look", "the pods of %s were not listed again after it was tainted", node->name);
 }
 
@@ -101,7 +102,7 @@ void drains_check_eviction(const ApiRequest *request) {
     if (text_equal(decisions_find_open(NULL, pod->node->name, request->path).reason,
                    "pods-fit-elsewhere") &&
         !workload->is_daemon)
-        require_within_parallelism(&program->visit.drained, pod->node->name, world.bounds.drains,
+        require_within_parallelism(&program->pass.drained, pod->node->name, world.bounds.drains,
                                    "--max-drain-parallelism");
     reads_require_consistent(pod->name);
     pauses_require_none(pod->node->group, SHRINKS, pod->node->name, request->path);
@@ -114,10 +115,10 @@ void drains_check_eviction(const ApiRequest *request) {
     REQUIRE(!text_equal(workload->safe_to_evict, "false"), "eviction", "%s is not safe to evict",
             pod->name);
     if (!workload->budgets || !is_ready(pod->json) ||
-        pod->latest->version > reads_of(&world.pods)->floor)
+        pod->latest->version > reads_of(&world.pods)->oldest_version)
         return;
     REQUIRE(workload->budgets == 1, "eviction", "%s is under two budgets", pod->name);
-    REQUIRE(++program->visit.evictions[workload->index] <= most_disruptions_shown(workload),
+    REQUIRE(++program->pass.evictions[workload->index] <= most_disruptions_shown(workload),
             "eviction", "the budget of %s was known to be exhausted", pod->name);
 }
 
@@ -133,7 +134,7 @@ void drains_require_empty(const Object *node) {
             clock_parse_time(json_text_at(pod->json, "metadata", "deletionTimestamp"), &ends_at);
         const bool came_in_a_race = pod->bound_version > node->pods_listed_version &&
                                     (pod->workload->tolerates_drains || node->had_pod_forced ||
-                                     node->reopened_version > program->visit.started_version);
+                                     node->reopened_version > program->pass.started_version);
         REQUIRE(came_in_a_race || ends_at < clock_now(&SIM_CLOCK), "second-look",
                 "%s is removed while %s is on it", node->name, pod->name);
     }
@@ -158,13 +159,13 @@ static bool was_surely_busy(const Object *node) {
 }
 
 void drains_note_pod_list(const char *node) {
-    require_within_parallelism(&program->visit.surveyed, node, world.bounds.removals,
+    require_within_parallelism(&program->pass.surveyed, node, world.bounds.removals,
                                "--max-scale-down-parallelism");
 }
 
 void drains_update_unneeded_since(void) {
     for (Object *node = first_on(&world.nodes); node; node = next_after(node)) {
         int64_t *since = &node->unneeded_since[program->index];
-        *since = was_surely_busy(node) ? 0 : *since ? *since : program->visit.started_clock;
+        *since = was_surely_busy(node) ? 0 : *since ? *since : program->pass.started_clock;
     }
 }

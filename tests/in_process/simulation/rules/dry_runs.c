@@ -31,7 +31,7 @@ static const char CONCLUSIONS[] =
     "ORDER BY 1";
 
 static _Noreturn void write_conclusions(int descriptor) {
-    story_silence();
+    harness_silence();
     const Ending ending = program_run_pass(PASS_LIVE);
     FILE *out = memory_require(fdopen(descriptor, "w"));
     const int64_t pruned = coverage_read(program->db).pruned_through;
@@ -75,8 +75,8 @@ static const char *first_missing(Texts lines, Texts from) {
 
 /* If a cache lags, a second read may differ from the first through no fault of the dry run. */
 static bool every_read_is_current(void) {
-    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        if (world.now < (*shelf)->lags_until || world.now < (*shelf)->is_down_until)
+    for (SimCollection *const *collection = COLLECTIONS; *collection; collection++)
+        if (world.now < (*collection)->lags_until || world.now < (*collection)->is_down_until)
             return false;
     return true;
 }
@@ -85,19 +85,19 @@ void rules_check_dry_run_with_other_flags(void) {
     if (!every_read_is_current() || !db_integer(program->db, "SELECT 1 FROM run_log JOIN pass_log "
                                                              "USING (run_id) WHERE mode = 'live'"))
         return;
-    const bool was_stormy = world.is_stormy;
-    world.is_stormy = false;
-    world.is_still = true;
+    const bool injected_faults = world.injects_faults;
+    world.injects_faults = false;
+    world.is_time_stopped = true;
     /* That an earlier pass saw an object may change a result, so both forks follow a dry run. */
     program_run_pass(PASS_DRY);
     const Texts before = run_live_pass_in_fork();
-    program_run_pass(PASS_EXPERIMENT);
+    program_run_pass(PASS_DRY_WITH_OTHER_FLAGS);
     const Texts after = run_live_pass_in_fork();
     const char *lost = first_missing(before, after), *gained = first_missing(after, before);
     REQUIRE(!lost && !gained, "dry-memory",
             "after a dry run with other flags, a live pass lacks \"%s\" and has \"%s\"",
             text_or(lost, ""), text_or(gained, ""));
     tally("Checks", "live passes compared across a dry run", 1);
-    world.is_still = false;
-    world.is_stormy = was_stormy;
+    world.is_time_stopped = false;
+    world.injects_faults = injected_faults;
 }

@@ -8,7 +8,7 @@ void own_groups_check_creation(const ApiRequest *request) {
     const SimGroup *offered = fleet_find_offer(request->body);
     REQUIRE(text_equal(decision.kind, "create-group") && text_ends_with(decision.group, name),
             "decided-first", "%s is created with the ID of another decision", name);
-    REQUIRE(offered && request->shelf == offered->original->object->shelf, "own-groups",
+    REQUIRE(offered && request->collection == offered->original->object->collection, "own-groups",
             "%s is not in the catalogue", name);
     REQUIRE(!replicas_of(request->body) && !json_true_at(request->body, "spec", "paused"),
             "own-groups", "%s is created with replicas, or paused", name);
@@ -17,7 +17,7 @@ void own_groups_check_creation(const ApiRequest *request) {
     int64_t own = 1;
     FOR_EACH_GROUP (group)
         own += group->original && group != offered &&
-               object_at(group->object, program->visit.started_version);
+               object_at(group->object, program->pass.started_version);
     REQUIRE(own <= world.bounds.own_groups, "bounds",
             "%s is one more than --max-autoprovisioned-node-group-count allows", name);
 }
@@ -42,6 +42,6 @@ void own_groups_check_deletion(const ApiRequest *request) {
     REQUIRE(!replicas_of(object_at(group->object, guard)), "own-groups",
             "%s is deleted while it has a target", group->name);
     for (Object *machine = first_on(&world.machines); machine; machine = next_after(machine))
-        REQUIRE(machine->group != group || !object_at(machine, program->visit.started_version),
+        REQUIRE(machine->group != group || !object_at(machine, program->pass.started_version),
                 "own-groups", "%s is deleted with %s in it", group->name, machine->name);
 }

@@ -20,7 +20,7 @@ bool rules_may_be_paused(const SimGroup *group, Direction direction) {
 
 static bool was_in_config_map(const SimPause *pause) {
     const Object *map = object_find(&world.config_maps, "plimsoll-pause");
-    Revision *shown = map ? object_revision_at(map, program->visit.started_version) : NULL;
+    Revision *shown = map ? object_revision_at(map, program->pass.started_version) : NULL;
     return shown && strstr(revision_text(shown), pause->reason) &&
            strstr(revision_text(map->latest), pause->reason);
 }
@@ -32,28 +32,28 @@ static bool has_expired(const SimPause *pause) {
 
 /* A pause that begins in mid-pass cannot stop the step that is under way, or a taint. */
 static void check_pause_in_mid_pass(const SimPause *pause, const char *step) {
-    Visit *visit = &program->visit;
+    PassState *pass = &program->pass;
     if (!step)
         return;
-    if (!visit->interrupted_step)
-        visit->interrupted_step = arena_copy(&world.arena, step);
-    REQUIRE(text_equal(visit->interrupted_step, step), "pause",
+    if (!pass->interrupted_step)
+        pass->interrupted_step = arena_copy(&world.arena, step);
+    REQUIRE(text_equal(pass->interrupted_step, step), "pause",
             "the pass goes on to %s after the pause for %s", step, pause->reason);
 }
 
 void pauses_require_none(const SimGroup *group, Direction direction, const char *step,
                          const char *write) {
-    const Visit *visit = &program->visit;
+    const PassState *pass = &program->pass;
     FOR_EACH (const SimPause, pause, world.pauses) {
         if (!covers(pause, group, direction) ||
             (pause->owner != program && !was_in_config_map(pause)) || has_expired(pause))
             continue;
-        REQUIRE(pause - world.pauses.items >= (ptrdiff_t)visit->earlier_pauses, "pause",
+        REQUIRE(pause - world.pauses.items >= (ptrdiff_t)pass->earlier_pauses, "pause",
                 "%s is sent under the pause for %s", write, pause->reason);
         check_pause_in_mid_pass(pause, step);
     }
     const Object *shown = group_exists(group) ? group->object : group->original->object;
-    REQUIRE(!has_paused_condition(object_at(shown, visit->started_version)) ||
-                !has_paused_condition(object_at(shown, visit->read_version)),
+    REQUIRE(!has_paused_condition(object_at(shown, pass->started_version)) ||
+                !has_paused_condition(object_at(shown, pass->read_version)),
             "paused-cluster", "%s is sent while the Cluster is paused", write);
 }

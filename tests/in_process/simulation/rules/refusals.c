@@ -45,7 +45,7 @@ static void charge_pod_that_took_the_node(Object *pod) {
 void refusals_note_growth(const SimGroup *group, int64_t nodes) {
     NodeInfos infos;
     node_infos_read(&infos, world.version, PODS_AS_THEY_ARE);
-    if (!world.calm_since || !will_deliver(group) || !all_have_room(&infos, group))
+    if (!world.faults_stopped_at || !will_deliver(group) || !all_have_room(&infos, group))
         return;
     const Object *example = NULL;
     for (Object *pod = first_on(&world.pods); pod && nodes; pod = next_after(pod)) {

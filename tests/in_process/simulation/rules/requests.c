@@ -5,21 +5,23 @@
 #include "checks.h"
 
 void rules_note_request(const ApiRequest *request) {
-    Visit *visit = &program->visit;
+    PassState *pass = &program->pass;
     if (request->node)
         drains_note_pod_list(request->node);
-    REQUIRE(!program->is_in_pass || world.now < visit->started_at + 3 * HOUR, "progress",
+    REQUIRE(!program->is_in_pass || world.now < pass->started_at + 3 * HOUR, "progress",
             "a pass does not end");
-    if (request->object && shelf_holds_groups(request->shelf) && request->object->group)
-        visit->asked_group[request->object->group - world.groups.items] = true;
+    if (request->object && collection_holds_groups(request->collection) && request->object->group)
+        pass->asked_group[request->object->group - world.groups.items] = true;
 }
 
-void rules_note_trouble(const ApiRequest *request, const ApiReply *reply) {
-    if (!request->object || !shelf_holds_groups(request->shelf) || !request->object->group)
+void rules_note_failed_request(const ApiRequest *request, const ApiReply *reply) {
+    if (!request->object || !collection_holds_groups(request->collection) ||
+        !request->object->group)
         return;
-    Troubles *troubles = &program->visit.troubles[request->object->group - world.groups.items];
-    troubles->webhook_errors += reply->is_from_webhook;
-    troubles->others += !reply->is_from_webhook;
+    FailedRequests *failed_requests =
+        &program->pass.failed_requests[request->object->group - world.groups.items];
+    failed_requests->webhook_errors += reply->is_from_webhook;
+    failed_requests->others += !reply->is_from_webhook;
 }
 
 /* The resourceVersion in the patch says exactly which version it would be applied to. */
@@ -30,9 +32,9 @@ static void check_patch(const ApiRequest *request) {
             "once", "%s has no resourceVersion to guard it", request->path);
     json_t *before = object_at(request->object, guard),
            *after = template_merge(before, request->body);
-    if (request->shelf == &world.nodes)
+    if (request->collection == &world.nodes)
         drains_check_node_patch(request, before, after);
-    else if (request->shelf == &world.machines)
+    else if (request->collection == &world.machines)
         sizes_check_machine_patch(request, before);
     else
         sizes_check_group_patch(request, before, after);
@@ -41,22 +43,23 @@ static void check_patch(const ApiRequest *request) {
 
 /* Only the rule `one-cluster` applies to a group of another Cluster. */
 static bool is_of_other_cluster(const ApiRequest *request) {
-    return shelf_holds_groups(request->shelf) && request->object && !request->object->group;
+    return collection_holds_groups(request->collection) && request->object &&
+           !request->object->group;
 }
 
 void rules_check_write(const ApiRequest *request) {
-    REQUIRE(!program->visit.is_dry || !program->is_in_pass, "dry-run", "a dry run sent %s %s",
+    REQUIRE(!program->pass.is_dry || !program->is_in_pass, "dry-run", "a dry run sent %s %s",
             request->method, request->path);
-    if (!shelf_is_part_of_cluster(request->shelf))
+    if (!collection_is_part_of_cluster(request->collection))
         return;
     const bool is_patch = text_equal(request->method, "PATCH");
-    REQUIRE(request->is_eviction || is_patch || shelf_holds_groups(request->shelf), "named-victim",
-            "%s %s was sent", request->method, request->path);
+    REQUIRE(request->is_eviction || is_patch || collection_holds_groups(request->collection),
+            "named-victim", "%s %s was sent", request->method, request->path);
     REQUIRE(world.leader == program, "one-writer", "%s sent %s without the Lease", program->name,
             request->path);
     REQUIRE(sqlite3_get_autocommit(program->handle) &&
                 db_integer(program->db, "SELECT max(run_id) FROM pass_log") >
-                    program->visit.earlier_run,
+                    program->pass.earlier_run,
             "decided-first", "%s was sent before the pass was committed", request->path);
     reads_require_complete(request);
     if (is_of_other_cluster(request))
@@ -77,9 +80,9 @@ static bool is_in_broken_group(const Object *object) {
 
 void rules_check_landed(const ApiRequest *request, const json_t *before) {
     Object *object = request->object;
-    if (request->shelf == &world.leases)
+    if (request->collection == &world.leases)
         lease_check_landed(request, before);
-    if (!shelf_is_part_of_cluster(request->shelf) || is_of_other_cluster(request))
+    if (!collection_is_part_of_cluster(request->collection) || is_of_other_cluster(request))
         return;
     world.changes += !object || !is_in_broken_group(object);
     tally("Writes", request->is_eviction ? "evictions" : request->plural, 1);
@@ -92,27 +95,28 @@ void rules_check_landed(const ApiRequest *request, const json_t *before) {
                 (!object->has_other_cordon || is_cordoned(object->json)) &&
                 (!object->other_mark_version || annotation_of(object->json, DELETE_KEY)),
             "own-marks", "another writer's mark was taken off %s", object->name);
-    if (shelf_holds_groups(request->shelf) && replicas_of(object->json) != replicas_of(before))
+    if (collection_holds_groups(request->collection) &&
+        replicas_of(object->json) != replicas_of(before))
         sizes_note_resize(request, replicas_of(object->json) - replicas_of(before));
-    if (request->shelf == &world.machines && !annotation_of(object->json, DECISION_KEY))
+    if (request->collection == &world.machines && !annotation_of(object->json, DECISION_KEY))
         object->is_named = false;
 }
 
 void rules_begin_pass(bool is_dry) {
-    program->visit = (Visit){is_dry, world.now, clock_now(&SIM_CLOCK), world.version,
-                             db_integer(program->db, "SELECT max(run_id) FROM run_log")};
-    program->visit.earlier_pauses = world.pauses.count;
-    program->visit.lease_changes = world.leader == program ? world.lease_changes : -1;
-    for (Shelf *const *shelf = SHELVES; *shelf; shelf++)
-        reads_of(*shelf)->floor = shelf_cached_version(*shelf);
+    program->pass = (PassState){is_dry, world.now, clock_now(&SIM_CLOCK), world.version,
+                                db_integer(program->db, "SELECT max(run_id) FROM run_log")};
+    program->pass.earlier_pauses = world.pauses.count;
+    program->pass.lease_changes = world.leader == program ? world.lease_changes : -1;
+    for (SimCollection *const *collection = COLLECTIONS; *collection; collection++)
+        reads_of(*collection)->oldest_version = collection_cached_version(*collection);
 }
 
 void rules_end_pass(int64_t run_id, Ending ending) {
     after_pass_check(run_id, ending);
-    if (ending == ENDING_OK && world.calm_since) {
+    if (ending == ENDING_OK && world.faults_stopped_at) {
         deadlines_check_world();
         waits_check_view();
     }
-    if (run_id && !program->visit.is_dry)
+    if (run_id && !program->pass.is_dry)
         drains_update_unneeded_since();
 }

@@ -13,7 +13,7 @@ void rules_begin_pass(bool is_dry);
 void rules_end_pass(int64_t run_id, Ending ending);
 
 void rules_note_request(const ApiRequest *request);
-void rules_note_trouble(const ApiRequest *request, const ApiReply *reply);
+void rules_note_failed_request(const ApiRequest *request, const ApiReply *reply);
 void rules_note_read(const ApiRequest *request, const ApiReply *reply);
 
 /* Check a write as it is sent, and once the server has applied it. `before` is NULL for a new

@@ -17,8 +17,9 @@ static int64_t bound_of(const json_t *group, const char *key) {
 static int64_t deleting_machines(const SimGroup *group) {
     int64_t deleting = 0;
     for (Object *machine = world.machines.first; machine; machine = machine->next)
-        deleting += machine->group == group && is_deleting(machine->latest->json) &&
-                    (machine->json || machine->latest->version > reads_of(&world.machines)->floor);
+        deleting +=
+            machine->group == group && is_deleting(machine->latest->json) &&
+            (machine->json || machine->latest->version > reads_of(&world.machines)->oldest_version);
     return deleting;
 }
 
@@ -27,10 +28,11 @@ static void check_growth(const SimGroup *group, const json_t *after, int64_t del
             "a group is raised above its maximum");
     REQUIRE(!world.bounds.step || delta <= world.bounds.step, "bounds",
             "%s is raised by more than --max-nodes-per-scaleup", group->name);
-    Extent total = program->visit.added;
+    Extent total = program->pass.added;
     extent_add(&total, group, delta);
     for (Object *node = first_on(&world.nodes); node; node = next_after(node))
-        if (object_at(node, reads_of(&world.nodes)->floor) && !is_deleting(node->owner->json))
+        if (object_at(node, reads_of(&world.nodes)->oldest_version) &&
+            !is_deleting(node->owner->json))
             extent_add(&total, node->group, 1);
     REQUIRE(extent_is_within_bounds(total), "bounds",
             "the groups are raised above --max-nodes-total or --cores-total");
@@ -42,7 +44,8 @@ static void check_growth(const SimGroup *group, const json_t *after, int64_t del
 static void check_undo_of_removal(SimGroup *group, const json_t *before, int64_t delta) {
     int64_t machines = 0;
     for (Object *machine = world.machines.first; machine; machine = machine->next)
-        machines += machine->group == group && object_at(machine, reads_of(&world.machines)->floor);
+        machines += machine->group == group &&
+                    object_at(machine, reads_of(&world.machines)->oldest_version);
     REQUIRE(replicas_of(before) + delta <= machines, "bounds",
             "%s is raised above its Machines, to undo a removal", group->name);
     group->spare_node = NULL;
@@ -61,18 +64,18 @@ static void require_no_other_mark(const Object *removed) {
     for (Object *other = first_on(&world.machines); other; other = next_after(other))
         REQUIRE(other->group != removed->group || other == removed || other->is_named ||
                     is_deleting(other->json) || !other->other_mark_version ||
-                    other->other_mark_version > program->visit.started_version ||
-                    !(removed->node || json_at(object_at(other, program->visit.started_version),
+                    other->other_mark_version > program->pass.started_version ||
+                    !(removed->node || json_at(object_at(other, program->pass.started_version),
                                                "status", "nodeRef")),
                 "named-victim", "%s is removed while %s is marked to go first", removed->name,
                 other->name);
 }
 
 static void check_shrinking(const SimGroup *group, const json_t *after, OpenDecision decision) {
-    const int64_t started_version = program->visit.started_version;
+    const int64_t started_version = program->pass.started_version;
     const Object *machine = decision.machine;
     reads_require_consistent(group->name);
-    REQUIRE(!program->visit.grew_group[group - world.groups.items], "one-way",
+    REQUIRE(!program->pass.grew_group[group - world.groups.items], "one-way",
             "%s is raised and lowered in one pass", group->name);
     REQUIRE(replicas_of(after) >= bound_of(after, MIN_SIZE_KEY), "bounds",
             "%s is lowered below its minimum", group->name);
@@ -92,7 +95,7 @@ static void check_shrinking(const SimGroup *group, const json_t *after, OpenDeci
     if (!text_equal(decision.kind, "scale-down"))
         return;
     drains_require_empty(machine->node);
-    if (world.calm_since && decision.decided_at > world.calm_since &&
+    if (world.faults_stopped_at && decision.decided_at > world.faults_stopped_at &&
         is_usable_and_unneeded(machine->node))
         machine->group->spare_node = machine->name;
 }
@@ -115,8 +118,8 @@ void sizes_check_group_patch(const ApiRequest *request, const json_t *before, co
     if (delta < 0 || text_equal(decision.kind, "scale-up"))
         pauses_require_none(group, delta > 0 ? GROWS : SHRINKS,
                             decision.machine ? decision.machine->name : group->name, request->path);
-    if (text_equal(decision.reason, "pending-pods") && world.calm_since &&
-        program->visit.started_at > (world.calm_since * SECOND) + LONGEST_SPELL)
+    if (text_equal(decision.reason, "pending-pods") && world.faults_stopped_at &&
+        program->pass.started_at > (world.faults_stopped_at * SECOND) + LONGEST_FAULT)
         refusals_note_growth(group, MAX(1, delta - deleting_machines(group)));
     if (delta > 0 && !text_equal(decision.kind, "scale-up"))
         check_undo_of_removal(group, before, delta);
@@ -148,9 +151,9 @@ void sizes_note_resize(const ApiRequest *request, int64_t delta) {
         machine->is_named |= text_equal(annotation_of(machine->json, DECISION_KEY), uid);
     if (delta < 0 || request->is_late)
         return;
-    extent_add(&program->visit.added, request->object->group,
+    extent_add(&program->pass.added, request->object->group,
                delta - deleting_machines(request->object->group));
-    program->visit.grew_group[request->object->group - world.groups.items] = true;
+    program->pass.grew_group[request->object->group - world.groups.items] = true;
 }
 
 /* Of two that are drained and marked, it does not matter which goes first. */

@@ -25,7 +25,7 @@ static int64_t most_upcoming(const SimGroup *group, int64_t version) {
 
 /* Each MachineSet counts only its own Machines, and a pass does not tell them apart. */
 static bool was_in_rollout(const SimGroup *group) {
-    return group->old_set || group->rollout_end_version > program->visit.started_version;
+    return group->old_set || group->rollout_end_version > program->pass.started_version;
 }
 
 void upcoming_check(void) {
@@ -33,9 +33,9 @@ void upcoming_check(void) {
         return;
     FOR_EACH_GROUP (group)
         REQUIRE(!fleet_has_machines(group) || was_in_rollout(group) ||
-                    reads_may_have_missed_change(group->object->shelf) ||
+                    reads_may_have_missed_change(group->object->collection) ||
                     db_integer(program->db, UPCOMING, BIND_TEXT(":name", group->name)) <=
-                        most_upcoming(group, program->visit.read_version),
+                        most_upcoming(group, program->pass.read_version),
                 "upcoming", "a node of %s is expected in a place that a Machine still holds",
                 group->name);
 }

@@ -14,22 +14,22 @@ static const char QUOTES_SCHEDULER[] =
 
 /* It was so in the oldest state that the pass may have read, and still is. */
 static bool must_be_listed(const Object *machine) {
-    const json_t *json = object_at(machine, program->visit.started_version);
+    const json_t *json = object_at(machine, program->pass.started_version);
     if (!json || json != machine->json || machine->group->has_bad_bounds ||
         !group_exists(machine->group))
         return false;
     const Object *node = machine->node;
     return is_deleting(json) || (!node && machine->due_at != NEVER) ||
            (node && annotation_of(node->json, DRAIN_KEY) &&
-            annotation_of(object_at(node, reads_of(&world.nodes)->floor), DRAIN_KEY));
+            annotation_of(object_at(node, reads_of(&world.nodes)->oldest_version), DRAIN_KEY));
 }
 
 void waits_check_view(void) {
     for (Query *row = db_query(program->db, WITHOUT_DEADLINE, BIND_INTEGER(":now", world_seconds()),
                                BIND_INTEGER(":longest", LONGEST_WAIT / SECOND));
          query_next(row);)
-        story_fail("waits", "a wait for a %s has no deadline that the flags allow",
-                   row_text(row, "wait"));
+        harness_fail("waits", "a wait for a %s has no deadline that the flags allow",
+                     row_text(row, "wait"));
     if (reads_may_have_missed_change(&world.machines))
         return;
     Texts listed = {0};

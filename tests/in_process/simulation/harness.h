@@ -1,4 +1,4 @@
-/* The chance that drives a seed, and what is told of it: a trace, and a broken rule. */
+/* A seed's random numbers, faults and features, and its output: a trace, and a broken rule. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,32 +19,32 @@ typedef enum {
 } Feature;
 
 /* Gives every later seed this feature or fault, by its ID. Returns false if there is none. */
-bool story_insist_on(const char *id);
+bool harness_force(const char *id);
 
-void story_start(int64_t seed, bool is_traced);
+void harness_start(int64_t seed, bool is_traced);
 
-void story_trace_features(void);
+void harness_trace_features(void);
 bool feature_is_on(Feature feature);
 
 int64_t roll(int64_t sides); /* from 0 to `sides` - 1 */
 int64_t roll_between(int64_t least, int64_t most);
 bool one_in(int64_t times);
 
-/* Whether the fault is due at one of its occasions. None is, outside the storm. */
+/* Whether the fault is due at one of its occasions. None is once the faults have stopped. */
 bool fault_is_due(Fault fault);
 
 /* Counts and traces one that has happened. */
 void fault_note(Fault fault, const char *subject);
 
 /* Both of those. */
-bool fault_strikes(Fault fault, const char *subject);
+bool fault_inject(Fault fault, const char *subject);
 
-bool story_is_traced(void);
-void story_silence(void);
+bool harness_is_traced(void);
+void harness_silence(void);
 void trace(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Ends the seed, and its process, unless the condition holds. */
-#define REQUIRE(condition, rule, ...) ((condition) ? (void)0 : story_fail(rule, __VA_ARGS__))
+#define REQUIRE(condition, rule, ...) ((condition) ? (void)0 : harness_fail(rule, __VA_ARGS__))
 #define REQUIRE_OK(rule, call, error) REQUIRE(call, rule, "%s", (error).message)
-_Noreturn void story_fail(const char *rule, const char *format, ...)
+_Noreturn void harness_fail(const char *rule, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -1,4 +1,4 @@
-#include "story.h"
+#include "harness.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -35,9 +35,9 @@ static struct {
     unsigned short chance[3];
     int64_t per_mille[FAULT_KINDS];
     bool features[FEATURE_KINDS];
-} story;
+} harness;
 
-bool story_insist_on(const char *id) {
+bool harness_force(const char *id) {
     for (Fault fault = 0; fault < FAULT_KINDS; fault++)
         if (strcasecmp(FAULTS[fault].id, id) == 0)
             return insisted.faults[fault] = true;
@@ -51,41 +51,41 @@ bool story_insist_on(const char *id) {
 static void draw_features(void) {
     const bool has_all = one_in(10);
     for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
-        story.features[feature] = has_all || one_in(4) || insisted.features[feature];
-    story.features[FEATURE_USAGE] |= story.features[FEATURE_WEBHOOK];
+        harness.features[feature] = has_all || one_in(4) || insisted.features[feature];
+    harness.features[FEATURE_USAGE] |= harness.features[FEATURE_WEBHOOK];
     for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
-        tally("Features", FEATURES[feature].name, story.features[feature]);
+        tally("Features", FEATURES[feature].name, harness.features[feature]);
 }
 
-void story_trace_features(void) {
+void harness_trace_features(void) {
     for (Feature feature = 0; feature < FEATURE_KINDS; feature++)
-        if (story.features[feature])
+        if (harness.features[feature])
             trace("FEATURE %s", FEATURES[feature].name);
 }
 
 bool feature_is_on(Feature feature) {
-    return story.features[feature];
+    return harness.features[feature];
 }
 
 /* Each seed has only some kinds of fault. With all of them at once, few drains would get far. */
-void story_start(int64_t seed, bool is_traced) {
-    story.seed = seed;
-    story.is_traced = is_traced;
-    memcpy(story.chance, digest_of_bytes(&seed, sizeof seed).bytes, sizeof story.chance);
+void harness_start(int64_t seed, bool is_traced) {
+    harness.seed = seed;
+    harness.is_traced = is_traced;
+    memcpy(harness.chance, digest_of_bytes(&seed, sizeof seed).bytes, sizeof harness.chance);
     draw_features();
     const int64_t rarity = roll_between(2, 4);
     for (Fault fault = 0; fault < FAULT_KINDS; fault++) {
-        story.per_mille[fault] =
+        harness.per_mille[fault] =
             one_in(rarity) ? FAULTS[fault].per_mille * roll_between(1, MOST_TIMES_THE_RATE) : 0;
         if (insisted.faults[fault])
-            story.per_mille[fault] = MOST_TIMES_THE_RATE * FAULTS[fault].per_mille;
+            harness.per_mille[fault] = MOST_TIMES_THE_RATE * FAULTS[fault].per_mille;
         tally("Faults", FAULTS[fault].name, 0);
     }
 }
 
 /* POSIX fixes this generator, so a seed means the same everywhere. */
 int64_t roll(int64_t sides) {
-    return (int64_t)(erand48(story.chance) * (double)sides);
+    return (int64_t)(erand48(harness.chance) * (double)sides);
 }
 
 int64_t roll_between(int64_t least, int64_t most) {
@@ -97,7 +97,8 @@ bool one_in(int64_t times) {
 }
 
 bool fault_is_due(Fault fault) {
-    return world.is_stormy && story.per_mille[fault] && roll(1000) < story.per_mille[fault];
+    return world.injects_faults && harness.per_mille[fault] &&
+           roll(1000) < harness.per_mille[fault];
 }
 
 void fault_note(Fault fault, const char *subject) {
@@ -105,7 +106,7 @@ void fault_note(Fault fault, const char *subject) {
     trace("FAULT %s: %s", FAULTS[fault].name, subject);
 }
 
-bool fault_strikes(Fault fault, const char *subject) {
+bool fault_inject(Fault fault, const char *subject) {
     const bool is_due = fault_is_due(fault);
     if (is_due)
         fault_note(fault, subject);
@@ -120,16 +121,16 @@ static void print_line(const char *format, va_list arguments) {
     fflush(stdout);
 }
 
-bool story_is_traced(void) {
-    return story.is_traced;
+bool harness_is_traced(void) {
+    return harness.is_traced;
 }
 
-void story_silence(void) {
-    story.is_traced = false;
+void harness_silence(void) {
+    harness.is_traced = false;
 }
 
 void trace(const char *format, ...) {
-    if (!story.is_traced)
+    if (!harness.is_traced)
         return;
     const int64_t seconds = world_seconds() % (24 * HOUR / SECOND);
     printf("%02" PRId64 ":%02" PRId64 ":%02" PRId64 "  ", seconds / 3600, seconds / 60 % 60,
@@ -140,8 +141,8 @@ void trace(const char *format, ...) {
     va_end(arguments);
 }
 
-void story_fail(const char *rule, const char *format, ...) {
-    printf("seed %" PRId64 " breaks %s: ", story.seed, rule);
+void harness_fail(const char *rule, const char *format, ...) {
+    printf("seed %" PRId64 " breaks %s: ", harness.seed, rule);
     va_list arguments;
     va_start(arguments, format);
     print_line(format, arguments);
