@@ -61,7 +61,7 @@ SELECT run.run_id,
        -- The last pass whose observations this one may rely on: a live pass trusts only live passes.
        (SELECT run_id FROM pass_log JOIN run_log USING (run_id)
         WHERE run_id < run.run_id AND mode IN ('live', run.mode)
-        ORDER BY run_id DESC LIMIT 1) AS witness_run,
+        ORDER BY run_id DESC LIMIT 1) AS trusted_previous_run,
        run.started_at AS now_unix,
        run.mode,
        pass.seed,

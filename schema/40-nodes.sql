@@ -1,6 +1,6 @@
 -- Nodes.
 
-CREATE VIEW passing_taints (pattern, means_unready) AS
+CREATE VIEW transient_taints (pattern, means_unready) AS
 -- Taints that describe a temporary state of a node, not what kind of node it is. A template never has
 -- them. A node that has one with `means_unready` is not ready, whatever its conditions say.
 VALUES ('node.kubernetes.io/not-ready', 1),
@@ -33,7 +33,7 @@ UNION ALL SELECT value, 0 FROM latest_pass, json_each(config, '$.status-taint');
 CREATE VIEW nodes AS
 -- Each Node. It `is_up` if it is Ready and has no taint that means otherwise, and `ready` if it also
 -- offers the GPUs that its label implies.
-WITH unready_taints AS MATERIALIZED (SELECT pattern FROM passing_taints WHERE means_unready)
+WITH unready_taints AS MATERIALIZED (SELECT pattern FROM transient_taints WHERE means_unready)
 SELECT name AS node, is_up, awaits_gpus,
        -- In a group that uses DRA, the GPU label does not imply a GPU resource.
        is_up AND CASE WHEN awaits_gpus

@@ -106,9 +106,9 @@ scaled AS MATERIALIZED (
 -- Instances whose place in the target has been waiting for a ready node since an earlier pass.
 earlier_timers AS MATERIALIZED (
     SELECT object_id, awaited_unix, replaces FROM instances, latest_pass
-    WHERE awaited_unix IS NOT NULL AND (witness_run IS NOT NULL OR first_run = run_id)
+    WHERE awaited_unix IS NOT NULL AND (trusted_previous_run IS NOT NULL OR first_run = run_id)
     UNION ALL
-    SELECT replacement_id, awaited_unix, machine FROM lapses WHERE replacement_id IS NOT NULL),
+    SELECT replacement_id, awaited_unix, machine FROM never_ready_machines WHERE replacement_id IS NOT NULL),
 -- A node that is resumed starts afresh.
 resumed AS MATERIALIZED (
     SELECT node, max(coalesce(resumed_unix, (SELECT now_unix FROM latest_pass))) AS last_resumed_unix
@@ -142,9 +142,9 @@ with_state AS (
                 WHEN ready AND now_unix < due_unix
                      AND ((expects_gpus AND node IN (SELECT node FROM nodes_without_gpus))
                           OR (settled_node IS NOT NULL AND now_unix < settled_unix AND EXISTS (
-                              SELECT slot FROM node_traits WHERE node = settled_node
-                              INTERSECT SELECT slot FROM node_traits WHERE node = other_settled_node
-                              EXCEPT SELECT slot FROM node_traits WHERE node = timed.node))
+                              SELECT slot FROM node_slots WHERE node = settled_node
+                              INTERSECT SELECT slot FROM node_slots WHERE node = other_settled_node
+                              EXCEPT SELECT slot FROM node_slots WHERE node = timed.node))
                           OR EXISTS (SELECT 1 FROM unsettled_nodes AS young
                                      WHERE (young.node_group, young.node) = (timed.node_group, timed.node)))
                     THEN 'starting'

@@ -1,6 +1,6 @@
 -- Nodes that are Ready, and have not finished starting.
 
-CREATE VIEW node_traits AS
+CREATE VIEW node_slots AS
 -- The labels, extended resources and volume limits of each node, which may all appear after it is
 -- Ready. They are named like a template's slots. Search it by node.
 SELECT name AS node, part.key || trait.key AS slot
@@ -20,7 +20,7 @@ CREATE VIEW unsettled_nodes AS
 --
 -- These are the Ready nodes that would still be starting if they were in this group, and within its
 -- startup time. It pairs every node with every group, so search it by both.
-WITH transient AS MATERIALIZED (SELECT pattern FROM passing_taints),
+WITH transient AS MATERIALIZED (SELECT pattern FROM transient_taints),
 kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
 known AS MATERIALIZED (
     SELECT node_group, slot, trusted IS NOT 0 AND source <> 'default' AS is_sure
@@ -61,4 +61,4 @@ WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus
    OR (is_fresh AND EXISTS (
        SELECT value FROM json_each(slots)
        WHERE value GLOB 'label:*' OR value GLOB 'attachable:*' OR (instr(value, '/') AND NOT instr(value, ':'))
-       EXCEPT SELECT slot FROM node_traits WHERE node = host.node));
+       EXCEPT SELECT slot FROM node_slots WHERE node = host.node));

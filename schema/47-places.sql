@@ -1,6 +1,6 @@
 -- The places in each group's target that have no node yet, and their timers.
 
-CREATE VIEW lapses AS
+CREATE VIEW never_ready_machines AS
 -- A Machine that was deleted before its node was ever ready, while the target still wants one. Its
 -- replacement takes over its timer. Otherwise a MachineHealthCheck that replaces such Machines sooner
 -- than --max-node-provision-time would keep the group from ever timing out.
@@ -11,10 +11,10 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'awaited_unix' AS awaited_unix,
        finding ->> 'replacement_id' AS replacement_id -- set only in the pass that first sees it
 FROM open_findings
-WHERE topic = 'lapse';
+WHERE topic = 'never-ready-machine';
 
-CREATE VIEW derive_lapses AS
--- Topic 'lapse'. It reads the instances as the pass before left them. A Machine of another
+CREATE VIEW derive_never_ready_machines AS
+-- Topic 'never-ready-machine'. It reads the instances as the pass before left them. A Machine of another
 -- MachineSet is no replacement, since a rollout may have fixed the cause.
 WITH deleting AS MATERIALIZED (
     SELECT object_id AS machine_id, deleting_at FROM current_objects
@@ -37,11 +37,11 @@ never_ready AS MATERIALIZED (
                                      WHERE run_id = (SELECT previous_run FROM latest_pass))
                   AND outcome = 'done' AND instance_id IS NOT NULL)
           UNION ALL
-          SELECT node_group, machine, machine_id, owner, awaited_unix FROM lapses
+          SELECT node_group, machine, machine_id, owner, awaited_unix FROM never_ready_machines
           WHERE replacement_id IS NULL)
     CROSS JOIN latest_pass JOIN node_groups USING (node_group) LEFT JOIN deleting USING (machine_id)
     -- A deletion that is overdue holds its place like any other.
-    WHERE witness_run IS NOT NULL AND coalesce(now_unix < deleting_at + provision_seconds, 1)),
+    WHERE trusted_previous_run IS NOT NULL AND coalesce(now_unix < deleting_at + provision_seconds, 1)),
 alive AS MATERIALIZED (
     SELECT node_group, object_id, owner, name, created_unix
     FROM (SELECT 1 FROM never_ready LIMIT 1) CROSS JOIN group_machines WHERE deleting_unix IS NULL),
@@ -67,7 +67,7 @@ CREATE VIEW held_places AS
 -- place is not vacant, and no node is on its way to it. A Machine that was never ready has nothing to
 -- drain, and holds no place.
 SELECT node_group, object_id FROM instances
-WHERE is_counted AND object_id NOT IN (SELECT machine_id FROM lapses);
+WHERE is_counted AND object_id NOT IN (SELECT machine_id FROM never_ready_machines);
 
 CREATE VIEW vacancies AS
 -- A place in a group's target that no instance fills yet. With a target of 5 and 3 instances,
@@ -92,7 +92,7 @@ filled AS MATERIALIZED (
 never_ready AS MATERIALIZED (
     SELECT node_group, awaited_unix,
            coalesce(places, 0) + row_number() OVER (PARTITION BY node_group ORDER BY awaited_unix) AS place
-    FROM lapses LEFT JOIN filled USING (node_group) WHERE replacement_id IS NULL),
+    FROM never_ready_machines LEFT JOIN filled USING (node_group) WHERE replacement_id IS NULL),
 vacant (object_id, node_group, place, last_place) AS (
     -- No cluster holds more than 5,000 nodes, so a mistyped target costs no more rows than that.
     SELECT object_id, node_group, coalesce(places, 0) + 1,

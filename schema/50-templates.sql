@@ -1,7 +1,7 @@
 -- What a new node of each group would be, field by field, with every candidate for each field.
 
 CREATE VIEW source_ranks (source, rank) AS
--- The lower rank wins. Rank 8 is for a node that is not trusted: see model_nodes.
+-- The lower rank wins. Rank 8 is for a node that is not trusted: see template_nodes.
 VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
        ('openshift-annotation', 3), ('group-spec', 4), ('infrastructure-template', 5),
        ('autoscaler-env-vars', 6), ('kube-env', 6), ('machine-type', 6), ('default', 9);
@@ -64,7 +64,7 @@ GROUP BY node_group, field HAVING count(*) > 1;
 
 CREATE VIEW derive_templates AS
 -- Topic 'template': picks the winner of each slot. A candidate without a rank cannot win.
-WITH transient AS MATERIALIZED (SELECT pattern FROM passing_taints),
+WITH transient AS MATERIALIZED (SELECT pattern FROM transient_taints),
 kinds AS MATERIALIZED (SELECT pattern FROM accelerator_kinds),
 learned AS MATERIALIZED (SELECT * FROM learned_values),
 copies AS MATERIALIZED (

@@ -4,7 +4,7 @@ CREATE VIEW zone_labels (pattern) AS
 -- Labels that say where a node is. A pod that needs one of several values may try for it.
 VALUES ('label:*/zone'), ('label:*/zone-id');
 
-CREATE VIEW model_nodes AS
+CREATE VIEW template_nodes AS
 -- The nodes that a group's template is learned from. A node is `trusted` if it is Ready, in
 -- service, and no older than the declared template. Trusted nodes that have settled are preferred,
 -- then other trusted ones, and then any.
@@ -35,7 +35,7 @@ FROM (SELECT *, max(grade) OVER (PARTITION BY node_group) AS best_grade FROM gra
 WHERE grade = best_grade
 WINDOW newest_first AS (PARTITION BY node_group ORDER BY created_unix DESC, node);
 
-CREATE VIEW model_facts AS
+CREATE VIEW template_node_values AS
 -- The amounts of the newest of those nodes in each group, and the labels and taints of all, with a row
 -- for each value. A label that names its node has the value '(a new node)', which is what the planner
 -- calls one.
@@ -52,7 +52,7 @@ node_classes AS (
                    iif(name_is_declared, '', ':' || json_quote(node)),
                    ':"(a new node)"') AS labels,
            spec.body -> 'taints' AS taints
-    FROM model_nodes
+    FROM template_nodes
     CROSS JOIN document_log AS metadata ON metadata.document_id = metadata_id
     CROSS JOIN document_log AS spec ON spec.document_id = spec_id
     GROUP BY node_group, is_newest, labels, taints),
@@ -141,7 +141,7 @@ CREATE VIEW learned_values AS
 -- A taint that a single node has shown in its first hour may have been a transient one.
 -- So from `doubted_unix`, an hour after it was last seen, the group may be tried in spite of it.
 -- If the next node has it too, it `is_confirmed`, and no more nodes are added to find out.
-WITH transient AS MATERIALIZED (SELECT 'taint:' || pattern AS pattern FROM passing_taints),
+WITH transient AS MATERIALIZED (SELECT 'taint:' || pattern AS pattern FROM transient_taints),
 zones AS MATERIALIZED (SELECT pattern FROM zone_labels),
 startup_taints AS MATERIALIZED (SELECT node_group, value AS slot FROM declarations, json_each(startup_taints)),
 declared AS MATERIALIZED (SELECT node_group, declared || ' ' AS fields, changed_run FROM declarations),
@@ -171,7 +171,7 @@ node_values AS MATERIALIZED (
                                                   WHERE value = '(a new node)'))
                    AND NOT EXISTS (SELECT 1 FROM zones WHERE field GLOB pattern),
                '(a new node)', NULL) AS own_value
-    FROM model_facts),
+    FROM template_node_values),
 observed AS (
     SELECT node_group, field, slot, coalesce(own_value, value) AS value, 'live-node' AS source, node,
            coalesce(raw_value, own_value, value) AS raw_value, trusted,

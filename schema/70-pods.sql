@@ -74,12 +74,12 @@ SELECT pod,
        END AS ignored,
        iif(node IS NULL, occupies, NULL) AS nominated_node,
        coalesce(created_at, 0) AS created_unix, -- a pod that does not say is taken to be old
-       (SELECT promises.node FROM promises
+       (SELECT scheduling_waits.node FROM scheduling_waits
         WHERE object_id = waiting.object_id AND deadline_unix <= (SELECT now_unix FROM latest_pass))
            AS overdue_node,
        (SELECT finding FROM open_findings
-        WHERE (topic, object_id) = ('distrust', waiting.object_id)
-          AND (SELECT witness_run FROM latest_pass) IS NOT NULL) AS distrust,
+        WHERE (topic, object_id) = ('scheduling-trial', waiting.object_id)
+          AND (SELECT trusted_previous_run FROM latest_pass) IS NOT NULL) AS trial,
        seen_unix, object_id, namespace, name, priority, metadata_id, spec_id, spec, status
 FROM waiting;
 
@@ -94,11 +94,11 @@ SELECT min(pod) AS first_pod,
        min(created_unix) AS created_unix,
        min(seen_unix) AS seen_unix,
        json_group_array(object_id) AS object_ids,
-       overdue_node, distrust,
-       max(iif(coalesce(overdue_node, distrust) IS NOT NULL, status ->> 'message', NULL)) AS message,
+       overdue_node, trial,
+       max(iif(coalesce(overdue_node, trial) IS NOT NULL, status ->> 'message', NULL)) AS message,
        namespace, metadata_id, spec_id
 FROM (SELECT * FROM pending_pods ORDER BY created_unix, pod)
-GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node, overdue_node, distrust;
+GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node, overdue_node, trial;
 
 CREATE VIEW pod_verdicts AS
 -- Public: What became of each pod that waited for a node.

@@ -34,7 +34,7 @@ VALUES ('provision', 'a ready node for a place in the target',
         'the write is settled by the group''s size, unless it is a deletion that still runs',
         'look at the provider''s operations for the group');
 
-CREATE VIEW standstills AS
+CREATE VIEW group_waits AS
 -- How long a group has been in a rollout or above its target, without progress.
 SELECT object_id,
        finding ->> 'node_group' AS node_group,
@@ -43,10 +43,10 @@ SELECT object_id,
        finding ->> 'since_unix' AS since_unix,
        finding ->> 'deadline_unix' AS deadline_unix
 FROM open_findings
-WHERE topic = 'standstill';
+WHERE topic = 'group-wait';
 
-CREATE VIEW derive_standstills AS
--- Topic 'standstill'. In a rollout, a Machine has to come and start before the next one goes.
+CREATE VIEW derive_group_waits AS
+-- Topic 'group-wait'. In a rollout, a Machine has to come and start before the next one goes.
 WITH members AS (
     SELECT node_group, count(*) AS members FROM instances WHERE state <> 'deleting' GROUP BY 1),
 behind AS (
@@ -59,7 +59,7 @@ SELECT object_id,
        json_object('node_group', behind.node_group, 'wait', wait, 'left', left_to_go,
                    'since_unix', coalesce(since_unix, now_unix),
                    'deadline_unix', coalesce(since_unix, now_unix) + seconds) AS finding
-FROM behind CROSS JOIN latest_pass LEFT JOIN standstills USING (object_id, wait, left_to_go);
+FROM behind CROSS JOIN latest_pass LEFT JOIN group_waits USING (object_id, wait, left_to_go);
 
 CREATE VIEW removal_waits AS
 -- A removal waits for its drain until its target is lowered, and then for its controller. A drain
@@ -102,13 +102,13 @@ open (wait, node_group, subject, since_unix, deadline_unix) AS (
     FROM vacancies JOIN scaled USING (node_group)
     UNION ALL
     SELECT 'scheduling', NULL, namespace || '/' || name, since_unix, deadline_unix
-    FROM promises CROSS JOIN object_log USING (object_id), pass WHERE now_unix < deadline_unix
+    FROM scheduling_waits CROSS JOIN object_log USING (object_id), pass WHERE now_unix < deadline_unix
     UNION ALL
     SELECT wait, node_group, node, since_unix, deadline_unix FROM removal_waits
     UNION ALL
     -- A removal without an open decision is known only by the mark on its Machine.
-    SELECT 'removal', node_group, coalesce(node, machine), standstills.since_unix, deadline_unix
-    FROM standstills CROSS JOIN instances USING (node_group)
+    SELECT 'removal', node_group, coalesce(node, machine), group_waits.since_unix, deadline_unix
+    FROM group_waits CROSS JOIN instances USING (node_group)
     CROSS JOIN object_log AS born ON born.object_id = instances.object_id
     CROSS JOIN objects USING (role, api_group, kind, namespace, name)
     WHERE wait = 'resize' AND state <> 'deleting' AND status ->> 'marked_for' IS NOT NULL
@@ -116,7 +116,7 @@ open (wait, node_group, subject, since_unix, deadline_unix) AS (
     UNION ALL
     SELECT 'deletion', node_group, machine, since_unix, deadline_unix FROM deletion_waits
     UNION ALL
-    SELECT wait, node_group, NULL, since_unix, deadline_unix FROM standstills
+    SELECT wait, node_group, NULL, since_unix, deadline_unix FROM group_waits
     UNION ALL
     SELECT wait, node_group, subject, started_at, started_at + provision_seconds
     FROM (SELECT 'mark' AS wait, finding ->> 'node_group' AS node_group, NULL AS subject,
@@ -146,7 +146,7 @@ SELECT open.*, now_unix >= deadline_unix AS timed_out, NULL AS detail FROM open,
 UNION ALL
 SELECT wait, node_group, subject, NULL, deadline_unix, 1, detail FROM ended
 UNION ALL
-SELECT 'scheduling', NULL, pod, NULL, since_unix, 1, message FROM distrusted_pods;
+SELECT 'scheduling', NULL, pod, NULL, since_unix, 1, message FROM scheduling_trials;
 
 CREATE VIEW waits AS
 -- Public: What Plimsoll waits for, as of the last pass, and the waits that it undid in the last hour.

@@ -38,7 +38,7 @@ static void print_answer(const Answer *answer) {
 static void record(Db *db, const SizingPolicy *policy, const Admission *admission) {
     Batch batch = {0};
     batch_add(&batch, admission);
-    db_set_patience(db, TIMEOUT_MS);
+    db_set_busy_timeout(db, TIMEOUT_MS);
     db_begin_write(db);
     batch_record(&batch, db);
     policy_announce(db, "admit", policy, clock_now(&SYSTEM_CLOCK));

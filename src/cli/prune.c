@@ -8,7 +8,7 @@
 #include "store/coverage.h"
 #include "store/retention.h"
 
-static void print_result(Flags *flags, Coverage coverage, Retention retention,
+static void print_result(Flags *flags, Coverage coverage, int64_t kept_seconds,
                          const Pruned *pruned) {
     if (output_object_as_data(flags->output,
                               json_pack("{sI sI sI sI}", "rows", (json_int_t)pruned->rows,
@@ -27,7 +27,7 @@ static void print_result(Flags *flags, Coverage coverage, Retention retention,
                     clock_format_duration(&flags->arena, pruned->jumped_seconds));
     output_line("Now %s.", coverage_describe(&flags->arena, coverage));
     output_line("Passes keep cluster state %s.",
-                retention_describe(&flags->arena, retention.seconds));
+                retention_describe(&flags->arena, kept_seconds));
 }
 
 bool command_prune(Flags *flags, Error *error) {
@@ -37,9 +37,9 @@ bool command_prune(Flags *flags, Error *error) {
               prune_run(store.db, &SYSTEM_CLOCK,
                         (PruneOptions){flags->pass.retain_seconds, flags->reason}, &pruned, error);
     const Coverage coverage = ok ? coverage_read(store.db) : (Coverage){0};
-    const Retention retention = ok ? retention_read(store.db, RETENTION_OF_STATE) : (Retention){0};
+    const int64_t kept_seconds = ok ? retention_read(store.db, RETENTION_OF_STATE) : 0;
     if (!commands_close(&store, error) || !ok)
         return false;
-    print_result(flags, coverage, retention, &pruned);
+    print_result(flags, coverage, kept_seconds, &pruned);
     return true;
 }

@@ -100,7 +100,7 @@ void peer_events_observe(KubeClient *client, Staging *staging, const char *names
                     arena_format(&scratch, "reason=NotTriggerScaleUp,involvedObject.name=%s",
                                  json_text_at(pod, "name")));
     if (!is_read)
-        staging_keep(staging, (Stock){KIND_PEER_EVENT.api_group, KIND_PEER_EVENT.name});
+        staging_keep(staging, (KindScope){KIND_PEER_EVENT.api_group, KIND_PEER_EVENT.name});
     json_decref(pods);
     arena_free(&scratch);
 }

@@ -58,9 +58,9 @@ int64_t reader_relist_seconds(const Reader *reader) {
     return reader->now - reader->stale_at;
 }
 
-static Stock stock_of(const Task *task) {
+static KindScope scope_of(const Task *task) {
     const Subject *subject = &task->subject;
-    return (Stock){subject->kind.api_group, subject->kind.name, subject->target.namespace};
+    return (KindScope){subject->kind.api_group, subject->kind.name, subject->target.namespace};
 }
 
 static bool on_listed(void *context, json_t *object, Error *error) {
@@ -70,7 +70,7 @@ static bool on_listed(void *context, json_t *object, Error *error) {
 
 static void on_restart(void *context) {
     const Task *task = context;
-    staging_forget(task->staging, stock_of(task));
+    staging_forget(task->staging, scope_of(task));
 }
 
 static bool on_change(void *context, json_t *object, bool is_deleted, Error *error) {
@@ -79,7 +79,7 @@ static bool on_change(void *context, json_t *object, bool is_deleted, Error *err
 }
 
 static void switch_to_list(const Reader *reader, Task *task, const char *reason) {
-    staging_forget(task->staging, stock_of(task));
+    staging_forget(task->staging, scope_of(task));
     task->list_reason = reason;
     task->is_unverified = false;
     task->listed_at = reader->now;
@@ -134,7 +134,7 @@ void reader_add(Reader *reader, Subject subject) {
     else if (task->listed_at <= reader->stale_at)
         switch_to_list(reader, task, "due");
     else
-        staging_keep(reader->staging, stock_of(task));
+        staging_keep(reader->staging, scope_of(task));
 
     KubeWatch *watch = reader->watches ? watch_set_find(reader->watches, task->address) : NULL;
     if (watch && !task->list_reason)

@@ -118,7 +118,7 @@ static void act_on_probe(KubeClient *client, Reader *reader, const Probe *probe)
     const OptionalList *list = probe->list;
     Staging *staging = reader_staging(reader);
     if (probe->progress != KUBE_DONE && !list->affects_plans) {
-        staging_keep(staging, (Stock){list->kind->api_group, list->kind->name});
+        staging_keep(staging, (KindScope){list->kind->api_group, list->kind->name});
         if (staging->keeps_details)
             log_warning("%s; right-sizing continues with the last copies that it has",
                         probe->error.message);

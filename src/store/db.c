@@ -176,13 +176,13 @@ Db *db_open_copy(Db *original, Error *error) {
     return NULL;
 }
 
-void db_set_patience(Db *db, int milliseconds) {
+void db_set_busy_timeout(Db *db, int milliseconds) {
     sqlite3_busy_timeout(db->handle, milliseconds);
 }
 
-void db_lift_guards(Db *db, bool are_lifted) {
-    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, !are_lifted, NULL);
-    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FKEY, !are_lifted, NULL);
+void db_disable_constraints(Db *db, bool are_disabled) {
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, !are_disabled, NULL);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FKEY, !are_disabled, NULL);
 }
 
 void db_adopt(Db *db) {

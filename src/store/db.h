@@ -31,10 +31,10 @@ bool db_is_lost(const Db *db); /* only opening it again can help */
 Db *db_open_copy(Db *original, Error *error);
 
 /* How long to wait for another writer. */
-void db_set_patience(Db *db, int milliseconds);
+void db_set_busy_timeout(Db *db, int milliseconds);
 
 /* Turns triggers and foreign keys off or on again, outside any transaction. */
-void db_lift_guards(Db *db, bool are_lifted);
+void db_disable_constraints(Db *db, bool are_disabled);
 
 /* Returns false with the first error since the last check, and rolls back what is open. */
 bool db_check(Db *db, Error *error);

@@ -14,11 +14,11 @@ typedef struct {
 
 static const Derivation DERIVATIONS[] = {
     {TOPIC_GROUP, "SELECT * FROM derive_groups", true},
-    {TOPIC_NEVER_READY_MACHINE, "SELECT * FROM derive_lapses", true},
+    {TOPIC_NEVER_READY_MACHINE, "SELECT * FROM derive_never_ready_machines", true},
     {TOPIC_INSTANCE, "SELECT * FROM derive_instances", true},
     {TOPIC_VACANCY, "SELECT * FROM derive_vacancies"},
-    {TOPIC_GROUP_WAIT, "SELECT * FROM derive_standstills", true},
-    {TOPIC_SCHEDULING_WAIT, "SELECT * FROM derive_promises"},
+    {TOPIC_GROUP_WAIT, "SELECT * FROM derive_group_waits", true},
+    {TOPIC_SCHEDULING_WAIT, "SELECT * FROM derive_scheduling_waits"},
     {TOPIC_DECLARATION, "SELECT * FROM derive_declarations", true},
     {TOPIC_TEMPLATE, "SELECT * FROM derive_templates", true},
     {TOPIC_PRICE, "SELECT * FROM derive_prices", true},

@@ -78,7 +78,7 @@ bool future_drop(Db *db, FutureRuns runs, int64_t time, const char *copy, const 
         return false;
 
     Arena scratch = {0};
-    db_lift_guards(db, true);
+    db_disable_constraints(db, true);
     db_begin_write(db);
     cut_off(db, runs.first_run, time);
     commands_record(
@@ -89,7 +89,7 @@ bool future_drop(Db *db, FutureRuns runs, int64_t time, const char *copy, const 
                                      (json_int_t)runs.live_decisions, "head",
                                      digest_hex(&scratch, before.head), "copy", json_text(copy))});
     bool ok = db_commit(db, error);
-    db_lift_guards(db, false);
+    db_disable_constraints(db, false);
     arena_free(&scratch);
     return ok;
 }

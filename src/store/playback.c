@@ -18,7 +18,7 @@ static const struct {
 
 void playback_start(Db *db, int64_t first_run, int64_t last_run) {
     Arena scratch = {0};
-    db_lift_guards(db, true);
+    db_disable_constraints(db, true);
     db_run(db, SQL_SPEND_FINDING_NUMBERS);
     for (size_t i = 0; i < COUNT_OF(LOGS); i++) {
         const char *table = LOGS[i].table, *run = LOGS[i].run;
@@ -32,7 +32,7 @@ void playback_start(Db *db, int64_t first_run, int64_t last_run) {
     }
     db_script(db, SQL_CREATE_DUE_CACHES);
     db_script(db, SQL_REBUILD_CACHES);
-    db_lift_guards(db, false);
+    db_disable_constraints(db, false);
     db_script(db, SQL_LOOSEN_COPY);
     arena_free(&scratch);
 }

@@ -74,7 +74,7 @@ static bool is_overdue(Db *db, const Coverage *coverage, int64_t seconds, int64_
 
 bool prune_is_due(Db *db) {
     const Coverage coverage = coverage_read(db);
-    const int64_t seconds = retention_read(db, RETENTION_OF_STATE).seconds;
+    const int64_t seconds = retention_read(db, RETENTION_OF_STATE);
     if (db_integer(db, SQL_PRUNE_IS_UNFINISHED))
         return true;
     /* The first test saves most passes the search for jumps. */
@@ -197,7 +197,7 @@ static bool start_new_prune(Pruner *pruner, PruneOptions options, Error *error) 
     db_begin_read(db);
     int64_t checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
     if (seconds < 0)
-        seconds = retention_read(db, RETENTION_OF_STATE).seconds;
+        seconds = retention_read(db, RETENTION_OF_STATE);
     if (!choose_cuts(pruner, seconds, cuts))
         return db_commit(db, error);
     if (!verify_before_pruning(db, cuts, error))
@@ -251,11 +251,11 @@ static bool give_space_back(Pruner *pruner, Error *error) {
 bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned, Error *error) {
     Pruner pruner = {db, clock, pruned};
     *pruned = (Pruned){.bytes_before = db_integer(db, SQL_FILE_BYTES)};
-    db_lift_guards(db, true);
+    db_disable_constraints(db, true);
     bool ok = finish_earlier_prune(&pruner, error) && start_new_prune(&pruner, options, error) &&
               give_space_back(&pruner, error);
     db_rollback(db);
-    db_lift_guards(db, false);
+    db_disable_constraints(db, false);
     log_progress_end();
     pruned->bytes_after = db_integer(db, SQL_FILE_BYTES);
     return ok && db_check(db, error);

@@ -18,10 +18,9 @@ static const struct {
     [RETENTION_OF_USAGE] = {"max-data-age", 90},
 };
 
-Retention retention_read(Db *db, RetentionKind kind) {
-    return (Retention){
-        db_integer(db, SQL_READ_RETENTION, BIND_TEXT(":flag", KINDS[kind].flag),
-                   BIND_INTEGER(":default", KINDS[kind].default_days * DAY_SECONDS))};
+int64_t retention_read(Db *db, RetentionKind kind) {
+    return db_integer(db, SQL_READ_RETENTION, BIND_TEXT(":flag", KINDS[kind].flag),
+                   BIND_INTEGER(":default", KINDS[kind].default_days * DAY_SECONDS));
 }
 
 static bool is_shorter(int64_t seconds, int64_t other) {
@@ -31,7 +30,7 @@ static bool is_shorter(int64_t seconds, int64_t other) {
 void retention_note(Db *db, RetentionKind kind, int64_t seconds, bool is_dry) {
     if (seconds < 0)
         return;
-    int64_t kept = retention_read(db, kind).seconds;
+    int64_t kept = retention_read(db, kind);
     if (is_dry && is_shorter(seconds, kept) && db_integer(db, SQL_HAS_LIVE_RUN)) {
         Arena scratch = {0};
         log_warning("ignoring --%s: live passes keep this file's history %s, and a dry run may not "

@@ -9,12 +9,8 @@ typedef enum {
     RETENTION_OF_USAGE, /* --max-data-age */
 } RetentionKind;
 
-typedef struct {
-    int64_t seconds; /* 0 is for ever */
-} Retention;
-
-/* What the file remembers, or else the default. */
-Retention retention_read(Db *db, RetentionKind kind);
+/* What the file remembers, or else the default, in seconds. 0 is for ever. */
+int64_t retention_read(Db *db, RetentionKind kind);
 
 /* Remembers a flag, within the caller's write transaction. `seconds` is negative if it was not
  * given. In a file that has had a live run, a dry run may only lengthen it, and warns otherwise. */

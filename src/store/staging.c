@@ -73,19 +73,19 @@ void staging_replace(Staging *staging, const Observation *observation) {
     stage(staging, SQL_STAGE_CHANGE, observation);
 }
 
-static void run_for_stock(Staging *staging, const char *sql, Stock stock) {
-    db_run(staging->db, sql, BIND_TEXT(":api_group", stock.api_group),
-           BIND_TEXT(":kind", stock.kind), BIND_TEXT(":namespace", stock.namespace));
+static void run_for_scope(Staging *staging, const char *sql, KindScope scope) {
+    db_run(staging->db, sql, BIND_TEXT(":api_group", scope.api_group),
+           BIND_TEXT(":kind", scope.kind), BIND_TEXT(":namespace", scope.namespace));
 }
 
-void staging_forget(Staging *staging, Stock stock) {
-    run_for_stock(staging, SQL_FORGET_STAGED, stock);
-    run_for_stock(staging, SQL_FORGET_KEPT, stock);
+void staging_forget(Staging *staging, KindScope scope) {
+    run_for_scope(staging, SQL_FORGET_STAGED, scope);
+    run_for_scope(staging, SQL_FORGET_KEPT, scope);
 }
 
-void staging_keep(Staging *staging, Stock stock) {
-    run_for_stock(staging, SQL_FORGET_STAGED, stock);
-    run_for_stock(staging, SQL_KEEP_STOCK, stock);
+void staging_keep(Staging *staging, KindScope scope) {
+    run_for_scope(staging, SQL_FORGET_STAGED, scope);
+    run_for_scope(staging, SQL_KEEP_SCOPE, scope);
 }
 
 bool staging_compare(Staging *staging) {

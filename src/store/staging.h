@@ -34,18 +34,18 @@ void staging_free(Staging *staging);
 /* Fails if the same object was staged before with other content. */
 bool staging_add(Staging *staging, const Observation *observation, Error *error);
 
-/* Stages a change in a stock that is kept. An observation without a role means that it has gone. */
+/* Stages a change in a scope that is kept. An observation without a role means that it has gone. */
 void staging_replace(Staging *staging, const Observation *observation);
 
 /* The objects of a kind, in one namespace or, with NULL, in all. */
 typedef struct {
     const char *api_group, *kind, *namespace;
-} Stock;
+} KindScope;
 
-/* Both drop what has been staged of a stock. Then the first makes it empty, as it is at the start,
+/* Both drop what has been staged of a scope. Then the first makes it empty, as it is at the start,
  * and the second makes it what known_objects has. */
-void staging_forget(Staging *staging, Stock stock);
-void staging_keep(Staging *staging, Stock stock);
+void staging_forget(Staging *staging, KindScope scope);
+void staging_keep(Staging *staging, KindScope scope);
 
 /* Within the caller's write transaction, first compare and then merge. The comparison returns
  * whether anything changed, and the merge appends those changes to the record. The merge also

@@ -8,7 +8,7 @@ CREATE TEMP TABLE IF NOT EXISTS staged_objects (
 ) WITHOUT ROWID;
 CREATE TEMP TABLE IF NOT EXISTS staged_documents (staged_id INTEGER PRIMARY KEY, body TEXT);
 CREATE TEMP TABLE IF NOT EXISTS resolved_documents (staged_id INTEGER PRIMARY KEY, document_id INTEGER);
-CREATE TEMP TABLE IF NOT EXISTS kept_stocks (api_group TEXT, kind TEXT, namespace TEXT);
+CREATE TEMP TABLE IF NOT EXISTS kept_scopes (api_group TEXT, kind TEXT, namespace TEXT);
 CREATE TEMP TABLE IF NOT EXISTS gone_objects (object_id INTEGER PRIMARY KEY);
 -- The rowid of an object that is new here, added to the highest in the record, is its number.
 CREATE TEMP TABLE IF NOT EXISTS changed_objects (
@@ -18,7 +18,7 @@ CREATE TEMP TABLE IF NOT EXISTS changed_objects (
 DELETE FROM staged_objects;
 DELETE FROM staged_documents;
 DELETE FROM resolved_documents;
-DELETE FROM kept_stocks;
+DELETE FROM kept_scopes;
 DELETE FROM gone_objects;
 DELETE FROM changed_objects;
 
@@ -45,10 +45,10 @@ DELETE FROM staged_objects
 WHERE api_group = :api_group AND kind = :kind AND coalesce(namespace = :namespace, 1);
 
 -- name: forget_kept
-DELETE FROM kept_stocks WHERE (api_group, kind, namespace) IS (:api_group, :kind, :namespace);
+DELETE FROM kept_scopes WHERE (api_group, kind, namespace) IS (:api_group, :kind, :namespace);
 
--- name: keep_stock
-INSERT INTO kept_stocks VALUES (:api_group, :kind, :namespace);
+-- name: keep_scope
+INSERT INTO kept_scopes VALUES (:api_group, :kind, :namespace);
 
 -- name: staged_documents
 -- Leaves out those that only an intermediate state of an object had.
@@ -69,7 +69,7 @@ SELECT role, api_group, kind, namespace, name, uid,
        (SELECT created_at FROM object_log WHERE object_id = stashed.object_id), deleting_at,
        -metadata_id, -spec_id, -status_id
 FROM stashed_objects AS stashed
-WHERE EXISTS (SELECT 1 FROM kept_stocks AS kept
+WHERE EXISTS (SELECT 1 FROM kept_scopes AS kept
               WHERE (kept.api_group, kept.kind) = (stashed.api_group, stashed.kind)
                 AND coalesce(kept.namespace = stashed.namespace, 1));
 INSERT OR IGNORE INTO resolved_documents
@@ -77,7 +77,7 @@ SELECT staged_id, -staged_id
 FROM (SELECT CASE column1 WHEN 1 THEN metadata WHEN 2 THEN spec ELSE status END AS staged_id
       FROM staged_objects CROSS JOIN (VALUES (1), (2), (3)))
 WHERE staged_id < 0;
-DELETE FROM kept_stocks;
+DELETE FROM kept_scopes;
 
 -- name: drop_objects_of_dry_runs
 -- Timers run from the pass that first saw an object, so it must be new to the first live one.
@@ -85,7 +85,7 @@ INSERT OR IGNORE INTO gone_objects
 SELECT object_id FROM current_objects WHERE object_id NOT IN (SELECT object_id FROM stashed_objects);
 
 -- name: find_gone_objects
--- Another object under the same name means that this one has gone, and so does absence from a stock
+-- Another object under the same name means that this one has gone, and so does absence from a scope
 -- that is not kept. A kind that is kept whole costs only its changes.
 INSERT INTO gone_objects
 SELECT object_id
@@ -100,12 +100,12 @@ SELECT object_id
 FROM current_objects AS known
 WHERE (role, api_group, kind) IN
       (SELECT * FROM known_kinds
-       WHERE (api_group, kind) NOT IN (SELECT api_group, kind FROM kept_stocks WHERE namespace IS NULL))
+       WHERE (api_group, kind) NOT IN (SELECT api_group, kind FROM kept_scopes WHERE namespace IS NULL))
   AND NOT EXISTS (SELECT 1 FROM staged_objects
                   WHERE (api_group, kind, namespace, name)
                       = (known.api_group, known.kind, known.namespace, known.name))
   AND (known.api_group, known.kind, known.namespace) NOT IN
-      (SELECT * FROM kept_stocks WHERE namespace IS NOT NULL);
+      (SELECT * FROM kept_scopes WHERE namespace IS NOT NULL);
 
 -- name: find_changed_objects
 INSERT INTO changed_objects

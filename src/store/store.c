@@ -89,7 +89,7 @@ static bool open_beside(Store *store, const char *path, StoreAbsence if_absent,
                                      "other version, or use that one");
         flock(store->lock, LOCK_UN);
     }
-    db_set_patience(store->db, COMMAND_BUSY_TIMEOUT_MS);
+    db_set_busy_timeout(store->db, COMMAND_BUSY_TIMEOUT_MS);
     return db_check(store->db, error);
 }
 

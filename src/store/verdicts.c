@@ -35,7 +35,7 @@ static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
     findings_close(db, TOPIC_POD, run->id);
 }
 
-/* See the view distrusted_pods. */
+/* See the view scheduling_trials. */
 static void record_trial(Db *db, const Run *run, const Plan *plan) {
     findings_start(db);
     FOR_EACH (const PodClass, pods, plan->on_trial) {

@@ -87,7 +87,7 @@ gauges (name, labels, value) AS (
                          OR key IN (SELECT value FROM json_each(config, '$.startup-taint')) THEN 'startup-taint'
                     WHEN key GLOB 'status-taint.cluster-autoscaler.kubernetes.io/*'
                          OR key IN (SELECT value FROM json_each(config, '$.status-taint')) THEN 'status-taint'
-                    WHEN key IN (SELECT pattern FROM passing_taints) THEN key
+                    WHEN key IN (SELECT pattern FROM transient_taints) THEN key
                     ELSE 'other' END),
            sum(number)
     FROM taints, pass GROUP BY 2

@@ -16,7 +16,7 @@ EXCEPTIONS = {
     # Keys that nodes, pods and volumes have whichever provider scales the cluster.
     "schema/40-nodes.sql": r"^\s*\('[\w./-]+', [01]\),$",
     "schema/42-accelerators.sql": r"google\.com/(tpu|gke-\*gpu-dra-driver)",
-    "schema/55-prices.sql": r"^(VALUES)?\s*\('[\w./-]+', ('true'|NULL)\)",
+    "schema/55-prices.sql": r"^(VALUES)?\s*\('[\w./-]+', ('true'|NULL)\)|label:cloud\.google",
     "src/model/sizing_marks.h": r"OPT_OUT_ANNOTATION",
     "src/observe/in_tree.c": r"gcePersistentDisk",
     "src/observe/pod_spec.c": r"gcePersistentDisk",
@@ -24,6 +24,8 @@ EXCEPTIONS = {
     "src/plan/scale_up/balance.c": r"topology\.gke\.io/zone",
     # Cluster Autoscaler's own flags.
     "src/cli/upstream_flags.def": r"^(IMPLEMENTED|IGNORED)\(",
+    # A stored value of the public column template_sources.source.
+    "schema/50-templates.sql": r"'openshift-annotation'",
     # Descriptions for readers of the database, with examples.
     "src/model/roles.def": r"^ROLE\(",
     # Reports for those who move from OpenShift's annotations to upstream's.

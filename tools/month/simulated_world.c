@@ -62,7 +62,7 @@ static bool stage_change(Staging *staging, const KindFinder *provider_kinds, con
 static bool observe(World *world, Staging *staging, int64_t time, bool must_relist, Error *error) {
     for (Query *row = db_query(staging->db, "SELECT api_group, kind FROM known_kinds");
          query_next(row);)
-        staging_keep(staging, (Stock){row_text(row, "api_group"), row_text(row, "kind")});
+        staging_keep(staging, (KindScope){row_text(row, "api_group"), row_text(row, "kind")});
     json_t *changes = cluster_of(world)->changes, *change;
     size_t i;
     json_array_foreach (changes, i, change)

@@ -154,7 +154,6 @@ static void read_pause(const Reading *reading, bool is_machine_api) {
     bool is_annotated = !is_machine_api && annotation(reading, CLUSTER_API_GROUP "/paused");
     bool has_condition = group_reports_a_pause(reading->object);
     json_put_flag(reading->out->spec, "paused", is_annotated || has_condition);
-    json_put_flag(reading->out->spec, "paused_from_above", !is_annotated && has_condition);
     if (is_annotated)
         json_put_text(reading->out->spec, "pause_annotation", CLUSTER_API_GROUP "/paused");
 }

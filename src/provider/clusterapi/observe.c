@@ -37,7 +37,7 @@ static bool observe_scope(ClusterApi *provider, const Scope *scope, Reader *read
 }
 
 /* A template that cannot be read now stays as it was last seen, and blocks no group. */
-static void observe_templates(ClusterApi *provider, Stock templates, Reader *reader) {
+static void observe_templates(ClusterApi *provider, KindScope templates, Reader *reader) {
     Subject subject = {provider->discovery.client,
                        {templates.api_group, templates.kind, true, INFRASTRUCTURE_FIELDS,
                         infrastructure_read, provider},
@@ -68,14 +68,14 @@ bool clusterapi_observe(Provider *base, Reader *reader, Error *error) {
         return false;
 
     Arena *arena = &reader_staging(reader)->arena;
-    LIST(Stock) kinds = {0};
+    LIST(KindScope) kinds = {0};
     for (Query *row =
              db_query(reader_staging(reader)->db, SQL_CLUSTERAPI_STAGED_INFRASTRUCTURE_KINDS);
          query_next(row);)
         LIST_PUSH(arena, kinds,
-                  (Stock){row_copy(row, "api_group", arena), row_copy(row, "kind", arena),
+                  (KindScope){row_copy(row, "api_group", arena), row_copy(row, "kind", arena),
                           row_copy(row, "namespace", arena)});
-    FOR_EACH (const Stock, templates, kinds)
+    FOR_EACH (const KindScope, templates, kinds)
         observe_templates(provider, *templates, reader);
     return true;
 }

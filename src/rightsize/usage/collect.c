@@ -208,7 +208,7 @@ static bool choose_period(const CollectOptions *options, Db *db, int64_t now, Pe
                           Error *error) {
     db_begin_write(db);
     retention_note(db, RETENTION_OF_USAGE, options->max_age_seconds, options->is_dry);
-    const int64_t max_age_seconds = retention_read(db, RETENTION_OF_USAGE).seconds;
+    const int64_t max_age_seconds = retention_read(db, RETENTION_OF_USAGE);
     const int64_t oldest = now - max_age_seconds + STEP_SECONDS - 1;
     const int64_t newest = now - options->ignored_seconds;
     *wanted =

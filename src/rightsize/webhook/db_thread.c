@@ -211,7 +211,7 @@ DbThread *db_thread_start(Db *db, const SizingPolicy *policy, ObjectCache *cache
                             .refresh = {db, policy, cache},
                             .started_ms = clock_steady_ms(&SYSTEM_CLOCK)};
     if (refresh_inputs(db_thread, error)) {
-        db_set_patience(db, LOCK_TIMEOUT_MS);
+        db_set_busy_timeout(db, LOCK_TIMEOUT_MS);
         if (thread_start(&db_thread->thread, run, db_thread, error))
             return db_thread;
     }
@@ -221,7 +221,7 @@ DbThread *db_thread_start(Db *db, const SizingPolicy *policy, ObjectCache *cache
 
 void db_thread_stop(DbThread *db_thread) {
     thread_stop(&db_thread->thread);
-    db_set_patience(db_thread->db, LAST_LOCK_TIMEOUT_MS);
+    db_set_busy_timeout(db_thread->db, LAST_LOCK_TIMEOUT_MS);
     write_rows(db_thread);
     if (!db_thread->writing.rows) /* a batch that had been waiting went first */
         write_rows(db_thread);

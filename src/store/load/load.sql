@@ -1,7 +1,7 @@
 -- What the planner reads. Names sort bytewise here as they do in C, which searches by them.
 
 -- name: load_pass
-SELECT (SELECT started_at FROM run_log WHERE run_id = witness_run) AS witnessed_unix,
+SELECT (SELECT started_at FROM run_log WHERE run_id = trusted_previous_run) AS witnessed_unix,
        now_unix, seed, mode = 'dry-run' AS is_dry, config ->> '$.provider.gpu_label' AS gpu_label,
        (SELECT json_array(unready, nodes) FROM cluster_health WHERE NOT healthy) AS unready_of_all,
        map.spec ->> 'rules' AS priority_rules,
@@ -73,7 +73,7 @@ SELECT scaled.*, status ->> 'generation' AS generation, status ->> 'instances' A
         WHERE topic = 'price' AND object_id = scaled.object_id) AS price,
        fault.finding AS fault, freezes,
        failed_unix, backoffs.reason IN ('replicas-reset', 'removal-timeout') AS contested,
-       EXISTS (SELECT 1 FROM standstills
+       EXISTS (SELECT 1 FROM group_waits
                WHERE object_id = scaled.object_id AND wait = 'resize'
                  AND deadline_unix <= (SELECT now_unix FROM latest_pass)) AS stuck_above_target,
        iif(members > scaled.target_size AND old_subgroup IS NULL,
@@ -147,7 +147,7 @@ SELECT instances.*, born.uid,
                       WHERE later.run_id >= instances.first_run AND later.node_group = instances.node_group
                         AND later.kind = 'scale-up' AND outcome = 'done'),
            0) AS yields_its_place,
-       born.run_id <= (SELECT witness_run FROM latest_pass) AS witnessed,
+       born.run_id <= (SELECT trusted_previous_run FROM latest_pass) AS witnessed,
        status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us,
        status ->> iif(status ->> 'marked_for' IS NULL, 'marked', 'also_marked') AS marked_by_other
 FROM instances
@@ -173,16 +173,16 @@ SELECT coalesce(body ->> 'node', body ->> 'nominated') AS node, body ->> 'node' 
 FROM document_log WHERE document_id = :status_id;
 
 -- name: load_pending_classes
-SELECT *, distrust ->> 'stage' AS stage, distrust ->> 'since_unix' AS distrusted_unix,
-       distrust ->> 'last_node_id' AS last_node_id, distrust ->> 'first_message' AS first_message
+SELECT *, trial ->> 'stage' AS stage, trial ->> 'since_unix' AS trial_unix,
+       trial ->> 'last_node_id' AS last_node_id, trial ->> 'first_message' AS first_message
 FROM pending_pod_classes
 ORDER BY priority DESC, requests ->> 'cpu' DESC, requests ->> 'memory' DESC, first_pod;
 
 -- name: load_accepted_shapes
-SELECT DISTINCT namespace, metadata_id, spec_id FROM distrusted_pods
+SELECT DISTINCT namespace, metadata_id, spec_id FROM scheduling_trials
 WHERE last_node_id < (SELECT object_id FROM current_objects
                       WHERE (role, api_group, kind, namespace, name)
-                          = ('node', '', 'Node', '', distrusted_pods.node))
+                          = ('node', '', 'Node', '', scheduling_trials.node))
 ORDER BY 1, 2, 3;
 
 -- name: load_namespace_labels

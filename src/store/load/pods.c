@@ -133,7 +133,7 @@ static void find_dra_devices(Loader *loader) {
 }
 
 static Trial read_trial(Query *row) {
-    Trial trial = {TRIAL_REFUSED, row_integer(row, "distrusted_unix"),
+    Trial trial = {TRIAL_REFUSED, row_integer(row, "trial_unix"),
                    row_integer(row, "last_node_id"), row_integer(row, "first_message")};
     while (trial.stage && !text_equal(trial_stage_name(trial.stage), row_text(row, "stage")))
         trial.stage--;

@@ -216,10 +216,10 @@ def check_warnings(stderr, expected):
 
 def check_findings_are_settled(db):
     """A pass skips these topics while the fleet is still, so to derive them again must be idle."""
-    for topic in ("group", "instance", "standstill", "declaration", "template", "price", "fault"):
+    for topic in ("group", "instance", "group-wait", "declaration", "template", "price", "fault"):
         recorded = db.execute("SELECT object_id, finding FROM open_findings WHERE topic = ?",
                               [topic])
-        assert set(recorded) == set(db.execute(f"SELECT * FROM derive_{topic}s"))
+        assert set(recorded) == set(db.execute(f"SELECT * FROM derive_{topic.replace('-', '_')}s"))
 
 
 def minute_after(time):

@@ -1,6 +1,6 @@
 -- Pods that a pass said would fit a node, and that the scheduler leaves waiting.
 
-CREATE VIEW promises AS
+CREATE VIEW scheduling_waits AS
 -- Since when every pass has said that a pod which still waits has room on a present node.
 SELECT object_id,
        finding ->> 'reason' AS reason,
@@ -8,16 +8,16 @@ SELECT object_id,
        finding ->> 'since_unix' AS since_unix,
        finding ->> 'deadline_unix' AS deadline_unix
 FROM open_findings
-WHERE topic = 'promise';
+WHERE topic = 'scheduling-wait';
 
-CREATE VIEW derive_promises AS
--- Topic 'promise'. It reads the verdicts of the pass before, so a pod that is placed at once costs
+CREATE VIEW derive_scheduling_waits AS
+-- Topic 'scheduling-wait'. It reads the verdicts of the pass before, so a pod that is placed at once costs
 -- no row. The scheduler gets two minutes, and for a nominated pod the time for those it preempts to end.
 WITH pass AS MATERIALIZED (
     SELECT (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix,
            min(120, config ->> 'max-node-provision-time') AS seconds,
            config ->> 'max-graceful-termination-sec' AS grace_seconds
-    FROM latest_pass WHERE witness_run IS NOT NULL),
+    FROM latest_pass WHERE trusted_previous_run IS NOT NULL),
 verdicts AS MATERIALIZED (
     SELECT document_id, body ->> '$.causes[0].reason' AS reason, body ->> '$.causes[0].node' AS host
     FROM document_log
@@ -25,7 +25,7 @@ verdicts AS MATERIALIZED (
       AND reason IN ('fits-node', 'nominated')),
 waiting AS (
     SELECT object_id, reason, host, seconds + iif(reason = 'nominated', grace_seconds, 0) AS seconds,
-           coalesce((SELECT since_unix FROM promises
+           coalesce((SELECT since_unix FROM scheduling_waits
                      WHERE (object_id, reason) = (verdict.object_id, verdicts.reason)), last_unix)
            AS since_unix
     FROM (SELECT 1 FROM verdicts LIMIT 1) CROSS JOIN pass
@@ -39,7 +39,7 @@ SELECT object_id,
                    'deadline_unix', since_unix + seconds) AS finding
 FROM waiting;
 
-CREATE VIEW distrusted_pods AS
+CREATE VIEW scheduling_trials AS
 -- The pods that the scheduler did not place by the deadline, and how far their trial of a new node is.
 SELECT object_id, pod, node, namespace, metadata_id, spec_id, status ->> 'message' AS message,
        finding ->> 'stage' AS stage,
@@ -48,4 +48,4 @@ SELECT object_id, pod, node, namespace, metadata_id, spec_id, status ->> 'messag
 FROM open_findings
 CROSS JOIN (SELECT object_id, namespace, name FROM object_log) USING (object_id)
 CROSS JOIN pods USING (namespace, name, object_id)
-WHERE topic = 'distrust';
+WHERE topic = 'scheduling-trial';
