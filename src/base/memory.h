@@ -4,8 +4,6 @@
 
 #include <stddef.h>
 
-#include "base/old_names.h"
-
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

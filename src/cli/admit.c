@@ -49,7 +49,8 @@ static void record(Db *db, const SizingPolicy *policy, const Admission *admissio
     batch_clear(&batch);
 }
 
-static void warn_of_missing_rules(const LatestPass *pass, const Sizer *sizer, Arena *arena) {
+static void warn_of_missing_rules(const LatestPass *pass, const SizingInputs *inputs,
+                                  Arena *arena) {
     if (!pass->exists)
         log_warning("the rules for HorizontalPodAutoscalers, LimitRanges, ResourceQuotas and the "
                     "size of nodes were not applied: no pass has recorded them");
@@ -57,7 +58,7 @@ static void warn_of_missing_rules(const LatestPass *pass, const Sizer *sizer, Ar
         log_warning(
             "the rules for %s may not have been applied: the latest pass could not list them",
             texts_join(arena, pass->unread, ", "));
-    if (pass->exists && !rooms_are_known(sizer->rooms))
+    if (pass->exists && !capacity_is_known(inputs->capacity))
         log_warning("the rule for the size of nodes was not applied: the latest pass saw no node "
                     "and no node group");
 }
@@ -66,22 +67,22 @@ static bool answer_from(const Store *store, Flags *flags, const Buffer *review, 
     Db *db = store->db;
     const SizingPolicy *policy = &flags->sizing.policy;
     db_begin_read(db);
-    Sizer sizer = sizer_load(db, policy);
+    SizingInputs inputs = sizing_inputs_load(db, policy);
     const LatestPass pass = objects_latest_pass(db, &flags->arena);
     Answer answer;
-    bool ok =
-        db_commit(db, error) && review_answer(&sizer, clock_now(&SYSTEM_CLOCK), buffer_text(review),
-                                              review->length, &flags->arena, &answer, error);
+    bool ok = db_commit(db, error) &&
+              review_answer(&inputs, clock_now(&SYSTEM_CLOCK), buffer_text(review), review->length,
+                            &flags->arena, &answer, error);
     if (ok)
         print_answer(&answer);
     if (ok && store->is_temporary)
         log_warning("there is no database at %s, so no usage is known and nothing is recorded",
                     store->path);
     if (ok)
-        warn_of_missing_rules(&pass, &sizer, &flags->arena);
-    if (ok && !answer.is_trial)
+        warn_of_missing_rules(&pass, &inputs, &flags->arena);
+    if (ok && !answer.is_dry_run)
         record(db, policy, &answer.admission);
-    sizer_free(&sizer);
+    sizing_inputs_free(&inputs);
     return ok;
 }
 

@@ -10,7 +10,7 @@ static void print_outcome(Flags *flags, Db *db, const Collection *collection) {
     Query *query = db_query(
         db, SQL_SUMMARIZE_COLLECTION, BIND_INTEGER(":seconds", collection->seconds),
         BIND_INTEGER(":samples", collection->samples), BIND_INTEGER(":splits", collection->splits),
-        BIND_TEXT(":keyed_by", flags->sizing.policy.keying.text));
+        BIND_TEXT(":keyed_by", flags->sizing.policy.workload_key.text));
     json_t *rows = query_all_rows(query), *row = json_array_get(rows, 0);
     int64_t workloads = json_integer_at(row, "workloads"),
             guessed = json_integer_at(row, "guessed_workloads");
@@ -42,10 +42,11 @@ bool command_collect(Flags *flags, Error *error) {
     const SizingPolicy *policy = &flags->sizing.policy;
     Collection collection = {0};
     Store store = {.lock = -1};
-    bool ok = sizing_flags_settle(&flags->sizing, &flags->arena, error) &&
-              collection_open(&collection, &SYSTEM_PLATFORM, &flags->sizing.collect, error) &&
-              commands_await_database(flags, &store, error) &&
-              collection_run(&collection, store.db, &policy->keying, policy->max_level, error);
+    bool ok =
+        sizing_flags_settle(&flags->sizing, &flags->arena, error) &&
+        collection_open(&collection, &SYSTEM_PLATFORM, &flags->sizing.collect, error) &&
+        commands_await_database(flags, &store, error) &&
+        collection_run(&collection, store.db, &policy->workload_key, policy->max_level, error);
     if (ok)
         print_outcome(flags, store.db, &collection);
     ok = commands_close(&store, error) && ok;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/moment.h"
+#include "base/human_time.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "plan/scale_up/expander.h"
@@ -93,10 +93,10 @@ bool flag_value_parse(Arena *arena, FlagType type, const char *text, FlagValue *
         return expect(clock_parse_time(text, &value->integer) && value->integer > 0, text,
                       "an RFC 3339 time such as 2026-03-01T09:30:00Z", error);
     case TYPE_SPAN:
-        return expect(moment_parse_span(text, &value->integer), text,
+        return expect(human_duration_parse(text, &value->integer), text,
                       "a length of time such as 90m, 12h or 30d", error);
     case TYPE_MOMENT:
-        return moment_parse(text, clock_now(&SYSTEM_CLOCK), &value->integer, error);
+        return human_time_parse(text, clock_now(&SYSTEM_CLOCK), &value->integer, error);
     case TYPE_REAL:
         return expect(text_to_real(text, &value->real), text, "a number", error);
     case TYPE_SHARE:

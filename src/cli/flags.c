@@ -136,7 +136,7 @@ static bool refuse_unknown(Parser *parser, Word word, Error *error) {
     if (strlen(word.name) < 2)
         return error_input(error, "this command has no flag %s; --help lists its flags",
                            word.shown);
-    Nearest nearest = {parser->arena, word.name, .favours_slips = true};
+    Nearest nearest = {parser->arena, word.name, .favours_typos = true};
     FOR_EACH (const Flag, flag, parser->table)
         if (commands_of(flag) & parser->command)
             nearest_offer(&nearest, flag->name);

@@ -26,8 +26,7 @@ static void print_result(Flags *flags, Coverage coverage, int64_t kept_seconds,
         output_line("A jump of %s between passes does not count towards the age of the history.",
                     clock_format_duration(&flags->arena, pruned->jumped_seconds));
     output_line("Now %s.", coverage_describe(&flags->arena, coverage));
-    output_line("Passes keep cluster state %s.",
-                retention_describe(&flags->arena, kept_seconds));
+    output_line("Passes keep cluster state %s.", retention_describe(&flags->arena, kept_seconds));
 }
 
 bool command_prune(Flags *flags, Error *error) {

@@ -1,21 +1,21 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "rightsize/advice.h"
+#include "rightsize/recommender.h"
 #include "sql.h"
 
 /* The view uses the default percentile and margin. This recomputes the row from the flags. */
-static void apply_policy(const SizingPolicy *policy, const AdviceBook *book, json_t *row) {
+static void apply_policy(const SizingPolicy *policy, const Recommender *recommender, json_t *row) {
     Workload workload = {text_or(json_text_at(row, "namespace"), ""),
                          json_text_at(row, "workload")};
-    const ContainerAdvice *advice =
-        advice_find(book, (Workloads){&workload, 1}, json_text_at(row, "container"));
-    if (!advice)
+    const ContainerUsage *container =
+        recommender_find(recommender, (Workloads){&workload, 1}, json_text_at(row, "container"));
+    if (!container)
         return;
     const Resource resource = resource_named(json_text_at(row, "resource"));
     const bool is_known = json_is_integer(json_at(row, "freed"));
-    const int64_t usage = advice->of[resource].usage;
-    int64_t lowest = advice_floor(&advice->of[resource], resource, policy), freed;
+    const int64_t usage = container->of[resource].usage;
+    int64_t lowest = recommendation_floor(&container->of[resource], resource, policy), freed;
     if (is_known) /* The floor limits a decrease, but never causes an increase. */
         lowest = MIN(lowest, json_integer_at(row, "declared_request"));
     const int64_t recommended = MAX(policy_recommend(policy, usage), lowest);
@@ -76,21 +76,21 @@ static void print_table(Arena *arena, json_t *rows) {
 static void print_nothing(Db *db, const SizingFlags *sizing) {
     output_line("No usage of such workloads yet; `plimsoll collect` gathers it.");
     Query *row =
-        db_query(db, SQL_OTHER_KEYINGS, BIND_TEXT(":keyed_by", sizing->policy.keying.text));
+        db_query(db, SQL_OTHER_KEYINGS, BIND_TEXT(":keyed_by", sizing->policy.workload_key.text));
     while (query_next(row))
         output_line("There is some that was collected with %s.", row_text(row, "flags"));
 }
 
 static bool show_recommendations(Flags *flags, Db *db, Error *error) {
     const SizingPolicy *policy = &flags->sizing.policy;
-    AdviceBook *book = advice_load(db, &policy->keying, policy->percentile);
+    Recommender *recommender = recommender_load(db, &policy->workload_key, policy->percentile);
     Query *query =
-        db_query(db, SQL_LIST_RECOMMENDATIONS, BIND_TEXT(":keyed_by", policy->keying.text),
+        db_query(db, SQL_LIST_RECOMMENDATIONS, BIND_TEXT(":keyed_by", policy->workload_key.text),
                  BIND_TEXT(":namespace", flags->sizing.namespace));
     json_t *rows = query_all_rows(query), *row;
     size_t i;
     json_array_foreach (rows, i, row)
-        apply_policy(policy, book, row);
+        apply_policy(policy, recommender, row);
     bool ok = db_check(db, error);
     if (ok && !output_as_data(flags->output, rows, query_columns(query))) {
         if (json_array_size(rows))
@@ -99,7 +99,7 @@ static bool show_recommendations(Flags *flags, Db *db, Error *error) {
             print_nothing(db, &flags->sizing);
     }
     json_decref(rows);
-    advice_free(book);
+    recommender_free(recommender);
     return ok;
 }
 

@@ -42,5 +42,5 @@ bool sizing_flags_settle(SizingFlags *flags, Arena *arena, Error *error) {
         return error_input(error,
                            "--pod-scaler-authoritative-decrease-usage-basis should be p80 or peak");
     return finish_resource(flags, CPU, error) && finish_resource(flags, MEMORY, error) &&
-           keying_parse(arena, flags->labels, &policy->keying, error);
+           workload_key_parse(arena, flags->labels, &policy->workload_key, error);
 }

@@ -93,7 +93,7 @@ static void ask_about(Reviews *reviews, const Permission *permission) {
         Texts verbs = refused_verbs(reviews, client, &wanted, *resource);
         if (!verbs.count)
             continue;
-        RbacRule **rule = (RbacRule **)table_place(&rules, texts_join(arena, verbs, " "));
+        RbacRule **rule = (RbacRule **)table_slot(&rules, texts_join(arena, verbs, " "));
         if (!*rule) {
             *rule = ARENA_NEW(arena, RbacRule);
             **rule = (RbacRule){wanted.api_group, .verbs = verbs, wanted.name, wanted.namespace};

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/moment.h"
+#include "base/human_time.h"
 #include "base/nearest.h"
 #include "base/text.h"
 #include "model/reasons.h"
@@ -88,17 +88,17 @@ static void describe_basis(Answer *answer, Coverage coverage, int64_t asked_time
     json_put_integer(answer->object, "age_seconds", age);
     answer_say(answer, "pass", "%s, %s, %s%s", name_run(answer, answer->run_id),
                json_text_at(pass, "mode"),
-               question->run_id == answer->run_id ? "" : moment_format_span(arena, age),
+               question->run_id == answer->run_id ? "" : human_duration_format(arena, age),
                question->run_id == answer->run_id
                    ? arena_format(arena, "%s ago",
-                                  moment_format_span(arena, MAX(0, question->now - asked_time)))
+                                  human_duration_format(arena, MAX(0, question->now - asked_time)))
                : is_present ? " ago"
                             : arena_format(arena, " before %s", moment));
     json_decref(rows);
     if (age > NEAR_SECONDS)
         answer_say(answer, "warning",
                    "no pass ran in the %s before %s, so much may have changed; %s",
-                   moment_format_span(arena, age), moment,
+                   human_duration_format(arena, age), moment,
                    answer->run_id == coverage.last_run
                        ? coverage_describe(arena, coverage)
                        : arena_format(arena, "the next was %s",

@@ -20,7 +20,7 @@ static const struct {
 
 int64_t retention_read(Db *db, RetentionKind kind) {
     return db_integer(db, SQL_READ_RETENTION, BIND_TEXT(":flag", KINDS[kind].flag),
-                   BIND_INTEGER(":default", KINDS[kind].default_days * DAY_SECONDS));
+                      BIND_INTEGER(":default", KINDS[kind].default_days * DAY_SECONDS));
 }
 
 static bool is_shorter(int64_t seconds, int64_t other) {

@@ -87,7 +87,7 @@ bool drain_simulate(Planner *planner, NodePlan *host, Pods pods, Refusal *refusa
 }
 
 static bool wants_eviction(const Policy *policy, const Shape *daemon, bool is_occupied) {
-    if (daemon->daemon_eviction != EVICTION_UNSAID)
+    if (daemon->daemon_eviction != EVICTION_UNSET)
         return daemon->daemon_eviction == EVICTION_ALLOWED;
     return is_occupied ? policy->evicts_daemons_of_occupied : policy->evicts_daemons_of_empty;
 }

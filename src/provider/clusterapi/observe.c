@@ -74,7 +74,7 @@ bool clusterapi_observe(Provider *base, Reader *reader, Error *error) {
          query_next(row);)
         LIST_PUSH(arena, kinds,
                   (KindScope){row_copy(row, "api_group", arena), row_copy(row, "kind", arena),
-                          row_copy(row, "namespace", arena)});
+                              row_copy(row, "namespace", arena)});
     FOR_EACH (const KindScope, templates, kinds)
         observe_templates(provider, *templates, reader);
     return true;

@@ -1,5 +1,5 @@
 /* The headline: the period's main figures, and what a reader must know before trusting them. */
-#include "base/moment.h"
+#include "base/human_time.h"
 #include "report/section.h"
 #include "sql.h"
 
@@ -114,7 +114,7 @@ static void note_gaps(Report *report) {
     html(report->page,
          "<li><b>%s.</b> No pass saw the cluster for %s%s from %s to %s. That time is not "
          "counted.</li>",
-         words_count(arena, (int64_t)gaps, "gap"), moment_format_span(arena, seconds),
+         words_count(arena, (int64_t)gaps, "gap"), human_duration_format(arena, seconds),
          gaps > 1 ? " in all; the longest gap was" : ",", words_time(arena, longest->start),
          words_time(arena, longest->end));
 }

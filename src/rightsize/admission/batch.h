@@ -18,7 +18,3 @@ void batch_clear(Batch *batch);
 /* Each appends and seals, within the caller's write transaction. */
 void batch_record(const Batch *batch, Db *db);
 void batch_record_loss(Db *db, int64_t rows, const char *cause);
-
-/* Former names, until their last callers are renamed. */
-#define rooms capacity
-#define is_trial is_dry_run

@@ -133,8 +133,8 @@ static void find_dra_devices(Loader *loader) {
 }
 
 static Trial read_trial(Query *row) {
-    Trial trial = {TRIAL_REFUSED, row_integer(row, "trial_unix"),
-                   row_integer(row, "last_node_id"), row_integer(row, "first_message")};
+    Trial trial = {TRIAL_REFUSED, row_integer(row, "trial_unix"), row_integer(row, "last_node_id"),
+                   row_integer(row, "first_message")};
     while (trial.stage && !text_equal(trial_stage_name(trial.stage), row_text(row, "stage")))
         trial.stage--;
     return trial;

@@ -1,2 +1,0 @@
-/* The former name, until its last callers are renamed. */
-#include "rightsize/declared_requests.h"
