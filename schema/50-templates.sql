@@ -2,9 +2,10 @@
 
 CREATE VIEW source_ranks (source, rank) AS
 -- The lower rank wins. Rank 8 is for a node that is not trusted: see template_nodes.
+-- A provider's own source that is not listed has rank 6.
 VALUES ('live-node', 1), ('remembered-node', 1), ('upstream-annotation', 2),
        ('openshift-annotation', 3), ('group-spec', 4), ('infrastructure-template', 5),
-       ('autoscaler-env-vars', 6), ('kube-env', 6), ('machine-type', 6), ('default', 9);
+        ('default', 9);
 
 CREATE VIEW template_sources AS
 -- Public: Every candidate for each field of each group's template, losers included.

@@ -21,17 +21,17 @@ SELECT node_group,
        item ->> 'field' AS field,
        (item ->> 'field') || coalesce(':' || (item ->> 'effect'), '') AS slot,
        item ->> 'value' AS value,
-       source,
+       item ->> 'source' AS source,
        item ->> 'source_key' AS source_key,
        item ->> 'raw_value' AS raw_value,
        item ->> 'problem' AS problem,
        item ->> 'startup' IS NOT NULL AS is_startup_taint, -- it is set once, for something to remove
        item ->> 'note' AS source_note,
-       iif(coalesce(item ->> 'problem', item ->> 'unused') IS NULL OR item ->> 'binding', rank, NULL)
-           AS rank,
+       iif(coalesce(item ->> 'problem', item ->> 'unused') IS NULL OR item ->> 'binding',
+           coalesce(rank, 6), NULL) AS rank,
        position
 FROM items
-JOIN source_ranks ON source = item ->> 'source';
+LEFT JOIN source_ranks ON source_ranks.source = item ->> 'source';
 
 CREATE VIEW declarations AS
 -- The findings of the topic 'declaration', as columns.

@@ -51,8 +51,8 @@ WITH candidates AS MATERIALIZED (
     WHERE span.last_run BETWEEN candidate.first_run AND coalesce(candidate.last_run, span.last_run)
       AND '/' || node_group GLOB groups AND node_group NOT IN uncreated),
 declared AS (
-    SELECT *, rank() OVER (PARTITION BY node_group, field ORDER BY rank) AS place
-    FROM candidates JOIN source_ranks USING (source)
+    SELECT *, rank() OVER (PARTITION BY node_group, field ORDER BY coalesce(rank, 6)) AS place
+    FROM candidates LEFT JOIN source_ranks USING (source)
     WHERE source NOT IN ('live-node', 'remembered-node', 'default') AND status <> 'invalid'),
 drifts AS (
     SELECT node_group, field, declared.value AS declared, learned.value AS real,

@@ -95,7 +95,7 @@ SELECT node_group, field, value, source, source_key, raw_value, status, note, fi
 FROM template_fields LEFT JOIN source_ranks USING (source)
 WHERE coalesce(node_group = :node_group, 1)
 ORDER BY node_group, instr(field, ':') > 0, field, status <> 'used',
-         coalesce(rank, iif(source GLOB '*-annotation', 3, 6)), value;
+         coalesce(rank, 6), value;
 
 -- name: daemons_of_group
 SELECT daemon, cpu, memory FROM template_daemons

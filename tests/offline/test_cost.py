@@ -30,10 +30,11 @@ INSERT INTO finding_log
 SELECT id, run - 1, CASE id % 3 WHEN 0 THEN 'pod' WHEN 1 THEN 'node' ELSE 'template' END, id, id
 FROM past;
 INSERT INTO finding_end_log SELECT id, run FROM past;
-INSERT INTO decision_log
+INSERT INTO decision_log (decision_id, run_id, uid, kind, node_group, group_id, node, instance_id,
+                          target_before, delta, reason, detail)
 SELECT id, run, id, 'scale-up', 'past', NULL, NULL, NULL, 0, 1, 'pending-pods', '' FROM past;
-INSERT INTO outcome_log SELECT id, run, at, 'done', 'accepted', '' FROM past;
-INSERT INTO action_log SELECT id, id, run, at, 'soft-taint', 'past', '', NULL, NULL FROM past;
+INSERT INTO outcome_log SELECT id, run, at, 'done', 'accepted', '', NULL FROM past;
+INSERT INTO action_log SELECT id, id, run, at, 'soft-taint', 'past', '', NULL, NULL, NULL FROM past;
 """
 AFTER_THE_PAST = "72d"
 

@@ -52,6 +52,7 @@ One row may stand for a list of one. `pytest -k "second-pass-does-not"` selects 
 A snapshot is a dry run, so a plan changes nothing: a later pass describes what it would have led
 to. What only a write can show, such as a drain or the cooldown after one, is tested in e2e/.
 """
+import json
 import re
 from datetime import datetime, timedelta
 from functools import partial
@@ -214,12 +215,23 @@ def check_warnings(stderr, expected):
         assert text in stderr
 
 
+def faults_without_words(rows):
+    """The view gives facts. The program adds their sentence, and drops the fields that are null."""
+    for object_id, text in rows:
+        fault = json.loads(text)
+        yield object_id, fault["reason"], frozenset(item for item in fault["facts"][0].items()
+                                                    if item[1])
+
+
 def check_findings_are_settled(db):
     """A pass skips these topics while the fleet is still, so to derive them again must be idle."""
     for topic in ("group", "instance", "group-wait", "declaration", "template", "price", "fault"):
         recorded = db.execute("SELECT object_id, finding FROM open_findings WHERE topic = ?",
                               [topic])
-        assert set(recorded) == set(db.execute(f"SELECT * FROM derive_{topic.replace('-', '_')}s"))
+        derived = db.execute(f"SELECT * FROM derive_{topic.replace('-', '_')}s")
+        if topic == "fault":
+            recorded, derived = map(faults_without_words, (recorded, derived))
+        assert set(recorded) == set(derived)
 
 
 def minute_after(time):
