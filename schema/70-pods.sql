@@ -83,23 +83,6 @@ SELECT pod,
        seen_unix, object_id, namespace, name, priority, metadata_id, spec_id, spec, status
 FROM waiting;
 
-CREATE VIEW pending_pod_classes AS
--- Waiting pods that the scheduler cannot tell apart. The planner works on these, not on pods.
-SELECT min(pod) AS first_pod,
-       count(*) AS pods,
-       priority,
-       spec ->> 'requests' AS requests,
-       ignored,
-       nominated_node,
-       min(created_unix) AS created_unix,
-       min(seen_unix) AS seen_unix,
-       json_group_array(object_id) AS object_ids,
-       overdue_node, trial,
-       max(iif(coalesce(overdue_node, trial) IS NOT NULL, status ->> 'message', NULL)) AS message,
-       namespace, metadata_id, spec_id
-FROM (SELECT * FROM pending_pods ORDER BY created_unix, pod)
-GROUP BY namespace, metadata_id, spec_id, ignored, nominated_node, overdue_node, trial;
-
 CREATE VIEW pod_verdicts AS
 -- Public: What became of each pod that waited for a node.
 --   pod: `NAMESPACE/NAME`.

@@ -1,5 +1,6 @@
 #include "fit/layout.h"
 
+#include "fit/room_index.h"
 #include "fit/rules.h"
 #include "fit/topology_counts.h"
 
@@ -10,6 +11,8 @@ static void count_move(Layout *layout, Move move) {
     FOR_EACH (const Claim *, claim, needs->claims)
         layout->claim_users[(*claim)->index] += move.pods;
     topology_count_move(layout->topology, move);
+    if (move.slot->room_index)
+        room_index_update(move.slot);
 }
 
 static void make_move(Layout *layout, Move move) {
@@ -28,6 +31,8 @@ static void set_node(Layout *layout, Slot *slot, const Node *node) {
     topology_count_slot(layout->topology, slot, -1);
     slot->node = node;
     topology_count_slot(layout->topology, slot, +1);
+    if (slot->room_index)
+        room_index_update(slot);
 }
 
 static Layout *create(Arena *arena, const Cluster *cluster, bool holds_expendable) {
@@ -82,6 +87,7 @@ Slot *layout_add_node(Layout *layout, const Node *node, Daemons daemons) {
             ARENA_ARRAY(layout->arena, uint64_t, symbols_count(&layout->cluster->resources));
     }
     slot->index = layout->slots.count;
+    slot->room_index = NULL;
     slot->node = node;
     topology_count_slot(layout->topology, slot, +1);
     LIST_PUSH(layout->arena, layout->slots, slot);

@@ -5,6 +5,7 @@
 #include "model/cluster.h"
 
 typedef struct Slot Slot;
+typedef struct RoomIndex RoomIndex;
 
 /* A pod that came (+1) to a slot or left (-1) it. */
 typedef struct {
@@ -21,8 +22,16 @@ struct Slot {
     uint64_t *used; /* by resource index; unsigned, so that undoing an absurd request is exact */
     Moves moves;
     Slot *with_expendable; /* the same node in the layout of that name, or NULL */
+    RoomIndex *room_index; /* the one that it is in, or NULL */
+    size_t room_position;
 };
 typedef LIST(Slot *) Slots;
+
+/* What its pods leave of a resource. */
+static inline int64_t slot_room(const Slot *slot, size_t resource) {
+    const uint64_t allocatable = (uint64_t)slot->node->allocatable[resource];
+    return (int64_t)(allocatable - MIN(allocatable, slot->used[resource]));
+}
 
 typedef struct {
     Move move;            /* without a shape, the slot itself was added or swapped */

@@ -2,11 +2,6 @@
 
 #include "fit/rules.h"
 
-static uint64_t room_for(const Slot *slot, const Request *request) {
-    uint64_t allocatable = (uint64_t)slot->node->allocatable[request->resource->index];
-    return allocatable - MIN(allocatable, slot->used[request->resource->index]);
-}
-
 static Cause add_shortfall(Arena *arena, Cause cause, const Slot *slot, const Request *request) {
     const size_t index = request->resource->index;
     const int64_t allocatable = slot->node->allocatable[index];
@@ -15,14 +10,14 @@ static Cause add_shortfall(Arena *arena, Cause cause, const Slot *slot, const Re
                           : used && !slot->node->object_id ? FACT_RESOURCE_SHORT_AFTER_DAEMONS
                                                            : FACT_RESOURCE_SHORT;
     return CAUSE_AND(arena, cause, code, .resource = request->resource->text,
-                     .needed = request->amount, .available = (int64_t)room_for(slot, request),
+                     .needed = request->amount, .available = slot_room(slot, index),
                      .total = allocatable, .used = used);
 }
 
 bool rule_resources(const Shape *shape, const Slot *slot, Refusal *refusal) {
     Cause shortfalls = {0};
     FOR_EACH (const Request, request, shape->needs->requests) {
-        if ((uint64_t)request->amount <= room_for(slot, request))
+        if ((uint64_t)request->amount <= (uint64_t)slot_room(slot, request->resource->index))
             continue;
         if (!refusal)
             return false;

@@ -1,6 +1,9 @@
 #include "fit/topology_counts.h"
 
+#include <string.h>
+
 #include "fit/rules.h"
+#include "model/selector_index.h"
 
 /* Numbers the values of one node label. */
 typedef struct {
@@ -9,18 +12,27 @@ typedef struct {
     int32_t count;
 } Domains;
 
+/* The nodes that a spread counts: those that its pod could run on. Most spreads share a few. */
 typedef struct {
-    int32_t pods, nodes;
+    const TopologyTerm *term;
+    const Needs *needs;
+    Domains *domains;
+    LIST(int32_t) nodes; /* by domain */
+    int64_t filled;      /* how many domains have one */
+} NodeScope;
+
+typedef struct {
+    int32_t domain, pods;
 } Cell;
 
 struct TermCount {
     TopologyCounts *topology;
     const TopologyTerm *term;
-    const Shape *asker; /* for a spread, which counts only nodes that its pod could run on */
+    const NodeScope *scope; /* NULL unless it is a spread */
     Domains *domains;
-    LIST(Cell) cells; /* by domain */
+    LIST(Cell) cells; /* of the domains that have pods, in order */
     int64_t total;
-    int64_t least; /* NO_DOMAIN until it is worked out again */
+    int64_t fewest; /* among those; NO_DOMAIN until it is worked out again */
 };
 
 typedef struct {
@@ -30,23 +42,44 @@ typedef struct {
 
 typedef struct {
     TermCount *matches, *holders;
+    LIST(const Shape *) counted;  /* the shapes that it selects */
     LIST(const Shape *) avoiders; /* the shapes that have it as an anti-affinity */
 } TermEntry;
 
 struct TopologyCounts {
     Layout *layout;
     LIST(Domains *) domains;
-    ShapeEntry *shapes; /* by index, like the next */
+    ShapeEntry *shapes; /* by index, like the next two */
     TermEntry *terms;
-    TermCounts spreads;
+    NodeScope *scopes;
+    LIST(NodeScope *) scopes_in_use;
+    SelectorIndex *selectors; /* of the terms */
+    bool knows_counted;
 };
+
+/* A pod must pass every filter of a term, so the first can stand for them. */
+static SelectorIndex *index_terms(Arena *arena, TopologyTerms terms) {
+    Arena scratch = {0};
+    IndexedSelector *selectors = ARENA_ARRAY(&scratch, IndexedSelector, terms.count);
+    FOR_EACH (const TopologyTerm *, term, terms) {
+        const PodFilter *filter = (*term)->filters.items;
+        selectors[(*term)->index] =
+            (IndexedSelector){filter->pods, filter->namespaces.items,
+                              filter->more_namespaces.is_set ? 0 : filter->namespaces.count};
+    }
+    SelectorIndex *index = selector_index_build(arena, selectors, terms.count);
+    arena_free(&scratch);
+    return index;
+}
 
 TopologyCounts *topology_counts_create(Layout *layout) {
     const Cluster *cluster = layout->cluster;
     TopologyCounts *topology = ARENA_NEW(layout->arena, TopologyCounts);
     *topology = (TopologyCounts){
         layout, .shapes = ARENA_ARRAY(layout->arena, ShapeEntry, cluster->shapes.count),
-        .terms = ARENA_ARRAY(layout->arena, TermEntry, cluster->terms.count)};
+        .terms = ARENA_ARRAY(layout->arena, TermEntry, cluster->terms.count),
+        .scopes = ARENA_ARRAY(layout->arena, NodeScope, cluster->node_scope_count),
+        .selectors = index_terms(layout->arena, cluster->terms)};
     FOR_EACH (const Shape *, shape, cluster->shapes)
         FOR_EACH (const TopologyTerm *, term, (*shape)->needs->anti_affinity)
             LIST_PUSH(layout->arena, topology->terms[(*term)->index].avoiders, *shape);
@@ -66,65 +99,108 @@ static Domains *domains_of(TopologyCounts *topology, const Symbol *key) {
     return domains;
 }
 
-/* Returns NULL if the node lacks the label. */
-static Cell *cell_of(TermCount *counter, const Slot *slot) {
-    Domains *domains = counter->domains;
+static int32_t domain_of(Domains *domains, const Slot *slot) {
     const Symbol *value = labels_find(slot->node->labels, domains->key);
     if (!value)
-        return NULL;
+        return NO_DOMAIN;
     /* Each copy of a template is a host of its own. Real nodes cannot number as high. */
-    size_t domain = slot->index;
-    if (slot->node->object_id || value != slot->node->name) {
-        if (!domains->numbers[value->index])
-            domains->numbers[value->index] = ++domains->count;
-        domain = (size_t)domains->numbers[value->index] - 1;
-    }
-    while (counter->cells.count <= domain)
-        LIST_PUSH(counter->topology->layout->arena, counter->cells, (Cell){0});
-    return &counter->cells.items[domain];
+    if (!slot->node->object_id && value == slot->node->name)
+        return (int32_t)slot->index;
+    if (!domains->numbers[value->index])
+        domains->numbers[value->index] = ++domains->count;
+    return domains->numbers[value->index] - 1;
 }
 
-static bool takes_part(const TermCount *counter, const Node *node) {
-    const TopologyTerm *term = counter->term;
-    if (!counter->asker)
-        return true;
+static bool is_in_scope(const NodeScope *scope, const Node *node) {
     /* A copy of its group's template stands for it, and takes the pods. */
     if (node_is_starting(node))
         return false;
-    FOR_EACH (const TopologyTerm *, sibling, counter->asker->needs->spread)
+    FOR_EACH (const TopologyTerm *, sibling, scope->needs->spread)
         if (!labels_find(node->labels, (*sibling)->topology_key))
             return false;
-    return (!term->honors_node_affinity || needs_accept_node(counter->asker->needs, node)) &&
-           (!term->honors_taints || !needs_find_untolerated_taint(counter->asker->needs, node));
+    return (!scope->term->honors_node_affinity || needs_accept_node(scope->needs, node)) &&
+           (!scope->term->honors_taints || !needs_find_untolerated_taint(scope->needs, node));
 }
 
-static void add(TermCount *counter, const Slot *slot, int pods, int nodes) {
-    Cell *cell = takes_part(counter, slot->node) ? cell_of(counter, slot) : NULL;
-    if (!cell)
+static void count_node(Arena *arena, NodeScope *scope, const Slot *slot, int sign) {
+    const int32_t domain =
+        is_in_scope(scope, slot->node) ? domain_of(scope->domains, slot) : NO_DOMAIN;
+    if (domain == NO_DOMAIN)
         return;
+    while (scope->nodes.count <= (size_t)domain)
+        LIST_PUSH(arena, scope->nodes, 0);
+    int32_t *nodes = &scope->nodes.items[domain];
+    scope->filled += (*nodes + sign > 0) - (*nodes > 0);
+    *nodes += sign;
+}
+
+/* Where the domain's cell is, or would go. */
+static size_t find_cell(const TermCount *counter, int32_t domain) {
+    size_t first = 0, end = counter->cells.count;
+    while (first < end) {
+        const size_t middle = first + (end - first) / 2;
+        if (counter->cells.items[middle].domain < domain)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+static bool has_cell(const TermCount *counter, size_t place, int32_t domain) {
+    return place < counter->cells.count && counter->cells.items[place].domain == domain;
+}
+
+static void count_pods(TermCount *counter, const Slot *slot, int pods) {
+    const int32_t domain = !counter->scope || is_in_scope(counter->scope, slot->node)
+                               ? domain_of(counter->domains, slot)
+                               : NO_DOMAIN;
+    if (domain == NO_DOMAIN)
+        return;
+    const size_t place = find_cell(counter, domain);
+    if (!has_cell(counter, place, domain)) {
+        LIST_PUSH(counter->topology->layout->arena, counter->cells, (Cell){0});
+        Cell *cell = &counter->cells.items[place];
+        memmove(cell + 1, cell, (counter->cells.count - 1 - place) * sizeof *cell);
+        *cell = (Cell){domain};
+    }
+    Cell *cell = &counter->cells.items[place];
     cell->pods += pods;
-    cell->nodes += nodes;
+    if (!cell->pods)
+        memmove(cell, cell + 1, (--counter->cells.count - place) * sizeof *cell);
     counter->total += pods;
-    counter->least = NO_DOMAIN;
+    counter->fewest = NO_DOMAIN;
 }
 
 void topology_count_move(TopologyCounts *topology, Move move) {
     FOR_EACH (TermCount *, counter, topology->shapes[move.shape->index].counted_in)
-        add(*counter, move.slot, move.pods, 0);
+        count_pods(*counter, move.slot, move.pods);
 }
 
 void topology_count_slot(TopologyCounts *topology, Slot *slot, int sign) {
-    FOR_EACH (TermCount *, counter, topology->spreads)
-        add(*counter, slot, 0, sign);
+    FOR_EACH (NodeScope *, scope, topology->scopes_in_use)
+        count_node(topology->layout->arena, *scope, slot, sign);
     FOR_EACH (const Move, move, slot->moves)
         topology_count_move(topology, (Move){slot, move->shape, sign * move->pods});
 }
 
+static const NodeScope *scope_of(TopologyCounts *topology, const TopologyTerm *term,
+                                 const Needs *needs) {
+    NodeScope *scope = &topology->scopes[term->node_scope];
+    if (!scope->term) {
+        *scope = (NodeScope){term, needs, domains_of(topology, term->topology_key)};
+        LIST_PUSH(topology->layout->arena, topology->scopes_in_use, scope);
+        FOR_EACH (Slot *, slot, topology->layout->slots)
+            count_node(topology->layout->arena, scope, *slot, +1);
+    }
+    return scope;
+}
+
 static TermCount *start_count(TopologyCounts *topology, const TopologyTerm *term,
-                              const Shape *asker) {
+                              const NodeScope *scope) {
     TermCount *counter = ARENA_NEW(topology->layout->arena, TermCount);
-    *counter = (TermCount){topology, term, asker, domains_of(topology, term->topology_key),
-                           .least = NO_DOMAIN};
+    *counter = (TermCount){topology, term, scope, domains_of(topology, term->topology_key),
+                           .fewest = NO_DOMAIN};
     return counter;
 }
 
@@ -132,7 +208,18 @@ static void enroll(TermCount *counter, const Shape *shape) {
     TopologyCounts *topology = counter->topology;
     LIST_PUSH(topology->layout->arena, topology->shapes[shape->index].counted_in, counter);
     FOR_EACH (const Move, move, topology->layout->moves[shape->index])
-        add(counter, move->slot, move->pods, 0);
+        count_pods(counter, move->slot, move->pods);
+}
+
+static void list_counted_shapes(TopologyCounts *topology) {
+    const Cluster *cluster = topology->layout->cluster;
+    topology->knows_counted = true;
+    FOR_EACH (const Shape *, shape, cluster->shapes) {
+        const Positions terms = selector_index_find(topology->selectors, *shape);
+        FOR_EACH (const size_t, term, terms)
+            if (term_counts(cluster->terms.items[*term], *shape))
+                LIST_PUSH(topology->layout->arena, topology->terms[*term].counted, *shape);
+    }
 }
 
 TermCount *topology_counts_of_matches(TopologyCounts *topology, const TopologyTerm *term,
@@ -140,18 +227,16 @@ TermCount *topology_counts_of_matches(TopologyCounts *topology, const TopologyTe
     TermEntry *entry = &topology->terms[term->index];
     if (entry->matches)
         return entry->matches;
-    bool is_spread = term->max_skew > 0;
-    TermCount *counter = entry->matches = start_count(topology, term, is_spread ? asker : NULL);
-    if (is_spread) {
-        LIST_PUSH(topology->layout->arena, topology->spreads, counter);
-        FOR_EACH (Slot *, slot, topology->layout->slots)
-            add(counter, *slot, 0, +1);
-        /* The scheduler counts no pod for a spread whose selector is empty. */
-        if (!term->filters.items[0].pods.requirements.count)
-            return counter;
-    }
-    FOR_EACH (const Shape *, shape, topology->layout->cluster->shapes)
-        if (!(is_spread && (*shape)->is_terminating) && term_counts(term, *shape))
+    const bool is_spread = term->max_skew > 0;
+    TermCount *counter = entry->matches =
+        start_count(topology, term, is_spread ? scope_of(topology, term, asker->needs) : NULL);
+    /* The scheduler counts no pod for a spread whose selector is empty. */
+    if (is_spread && !term->filters.items[0].pods.requirements.count)
+        return counter;
+    if (!topology->knows_counted)
+        list_counted_shapes(topology);
+    FOR_EACH (const Shape *, shape, entry->counted)
+        if (!(is_spread && (*shape)->is_terminating))
             enroll(counter, *shape);
     return counter;
 }
@@ -161,12 +246,14 @@ TermCounts topology_counts_of_avoiders(TopologyCounts *topology, const Shape *sh
     if (avoided->knows_avoiders)
         return avoided->avoided_by;
     avoided->knows_avoiders = true;
-    FOR_EACH (const TopologyTerm *, term, topology->layout->cluster->terms) {
-        TermEntry *entry = &topology->terms[(*term)->index];
-        if (!entry->avoiders.count || !term_counts(*term, shape))
+    const Positions terms = selector_index_find(topology->selectors, shape);
+    FOR_EACH (const size_t, position, terms) {
+        const TopologyTerm *term = topology->layout->cluster->terms.items[*position];
+        TermEntry *entry = &topology->terms[*position];
+        if (!entry->avoiders.count || !term_counts(term, shape))
             continue;
         if (!entry->holders) {
-            entry->holders = start_count(topology, *term, NULL);
+            entry->holders = start_count(topology, term, NULL);
             FOR_EACH (const Shape *, avoider, entry->avoiders)
                 enroll(entry->holders, *avoider);
         }
@@ -176,8 +263,11 @@ TermCounts topology_counts_of_avoiders(TopologyCounts *topology, const Shape *sh
 }
 
 int64_t term_count_at(TermCount *counter, const Slot *slot) {
-    const Cell *cell = cell_of(counter, slot);
-    return cell ? cell->pods : NO_DOMAIN;
+    const int32_t domain = domain_of(counter->domains, slot);
+    if (domain == NO_DOMAIN)
+        return NO_DOMAIN;
+    const size_t place = find_cell(counter, domain);
+    return has_cell(counter, place, domain) ? counter->cells.items[place].pods : 0;
 }
 
 int64_t term_count_total(const TermCount *counter) {
@@ -193,15 +283,13 @@ Cause term_count_explain(Arena *arena, const TermCount *counter, const Slot *slo
 }
 
 int64_t term_count_least(TermCount *counter) {
-    if (counter->least != NO_DOMAIN)
-        return counter->least;
-    int64_t least = INT64_MAX, domains = 0;
-    FOR_EACH (const Cell, cell, counter->cells) {
-        if (cell->nodes) {
-            domains++;
-            least = MIN(least, cell->pods);
-        }
+    const int64_t domains = counter->scope->filled;
+    if (domains < counter->term->min_domains || (int64_t)counter->cells.count < domains)
+        return 0;
+    if (counter->fewest == NO_DOMAIN) {
+        counter->fewest = INT64_MAX;
+        FOR_EACH (const Cell, cell, counter->cells)
+            counter->fewest = MIN(counter->fewest, cell->pods);
     }
-    counter->least = domains < counter->term->min_domains ? 0 : least;
-    return counter->least;
+    return counter->fewest;
 }

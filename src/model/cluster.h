@@ -258,7 +258,7 @@ typedef struct {
 
     LIST(const Shape *) shapes;
     TopologyTerms terms;
-    size_t claim_count, volume_count;
+    size_t claim_count, volume_count, node_scope_count;
     LIST(Group) groups;
     LIST(Node) nodes;
     PodClasses pending;                  /* the highest priority first, and then the largest */

@@ -1,4 +1,4 @@
-/* What the scheduler sees of a pod. The pods of a workload share one Shape. */
+/* What the scheduler sees of a pod. Pods that nothing tells apart share one Shape. */
 #pragma once
 
 #include "model/labels.h"
@@ -60,6 +60,7 @@ typedef struct {
     int64_t max_skew; /* this and the rest are zero unless it is a spread constraint */
     int64_t min_domains;
     bool honors_node_affinity, honors_taints;
+    size_t node_scope; /* equal for constraints that count the same nodes by the same label */
 } TopologyTerm;
 typedef LIST(const TopologyTerm *) TopologyTerms;
 
@@ -97,8 +98,9 @@ typedef enum {
 typedef struct Shape {
     size_t index; /* in the cluster's shapes */
     const Symbol *namespace;
-    int64_t metadata_id, spec_id; /* the documents that it was read from */
-    Labels labels, namespace_labels;
+    int64_t metadata_id, spec_id; /* the documents of the first such pod */
+    Labels labels;                /* only as far as selectors can tell them apart */
+    Labels namespace_labels;
     const Needs *needs;
     bool is_daemon, is_mirror, is_terminating;
 

@@ -82,6 +82,13 @@ bool group_is_above_minimum(const GroupPlan *planned, Refusal *refusal) {
     return false;
 }
 
+bool group_has_demand(const Planner *planner, const GroupPlan *planned) {
+    FOR_EACH (Demand *, demand, planned->suited)
+        if (demand_waiting(*demand) && (*demand)->matches[planned->group->index] >= planner->wanted)
+            return true;
+    return false;
+}
+
 void group_order(Planner *planner, GroupPlan *planned, int64_t nodes) {
     if (planned->group->is_candidate)
         planner->own_groups += (planned->ordered + nodes > 0) - (planned->ordered > 0);

@@ -15,6 +15,9 @@ bool group_may_shrink(const GroupPlan *planned, const Instance *running, Refusal
 bool group_can_remove_by_name(const GroupPlan *planned, Refusal *refusal);
 bool group_is_above_minimum(const GroupPlan *planned, Refusal *refusal);
 
+/* Whether some waiting pod suits it as well as this round asks. */
+bool group_has_demand(const Planner *planner, const GroupPlan *planned);
+
 /* Counts nodes as ordered, or takes them back if `nodes` is negative. */
 void group_order(Planner *planner, GroupPlan *planned, int64_t nodes);
 

@@ -82,6 +82,7 @@ static void open_nodes(Planner *planner) {
         if (!planner->nodes[i].is_closed)
             LIST_PUSH(planner->arena, planner->destinations, &planner->nodes[i]);
     LIST_SORT(planner->destinations, compare_destinations);
+    planner_set_destinations(planner, planner->destinations);
 }
 
 static Planner grow(Arena *arena, const Cluster *cluster, const Policy *policy, GrowthOrder order) {

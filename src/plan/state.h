@@ -9,15 +9,17 @@
 typedef struct {
     const PodClass *pods;
     size_t served;
-    Match *matches;   /* by group index: whether an empty new node would take such a pod */
+    uint8_t *matches; /* a Match by group index: whether an empty new node would take such a pod */
     PodCauses unfit;  /* the groups that could not help before any had grown */
     bool awaits_turn; /* it may take room on a new node, and may not order one */
 } Demand;
+typedef LIST(Demand *) Demands;
 
 /* A group, with what this plan does to it. */
 typedef struct {
     const Group *group;
     Slots upcoming;     /* the nodes already on their way, and then those that this pass orders */
+    Demands suited;     /* those that an empty new node would, or might, take */
     int64_t ordered;    /* by this plan */
     size_t growth_turn; /* its place among the groups that this plan grows, from 1; else 0 */
     int64_t shrunk;     /* how far this plan, and removals under way, will lower its target */
@@ -56,6 +58,7 @@ typedef struct {
     size_t first_ordered_slot; /* slots from here on were ordered by this pass */
     NodePlan *nodes;           /* by node */
     NodePlans destinations;    /* the open ones, in the order in which they are filled */
+    RoomIndex *room;           /* of the destinations */
     LIST(GroupPlan) groups;    /* by group */
     GroupPlans grown;          /* in the order in which they first grew */
     LIST(Demand) demands;
@@ -95,3 +98,9 @@ bool planner_is_removing_from(const Planner *planner, const Group *group);
 /* Adds a decision to the plan, and returns its number for Decision.follows. One that names no
  * subject is about its group. */
 size_t planner_decide(Planner *planner, Decision decision);
+
+void planner_set_destinations(Planner *planner, NodePlans destinations);
+
+/* The position of the next destination, from `from` on, that may have room for the pod. If there is
+ * none, the number of destinations. */
+size_t planner_next_destination(const Planner *planner, size_t from, const Shape *shape);

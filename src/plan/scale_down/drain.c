@@ -29,10 +29,13 @@ static const Node *as_tainted(Planner *planner, const Node *node) {
 }
 
 static NodePlan *find_destination(Planner *planner, const NodePlan *leaving, const Shape *shape) {
-    FOR_EACH (NodePlan *, destination, planner->destinations)
-        if (!(*destination)->is_closed && *destination != leaving &&
-            fit_slot(planner->layout, shape, (*destination)->slot, NULL))
-            return *destination;
+    for (size_t i = 0;
+         (i = planner_next_destination(planner, i, shape)) < planner->destinations.count; i++) {
+        NodePlan *destination = planner->destinations.items[i];
+        if (!destination->is_closed && destination != leaving &&
+            fit_slot(planner->layout, shape, destination->slot, NULL))
+            return destination;
+    }
     return NULL;
 }
 

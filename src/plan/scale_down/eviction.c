@@ -1,6 +1,7 @@
 #include "plan/scale_down/eviction.h"
 
 #include "base/text.h"
+#include "model/selector_index.h"
 
 /* The first two budgets that select a shape. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
 struct Budgets {
     Cover *covers; /* by shape */
     int64_t *left; /* by budget */
+    SelectorIndex *selectors;
 };
 
 Budgets *budgets_open(const Planner *planner) {
@@ -18,8 +20,14 @@ Budgets *budgets_open(const Planner *planner) {
     Budgets *budgets = ARENA_NEW(planner->arena, Budgets);
     budgets->covers = ARENA_ARRAY(planner->arena, Cover, cluster->shapes.count);
     budgets->left = ARENA_ARRAY(planner->arena, int64_t, cluster->budgets.count);
-    for (size_t i = 0; i < cluster->budgets.count; i++)
-        budgets->left[i] = cluster->budgets.items[i].allowed;
+    IndexedSelector *selectors =
+        ARENA_ARRAY(planner->arena, IndexedSelector, cluster->budgets.count);
+    for (size_t i = 0; i < cluster->budgets.count; i++) {
+        const Budget *budget = &cluster->budgets.items[i];
+        budgets->left[i] = budget->allowed;
+        selectors[i] = (IndexedSelector){budget->selector, &budget->namespace, 1};
+    }
+    budgets->selectors = selector_index_build(planner->arena, selectors, cluster->budgets.count);
     return budgets;
 }
 
@@ -27,10 +35,12 @@ static Cover cover_of(const Planner *planner, const Shape *shape) {
     Cover *cover = &planner->budgets->covers[shape->index];
     if (!cover->is_known) {
         cover->is_known = true;
-        FOR_EACH (const Budget, budget, planner->cluster->budgets)
-            if (!cover->second && budget->namespace == shape->namespace &&
-                selector_selects(budget->selector, shape->labels))
+        const Positions budgets = selector_index_find(planner->budgets->selectors, shape);
+        FOR_EACH (const size_t, position, budgets) {
+            const Budget *budget = &planner->cluster->budgets.items[*position];
+            if (!cover->second && selector_selects(budget->selector, shape->labels))
                 *(cover->first ? &cover->second : &cover->first) = budget;
+        }
     }
     return *cover;
 }

@@ -11,7 +11,7 @@ static void reorder_destinations(Planner *planner, Candidates candidates) {
             LIST_PUSH(planner->arena, destinations, *destination);
     for (size_t i = candidates.count; i-- > 0;)
         LIST_PUSH(planner->arena, destinations, candidates.items[i].host);
-    planner->destinations = destinations;
+    planner_set_destinations(planner, destinations);
 }
 
 /* A node may outlast its removal by minutes, and must not count towards a minimum meanwhile. */

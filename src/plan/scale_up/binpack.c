@@ -1,5 +1,6 @@
 #include "plan/scale_up/binpack.h"
 
+#include "fit/room_index.h"
 #include "fit/rules.h"
 #include "plan/group_plan.h"
 #include "plan/scale_up/demand.h"
@@ -16,6 +17,7 @@ typedef struct {
     bool commits;
     Arena scratch;
     Slots slots;
+    RoomIndex *room; /* of those */
     Packing result;
 } Packer;
 
@@ -34,7 +36,8 @@ static Items sorted_items(Packer *packer) {
     const Group *group = packer->result.planned->group;
     const int64_t *allocatable = group->template.allocatable;
     Items items = {0};
-    FOR_EACH (Demand, demand, packer->planner->demands) {
+    FOR_EACH (Demand *, each, packer->result.planned->suited) {
+        Demand *demand = *each;
         const Needs *needs = demand->pods->shape->needs;
         if (demand_waiting(demand) && demand->matches[group->index] >= packer->planner->wanted)
             LIST_PUSH(&packer->scratch, items,
@@ -89,6 +92,7 @@ static bool open_node(Packer *packer, const Demand *demand) {
         if (takes(planner, demand, slot)) {
             group_order(planner, planned, 1);
             LIST_PUSH(&packer->scratch, packer->slots, slot);
+            room_index_add(packer->room, slot);
             packer->result.new_nodes++;
             return true;
         }
@@ -122,15 +126,22 @@ static void serve(Planner *planner, Demand *demand, const Slot *slot) {
         planned->first_demand = demand;
 }
 
+static size_t find_slot_between(Packer *packer, const Demand *demand, size_t first, size_t end) {
+    const Needs *needs = demand->pods->shape->needs;
+    for (size_t i = first; (i = room_index_next(packer->room, i, needs)) < end; i++)
+        if (takes(packer->planner, demand, packer->slots.items[i]))
+            return i;
+    return packer->slots.count;
+}
+
 /* Returns the index of a slot that takes the pod, or the number of slots. Those before `start` have
  * refused a pod like it, and will again unless its own kind has since changed the counts. */
 static size_t find_slot(Packer *packer, const Demand *demand, size_t start) {
-    size_t count = packer->slots.count;
-    size_t tries = fit_can_improve(demand->pods->shape) ? count : count - start;
-    for (size_t i = 0; i < tries; i++)
-        if (takes(packer->planner, demand, packer->slots.items[(start + i) % count]))
-            return (start + i) % count;
-    return count;
+    const size_t count = packer->slots.count,
+                 found = find_slot_between(packer, demand, start, count);
+    return found == count && fit_can_improve(demand->pods->shape)
+               ? find_slot_between(packer, demand, 0, start)
+               : found;
 }
 
 static void pack_demand(Packer *packer, Demand *demand) {
@@ -160,10 +171,14 @@ static Packing pack(Planner *planner, Packing task, bool commits) {
     size_t mark = layout_mark(planner->layout);
     if (!task.sources.count)
         packer.slots = task.planned->upcoming;
+    packer.room = room_index_create(&packer.scratch);
+    FOR_EACH (Slot *, slot, packer.slots)
+        room_index_add(packer.room, *slot);
     Items items = sorted_items(&packer);
     FOR_EACH (const Item, item, items)
         pack_demand(&packer, item->demand);
 
+    room_index_close(packer.room);
     for (int64_t i = 0; i < packer.result.new_nodes; i++) {
         Slot *slot = packer.slots.items[i];
         if (commits)

@@ -53,7 +53,10 @@ size_t demand_place_on_nodes(Planner *planner, Demand *demand) {
     size_t total = 0, placed;
     do {
         placed = 0;
-        for (size_t i = 0; i < planner->destinations.count && demand_waiting(demand); i++)
+        for (size_t i = 0; demand_waiting(demand) &&
+                           (i = planner_next_destination(planner, i, demand->pods->shape)) <
+                               planner->destinations.count;
+             i++)
             placed += fill_node(planner, demand, planner->destinations.items[i]);
         total += placed;
     } while (placed && fit_can_improve(demand->pods->shape));

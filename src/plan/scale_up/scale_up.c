@@ -21,12 +21,16 @@ enum {
 
 static void match_groups(Planner *planner) {
     FOR_EACH (Demand, demand, planner->demands)
-        demand->matches = ARENA_ARRAY(planner->arena, Match, planner->groups.count);
+        demand->matches = ARENA_ARRAY(planner->arena, uint8_t, planner->groups.count);
     FOR_EACH (const Group, group, planner->cluster->groups) {
         size_t mark = layout_mark(planner->layout);
         const Slot *empty = planner_add_node(planner, group, 0);
-        FOR_EACH (Demand, demand, planner->demands)
-            demand->matches[group->index] = growth_match(planner, demand->pods->shape, empty, NULL);
+        FOR_EACH (Demand, demand, planner->demands) {
+            const Match match = growth_match(planner, demand->pods->shape, empty, NULL);
+            demand->matches[group->index] = (uint8_t)match;
+            if (match != MATCH_NO)
+                LIST_PUSH(planner->arena, planner_group(planner, group)->suited, demand);
+        }
         layout_rewind(planner->layout, mark);
     }
 }
@@ -70,7 +74,7 @@ static bool grow_one_group(Planner *planner, Expanders *expanders, Balance *bala
     Arena scratch = {0};
     Options options = {0};
     FOR_EACH (GroupPlan, planned, planner->groups) {
-        if (!group_may_grow(planner, planned, NULL))
+        if (!group_has_demand(planner, planned) || !group_may_grow(planner, planned, NULL))
             continue;
         Packing packing = binpack_try(planner, planned, balance_peers(balance, planned, &scratch));
         if (packing.pods)

@@ -26,7 +26,7 @@ static bool fill_each_group_once(Planner *planner, Packer *pack) {
     GroupPlans open = {0};
     bool placed = false;
     FOR_EACH (GroupPlan, planned, planner->groups)
-        if (planned->upcoming.count)
+        if (planned->upcoming.count && group_has_demand(planner, planned))
             LIST_PUSH(&scratch, open, planned);
 
     while (open.count) {
@@ -72,10 +72,8 @@ static void fill(Planner *planner, Packer *pack) {
 
 static bool some_pod_is_left_out(const Planner *planner) {
     FOR_EACH (const GroupPlan, planned, planner->groups)
-        FOR_EACH (const Demand, demand, planner->demands)
-            if (planned->upcoming.count && demand_waiting(demand) &&
-                demand->matches[planned->group->index] >= planner->wanted)
-                return true;
+        if (planned->upcoming.count && group_has_demand(planner, planned))
+            return true;
     return false;
 }
 

@@ -45,8 +45,8 @@ Cluster *load_cluster(Db *db, Arena *arena) {
     load_template_features(&loader);
     load_templates(&loader);
     load_instances(&loader);
+    load_right_sizes(&loader);
     load_pods(&loader);
-    load_replacements(&loader);
     loader_free(&loader);
     return cluster;
 }

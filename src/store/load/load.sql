@@ -172,11 +172,17 @@ SELECT coalesce(body ->> 'node', body ->> 'nominated') AS node, body ->> 'node' 
        body ->> 'started' AS started, body ->> 'ready' AS ready
 FROM document_log WHERE document_id = :status_id;
 
--- name: load_pending_classes
-SELECT *, trial ->> 'stage' AS stage, trial ->> 'since_unix' AS trial_unix,
+-- name: load_pending_pods
+-- Pods of one shape are one class if their `class_key` is equal too.
+SELECT object_id, pod, namespace, metadata_id, spec_id, created_unix, seen_unix,
+       ignored, nominated_node, overdue_node,
+       json_array(ignored, nominated_node, overdue_node, trial) AS class_key,
+       iif(coalesce(overdue_node, trial) IS NOT NULL, message, NULL) AS message,
+       trial ->> 'stage' AS stage, trial ->> 'since_unix' AS trial_unix,
        trial ->> 'last_node_id' AS last_node_id, trial ->> 'first_message' AS first_message
-FROM pending_pod_classes
-ORDER BY priority DESC, requests ->> 'cpu' DESC, requests ->> 'memory' DESC, first_pod;
+FROM (SELECT object_id, pod, namespace, metadata_id, spec_id, created_unix, seen_unix, ignored,
+             nominated_node, overdue_node, trial, status ->> 'message' AS message
+      FROM pending_pods ORDER BY created_unix, pod LIMIT -1);
 
 -- name: load_accepted_shapes
 SELECT DISTINCT namespace, metadata_id, spec_id FROM scheduling_trials

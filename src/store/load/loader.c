@@ -8,7 +8,7 @@ struct Memo {
     UT_hash_handle hh;
 };
 
-static void **find_memo(Loader *loader, const void *key, size_t length) {
+void **loader_memo_of_bytes(Loader *loader, const void *key, size_t length) {
     Memo *memo;
     HASH_FIND(hh, loader->memos, key, length, memo);
     if (!memo) {
@@ -25,13 +25,13 @@ void **loader_memo(Loader *loader, const char *key_format, ...) {
     va_start(arguments, key_format);
     const char *key = arena_vformat(&scratch, key_format, arguments);
     va_end(arguments);
-    void **slot = find_memo(loader, key, strlen(key));
+    void **slot = loader_memo_of_bytes(loader, key, strlen(key));
     arena_free(&scratch);
     return slot;
 }
 
 void **loader_memo_at(Loader *loader, MemoKey key) {
-    return find_memo(loader, &key, sizeof key);
+    return loader_memo_of_bytes(loader, &key, sizeof key);
 }
 
 const Symbol *loader_symbol(Loader *loader, const char *text) {

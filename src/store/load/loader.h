@@ -11,6 +11,8 @@ typedef struct {
     Arena *arena, scratch;
     Cluster *cluster;
     Memo *memos;
+    bool has_right_sizes;
+    LIST(uint8_t) label_uses; /* by symbol: how selectors name it. See shapes.c */
 } Loader;
 
 /* The cache slot for a key, which holds NULL at first. Start a key with the type of its value. */
@@ -23,12 +25,15 @@ enum {
     MEMO_NEEDS,
     MEMO_SHAPE,
     MEMO_TERMINATING_SHAPE,
+    MEMO_EQUAL_SHAPE,
+    MEMO_RIGHT_SIZE,
     MEMO_POD_STATUS,
 };
 typedef struct {
     int64_t type, first, second, third;
 } MemoKey;
 void **loader_memo_at(Loader *loader, MemoKey key);
+void **loader_memo_of_bytes(Loader *loader, const void *key, size_t length);
 
 const Symbol *loader_symbol(Loader *loader, const char *text);
 const Symbol *loader_symbol_or_null(Loader *loader, const char *text);
@@ -44,6 +49,20 @@ void loader_free(Loader *loader);
 
 const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id);
 
+/* Of the pod in the row's columns namespace, metadata_id and spec_id. */
+const Shape *load_shape(Loader *loader, Query *row, bool is_terminating);
+
+/* What right-sizing will have a pod's replacement request. */
+typedef struct {
+    int64_t cpu, memory;
+} RightSize;
+
+/* By the shape's documents. NULL if right-sizing leaves such a pod as it is. */
+const RightSize *load_find_right_size(Loader *loader, const Shape *shape);
+
+/* Gives the shape a replacement, if the pod that replaces an evicted one will differ. */
+void load_replacement(Loader *loader, Shape *shape, const RightSize *size);
+
 /* `owner` is the pod that an ephemeral volume's claim must belong to, and otherwise NULL. */
 const Claim *load_claim(Loader *loader, const Symbol *namespace, const char *name,
                         const char *owner);
@@ -56,8 +75,8 @@ void load_nodes(Loader *loader);
 void load_template_features(Loader *loader);
 void load_templates(Loader *loader);
 void load_instances(Loader *loader);
+void load_right_sizes(Loader *loader);
 void load_pods(Loader *loader);
-void load_replacements(Loader *loader);
 
 /* The cause in a column that holds a finding, or none if that is NULL. */
 Cause loader_cause(Loader *loader, Query *row, const char *column);

@@ -71,6 +71,28 @@ static TopologyTerm *add_term(Loader *loader, const Symbol *namespace, json_t *i
     return term;
 }
 
+/* Spread constraints that count the same nodes by the same label share one number. */
+static size_t find_node_scope(Loader *loader, const TopologyTerm *term, json_t *spec) {
+    json_t *scope = json_pack("[s O?O?O?]", term->topology_key->text,
+                              term->honors_node_affinity ? json_at(spec, "nodeSelector") : NULL,
+                              term->honors_node_affinity ? json_at(spec, "nodeAffinity") : NULL,
+                              term->honors_taints ? json_at(spec, "tolerations") : NULL),
+           *sibling;
+    json_array_append_new(scope, json_boolean(term->honors_taints));
+    size_t i;
+    json_array_foreach (json_at(spec, "spread"), i, sibling)
+        json_array_append(scope, json_at(sibling, "topologyKey"));
+    Arena scratch = {0};
+    void **known = loader_memo(loader, "scope %s", json_canonical(&scratch, scope));
+    arena_free(&scratch);
+    json_decref(scope);
+    if (!*known) {
+        size_t *number = *known = ARENA_NEW(&loader->scratch, size_t);
+        *number = loader->cluster->node_scope_count++;
+    }
+    return *(size_t *)*known;
+}
+
 /* Pod affinity counts only pods that match all of its terms, so each term gets the filters of all.
  * A spread constraint counts only on nodes that its pod would accept, so two are shared only if
  * their pods' node selectors, node affinity and tolerations are equal too. */
@@ -90,9 +112,12 @@ static TopologyTerms read_terms(Loader *loader, const Symbol *namespace, json_t 
     size_t i;
     json_array_foreach (list, i, item) {
         void **term = loader_memo(loader, "%s %zu %zu %s", field, i, namespace->index, identity);
-        if (!*term)
-            *term =
+        if (!*term) {
+            TopologyTerm *added = *term =
                 add_term(loader, namespace, item, text_equal(field, "podAffinity") ? list : NULL);
+            if (added->max_skew > 0)
+                added->node_scope = find_node_scope(loader, added, spec);
+        }
         LIST_PUSH(loader->arena, terms, *term);
     }
     json_decref(context);

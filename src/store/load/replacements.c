@@ -29,29 +29,33 @@ static void add_replacement(Loader *loader, Shape *shape, const Needs *needs) {
     shape->replacement = replacement;
 }
 
-static Shape *find_shape(Loader *loader, const Symbol *namespace, int64_t metadata_id,
-                         int64_t spec_id) {
-    return *loader_memo_at(loader,
-                           (MemoKey){MEMO_SHAPE, (int64_t) namespace->index, metadata_id, spec_id});
+static void **find_right_size(Loader *loader, const Symbol *namespace, int64_t metadata_id,
+                              int64_t spec_id) {
+    return loader_memo_at(
+        loader, (MemoKey){MEMO_RIGHT_SIZE, (int64_t) namespace->index, metadata_id, spec_id});
+}
+
+void load_right_sizes(Loader *loader) {
+    for (Query *row = db_query(loader->db, SQL_LOAD_REPLACEMENTS); query_next(row);) {
+        RightSize *size = ARENA_NEW(&loader->scratch, RightSize);
+        *size = (RightSize){row_integer(row, "cpu"), row_integer(row, "memory")};
+        *find_right_size(loader, loader_symbol(loader, row_text(row, "namespace")),
+                         row_integer(row, "metadata_id"), row_integer(row, "spec_id")) = size;
+        loader->has_right_sizes = true;
+    }
+}
+
+const RightSize *load_find_right_size(Loader *loader, const Shape *shape) {
+    return loader->has_right_sizes
+               ? *find_right_size(loader, shape->namespace, shape->metadata_id, shape->spec_id)
+               : NULL;
 }
 
 /* Right-sizing's requests take precedence. Otherwise, assume that whatever asked for an infeasible
  * in-place resize will set the same requests on the next pod. */
-void load_replacements(Loader *loader) {
-    const size_t originals = loader->cluster->shapes.count;
-    for (Query *row = db_query(loader->db, SQL_LOAD_REPLACEMENTS); query_next(row);) {
-        Shape *shape = find_shape(loader, loader_symbol(loader, row_text(row, "namespace")),
-                                  row_integer(row, "metadata_id"), row_integer(row, "spec_id"));
-        if (shape)
-            add_replacement(
-                loader, shape,
-                resized(loader, shape->needs, row_integer(row, "cpu"), row_integer(row, "memory")));
-    }
-    for (size_t i = 0; i < originals; i++) {
-        const Shape *each = loader->cluster->shapes.items[i];
-        if (each->needs->wanted && !each->replacement && !each->is_terminating)
-            add_replacement(loader,
-                            find_shape(loader, each->namespace, each->metadata_id, each->spec_id),
-                            each->needs->wanted);
-    }
+void load_replacement(Loader *loader, Shape *shape, const RightSize *size) {
+    if (size)
+        add_replacement(loader, shape, resized(loader, shape->needs, size->cpu, size->memory));
+    else if (shape->needs->wanted && !shape->is_terminating)
+        add_replacement(loader, shape, shape->needs->wanted);
 }

@@ -1,0 +1,185 @@
+/* Makes one Shape of all the pods that the planner cannot tell apart.
+ *
+ * Each pod of a StatefulSet or an Indexed Job has a label of its own, which nothing selects by. So
+ * a shape keeps only the labels whose keys some selector names, and all the values that no selector
+ * names count as one. */
+#include "base/buffer.h"
+#include "base/text.h"
+#include "sql.h"
+#include "store/documents.h"
+#include "store/load/loader.h"
+
+enum {
+    NAMED_AS_KEY = 1,
+    NAMED_AS_VALUE = 2,
+    KEEPS_EVERY_VALUE = 4,
+};
+
+static void note_selector(Loader *loader, Selector selector) {
+    uint8_t *uses = loader->label_uses.items;
+    FOR_EACH (const Requirement, requirement, selector.requirements) {
+        const Operator comparison = requirement->comparison;
+        uses[requirement->key->index] |= NAMED_AS_KEY;
+        if (comparison == OPERATOR_GREATER || comparison == OPERATOR_LESS)
+            uses[requirement->key->index] |= KEEPS_EVERY_VALUE;
+        FOR_EACH (const Symbol *, value, requirement->values)
+            uses[(*value)->index] |= NAMED_AS_VALUE;
+    }
+}
+
+static void note_selectors(Loader *loader) {
+    const Cluster *cluster = loader->cluster;
+    /* A verdict names a pod's Deployment by this label. */
+    const Symbol *hash = loader_symbol(loader, "pod-template-hash");
+    loader->label_uses.count = symbols_count(&cluster->symbols);
+    loader->label_uses.items = ARENA_ARRAY(&loader->scratch, uint8_t, loader->label_uses.count);
+    loader->label_uses.items[hash->index] = NAMED_AS_KEY | KEEPS_EVERY_VALUE;
+    FOR_EACH (const TopologyTerm *, term, cluster->terms)
+        FOR_EACH (const PodFilter, filter, (*term)->filters)
+            note_selector(loader, filter->pods);
+    FOR_EACH (const Budget, budget, cluster->budgets)
+        note_selector(loader, budget->selector);
+}
+
+static unsigned uses_of(const Loader *loader, const Symbol *symbol) {
+    return symbol && symbol->index < loader->label_uses.count
+               ? loader->label_uses.items[symbol->index]
+               : 0;
+}
+
+static Labels read_selected_labels(Loader *loader, Arena *arena, json_t *map) {
+    const Symbols *symbols = &loader->cluster->symbols;
+    Labels labels = {0};
+    const char *name;
+    json_t *text;
+    json_object_foreach (map, name, text) {
+        const Symbol *key = symbols_find(symbols, name);
+        if (!(uses_of(loader, key) & NAMED_AS_KEY))
+            continue;
+        const char *value = text_or(json_string_value(text), "");
+        const bool is_kept = uses_of(loader, key) & KEEPS_EVERY_VALUE ||
+                             uses_of(loader, symbols_find(symbols, value)) & NAMED_AS_VALUE;
+        labels_add(arena, &labels,
+                   (Label){key, loader_symbol(loader, is_kept ? value : "(another value)")});
+    }
+    return labels;
+}
+
+/* A namespace always has its own name as a label, even where a snapshot lacks it. */
+static Labels namespace_labels(Loader *loader, const Symbol *namespace) {
+    void **known = loader_memo(loader, "namespace %s", namespace->text);
+    if (!*known) {
+        Labels *labels = *known = ARENA_NEW(&loader->scratch, Labels);
+        Query *row =
+            db_query(loader->db, SQL_LOAD_NAMESPACE_LABELS, BIND_TEXT(":name", namespace->text));
+        while (query_next(row)) {
+            json_t *map = row_json(row, "labels");
+            *labels = labels_from_json(&loader->cluster->symbols, map);
+            json_decref(map);
+        }
+    }
+    return *(Labels *)*known;
+}
+
+static EvictionAnnotation read_eviction_annotation(const char *text) {
+    if (!text)
+        return EVICTION_UNSET;
+    return text_equal(text, "true")    ? EVICTION_ALLOWED
+           : text_equal(text, "false") ? EVICTION_REFUSED
+                                       : EVICTION_ON_COMPLETION;
+}
+
+static void read_metadata(Loader *loader, Arena *scratch, Shape *shape) {
+    json_t *metadata = documents_read(loader->db, shape->metadata_id);
+    const Symbol *local_volume =
+        loader_symbol_or_null(loader, json_text_at(metadata, "local_volume"));
+    shape->labels = read_selected_labels(loader, scratch, json_at(metadata, "labels"));
+    shape->owner_kind = loader_symbol(loader, json_text_at(metadata, "owner", "kind"));
+    shape->owner_name = loader_symbol(loader, json_text_at(metadata, "owner", "name"));
+    shape->owner_api_group =
+        loader_symbol_or_null(loader, json_text_at(metadata, "owner", "api_group"));
+    shape->is_daemon = json_true_at(metadata, "daemon");
+    shape->is_mirror = json_true_at(metadata, "mirror");
+    shape->safe_to_evict = read_eviction_annotation(json_text_at(metadata, "safe_to_evict"));
+    shape->daemon_eviction = read_eviction_annotation(json_text_at(metadata, "daemon_eviction"));
+    shape->local_volume = local_volume ? local_volume->text : NULL;
+    json_decref(metadata);
+}
+
+static void read_owner(Loader *loader, Shape *shape) {
+    if (shape->owner_api_group)
+        return;
+    Query *row = db_query(loader->db, SQL_LOAD_OWNER, BIND_TEXT(":kind", shape->owner_kind->text),
+                          BIND_TEXT(":namespace", shape->namespace->text),
+                          BIND_TEXT(":name", shape->owner_name->text));
+    while (query_next(row)) {
+        shape->owner_exists = true;
+        shape->owner_replicas = row_integer(row, "replicas");
+    }
+}
+
+/* The key holds all that read_metadata sets. */
+static void **find_equal_shape(Loader *loader, const Shape *shape, const RightSize *size) {
+    const uintptr_t fields[] = {MEMO_EQUAL_SHAPE,
+                                (uintptr_t)shape->needs,
+                                shape->is_terminating,
+                                (uintptr_t)shape->owner_kind,
+                                (uintptr_t)shape->owner_name,
+                                (uintptr_t)shape->owner_api_group,
+                                shape->is_daemon,
+                                shape->is_mirror,
+                                shape->safe_to_evict,
+                                shape->daemon_eviction,
+                                (uintptr_t)shape->local_volume};
+    Buffer key = {0};
+    buffer_append(&key, fields, sizeof fields);
+    buffer_append(&key, size ? size : &(RightSize){-1, -1}, sizeof *size);
+    FOR_EACH (const Label, label, shape->labels)
+        buffer_append(&key, (size_t[]){label->key->index, label->value->index}, 2 * sizeof(size_t));
+    void **place = loader_memo_of_bytes(loader, key.bytes, key.length);
+    buffer_free(&key);
+    return place;
+}
+
+static Shape *keep_shape(Loader *loader, const Shape *draft) {
+    Shape *shape = ARENA_NEW(loader->arena, Shape);
+    *shape = *draft;
+    shape->index = loader->cluster->shapes.count;
+    shape->namespace_labels = namespace_labels(loader, shape->namespace);
+    shape->labels =
+        (Labels){ARENA_ARRAY(loader->arena, Label, draft->labels.count), draft->labels.count};
+    for (size_t i = 0; i < draft->labels.count; i++)
+        shape->labels.items[i] = draft->labels.items[i];
+    read_owner(loader, shape);
+    LIST_PUSH(loader->arena, loader->cluster->shapes, shape);
+    return shape;
+}
+
+const Shape *load_shape(Loader *loader, Query *row, bool is_terminating) {
+    const Symbol *namespace = loader_symbol(loader, row_text(row, "namespace"));
+    const int64_t metadata_id = row_integer(row, "metadata_id"),
+                  spec_id = row_integer(row, "spec_id");
+    void **known =
+        loader_memo_at(loader, (MemoKey){is_terminating ? MEMO_TERMINATING_SHAPE : MEMO_SHAPE,
+                                         (int64_t) namespace->index, metadata_id, spec_id});
+    if (*known)
+        return *known;
+    if (!loader->label_uses.items)
+        note_selectors(loader);
+    Arena scratch = {0};
+    Shape draft = {0,
+                   namespace,
+                   metadata_id,
+                   spec_id,
+                   .needs = load_needs(loader, namespace, spec_id),
+                   .is_terminating = is_terminating};
+    read_metadata(loader, &scratch, &draft);
+    const RightSize *size = is_terminating ? NULL : load_find_right_size(loader, &draft);
+    void **equal = find_equal_shape(loader, &draft, size);
+    if (!*equal) {
+        *equal = keep_shape(loader, &draft);
+        load_replacement(loader, *equal, size);
+    }
+    arena_free(&scratch);
+    return *known = *equal;
+}
