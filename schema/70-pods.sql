@@ -83,6 +83,14 @@ SELECT pod,
        seen_unix, object_id, namespace, name, priority, metadata_id, spec_id, spec, status
 FROM waiting;
 
+CREATE VIEW group_sets AS
+-- The members of each set that a cause's `group_set` names. A name is a digest of its members, so it
+-- means the same at any time.
+SELECT body ->> 'name' AS group_set, member.value AS member
+FROM (SELECT DISTINCT body FROM document_log
+      WHERE document_id IN (SELECT document_id FROM finding_log WHERE topic = 'group-set')),
+     json_each(body, '$.node_groups') AS member;
+
 CREATE VIEW pod_verdicts AS
 -- Public: What became of each pod that waited for a node.
 --   pod: `NAMESPACE/NAME`.
@@ -93,7 +101,7 @@ CREATE VIEW pod_verdicts AS
 --   facts: What `detail` says, as JSON.
 SELECT namespace || '/' || name AS pod,
        finding ->> 'verdict' AS verdict,
-       cause.value ->> 'node_group' AS node_group,
+       coalesce(member, cause.value ->> 'node_group') AS node_group,
        cause.value ->> 'reason' AS reason,
        cause.value ->> 'detail' AS detail,
        first_run,
@@ -101,4 +109,5 @@ SELECT namespace || '/' || name AS pod,
        cause.value -> 'facts' AS facts
 FROM findings
 JOIN object_log USING (object_id), json_each(finding, '$.causes') AS cause
+LEFT JOIN group_sets ON group_set = cause.value ->> 'group_set'
 WHERE topic = 'pod';

@@ -67,7 +67,9 @@ WITH waits AS (
     HAVING :group IS NULL OR max(document_id IN (
         SELECT document_id FROM period, document_log, json_each(body, '$.causes')
         WHERE document_id IN (SELECT document_id FROM verdicts)
-          AND '/' || (value ->> 'node_group') GLOB groups))),
+          AND ('/' || (value ->> 'node_group') GLOB groups
+               OR value ->> 'group_set' IN (SELECT group_set FROM group_sets, period
+                                            WHERE '/' || member GLOB groups))))),
 timed AS (
     SELECT object_id, last_run, namespace || '/' || name AS pod,
            coalesce(created_at, (SELECT started_at FROM run_log WHERE run_id = pod.run_id)) AS began,
@@ -84,7 +86,9 @@ held AS (
 causes AS (
     SELECT object_id, body ->> 'verdict' AS verdict,
            group_concat(DISTINCT value ->> 'reason') AS reasons,
-           replace(group_concat(coalesce((value ->> 'node_group') || ': ', '') || (value ->> 'detail'),
+           replace(group_concat(coalesce((value ->> 'node_group')
+                                         || coalesce(' and ' || ((value ->> 'groups') - 1) || ' more', '')
+                                         || ': ', '') || (value ->> 'detail'),
                                 '; '), char(10), ' ') AS detail
     FROM held JOIN document_log USING (document_id), json_each(body, '$.causes')
     GROUP BY object_id)

@@ -16,11 +16,11 @@ SELECT (SELECT count(*) FROM node_groups WHERE NOT candidate) AS node_groups,
 -- A pod that no group can help has a cause for each. The one shown is from a group that would suit
 -- it, if there is one, since that is the nearest to a remedy.
 WITH verdicts AS (
-    SELECT count(*) AS pods, min(namespace || '/' || name) AS example, body
-    FROM current_findings
-    JOIN object_log USING (object_id)
-    JOIN document_log USING (document_id)
-    WHERE topic = 'pod' GROUP BY document_id),
+    SELECT pods, example, body
+    FROM (SELECT document_id, count(*) AS pods, min(namespace || '/' || name) AS example
+          FROM current_findings JOIN object_log USING (object_id)
+          WHERE topic = 'pod' GROUP BY document_id)
+    CROSS JOIN document_log USING (document_id)),
 causes AS (
     SELECT pods, example, body ->> 'verdict' AS verdict,
            (SELECT value FROM json_each(body, '$.causes')

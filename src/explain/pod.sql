@@ -38,7 +38,7 @@ SELECT 'earlier' AS part, reason, detail FROM (
                       format(', in %s; `why --run=%d` has every group', cause ->> 'node_group', first_run),
                       ', in ' || (cause ->> 'node_group'))) AS detail
     FROM (SELECT *, body ->> 'verdict' AS verdict, body ->> '$.causes[0]' AS cause,
-                 json_array_length(body, '$.causes') AS causes
+                 json_array_length(body, '$.causes') + (body ->> '$.causes[0].groups' IS NOT NULL) AS causes
           FROM finding_log
           CROSS JOIN finding_end_log USING (finding_id)
           CROSS JOIN document_log USING (document_id)
@@ -51,7 +51,8 @@ ORDER BY finding_id;
 -- name: note_groups_of_pod
 -- A pause or a backoff is told as a cause already.
 INSERT OR IGNORE INTO concerned
-SELECT value ->> 'node_group' FROM held, json_each(finding, '$.causes')
+SELECT coalesce(member, value ->> 'node_group')
+FROM held, json_each(finding, '$.causes') LEFT JOIN group_sets ON group_set = value ->> 'group_set'
 WHERE topic = 'pod' AND object_id = :object_id
   AND value ->> 'reason' IN ('pending-pods', 'fits-upcoming-node', 'max-size', 'max-nodes-per-scale-up');
 
@@ -81,9 +82,12 @@ ORDER BY decision_id DESC LIMIT 1;
 -- The facts of a refusal name the template's fields that it rests on, and so lead to their sources.
 WITH refusals AS MATERIALIZED (
     SELECT iif(finding ->> 'verdict' = 'unhelpable', 'cause', 'unfit') AS part,
-           value ->> 'node_group' AS node_group, value ->> 'reason' AS reason, value ->> 'detail' AS detail,
+           coalesce(member, value ->> 'node_group') AS node_group, value ->> 'reason' AS reason,
+           iif(coalesce(member = value ->> 'node_group', 1), value ->> 'left_out', NULL) AS left_out,
+           value ->> 'detail' AS detail,
            value -> 'facts' AS facts
     FROM held, json_each(finding, iif(finding ->> 'verdict' = 'unhelpable', '$.causes', '$.unfit'))
+    LEFT JOIN group_sets ON group_set = value ->> 'group_set'
     WHERE topic = 'pod' AND object_id = :object_id),
 refusing AS MATERIALIZED (SELECT object_id FROM groups_then JOIN refusals USING (node_group)),
 fields AS MATERIALIZED (SELECT * FROM fields_then WHERE object_id IN refusing),
@@ -115,7 +119,11 @@ named AS MATERIALIZED (
     GROUP BY node_group)
 SELECT part, node_group, reason, detail,
        (SELECT group_concat(source, '; ') FROM named WHERE node_group = refusals.node_group) AS source
-FROM refusals ORDER BY reason, detail, source, node_group;
+FROM refusals
+UNION ALL
+SELECT part, NULL, reason, format('and %d more group%s, for the reason %s', left_out, iif(left_out = 1, '', 's'), reason), NULL
+FROM refusals WHERE left_out
+ORDER BY reason, detail, source, node_group;
 
 -- name: explain_delay_of_pod
 SELECT 'timer' AS part,

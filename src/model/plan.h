@@ -78,11 +78,19 @@ static inline bool decision_takes_away(const Decision *decision) {
     return decision->delta < 0 || decision->kind == DECISION_DELETE_GROUP;
 }
 
+/* Groups that refuse a pod alike. Many verdicts share one, and it is stored once. */
+typedef struct {
+    LIST(const Group *) groups;
+    const char *name; /* a digest of their IDs */
+} GroupSet;
+
 /* Why a group or a node does, or does not, help a pod. */
 typedef struct {
     Cause cause;
-    const Group *group; /* NULL if it concerns none */
-    const Node *node;   /* the present node that has room, or NULL */
+    const Group *group;    /* NULL if it concerns none */
+    const Node *node;      /* the present node that has room, or NULL */
+    const GroupSet *alike; /* `group` and the others that say the same, or NULL if none does */
+    int64_t left_out;      /* more groups with this reason and other facts, which are not listed */
 } PodCause;
 typedef LIST(PodCause) PodCauses;
 

@@ -229,15 +229,17 @@ verdicts AS MATERIALIZED (
     WHERE topic = 'pod' GROUP BY finding, run_id),
 causes AS MATERIALIZED (
     SELECT created_unix, seen_run,
-           iif(verdict IN ('scale-up', 'unhelpable'), value ->> 'node_group', NULL) AS node_group,
-           json_set(value, '$.verdict', verdict, '$.pod', namespace || '/' || name, '$.helper',
+           iif(verdict IN ('scale-up', 'unhelpable'), coalesce(member, value ->> 'node_group'), NULL) AS node_group,
+           json_set(iif(member IS NULL, value, json_set(value, '$.node_group', member)),
+                    '$.verdict', verdict, '$.pod', namespace || '/' || name, '$.helper',
                     iif(verdict = 'scale-up', finding ->> '$.causes[0].node_group', NULL)) AS cause
     FROM verdicts, json_each(finding, iif(verdict = 'scale-up', '$.unfit', '$.causes'))
+    LEFT JOIN group_sets ON group_set = value ->> 'group_set'
     WHERE value ->> 'reason' NOT IN ('scheduling-gated', 'not-marked-unschedulable', 'daemon-pod',
                                      'nominated')
       AND (seen_run >= (SELECT min(since_run) FROM orders)
            OR created_unix >= (SELECT now_unix - 600 FROM latest_pass)
-           OR value ->> 'node_group' IN (SELECT node_group FROM open_faults)
+           OR coalesce(member, value ->> 'node_group') IN (SELECT node_group FROM open_faults)
            OR value ->> 'reason' IN ('max-size', 'max-nodes-per-scale-up', 'cluster-limit', 'backoff',
                                      'cluster-unhealthy', 'group-unhealthy', 'paused'))),
 tried AS MATERIALIZED (

@@ -18,13 +18,14 @@ typedef LIST(Demand *) Demands;
 /* A group, with what this plan does to it. */
 typedef struct {
     const Group *group;
-    Slots upcoming;     /* the nodes already on their way, and then those that this pass orders */
-    Demands suited;     /* those that an empty new node would, or might, take */
-    int64_t ordered;    /* by this plan */
-    size_t growth_turn; /* its place among the groups that this plan grows, from 1; else 0 */
-    int64_t shrunk;     /* how far this plan, and removals under way, will lower its target */
-    int64_t removing;   /* how many of those places hold an instance */
-    bool is_stalled;    /* its controller is past the deadline for a removal */
+    Slots upcoming; /* the nodes already on their way, and then those that this pass orders */
+    Demands suited; /* those that an empty new node would, or might, take */
+    const GroupSet *last_set; /* of groups that refuse alike, with this one first */
+    int64_t ordered;          /* by this plan */
+    size_t growth_turn;       /* its place among the groups that this plan grows, from 1; else 0 */
+    int64_t shrunk;           /* how far this plan, and removals under way, will lower its target */
+    int64_t removing;         /* how many of those places hold an instance */
+    bool is_stalled;          /* its controller is past the deadline for a removal */
 
     /* What the order is for. */
     int64_t for_minimum;

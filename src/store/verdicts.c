@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/table.h"
 #include "base/text.h"
 #include "model/topics.h"
 #include "store/documents.h"
@@ -12,6 +13,12 @@ static json_t *cause_to_json(const PodCause *cause) {
     json_put_text(object, "node_group", cause->group ? cause->group->id : NULL);
     cause_put(object, cause->cause);
     json_put_text(object, "node", cause->node ? cause->node->name->text : NULL);
+    if (cause->alike) {
+        json_put_text(object, "group_set", cause->alike->name);
+        json_put_integer(object, "groups", (int64_t)cause->alike->groups.count);
+    }
+    if (cause->left_out)
+        json_put_integer(object, "left_out", cause->left_out);
     return object;
 }
 
@@ -50,6 +57,34 @@ static void record_trial(Db *db, const Run *run, const Plan *plan) {
     findings_close(db, TOPIC_SCHEDULING_TRIAL, run->id);
 }
 
+static PodCauses refusals_of(const PodVerdict *verdict) {
+    return verdict->verdict == VERDICT_UNHELPABLE ? verdict->causes : verdict->unfit;
+}
+
+static void record_group_sets(Db *db, const Run *run, const Plan *plan) {
+    Arena scratch = {0};
+    Table stated = {.arena = &scratch};
+    findings_start(db);
+    FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
+        const PodCauses causes = refusals_of(verdict);
+        FOR_EACH (const PodCause, cause, causes) {
+            if (!cause->alike || table_find(&stated, cause->alike->name))
+                continue;
+            *table_slot(&stated, cause->alike->name) = &stated;
+            json_t *ids = json_array();
+            FOR_EACH (const Group *, group, cause->alike->groups)
+                json_array_append_new(ids, json_text((*group)->id));
+            findings_state(
+                db, cause->group->object_id,
+                documents_intern_json(
+                    db, json_pack("{ss so}", "name", cause->alike->name, "node_groups", ids)));
+        }
+    }
+    findings_close(db, TOPIC_GROUP_SET, run->id);
+    table_free(&stated);
+    arena_free(&scratch);
+}
+
 /* The same refusals, filed under the groups, with one pod for each reason, so that `why group` need
  * not look through every pod that ever waited. */
 static void record_refusals(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
@@ -57,15 +92,18 @@ static void record_refusals(Db *db, const Run *run, const Cluster *cluster, cons
     Texts *reasons = ARENA_ARRAY(&scratch, Texts, cluster->groups.count);
     findings_start(db);
     FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
-        const PodCauses causes =
-            verdict->verdict == VERDICT_UNHELPABLE ? verdict->causes : verdict->unfit;
+        const PodCauses causes = refusals_of(verdict);
         FOR_EACH (const PodCause, cause, causes) {
-            if (!cause->group || texts_contain(reasons[cause->group->index], cause->cause.reason))
-                continue;
-            LIST_PUSH(&scratch, reasons[cause->group->index], cause->cause.reason);
-            json_t *finding = cause_to_json(cause);
-            json_put_text(finding, "pod", verdict->first_pod);
-            findings_state(db, cause->group->object_id, documents_intern_json(db, finding));
+            const size_t count = cause->alike ? cause->alike->groups.count : cause->group != NULL;
+            for (size_t i = 0; i < count; i++) {
+                const Group *group = cause->alike ? cause->alike->groups.items[i] : cause->group;
+                if (texts_contain(reasons[group->index], cause->cause.reason))
+                    continue;
+                LIST_PUSH(&scratch, reasons[group->index], cause->cause.reason);
+                json_t *finding = cause_to_json(&(PodCause){cause->cause, group});
+                json_put_text(finding, "pod", verdict->first_pod);
+                findings_state(db, group->object_id, documents_intern_json(db, finding));
+            }
         }
     }
     findings_close(db, TOPIC_REFUSAL, run->id);
@@ -158,6 +196,7 @@ static void record_idle_clocks(Db *db, const Run *run, const Cluster *cluster, c
 void verdicts_record(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     record_pod_verdicts(db, run, plan);
     record_trial(db, run, plan);
+    record_group_sets(db, run, plan);
     record_refusals(db, run, cluster, plan);
     record_daemons(db, run, cluster, plan);
     record_similarities(db, run, plan);

@@ -11,7 +11,8 @@ WHERE announced_at <= (SELECT now_unix FROM latest_pass) - 2 * :renewal_seconds;
 WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
 -- Pods with one verdict share its document.
 causes AS MATERIALIZED (
-    SELECT document_id, cause.value ->> 'reason' AS reason, cause.value -> 'facts' AS facts
+    SELECT document_id, cause.value ->> 'reason' AS reason, cause.value -> 'facts' AS facts,
+           coalesce(cause.value ->> 'groups', 1) AS group_count
     FROM document_log, json_each(body, '$.causes') AS cause
     WHERE document_id IN (SELECT document_id FROM current_findings WHERE topic = 'pod')
       AND (body ->> 'verdict' = 'unhelpable' OR reason = 'dra-unsupported')),
@@ -36,21 +37,22 @@ wordings (reason, phrase) AS (
            ('group-unhealthy', 'not ready for scale-up'),
            ('cluster-unhealthy', 'not ready for scale-up')),
 -- A reason that Cluster Autoscaler has no words for is given by its code. No phrase quotes an object.
-phrases (document_id, phrase) AS (
-    SELECT document_id,
+phrases (document_id, group_count, phrase) AS (
+    SELECT document_id, group_count,
            CASE WHEN reason <> 'cluster-limit' THEN coalesce(phrase, reason)
                 WHEN facts ->> '$[0].resource' = 'nodes' THEN 'max total nodes in cluster reached'
                 ELSE 'exceeded quota: "cluster-wide", resources: ' || (facts ->> '$[0].resource') END
     FROM causes LEFT JOIN wordings USING (reason) WHERE reason <> 'insufficient-resource'
     UNION ALL
-    SELECT document_id, iif(value ->> 'resource' = 'pods', 'Too many pods', 'Insufficient ' || (value ->> 'resource'))
+    SELECT document_id, group_count,
+           iif(value ->> 'resource' = 'pods', 'Too many pods', 'Insufficient ' || (value ->> 'resource'))
     FROM causes, json_each(facts) WHERE reason = 'insufficient-resource'),
 messages AS MATERIALIZED (
     SELECT document_id, max(is_full) AS is_full,
            'pod didn''t trigger scale-up: '
            || iif(max(is_full), 'max total nodes in cluster reached', group_concat(part, ', ')) AS message
     FROM (SELECT document_id, phrase = 'max total nodes in cluster reached' AS is_full,
-                 iif(phrase IN ('no-node-groups', 'dra-unsupported', 'scheduler-refuses'), '', count(*) || ' ') || phrase AS part
+                 iif(phrase IN ('no-node-groups', 'dra-unsupported', 'scheduler-refuses'), '', sum(group_count) || ' ') || phrase AS part
           FROM phrases GROUP BY document_id, phrase ORDER BY document_id, phrase)
     GROUP BY document_id),
 conditions (object_id, type, reason, message) AS (

@@ -15,6 +15,8 @@ struct Expanders {
     Planner *planner;
     const double *priorities; /* by group index; worked out at first need */
     Packing most;             /* the most that any option of this round packs, of each thing */
+    double *draws;            /* by group index; 0 until the random expander first needs it */
+    Arena *step_arena;
     bool has_warned;
 };
 
@@ -31,9 +33,13 @@ typedef struct {
 
 static double score_random(Expanders *expanders, const Packing *option) {
     Planner *planner = expanders->planner;
-    const char *ticket = arena_format(planner->arena, "%" PRId64 " %s", planner->cluster->seed,
-                                      option->planned->group->id);
-    return (double)(digest_short(digest_of(ticket)) >> 10);
+    const Group *group = option->planned->group;
+    double *draw = &expanders->draws[group->index];
+    if (*draw == 0)
+        *draw = (double)(digest_short(digest_of(arena_format(planner->arena, "%" PRId64 " %s",
+                                                             planner->cluster->seed, group->id))) >>
+                         10);
+    return *draw;
 }
 
 static double score_pods(Expanders *expanders, const Packing *option) {
@@ -119,6 +125,7 @@ bool expanders_parse(Arena *arena, const char *chain, Texts *names, Error *error
 Expanders *expanders_open(Planner *planner) {
     Expanders *expanders = ARENA_NEW(planner->arena, Expanders);
     expanders->planner = planner;
+    expanders->draws = ARENA_ARRAY(planner->arena, double, planner->cluster->groups.count);
     return expanders;
 }
 
@@ -130,7 +137,7 @@ static void keep_best(Expanders *expanders, const Expander *expander, int positi
     FOR_EACH (const Packing, option, *options) {
         double score = expander->score(expanders, option);
         best = fmax(best, score * expander->best);
-        LIST_PUSH(expanders->planner->arena, *steps,
+        LIST_PUSH(expanders->step_arena, *steps,
                   (ExpanderStep){0, position, expander->name, option->planned->group,
                                  option->new_nodes, (int64_t)option->pods,
                                  .has_score = !isnan(score), .score = score});
@@ -178,7 +185,8 @@ static Packing find_most(Options options) {
     return most;
 }
 
-Packing expanders_choose(Expanders *expanders, Options options, ExpanderSteps *steps) {
+Packing expanders_choose(Expanders *expanders, Options options, Arena *arena,
+                         ExpanderSteps *steps) {
     /* Without this step, two failing groups could take turns for ever, each while the other is
      * backed off. */
     static const Expander UNTRIED_FIRST = {"untried-first", score_last_failure, LOWEST};
@@ -186,6 +194,7 @@ Packing expanders_choose(Expanders *expanders, Options options, ExpanderSteps *s
     static const Expander EXISTING_FIRST = {"existing-first", score_creation, LOWEST};
     const Texts chain = expanders->planner->policy->expanders;
     int position = 1;
+    expanders->step_arena = arena;
     expanders->most = find_most(options);
     if (tells_apart(expanders, &UNTRIED_FIRST, options))
         keep_best(expanders, &UNTRIED_FIRST, position++, &options, steps);

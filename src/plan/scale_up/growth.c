@@ -1,8 +1,6 @@
 #include "plan/scale_up/growth.h"
 
-#include "base/text.h"
 #include "plan/group_plan.h"
-#include "plan/scale_up/demand.h"
 
 Match growth_match(Planner *planner, const Shape *shape, const Slot *empty, Refusal *refusal) {
     Match match = fit_node(planner->cluster, shape, &empty->node->group->template, refusal);
@@ -59,53 +57,4 @@ void growth_decide(Planner *planner, const GroupPlan *planned) {
                    .delta = planned->ordered + padding,
                    .cause = group_add_cost(planner, planned, cause, planned->ordered),
                    .follows = creation, .steps = planned->steps, .new_nodes = planned->ordered});
-}
-
-static bool some_zone_fits(Planner *planner, const Shape *shape, Slot *empty, Refusal *refusal) {
-    FOR_EACH (const Node, variant, empty->node->group->variants) {
-        layout_swap_node(planner->layout, empty, variant);
-        if (fit_slot(planner->layout, shape, empty, refusal))
-            return true;
-    }
-    return false;
-}
-
-/* That a pod would not fit says more than that the group is full, so it is checked first. */
-static PodCause explain_refusal(Planner *planner, const Shape *shape, const GroupPlan *planned) {
-    Refusal refusal = {planner->arena};
-    size_t mark = layout_mark(planner->layout);
-    Slot *empty = planner_add_node(planner, planned->group, 0);
-    if (cause_is_set(planned->group->fault) ||
-        (growth_match(planner, shape, empty, &refusal) != MATCH_NO &&
-         some_zone_fits(planner, shape, empty, &refusal)))
-        group_may_grow(planner, planned, &refusal);
-    /* If the pod is also too large, say so: a toleration alone would not help it. */
-    Refusal size = {planner->arena};
-    if (!cause_is_set(planned->group->fault) && !fit_room(shape, empty, &size) &&
-        !text_equal(size.cause.reason, refusal.cause.reason))
-        refusal.cause = cause_join(planner->arena, refusal.cause, size.cause);
-    layout_rewind(planner->layout, mark);
-    return (PodCause){refusal.cause, planned->group};
-}
-
-/* What rests on other pods' places is left out, since that changes as the plan is made. */
-void growth_note_unfit_groups(Planner *planner) {
-    FOR_EACH (const GroupPlan, planned, planner->groups) {
-        bool may_grow = group_may_grow(planner, planned, NULL);
-        FOR_EACH (Demand, demand, planner->demands)
-            if (demand_waiting(demand) &&
-                (!may_grow || demand->matches[planned->group->index] == MATCH_NO))
-                LIST_PUSH(planner->arena, demand->unfit,
-                          explain_refusal(planner, demand->pods->shape, planned));
-    }
-}
-
-void growth_give_up(Planner *planner, Demand *demand) {
-    PodVerdict *verdict = demand_serve(planner, demand, demand_waiting(demand), VERDICT_UNHELPABLE);
-    FOR_EACH (const GroupPlan, planned, planner->groups)
-        LIST_PUSH(planner->arena, verdict->causes,
-                  explain_refusal(planner, demand->pods->shape, planned));
-    if (!verdict->causes.count)
-        LIST_PUSH(planner->arena, verdict->causes,
-                  (PodCause){CAUSE(planner->arena, FACT_NO_NODE_GROUPS)});
 }

@@ -9,6 +9,7 @@
 #include "plan/scale_up/demand.h"
 #include "plan/scale_up/expander.h"
 #include "plan/scale_up/growth.h"
+#include "plan/scale_up/refusals.h"
 #include "plan/scale_up/trial.h"
 #include "plan/scale_up/upcoming.h"
 #include "plan/steps.h"
@@ -16,6 +17,7 @@
 enum {
     GPU_BURST_SECONDS = 30, /* GPU nodes are dear, so a wrong first guess costs more */
     MAX_REPACKS = 5,
+    FEW_OPTIONS = 20,
     FUTURE_SECONDS = 60, /* a pod from further ahead than this shows a wrong clock, not a burst */
 };
 
@@ -62,6 +64,24 @@ static void raise_to_minimums(Planner *planner) {
     }
 }
 
+static bool is_rival(const Planner *planner, const GroupPlan *winner, const Group *group) {
+    FOR_EACH (Demand *, demand, winner->suited)
+        if (demand_waiting(*demand) &&
+            (*demand)->matches[winner->group->index] >= planner->wanted &&
+            (*demand)->matches[group->index] >= planner->wanted)
+            return true;
+    return false;
+}
+
+/* Where each team has its own group, every round would otherwise record every other team's. */
+static void keep_rivals(const Planner *planner, const GroupPlan *winner, ExpanderSteps *steps) {
+    size_t kept = 0;
+    FOR_EACH (const ExpanderStep, step, *steps)
+        if (is_rival(planner, winner, step->group))
+            steps->items[kept++] = *step;
+    steps->count = kept;
+}
+
 static void note_round(Planner *planner, GroupPlan *planned, ExpanderSteps steps) {
     planned->rounds++;
     FOR_EACH (ExpanderStep, step, steps) {
@@ -82,7 +102,9 @@ static bool grow_one_group(Planner *planner, Expanders *expanders, Balance *bala
     }
     if (options.count) {
         ExpanderSteps steps = {0};
-        Packing chosen = expanders_choose(expanders, options, &steps);
+        Packing chosen = expanders_choose(expanders, options, &scratch, &steps);
+        if (options.count > FEW_OPTIONS)
+            keep_rivals(planner, chosen.planned, &steps);
         int64_t *before = ARENA_ARRAY(&scratch, int64_t, planner->groups.count);
         FOR_EACH (GroupPlan *, planned, chosen.sources)
             before[(*planned)->group->index] = (*planned)->ordered;
@@ -151,7 +173,7 @@ void scale_up(Planner *planner, GrowthOrder order) {
     if (!cause_is_set(planner->burst))
         planner->burst = find_burst(planner, true);
     if (!cause_is_set(planner->burst)) {
-        growth_note_unfit_groups(planner);
+        refusals_note_unfit_groups(planner);
         do
             grow_groups(planner, start);
         while (trial_pass_turn(planner));
@@ -170,6 +192,6 @@ void scale_up(Planner *planner, GrowthOrder order) {
             demand_serve_because(planner, demand, demand_waiting(demand), VERDICT_IGNORED,
                                  (PodCause){CAUSE(planner->arena, FACT_TRIAL_NODE)});
         else if (demand_waiting(demand))
-            growth_give_up(planner, demand);
+            refusals_give_up(planner, demand);
     }
 }

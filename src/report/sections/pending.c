@@ -16,12 +16,15 @@ static void write_causes(Report *report, Query *row) {
     for (size_t i = 0; i < MIN(count, MOST_CAUSES); i++) {
         const json_t *cause = json_array_get(causes, i);
         html(page, "<li>");
+        html(page, "<span>");
         section_name(report, json_text_at(cause, "node_group"));
-        html(page, " <span><code>%s</code> %s</span></li>", json_text_at(cause, "reason"),
+        if (json_at(cause, "groups"))
+            html(page, " and %" PRId64 " more", json_integer_at(cause, "groups") - 1);
+        html(page, "</span> <span><code>%s</code> %s</span></li>", json_text_at(cause, "reason"),
              json_text_at(cause, "detail"));
     }
     html(page, "</ul>");
-    section_cut_note(report, count - MIN(count, MOST_CAUSES), "group",
+    section_cut_note(report, count - MIN(count, MOST_CAUSES), "cause",
                      arena_format(report->arena, "plimsoll why pod %s --run %" PRId64,
                                   row_text(row, "pod"), row_integer(row, "first_run")));
     json_decref(causes);
