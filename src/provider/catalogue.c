@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "base/quantity.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "decode/decode.h"
 #include "decode/tabular.h"
@@ -12,7 +13,7 @@
 
 enum {
     DEFAULT_MAX_SIZE = 100,
-    MAX_OFFERS = 500,
+    MAX_OFFERS = 5000,
     MAX_TYPE_IN_NAME = 28,     /* leaves room for the suffixes of Machines and instances */
     MIN_MEMORY_BYTES = 1 << 24 /* below this, the unit must have been left out */
 };
@@ -35,6 +36,7 @@ typedef struct {
     Arena *arena;
     OfferCheck *check_offer;
     Catalogue *catalogue;
+    Table group_names;
 } Loading;
 
 static const char *name_group(Arena *arena, const Offer *offer) {
@@ -102,9 +104,10 @@ static bool on_row(void *context, json_t *row, Error *error) {
         !loading->check_offer(&offer, error))
         return false;
     offer.group_name = name_group(arena, &offer);
-    FOR_EACH (const Offer, earlier, *loading->catalogue)
-        if (text_equal(earlier->group_name, offer.group_name))
-            return error_input(error, "an earlier row offers it for the same group or zone");
+    void **earlier = table_slot(&loading->group_names, offer.group_name);
+    if (*earlier)
+        return error_input(error, "an earlier row offers it for the same group or zone");
+    *earlier = loading;
     LIST_PUSH(arena, *loading->catalogue, offer);
     return loading->catalogue->count <= MAX_OFFERS ||
            error_input(error, "a catalogue may have up to %d rows", MAX_OFFERS);
@@ -112,8 +115,9 @@ static bool on_row(void *context, json_t *row, Error *error) {
 
 bool catalogue_read(const char *path, OfferCheck *check_offer, Arena *arena, Catalogue *catalogue,
                     Error *error) {
-    Loading loading = {arena, check_offer, catalogue};
-    return tabular_read(path, &(TabularFormat){COLUMNS, .on_row = on_row, .context = &loading},
-                        error) ||
-           error_wrap(error, "--machine-catalogue");
+    Loading loading = {arena, check_offer, catalogue, {arena}};
+    bool ok =
+        tabular_read(path, &(TabularFormat){COLUMNS, .on_row = on_row, .context = &loading}, error);
+    table_free(&loading.group_names);
+    return ok || error_wrap(error, "--machine-catalogue");
 }

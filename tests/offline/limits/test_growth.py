@@ -49,6 +49,51 @@ def pods(count):
     return sample(workloads={"busy": {"running": {"a1": count}, "cpu": "1m", "memory": "1Mi"}})
 
 
+def with_own_labels(objects):
+    """As the pods of a StatefulSet or an Indexed Job have."""
+    for each in objects:
+        if each["kind"] == "Pod":
+            metadata = each["metadata"]
+            metadata["labels"] = metadata["labels"] | {"index": metadata["name"]}
+    return objects
+
+
+def spread_burst(count):
+    return with_own_labels(expand({
+        "groups": {zone: {"max": 5000, "zone": zone, "nodes": {f"{zone}1": {}}} for zone in "abc"},
+        "workloads": {"db": {"pending": count, "cpu": "500m", "spread": "zone"}}}))
+
+
+def deployments(nodes, rule):
+    """Three nodes hold ten Deployments of three replicas, each with a rule for its own pods."""
+    apps = {f"w{number}": {f"n{number // 10 * 3 + replica}": 1 for replica in range(3)}
+            for number in range(max(1, nodes // 3) * 10)}
+    return expand({
+        "groups": {"a": {"max": 5000, "nodes": dict.fromkeys(names(max(3, nodes)), {})}},
+        "workloads": {app: {"cpu": "100m", "running": running}
+                      | {"spread": {"spread": "host"}, "avoid": {"avoid": {app: "host"}},
+                         "budget": {}}[rule] for app, running in apps.items()},
+        "budgets": {app: {"allowed": 1} for app in apps if rule == "budget"}})
+
+
+def sized_pods(count, groups, least_millicores):
+    """Each pod has its own requests."""
+    return expand({
+        "groups": dict.fromkeys(names(groups), {"max": 5000}),
+        "workloads": {f"w{n}": {"pending": 1, "cpu": f"{least_millicores + n * 7 % 3000}m",
+                                "memory": f"{512 + n * 13 % 7000}Mi"} for n in range(count)}})
+
+
+def teams(count):
+    """Each team has a tainted group, and four pods that wait for it."""
+    return with_own_labels(expand({
+        "groups": {team: {"capacity": {"cpu": 4, "memory": "16Gi",
+                                       "taints": f"team={team}:NoSchedule"}}
+                   for team in names(count)},
+        "workloads": {team: {"pending": 4, "tolerations": [f"team={team}:NoSchedule"]}
+                      for team in names(count)}}))
+
+
 def aliased_pods(count):
     first = json.dumps(pods(1)[-5])
     return {"from": f"- &pod {first}\n" + "".join(
@@ -81,6 +126,15 @@ WAYS = {
     "pods by alias": (500, aliased_pods),
     "pods that wait": (300, lambda n: snapshot(
         sample(groups={"a": {"max": 5000}}, workloads={"web": {"pending": n}}))),
+    "pods that wait, with their own labels and a spread": (
+        200, lambda n: snapshot(spread_burst(n))),
+    "pods that wait, with their own sizes": (300, lambda n: snapshot(sized_pods(n, 5, 500))),
+    "pods that fit nowhere, with their own sizes": (
+        100, lambda n: snapshot(sized_pods(n, 50, 5000))),
+    "Deployments with their own spread": (30, lambda n: snapshot(deployments(n, "spread"))),
+    "Deployments with their own anti-affinity": (30, lambda n: snapshot(deployments(n, "avoid"))),
+    "Deployments with their own budget": (30, lambda n: snapshot(deployments(n, "budget"))),
+    "teams with their own groups": (20, lambda n: snapshot(teams(n))),
     "groups": (30, lambda n: snapshot(sample(groups=dict.fromkeys(names(n), {})))),
     "one text": (500_000, lambda n: with_pod(annotations={"a": "x" * n})),
     "digits of a quantity": (500_000, lambda n: with_pod(cpu="0." + "1" * n)),

@@ -125,7 +125,7 @@ def test_a_small_file(tmp_path, words):
 
 def test_a_catalogue(tmp_path):
     rows = (f"t{number},a,t\n" for number in range(100_000))
-    assert "up to 500 rows" in over_sample(
+    assert "up to 5000 rows" in over_sample(
         tmp_path, "--node-autoprovisioning-enabled", "--machine-catalogue=/dev/stdin",
         pieces=chain(["type,copy,template\n"], rows))
 

@@ -52,6 +52,20 @@ def test_only_the_taint_or_label_that_refuses_a_pod_is_cited(plimsoll):
         ["label tier"], ["taint gpu-spot"]]
 
 
+def test_among_many_teams_a_pod_is_told_of_its_rivals_and_of_some_other_groups(plimsoll):
+    teams = [f"t{number:02}" for number in range(25)]
+    plimsoll.reconcile_snapshot(expand({
+        "groups": {team: {"capacity": {"cpu": 4, "memory": "16Gi",
+                                       "taints": f"team={team}:NoSchedule"}} for team in teams},
+        "workloads": {team: {"pending": 1, "cpu": "4" if team == "t00" else "1",
+                             "tolerations": [f"team={team}:NoSchedule"]} for team in teams},
+    }), now=time_at(0))
+    answer = why(plimsoll, "pod", "t00-0")
+    assert "no other group could help" in said(answer, "decision") and not lines(answer, "lost")
+    assert len([line for line in lines(answer, "unfit") if line["node_group"]]) == 16
+    assert "and 8 more groups, for the reason untolerated-taint" in said(answer, "unfit")
+
+
 def test_a_pod_that_got_a_node_shows_who_lost_and_who_was_no_option(days):
     answer = why(days, "pod", "web-0", f"--at={time_at('30s')}")
     assert (answer["name"], answer["verdict"], answer["run_id"], answer["age_seconds"]) == (

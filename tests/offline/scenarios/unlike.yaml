@@ -1,0 +1,41 @@
+# Pods that each have their own labels, and groups that refuse alike.
+
+- shows: Pods that differ only in a label which nothing selects by are one class, with one verdict.
+  groups: {a: {}}
+  workloads:
+    one: {pending: 1, cpu: 64, owner: false, labels: {app: db, index: "1"}}
+    two: {pending: 1, cpu: 64, owner: false, labels: {app: db, index: "2"}}
+  sql:
+    SELECT count(*), count(DISTINCT document_id) FROM current_findings WHERE topic = 'pod': 2 1
+
+- shows: A budget that selects one pod by its own label holds that pod alone.
+  groups: {a: {nodes: {a1: {}, a2: {}, a3: {}}}}
+  workloads:
+    busy: {running: {a1: 1}, cpu: 3}
+    one: {running: {a2: 1}, <<: &member {cpu: 100m, owner: false, annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "true"}},
+          labels: {app: db, index: "1"}}
+    two: {running: {a3: 1}, <<: *member, labels: {app: db, index: "2"}}
+  budgets: {leader: {selector: {matchLabels: {app: db, index: "2"}}}}
+  node-verdicts: {a2: unneeded pods-fit-elsewhere, a3: kept disruption-budget}
+  then:
+    - budgets: {leader: {selector: {matchLabels: null, matchExpressions: [{key: index, operator: NotIn, values: ["2"]}]}}}
+      node-verdicts: {a2: kept disruption-budget, a3: unneeded pods-fit-elsewhere}
+    - budgets: {leader: {selector: {matchExpressions: [{key: index, operator: Exists}]}}}
+      node-verdicts: {a2: kept disruption-budget, a3: kept disruption-budget}
+
+- shows: Groups that refuse alike share one stored cause, and each still has its row.
+  groups: {a: {}, b: {}, c: {}, large: {capacity: {cpu: 8, memory: 32Gi}}}
+  workloads: {huge: {pending: 1, cpu: 64}}
+  verdicts:
+    huge: [unhelpable a insufficient-resource, unhelpable b insufficient-resource,
+           unhelpable c insufficient-resource, unhelpable large insufficient-resource]
+  sql:
+    SELECT json_array_length(finding, '$.causes') FROM open_findings WHERE topic = 'pod': 2
+    SELECT available, count(*) FROM facts WHERE source = 'pod' GROUP BY 1: [4000 3, 8000 1]
+  then:
+    - groups: {b: null}
+      verdicts:
+        huge: [unhelpable a insufficient-resource, unhelpable c insufficient-resource,
+               unhelpable large insufficient-resource]
+      sql:
+        SELECT count(*) FROM pod_verdicts WHERE last_run = 1: 4
