@@ -71,6 +71,12 @@ JOIN run_log AS run USING (run_id)
 JOIN document_log AS config ON config.document_id = run.config_id
 WHERE pass.run_id = (SELECT max(run_id) FROM pass_log);
 
+CREATE VIEW latest_inputs AS
+-- Only the time and the flags of latest_pass. Most views need no more, and this compiles faster.
+SELECT started_at AS now_unix, body AS config
+FROM run_log CROSS JOIN document_log ON document_id = config_id
+WHERE run_id = (SELECT max(run_id) FROM pass_log);
+
 CREATE VIEW resumed_pass AS
 -- Has a row, the last live pass, while a live run is reading the cluster after dry runs.
 SELECT run_id FROM stashed_pass WHERE (SELECT mode FROM run_log ORDER BY run_id DESC) = 'live';

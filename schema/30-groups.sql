@@ -7,10 +7,10 @@ FROM objects AS object
 WHERE role = 'group'
   AND (spec ->> 'max_size' > 0 OR spec ->> 'bounds_problem' IS NOT NULL)
   AND (status ->> 'candidate' IS NULL
-       OR (SELECT config ->> 'node-autoprovisioning-enabled' FROM latest_pass))
+       OR (SELECT config ->> 'node-autoprovisioning-enabled' FROM latest_inputs))
   AND EXISTS (
       SELECT 1
-      FROM latest_pass, json_each(config, '$.provider.scopes') AS scope
+      FROM latest_inputs, json_each(config, '$.provider.scopes') AS scope
       WHERE scope.value ->> 'api_group' = object.api_group
         AND coalesce(scope.value ->> 'kind' = object.kind, 1)
         AND coalesce(scope.value ->> 'namespace' = object.namespace, 1)

@@ -20,7 +20,7 @@ WITH known (pause_id, pause, in_cluster) AS (
     SELECT options ->> 'id', options ->> 'pause', 0 FROM command_log WHERE command = 'pause'
     UNION ALL
     SELECT key, value, 1 FROM objects, json_each(spec)
-    WHERE role = 'pauses' AND namespace = (SELECT config ->> 'namespace' FROM latest_pass))
+    WHERE role = 'pauses' AND namespace = (SELECT config ->> 'namespace' FROM latest_inputs))
 SELECT pause_id,
        pause ->> 'node_group' AS node_group,
        coalesce(pause ->> 'scale_down_only', 0) AS scale_down_only,
@@ -37,7 +37,7 @@ GROUP BY pause_id;
 CREATE VIEW open_pauses AS
 -- The pauses that have not expired either.
 SELECT * FROM standing_pauses
-WHERE coalesce(until_unix > (SELECT now_unix FROM latest_pass), 1);
+WHERE coalesce(until_unix > (SELECT now_unix FROM latest_inputs), 1);
 
 CREATE VIEW derive_pauses AS
 -- Topic 'pause': each pause, on each group that it holds. A paused group is not copied either.

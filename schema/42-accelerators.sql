@@ -54,7 +54,7 @@ offers AS MATERIALIZED (
     SELECT name AS node, offer.key AS resource, offer.value ->> 0 AS allocatable,
            (SELECT min(devices) FROM kinds WHERE offer.key GLOB pattern) AS devices,
            metadata ->> (SELECT format('$.labels."%s"', config ->> '$.provider.gpu_label')
-                         FROM latest_pass) IS NOT NULL AS has_label
+                         FROM latest_inputs) IS NOT NULL AS has_label
     FROM objects, json_each(status, '$.allocatable') AS offer
     WHERE role = 'node' AND instr(status, '/') AND instr(offer.key, '/')
       AND NOT EXISTS (SELECT 1 FROM ordinary_devices WHERE lower(offer.key) || '.' GLOB pattern))

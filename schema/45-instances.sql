@@ -73,7 +73,7 @@ members AS (
     SELECT object_id, node_group, name,
            -- An instance that loses its node, as when it is recreated, starts its timer again.
            iif(hostname IS NULL OR node IS NOT NULL, created_unix, coalesce(
-               (SELECT iif(earlier.node IS NULL, since_unix, (SELECT now_unix FROM latest_pass))
+               (SELECT iif(earlier.node IS NULL, since_unix, (SELECT now_unix FROM latest_inputs))
                 FROM instances AS earlier WHERE earlier.object_id = machines.object_id),
                created_unix)) AS created_unix,
            failure, failure_code, failure_class, node_ref, power, machines_with_key > 1 AS ambiguous,
@@ -111,7 +111,7 @@ earlier_timers AS MATERIALIZED (
     SELECT replacement_id, awaited_unix, machine FROM never_ready_machines WHERE replacement_id IS NOT NULL),
 -- A node that is resumed starts afresh.
 resumed AS MATERIALIZED (
-    SELECT node, max(coalesce(resumed_unix, (SELECT now_unix FROM latest_pass))) AS last_resumed_unix
+    SELECT node, max(coalesce(resumed_unix, (SELECT now_unix FROM latest_inputs))) AS last_resumed_unix
     FROM instances WHERE node IS NOT NULL AND (state = 'suspended' OR resumed_unix IS NOT NULL)
     GROUP BY node),
 started AS (
@@ -135,7 +135,8 @@ timed AS (
                AND node IN (SELECT node FROM node_accelerators WHERE allocatable)) OVER siblings AS expects_gpus
     FROM started JOIN scaled USING (node_group) LEFT JOIN earlier_timers USING (object_id)
     WINDOW siblings AS (PARTITION BY node_group)),
-with_state AS (
+-- Materialized, or SQLite would compile the CASE again at each mention of `state`.
+with_state AS MATERIALIZED (
     SELECT *,
            CASE WHEN deleting THEN 'deleting'
                 WHEN suspended THEN 'suspended'

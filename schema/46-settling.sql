@@ -43,10 +43,10 @@ expectations AS MATERIALIZED (
                AND node_group NOT IN dra_groups AS has_gpus
     FROM expected_slots GROUP BY node_group)
 SELECT node_group, node
-FROM (SELECT *, settled_unix > (SELECT now_unix FROM latest_pass)
+FROM (SELECT *, settled_unix > (SELECT now_unix FROM latest_inputs)
                     -- A taint that comes after a node has been in service is no part of its start.
                     AND node NOT IN (SELECT node FROM instances WHERE state = 'ready') AS is_fresh
-      FROM nodes) AS host
+      FROM node_objects) AS host
 CROSS JOIN expectations
 WHERE (has_gpus AND node IN (SELECT node FROM nodes_without_gpus
                              UNION ALL SELECT node FROM node_devices WHERE NOT is_listed))

@@ -25,7 +25,7 @@ with_trust AS MATERIALIZED (
            -- No pass has seen it in service before.
            (first_run = run_id AND last_unix < due_unix)
                OR pass.run_id = (SELECT run_id FROM object_log WHERE object_id = nodes.object_id) AS is_new
-    FROM pass CROSS JOIN nodes JOIN members USING (node) JOIN declared USING (node_group)),
+    FROM pass CROSS JOIN node_objects AS nodes JOIN members USING (node) JOIN declared USING (node_group)),
 graded AS (SELECT *, trusted + (trusted AND now_unix >= settled_unix) AS grade FROM with_trust)
 SELECT node_group, machine, node, trusted, is_new, settled_unix, name_is_declared,
        metadata_id, spec_id, status_id,
@@ -185,11 +185,11 @@ observed AS (
                     WHERE (node_group, slot, value) = (node_values.node_group, node_values.slot, node_values.value)
                       -- Or it came as a node settled, and has outlasted any notice of an interruption.
                       AND (is_remembered OR (seen_unix <= settled_unix
-                                             AND seen_unix + 300 <= (SELECT now_unix FROM latest_pass))))
+                                             AND seen_unix + 300 <= (SELECT now_unix FROM latest_inputs))))
                     THEN NULL
                 ELSE 'set after the nodes had started, so it will not be remembered' END AS caveat,
            part = 'taint' AND (is_declared OR nodes > 1
-               OR (on_new_node AND settled_unix + 3600 <= (SELECT now_unix FROM latest_pass)) OR EXISTS (
+               OR (on_new_node AND settled_unix + 3600 <= (SELECT now_unix FROM latest_inputs)) OR EXISTS (
                SELECT 1 FROM earlier
                WHERE (node_group, slot) = (node_values.node_group, node_values.slot) AND is_remembered
                  AND (is_confirmed OR source_key <> node_values.node

@@ -40,7 +40,7 @@ scaled AS MATERIALIZED (
     SELECT * FROM every_group
     WHERE EXISTS (SELECT 1 FROM listed)
        OR EXISTS (SELECT 1 FROM every_group WHERE spec ->> 'price' IS NOT NULL)
-       OR 'price' IN (SELECT value FROM latest_pass, json_each(config, '$.expander'))),
+       OR 'price' IN (SELECT value FROM latest_inputs, json_each(config, '$.expander'))),
 shapes AS MATERIALIZED (
     SELECT node_group,
            total(value) FILTER (WHERE field = 'cpu') / 1000 AS cores,

@@ -61,7 +61,7 @@ CREATE VIEW cluster_health AS
 -- Whether few enough nodes are unready for the cluster to be scaled at all.
 WITH members AS MATERIALIZED (SELECT node, state FROM instances),
 counts AS MATERIALIZED (
-    SELECT (SELECT count(*) FROM nodes) AS nodes, config,
+    SELECT (SELECT count(*) FROM node_objects) AS nodes, config,
            (SELECT count(*) FROM nodes LEFT JOIN members USING (node)
             WHERE NOT ready AND NOT leaving AND NOT suspended AND coalesce(
                 state = 'unready', now_unix >= created_unix + (config ->> 'max-node-startup-time')))

@@ -11,7 +11,7 @@ SELECT namespace || '/' || name AS pod,
                            = ('node', '', 'Node', '', pod.status ->> 'nominated'))) AS occupies,
        -- Long past its grace period: its kubelet is gone, and nothing waits for it any more.
        iif(deleting_at IS NULL, 0, deleting_at + coalesce(spec ->> 'grace_seconds', 30) + 30
-                                   < (SELECT now_unix FROM latest_pass)) AS overdue,
+                                   < (SELECT now_unix FROM latest_inputs)) AS overdue,
        object_id, namespace, name, uid, created_at AS created_unix, deleting_at AS deleting_unix,
        metadata_id, spec_id, status_id, metadata, spec, status
 FROM (SELECT *, (SELECT body FROM document_log WHERE document_id = metadata_id) AS metadata,
@@ -24,7 +24,7 @@ CREATE VIEW pod_specs AS
 SELECT document_id AS spec_id,
        coalesce(body ->> 'priority', 0) AS priority,
        coalesce(body ->> 'priority' < (SELECT config ->> 'expendable-pods-priority-cutoff'
-                                       FROM latest_pass), 0) AS expendable,
+                                       FROM latest_inputs), 0) AS expendable,
        body ->> 'requests' AS requests,
        body AS spec
 FROM document_log;
@@ -75,7 +75,7 @@ SELECT pod,
        iif(node IS NULL, occupies, NULL) AS nominated_node,
        coalesce(created_at, 0) AS created_unix, -- a pod that does not say is taken to be old
        (SELECT scheduling_waits.node FROM scheduling_waits
-        WHERE object_id = waiting.object_id AND deadline_unix <= (SELECT now_unix FROM latest_pass))
+        WHERE object_id = waiting.object_id AND deadline_unix <= (SELECT now_unix FROM latest_inputs))
            AS overdue_node,
        (SELECT finding FROM open_findings
         WHERE (topic, object_id) = ('scheduling-trial', waiting.object_id)

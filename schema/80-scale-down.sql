@@ -38,7 +38,7 @@ CREATE VIEW derive_displaced AS
 -- Topic 'displaced': the pods that a drain is about to move, or is moving, on its node.
 WITH drained AS MATERIALIZED (
     SELECT decision_id, node AS name,
-           (SELECT object_id FROM nodes WHERE node = removals.node) AS node_id
+           (SELECT object_id FROM node_objects WHERE node = removals.node) AS node_id
     FROM removals WHERE evicts AND NOT lowered)
 SELECT node_id AS object_id,
        json_object('decision_id', decision_id, 'node', node, 'pod', pod,
@@ -57,7 +57,7 @@ WITH displaced AS (
     FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
     CROSS JOIN document_log USING (document_id)
     WHERE topic = 'displaced' AND ending_run - 1 >= coalesce((
-        SELECT run_id FROM run_log WHERE started_at < (SELECT now_unix FROM latest_pass) - 120
+        SELECT run_id FROM run_log WHERE started_at < (SELECT now_unix FROM latest_inputs) - 120
         ORDER BY run_id DESC), 0)),
 evicted AS MATERIALIZED (
     SELECT finding ->> 'node' AS drained, finding ->> 'namespace' AS namespace,
@@ -82,7 +82,7 @@ SELECT object_id, pod, node, first_run, finding
 FROM open_findings
 CROSS JOIN (SELECT object_id, namespace, name FROM object_log) USING (object_id)
 CROSS JOIN pods USING (namespace, name, object_id)
-WHERE topic = 'stranded' AND finding ->> 'until_unix' > (SELECT now_unix FROM latest_pass);
+WHERE topic = 'stranded' AND finding ->> 'until_unix' > (SELECT now_unix FROM latest_inputs);
 
 CREATE VIEW drain_hold_length AS
 -- For how long a node of drain_holds is kept.
@@ -95,7 +95,7 @@ CREATE VIEW drain_holds AS
 SELECT node, json_object('code', 'pod-came-back') AS fact,
        settled_at + drain_hold_seconds AS until_unix, NULL AS pod_id
 FROM drain_hold_length CROSS JOIN outcome_log CROSS JOIN decision_log USING (decision_id)
-WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
+WHERE settled_at > (SELECT now_unix FROM latest_inputs) - drain_hold_seconds
   AND outcome_log.reason = 'pod-returned'
   AND instance_id IN (SELECT object_id FROM current_objects WHERE role = 'machine')
 UNION ALL
@@ -104,7 +104,7 @@ SELECT instances.node, json_object('code', 'earlier-removal-failed'),
        settled_at + drain_hold_seconds, NULL
 FROM drain_hold_length CROSS JOIN outcome_log CROSS JOIN decision_log AS undoing USING (decision_id)
 CROSS JOIN instances USING (node_group)
-WHERE settled_at > (SELECT now_unix FROM latest_pass) - drain_hold_seconds
+WHERE settled_at > (SELECT now_unix FROM latest_inputs) - drain_hold_seconds
   AND undoing.reason = 'removal-timeout' AND outcome = 'done' AND since_unix < settled_at
   AND NOT EXISTS (SELECT 1 FROM decision_log AS later CROSS JOIN action_log USING (decision_id)
                   WHERE later.decision_id > undoing.decision_id
@@ -116,12 +116,12 @@ SELECT node, json_object('code', 'took-stranded-pod', 'pod', pod, 'node', findin
        finding ->> 'until_unix', object_id
 FROM stranded_pods
 WHERE node = finding ->> 'drained'
-   OR first_run < (SELECT run_id FROM nodes CROSS JOIN object_log USING (object_id)
-                   WHERE nodes.node = stranded_pods.node);
+   OR first_run < (SELECT run_id FROM node_objects CROSS JOIN object_log USING (object_id)
+                   WHERE node_objects.node = stranded_pods.node);
 
 CREATE VIEW cooldowns AS
 -- The delays of scale-down that are running. `node_group` is NULL for one that holds every group.
-WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
+WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_inputs),
 delays (cause, seconds) AS (
     SELECT substr(key, length('scale-down-delay-after-') + 1), value
     FROM pass, json_each(config) WHERE key GLOB 'scale-down-delay-after-*'),
@@ -145,7 +145,7 @@ GROUP BY 1, cause;
 
 CREATE VIEW running_timers AS
 -- Every timer that is running, or has run out on something that is still there.
-WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
+WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_inputs),
 scaled AS MATERIALIZED (SELECT * FROM node_groups),
 members AS MATERIALIZED (SELECT * FROM instances)
 SELECT iif(state = 'ready', 'unneeded', 'unready') AS kind, node_group, node,

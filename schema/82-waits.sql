@@ -91,7 +91,7 @@ WHERE deleted_unix IS NOT NULL;
 
 CREATE VIEW running_waits AS
 -- The rows of `waits`, with Unix times.
-WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_pass),
+WITH pass AS MATERIALIZED (SELECT now_unix, config FROM latest_inputs),
 scaled AS MATERIALIZED (SELECT node_group, provision_seconds FROM node_groups),
 open (wait, node_group, subject, since_unix, deadline_unix) AS (
     SELECT 'provision', node_group, coalesce(node, machine), since_unix, due_unix

@@ -20,7 +20,7 @@ CREATE VIEW dry_intents AS
 -- Each thing that dry runs went on planning, once, as it last stood.
 SELECT object_id, kind, since_run, finding, is_steady, at_unix AS since_unix,
        CAST(ending_run AS INTEGER) AS ending_run, -- typed, or SQLite cannot index a join on it
-       iif(ending_run IS NULL, (SELECT now_unix FROM latest_pass),
+       iif(ending_run IS NULL, (SELECT now_unix FROM latest_inputs),
            (SELECT previous_unix FROM pass_times WHERE run_id = ending_run)) - at_unix AS seconds
 FROM (SELECT object_id, finding ->> 'kind' AS kind, finding ->> 'since_run' AS since_run, finding,
              last_run + 1 AS ending_run, row_number() OVER same_plan AS age,
