@@ -1,7 +1,7 @@
 CREATE TABLE retention (
     -- Working data: how long history is kept, so that a command that lacks the flag drops nothing more.
-    flag    TEXT PRIMARY KEY, -- 'retain' or 'max-data-age'
-    seconds INTEGER           -- as last given; 0 is for ever, and NULL the default
+    flag  TEXT PRIMARY KEY, -- 'retain', 'max-size' or 'max-data-age'
+    value INTEGER           -- in seconds or bytes, as last given; 0 is no limit, and NULL the default
 ) STRICT, WITHOUT ROWID;
 
 -- Earlier formats did not store --retain, so it is inferred, always on the side of keeping:
@@ -31,3 +31,5 @@ FROM last_prune, cut;
 INSERT INTO retention
 SELECT 'max-data-age', iif(seconds > 97 * 86400, min(seconds, 3660 * 86400), NULL)
 FROM (SELECT max(ends_at) - min(starts_at) AS seconds FROM usage_ranges);
+
+INSERT INTO retention VALUES ('max-size', NULL);

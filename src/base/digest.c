@@ -4,27 +4,58 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Reused, since setting them up costs more than a digest does. */
-static _Thread_local EVP_MD *sha256;
-static _Thread_local EVP_MD_CTX *context;
+struct DigestStream {
+    EVP_MD *sha256;
+    EVP_MD_CTX *context;
+};
+
+static void restart(DigestStream *stream) {
+    if (!EVP_DigestInit_ex(stream->context, stream->sha256, NULL))
+        memory_exhausted();
+}
+
+DigestStream *digest_stream_open(void) {
+    DigestStream *stream = memory_alloc(sizeof *stream);
+    stream->sha256 = memory_require(EVP_MD_fetch(NULL, "SHA256", NULL));
+    stream->context = memory_require(EVP_MD_CTX_new());
+    restart(stream);
+    return stream;
+}
+
+void digest_stream_add(DigestStream *stream, const void *bytes, size_t length) {
+    if (!EVP_DigestUpdate(stream->context, bytes, length))
+        memory_exhausted();
+}
+
+Digest digest_stream_end(DigestStream *stream) {
+    Digest digest;
+    if (!EVP_DigestFinal_ex(stream->context, digest.bytes, NULL))
+        memory_exhausted();
+    restart(stream);
+    return digest;
+}
+
+void digest_stream_close(DigestStream *stream) {
+    if (!stream)
+        return;
+    EVP_MD_CTX_free(stream->context);
+    EVP_MD_free(stream->sha256);
+    free(stream);
+}
+
+/* Reused, since setting it up costs more than a digest does. */
+static _Thread_local DigestStream *thread_stream;
 
 void digest_release(void) {
-    EVP_MD_CTX_free(context);
-    EVP_MD_free(sha256);
-    sha256 = NULL;
-    context = NULL;
+    digest_stream_close(thread_stream);
+    thread_stream = NULL;
 }
 
 Digest digest_of_bytes(const void *bytes, size_t length) {
-    if (!sha256) {
-        sha256 = memory_require(EVP_MD_fetch(NULL, "SHA256", NULL));
-        context = memory_require(EVP_MD_CTX_new());
-    }
-    Digest digest;
-    if (!EVP_DigestInit_ex(context, sha256, NULL) || !EVP_DigestUpdate(context, bytes, length) ||
-        !EVP_DigestFinal_ex(context, digest.bytes, NULL))
-        memory_exhausted();
-    return digest;
+    if (!thread_stream)
+        thread_stream = digest_stream_open();
+    digest_stream_add(thread_stream, bytes, length);
+    return digest_stream_end(thread_stream);
 }
 
 Digest digest_of(const char *text) {

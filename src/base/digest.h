@@ -14,6 +14,13 @@ Digest digest_of(const char *text);
 Digest digest_of_bytes(const void *bytes, size_t length);
 bool digest_equal(Digest a, Digest b);
 
+/* The digest of bytes that come in pieces. digest_stream_end starts it again. */
+typedef struct DigestStream DigestStream;
+DigestStream *digest_stream_open(void);
+void digest_stream_add(DigestStream *stream, const void *bytes, size_t length);
+Digest digest_stream_end(DigestStream *stream);
+void digest_stream_close(DigestStream *stream);
+
 /* The first 63 bits: enough for an index, but not to prove that two contents are equal. */
 int64_t digest_short(Digest digest);
 const char *digest_hex(Arena *arena, Digest digest);

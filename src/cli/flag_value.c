@@ -130,6 +130,10 @@ bool flag_value_parse(Arena *arena, FlagType type, const char *text, FlagValue *
     case TYPE_QUANTITY:
         return expect(quantity_parse(text, QUANTITY_UNITS, &value->integer), text,
                       "a quantity such as 512 or 2Ki", error);
+    case TYPE_FILE_SIZE: /* A number that lacks its unit must not cost the history. */
+        return expect(quantity_parse(text, QUANTITY_UNITS, &value->integer) &&
+                          (value->integer == 0 || value->integer >= 1000000),
+                      text, "0, or a file size of at least 1M, such as 500Mi or 8Gi", error);
     }
     return false;
 }

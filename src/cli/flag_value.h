@@ -24,13 +24,14 @@ typedef enum {
     TYPE_LOG_FORMAT, /* bool: whether it is JSON */
 
     /* Only upstream's flags are of these. */
-    TYPE_NAMES,    /* Texts, with commas or repeats */
-    TYPE_GATES,    /* the same, each NAME=true or NAME=false */
-    TYPE_LEVELS,   /* the same, each PATTERN=N */
-    TYPE_SEVERITY, /* a level of klog's */
-    TYPE_LOCATION, /* FILE:N */
-    TYPE_QUANTITY, /* int64_t */
-    TYPE_ANYTHING, /* like a switch, but with any value after its = */
+    TYPE_NAMES,     /* Texts, with commas or repeats */
+    TYPE_GATES,     /* the same, each NAME=true or NAME=false */
+    TYPE_LEVELS,    /* the same, each PATTERN=N */
+    TYPE_SEVERITY,  /* a level of klog's */
+    TYPE_LOCATION,  /* FILE:N */
+    TYPE_QUANTITY,  /* int64_t */
+    TYPE_FILE_SIZE, /* int64_t */
+    TYPE_ANYTHING,  /* like a switch, but with any value after its = */
 } FlagType;
 
 typedef union {

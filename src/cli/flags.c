@@ -201,6 +201,7 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
                      .max_age_seconds = -1,
                      .run_id = -1,
                      .pass.retain_seconds = -1,
+                     .pass.max_bytes = -1,
                      .sizing.collect.max_age_seconds = -1,
                      .pause_seconds = -1};
     Arena *arena = &flags->arena;

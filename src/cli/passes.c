@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/log.h"
 #include "base/stop.h"
-#include "store/prune.h"
 
 bool passes_check_flags(Flags *flags, Error *error) {
     PassOptions *options = &flags->pass;
@@ -15,14 +13,6 @@ bool passes_check_flags(Flags *flags, Error *error) {
                            "--balancing-label and --balancing-ignore-label exclude each other");
     options->is_dry |= options->snapshots.count > 0;
     return true;
-}
-
-/* The pass has done its work, so an error here does not fail it. */
-static void prune_if_due(Db *db, const Clock *clock) {
-    Error error;
-    if (prune_is_due(db) &&
-        !prune_run(db, clock, (PruneOptions){-1, "--retain"}, &(Pruned){0}, &error))
-        log_warning("could not prune: %s", error.message);
 }
 
 bool passes_run(Flags *flags, Source *source, Store *store, PassReporter *report, int64_t *run_id,
@@ -36,13 +26,11 @@ bool passes_run(Flags *flags, Source *source, Store *store, PassReporter *report
     if (*run_id && !flags->quiet)
         report(flags, store->db, *run_id);
     ok = ok && db_check(store->db, error);
-    if (stop_is_due()) /* The next pass publishes and prunes. */
+    if (stop_is_due()) /* The next pass publishes. */
         return ok;
     KubeClient *writer = source->cluster.election.is_lost ? NULL : source->cluster.client;
     telemetry_publish(&flags->pass.telemetry,
                       (PassEnd){store->db, store->path, writer, ok ? NULL : error});
-    if (*run_id)
-        prune_if_due(store->db, source->world->clock);
     return ok && db_check(store->db, error);
 }
 

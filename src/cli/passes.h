@@ -9,7 +9,7 @@ bool passes_check_flags(Flags *flags, Error *error);
 /* Prints or logs a pass that was committed. */
 typedef void PassReporter(const Flags *flags, Db *db, int64_t run_id);
 
-/* Like pass_run. It then reports the pass unless --quiet, publishes it, and prunes if due. */
+/* Like pass_run. It then reports the pass unless --quiet, and publishes it. */
 bool passes_run(Flags *flags, Source *source, Store *store, PassReporter *report, int64_t *run_id,
                 Error *error);
 

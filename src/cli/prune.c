@@ -32,9 +32,11 @@ static void print_result(Flags *flags, Coverage coverage, int64_t kept_seconds,
 bool command_prune(Flags *flags, Error *error) {
     Store store;
     Pruned pruned;
-    bool ok = commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
-              prune_run(store.db, &SYSTEM_CLOCK,
-                        (PruneOptions){flags->pass.retain_seconds, flags->reason}, &pruned, error);
+    bool ok =
+        commands_open_beside_passes(flags, &store, STORE_MUST_EXIST, error) &&
+        prune_run(store.db, &SYSTEM_CLOCK,
+                  (PruneOptions){flags->pass.retain_seconds, flags->pass.max_bytes, flags->reason},
+                  &pruned, error);
     const Coverage coverage = ok ? coverage_read(store.db) : (Coverage){0};
     const int64_t kept_seconds = ok ? retention_read(store.db, RETENTION_OF_STATE) : 0;
     if (!commands_close(&store, error) || !ok)

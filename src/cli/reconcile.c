@@ -6,6 +6,7 @@
 #include "cli/summary.h"
 #include "model/reasons.h"
 #include "sql.h"
+#include "store/prune.h"
 
 static void print_heading(Db *db, const json_t *run) {
     for (Query *row = db_query(db, SQL_COUNT_CLUSTER); query_next(row);) {
@@ -67,18 +68,33 @@ static void print_pass(const Flags *flags, Db *db, int64_t run_id) {
     json_decref(pass);
 }
 
+/* A CronJob or a systemd timer starts no pass until this process ends, so a long prune is spread
+ * over several. Cron's next pass may start meanwhile. */
+static void prune_if_due(Store *store) {
+    const int64_t seconds = 10;
+    if (!prune_is_due(store->db) || store_sees_signal(store, STORE_IS_BEING_PRUNED))
+        return;
+    store_set_signal(store, STORE_IS_BEING_PRUNED, true);
+    store_unlock(store);
+    prune_after_pass(store->db, &SYSTEM_CLOCK, seconds);
+}
+
 bool command_reconcile(Flags *flags, Error *error) {
     if (!passes_check_flags(flags, error))
         return false;
     Source source;
     Store store = {.lock = -1};
+    int64_t run_id = 0;
     bool ok = source_open(&source, &SYSTEM_PLATFORM, &flags->pass, error) &&
               commands_open_for_pass(flags, &store, error);
     if (ok)
-        ok = passes_run(flags, &source, &store, print_pass, &(int64_t){0}, error);
+        ok = passes_run(flags, &source, &store, print_pass, &run_id, error);
     else
         telemetry_publish(&flags->pass.telemetry,
                           (PassEnd){NULL, commands_database_path(flags, &(Error){0}), NULL, error});
+    if (run_id)
+        prune_if_due(&store);
+    ok = ok && db_check(store.db, error);
     store_close(&store);
     source_close(&source);
     return ok;

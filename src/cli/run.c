@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/passes.h"
 #include "loop/loop.h"
+#include "loop/pruner.h"
 #include "loop/right_sizing.h"
 #include "sql.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     Flags *flags;
     Source source;
     Store store;
+    BackgroundPruner pruner;
 } Runner;
 
 /* Only the decisions that this pass made or settled. */
@@ -32,7 +34,11 @@ static void log_decisions(const Flags *flags, Db *db, int64_t run_id) {
 
 static bool run_pass(void *context, int64_t *run_id, Error *error) {
     Runner *runner = context;
-    return passes_run(runner->flags, &runner->source, &runner->store, log_decisions, run_id, error);
+    bool ok =
+        passes_run(runner->flags, &runner->source, &runner->store, log_decisions, run_id, error);
+    if (*run_id)
+        pruner_start_if_due(&runner->pruner, &runner->store);
+    return ok && db_check(runner->store.db, error);
 }
 
 static bool serve_and_loop(Runner *runner, RightSizingThreads *threads, Error *error) {
@@ -70,6 +76,7 @@ bool command_run(Flags *flags, Error *error) {
         source_open(&runner.source, &SYSTEM_PLATFORM, &flags->pass, error) &&
         right_sizing_open(&threads, error) && commands_open_for_pass(flags, &runner.store, error) &&
         serve_and_loop(&runner, &threads, error);
+    pruner_stop(&runner.pruner);
     right_sizing_close(&threads);
     source_close(&runner.source);
     store_close(&runner.store);

@@ -13,12 +13,14 @@
 #include "observe/workload.h"
 #include "pass/guards.h"
 #include "store/commands.h"
+#include "store/space.h"
 #include "store/verify.h"
 
 #define CHECK "database"
 
 enum {
     MIN_FREE_BYTES = 100000000,
+    WARNING_DAYS = 30,
 
     /* Not in linux/magic.h. */
     GFS2_TYPE = 0x01161970,
@@ -122,12 +124,38 @@ static bool check_location(Doctor *doctor, int64_t file_bytes) {
            check_writable(doctor, folder, W_OK | X_OK);
 }
 
+static void check_growth(Doctor *doctor, Db *db) {
+    DiskUse disk;
+    if (!space_on_disk(doctor->options->db_path, &disk))
+        return;
+    if (disk.wal_bytes > LONG_WAL_BYTES)
+        report(doctor, CHECK_WARNING,
+               doctor_text(doctor,
+                           "its write-ahead log (WAL) has grown to %.1f MB, as it does while a "
+                           "reader keeps a transaction open",
+                           (double)disk.wal_bytes / 1e6),
+               "end that reader, such as a sqlite3 shell or a pager; the next pass then empties "
+               "the log");
+    const int64_t seconds = space_seconds_until_full(db, disk.free_bytes);
+    const double days = (double)seconds / (24 * 3600);
+    if (seconds >= 0)
+        report(doctor, days < WARNING_DAYS ? CHECK_WARNING : CHECK_OK,
+               doctor_text(doctor,
+                           "at its present rate of growth, it fills its file system in %.1f days",
+                           days),
+               days < WARNING_DAYS
+                   ? "set --max-size to suit the volume, lower --retain, or enlarge the volume"
+                   : NULL);
+}
+
 static bool check_record(Doctor *doctor, int64_t file_bytes) {
     Store store;
     Verification result;
     Error error;
     bool is_intact = store_open_for_checking(&store, doctor->options->db_path, &error) &&
                      verify_file(store.db, NULL, &result, &error);
+    if (is_intact)
+        check_growth(doctor, store.db);
     store_close(&store);
     if (is_intact)
         report(doctor, CHECK_OK,

@@ -14,8 +14,11 @@ Plan *decide(Decider *decider) {
     decider->cluster = load_cluster(db, &decider->arena);
     if (db_has_failed(db))
         return NULL;
-    return (decider->only_grows ? planner_run_growth
-                                : planner_run)(&decider->arena, decider->cluster, decider->policy);
+    preemption_leave_database(decider->preemption);
+    Plan *plan = (decider->only_grows ? planner_run_growth : planner_run)(
+        &decider->arena, decider->cluster, decider->policy);
+    preemption_return(decider->preemption);
+    return plan;
 }
 
 Plan *decide_after_failure(Decider *decider) {

@@ -3,6 +3,7 @@
 
 #include "model/plan.h"
 #include "model/policy.h"
+#include "store/preemption.h"
 #include "store/runs.h"
 
 /* Set the first part, and zero the rest. */
@@ -15,6 +16,7 @@ typedef struct {
     /* Optional: adds findings that depend on the derived ones, before the cluster is loaded. */
     void (*derive_more)(void *context);
     void *context;
+    Preemption *preemption; /* of the transaction; may be NULL */
 
     Arena arena; /* holds the cluster and every plan */
     Cluster *cluster;

@@ -15,6 +15,7 @@
 #include "store/findings.h"
 #include "store/plans.h"
 #include "store/retention.h"
+#include "store/space.h"
 
 typedef struct {
     Store *store;
@@ -26,7 +27,8 @@ typedef struct {
     Staging staging;
     Decider decider;
     Plan *plan;
-    bool has_acted;
+    bool has_relisted, has_acted;
+    const Error *failure; /* with which it ends, or NULL */
 } Pass;
 
 static bool start_run(Pass *pass, Error *error) {
@@ -34,24 +36,32 @@ static bool start_run(Pass *pass, Error *error) {
     db_begin_write(db);
     runs_start(db, &pass->run);
     retention_note(db, RETENTION_OF_STATE, pass->options->retain_seconds, pass->run.is_dry);
+    retention_note(db, RETENTION_BY_SIZE, pass->options->max_bytes, pass->run.is_dry);
     guard_warn_of_ignored_flags(db, &pass->run);
     return db_commit(db, error);
 }
 
-/* Passes `ok` on, unless the end of the run cannot be recorded. */
-static bool finish_run(Pass *pass, bool ok, Error *error) {
+static bool record_end(void *context, Preemption *preemption, Error *error) {
+    const Pass *pass = context;
     Db *db = pass->store->db;
     const Run *run = &pass->run;
-    int64_t now = pass->options->now ? run->now : runs_clock(run);
-    Error unrecorded;
-    db_rollback(db);
-    db_begin_write(db);
-    if (!ok && !pass->has_acted && stop_is_due())
+    if (pass->failure && !pass->has_acted && stop_is_due())
         runs_interrupt(db);
     else
-        runs_finish(db, run, now, clock_steady_ms(run->clock) - run->started_ms,
-                    ok ? NULL : error->message);
-    return db_commit(db, ok ? error : &unrecorded) && ok;
+        runs_finish(db, run, pass->options->now ? run->now : runs_clock(run),
+                    clock_steady_ms(run->clock) - run->started_ms,
+                    pass->failure ? pass->failure->message : NULL);
+    space_note(db, run->now);
+    return true;
+}
+
+/* Passes `ok` on, unless the end of the run cannot be recorded. */
+static bool finish_run(Pass *pass, bool ok, Error *error) {
+    Error unrecorded;
+    pass->failure = ok ? NULL : error;
+    db_rollback(pass->store->db);
+    preemption_run(pass->store, record_end, pass, &unrecorded);
+    return db_commit(pass->store->db, ok ? error : &unrecorded) && ok;
 }
 
 static bool observe(Pass *pass, Error *error) {
@@ -61,8 +71,8 @@ static bool observe(Pass *pass, Error *error) {
     prices_stage(&pass->staging, world->prices);
     pass->staging.keeps_details = pod_classes_need_containers(db);
     /* Pods that were stored without their containers must be listed again to get them. */
-    bool must_relist = pass->staging.keeps_details && pod_classes_lack_containers(db);
-    return world->observe(world, &pass->staging, pass->run.now, must_relist, error) &&
+    bool needs_list = pass->staging.keeps_details && pod_classes_lack_containers(db);
+    return world->observe(world, &pass->staging, pass->run.now, needs_list, error) &&
            db_commit(db, error);
 }
 
@@ -73,16 +83,19 @@ static void derive_right_sizing(void *context) {
         declared_requests_refresh(pass->store->db);
 }
 
-/* Leaves its transaction open. */
-static bool merge_and_decide(Pass *pass, Error *error) {
+static bool merge_and_decide(Pass *pass, Preemption *preemption, Error *error) {
     Db *db = pass->store->db;
     const Run *run = &pass->run;
-    db_begin_write(db);
+    decide_release(&pass->decider);
     runs_add_pass(db, run, staging_compare(&pass->staging), pass->options->seed);
     staging_merge(&pass->staging, run->id);
     shadow_note_changes(db, run, &pass->options->policy);
-    pass->decider = (Decider){db, run, &pass->options->policy, .derive_more = derive_right_sizing,
-                              .context = pass};
+    pass->decider = (Decider){db,
+                              run,
+                              &pass->options->policy,
+                              .derive_more = derive_right_sizing,
+                              .context = pass,
+                              .preemption = preemption};
     pass->plan = decide(&pass->decider);
     return guard_groups(db, pass->world->provider, run, error) && db_check(db, error);
 }
@@ -95,16 +108,10 @@ static bool removes_something(const Plan *plan) {
 }
 
 /* A watch cache may be stale, so a plan that removes something is made again after a re-list. */
-static bool relist_before_removals(Pass *pass, Error *error) {
-    Db *db = pass->store->db;
-    World *world = pass->world;
-    if (pass->run.is_dry || !removes_something(pass->plan) || !world->needs_relist ||
-        !world->needs_relist(world))
-        return true;
-    db_rollback(db);
-    decide_release(&pass->decider);
-    db_begin_read(db);
-    return world->relist(world, error) && db_commit(db, error) && merge_and_decide(pass, error);
+static bool must_relist(const Pass *pass) {
+    const World *world = pass->world;
+    return !pass->has_relisted && !pass->run.is_dry && removes_something(pass->plan) &&
+           world->needs_relist && world->needs_relist(world);
 }
 
 static void record_plan(Pass *pass, Plan *plan) {
@@ -113,11 +120,14 @@ static void record_plan(Pass *pass, Plan *plan) {
         log_warning("%s", *warning);
 }
 
-static bool decide_and_record(Pass *pass, Error *error) {
+static bool try_to_record(void *context, Preemption *preemption, Error *error) {
+    Pass *pass = context;
     Db *db = pass->store->db;
     World *world = pass->world;
-    if (!merge_and_decide(pass, error) || !relist_before_removals(pass, error))
+    if (!merge_and_decide(pass, preemption, error))
         return false;
+    if (must_relist(pass))
+        return true;
     if (world->record_observation)
         world->record_observation(world, pass->run.id);
     guard_warn(db, world->provider, world->is_snapshot);
@@ -125,7 +135,21 @@ static bool decide_and_record(Pass *pass, Error *error) {
     if (!pass->run.is_dry)
         findings_follow_drains(db, pass->run.id);
     shadow_note_intents(db, &pass->run);
-    return db_commit(db, error);
+    return true;
+}
+
+static bool decide_and_record(Pass *pass, Error *error) {
+    Db *db = pass->store->db;
+    bool ok = preemption_run(pass->store, try_to_record, pass, error);
+    if (ok && must_relist(pass)) {
+        pass->has_relisted = true;
+        db_rollback(db);
+        decide_release(&pass->decider);
+        db_begin_read(db);
+        ok = pass->world->relist(pass->world, error) && db_commit(db, error) &&
+             preemption_run(pass->store, try_to_record, pass, error);
+    }
+    return ok && db_commit(db, error);
 }
 
 /* A group whose write failed is backed off, and the other groups are tried at once. */

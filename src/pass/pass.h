@@ -19,10 +19,10 @@ typedef struct {
     const char *namespace;
     const char *prices, *catalogue; /* files, or NULL */
     bool is_dry;
-    bool is_in_loop;        /* so another pass follows soon, in this process */
-    int64_t now;            /* 0 for the world's time */
-    int64_t seed;           /* negative to draw one */
-    int64_t retain_seconds; /* negative if it is not given */
+    bool is_in_loop;                   /* so another pass follows soon, in this process */
+    int64_t now;                       /* 0 for the world's time */
+    int64_t seed;                      /* negative to draw one */
+    int64_t retain_seconds, max_bytes; /* each is negative if it is not given */
     Policy policy;
     TelemetryOptions telemetry;
 } PassOptions;

@@ -12,6 +12,7 @@
 #include "sql.h"
 #include "store/commands.h"
 #include "store/format.h"
+#include "store/preemption.h"
 #include "store/runs.h"
 #include "world/kubernetes/cluster_client.h"
 #include "world/kubernetes/pause_map.h"
@@ -146,7 +147,7 @@ static bool record_pause(const PauseCommand *command, Error *error) {
     const char *id =
         arena_format(&scratch, "%s%s", command->store->is_temporary ? CLUSTER_ONLY_PREFIX : "",
                      random_uuid(options->platform->random, &scratch));
-    db_begin_write(db);
+    preemption_begin_write(command->store);
     commands_record(db,
                     (OperatorCommand){"pause", options->node_group, json_text_at(pause, "reason"),
                                       json_pack("{ss so}", "id", id, "pause", pause), now});
@@ -194,7 +195,7 @@ bool pauses_add(Store *store, const PauseOptions *options, PauseResult *result, 
 
 static bool record_resumes(const PauseCommand *command, Error *error) {
     Db *db = command->store->db;
-    db_begin_write(db);
+    preemption_begin_write(command->store);
     json_t *rows = db_rows(db, SQL_PAUSES_TO_END, BIND_TEXT(":copy", command->copy.pauses),
                            BIND_TEXT(":node_group", command->options->node_group)),
            *row;

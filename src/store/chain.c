@@ -35,7 +35,7 @@ void chain_append(Db *db, Seal *seal) {
 }
 
 static void seal_next(Db *db, Walk *walk, int64_t last_position) {
-    Seal seal = walk_seal(walk, last_position, NULL);
+    Seal seal = walk_seal(walk, last_position, NULL, NULL);
     if (seal.tags.length)
         chain_append(db, &seal);
 }
@@ -64,7 +64,7 @@ void chain_seal_old_runs(Db *db) {
 
 Seal chain_make_checkpoint(Db *db, Stream stream, int64_t last_position) {
     Walk *walk = walk_open(db, stream, WALK_FROM_START, WALK_PAST_PRUNABLE);
-    Seal seal = walk_seal(walk, last_position, NULL);
+    Seal seal = walk_seal(walk, last_position, NULL, NULL);
     seal.is_checkpoint = true;
     walk_close(walk);
     return seal;

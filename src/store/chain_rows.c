@@ -2,7 +2,6 @@
 
 #include <endian.h>
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "sql.h"
 
@@ -54,14 +53,14 @@ const StreamKind STREAMS[STREAM_COUNT] = {
 };
 
 enum {
-    DIGITS_OF_A_REAL = 12 /* fewer than a double has, so that a dump as text changes no hash */
+    DIGITS_OF_A_REAL = 12, /* fewer than a double has, so that a dump as text changes no hash */
+    CACHED_DOCUMENTS = 1 << 14
 };
 
 typedef struct {
     int64_t document_id;
     Digest digest;
-    bool is_lost;
-    UT_hash_handle hh;
+    bool is_known, is_lost;
 } KnownDocument;
 
 typedef struct {
@@ -75,14 +74,14 @@ struct Walk {
     Stream stream;
     WalkFilter filter;
     Cursor cursors[MOST_SEALED_TABLES];
-    Arena arena;
-    KnownDocument *documents;
+    KnownDocument *documents; /* a direct-mapped cache, allocated at its first use */
+    DigestStream *hashes;
     Buffer row;
 };
 
 Walk *walk_open(Db *db, Stream stream, int64_t first_position, WalkFilter filter) {
     Walk *walk = memory_zeroed(sizeof *walk);
-    *walk = (Walk){db, stream, filter};
+    *walk = (Walk){db, stream, filter, .hashes = digest_stream_open()};
     for (size_t i = 0; STREAMS[stream].tables[i].name; i++) {
         Cursor *cursor = &walk->cursors[i];
         cursor->query =
@@ -101,25 +100,24 @@ Walk *walk_open(Db *db, Stream stream, int64_t first_position, WalkFilter filter
 void walk_close(Walk *walk) {
     for (size_t i = 0; STREAMS[walk->stream].tables[i].name; i++)
         query_end(walk->cursors[i].query);
-    HASH_CLEAR(hh, walk->documents);
-    arena_free(&walk->arena);
+    free(walk->documents);
+    digest_stream_close(walk->hashes);
     buffer_free(&walk->row);
     free(walk);
 }
 
 static const KnownDocument *find_document(Walk *walk, int64_t document_id) {
-    KnownDocument *document;
-    HASH_FIND(hh, walk->documents, &document_id, sizeof document_id, document);
-    if (document)
+    if (!walk->documents)
+        walk->documents = memory_zeroed(CACHED_DOCUMENTS * sizeof *walk->documents);
+    KnownDocument *document = &walk->documents[(uint64_t)document_id % CACHED_DOCUMENTS];
+    if (document->is_known && document->document_id == document_id)
         return document;
-    document = ARENA_NEW(&walk->arena, KnownDocument);
-    *document = (KnownDocument){document_id, .is_lost = true};
+    *document = (KnownDocument){document_id, .is_known = true, .is_lost = true};
     Query *row = db_query(walk->db, SQL_READ_DOCUMENT, BIND_INTEGER(":document_id", document_id));
     while (query_next(row)) {
         const Cell body = row_cell(row, 0);
-        *document = (KnownDocument){document_id, digest_of_bytes(body.bytes, body.length)};
+        *document = (KnownDocument){document_id, digest_of_bytes(body.bytes, body.length), true};
     }
-    HASH_ADD(hh, walk->documents, document_id, sizeof document_id, document);
     return document;
 }
 
@@ -172,9 +170,8 @@ static bool is_prunable(const Walk *walk, const SealedTable *table, const Sealed
                       BIND_INTEGER(":second_key", row->keys[1]));
 }
 
-Seal walk_seal(Walk *walk, int64_t last_position, RowNotes *notes) {
+Seal walk_seal(Walk *walk, int64_t last_position, RowVisitor *visit, void *context) {
     Seal seal = {walk->stream, .last_position = last_position};
-    Buffer hashes = {0};
     const SealedTable *tables = STREAMS[walk->stream].tables;
     for (size_t table = 0; tables[table].name; table++) {
         for (Cursor *cursor = &walk->cursors[table]; cursor->has_row;
@@ -185,13 +182,12 @@ Seal walk_seal(Walk *walk, int64_t last_position, RowNotes *notes) {
             if (is_prunable(walk, &tables[table], &row))
                 continue;
             const Digest hash = hash_row(walk, table, &row);
-            buffer_append(&hashes, &hash, sizeof hash);
+            digest_stream_add(walk->hashes, &hash, sizeof hash);
             buffer_append(&seal.tags, &(Tag){htobe16(row.tag)}, sizeof(Tag));
-            if (notes)
-                LIST_PUSH(notes->arena, notes->rows, row);
+            if (visit)
+                visit(context, &row);
         }
     }
-    seal.digest = digest_of_bytes(buffer_text(&hashes), hashes.length);
-    buffer_free(&hashes);
+    seal.digest = digest_stream_end(walk->hashes);
     return seal;
 }

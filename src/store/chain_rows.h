@@ -42,12 +42,9 @@ typedef struct {
     int64_t lost_document; /* one that it refers to and that is not there, or 0 */
 } SealedRow;
 
-typedef struct {
-    Arena *arena;
-    LIST(SealedRow) rows;
-} RowNotes;
+typedef void RowVisitor(void *context, const SealedRow *row);
 
-/* Reads a stream in order, a seal at a time. */
+/* Reads a stream in order, a seal at a time. Its memory does not grow with the stream. */
 typedef struct Walk Walk;
 
 #define WALK_FROM_START INT64_MIN
@@ -61,5 +58,5 @@ typedef enum {
 Walk *walk_open(Db *db, Stream stream, int64_t first_position, WalkFilter filter);
 void walk_close(Walk *walk);
 
-/* Hashes the rows that it has not yet passed, up to a position. `notes` may be NULL. */
-Seal walk_seal(Walk *walk, int64_t last_position, RowNotes *notes);
+/* Hashes the rows that it has not yet passed, up to a position. `visit` may be NULL. */
+Seal walk_seal(Walk *walk, int64_t last_position, RowVisitor *visit, void *context);

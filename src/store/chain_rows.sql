@@ -3,6 +3,7 @@
 -- One named *_if_set is hashed only where it is not NULL, so it can be added to a released table.
 --
 -- Where no index has the position, the rows are found from the table's end, since keys grow with it.
+-- For the same reason the order of the keys is that of the positions, and SQLite need not sort.
 
 -- name: sealed_runs
 SELECT run_id, run_id, started_at, mode, version, config_id AS config_document
@@ -24,13 +25,13 @@ SELECT run_id, decision_id, uid, kind, node_group, group_id, node, instance_id, 
 FROM decision_log WHERE run_id >= :first ORDER BY 1, 2;
 
 -- name: sealed_expander_steps
--- A step without its decision comes last, so that the missing decision is found first.
+-- A step without its decision waits for a later seal, so that the missing decision is found first.
 SELECT coalesce(run_id, 1 << 62), decision_id, position, expander, step.node_group, nodes, pods, score,
        kept, nullif(round, 1) AS round_if_set
 FROM expander_step_log AS step LEFT JOIN decision_log USING (decision_id)
 WHERE decision_id > coalesce((SELECT decision_id FROM decision_log WHERE run_id < :first
                               ORDER BY run_id DESC, decision_id DESC), -9e999)
-ORDER BY 1, 2, round, 3, 5;
+ORDER BY decision_id, round, position, step.node_group;
 
 -- name: sealed_actions
 SELECT run_id, action_id, decision_id, acted_at, action, subject, detail, target_size, generation,
@@ -38,7 +39,7 @@ SELECT run_id, action_id, decision_id, acted_at, action, subject, detail, target
 FROM action_log
 WHERE action_id > coalesce((SELECT action_id FROM action_log WHERE run_id < :first
                             ORDER BY action_id DESC), -9e999)
-ORDER BY 1, 2;
+ORDER BY action_id;
 
 -- name: sealed_outcomes
 SELECT run_id, decision_id, settled_at, outcome, reason, detail, facts AS facts_if_set
@@ -60,7 +61,7 @@ SELECT run_id, object_id, role, api_group, kind, namespace, name, uid, created_a
 FROM object_log
 WHERE object_id > coalesce((SELECT object_id FROM object_log WHERE run_id < :first
                             ORDER BY object_id DESC), -9e999)
-ORDER BY 1, 2;
+ORDER BY object_id;
 
 -- name: sealed_observations
 SELECT run_id, run_id, object_id, metadata_id AS metadata_document, spec_id AS spec_document,
@@ -72,7 +73,7 @@ SELECT first_run, finding_id, topic, object_id, document_id AS finding_document
 FROM finding_log
 WHERE finding_id > coalesce((SELECT finding_id FROM finding_log WHERE first_run < :first
                              ORDER BY finding_id DESC), -9e999)
-ORDER BY 1, 2;
+ORDER BY finding_id;
 
 -- name: sealed_finding_ends
 SELECT ending_run, finding_id

@@ -4,9 +4,25 @@
 
 #include "base/text.h"
 
-void damage_note_keys(LastKeys *keys, const RowNotes *notes, size_t intact_rows) {
-    for (size_t i = 0; i < intact_rows; i++)
-        keys->by_table[tag_table(notes->rows.items[i].tag)] = notes->rows.items[i].keys[0];
+void damage_start_seal(TagCheck *check, Cell sealed_tags) {
+    check->sealed_tags = sealed_tags;
+    check->intact_rows = 0;
+    check->has_other = false;
+}
+
+void damage_visit(void *context, const SealedRow *row) {
+    TagCheck *check = context;
+    if (check->has_other)
+        return;
+    if (check->intact_rows < check->sealed_tags.length / sizeof(Tag) &&
+        row->tag == tag_at(check->sealed_tags.bytes, check->intact_rows)) {
+        check->last_keys[tag_table(row->tag)] = row->keys[0];
+        check->last_intact = *row;
+        check->intact_rows++;
+    } else {
+        check->first_other = *row;
+        check->has_other = true;
+    }
 }
 
 static const char *describe_keys(Arena *arena, const SealedTable *table, const int64_t keys[2]) {
@@ -25,17 +41,15 @@ void damage_describe_row(Stream stream, const SealedRow *row, const char *what, 
     arena_free(&scratch);
 }
 
-static void describe_gap(const Mismatch *mismatch, size_t index, size_t table_number, LastKeys keys,
+static void describe_gap(const TagCheck *check, const Seal *seal, size_t table_number,
                          Error *error) {
-    const Seal *seal = mismatch->seal;
     const SealedTable *table = &STREAMS[seal->stream].tables[table_number];
-    const SealedRow *before = index ? &mismatch->found->rows.items[index - 1] : NULL;
+    const SealedRow *before = check->intact_rows ? &check->last_intact : NULL;
     Arena scratch = {0};
-    damage_note_keys(&keys, mismatch->found, index);
     const char *which = "the first row";
     if (table->is_counted)
         which = arena_format(&scratch, "the row with %s %" PRId64, table->keys[0],
-                             keys.by_table[table_number] + 1);
+                             check->last_keys[table_number] + 1);
     else if (before && tag_table(before->tag) == table_number)
         which = arena_format(&scratch, "the row after that with %s",
                              describe_keys(&scratch, table, before->keys));
@@ -64,30 +78,28 @@ static bool is_table_of(Stream stream, size_t table) {
 }
 
 /* The first tag that differs shows where, and the number of rows in its table shows how. */
-void damage_describe(const Mismatch *mismatch, LastKeys keys, Error *error) {
-    const Stream stream = mismatch->seal->stream;
-    const SealedRow *found = mismatch->found->rows.items;
-    const void *tags = mismatch->tags.bytes;
-    const size_t count = mismatch->found->rows.count, sealed = mismatch->tags.length / sizeof(Tag);
-    size_t i = 0;
-    while (i < count && i < sealed && found[i].tag == tag_at(tags, i))
-        i++;
-    const size_t table = MIN(i < count ? tag_table(found[i].tag) : MOST_SEALED_TABLES,
+void damage_describe(const TagCheck *check, int64_t seal_id, const Seal *actual, Error *error) {
+    const Stream stream = actual->stream;
+    const void *found = actual->tags.bytes, *tags = check->sealed_tags.bytes;
+    const size_t i = check->intact_rows, count = actual->tags.length / sizeof(Tag),
+                 sealed = check->sealed_tags.length / sizeof(Tag);
+    const size_t table = MIN(i < count ? tag_table(tag_at(found, i)) : MOST_SEALED_TABLES,
                              i < sealed ? tag_table(tag_at(tags, i)) : MOST_SEALED_TABLES);
     int64_t surplus = 0;
     for (size_t j = i; j < MAX(count, sealed); j++)
-        surplus += (j < count && tag_table(found[j].tag) == table) -
+        surplus += (j < count && tag_table(tag_at(found, j)) == table) -
                    (j < sealed && tag_table(tag_at(tags, j)) == table);
 
-    if (mismatch->tags.type == CELL_NULL || !is_table_of(stream, table))
+    if (check->sealed_tags.type == CELL_NULL || !is_table_of(stream, table))
         error_set(error, ERROR_FAILED,
                   "the row of seal_log with seal_id %" PRId64
                   ", or one that it seals, was altered (%s %" PRId64 ")",
-                  mismatch->seal_id, STREAMS[stream].position_name, mismatch->seal->last_position);
-    else if (surplus < 0 || i == count)
-        describe_gap(mismatch, i, table, keys, error);
-    else if (found[i].lost_document && !surplus)
-        describe_lost_document(stream, &found[i], error);
+                  seal_id, STREAMS[stream].position_name, actual->last_position);
+    else if (surplus < 0 || !check->has_other)
+        describe_gap(check, actual, table, error);
+    else if (check->first_other.lost_document && !surplus)
+        describe_lost_document(stream, &check->first_other, error);
     else
-        damage_describe_row(stream, &found[i], surplus ? "was inserted" : "was altered", error);
+        damage_describe_row(stream, &check->first_other, surplus ? "was inserted" : "was altered",
+                            error);
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sqlite3.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -31,6 +32,7 @@ struct Db {
     sqlite3 *handle;
     Query *queries;
     FileIdentity identity; /* of a file that was adopted */
+    atomic_bool is_interrupted;
     bool failed;
     Error failure;
 };
@@ -245,13 +247,38 @@ bool db_is_lost(const Db *db) {
     return db->identity.is_lost;
 }
 
+void db_interrupt(Db *db) {
+    db->is_interrupted = true;
+    sqlite3_interrupt(db->handle);
+}
+
+void db_abandon_transaction(Db *db) {
+    db->is_interrupted = true;
+    db_rollback(db);
+}
+
+bool db_resume(Db *db) {
+    if (!atomic_exchange(&db->is_interrupted, false))
+        return false;
+    db_rollback(db);
+    return true;
+}
+
+static bool may_run(Db *db) {
+    if (!db->failed && db->is_interrupted) {
+        db->failed = true;
+        error_set(&db->failure, ERROR_BUSY, "the transaction was interrupted");
+    }
+    return !db->failed;
+}
+
 int64_t db_last_rowid(const Db *db) {
     return sqlite3_last_insert_rowid(db->handle);
 }
 
 void db_script(Db *db, const char *sql) {
     check_identity_between_transactions(db);
-    if (!db->failed)
+    if (may_run(db))
         succeeded(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL), sql);
 }
 
@@ -314,7 +341,7 @@ Query *db_prepare(Db *db, const char *sql, ...) {
 }
 
 bool query_next(Query *query) {
-    if (query->db->failed)
+    if (!may_run(query->db))
         return false;
     int code = sqlite3_step(query->statement);
     if (succeeded(query->db, code, query->sql) && code == SQLITE_ROW)

@@ -49,6 +49,14 @@ void db_begin_write(Db *db);
 bool db_commit(Db *db, Error *error);
 void db_rollback(Db *db);
 
+/* These two may be called from another thread. The first makes every call fail, the one under way
+ * included, until db_resume. The second also frees the write lock, and needs the Db to be idle. */
+void db_interrupt(Db *db);
+void db_abandon_transaction(Db *db);
+
+/* If there was an interrupt: rolls back, and returns true. */
+bool db_resume(Db *db);
+
 int64_t db_last_rowid(const Db *db);
 
 /* Runs any number of statements that have no parameters. */

@@ -32,7 +32,7 @@ DELETE FROM seal_log WHERE seal_id IN (SELECT seal_id FROM cut_seals);
 SELECT * FROM cut_seals ORDER BY seal_id;
 
 -- name: cut_logs
--- Their documents go at the next prune.
+-- Their documents go at a later prune.
 DELETE FROM expander_step_log
 WHERE decision_id IN (SELECT decision_id FROM decision_log, cut WHERE run_id >= from_run);
 DELETE FROM outcome_log WHERE run_id >= (SELECT from_run FROM cut);

@@ -1,85 +1,45 @@
 #include "store/prune.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/quantity.h"
+#include "base/stop.h"
 #include "sql.h"
 #include "store/chain_rows.h"
 #include "store/commands.h"
-#include "store/coverage.h"
 #include "store/prunable.h"
+#include "store/prune_cut.h"
 #include "store/retention.h"
+#include "store/space.h"
 #include "store/verify.h"
 
 enum {
     ROWS_PER_STEP = 10000,
     PAGES_PER_STEP = 2000,
-    DAY_SECONDS = 24 * 3600,
-    JUMP_FACTOR = 4,
-    ALWAYS_A_JUMP_SECONDS = 90 * DAY_SECONDS,
 };
 
 typedef struct {
     Db *db;
     const Clock *clock;
+    PruneLimits limits;
+    const char *reason;
+    int64_t deadline_ms; /* for starting another slice, or 0 */
     Pruned *pruned;
     int64_t step_started_ms;
 } Pruner;
 
-/* If the pass after `run_id` came after a jump, returns how much of that time does not count. A
- * jump is a gap of over a day that is out of step with the two before it, or very long: a wrong
- * clock, or an outage. It counts as one ordinary gap, so that no history is pruned because of it.
- */
-static int64_t jump_after(Db *db, int64_t run_id) {
-    int64_t skipped = 0;
-    for (Query *row = db_query(db, SQL_GAP_AFTER_PASS, BIND_INTEGER(":run_id", run_id));
-         query_next(row);) {
-        int64_t gap = row_integer(row, "gap"), usual = row_integer(row, "usual_gap");
-        if (row_is_null(row, "usual_gap"))
-            continue;
-        if (gap > DAY_SECONDS && gap > JUMP_FACTOR * usual)
-            skipped = gap - usual;
-        if (gap > ALWAYS_A_JUMP_SECONDS)
-            skipped = gap - MIN(usual, DAY_SECONDS);
-    }
-    return skipped;
-}
-
-/* The time that lies `seconds` before the last pass, jumps left out. It goes back a day at a time,
- * and so lands in every gap that is longer. */
-static int64_t find_cut_time(Db *db, const Coverage *coverage, int64_t seconds) {
-    int64_t cut_time = coverage->last_time - seconds;
-    for (int64_t time = coverage->last_time; time > cut_time && cut_time > coverage->first_time;) {
-        int64_t run_id = coverage_pass_at(db, time - DAY_SECONDS);
-        if (!run_id ||
-            db_integer(db, SQL_TIME_OF_NEXT_PASS, BIND_INTEGER(":run_id", run_id)) <= cut_time)
-            break;
-        cut_time -= jump_after(db, run_id);
-        time = db_integer(db, SQL_TIME_OF_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", run_id));
-    }
-    return cut_time;
-}
-
-/* The pass that was in force at the cut stays, so that every moment since has an answer. */
-static int64_t last_run_to_prune(Db *db, int64_t cut_time) {
-    return MAX(0, coverage_pass_at(db, cut_time) - 1);
-}
-
-static bool is_overdue(Db *db, const Coverage *coverage, int64_t seconds, int64_t cut_time) {
-    return coverage->first_time < cut_time - MIN(seconds / 10, DAY_SECONDS) &&
-           last_run_to_prune(db, cut_time) >= coverage->first_run;
+static PruneLimits limits_of(Db *db, PruneOptions options) {
+    return (PruneLimits){options.retain_seconds < 0 ? retention_read(db, RETENTION_OF_STATE)
+                                                    : options.retain_seconds,
+                         options.max_bytes < 0 ? retention_read(db, RETENTION_BY_SIZE)
+                                               : options.max_bytes};
 }
 
 bool prune_is_due(Db *db) {
-    const Coverage coverage = coverage_read(db);
-    const int64_t seconds = retention_read(db, RETENTION_OF_STATE);
-    if (db_integer(db, SQL_PRUNE_IS_UNFINISHED))
-        return true;
-    /* The first test saves most passes the search for jumps. */
-    return seconds && is_overdue(db, &coverage, seconds, coverage.last_time - seconds) &&
-           is_overdue(db, &coverage, seconds, find_cut_time(db, &coverage, seconds));
+    return db_integer(db, SQL_PRUNE_IS_UNFINISHED) ||
+           prune_cut_is_due(db, limits_of(db, (PruneOptions){-1, -1}));
 }
 
 static void begin_step(Pruner *pruner) {
@@ -91,7 +51,7 @@ static void begin_step(Pruner *pruner) {
 static bool end_step(Pruner *pruner, Error *error) {
     bool ok = db_commit(pruner->db, error);
     clock_sleep_ms(pruner->clock, (clock_steady_ms(pruner->clock) - pruner->step_started_ms) / 2);
-    return ok;
+    return ok && (!stop_is_due() || error_failed(error, "the program is stopping"));
 }
 
 static void delete_from(Db *db, const SealedTable *table, int64_t done) {
@@ -124,8 +84,9 @@ static bool delete_prunable_rows(Pruner *pruner, Error *error) {
 }
 
 /* Returns the last run, which may go on to use more. */
-static int64_t note_used_documents(Db *db, int64_t first_run) {
-    db_run(db, SQL_NOTE_USED_DOCUMENTS, BIND_INTEGER(":first", first_run));
+static int64_t note_used_documents(Db *db, int64_t first_run, int64_t last_document) {
+    db_run(db, SQL_NOTE_USED_DOCUMENTS, BIND_INTEGER(":first", first_run),
+           BIND_INTEGER(":last", last_document));
     return db_integer(db, SQL_LAST_RUN);
 }
 
@@ -135,18 +96,19 @@ static bool delete_unused_documents(Pruner *pruner, Error *error) {
     log_progress("Pruning: looking for unused documents");
     db_begin_read(db);
     db_script(db, SQL_CREATE_USED_DOCUMENTS);
-    int64_t last_run = note_used_documents(db, 0), last = db_integer(db, SQL_LAST_DOCUMENT);
+    const int64_t last = db_integer(db, SQL_LAST_DOCUMENT);
+    int64_t last_run = note_used_documents(db, 0, last);
     bool ok = db_commit(db, error);
     for (int64_t done = 0;
-         ok && (done = db_integer(db, SQL_NEXT_UNUSED_DOCUMENT, BIND_INTEGER(":after", done))) &&
-         done <= last;
+         ok && (done = db_integer(db, SQL_NEXT_UNUSED_DOCUMENT, BIND_INTEGER(":after", done),
+                                  BIND_INTEGER(":last", last)));
          done += ROWS_PER_STEP - 1) {
         log_progress("Pruning: document %" PRId64 " of %" PRId64, done, last);
         begin_step(pruner);
-        last_run = note_used_documents(db, last_run);
+        last_run = note_used_documents(db, last_run, last);
         pruner->pruned->rows +=
             db_run(db, SQL_DELETE_UNUSED_DOCUMENTS, BIND_INTEGER(":first", done),
-                   BIND_INTEGER(":count", ROWS_PER_STEP));
+                   BIND_INTEGER(":last", MIN(last, done + ROWS_PER_STEP - 1)));
         ok = end_step(pruner, error);
     }
     return ok;
@@ -156,6 +118,7 @@ static bool delete_unused_documents(Pruner *pruner, Error *error) {
 static bool finish(Pruner *pruner, int64_t checkpoint_seal, Error *error) {
     if (!delete_prunable_rows(pruner, error) || !delete_unused_documents(pruner, error))
         return false;
+    db_script(pruner->db, SQL_LIST_OUTDATED_TAGS);
     begin_step(pruner);
     db_run(pruner->db, SQL_DELETE_OUTDATED_TAGS);
     db_run(pruner->db, SQL_FINISH_PRUNE, BIND_INTEGER(":seal_id", checkpoint_seal));
@@ -170,35 +133,28 @@ static bool finish_earlier_prune(Pruner *pruner, Error *error) {
            (!is_unfinished || finish(pruner, checkpoint_seal, error));
 }
 
-/* Sets where each stream is cut, and returns whether any is cut further than it was. */
-static bool choose_cuts(Pruner *pruner, int64_t retain_seconds, int64_t cuts[STREAM_COUNT]) {
-    Db *db = pruner->db;
-    const Coverage coverage = coverage_read(db);
-    int64_t before[STREAM_COUNT];
-    prunable_read_checkpoints(db, before);
-    memcpy(cuts, before, sizeof before);
-    int64_t cut_time = find_cut_time(db, &coverage, retain_seconds);
-    pruner->pruned->jumped_seconds = coverage.last_time - retain_seconds - cut_time;
-    int64_t last_run = last_run_to_prune(db, cut_time);
-    if (last_run >= coverage.first_run)
-        cuts[STREAM_STATE] = MAX(last_run, cuts[STREAM_STATE]);
-    int64_t last_admission = db_integer(db, SQL_LAST_ADMISSION_TO_PRUNE,
-                                        BIND_INTEGER(":last_pass_at", coverage.last_time),
-                                        BIND_INTEGER(":now", clock_now(pruner->clock)),
-                                        BIND_INTEGER(":seconds", coverage.last_time - cut_time));
-    cuts[STREAM_ADMISSION] = MAX(last_admission, cuts[STREAM_ADMISSION]);
-    return retain_seconds && memcmp(cuts, before, sizeof before) != 0;
+static void record_command(Pruner *pruner, const Cut *cut) {
+    json_t *options =
+        json_pack("{sI sI}", "retain_seconds", (json_int_t)pruner->limits.retain_seconds,
+                  "through_run", (json_int_t)cut->last_positions[STREAM_STATE]);
+    if (cut->is_for_size)
+        json_put_integer(options, "max_size_bytes", pruner->limits.max_bytes);
+    const char *flag = cut->is_for_size ? "--max-size" : "--retain";
+    commands_record(pruner->db,
+                    (OperatorCommand){"prune", .time = commands_now(pruner->db, pruner->clock),
+                                      .reason = pruner->limits.is_sliced ? flag : pruner->reason,
+                                      .options = options});
 }
 
-static bool start_new_prune(Pruner *pruner, PruneOptions options, Error *error) {
+static bool start_new_prune(Pruner *pruner, Cut *cut, Error *error) {
     Db *db = pruner->db;
-    int64_t cuts[STREAM_COUNT], seconds = options.retain_seconds;
+    const int64_t *cuts = cut->last_positions;
     Seal checkpoints[STREAM_COUNT] = {0};
     db_begin_read(db);
     int64_t checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
-    if (seconds < 0)
-        seconds = retention_read(db, RETENTION_OF_STATE);
-    if (!choose_cuts(pruner, seconds, cuts))
+    *cut = prune_cut_choose(db, clock_now(pruner->clock), pruner->limits);
+    pruner->pruned->jumped_seconds = cut->jumped_seconds;
+    if (!cut->is_further)
         return db_commit(db, error);
     if (!verify_before_pruning(db, cuts, error))
         return error_wrap(error, "nothing is pruned, since that would hide it");
@@ -208,6 +164,9 @@ static bool start_new_prune(Pruner *pruner, PruneOptions options, Error *error) 
         if (cuts[stream])
             checkpoints[stream] = chain_make_checkpoint(db, stream, cuts[stream]);
 
+    const int64_t last_document =
+        db_integer(db, SQL_LAST_DOCUMENT_UP_TO_RUN, BIND_INTEGER(":run_id", cuts[STREAM_STATE]));
+
     db_script(db, "COMMIT");
     begin_step(pruner);
     bool is_overtaken = checkpoint_seal != db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
@@ -215,12 +174,10 @@ static bool start_new_prune(Pruner *pruner, PruneOptions options, Error *error) 
         if (cuts[stream])
             chain_append(db, &checkpoints[stream]);
     checkpoint_seal = db_integer(db, SQL_LAST_CHECKPOINT_SEAL);
-    db_script(db, SQL_START_PRUNE);
-    commands_record(
-        db, (OperatorCommand){"prune", .time = commands_now(db, pruner->clock),
-                              .reason = options.reason,
-                              .options = json_pack("{sI sI}", "retain_seconds", (json_int_t)seconds,
-                                                   "through_run", (json_int_t)cuts[STREAM_STATE])});
+    db_run(db, SQL_START_PRUNE,
+           BIND_INTEGER_IF(":last_document", pruner->limits.is_sliced, last_document));
+    db_run(db, SQL_NOTE_SPENT_NUMBERS);
+    record_command(pruner, cut);
     if (is_overtaken && db_check(db, error)) {
         db_rollback(db);
         return error_busy(error, "another prune is under way");
@@ -248,15 +205,51 @@ static bool give_space_back(Pruner *pruner, Error *error) {
     return ok;
 }
 
-bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned, Error *error) {
-    Pruner pruner = {db, clock, pruned};
-    *pruned = (Pruned){.bytes_before = db_integer(db, SQL_FILE_BYTES)};
+static bool has_time(const Pruner *pruner) {
+    return !pruner->deadline_ms || clock_steady_ms(pruner->clock) < pruner->deadline_ms;
+}
+
+static bool prune(Pruner *pruner, Error *error) {
+    Db *db = pruner->db;
+    *pruner->pruned = (Pruned){.bytes_before = db_integer(db, SQL_FILE_BYTES)};
     db_disable_constraints(db, true);
-    bool ok = finish_earlier_prune(&pruner, error) && start_new_prune(&pruner, options, error) &&
-              give_space_back(&pruner, error);
+    bool ok = finish_earlier_prune(pruner, error);
+    for (Cut cut = {.is_further = true, .leaves_more = true};
+         ok && cut.is_further && cut.leaves_more && has_time(pruner);)
+        ok = start_new_prune(pruner, &cut, error);
+    ok = ok && give_space_back(pruner, error);
     db_rollback(db);
     db_disable_constraints(db, false);
     log_progress_end();
-    pruned->bytes_after = db_integer(db, SQL_FILE_BYTES);
+    pruner->pruned->bytes_after = db_integer(db, SQL_FILE_BYTES);
     return ok && db_check(db, error);
+}
+
+bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned, Error *error) {
+    /* Its lists of rows are as long as what it drops. */
+    db_script(db, "PRAGMA temp_store = FILE");
+    return prune(&(Pruner){db, clock, limits_of(db, options), options.reason, .pruned = pruned},
+                 error);
+}
+
+static void warn_if_too_large(Db *db, int64_t max_bytes) {
+    Arena scratch = {0};
+    const int64_t used = space_used_bytes(db);
+    if (max_bytes && used > max_bytes)
+        log_warning("the database holds %.1f MB after a prune, which is over --max-size=%s; the "
+                    "last pass, decisions and usage are never dropped for size",
+                    (double)used / 1e6, quantity_format(&scratch, "memory", max_bytes));
+    arena_free(&scratch);
+}
+
+void prune_after_pass(Db *db, const Clock *clock, int64_t seconds) {
+    Pruner pruner = {db, clock, limits_of(db, (PruneOptions){-1, -1}),
+                     .deadline_ms = seconds ? clock_steady_ms(clock) + 1000 * seconds : 0,
+                     .pruned = &(Pruned){0}};
+    pruner.limits.is_sliced = true;
+    Error error;
+    if (!prune(&pruner, &error) && !stop_is_due())
+        log_warning("could not prune: %s", error.message);
+    else if (has_time(&pruner) && !stop_is_due())
+        warn_if_too_large(db, pruner.limits.max_bytes);
 }

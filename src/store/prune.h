@@ -2,16 +2,16 @@
  *
  * A prune checks what it is about to drop against the chain, seals what it leaves as a checkpoint,
  * and then deletes in short transactions. It takes no lock that a pass needs, and the next prune
- * finishes one that was stopped. A jump in the times of passes, as from a wrong clock, does not
- * count towards the history's age. */
+ * finishes one that was stopped. */
 #pragma once
 
 #include "base/clock.h"
 #include "store/db.h"
 
 typedef struct {
-    int64_t retain_seconds; /* for this prune alone; negative for the file's, and 0 for ever */
-    const char *reason;     /* may be NULL */
+    /* For this prune alone. Negative for the file's own limit, and 0 for none. */
+    int64_t retain_seconds, max_bytes;
+    const char *reason; /* may be NULL */
 } PruneOptions;
 
 typedef struct {
@@ -19,7 +19,12 @@ typedef struct {
     int64_t jumped_seconds; /* between passes, which did not count towards the history's age */
 } Pruned;
 
+/* An operator's prune, which drops all that is over the limits at once. */
 bool prune_run(Db *db, const Clock *clock, PruneOptions options, Pruned *pruned, Error *error);
 
-/* Whether enough has aged for a pass to start a prune. */
+/* Whether a pass should start a prune. */
 bool prune_is_due(Db *db);
+
+/* The prune that follows a pass. It works in slices of a few seconds, and starts none after
+ * `seconds`, unless that is 0. It only warns of an error, and it stops when stop_is_due. */
+void prune_after_pass(Db *db, const Clock *clock, int64_t seconds);

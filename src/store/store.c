@@ -106,9 +106,35 @@ bool store_open_for_pause(Store *store, const char *path, Error *error) {
     return open_beside(store, path, STORE_TEMPORARY, takes_pauses, error);
 }
 
-bool store_is_locked(Store *store) {
-    if (store->lock < 0) /* It stays open: see store_close. */
+/* The descriptor stays open: see store_close. */
+static void open_lock(Store *store) {
+    if (store->lock < 0 && !store->is_temporary)
         store->lock = open(store->path, O_RDONLY | O_CLOEXEC);
+}
+
+void store_unlock(Store *store) {
+    flock(store->lock, LOCK_UN);
+    db_set_busy_timeout(store->db, COMMAND_BUSY_TIMEOUT_MS);
+}
+
+/* A signal is a shared lock on one byte, past those that SQLite locks. */
+static struct flock signal_lock(StoreSignal signal, short type) {
+    return (struct flock){.l_type = type, .l_start = 0x40000400 + signal, .l_len = 1};
+}
+
+void store_set_signal(Store *store, StoreSignal signal, bool is_raised) {
+    const struct flock lock = signal_lock(signal, is_raised ? F_RDLCK : F_UNLCK);
+    open_lock(store);
+    fcntl(store->lock, F_OFD_SETLK, &lock);
+}
+
+bool store_sees_signal(const Store *store, StoreSignal signal) {
+    struct flock lock = signal_lock(signal, F_WRLCK);
+    return fcntl(store->lock, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+bool store_is_locked(Store *store) {
+    open_lock(store);
     bool is_locked = flock(store->lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     flock(store->lock, LOCK_UN);
     return is_locked;

@@ -34,6 +34,19 @@ bool store_open_temporary(Store *store, const char *path, Error *error);
 /* Whether a pass or a loop holds the file at this moment. Not for a store opened for a pass. */
 bool store_is_locked(Store *store);
 
+/* Lets the next pass start, while this store stays open as those beside passes are. */
+void store_unlock(Store *store);
+
+/* What a process can show the others that have the file open, without writing to it. The kernel
+ * lowers it if the process dies. */
+typedef enum {
+    STORE_COMMAND_WAITS,
+    STORE_IS_BEING_PRUNED
+} StoreSignal;
+
+void store_set_signal(Store *store, StoreSignal signal, bool is_raised);
+bool store_sees_signal(const Store *store, StoreSignal signal); /* of another store */
+
 /* The next four create and change nothing. */
 
 /* Starts a read transaction. An older format, or other views, are read through a migrated copy. */

@@ -18,7 +18,7 @@ typedef struct {
     Walk *walk;
     int64_t checked_through; /* the position that its walk has reached */
     int64_t last_position;   /* at which to stop */
-    LastKeys last_keys;
+    TagCheck tags;
 } StreamCheck;
 
 typedef struct {
@@ -83,18 +83,15 @@ static bool check_rows(Verifier *verifier, Query *row, const Seal *seal, Error *
     if (seal->last_position <= check->checked_through ||
         (seal->last_position > check->last_position && !seal->is_checkpoint))
         return true;
-    Arena scratch = {0};
-    RowNotes notes = {&scratch};
-    Seal actual = walk_seal(check->walk, seal->last_position, &notes);
-    const Mismatch mismatch = {seal, row_integer(row, "seal_id"), row_cell(row, 0), &notes};
+    damage_start_seal(&check->tags, row_cell(row, 0));
+    Seal actual = walk_seal(check->walk, seal->last_position, damage_visit, &check->tags);
+    actual.is_checkpoint = seal->is_checkpoint;
     bool ok = digest_equal(actual.digest, seal->digest);
     if (!ok)
-        damage_describe(&mismatch, check->last_keys, error);
-    damage_note_keys(&check->last_keys, &notes, notes.rows.count);
+        damage_describe(&check->tags, row_integer(row, "seal_id"), &actual, error);
     check->checked_through = seal->last_position;
-    verifier->result->rows += (int64_t)notes.rows.count;
+    verifier->result->rows += (int64_t)(actual.tags.length / sizeof(Tag));
     buffer_free(&actual.tags);
-    arena_free(&scratch);
     return ok;
 }
 
@@ -144,24 +141,32 @@ static bool check_seals(Verifier *verifier, const Digest *earlier_head, Error *e
                                 "short, written anew or restored, or the head is another file's"));
 }
 
+typedef struct {
+    Stream stream;
+    int64_t open_run;
+    Error *error;
+    bool is_sound;
+} Tail;
+
+static void check_unsealed_row(void *context, const SealedRow *row) {
+    Tail *tail = context;
+    bool goes_by_run = text_equal(STREAMS[tail->stream].position_name, "run");
+    if (tail->is_sound && !(goes_by_run && tail->open_run && row->position == tail->open_run)) {
+        damage_describe_row(tail->stream, row, "was inserted", tail->error);
+        tail->is_sound = false;
+    }
+}
+
 /* Past the last seal there may be only the rows of a run that has not ended. */
 static bool check_tails(Verifier *verifier, Error *error) {
-    int64_t open_run = verifier->result->unsealed_run = db_integer(verifier->db, SQL_OPEN_RUN);
-    bool ok = true;
-    for (Stream stream = 0; stream < STREAM_COUNT && ok; stream++) {
-        Arena scratch = {0};
-        RowNotes notes = {&scratch};
-        Seal tail = walk_seal(verifier->streams[stream].walk, INT64_MAX, &notes);
-        bool goes_by_run = text_equal(STREAMS[stream].position_name, "run");
-        for (size_t i = 0; i < notes.rows.count && ok; i++) {
-            ok = goes_by_run && open_run && notes.rows.items[i].position == open_run;
-            if (!ok)
-                damage_describe_row(stream, &notes.rows.items[i], "was inserted", error);
-        }
-        buffer_free(&tail.tags);
-        arena_free(&scratch);
+    Tail tail = {0, db_integer(verifier->db, SQL_OPEN_RUN), error, true};
+    verifier->result->unsealed_run = tail.open_run;
+    for (; tail.stream < STREAM_COUNT && tail.is_sound; tail.stream++) {
+        Seal seal =
+            walk_seal(verifier->streams[tail.stream].walk, INT64_MAX, check_unsealed_row, &tail);
+        buffer_free(&seal.tags);
     }
-    return ok;
+    return tail.is_sound;
 }
 
 /* Without `last_positions`, it checks every row. */

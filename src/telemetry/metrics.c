@@ -1,11 +1,9 @@
 #include "telemetry/metrics.h"
 
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-
 #include "base/clock.h"
 #include "base/version.h"
 #include "sql.h"
+#include "store/space.h"
 #include "telemetry/durations.h"
 
 #define UPSTREAM "cluster_autoscaler_"
@@ -36,15 +34,16 @@ static void add_stored_samples(json_t *samples, Db *db, const TelemetryOptions *
         add_sample(samples, row_text(row, "name"), row_json(row, "labels"), row_real(row, "value"));
 }
 
-/* Opens nothing: closing a descriptor of the file would drop SQLite's locks on it. */
-static void add_disk_samples(json_t *samples, Arena *arena, const char *db_path) {
-    struct stat file, log;
-    struct statvfs disk;
-    if (stat(db_path, &file) != 0 || statvfs(db_path, &disk) != 0)
+static void add_disk_samples(json_t *samples, Db *db, const char *db_path) {
+    DiskUse disk;
+    if (!space_on_disk(db_path, &disk))
         return;
-    off_t log_bytes = stat(arena_format(arena, "%s-wal", db_path), &log) == 0 ? log.st_size : 0;
-    add_sample(samples, "database_size_bytes", NULL, (double)(file.st_size + log_bytes));
-    add_sample(samples, "database_free_bytes", NULL, (double)disk.f_bavail * (double)disk.f_frsize);
+    add_sample(samples, "database_size_bytes", NULL, (double)(disk.file_bytes + disk.wal_bytes));
+    add_sample(samples, "database_wal_bytes", NULL, (double)disk.wal_bytes);
+    add_sample(samples, "database_free_bytes", NULL, (double)disk.free_bytes);
+    const int64_t seconds = db ? space_seconds_until_full(db, disk.free_bytes) : -1;
+    if (seconds >= 0)
+        add_sample(samples, "database_full_in_seconds", NULL, (double)seconds);
 }
 
 static void write_label_value(const char *text, Buffer *out) {
@@ -86,12 +85,12 @@ static bool write_all(json_t *samples, Db *db, const char *db_path, const Teleme
                       Buffer *out, Error *error) {
     Arena scratch = {0};
     add_sample(samples, "build_info", json_pack("{ss}", "version", PLIMSOLL_VERSION), 1);
-    if (db_path)
-        add_disk_samples(samples, &scratch, db_path);
     if (db) {
         db_begin_read(db);
         add_stored_samples(samples, db, options);
     }
+    if (db_path)
+        add_disk_samples(samples, db, db_path);
     for (size_t i = 0; i < COUNT_OF(METRICS); i++)
         write_metric(&METRICS[i], json_at(samples, METRICS[i].name), db, &scratch, out);
     json_decref(samples);

@@ -42,6 +42,20 @@ groups:
         annotations:
           summary: The database is running out of space, and a pass that cannot record does not act.
           description: Lower --retain, run `plimsoll prune`, or enlarge the volume.
+      - alert: PlimsollDiskFillingUp
+        expr: plimsoll_database_full_in_seconds < 3 * 86400
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: The database will fill its volume within three days.
+          description: Set --max-size to suit the volume, lower --retain, or enlarge the volume.
+      - alert: PlimsollLogHeldByReader
+        expr: plimsoll_database_wal_bytes > 64 * 2^20
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A reader has kept a transaction open, so the write-ahead log keeps growing.
+          description: End that reader, such as a sqlite3 shell or a pager.
       - alert: PlimsollClusterUnhealthy
         expr: cluster_autoscaler_cluster_safe_to_autoscale == 0
         for: 15m

@@ -9,6 +9,7 @@
 #include "rules/rules.h"
 #include "settings.h"
 #include "store/format.h"
+#include "store/prune.h"
 
 static const char DECISIONS_OF_RUN[] =
     "SELECT format('%s %s %s %+d: %s (%s)', uid, kind, coalesce(node, node_group), delta, outcome,"
@@ -99,10 +100,13 @@ static bool reconcile(PassKind kind, int64_t *run_id, Error *error) {
     Source source;
     REQUIRE_OK("the simulation", source_open(&source, &SIM_PLATFORM, &flags.pass, error), *error);
     json_put(flags.config, "provider", source.provider->settings);
-    const bool ok = kind == PASS_DRY_WITH_OTHER_FLAGS || feature_is_on(FEATURE_UPKEEP)
+    const bool has_upkeep = kind == PASS_DRY_WITH_OTHER_FLAGS || feature_is_on(FEATURE_UPKEEP);
+    const bool ok = has_upkeep
                         ? passes_run(&flags, &source, &store, NULL, run_id, error)
                         : pass_run(&store, source.world, &flags.pass,
                                    json_canonical(&flags.arena, flags.config), run_id, error);
+    if (has_upkeep && *run_id && prune_is_due(store.db))
+        prune_after_pass(store.db, source.world->clock, 0);
     source_close(&source);
     platform_trace_warnings();
     db_rollback(program->db);

@@ -36,7 +36,7 @@ spec:
           containers:
           - name: plimsoll
             image: plimsoll
-            args: [reconcile, --retain=30d]
+            args: [reconcile, --retain=30d, --max-size=7Gi]
             env:
             - {name: PLIMSOLL_DB, value: /var/lib/plimsoll/plimsoll.db}
             - {name: TMPDIR, value: /tmp}

@@ -31,7 +31,7 @@ spec:
       containers:
       - name: plimsoll
         image: plimsoll
-        args: [run, --retain=30d]
+        args: [run, --retain=30d, --max-size=7Gi]
         ports:
         - {name: metrics, containerPort: 8085}
         # Ten minutes, for an upgrade of a large file.
