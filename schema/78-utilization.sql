@@ -10,7 +10,8 @@ CREATE VIEW node_utilization AS
 --
 -- Requests as a share of allocatable. A daemon that the flags ignore leaves both terms: with 1 of
 -- 4 CPUs for daemons and 1 for other pods, the share is 1/3. A GPU node is judged by its GPUs:
--- if it offers several kinds or sizes, by the fullest.
+-- if it offers several kinds or sizes, by the fullest. src/store/load/utilization.c gives the planner
+-- the same figures.
 WITH flags AS MATERIALIZED (
     SELECT config ->> 'ignore-daemonsets-utilization' AS ignore_daemons,
            config ->> 'ignore-mirror-pods-utilization' AS ignore_mirrors
@@ -30,7 +31,7 @@ requests AS (
            CASE WHEN ignore_daemons AND metadata ->> 'daemon' THEN 1
                 WHEN ignore_mirrors AND metadata ->> 'mirror' THEN 1 ELSE 0 END AS ignored
     FROM flags CROSS JOIN pods CROSS JOIN specs USING (spec_id)
-    WHERE NOT overdue LIMIT -1),
+    WHERE NOT overdue AND (pods.node IS NOT NULL OR deleting_unix IS NULL) LIMIT -1),
 sums AS MATERIALIZED (
     SELECT node,
            total(cpu) FILTER (WHERE NOT ignored) AS cpu, total(cpu) FILTER (WHERE ignored) AS cpu_off,

@@ -117,13 +117,13 @@ named AS MATERIALIZED (
     SELECT node_group, NULL, 'daemons ' || group_concat(daemon, ', '), NULL
     FROM daemons WHERE node_group IN (SELECT node_group FROM stated WHERE code = 'resource-short-after-daemons')
     GROUP BY node_group)
-SELECT part, node_group, reason, detail,
+SELECT part, node_group, reason, detail, 0 AS is_count,
        (SELECT group_concat(source, '; ') FROM named WHERE node_group = refusals.node_group) AS source
 FROM refusals
 UNION ALL
-SELECT part, NULL, reason, format('and %d more group%s, for the reason %s', left_out, iif(left_out = 1, '', 's'), reason), NULL
+SELECT part, NULL, reason, format('and %d more group%s, for the reason %s', left_out, iif(left_out = 1, '', 's'), reason), 1, NULL
 FROM refusals WHERE left_out
-ORDER BY reason, detail, source, node_group;
+ORDER BY reason, is_count, detail, source, node_group;
 
 -- name: explain_delay_of_pod
 SELECT 'timer' AS part,

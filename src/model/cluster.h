@@ -202,13 +202,19 @@ static inline const char *trial_stage_name(size_t stage) {
     return NAMES[stage];
 }
 
+typedef struct {
+    int64_t object_id;
+    const char *name; /* NAMESPACE/NAME */
+    int64_t created_at;
+    int64_t seen_at; /* when a pass first saw it, or any later pod of its class */
+} WaitingPod;
+
 /* Waiting pods of one shape. */
 typedef struct {
     const Shape *shape;
-    const char *first_pod;       /* NAMESPACE/NAME */
-    LIST(int64_t) object_ids;    /* the oldest pod first */
-    int64_t created_at, seen_at; /* of the oldest */
-    const char *ignore_reason;   /* NULL if they should get a node */
+    const char *first_name;    /* the one that sorts first */
+    LIST(WaitingPod) members;  /* the oldest first */
+    const char *ignore_reason; /* NULL if they should get a node */
     const Node *nominated_node;
     const Node *overdue_node; /* that they were said to fit, if their deadline has come */
     Trial trial;

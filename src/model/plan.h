@@ -94,12 +94,17 @@ typedef struct {
 } PodCause;
 typedef LIST(PodCause) PodCauses;
 
+typedef struct {
+    const Group *group;
+    Cause cause;
+    const char *pod;
+} GroupRefusal;
+
 /* The same verdict on some pods of a class. */
 typedef struct {
-    const int64_t *object_ids;
+    const WaitingPod *first;
     size_t pods;
     Verdict verdict;
-    const char *first_pod; /* of the class */
     PodCauses causes;
     PodCauses unfit; /* with a scale-up: the groups that were no option */
 } PodVerdict;
@@ -130,7 +135,13 @@ typedef struct {
     NodeVerdict *node_verdicts; /* by node; NULL in a plan that is only for growth */
     Daemons *daemons;           /* by group: what runs on a new node from the start */
     LIST(Similarity) similarities;
+    LIST(GroupRefusal) unlisted_refusals; /* of groups that a verdict only counts */
     Texts warnings;
+
+    /* Until this time, the same cluster would get the same plan, which does nothing. Otherwise 0.
+     */
+    int64_t rests_until;
+    bool reads_budgets; /* and so whether pods are ready */
 } Plan;
 
 /* The decision that this one follows, or NULL. */

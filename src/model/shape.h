@@ -115,6 +115,14 @@ typedef struct Shape {
     const struct Shape *replacement;
 } Shape;
 
+/* What it requests of a resource, by that resource's index. */
+static inline int64_t needs_amount(const Needs *needs, size_t resource) {
+    FOR_EACH (const Request, request, needs->requests)
+        if (request->resource->index == resource)
+            return request->amount;
+    return 0;
+}
+
 /* From a list of nodeSelectorTerms. */
 NodeTerms node_terms_from_json(Symbols *symbols, json_t *list);
 

@@ -16,6 +16,7 @@
 #include "store/plans.h"
 #include "store/retention.h"
 #include "store/space.h"
+#include "store/standing_plan.h"
 
 typedef struct {
     Store *store;
@@ -27,6 +28,7 @@ typedef struct {
     Staging staging;
     Decider decider;
     Plan *plan;
+    bool last_plan_stands; /* and `plan` is empty */
     bool has_relisted, has_acted;
     const Error *failure; /* with which it ends, or NULL */
 } Pass;
@@ -88,6 +90,7 @@ static bool merge_and_decide(Pass *pass, Preemption *preemption, Error *error) {
     const Run *run = &pass->run;
     decide_release(&pass->decider);
     runs_add_pass(db, run, staging_compare(&pass->staging), pass->options->seed);
+    const bool may_stand = standing_plan_holds(db, run);
     staging_merge(&pass->staging, run->id);
     shadow_note_changes(db, run, &pass->options->policy);
     pass->decider = (Decider){db,
@@ -96,7 +99,10 @@ static bool merge_and_decide(Pass *pass, Preemption *preemption, Error *error) {
                               .derive_more = derive_right_sizing,
                               .context = pass,
                               .preemption = preemption};
-    pass->plan = decide(&pass->decider);
+    if (may_stand)
+        derive_right_sizing(pass);
+    pass->last_plan_stands = may_stand && standing_plan_extend(db, run);
+    pass->plan = pass->last_plan_stands ? ARENA_NEW(&pass->arena, Plan) : decide(&pass->decider);
     return guard_groups(db, pass->world->provider, run, error) && db_check(db, error);
 }
 
@@ -131,10 +137,13 @@ static bool try_to_record(void *context, Preemption *preemption, Error *error) {
     if (world->record_observation)
         world->record_observation(world, pass->run.id);
     guard_warn(db, world->provider, world->is_snapshot);
+    if (pass->last_plan_stands)
+        return true;
     record_plan(pass, pass->plan);
     if (!pass->run.is_dry)
         findings_follow_drains(db, pass->run.id);
     shadow_note_intents(db, &pass->run);
+    standing_plan_note(db, &pass->run, pass->plan);
     return true;
 }
 

@@ -227,6 +227,9 @@ verdicts AS MATERIALIZED (
            max(coalesce(created_at, 0)) AS created_unix
     FROM open_findings CROSS JOIN object_log USING (object_id)
     WHERE topic = 'pod' GROUP BY finding, run_id),
+sets AS MATERIALIZED (
+    SELECT finding ->> 'name' AS group_set, value AS member
+    FROM open_findings, json_each(finding, '$.node_groups') WHERE topic = 'group-set'),
 causes AS MATERIALIZED (
     SELECT created_unix, seen_run,
            iif(verdict IN ('scale-up', 'unhelpable'), coalesce(member, value ->> 'node_group'), NULL) AS node_group,
@@ -234,7 +237,7 @@ causes AS MATERIALIZED (
                     '$.verdict', verdict, '$.pod', namespace || '/' || name, '$.helper',
                     iif(verdict = 'scale-up', finding ->> '$.causes[0].node_group', NULL)) AS cause
     FROM verdicts, json_each(finding, iif(verdict = 'scale-up', '$.unfit', '$.causes'))
-    LEFT JOIN group_sets ON group_set = value ->> 'group_set'
+    LEFT JOIN sets ON group_set = value ->> 'group_set'
     WHERE value ->> 'reason' NOT IN ('scheduling-gated', 'not-marked-unschedulable', 'daemon-pod',
                                      'nominated')
       AND (seen_run >= (SELECT min(since_run) FROM orders)

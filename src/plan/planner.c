@@ -131,5 +131,6 @@ Plan *planner_run(Arena *arena, const Cluster *cluster, const Policy *policy) {
     scale_down(&planner);
     empty_groups_delete(&planner);
     marks_plan(&planner);
+    rest_find(&planner);
     return planner.plan;
 }

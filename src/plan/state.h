@@ -20,6 +20,7 @@ typedef struct {
     const Group *group;
     Slots upcoming; /* the nodes already on their way, and then those that this pass orders */
     Demands suited; /* those that an empty new node would, or might, take */
+    Texts unlisted_reasons;   /* those that it has in the plan's unlisted_refusals */
     const GroupSet *last_set; /* of groups that refuse alike, with this one first */
     int64_t ordered;          /* by this plan */
     size_t growth_turn;       /* its place among the groups that this plan grows, from 1; else 0 */
@@ -31,6 +32,7 @@ typedef struct {
     int64_t for_minimum;
     size_t pods;
     const Demand *first_demand;
+    const WaitingPod *first_pod; /* of that demand, to get a new node here */
     ExpanderSteps steps;
     Cause unbalanced; /* why the first group that is not like it is not */
     int rounds;       /* in which it got nodes */
@@ -86,7 +88,12 @@ static inline NodeVerdict *planner_verdict(const Planner *planner, const Node *n
 }
 
 static inline size_t demand_waiting(const Demand *demand) {
-    return demand->pods->object_ids.count - demand->served;
+    return demand->pods->members.count - demand->served;
+}
+
+/* The oldest pod that still waits. There must be one. */
+static inline const WaitingPod *demand_next(const Demand *demand) {
+    return &demand->pods->members.items[demand->served];
 }
 
 /* Adds a new node of the group to the layout, with its daemons. In a group that spans zones, the

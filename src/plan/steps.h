@@ -29,3 +29,6 @@ void empty_groups_delete(Planner *planner);
 
 /* Lists the taints and deletion marks that are to be set or cleared. */
 void marks_plan(Planner *planner);
+
+/* Sets the plan's rests_until. */
+void rest_find(Planner *planner);

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/free_lists.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/checkpoint.h"
@@ -107,25 +108,29 @@ static bool succeeded(Db *db, int code, const char *sql) {
                         statement_name(&db->arena, sql));
 }
 
-static sqlite3_mem_methods default_allocator;
-
 static void *allocate(int size) {
-    return memory_require(default_allocator.xMalloc(size));
+    return free_lists_alloc((size_t)size);
 }
 
-static void *reallocate(void *pointer, int size) {
-    return memory_require(default_allocator.xRealloc(pointer, size));
+static void *reallocate(void *bytes, int size) {
+    return free_lists_resize(bytes, (size_t)size);
+}
+
+static int size_of_block(void *bytes) {
+    return (int)free_lists_size(bytes);
 }
 
 static void configure(void) {
     /* Counting its memory takes a lock for each allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    /* A column that there is no memory for would otherwise read as NULL. */
-    if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &default_allocator) != SQLITE_OK)
+    /* Ours exits if there is no memory, where a column would otherwise read as NULL. */
+    sqlite3_mem_methods allocator;
+    if (sqlite3_config(SQLITE_CONFIG_GETMALLOC, &allocator) != SQLITE_OK)
         return;
-    sqlite3_mem_methods allocator = default_allocator;
     allocator.xMalloc = allocate;
+    allocator.xFree = free_lists_free;
     allocator.xRealloc = reallocate;
+    allocator.xSize = size_of_block;
     sqlite3_config(SQLITE_CONFIG_MALLOC, &allocator);
 }
 

@@ -50,7 +50,9 @@ static void derive(Db *db, const Derivation *derivation, int64_t run_id) {
 }
 
 void findings_derive_all(Db *db, int64_t run_id) {
-    bool is_still = db_integer(db, SQL_FLEET_IS_STILL);
+    bool is_still =
+        db_integer(db, SQL_FLEET_IS_STILL,
+                   BIND_INTEGER(":has_converged", db_integer(db, SQL_FLEET_HAS_CONVERGED)));
     for (size_t i = 0; i < COUNT_OF(DERIVATIONS); i++)
         if (!(is_still && DERIVATIONS[i].follows_fleet))
             derive(db, &DERIVATIONS[i], run_id);

@@ -31,8 +31,12 @@ WHERE NOT EXISTS (SELECT 1 FROM current_findings
                       = (:topic, stated.object_id, stated.document_id));
 
 -- name: fleet_is_still
--- Since the pass before, only workloads have changed, under the same flags and views, no
--- command was given, and no instance is on its way in or out, or within its time to start.
+-- Since the pass before, only workloads have changed, under the same flags and views, and no command
+-- was given. Instances and templates then stay as they are, unless time alone changes them.
+WITH pass AS MATERIALIZED (
+    SELECT run_id, previous_run, now_unix,
+           (SELECT started_at FROM run_log WHERE run_id = previous_run) AS last_unix
+    FROM latest_pass)
 SELECT (SELECT config_id FROM run_log WHERE run_id = previous_run)
      = (SELECT config_id FROM run_log WHERE run_id = pass.run_id)
    AND previous_run = (SELECT max(run_id) FROM pass_log WHERE run_id < pass.run_id)
@@ -42,7 +46,25 @@ SELECT (SELECT config_id FROM run_log WHERE run_id = previous_run)
                      AND role NOT IN (SELECT role FROM object_roles WHERE is_workload))
    AND previous_run > coalesce((SELECT after_run FROM command_log ORDER BY command_id DESC), 0)
    AND NOT EXISTS (SELECT 1 FROM open_removals)
-   AND NOT EXISTS (SELECT 1 FROM instances
-                   WHERE state IN ('creating', 'starting', 'deleting')
-                      OR due_unix > (SELECT started_at FROM run_log WHERE run_id = previous_run))
-FROM latest_pass AS pass;
+   AND NOT EXISTS (
+       SELECT 1 FROM instances
+       WHERE state = 'deleting'
+          -- One that is on its way, or within its time to start, has timers.
+          OR ((state IN ('creating', 'starting') OR due_unix > last_unix)
+              AND (NOT :has_converged OR coalesce(due_unix, 0) <= now_unix
+                   OR (SELECT settled_unix > last_unix AND settled_unix <= now_unix FROM node_objects
+                       WHERE node_objects.node = instances.node))))
+FROM pass;
+
+-- name: fleet_has_converged
+-- The pass before derived what the one before it had, under the same mode, and no taint or deletion
+-- is being timed.
+WITH pass AS MATERIALIZED (SELECT previous_run, mode FROM latest_pass),
+topics (topic) AS (VALUES ('group'), ('instance'), ('group-wait'), ('declaration'), ('template'))
+SELECT mode = (SELECT mode FROM run_log WHERE run_id = previous_run)
+   AND NOT EXISTS (SELECT 1 FROM current_findings WHERE topic IN topics AND first_run >= previous_run)
+   AND NOT EXISTS (SELECT 1 FROM finding_end_log CROSS JOIN finding_log USING (finding_id)
+                   WHERE ending_run - 1 = previous_run - 1 AND (topic IN topics OR topic = 'never-ready-machine'))
+   AND NOT EXISTS (SELECT 1 FROM never_ready_machines)
+   AND NOT EXISTS (SELECT 1 FROM template_fields WHERE field GLOB 'taint:*' AND trusted AND note IS NOT NULL)
+FROM pass;

@@ -62,6 +62,7 @@ INSERT INTO stashed_objects SELECT * FROM due_stashed_objects;
 DELETE FROM current_sizes;
 INSERT INTO current_sizes SELECT * FROM due_sizes;
 DELETE FROM positions; -- so the next pass lists everything
+DELETE FROM standing_plan;
 DELETE FROM standings;
 DELETE FROM unsent_events;
 DELETE FROM announced_conditions;

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/free_lists.h"
 
 enum {
     POLL_MS = 20,
@@ -45,6 +46,7 @@ static void *watch(void *context) {
             db_interrupt(db);
         }
     }
+    free_lists_release();
     return NULL;
 }
 

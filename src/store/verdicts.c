@@ -37,7 +37,7 @@ static void record_pod_verdicts(Db *db, const Run *run, const Plan *plan) {
         json_put_new(finding, "unfit", causes_to_json(verdict->unfit));
         int64_t document_id = documents_intern_json(db, finding);
         for (size_t i = 0; i < verdict->pods; i++)
-            findings_state(db, verdict->object_ids[i], document_id);
+            findings_state(db, verdict->first[i].object_id, document_id);
     }
     findings_close(db, TOPIC_POD, run->id);
 }
@@ -51,8 +51,8 @@ static void record_trial(Db *db, const Run *run, const Plan *plan) {
             db, json_pack("{ss sI sI sI}", "stage", trial_stage_name(trial.stage), "since_unix",
                           (json_int_t)trial.since, "last_node_id", (json_int_t)trial.last_node_id,
                           "first_message", (json_int_t)trial.first_message));
-        FOR_EACH (const int64_t, object_id, pods->object_ids)
-            findings_state(db, *object_id, document_id);
+        FOR_EACH (const WaitingPod, pod, pods->members)
+            findings_state(db, pod->object_id, document_id);
     }
     findings_close(db, TOPIC_SCHEDULING_TRIAL, run->id);
 }
@@ -85,6 +85,17 @@ static void record_group_sets(Db *db, const Run *run, const Plan *plan) {
     arena_free(&scratch);
 }
 
+/* `reasons` are those that each group has stated already. */
+static void state_refusal(Db *db, Arena *arena, Texts *reasons, GroupRefusal refusal) {
+    const Group *group = refusal.group;
+    if (texts_contain(reasons[group->index], refusal.cause.reason))
+        return;
+    LIST_PUSH(arena, reasons[group->index], refusal.cause.reason);
+    json_t *finding = cause_to_json(&(PodCause){refusal.cause, group});
+    json_put_text(finding, "pod", refusal.pod);
+    findings_state(db, group->object_id, documents_intern_json(db, finding));
+}
+
 /* The same refusals, filed under the groups, with one pod for each reason, so that `why group` need
  * not look through every pod that ever waited. */
 static void record_refusals(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
@@ -97,15 +108,13 @@ static void record_refusals(Db *db, const Run *run, const Cluster *cluster, cons
             const size_t count = cause->alike ? cause->alike->groups.count : cause->group != NULL;
             for (size_t i = 0; i < count; i++) {
                 const Group *group = cause->alike ? cause->alike->groups.items[i] : cause->group;
-                if (texts_contain(reasons[group->index], cause->cause.reason))
-                    continue;
-                LIST_PUSH(&scratch, reasons[group->index], cause->cause.reason);
-                json_t *finding = cause_to_json(&(PodCause){cause->cause, group});
-                json_put_text(finding, "pod", verdict->first_pod);
-                findings_state(db, group->object_id, documents_intern_json(db, finding));
+                state_refusal(db, &scratch, reasons,
+                              (GroupRefusal){group, cause->cause, verdict->first->name});
             }
         }
     }
+    FOR_EACH (const GroupRefusal, refusal, plan->unlisted_refusals)
+        state_refusal(db, &scratch, reasons, *refusal);
     findings_close(db, TOPIC_REFUSAL, run->id);
     arena_free(&scratch);
 }
@@ -160,21 +169,32 @@ static json_t *workload_of(const Cluster *cluster, const Pod *pod) {
     return json_sprintf("%s/%s/%s", shape->owner_kind->text, namespace, owner);
 }
 
+static int64_t intern_node_verdict(Db *db, const Cluster *cluster, const Node *node,
+                                   const NodeVerdict *verdict) {
+    json_t *finding = cause_to_json(&(PodCause){verdict->cause, node->group});
+    json_put_text(finding, "verdict", verdict_code(verdict->verdict));
+    const Pod *pod = verdict->blocker;
+    if (pod) {
+        Arena scratch = {0};
+        json_put_text(finding, "pod", pod_full_name(&scratch, pod));
+        arena_free(&scratch);
+        json_put_new(finding, "workload", workload_of(cluster, pod));
+    }
+    return documents_intern_json(db, finding);
+}
+
 static void record_node_verdicts(Db *db, const Run *run, const Cluster *cluster, const Plan *plan) {
     findings_start(db);
+    int64_t document_id = 0;
     for (size_t i = 0; i < cluster->nodes.count; i++) {
         const Node *node = &cluster->nodes.items[i];
         const NodeVerdict *verdict = &plan->node_verdicts[i];
-        json_t *finding = cause_to_json(&(PodCause){verdict->cause, node->group});
-        json_put_text(finding, "verdict", verdict_code(verdict->verdict));
-        const Pod *pod = verdict->blocker;
-        if (pod) {
-            Arena scratch = {0};
-            json_put_text(finding, "pod", pod_full_name(&scratch, pod));
-            arena_free(&scratch);
-            json_put_new(finding, "workload", workload_of(cluster, pod));
-        }
-        findings_state(db, node->object_id, documents_intern_json(db, finding));
+        bool repeats = i && node->group == node[-1].group && !verdict->blocker &&
+                       !verdict[-1].blocker && verdict->verdict == verdict[-1].verdict &&
+                       cause_equal(verdict->cause, verdict[-1].cause);
+        if (!repeats)
+            document_id = intern_node_verdict(db, cluster, node, verdict);
+        findings_state(db, node->object_id, document_id);
     }
     findings_close(db, TOPIC_NODE, run->id);
 }

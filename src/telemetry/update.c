@@ -6,7 +6,7 @@
 #include "telemetry/events.h"
 
 typedef struct {
-    bool is_new, is_snapshot, is_this_attempt, is_live_pass, has_new_pass, has_actions;
+    bool is_new, is_snapshot, is_this_attempt, is_live_pass, has_new_pass, plan_stands, has_actions;
 } Changes;
 
 static Changes read_changes(PassEnd end) {
@@ -19,6 +19,7 @@ static Changes read_changes(PassEnd end) {
                 text_equal(row_text(row, "error"), end.failure ? end.failure->message : NULL),
             .is_live_pass = row_integer(row, "is_live_pass"),
             .has_new_pass = row_integer(row, "has_new_pass"),
+            .plan_stands = row_integer(row, "plan_stands"),
             .has_actions = row_integer(row, "has_actions"),
         };
     return changes;
@@ -33,7 +34,9 @@ bool telemetry_update(const TelemetryOptions *options, PassEnd end, bool *may_se
         return db_check(db, error);
 
     db_begin_write(db);
-    if (changes.has_new_pass) {
+    if (changes.plan_stands) {
+        db_run(db, SQL_RENEW_GROUP_STATUS);
+    } else if (changes.has_new_pass) {
         db_script(db, SQL_UPDATE_GROUP_STATUS);
         db_script(db, SQL_UPDATE_GAUGES);
     }

@@ -42,6 +42,7 @@ static Cover cover_of(const Planner *planner, const Shape *shape) {
                 *(cover->first ? &cover->second : &cover->first) = budget;
         }
     }
+    planner->plan->reads_budgets |= cover->first != NULL;
     return *cover;
 }
 

@@ -136,7 +136,7 @@ static bool takes_the_same_pods(const Planner *planner, const Group *group, cons
 static bool has_failed_them_later(const Planner *planner, const Group *group, const Group *other) {
     FOR_EACH (const Demand, demand, planner->demands)
         if (demand_waiting(demand) && demand->matches[group->index] >= planner->wanted &&
-            other->failed_at >= demand->pods->seen_at)
+            other->failed_at >= demand_next(demand)->seen_at)
             return other->failed_at > group->failed_at;
     return false;
 }

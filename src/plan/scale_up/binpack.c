@@ -119,11 +119,13 @@ static void serve(Planner *planner, Demand *demand, const Slot *slot) {
                           {find_doubt(demand, planned->group)}};
     const Cause cause = {is_new ? REASON_PENDING_PODS : REASON_FITS_UPCOMING_NODE,
                          {facts, facts[1].code ? 2 : 1}};
+    if (is_new && !planned->first_demand) {
+        planned->first_demand = demand;
+        planned->first_pod = demand_next(demand);
+    }
     demand_serve_because(planner, demand, 1, is_new ? VERDICT_SCALE_UP : VERDICT_FITS,
                          (PodCause){cause, planned->group});
     planned->pods += is_new;
-    if (is_new && !planned->first_demand)
-        planned->first_demand = demand;
 }
 
 static size_t find_slot_between(Packer *packer, const Demand *demand, size_t first, size_t end) {
@@ -148,6 +150,7 @@ static void pack_demand(Packer *packer, Demand *demand) {
     Planner *planner = packer->planner;
     Packing *result = &packer->result;
     const Shape *shape = demand->pods->shape;
+    const int64_t seen_at = demand_next(demand)->seen_at;
     size_t waiting = demand_waiting(demand), placed = 0;
     for (size_t at = 0; placed < waiting; placed++) {
         at = find_slot(packer, demand, at);
@@ -157,8 +160,8 @@ static void pack_demand(Packer *packer, Demand *demand) {
         if (packer->commits)
             serve(planner, demand, packer->slots.items[at]);
     }
-    if (placed && (!result->pods || demand->pods->seen_at < result->waiting_since))
-        result->waiting_since = demand->pods->seen_at;
+    if (placed && (!result->pods || seen_at < result->waiting_since))
+        result->waiting_since = seen_at;
     result->pods += placed;
     result->pods_left += waiting - placed;
     result->cpu_millicores += (double)placed * (double)shape->needs->cpu_millicores;

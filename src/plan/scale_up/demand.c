@@ -3,8 +3,7 @@
 PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, Verdict verdict) {
     Plan *plan = planner->plan;
     LIST_PUSH(planner->arena, plan->pod_verdicts,
-              (PodVerdict){demand->pods->object_ids.items + demand->served, count, verdict,
-                           demand->pods->first_pod,
+              (PodVerdict){demand_next(demand), count, verdict,
                            .unfit = verdict == VERDICT_SCALE_UP ? demand->unfit : (PodCauses){0}});
     demand->served += count;
     return &plan->pod_verdicts.items[plan->pod_verdicts.count - 1];
@@ -12,8 +11,8 @@ PodVerdict *demand_serve(Planner *planner, Demand *demand, size_t count, Verdict
 
 static bool continues(const PodVerdict *last, const Demand *demand, PodCause cause) {
     const PodCause *other = last->causes.items;
-    return last->object_ids + last->pods == demand->pods->object_ids.items + demand->served &&
-           demand->served && last->causes.count == 1 && other->group == cause.group &&
+    return last->first + last->pods == demand_next(demand) && demand->served &&
+           last->causes.count == 1 && other->group == cause.group &&
            cause_equal(other->cause, cause.cause);
 }
 
@@ -41,7 +40,7 @@ static size_t fill_node(Planner *planner, Demand *demand, NodePlan *host) {
         layout_place(planner->layout, host->slot, shape);
     if (!placed)
         return 0;
-    host->expected = demand->pods->first_pod;
+    host->expected = demand_next(demand)->name;
     demand_serve_because(
         planner, demand, placed, VERDICT_FITS,
         (PodCause){CAUSE(planner->arena, FACT_FITS_NODE, .node = host->node->name->text),

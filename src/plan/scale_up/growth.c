@@ -28,9 +28,8 @@ static Cause explain_order(Arena *arena, const GroupPlan *planned) {
     if (planned->ordered <= planned->for_minimum)
         return CAUSE(arena, FACT_BELOW_MINIMUM, .count = group->target_size,
                      .limit = group->min_size);
-    Cause cause =
-        CAUSE(arena, planned->pods == 1 ? FACT_POD_NEEDS_NODES : FACT_PODS_NEED_NODES,
-              .count = (int64_t)planned->pods, .pod = planned->first_demand->pods->first_pod);
+    Cause cause = CAUSE(arena, planned->pods == 1 ? FACT_POD_NEEDS_NODES : FACT_PODS_NEED_NODES,
+                        .count = (int64_t)planned->pods, .pod = planned->first_pod->name);
     cause = CAUSE_AND(arena, cause, FACT_NEW_NODES, .count = planned->ordered,
                       .cpu = group->template.capacity[RESOURCE_CPU],
                       .memory = group->template.capacity[RESOURCE_MEMORY]);

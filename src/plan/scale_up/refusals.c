@@ -48,13 +48,26 @@ static Cause explain(Planner *planner, Arena *arena, const Shape *shape, const G
 typedef struct {
     Planner *planner;
     const Shape *shape;
+    const char *pod;
     size_t most_for_a_reason;
     Arena scratch;
     PodCauses causes;
     LIST(GroupSet) sets; /* beside each cause */
 } Collector;
 
-static void collect(Collector *collector, const GroupPlan *planned) {
+/* So that `why group` has an answer for a group that the pod's verdict leaves out. */
+static void note_unlisted(Collector *collector, GroupPlan *planned, const char *reason) {
+    Planner *planner = collector->planner;
+    if (texts_contain(planned->unlisted_reasons, reason))
+        return;
+    LIST_PUSH(planner->arena, planned->unlisted_reasons, reason);
+    const GroupRefusal refusal = {planned->group,
+                                  explain(planner, planner->arena, collector->shape, planned),
+                                  collector->pod};
+    LIST_PUSH(planner->arena, planner->plan->unlisted_refusals, refusal);
+}
+
+static void collect(Collector *collector, GroupPlan *planned) {
     Planner *planner = collector->planner;
     Arena trial = {0};
     const Cause cause = explain(planner, &trial, collector->shape, planned);
@@ -71,6 +84,7 @@ static void collect(Collector *collector, const GroupPlan *planned) {
     if (place == collector->causes.count) {
         if (latest && with_reason == collector->most_for_a_reason) {
             latest->left_out++;
+            note_unlisted(collector, planned, latest->cause.reason);
             return;
         }
         /* Once more, so that its facts and their text last. */
@@ -124,7 +138,8 @@ void refusals_note_unfit_groups(Planner *planner) {
                 demand->matches[i] != MATCH_NO && (may_grow[i] || planner->groups.items[i].ordered);
         if (!demand_waiting(demand) || !has_an_option)
             continue;
-        Collector collector = {planner, demand->pods->shape, MOST_UNFIT_FOR_A_REASON};
+        Collector collector = {planner, demand->pods->shape, demand_next(demand)->name,
+                               MOST_UNFIT_FOR_A_REASON};
         for (size_t i = 0; i < planner->groups.count; i++)
             if (!may_grow[i] || demand->matches[i] == MATCH_NO)
                 collect(&collector, &planner->groups.items[i]);
@@ -133,8 +148,8 @@ void refusals_note_unfit_groups(Planner *planner) {
 }
 
 void refusals_give_up(Planner *planner, Demand *demand) {
-    Collector collector = {planner, demand->pods->shape, SIZE_MAX};
-    FOR_EACH (const GroupPlan, planned, planner->groups)
+    Collector collector = {planner, demand->pods->shape, demand_next(demand)->name, SIZE_MAX};
+    FOR_EACH (GroupPlan, planned, planner->groups)
         collect(&collector, planned);
     PodVerdict *verdict = demand_serve(planner, demand, demand_waiting(demand), VERDICT_UNHELPABLE);
     verdict->causes = finish(&collector);

@@ -43,7 +43,7 @@ static Cause find_burst(const Planner *planner, bool of_gpu_pods) {
     int64_t seconds = of_gpu_pods ? GPU_BURST_SECONDS : planner->policy->burst_seconds;
     FOR_EACH (const Demand, demand, planner->demands)
         if (demand_waiting(demand) && (!of_gpu_pods || demand->pods->shape->needs->wants_gpu))
-            oldest = MIN(oldest, demand->pods->created_at);
+            oldest = MIN(oldest, demand_next(demand)->created_at);
     if (!seconds || oldest <= now - seconds || oldest > now + FUTURE_SECONDS)
         return (Cause){0};
     return CAUSE(planner->arena, of_gpu_pods ? FACT_GPU_BURST : FACT_BURST, .seconds = seconds);
@@ -73,11 +73,13 @@ static bool is_rival(const Planner *planner, const GroupPlan *winner, const Grou
     return false;
 }
 
-/* Where each team has its own group, every round would otherwise record every other team's. */
-static void keep_rivals(const Planner *planner, const GroupPlan *winner, ExpanderSteps *steps) {
+/* Where each team has its own group, every round would otherwise record every other team's. The
+ * groups that count are those that wanted the same pods, or the last room under a limit. */
+static void keep_rivals(const Planner *planner, const bool *are_rivals, ExpanderSteps *steps) {
     size_t kept = 0;
     FOR_EACH (const ExpanderStep, step, *steps)
-        if (is_rival(planner, winner, step->group))
+        if (are_rivals[step->group->index] ||
+            !group_may_grow(planner, planner_group(planner, step->group), NULL))
             steps->items[kept++] = *step;
     steps->count = kept;
 }
@@ -103,12 +105,16 @@ static bool grow_one_group(Planner *planner, Expanders *expanders, Balance *bala
     if (options.count) {
         ExpanderSteps steps = {0};
         Packing chosen = expanders_choose(expanders, options, &scratch, &steps);
-        if (options.count > FEW_OPTIONS)
-            keep_rivals(planner, chosen.planned, &steps);
+        bool *are_rivals = ARENA_ARRAY(&scratch, bool, planner->groups.count);
+        FOR_EACH (const Packing, option, options)
+            are_rivals[option->planned->group->index] =
+                options.count <= FEW_OPTIONS ||
+                is_rival(planner, chosen.planned, option->planned->group);
         int64_t *before = ARENA_ARRAY(&scratch, int64_t, planner->groups.count);
         FOR_EACH (GroupPlan *, planned, chosen.sources)
             before[(*planned)->group->index] = (*planned)->ordered;
         binpack_commit(planner, chosen);
+        keep_rivals(planner, are_rivals, &steps);
         balance_record(balance, chosen.planned);
         FOR_EACH (GroupPlan *, planned, chosen.sources)
             if ((*planned)->ordered > before[(*planned)->group->index])

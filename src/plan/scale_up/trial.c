@@ -115,13 +115,13 @@ static void add_on_trial(Planner *planner, PodClasses *classes, PodClass pods, T
         pods.ignore_reason = NULL;
     if (after.stage == TRIAL_RUNNING && !pods.ignore_reason) {
         PodClass first = pods;
-        first.object_ids.count = 1;
+        first.members.count = 1;
         LIST_PUSH(planner->arena, *classes, first);
-        pods.object_ids.items++;
-        pods.object_ids.count--;
+        pods.members.items++;
+        pods.members.count--;
         pods.ignore_reason = REASON_TRIAL_NODE;
     }
-    if (pods.object_ids.count)
+    if (pods.members.count)
         LIST_PUSH(planner->arena, *classes, pods);
 }
 

@@ -14,14 +14,10 @@ static void load_pass(Loader *loader) {
         cluster->witnessed_at = row_integer(row, "witnessed_unix");
         cluster->seed = row_integer(row, "seed");
         cluster->is_dry = row_integer(row, "is_dry");
+        loader->ignores_daemons = row_integer(row, "ignores_daemons");
+        loader->ignores_mirrors = row_integer(row, "ignores_mirrors");
         cluster->gpu_label = loader_symbol(loader, row_text(row, "gpu_label"));
-        json_t *unready = row_json(row, "unready_of_all");
-        if (unready)
-            cluster->health_problem =
-                CAUSE(loader->arena, FACT_CLUSTER_UNHEALTHY,
-                      .count = json_integer_value(json_array_get(unready, 0)),
-                      .total = json_integer_value(json_array_get(unready, 1)));
-        json_decref(unready);
+
         cluster->priority_problem = row_copy(row, "priority_problem", loader->arena);
         json_t *rules = row_json(row, "priority_rules"), *rule;
         size_t i;
@@ -33,6 +29,18 @@ static void load_pass(Loader *loader) {
     }
 }
 
+static void load_health(Loader *loader) {
+    bool all_are_ready = true;
+    FOR_EACH (const Node, node, loader->cluster->nodes)
+        all_are_ready &= node->is_ready;
+    if (all_are_ready)
+        return;
+    for (Query *row = db_query(loader->db, SQL_LOAD_ILL_HEALTH); query_next(row);)
+        loader->cluster->health_problem =
+            CAUSE(loader->arena, FACT_CLUSTER_UNHEALTHY, .count = row_integer(row, "unready"),
+                  .total = row_integer(row, "nodes"));
+}
+
 Cluster *load_cluster(Db *db, Arena *arena) {
     Cluster *cluster = ARENA_NEW(arena, Cluster);
     cluster->symbols.arena = cluster->resources.arena = arena;
@@ -42,11 +50,13 @@ Cluster *load_cluster(Db *db, Arena *arena) {
     load_resources(&loader);
     load_groups(&loader);
     load_nodes(&loader);
+    load_health(&loader);
     load_template_features(&loader);
     load_templates(&loader);
     load_instances(&loader);
     load_right_sizes(&loader);
     load_pods(&loader);
+    load_utilization(&loader);
     loader_free(&loader);
     return cluster;
 }

@@ -3,7 +3,8 @@
 -- name: load_pass
 SELECT (SELECT started_at FROM run_log WHERE run_id = trusted_previous_run) AS witnessed_unix,
        now_unix, seed, mode = 'dry-run' AS is_dry, config ->> '$.provider.gpu_label' AS gpu_label,
-       (SELECT json_array(unready, nodes) FROM cluster_health WHERE NOT healthy) AS unready_of_all,
+       config ->> 'ignore-daemonsets-utilization' AS ignores_daemons,
+       config ->> 'ignore-mirror-pods-utilization' AS ignores_mirrors,
        map.spec ->> 'rules' AS priority_rules,
        iif(map.spec IS NULL,
            format('there is no ConfigMap cluster-autoscaler-priority-expander in %s',
@@ -11,6 +12,9 @@ SELECT (SELECT started_at FROM run_log WHERE run_id = trusted_previous_run) AS w
            map.spec ->> 'problem') AS priority_problem
 FROM latest_pass
 LEFT JOIN objects AS map ON role = 'priorities' AND namespace = config ->> 'namespace';
+
+-- name: load_ill_health
+SELECT unready, nodes FROM cluster_health WHERE NOT healthy;
 
 -- name: load_storage_classes
 SELECT name, spec,
@@ -104,16 +108,12 @@ WHERE topic = 'pause'
 ORDER BY finding -> 'facts';
 
 -- name: load_nodes
-WITH usage AS MATERIALIZED (SELECT * FROM node_utilization),
-idle AS MATERIALIZED (SELECT * FROM idle_nodes)
-SELECT object_id, node, uid, ready, leaving, metadata, spec, status, utilization,
-       CASE WHEN gpu IS NOT NULL THEN 'gpu' WHEN memory > cpu THEN 'memory' ELSE 'cpu' END
-           AS fullest_resource,
-       since_unix AS idle_since,
+WITH idle AS MATERIALIZED (SELECT * FROM idle_nodes)
+SELECT object_id, node, uid, ready, leaving, metadata, spec, status, since_unix AS idle_since,
        (SELECT spec ->> 'limits' FROM objects
         WHERE (role, api_group, kind, namespace, name)
             = ('csi-node', 'storage.k8s.io', 'CSINode', '', node)) AS attach_limits
-FROM nodes LEFT JOIN usage USING (node) LEFT JOIN idle USING (object_id)
+FROM nodes LEFT JOIN idle USING (object_id)
 ORDER BY node;
 
 -- name: load_attachments

@@ -12,7 +12,8 @@ typedef struct {
     Cluster *cluster;
     Memo *memos;
     bool has_right_sizes;
-    LIST(uint8_t) label_uses; /* by symbol: how selectors name it. See shapes.c */
+    bool ignores_daemons, ignores_mirrors; /* in utilization */
+    LIST(uint8_t) label_uses;              /* by symbol: how selectors name it. See shapes.c */
 } Loader;
 
 /* The cache slot for a key, which holds NULL at first. Start a key with the type of its value. */
@@ -23,11 +24,10 @@ void **loader_memo(Loader *loader, const char *key_format, ...)
 enum {
     MEMO_INSTANCE,
     MEMO_NEEDS,
-    MEMO_SHAPE,
-    MEMO_TERMINATING_SHAPE,
     MEMO_EQUAL_SHAPE,
     MEMO_RIGHT_SIZE,
     MEMO_POD_STATUS,
+    MEMO_SHAPE, /* plus a ShapeUse, so it comes last */
 };
 typedef struct {
     int64_t type, first, second, third;
@@ -49,8 +49,14 @@ void loader_free(Loader *loader);
 
 const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id);
 
+typedef enum {
+    SHAPE_ORDINARY,
+    SHAPE_TERMINATING,
+    SHAPE_ON_TRIAL /* a pod without a controller is then known by all its labels */
+} ShapeUse;
+
 /* Of the pod in the row's columns namespace, metadata_id and spec_id. */
-const Shape *load_shape(Loader *loader, Query *row, bool is_terminating);
+const Shape *load_shape(Loader *loader, Query *row, ShapeUse use);
 
 /* What right-sizing will have a pod's replacement request. */
 typedef struct {
@@ -77,6 +83,7 @@ void load_templates(Loader *loader);
 void load_instances(Loader *loader);
 void load_right_sizes(Loader *loader);
 void load_pods(Loader *loader);
+void load_utilization(Loader *loader);
 
 /* The cause in a column that holds a finding, or none if that is NULL. */
 Cause loader_cause(Loader *loader, Query *row, const char *column);

@@ -90,8 +90,7 @@ void load_nodes(Loader *loader) {
         node.uid = row_copy(row, "uid", loader->arena);
         node.is_ready = row_integer(row, "ready");
         node.is_leaving = row_integer(row, "leaving");
-        node.utilization = row_real(row, "utilization");
-        node.fullest_resource = loader_symbol(loader, row_text(row, "fullest_resource"))->text;
+
         node.idle_since = row_integer(row, "idle_since");
         for (size_t i = 0; i < COUNT_OF(DOCUMENTS); i++) {
             json_t *document = row_json(row, DOCUMENTS[i].column);

@@ -34,7 +34,7 @@ static void load_placed_pods(Loader *loader) {
         const Pod pod = {
             .object_id = row_integer(row, "object_id"),
             .name = row_copy(row, "name", loader->arena),
-            .shape = load_shape(loader, row, deleting_at != 0),
+            .shape = load_shape(loader, row, deleting_at ? SHAPE_TERMINATING : SHAPE_ORDINARY),
             .created_at = row_integer(row, "created_unix"),
             .deleting_at = deleting_at,
             .is_overdue = deleting_at && row_integer(row, "overdue"),
@@ -75,7 +75,8 @@ static Trial read_trial(Query *row) {
 /* The class of the row's pod, which is new if no earlier pod was like it. */
 static PodClass *find_class(Loader *loader, Query *row) {
     Cluster *cluster = loader->cluster;
-    const Shape *shape = load_shape(loader, row, false);
+    const bool is_on_trial = !row_is_null(row, "overdue_node") || !row_is_null(row, "stage");
+    const Shape *shape = load_shape(loader, row, is_on_trial ? SHAPE_ON_TRIAL : SHAPE_ORDINARY);
     void **known = loader_memo(loader, "class %zu %s", shape->index, row_text(row, "class_key"));
     if (!*known) {
         size_t *position = *known = ARENA_NEW(&loader->scratch, size_t);
@@ -83,8 +84,7 @@ static PodClass *find_class(Loader *loader, Query *row) {
         LIST_PUSH(loader->arena, cluster->pending,
                   (PodClass){
                       .shape = shape,
-                      .created_at = row_integer(row, "created_unix"),
-                      .seen_at = INT64_MAX,
+
                       .ignore_reason = row_copy(row, "ignored", loader->arena),
                       .nominated_node = loader_node(loader, row_text(row, "nominated_node")),
                       .overdue_node = loader_node(loader, row_text(row, "overdue_node")),
@@ -102,22 +102,28 @@ static int compare_classes(const void *left, const void *right) {
     if (x->cpu_millicores != y->cpu_millicores)
         return COMPARE(y->cpu_millicores, x->cpu_millicores);
     return x->memory_bytes != y->memory_bytes ? COMPARE(y->memory_bytes, x->memory_bytes)
-                                              : strcmp(a->first_pod, b->first_pod);
+                                              : strcmp(a->first_name, b->first_name);
 }
 
 static void load_pending_pods(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_PENDING_PODS); query_next(row);) {
         PodClass *pods = find_class(loader, row);
-        LIST_PUSH(loader->arena, pods->object_ids, row_integer(row, "object_id"));
-        pods->seen_at = MIN(pods->seen_at, row_integer(row, "seen_unix"));
-        if (!pods->first_pod || strcmp(row_text(row, "pod"), pods->first_pod) < 0)
-            pods->first_pod = row_copy(row, "pod", loader->arena);
+        const WaitingPod pod = {row_integer(row, "object_id"), row_copy(row, "pod", loader->arena),
+                                row_integer(row, "created_unix"), row_integer(row, "seen_unix")};
+        LIST_PUSH(loader->arena, pods->members, pod);
+        if (!pods->first_name || strcmp(pod.name, pods->first_name) < 0)
+            pods->first_name = pod.name;
         if (strcmp(text_or(row_text(row, "message"), ""), text_or(pods->message, "")) > 0)
             pods->message = row_copy(row, "message", loader->arena);
     }
+    FOR_EACH (PodClass, pods, loader->cluster->pending)
+        for (WaitingPod *pod = pods->members.items + pods->members.count - 1;
+             pod > pods->members.items; pod--)
+            pod[-1].seen_at = MIN(pod[-1].seen_at, pod->seen_at);
     LIST_SORT(loader->cluster->pending, compare_classes);
     for (Query *row = db_query(loader->db, SQL_LOAD_ACCEPTED_SHAPES); query_next(row);)
-        LIST_PUSH(loader->arena, loader->cluster->accepted_shapes, load_shape(loader, row, false));
+        LIST_PUSH(loader->arena, loader->cluster->accepted_shapes,
+                  load_shape(loader, row, SHAPE_ON_TRIAL));
 }
 
 static void load_budgets(Loader *loader) {
@@ -134,15 +140,15 @@ static void load_budgets(Loader *loader) {
 
 static void load_daemons(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_DAEMONSETS); query_next(row);)
-        LIST_PUSH(
-            loader->arena, loader->cluster->daemonsets,
-            (Daemon){row_copy(row, "daemonset", loader->arena), load_shape(loader, row, false)});
+        LIST_PUSH(loader->arena, loader->cluster->daemonsets,
+                  (Daemon){row_copy(row, "daemonset", loader->arena),
+                           load_shape(loader, row, SHAPE_ORDINARY)});
     for (Query *row = db_query(loader->db, SQL_LOAD_REMEMBERED_DAEMONS); query_next(row);) {
         Group *group = loader_group(loader, row_text(row, "node_group"));
         if (group)
             LIST_PUSH(loader->arena, group->remembered_daemons,
                       (Daemon){row_copy(row, "daemon", loader->arena),
-                               load_shape(loader, row, false), true,
+                               load_shape(loader, row, SHAPE_ORDINARY), true,
                                row_integer(row, "has_daemonset")});
     }
 }

@@ -119,8 +119,11 @@ static void read_owner(Loader *loader, Shape *shape) {
 }
 
 /* The key holds all that read_metadata sets. */
-static void **find_equal_shape(Loader *loader, const Shape *shape, const RightSize *size) {
+static void **find_equal_shape(Loader *loader, const Shape *shape, const RightSize *size,
+                               ShapeUse use) {
+    const bool is_apart = use == SHAPE_ON_TRIAL && !*shape->owner_name->text;
     const uintptr_t fields[] = {MEMO_EQUAL_SHAPE,
+                                is_apart ? (uintptr_t)shape->metadata_id : 0,
                                 (uintptr_t)shape->needs,
                                 shape->is_terminating,
                                 (uintptr_t)shape->owner_kind,
@@ -155,13 +158,13 @@ static Shape *keep_shape(Loader *loader, const Shape *draft) {
     return shape;
 }
 
-const Shape *load_shape(Loader *loader, Query *row, bool is_terminating) {
+const Shape *load_shape(Loader *loader, Query *row, ShapeUse use) {
+    const bool is_terminating = use == SHAPE_TERMINATING;
     const Symbol *namespace = loader_symbol(loader, row_text(row, "namespace"));
     const int64_t metadata_id = row_integer(row, "metadata_id"),
                   spec_id = row_integer(row, "spec_id");
-    void **known =
-        loader_memo_at(loader, (MemoKey){is_terminating ? MEMO_TERMINATING_SHAPE : MEMO_SHAPE,
-                                         (int64_t) namespace->index, metadata_id, spec_id});
+    void **known = loader_memo_at(
+        loader, (MemoKey){MEMO_SHAPE + (int)use, (int64_t) namespace->index, metadata_id, spec_id});
     if (*known)
         return *known;
     if (!loader->label_uses.items)
@@ -175,7 +178,7 @@ const Shape *load_shape(Loader *loader, Query *row, bool is_terminating) {
                    .is_terminating = is_terminating};
     read_metadata(loader, &scratch, &draft);
     const RightSize *size = is_terminating ? NULL : load_find_right_size(loader, &draft);
-    void **equal = find_equal_shape(loader, &draft, size);
+    void **equal = find_equal_shape(loader, &draft, size, use);
     if (!*equal) {
         *equal = keep_shape(loader, &draft);
         load_replacement(loader, *equal, size);

@@ -14,11 +14,12 @@ static bool list_pair(Layout *layout, const PodClass *pods, const Slot *slot, Er
     bool fits = fit_slot(layout, pods->shape, slot, &refusal);
     /* The planner mostly asks without a Refusal, which takes the rules in another order. */
     if (fits != fit_slot(layout, pods->shape, slot, NULL))
-        return error_failed(error, "asking why changes whether %s fits %s", pods->first_pod, node);
+        return error_failed(error, "asking why changes whether %s fits %s", pods->first_name, node);
     if (!fits && !refusal.cause.reason)
-        return error_failed(error, "%s refuses %s for no reason", node, pods->first_pod);
-    FOR_EACH (const int64_t, id, pods->object_ids)
-        printf("%" PRId64 "\t%s\t%s\t%s\n", *id, node, fits ? "fits" : refusal.cause.reason,
+        return error_failed(error, "%s refuses %s for no reason", node, pods->first_name);
+    FOR_EACH (const WaitingPod, pod, pods->members)
+        printf("%" PRId64 "\t%s\t%s\t%s\n", pod->object_id, node,
+               fits ? "fits" : refusal.cause.reason,
                fits ? "" : cause_sentence(layout->arena, refusal.cause));
     return true;
 }

@@ -1,0 +1,53 @@
+/* Finds how long a plan that does nothing would stay the same, if the cluster did. */
+#include "plan/steps.h"
+
+enum {
+    LONGEST_REST_SECONDS = 3600 /* for the slow timers of views, which decide nothing at rest */
+};
+
+static bool does_nothing(const Plan *plan) {
+    return !plan->decisions.count && !plan->removals.count && !plan->nodes_to_release.count &&
+           !plan->instances_to_spare.count && !plan->soft_taints_to_set.count &&
+           !plan->soft_taints_to_clear.count && !plan->warnings.count;
+}
+
+static bool group_is_at_rest(const Group *group) {
+    FOR_EACH (const Instance, instance, group->instances)
+        if (instance->state != INSTANCE_READY)
+            return false;
+    return group->members == group->target_size && !group->old_subgroup &&
+           !cause_is_set(group->backoff) && !cause_is_set(group->shrink_pause);
+}
+
+static bool node_is_at_rest(const Node *node) {
+    FOR_EACH (const Pod, pod, node->pods)
+        if (pod->deleting_at && !pod->is_overdue)
+            return false;
+    return node->is_ready && !node->is_leaving;
+}
+
+/* Whatever holds something back for a time says until when. */
+static int64_t first_deadline(Cause cause, int64_t deadline) {
+    FOR_EACH (const Fact, fact, cause.facts)
+        if (fact->until)
+            deadline = MIN(deadline, fact->until);
+    return deadline;
+}
+
+void rest_find(Planner *planner) {
+    const Cluster *cluster = planner->cluster;
+    if (cluster->pending.count || cluster->removals.count || !does_nothing(planner->plan))
+        return;
+    int64_t deadline = cluster->now + LONGEST_REST_SECONDS;
+    FOR_EACH (const Group, group, cluster->groups) {
+        if (!group_is_at_rest(group))
+            return;
+        deadline = first_deadline(group->cooldown, deadline);
+    }
+    FOR_EACH (const Node, node, cluster->nodes) {
+        if (!node_is_at_rest(node))
+            return;
+        deadline = first_deadline(planner_verdict(planner, node)->cause, deadline);
+    }
+    planner->plan->rests_until = deadline;
+}
