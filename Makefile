@@ -81,7 +81,7 @@ build/generated/sql.h: tools/embed-sql.awk $(SQL) | build/packages-checked
 
 # Changes with the code that decides what is kept of an object, so that a new build lists afresh.
 build/generated/readers_digest.h: $(sort $(shell find src/decode src/observe src/provider -type f) \
-                                         $(wildcard src/model/requests.*))
+                                         $(wildcard src/model/requests.* src/model/job_labels.*))
 	@mkdir -p $(@D)
 	@echo "#define READERS_DIGEST \"$$(cat $^ | cksum)\"" >$@
 

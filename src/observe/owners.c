@@ -58,6 +58,9 @@ void controller_put_owners(const Reading *reading) {
 
 static void read_controller(const Reading *reading) {
     reading->out->role = ROLE_CONTROLLER;
+    /* Only its name leads to it, and a CI cluster has one Job for each pod. */
+    reading->out->uid = NULL;
+    reading->out->created_at = 0;
     controller_put_owners(reading);
     json_put(reading->out->spec, "replicas", json_at(reading->object, "spec", "replicas"));
     json_put(reading->out->spec, "parallelism", json_at(reading->object, "spec", "parallelism"));

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "http/excerpt.h"
+#include "model/job_labels.h"
 #include "model/marks.h"
 #include "model/roles.h"
 #include "model/sizing_marks.h"
@@ -87,6 +88,7 @@ static void read_metadata(const Reading *reading) {
     json_t *out = reading->out->metadata;
     json_put(out, "labels", json_at(pod, "metadata", "labels"));
     object_put_owner(out, controller);
+    job_labels_fold(out);
     json_put_flag(out, "mirror",
                   json_at(pod, "metadata", "annotations", "kubernetes.io/config.mirror"));
     json_put_flag(out, "daemon",

@@ -1,12 +1,14 @@
 #include "rightsize/pod_classes.h"
 
 #include "base/text.h"
+#include "model/job_labels.h"
 #include "sql.h"
 
 void pod_classes_visit(Db *db, void (*visit)(void *context, PodClassView *class), void *context) {
     for (Query *row = db_query(db, SQL_SIZED_POD_CLASSES); query_next(row);) {
         Arena arena = {0};
         json_t *metadata = row_json(row, "metadata"), *spec = row_json(row, "spec");
+        job_labels_unfold(metadata);
         const Owner owner = {text_or(json_text_at(metadata, "owner", "kind"), ""),
                              text_or(json_text_at(metadata, "owner", "name"), "")};
         PodClassView class = {&arena,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "model/job_labels.h"
 #include "rightsize/usage/queries.h"
 #include "sql.h"
 
@@ -279,11 +280,14 @@ static void complete_from_record(const Fetch *fetch, SampledPod *pod) {
     Query *row = db_query(fetch->source->db, SQL_RECORDED_POD,
                           BIND_TEXT(":namespace", pod->namespace), BIND_TEXT(":name", pod->name));
     while (query_next(row)) {
+        json_t *metadata = row_json(row, "metadata");
+        job_labels_unfold(metadata);
         if (!pod->owner)
-            pod->owner =
-                new_owner(fetch->arena, row_text(row, "owner_kind"), row_text(row, "owner_name"));
+            pod->owner = new_owner(fetch->arena, json_text_at(metadata, "owner", "kind"),
+                                   json_text_at(metadata, "owner", "name"));
         if (!pod->labels)
-            pod->labels = row_json(row, "labels");
+            pod->labels = json_incref(json_at(metadata, "labels"));
+        json_decref(metadata);
     }
 }
 

@@ -5,6 +5,7 @@
  * names count as one. */
 #include "base/buffer.h"
 #include "base/text.h"
+#include "model/job_labels.h"
 #include "sql.h"
 #include "store/documents.h"
 #include "store/load/loader.h"
@@ -91,6 +92,7 @@ static EvictionAnnotation read_eviction_annotation(const char *text) {
 
 static void read_metadata(Loader *loader, Arena *scratch, Shape *shape) {
     json_t *metadata = documents_read(loader->db, shape->metadata_id);
+    job_labels_unfold(metadata);
     const Symbol *local_volume =
         loader_symbol_or_null(loader, json_text_at(metadata, "local_volume"));
     shape->labels = read_selected_labels(loader, scratch, json_at(metadata, "labels"));
