@@ -34,6 +34,10 @@ bool act_holds_lease(const Actor *actor, Error *error);
  * may help. */
 bool act_on_sizes(Actor *actor, const Plan *plan);
 
+/* Whether a decision cannot be sent because of `before`, the outcome of the one that it follows. If
+ * so, sets its own outcome. */
+bool act_is_blocked(const Decision *decision, Outcome before, Outcome *outcome);
+
 /* Updates the order's group in the model with the outcome. */
 void act_follow_order(Arena *arena, Cluster *cluster, const Order *order, Outcome outcome);
 

@@ -86,7 +86,7 @@ void journal_outcome(Actor *actor, int64_t decision_id, OutcomeState state, Caus
 
 void journal_order(Actor *actor, int64_t decision_id, const Order *order, Outcome outcome) {
     if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
-        journal_failure(actor, outcome.detail);
+        journal_failure(actor, outcome_sentence(actor->arena, outcome));
     if (outcome.state != OUTCOME_UNKNOWN && outcome.state != OUTCOME_PENDING)
         journal_outcome(actor, decision_id, outcome.state, outcome_cause(actor->arena, outcome));
     act_follow_order(actor->arena, actor->cluster, order, outcome);

@@ -8,7 +8,7 @@ void marks_release_node(Actor *actor, int64_t decision_id, const Node *node) {
     if (journal_is_halted(actor))
         return;
     MarkResult result =
-        actor->world->mark_node(actor->world, node, (NodeMark){MARK_RELEASE}, &error);
+        actor->world->mark_node(actor->world, node, (NodeMark){MARK_RELEASE}, NULL, &error);
     if (result == MARK_CHANGED)
         journal_action(actor, decision_id, "release", node->name->text,
                        "its taint and cordon were taken off");
@@ -36,7 +36,8 @@ static void set_soft_taints(Actor *actor, Nodes nodes, bool tainted) {
     const NodeMark mark = {tainted ? MARK_SOFT_TAINT : MARK_SOFT_UNTAINT};
     for (size_t i = 0; i < nodes.count && !journal_is_halted(actor); i++) {
         Error error;
-        MarkResult result = actor->world->mark_node(actor->world, nodes.items[i], mark, &error);
+        MarkResult result =
+            actor->world->mark_node(actor->world, nodes.items[i], mark, NULL, &error);
         if (result == MARK_CHANGED)
             journal_action(actor, 0, tainted ? "soft-taint" : "soft-untaint",
                            nodes.items[i]->name->text,

@@ -30,7 +30,7 @@ static bool invalidate_lost_write(Actor *actor, const Removal *removal) {
     Provider *provider = actor->world->provider;
     Outcome outcome = provider->resize(provider, &order, actor->arena);
     if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
-        journal_failure(actor, outcome.detail);
+        journal_failure(actor, outcome_sentence(actor->arena, outcome));
     actor->cluster->groups.items[order.group->index].is_frozen |= outcome.state != OUTCOME_DONE;
     return outcome.state == OUTCOME_DONE;
 }
@@ -61,15 +61,16 @@ static bool taint(Actor *actor, Removal *removal) {
     const Node *node = removal->instance->node;
     Error error;
     const NodeMark mark = {MARK_DRAIN, removal->decision_uid, actor->policy->cordons};
-    MarkResult result = actor->world->mark_node(actor->world, node, mark, &error);
+    Refusal refusal = {actor->arena};
+    MarkResult result = actor->world->mark_node(actor->world, node, mark, &refusal, &error);
     if (result == MARK_REFUSED) {
-        stop(actor, removal, OUTCOME_ABANDONED,
-             cause_reported(actor->arena, REASON_INSTANCE_CHANGED, error.message));
+        stop(actor, removal, OUTCOME_ABANDONED, refusal.cause);
     } else if (result == MARK_FAILED) {
         journal_failure(actor, error.message);
         stop(actor, removal, OUTCOME_FAILED,
-             outcome_cause(actor->arena,
-                           (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, error.message}));
+             outcome_cause(actor->arena, (Outcome){OUTCOME_FAILED,
+                                                   REASON_WRITE_FAILED,
+                                                   {FACT_REPORTED, .message = error.message}}));
     } else if (!removal->tainted_at) {
         removal->tainted_at = removal->progress_at = journal_now(actor);
         journal_action(actor, removal->decision_id, "taint", node->name->text,

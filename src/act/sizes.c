@@ -28,23 +28,35 @@ void act_settle(Db *db, const Run *run) {
            BIND_INTEGER(":now", run->now));
 }
 
+typedef Outcome GroupWrite(Provider *provider, const Order *order, Arena *arena);
+
+/* NULL for a kind that is carried out elsewhere. */
+static GroupWrite *group_write_for(const Provider *provider, DecisionKind kind) {
+    switch (kind) {
+    case DECISION_SCALE_UP:
+    case DECISION_FIX_SIZE:
+        return provider->resize;
+    case DECISION_CREATE_GROUP:
+        return provider->create_group;
+    case DECISION_DELETE_GROUP:
+        return provider->delete_group;
+    case DECISION_SCALE_DOWN:
+    case DECISION_REMOVE_UNREGISTERED:
+    case DECISION_REMOVE_FAILED:
+        break;
+    }
+    return NULL;
+}
+
 /* The increase that follows a creation fails with it, so that a group that cannot be created is
  * backed off like one that cannot grow. */
-static Outcome send(Actor *actor, const Decision *decision, const Order *order, Outcome before) {
-    Provider *provider = actor->world->provider;
-    if (journal_is_paused(actor, decision->group, decision_takes_away(decision) ? -1 : 1))
-        return (Outcome){OUTCOME_ABANDONED, REASON_PAUSED,
-                         "an operator paused it after the plan was made"};
-    if (decision->kind == DECISION_CREATE_GROUP)
-        return provider->create_group(provider, order, actor->arena);
-    if (decision->kind == DECISION_DELETE_GROUP)
-        return provider->delete_group(provider, order, actor->arena);
-    if (!decision->follows || !decision->group->is_candidate)
-        return provider->resize(provider, order, actor->arena);
-    return before.state == OUTCOME_FAILED
-               ? before
-               : (Outcome){OUTCOME_ABANDONED, REASON_NOT_APPLIED,
-                           "the group is not there yet, so the next pass grows it"};
+bool act_is_blocked(const Decision *decision, Outcome before, Outcome *outcome) {
+    if (!decision->follows || !decision->group || !decision->group->is_candidate)
+        return false;
+    *outcome = before.state == OUTCOME_FAILED
+                   ? before
+                   : (Outcome){OUTCOME_ABANDONED, REASON_NOT_APPLIED, {FACT_GROUP_NOT_THERE_YET}};
+    return true;
 }
 
 bool act_on_sizes(Actor *actor, const Plan *plan) {
@@ -52,7 +64,9 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
     Outcome *outcomes =
         ARENA_ARRAY(actor->arena, Outcome, plan->decisions.count + 1); /* by number */
     FOR_EACH (const Decision, decision, plan->decisions) {
-        if (decision->removal || actor->is_stopped)
+        Provider *provider = actor->world->provider;
+        GroupWrite *write = group_write_for(provider, decision->kind);
+        if (!write || !decision->group || actor->is_stopped)
             continue;
         const Order order = {decision->uid,
                              decision->group,
@@ -60,12 +74,16 @@ bool act_on_sizes(Actor *actor, const Plan *plan) {
                              .action_log = journal_action_log(actor, decision->id),
                              .new_nodes = decision->new_nodes,
                              .counted_deletions = decision->counted_deletions};
-        Outcome outcome = send(actor, decision, &order, outcomes[decision->follows]);
+        Outcome outcome;
+        if (journal_is_paused(actor, decision->group, decision_takes_away(decision) ? -1 : 1))
+            outcome = (Outcome){OUTCOME_ABANDONED, REASON_PAUSED, {FACT_PAUSED_SINCE_PLAN}};
+        else if (!act_is_blocked(decision, outcomes[decision->follows], &outcome))
+            outcome = write(provider, &order, actor->arena);
         if (actor->is_stopped)
             break;
         /* The group is not to blame, and must not be backed off. */
         if (outcome.state == OUTCOME_FAILED && !act_holds_lease(actor, &(Error){0}))
-            outcome = (Outcome){OUTCOME_ABANDONED, REASON_LEASE_LOST, outcome.detail};
+            outcome = (Outcome){OUTCOME_ABANDONED, REASON_LEASE_LOST, outcome.fact};
         outcomes[decision - plan->decisions.items + 1] = outcome;
         journal_order(actor, decision->id, &order, outcome);
         increase_failed |= outcome.state == OUTCOME_FAILED && decision->new_nodes;

@@ -55,7 +55,7 @@ typedef struct {
 typedef struct Decision {
     DecisionKind kind;
     DecisionSubject subject;
-    const Group *group; /* that it changes */
+    const Group *group; /* that it changes, or NULL */
     int64_t target_before, delta;
     Cause cause;
     bool evicts;    /* pods that need another node */
@@ -63,7 +63,7 @@ typedef struct Decision {
     ExpanderSteps steps;
     RemovalStep *removal;      /* NULL unless it removes an instance */
     int64_t new_nodes;         /* that it brings; 0 unless it is a scale-up */
-    int64_t counted_deletions; /* when it gives up their places: how many the provider counts */
+    int64_t counted_deletions; /* if it gives up their replicas: how many the provider counts */
 
     int64_t id; /* set when it is recorded, like the UID of a live decision */
     const char *uid;
@@ -72,6 +72,10 @@ typedef struct Decision {
 /* What a removal takes away: the node, or else the instance. NULL for any other decision. */
 static inline const char *decision_node(const Decision *decision) {
     return decision->removal ? decision->subject.name : NULL;
+}
+
+static inline const char *decision_group_id(const Decision *decision) {
+    return decision->group ? decision->group->id : NULL;
 }
 
 static inline bool decision_takes_away(const Decision *decision) {

@@ -26,7 +26,8 @@ static bool open_world(Source *source, const Platform *platform, Error *error) {
     const PassOptions *options = source->options;
     if (options->snapshots.count) {
         source->world = &source->snapshots.world;
-        return snapshot_world_open(&source->snapshots, source->provider, options->snapshots, error);
+        return snapshot_world_open(&source->snapshots, platform, source->provider,
+                                   options->snapshots, error);
     }
     const KubernetesOptions kubernetes = {
         .platform = platform,

@@ -18,10 +18,13 @@ static const char *classify_status(long status) {
 }
 
 Cause outcome_cause(Arena *arena, Outcome outcome) {
-    const bool is_error = outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN;
-    return CAUSE_AND(
-        arena, (Cause){outcome.reason}, FACT_REPORTED, .message = arena_copy(arena, outcome.detail),
-        .http_status = outcome.http_status, .error_code = outcome.error_code,
-        .error_class =
-            is_error ? text_or(outcome.error_class, classify_status(outcome.http_status)) : NULL);
+    Fact fact = outcome.fact;
+    fact.message = arena_copy(arena, fact.message);
+    if (outcome.state == OUTCOME_FAILED || outcome.state == OUTCOME_UNKNOWN)
+        fact.error_class = text_or(fact.error_class, classify_status(fact.http_status));
+    return cause_add(arena, (Cause){outcome.reason}, &fact);
+}
+
+const char *outcome_sentence(Arena *arena, Outcome outcome) {
+    return cause_sentence(arena, outcome_cause(arena, outcome));
 }

@@ -41,17 +41,16 @@ typedef enum {
 
 typedef struct {
     OutcomeState state;
-    const char *reason, *detail;
+    const char *reason;
+    Fact fact;                  /* FACT_REPORTED only for the error message of another program */
     int64_t generation;         /* of the group, once done */
     const GroupObject *created; /* a group that now exists; NULL if it could not be read back */
-
-    /* What is known of an error, for the record. */
-    long http_status;
-    const char *error_class, *error_code;
 } Outcome;
 
-/* `detail` and the error's fields, as the record holds them. */
+/* As the record holds it. An error with no class gets one from its HTTP status. */
 Cause outcome_cause(Arena *arena, Outcome outcome);
+
+const char *outcome_sentence(Arena *arena, Outcome outcome);
 
 /* Why a write failed, by the HTTP status of its last try. */
 const char *reason_for_status(long status);

@@ -36,19 +36,22 @@ static bool choose_flags(Replay *replay, Query *pass, Error *error) {
 }
 
 /* A write gets the outcome of the real one to that group. One that was never sent is taken to
- * succeed. */
-static Outcome recorded_outcome(Db *db, const Run *run, const Decision *decision, Arena *arena) {
+ * succeed, unless the decision that it follows blocks it. */
+static Outcome recorded_outcome(Db *db, const Run *run, const Decision *decision, Outcome before,
+                                Arena *arena) {
     Outcome outcome = {OUTCOME_DONE};
+    act_is_blocked(decision, before, &outcome);
     Query *row = db_query(db, SQL_RECORDED_OUTCOME, BIND_INTEGER(":run_id", run->id),
                           BIND_TEXT(":kind", decision_kind_code(decision->kind)),
-                          BIND_TEXT(":node_group", decision->group->id));
+                          BIND_TEXT(":node_group", decision_group_id(decision)));
     while (query_next(row)) {
         const char *name = row_text(row, "outcome");
         outcome = (Outcome){!name                        ? OUTCOME_UNKNOWN
                             : text_equal(name, "done")   ? OUTCOME_DONE
                             : text_equal(name, "failed") ? OUTCOME_FAILED
                                                          : OUTCOME_ABANDONED,
-                            row_copy(row, "reason", arena), row_copy(row, "detail", arena)};
+                            row_copy(row, "reason", arena),
+                            {FACT_REPORTED, .message = row_copy(row, "detail", arena)}};
     }
     return outcome;
 }
@@ -56,9 +59,12 @@ static Outcome recorded_outcome(Db *db, const Run *run, const Decision *decision
 /* Notes the decisions, and returns whether the pass would plan again for a failed increase. */
 static bool note_plan(Db *db, const Run *run, Cluster *cluster, const Plan *plan, Arena *arena) {
     bool increase_failed = false;
+    Outcome *outcomes = ARENA_ARRAY(arena, Outcome, plan->decisions.count + 1); /* by number */
     FOR_EACH (const Decision, decision, plan->decisions) {
-        if (!run->is_dry && !decision->removal) {
-            Outcome outcome = recorded_outcome(db, run, decision, arena);
+        if (!run->is_dry && decision->group && !decision->removal) {
+            Outcome outcome =
+                recorded_outcome(db, run, decision, outcomes[decision->follows], arena);
+            outcomes[decision - plan->decisions.items + 1] = outcome;
             outcome.created = &decision->group->object;
             act_follow_order(
                 arena, cluster,
@@ -68,7 +74,7 @@ static bool note_plan(Db *db, const Run *run, Cluster *cluster, const Plan *plan
         }
         db_run(db, SQL_NOTE_REPLAYED_DECISION,
                BIND_TEXT(":kind", decision_kind_code(decision->kind)),
-               BIND_TEXT(":node_group", decision->group->id),
+               BIND_TEXT(":node_group", decision_group_id(decision)),
                BIND_TEXT(":node", decision_node(decision)), BIND_INTEGER(":delta", decision->delta),
                BIND_TEXT(":reason", decision->cause.reason),
                BIND_TEXT(":detail", cause_sentence(arena, decision->cause)));
@@ -193,7 +199,7 @@ bool replay_run(Db *copy, const ReplayOptions *options, Replayed *result, Error 
     int64_t start_run;
     if (!choose_start(&replay, &start_run, error))
         return false;
-    log_progress("Winding a copy of the record back");
+    log_progress("Preparing a copy of the database");
     playback_start(copy, start_run, options->last_run);
     /* Tables are made here, since to roll one back would have every query compiled again. */
     db_script(copy, SQL_CREATE_COMPARED_DECISIONS);

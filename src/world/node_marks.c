@@ -29,21 +29,20 @@ static void drop_taint(const Edit *edit, const char *key) {
             json_array_remove(edit->taints, i);
 }
 
-static MarkResult refuse(Error *error, const char *cause) {
-    error_set(error, ERROR_FAILED, "%s", cause);
+static MarkResult refuse(Refusal *refusal, FactCode code) {
+    REFUSE(refusal, code);
     return MARK_REFUSED;
 }
 
-static MarkResult apply_drain(const Edit *edit, Error *error) {
+static MarkResult apply_drain(const Edit *edit, Refusal *refusal) {
     const char *owner = annotation(edit, DRAIN_ANNOTATION);
     bool is_tainted = json_find(edit->taints, "key", HARD_TAINT);
     if (text_equal(annotation(edit, SCALE_DOWN_DISABLED_ANNOTATION), "true"))
-        return refuse(error, "the node has been annotated scale-down-disabled");
+        return refuse(refusal, FACT_NODE_ANNOTATED);
     if (text_equal(owner, edit->mark.decision_uid))
-        return is_tainted ? MARK_UNCHANGED
-                          : refuse(error, "someone has taken the taint off the node");
+        return is_tainted ? MARK_UNCHANGED : refuse(refusal, FACT_NODE_UNTAINTED);
     if (is_tainted)
-        return refuse(error, "someone else has tainted the node for deletion");
+        return refuse(refusal, FACT_NODE_TAINTED_BY_OTHER);
     add_taint(edit, HARD_TAINT, "NoSchedule");
     json_put_text(edit->annotations, DRAIN_ANNOTATION, edit->mark.decision_uid);
     if (edit->mark.cordons && !json_true_at(edit->node, "spec", "unschedulable")) {
@@ -79,13 +78,13 @@ static MarkResult apply_soft_taint(const Edit *edit, bool wanted) {
 }
 
 MarkResult node_marks_patch(const json_t *node, const char *uid, NodeMark mark, int64_t now,
-                            json_t **patch, Error *error) {
+                            json_t **patch, Refusal *refusal) {
     if (!node || !text_equal(json_text_at(node, "metadata", "uid"), uid))
-        return refuse(error, "the node has gone");
+        return refuse(refusal, FACT_NODE_GONE);
     const json_t *old_taints = json_at(node, "spec", "taints");
     json_t *taints = json_is_array(old_taints) ? json_deep_copy(old_taints) : json_array();
     const Edit edit = {mark, now, node, taints, json_object(), json_pack("{so}", "taints", taints)};
-    MarkResult result = mark.kind == MARK_DRAIN ? apply_drain(&edit, error)
+    MarkResult result = mark.kind == MARK_DRAIN ? apply_drain(&edit, refusal)
                         : mark.kind == MARK_RELEASE
                             ? apply_release(&edit)
                             : apply_soft_taint(&edit, mark.kind == MARK_SOFT_TAINT);

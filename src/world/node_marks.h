@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "model/cause.h"
 
 typedef struct {
     enum {
@@ -19,11 +20,11 @@ typedef struct {
 typedef enum {
     MARK_CHANGED,
     MARK_UNCHANGED,
-    MARK_REFUSED, /* the node is gone, or is not ours to mark; the error says which */
+    MARK_REFUSED, /* the node is gone, or is not ours to mark; the Refusal says which */
     MARK_FAILED,
 } MarkResult;
 
 /* `node` is the object as it is now, or NULL if there is none; `uid` is that of the node meant.
  * With MARK_CHANGED, it sets `patch` to an owned merge patch for this resourceVersion only. */
 MarkResult node_marks_patch(const json_t *node, const char *uid, NodeMark mark, int64_t now,
-                            json_t **patch, Error *error);
+                            json_t **patch, Refusal *refusal);

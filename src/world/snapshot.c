@@ -26,8 +26,10 @@ static bool observe(World *world, Staging *staging, int64_t now, bool must_relis
     return !kinds->finish || kinds->finish(kinds->collector, staging, now, error);
 }
 
-bool snapshot_world_open(SnapshotWorld *snapshots, Provider *provider, Texts paths, Error *error) {
+bool snapshot_world_open(SnapshotWorld *snapshots, const Platform *platform, Provider *provider,
+                         Texts paths, Error *error) {
     *snapshots = (SnapshotWorld){
-        {&SYSTEM_CLOCK, &SYSTEM_RANDOM, provider, .is_snapshot = true, .observe = observe}, paths};
+        {platform->clock, platform->random, provider, .is_snapshot = true, .observe = observe},
+        paths};
     return check_paths(paths, error);
 }

@@ -1,6 +1,7 @@
 /* The world of --from: files that kubectl or gcloud printed. Nothing in it can be changed. */
 #pragma once
 
+#include "http/platform.h"
 #include "world/world.h"
 
 typedef struct {
@@ -8,5 +9,6 @@ typedef struct {
     Texts paths;
 } SnapshotWorld;
 
-/* Checks that the files can be read. The provider and the paths are borrowed. */
-bool snapshot_world_open(SnapshotWorld *snapshots, Provider *provider, Texts paths, Error *error);
+/* Checks that the files can be read. The other arguments are borrowed. */
+bool snapshot_world_open(SnapshotWorld *snapshots, const Platform *platform, Provider *provider,
+                         Texts paths, Error *error);

@@ -40,7 +40,8 @@ struct World {
      * only the changes since the last pass. */
     bool (*observe)(World *world, Staging *staging, int64_t now, bool must_relist, Error *error);
 
-    MarkResult (*mark_node)(World *world, const Node *node, NodeMark mark, Error *error);
+    MarkResult (*mark_node)(World *world, const Node *node, NodeMark mark, Refusal *refusal,
+                            Error *error);
 
     /* Appends the pods that are on the node at this moment to a JSON array. */
     bool (*list_pods)(World *world, const char *node, json_t *pods, Error *error);

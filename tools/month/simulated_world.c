@@ -82,11 +82,12 @@ static bool list_pods(World *world, const char *node, json_t *pods, Error *error
 
 /* Writing ------------------------------------------------------------------------------------ */
 
-static MarkResult mark_node(World *world, const Node *node, NodeMark mark, Error *error) {
+static MarkResult mark_node(World *world, const Node *node, NodeMark mark, Refusal *refusal,
+                            Error *error) {
     SimCluster *cluster = cluster_of(world);
     SimMachine *machine = fleet_find(cluster, node->name->text);
     json_t *object = machine ? machine->node : NULL, *patch;
-    MarkResult result = node_marks_patch(object, node->uid, mark, cluster->now, &patch, error);
+    MarkResult result = node_marks_patch(object, node->uid, mark, cluster->now, &patch, refusal);
     if (!object || result != MARK_CHANGED)
         return result;
     machine->node = template_merge(object, patch);

@@ -86,13 +86,14 @@ typedef struct {
 } Write;
 
 static Outcome fail(const Write *write) {
-    return (Outcome){OUTCOME_FAILED, reason_for_status(kube_last_status(write->client)),
-                     arena_copy(write->arena, write->error.message),
-                     .http_status = kube_last_status(write->client)};
+    return (Outcome){OUTCOME_FAILED,
+                     reason_for_status(kube_last_status(write->client)),
+                     {FACT_REPORTED, .message = arena_copy(write->arena, write->error.message),
+                      .http_status = kube_last_status(write->client)}};
 }
 
-static Outcome abandon(const char *detail) {
-    return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED, detail};
+static Outcome abandon(FactCode change) {
+    return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED, {change}};
 }
 
 /* Gets a group of the order's kind and namespace; owned, or NULL. */
@@ -133,7 +134,7 @@ static Outcome post_copy(Write *write, KubeTarget target, json_t *copy) {
     if (!describe(write, copy, object))
         return fail(write);
     if (!text_equal(object->spec, write->order->group->object.spec))
-        return abandon("the group to copy was edited after it was read");
+        return abandon(FACT_ORIGINAL_EDITED);
     json_put_text(json_at(copy, "metadata", "annotations"), DECISION_ANNOTATION,
                   write->order->decision_uid);
     target.name = NULL;
@@ -144,15 +145,13 @@ static Outcome post_copy(Write *write, KubeTarget target, json_t *copy) {
         created = send(write, "POST", "create", target, copy);
     while (!created && http_status_is_transient(kube_last_status(write->client)) &&
            kube_wait_to_retry(write->client, ++attempts));
-    Outcome outcome = created ? (Outcome){OUTCOME_DONE, REASON_ACCEPTED,
-                                          "the group was created, with no replicas"}
-                              : fail(write);
+    Outcome outcome =
+        created ? (Outcome){OUTCOME_DONE, REASON_ACCEPTED, {FACT_GROUP_CREATED}} : fail(write);
     if (!created && (created = get_group(write, object->name, &target)))
         outcome = text_equal(json_text_at(created, "metadata", "annotations", DECISION_ANNOTATION),
                              write->order->decision_uid)
-                      ? (Outcome){OUTCOME_DONE, REASON_FOUND_APPLIED,
-                                  "the reply was lost, but the group bears the decision's ID"}
-                      : abandon("a group of that name has appeared");
+                      ? (Outcome){OUTCOME_DONE, REASON_FOUND_APPLIED, {FACT_REREAD_ID}}
+                      : abandon(FACT_NAME_TAKEN);
     if (outcome.state == OUTCOME_DONE && describe(write, created, object))
         outcome.created = object;
     json_decref(created);
@@ -172,7 +171,7 @@ Outcome clusterapi_create_group(Provider *base, const Order *order, Arena *arena
     json_t *copy = original ? copy_group(original, offer, &write.error) : NULL;
     Outcome outcome = copy ? post_copy(&write, target, copy) : fail(&write);
     if (original && !copy_is_allowed(original))
-        outcome = abandon("the group to copy was paused or deleted after it was read");
+        outcome = abandon(FACT_ORIGINAL_UNUSABLE);
     json_decref(original);
     json_decref(copy);
     return outcome;
@@ -204,9 +203,9 @@ Outcome clusterapi_delete_group(Provider *base, const Order *order, Arena *arena
     long status = kube_last_status(write.client);
     Outcome outcome = fail(&write);
     if (reply)
-        outcome = (Outcome){OUTCOME_DONE, REASON_ACCEPTED, "the group was deleted"};
+        outcome = (Outcome){OUTCOME_DONE, REASON_ACCEPTED, {FACT_GROUP_DELETED}};
     else if ((object && !is_empty) || status == HTTP_CONFLICT || status == HTTP_NOT_FOUND)
-        outcome = abandon("the group was changed or deleted after it was read");
+        outcome = abandon(FACT_CHANGED_SINCE_READ);
     else if (is_empty && status / 100 != 4)
         outcome.state = OUTCOME_UNKNOWN;
     json_decref(object);

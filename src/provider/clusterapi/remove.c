@@ -6,18 +6,18 @@
 
 typedef enum {
     MARK_WRITTEN,
-    MARK_MACHINE_CHANGED, /* it is not the Machine that was planned on; the error says how */
+    MARK_MACHINE_CHANGED, /* it is not the Machine that was planned on; `change` says how */
     MARK_FAILED,
     MARK_IN_DOUBT, /* the patch may still be applied */
 } MarkResult;
 
-static const char *find_change(const json_t *machine, const Instance *instance, bool is_marking) {
+static FactCode find_change(const json_t *machine, const Instance *instance, bool is_marking) {
     if (!text_equal(json_text_at(machine, "metadata", "uid"), instance->uid) ||
         json_text_at(machine, "metadata", "deletionTimestamp"))
-        return "has been deleted by someone else";
+        return FACT_DELETED_BY_OTHER;
     if (is_marking && !instance->node && json_text_at(machine, "status", "nodeRef", "name"))
-        return "has become a node after all";
-    return NULL;
+        return FACT_BECAME_A_NODE;
+    return FACT_NONE;
 }
 
 /* A NULL `decision_uid` takes the annotations off. One that someone else set stays as it is. */
@@ -40,18 +40,16 @@ static json_t *make_patch(const json_t *machine, const char *api_group, const ch
 }
 
 static MarkResult annotate_once(KubeClient *client, KubeTarget target, const Instance *instance,
-                                const char *decision_uid, Error *error) {
+                                const char *decision_uid, FactCode *change, Error *error) {
     json_t *machine = kube_get(client, target, error);
     if (!machine && kube_last_status(client) != HTTP_NOT_FOUND)
         return MARK_FAILED;
-    const char *change = find_change(machine, instance, decision_uid != NULL);
+    *change = find_change(machine, instance, decision_uid != NULL);
     json_t *patch =
-        change ? NULL : make_patch(machine, instance->group->object.api_group, decision_uid);
+        *change ? NULL : make_patch(machine, instance->group->object.api_group, decision_uid);
     json_decref(machine);
-    if (change) {
-        error_set(error, ERROR_FAILED, "%s %s", instance->name, change);
+    if (*change)
         return MARK_MACHINE_CHANGED;
-    }
     json_t *patched = patch ? kube_patch(client, target, patch, error) : json_null();
     json_decref(patched);
     const long status = kube_last_status(client);
@@ -63,7 +61,7 @@ static MarkResult annotate_once(KubeClient *client, KubeTarget target, const Ins
 /* A patch with an unknown result is sent again. Both have the same resourceVersion, so once the
  * second is applied, the first conflicts, and cannot arrive after the removal has been undone. */
 static MarkResult annotate(ClusterApi *provider, const Instance *instance, const char *decision_uid,
-                           Error *error) {
+                           FactCode *change, Error *error) {
     KubeClient *client = provider->discovery.client;
     KubeTarget target;
     if (!scopes_locate(provider, instance->group, "Machine", instance->name, &target, error))
@@ -71,7 +69,7 @@ static MarkResult annotate(ClusterApi *provider, const Instance *instance, const
     MarkResult result;
     int attempts = 0;
     do
-        result = annotate_once(client, target, instance, decision_uid, error);
+        result = annotate_once(client, target, instance, decision_uid, change, error);
     while ((result == MARK_IN_DOUBT ||
             (result == MARK_FAILED && kube_last_status(client) == HTTP_CONFLICT)) &&
            kube_wait_to_retry(client, ++attempts));
@@ -80,19 +78,25 @@ static MarkResult annotate(ClusterApi *provider, const Instance *instance, const
 
 Outcome clusterapi_remove(Provider *provider, const Order *order, Arena *arena) {
     Error error;
-    switch (annotate((ClusterApi *)provider, order->instance, order->decision_uid, &error)) {
+    FactCode change = FACT_NONE;
+    switch (
+        annotate((ClusterApi *)provider, order->instance, order->decision_uid, &change, &error)) {
     case MARK_WRITTEN:
         return clusterapi_resize(provider, order, arena);
     case MARK_MACHINE_CHANGED:
-        return (Outcome){OUTCOME_ABANDONED, REASON_INSTANCE_CHANGED,
-                         arena_copy(arena, error.message)};
+        return (Outcome){OUTCOME_ABANDONED,
+                         REASON_INSTANCE_CHANGED,
+                         {change, .instance = order->instance->name}};
     case MARK_FAILED:
     case MARK_IN_DOUBT:
         break;
     }
-    return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, arena_copy(arena, error.message)};
+    return (Outcome){OUTCOME_FAILED,
+                     REASON_WRITE_FAILED,
+                     {FACT_REPORTED, .message = arena_copy(arena, error.message)}};
 }
 
 bool clusterapi_unmark(Provider *provider, const Instance *instance, Error *error) {
-    return annotate((ClusterApi *)provider, instance, NULL, error) != MARK_FAILED;
+    FactCode change;
+    return annotate((ClusterApi *)provider, instance, NULL, &change, error) != MARK_FAILED;
 }

@@ -3,8 +3,6 @@
  * One patch carries the replicas, the decision's ID and the resourceVersion that was just read.
  * Whenever its result is unknown the group is read again: our ID means done, an unchanged group
  * means that it is safe to try again, and anything else means that the plan is out of date. */
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "model/reasons.h"
 #include "observe/ingest.h"
@@ -23,31 +21,32 @@ typedef struct {
 } Write;
 
 static Outcome give_up(const Write *write, bool in_doubt) {
-    return (Outcome){in_doubt ? OUTCOME_UNKNOWN : OUTCOME_FAILED, reason_for_status(write->status),
-                     arena_copy(write->arena, write->error.message), .http_status = write->status};
+    return (Outcome){in_doubt ? OUTCOME_UNKNOWN : OUTCOME_FAILED,
+                     reason_for_status(write->status),
+                     {FACT_REPORTED, .message = arena_copy(write->arena, write->error.message),
+                      .http_status = write->status}};
 }
 
-static Outcome succeed(const json_t *object, const char *reason, const char *detail) {
-    return (Outcome){OUTCOME_DONE, reason, detail,
-                     json_integer_at(object, "metadata", "generation")};
+static Outcome succeed(const json_t *object, const char *reason, Fact fact) {
+    return (Outcome){OUTCOME_DONE, reason, fact, json_integer_at(object, "metadata", "generation")};
 }
 
-/* Returns how the group differs from the one that was planned for, or NULL. */
-static const char *find_change(const Write *write, const Observation *now) {
+/* Returns how the group differs from the one that was planned for, or FACT_NONE. */
+static Fact find_change(const Write *write, const Observation *now) {
     const Group *group = write->order->group;
     int64_t target = json_integer_at(now->status, "target_size");
     if (!text_equal(now->uid, group->object.uid) || now->deleting_at)
-        return "the group was deleted after it was read";
+        return (Fact){FACT_DELETED_SINCE_READ};
     if (target != group->target_size)
-        return arena_format(write->arena, "another writer set replicas to %" PRId64, target);
+        return (Fact){FACT_REPLICAS_SET_SINCE_READ, .count = target};
     if (json_integer_at(now->status, "generation") != group->object.generation ||
         !text_equal(json_canonical(write->arena, now->spec), group->object.spec))
-        return "the group was edited after it was read";
+        return (Fact){FACT_EDITED_SINCE_READ};
     if (write->order->delta < 0 && !write->order->instance &&
         json_integer_at(now->status, "instances") >
             write->replicas + write->order->counted_deletions)
-        return "an instance has come for a place that was to be given up";
-    return NULL;
+        return (Fact){FACT_REPLICA_FILLED};
+    return (Fact){FACT_NONE};
 }
 
 /* Returns true with the version to patch, or false with the outcome. */
@@ -58,26 +57,24 @@ static bool read_group(Write *write, const char **version, Outcome *outcome) {
                          &kind);
     json_t *object = kube_get(write->client, write->target, &write->error);
     Observation now = {0};
-    const char *change = NULL;
+    Fact change = {FACT_NONE};
     *version = NULL;
     if (!object)
         write->status = kube_last_status(write->client);
 
     if (!object && kube_last_status(write->client) == HTTP_NOT_FOUND)
-        change = "the group was deleted after it was read";
+        change = (Fact){FACT_DELETED_SINCE_READ};
     else if (!object || !ingest_read(&kind, object, write->arena, &now, &write->error))
         *outcome = give_up(write, write->maybe_applied);
     else if (text_equal(json_text_at(now.status, "last_decision"), order->decision_uid))
-        *outcome = succeed(object, REASON_FOUND_APPLIED,
-                           "the reply was lost, but the group bears the decision's ID");
+        *outcome = succeed(object, REASON_FOUND_APPLIED, (Fact){FACT_REREAD_ID});
     else if (write->maybe_applied && order->delta &&
              json_integer_at(now.status, "target_size") == write->replicas)
-        *outcome = succeed(object, REASON_FOUND_APPLIED,
-                           "the reply was lost, but the group has the size that was asked for");
+        *outcome = succeed(object, REASON_FOUND_APPLIED, (Fact){FACT_REREAD_NEW_SIZE});
     else
         change = find_change(write, &now);
 
-    if (change)
+    if (change.code)
         *outcome = (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED, change};
     else if (!outcome->reason)
         *version = arena_copy(write->arena,
@@ -95,8 +92,8 @@ static bool patch_group(Write *write, const char *version, Outcome *outcome) {
     if (!patched)
         return false;
     *outcome = succeed(patched, REASON_ACCEPTED,
-                       arena_format(write->arena, "replicas went from %" PRId64 " to %" PRId64,
-                                    write->order->group->target_size, write->replicas));
+                       (Fact){FACT_REPLICAS_SET, .count = write->order->group->target_size,
+                              .needed = write->replicas});
     json_decref(patched);
     return true;
 }

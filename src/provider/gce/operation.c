@@ -17,11 +17,12 @@ static Operation read_operation(const json_t *reply, Arena *arena) {
     if (text_is_empty(name))
         return (Operation){OPERATION_UNKNOWN, .detail = "the reply names no operation"};
     if (!text_equal(json_text_at(reply, "status"), "DONE"))
-        return (Operation){OPERATION_RUNNING, name,
-                           arena_format(arena, "the operation %s is under way", name)};
+        return (Operation){
+            OPERATION_RUNNING, name,
+            cause_sentence(arena, CAUSE(arena, FACT_OPERATION_RUNNING, .name = name))};
     if (!json_at(reply, "error"))
         return (Operation){OPERATION_DONE, name,
-                           arena_format(arena, "the operation %s is done", name)};
+                           cause_sentence(arena, CAUSE(arena, FACT_OPERATION_DONE, .name = name))};
     const Failure failure = errors_classify(json_at(reply, "error", "errors"), arena);
     return (Operation){OPERATION_FAILED, name,
                        arena_format(arena, "the operation %s failed: %s", name, failure.text),
@@ -103,24 +104,27 @@ Outcome operation_perform(const Compute *compute, const Write *write, int64_t wa
                           Arena *arena) {
     if (!record(write, "send", write->subject,
                 arena_format(arena, "%s, with requestId %s", write->verb, write->request_id)))
-        return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, "the write could not be recorded"};
+        return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, {FACT_WRITE_NOT_RECORDED}};
     Operation operation = send_write(compute, write, arena);
     if (operation.name)
         record(write, "operation", operation.name, "Compute Engine has taken the request");
     operation = await(compute, write->target, operation, wait_seconds, arena);
     switch (operation.state) {
     case OPERATION_DONE:
-        return (Outcome){OUTCOME_DONE, REASON_ACCEPTED, operation.detail};
+        return (Outcome){
+            OUTCOME_DONE, REASON_ACCEPTED, {FACT_OPERATION_DONE, .name = operation.name}};
     case OPERATION_RUNNING:
-        return (Outcome){OUTCOME_PENDING, REASON_OPERATION_PENDING, operation.detail};
+        return (Outcome){OUTCOME_PENDING,
+                         REASON_OPERATION_PENDING,
+                         {FACT_OPERATION_RUNNING, .name = operation.name}};
     case OPERATION_FAILED:
         return (Outcome){OUTCOME_FAILED,
                          reason_for_status(operation.status),
-                         operation.detail,
-                         .http_status = operation.status,
-                         .error_class = operation.error_class,
-                         .error_code = operation.error_code};
+                         {FACT_REPORTED, .message = operation.detail,
+                          .http_status = operation.status, .error_class = operation.error_class,
+                          .error_code = operation.error_code}};
     default:
-        return (Outcome){OUTCOME_UNKNOWN, REASON_WRITE_FAILED, operation.detail};
+        return (Outcome){
+            OUTCOME_UNKNOWN, REASON_WRITE_FAILED, {FACT_REPORTED, .message = operation.detail}};
     }
 }

@@ -24,18 +24,18 @@ typedef struct {
     Outcome refusal; /* once a check has returned false */
 } Change;
 
-static bool abandon(Change *change, const char *reason, const char *detail) {
-    change->refusal = (Outcome){OUTCOME_ABANDONED, reason, detail};
+static bool abandon(Change *change, const char *reason, Fact fact) {
+    change->refusal = (Outcome){OUTCOME_ABANDONED, reason, fact};
     return false;
 }
 
 static bool fail_to_read(Change *change, const Call *call) {
     if (call->status == HTTP_NOT_FOUND)
-        return abandon(change, REASON_GROUP_CHANGED, "the group was deleted after it was read");
-    change->refusal =
-        (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED,
-                  arena_format(change->arena, "could not read %s again: %s",
-                               change->order->group->object.name, call->error.message)};
+        return abandon(change, REASON_GROUP_CHANGED, (Fact){FACT_DELETED_SINCE_READ});
+    change->refusal = (Outcome){OUTCOME_FAILED,
+                                REASON_WRITE_FAILED,
+                                {FACT_REREAD_FAILED, .name = change->order->group->object.name,
+                                 .message = arena_copy(change->arena, call->error.message)}};
     return false;
 }
 
@@ -57,26 +57,23 @@ static bool check_group(Change *change) {
                                                       json_text_at(spec, "machine_spec")));
     json_decref(spec);
     if (!is_same)
-        return abandon(change, REASON_GROUP_CHANGED,
-                       "the group was replaced, or got another template, after it was read");
+        return abandon(change, REASON_GROUP_CHANGED, (Fact){FACT_REPLACED_SINCE_READ});
     return mig_target_size(mig) == group->target_size ||
            abandon(change, REASON_GROUP_CHANGED,
-                   arena_format(arena, "another writer set the target size to %" PRId64,
-                                mig_target_size(mig)));
+                   (Fact){FACT_TARGET_SET_SINCE_READ, .count = mig_target_size(mig)});
 }
 
 static bool check_instance_to_remove(Change *change, ManagedInstances instances) {
     const Instance *planned = change->order->instance;
-    const char *change_seen = "has been deleted by someone else";
+    FactCode change_seen = FACT_DELETED_BY_OTHER;
     FOR_EACH (const ManagedInstance, instance, instances)
         if (text_equal(instance->name.name, planned->name) && !instance->is_deleting)
             change_seen =
                 planned->state == INSTANCE_FAILED && !instance->failure && instance->is_running
-                    ? "has been created after all"
-                    : NULL;
+                    ? FACT_CREATED_AFTER_ALL
+                    : FACT_NONE;
     return !change_seen ||
-           abandon(change, REASON_INSTANCE_CHANGED,
-                   arena_format(change->arena, "%s %s", planned->name, change_seen));
+           abandon(change, REASON_INSTANCE_CHANGED, (Fact){change_seen, .instance = planned->name});
 }
 
 /* If the target went below the number of instances, Google would choose which to delete. */
@@ -93,13 +90,12 @@ static bool check_instances(Change *change) {
         return check_instance_to_remove(change, instances);
     if (!order->delta) /* deleting a group deletes its instances */
         return !instances.count ||
-               abandon(change, REASON_GROUP_CHANGED, "the group has an instance after all");
+               abandon(change, REASON_GROUP_CHANGED, (Fact){FACT_GROUP_NOT_EMPTY});
     int64_t size = change->mig.running_size + order->delta;
     int64_t active = managed_instances_count_not_deleting(instances);
     FOR_EACH (const ManagedInstance, instance, instances)
         active -= change->mig.standby_size && instance->is_stopped && !instance->is_deleting;
-    return active <= size || abandon(change, REASON_GROUP_CHANGED,
-                                     "an instance has come for a place that was to be given up");
+    return active <= size || abandon(change, REASON_GROUP_CHANGED, (Fact){FACT_REPLICA_FILLED});
 }
 
 /* In the style of Google's own names. The suffix has no vowels, so that it spells no word. */
@@ -178,8 +174,7 @@ Outcome gce_delete_group(Provider *provider, const Order *order, Arena *arena) {
     if (!check_group(&change) || !check_instances(&change))
         return change.refusal;
     if (!mig_is_ours(&change.mig, arena))
-        return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED,
-                         "its mark was taken off after it was read"};
+        return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED, {FACT_NO_LONGER_OURS}};
     const Write write = {order->decision_uid,  order->action_log, "delete",
                          change.mig.name.name, change.mig.name,   "DELETE"};
     return operation_perform(&gce->compute, &write, gce->operation_wait_seconds, arena);

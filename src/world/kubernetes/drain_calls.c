@@ -3,27 +3,31 @@
 #include "kube/list.h"
 #include "observe/workload.h"
 
-static MarkResult mark_once(KubeClient *client, const Node *node, NodeMark mark, Error *error) {
+static MarkResult mark_once(KubeClient *client, const Node *node, NodeMark mark, Refusal *refusal,
+                            Error *error) {
     const KubeTarget target = {"v1", "nodes", .name = node->name->text};
     json_t *object = kube_get(client, target, error), *patch;
     if (!object && kube_last_status(client) != HTTP_NOT_FOUND)
         return MARK_FAILED;
     MarkResult result =
-        node_marks_patch(object, node->uid, mark, clock_now(kube_clock(client)), &patch, error);
+        node_marks_patch(object, node->uid, mark, clock_now(kube_clock(client)), &patch, refusal);
     json_decref(object);
     if (result != MARK_CHANGED)
         return result;
     json_t *patched = kube_patch(client, target, patch, error);
+    if (!patched)
+        return MARK_FAILED;
     json_decref(patched);
-    return patched ? MARK_CHANGED : MARK_FAILED;
+    return MARK_CHANGED;
 }
 
 /* A kubelet's heartbeat is enough to cause a conflict. */
-MarkResult drain_mark_node(KubeClient *client, const Node *node, NodeMark mark, Error *error) {
+MarkResult drain_mark_node(KubeClient *client, const Node *node, NodeMark mark, Refusal *refusal,
+                           Error *error) {
     MarkResult result;
     int attempts = 0;
     do
-        result = mark_once(client, node, mark, error);
+        result = mark_once(client, node, mark, refusal, error);
     while (result == MARK_FAILED && kube_last_status(client) == HTTP_CONFLICT &&
            kube_wait_to_retry(client, ++attempts));
     return result;

@@ -4,6 +4,7 @@
 #include "kube/client.h"
 #include "world/world.h"
 
-MarkResult drain_mark_node(KubeClient *client, const Node *node, NodeMark mark, Error *error);
+MarkResult drain_mark_node(KubeClient *client, const Node *node, NodeMark mark, Refusal *refusal,
+                           Error *error);
 bool drain_list_pods(KubeClient *client, const char *node, json_t *pods, Error *error);
 EvictionResult drain_evict(KubeClient *client, Eviction eviction, Error *error);

@@ -34,8 +34,9 @@ static bool observe(World *world, Staging *staging, int64_t now, bool must_relis
     return !stop_is_due() || error_failed(error, "the program is stopping");
 }
 
-static MarkResult mark_node(World *world, const Node *node, NodeMark mark, Error *error) {
-    return drain_mark_node(((KubernetesWorld *)world)->client, node, mark, error);
+static MarkResult mark_node(World *world, const Node *node, NodeMark mark, Refusal *refusal,
+                            Error *error) {
+    return drain_mark_node(((KubernetesWorld *)world)->client, node, mark, refusal, error);
 }
 
 static bool list_pods(World *world, const char *node, json_t *pods, Error *error) {
