@@ -1,6 +1,4 @@
 /* Runs a real dry pass on the private copy, and reads what its views say of groups and nodes. */
-#include <string.h>
-
 #include "base/log.h"
 #include "doctor/checks.h"
 #include "kube/rbac.h"
@@ -44,18 +42,20 @@ static void report_rows(Doctor *doctor, const char *check, Query *row) {
     }
 }
 
-/* The other checks cover most of what a pass warns of, in more detail. */
-static bool is_already_reported(const Doctor *doctor, const char *warning) {
-    size_t i;
-    const json_t *result;
-    json_array_foreach (doctor->diagnosis.results, i, result)
-        if (strstr(warning, json_text_at(result, "detail")) ||
-            (text_equal(json_text_at(result, "check"), "groups") &&
-             json_text_at(result, "subject") &&
-             text_starts_with(warning, json_text_at(result, "subject")) &&
-             text_starts_with(warning + strlen(json_text_at(result, "subject")), " is ")))
-            return true;
-    return rbac_is_advised(warning);
+/* A pass's warnings about groups, all of which the check of groups covers in more detail. */
+static Texts group_warnings(Doctor *doctor) {
+    Arena *arena = &doctor->diagnosis.arena;
+    Texts warnings = {0};
+    Query *row = db_query(doctor->store.db, SQL_GROUP_WARNINGS,
+                          BIND_TEXT(":bounds", doctor->source.provider->type->wording.bounds));
+    while (query_next(row))
+        LIST_PUSH(arena, warnings, row_copy(row, "warning", arena));
+    return warnings;
+}
+
+static bool is_already_reported(const Doctor *doctor, Texts covered, const char *warning) {
+    return texts_contain(covered, warning) ||
+           json_find(doctor->diagnosis.results, "detail", warning) || rbac_is_advised(warning);
 }
 
 static bool run_trial(Doctor *doctor, Texts *warnings, Error *error) {
@@ -69,7 +69,7 @@ static bool run_trial(Doctor *doctor, Texts *warnings, Error *error) {
     return ok;
 }
 
-static bool read_trial(Doctor *doctor, Error *error) {
+static bool read_trial(Doctor *doctor, Texts *covered, Error *error) {
     Provider *provider = doctor->source.provider;
     const ProviderType *type = provider->type;
     Db *db = doctor->store.db;
@@ -80,6 +80,7 @@ static bool read_trial(Doctor *doctor, Error *error) {
         doctor_report(doctor, "groups", doctor->diagnosis.is_dry ? CHECK_WARNING : CHECK_PROBLEM,
                       NULL, error->message, "do that, since a live pass is refused until then");
     report_rows(doctor, "groups", db_query(db, SQL_DOCTOR_GROUPS));
+    *covered = group_warnings(doctor);
     report_rows(doctor, "nodes",
                 db_query(db, SQL_DOCTOR_NODES, BIND_TEXT(":instance", type->wording.instance),
                          BIND_INTEGER(":lists_all_instances", type->lists_all_instances)));
@@ -88,13 +89,13 @@ static bool read_trial(Doctor *doctor, Error *error) {
 }
 
 void check_with_trial_pass(Doctor *doctor) {
-    Texts warnings = {0};
+    Texts warnings = {0}, covered = {0};
     Error error;
-    if (!run_trial(doctor, &warnings, &error) || !read_trial(doctor, &error))
+    if (!run_trial(doctor, &warnings, &error) || !read_trial(doctor, &covered, &error))
         doctor_report(doctor, "pass", CHECK_PROBLEM, NULL,
                       doctor_text(doctor, "a trial pass failed: %s", error.message),
                       "fix that, and run doctor again for its checks of groups and nodes");
     FOR_EACH (const char *, warning, warnings)
-        if (!is_already_reported(doctor, *warning))
+        if (!is_already_reported(doctor, covered, *warning))
             doctor_report(doctor, "pass", CHECK_WARNING, NULL, *warning);
 }

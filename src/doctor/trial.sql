@@ -1,5 +1,6 @@
 -- name: doctor_groups
-WITH scaled AS MATERIALIZED (SELECT node_group, min_size, candidate FROM node_groups),
+-- It must cover every row of group_warnings, which `doctor` does not repeat.
+WITH scaled AS MATERIALIZED (SELECT object_id, node_group, min_size, candidate, spec FROM node_groups),
 issues (status, subject, detail, reason, fix) AS MATERIALIZED (
     SELECT 'problem', NULL, 'found no node group', 'no-node-groups', NULL
     WHERE NOT EXISTS (SELECT 1 FROM scaled)
@@ -22,6 +23,16 @@ issues (status, subject, detail, reason, fix) AS MATERIALIZED (
            format('ignoring %s%s: %s', '"' || raw_value || '" in ', source_key, note),
            'invalid-template', NULL
     FROM template_fields WHERE status = 'invalid' AND NOT blocks
+    UNION ALL
+    SELECT 'warning', node_group, format('ignoring "%s" in %s: not a duration or a number', value, key),
+           NULL, 'correct the value, or remove it'
+    FROM scaled, json_each(spec, '$.ignored_options')
+    UNION ALL
+    SELECT 'warning', spec ->> 'id', 'is in the catalogue, and is not offered: discovery would not find it',
+           NULL, 'make --node-group-auto-discovery select it'
+    FROM objects, latest_pass
+    WHERE role = 'group' AND status ->> 'candidate' AND config ->> 'node-autoprovisioning-enabled'
+      AND object_id NOT IN (SELECT object_id FROM scaled)
     UNION ALL
     SELECT 'warning', node_group, 'is backed off: ' || detail, 'backoff', NULL
     FROM backoffs WHERE failed_unix + seconds > (SELECT now_unix FROM latest_pass)

@@ -179,7 +179,9 @@ def test_groups_that_cannot_scale_from_zero(fleet):
     fleet.create(machine_template("typed", capacity={"cpu": "2", "memory": "4Gi"}))
     for each in (unknown, group("typed", cpu=None, memory=None), group("other", cluster="edge"),
                  group("typo", memory="16 gigs"), group("upside-down", minimum=5, maximum=2),
-                 group("smudged", annotations={CAPACITY + "taints": "no-effect"})):
+                 group("smudged", annotations={CAPACITY + "taints": "no-effect"}),
+                 group("hasty", annotations={
+                     "cluster.x-k8s.io/autoscaling-options-scaledownunneededtime": "soon"})):
         fleet.create(each)
     fleet.add_group(group("learned", replicas=1, cpu=None, memory=None))
     remarks = doctor(fleet, status=1)
@@ -193,12 +195,13 @@ def test_groups_that_cannot_scale_from_zero(fleet):
         "typo": ["problem: cannot scale from zero", "16 gigs"],
         "upside-down": ["problem: is not scaled", "below the minimum of 5"],
         "smudged": ["warning: ignoring", "no-effect"],
+        "hasty": ["warning: ignoring", "soon"],
         "learned": ["warning", "only while the database remembers"]}
     assert found.keys() == expected.keys()
     for name, parts in expected.items():
         assert all(part in found[name] for part in parts), found[name]
     assert "no kind AbsentMachineTemplate" in remarks.one("warning", "crds")
-    assert "2 of 7" in remarks.one("ok", "groups")
+    assert "2 of 8" in remarks.one("ok", "groups")
     assert remarks.having("warning", "pass") == [], "nothing is said twice"
 
 
