@@ -32,7 +32,7 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'raw_value' AS raw_value,
        finding ->> 'status' AS status,
        finding ->> 'note' AS note,
-       finding ->> 'is_drift' IS NOT NULL AS is_drift,
+       finding ->> 'is_drift' AS is_drift, -- NULL for a winner, and in passes of format 5 or older
        first_run,
        last_run
 FROM findings
@@ -147,6 +147,6 @@ SELECT object_id,
                        'trusted', trusted, 'blocks', wins AND problem IS NOT NULL),
            -- These are left out where they are NULL.
            json_object('is_confirmed', nullif(is_confirmed, 0), 'doubted_unix', doubted_unix,
-                       'is_drift', nullif(is_drift, 0)))
+                       'is_drift', iif(wins AND is_drift IS NOT 1, NULL, is_drift IS 1)))
        AS finding
 FROM ranked;

@@ -4,8 +4,8 @@
 -- is the value that would count if no node were known. CPU is in millicores and memory in bytes.
 -- `real` is NULL if the nodes lack the resource, label or taint. A negative `off_percent` means that
 -- nodes are smaller than declared: a few percent of memory is usual, since the kernel keeps some.
--- A group that has never had a good node has no row. Nor has a period that ends with a pass of
--- format 5 or older, which said this only in `template_sources.note`.
+-- A group that has never had a good node has no row. Passes of format 5 or older recorded drift only
+-- in `template_sources.note`, so a period that ends with one is refused if it may have any.
 --
 -- Parameters: :until, :group. See docs/guide/audit.md#sql-reports.
 
@@ -46,11 +46,18 @@ FROM (SELECT name_id, nodes, max(run_id) FROM span, size_log WHERE run_id <= las
 JOIN document_log ON document_id = name_id
 WHERE nodes IS NOT NULL;
 
-WITH candidates AS MATERIALIZED (
-    SELECT candidate.* FROM period, span, template_history AS candidate
-    WHERE span.last_run BETWEEN candidate.first_run AND coalesce(candidate.last_run, span.last_run)
-      AND '/' || node_group GLOB groups AND node_group NOT IN uncreated),
-declared AS (
+CREATE TEMP TABLE candidates AS
+SELECT candidate.* FROM period, span, template_history AS candidate
+WHERE span.last_run BETWEEN candidate.first_run AND coalesce(candidate.last_run, span.last_run)
+  AND '/' || node_group GLOB groups AND node_group NOT IN uncreated;
+
+CREATE TEMP TABLE undecided (candidates,
+    CONSTRAINT "that period ends with a pass of format 5 or older, which recorded drift only as text: see template_sources.note"
+    CHECK (candidates = 0));
+INSERT INTO undecided
+SELECT count(*) FROM candidates WHERE status = 'overridden' AND note IS NOT NULL AND is_drift IS NULL;
+
+WITH declared AS (
     SELECT *, rank() OVER (PARTITION BY node_group, field ORDER BY coalesce(rank, 6)) AS place
     FROM candidates LEFT JOIN source_ranks USING (source)
     WHERE source NOT IN ('live-node', 'remembered-node', 'default') AND status <> 'invalid'),

@@ -19,7 +19,8 @@ WITH judged AS MATERIALIZED (
     FROM held CROSS JOIN asked
     LEFT JOIN groups_then AS scaled ON node_group = held.finding ->> 'node_group'
     WHERE topic = 'node' AND held.object_id = :object_id),
--- Which of the group's options, and so which flag, the verdict rests on.
+-- Which of the group's options, and so which flag, the verdict rests on. A verdict from before
+-- facts were stored names no resource, and is taken to be about CPU or memory.
 applied AS (
     SELECT *, options ->> option AS value FROM (
         SELECT *, column1 AS option, column2 AS flag
@@ -28,8 +29,7 @@ applied AS (
                              ('unneeded_seconds', 'scale-down-unneeded-time'),
                              ('unready_seconds', 'scale-down-unready-time'))
         WHERE column1 = CASE WHEN reason = 'utilization'
-                                 THEN CASE WHEN fullest_resource = 'gpu' THEN 'gpu_threshold'
-                                           WHEN fullest_resource IS NOT NULL THEN 'threshold' END
+                                 THEN iif(fullest_resource = 'gpu', 'gpu_threshold', 'threshold')
                              WHEN verdict = 'unneeded'
                                  THEN iif(EXISTS (SELECT 1 FROM held
                                                   WHERE topic = 'instance' AND finding ->> 'node' = :name

@@ -51,6 +51,11 @@ def test_commands_tell_its_story(fifth_format):
         run(*words)
 
 
+def test_why_names_the_flag_behind_a_verdict_that_has_no_facts(fifth_format):
+    answer = fifth_format.run("why", "node", DRAINED, "--run=1").stdout
+    assert "source: --scale-down-utilization-threshold" in answer
+
+
 def test_its_decisions_have_subjects_once_it_is_upgraded(fifth_format):
     fifth_format.run("prune", "--retain=36500d")
     assert fifth_format.rows("""
