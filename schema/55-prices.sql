@@ -50,7 +50,8 @@ shapes AS MATERIALIZED (
                        WHERE field = 'label:' || label AND coalesce(mark.value = used.value, 1))) AS spot
     -- An instance template knows its machines' type and that they are spot, whatever their nodes say.
     FROM template_fields AS used
-    WHERE (status = 'used' OR (source = 'infrastructure-template' AND field GLOB 'label:cloud.google.com/*')
+    WHERE (status = 'used'
+           OR (source = 'infrastructure-template' AND field IN (SELECT 'label:' || label FROM spot_labels))
            OR (source = 'machine-type' AND field GLOB 'label:*'))
       AND EXISTS (SELECT 1 FROM scaled)
       AND NOT (status = 'used' AND (node_group, field) IN varied_labels)

@@ -116,9 +116,6 @@ const char *object_condition(const json_t *object, const char *type) {
 const char *provider_key(const char *provider_id) {
     if (!provider_id)
         return NULL;
-    /* In an Azure scale set the last segment is a small number that other sets share. */
-    if (text_starts_with(provider_id, "azure://") && strstr(provider_id, "virtualMachineScaleSets"))
-        return provider_id;
     const char *slash = strrchr(provider_id, '/');
     return slash && slash[1] ? slash + 1 : provider_id;
 }

@@ -26,12 +26,16 @@ typedef struct {
  * provider's choice. The value is API-GROUP/NAMESPACE/NAME, as in the instance's observation. */
 typedef void NodeMatcher(Arena *scratch, const json_t *node, json_t *references);
 
+/* Replaces provider_key, for a provider whose IDs need another rule. */
+typedef const char *ProviderKey(const char *provider_id);
+
 /* What a provider adds to the reading of objects. */
 typedef struct {
     const void *context;
     /* Optional: finds one of the provider's own Kubernetes kinds. */
     bool (*find)(const void *context, const char *api_group, const char *name, Kind *kind);
     NodeMatcher *match_node; /* optional */
+    ProviderKey *key_of;     /* optional */
 
     /* A snapshot may also hold what a cloud's command printed. Such objects refer to each other, so
      * `collect` keeps them, and `finish`, which is optional, stages them after the last file. */

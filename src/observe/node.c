@@ -101,8 +101,8 @@ static void read_node(const Reading *reading) {
         provider->match_node(reading->scratch, node, machines);
     json_put_new(out->metadata, "machines", machines);
 
-    json_put_text(out->spec, "provider_key",
-                  provider_key(json_text_at(node, "spec", "providerID")));
+    ProviderKey *key_of = provider && provider->key_of ? provider->key_of : provider_key;
+    json_put_text(out->spec, "provider_key", key_of(json_text_at(node, "spec", "providerID")));
     json_put(out->spec, "unschedulable", json_at(node, "spec", "unschedulable"));
     read_taints(json_at(node, "spec", "taints"), out->spec);
 

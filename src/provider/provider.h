@@ -78,6 +78,7 @@ typedef struct {
 
     /* See KindFinder. Without it, a Node is matched only by its provider ID and its name. */
     NodeMatcher *match_node;
+    ProviderKey *key_of;      /* optional */
     bool lists_all_instances; /* also those in no group, so every Node should have one */
 
     /* Optional: how the provider's own objects get into a snapshot. */

@@ -91,6 +91,7 @@ Provider *provider_open(const ProviderOptions *options, Error *error) {
         return NULL;
     provider->type = type;
     provider->kinds.match_node = type->match_node;
+    provider->kinds.key_of = type->key_of;
     provider->kinds.is_cloud_object = is_cloud_object;
     provider->kinds.collect = collect;
     provider->kinds.collector = provider;

@@ -16,7 +16,7 @@ EXCEPTIONS = {
     # Keys that nodes, pods and volumes have whichever provider scales the cluster.
     "schema/40-nodes.sql": r"^\s*\('[\w./-]+', [01]\),$",
     "schema/42-accelerators.sql": r"google\.com/(tpu|gke-\*gpu-dra-driver)",
-    "schema/55-prices.sql": r"^(VALUES)?\s*\('[\w./-]+', ('true'|NULL)\)|label:cloud\.google",
+    "schema/55-prices.sql": r"^(VALUES)?\s*\('[\w./-]+', ('true'|NULL)\)",
     "src/model/sizing_marks.h": r"OPT_OUT_ANNOTATION",
     "src/observe/in_tree.c": r"gcePersistentDisk",
     "src/observe/pod_spec.c": r"gcePersistentDisk",

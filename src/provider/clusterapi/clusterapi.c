@@ -115,6 +115,7 @@ static bool check_one_cluster(Db *db, Error *error) {
                 .declare_node = SQL_CLUSTERAPI_DECLARE_NODE},                                      \
     .open = open_provider,                                                                         \
     .match_node = machine_match_node,                                                              \
+    .key_of = machine_provider_key,                                                                \
     .lists_all_instances = true,                                                                   \
     .check_offer = clusterapi_check_offer,                                                         \
     .check_groups = check_one_cluster,                                                             \

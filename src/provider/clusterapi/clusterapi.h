@@ -75,6 +75,7 @@ extern const Field GROUP_FIELDS[], MACHINE_FIELDS[], INFRASTRUCTURE_FIELDS[];
 void group_read(const Reading *reading);
 void machine_read(const Reading *reading);
 NodeMatcher machine_match_node;
+ProviderKey machine_provider_key;
 void infrastructure_read(const Reading *reading);
 
 /* A paused Cluster, and on OpenShift a migration between APIs, show only in this condition. */

@@ -175,7 +175,7 @@ static void read_status(const Reading *reading) {
     json_put_text(out, "last_decision", annotation(reading, DECISION_ANNOTATION));
     size_t i;
     json_array_foreach (json_at(reading->object, "spec", "providerIDList"), i, id)
-        json_array_append_new(keys, json_string(provider_key(json_string_value(id))));
+        json_array_append_new(keys, json_string(machine_provider_key(json_string_value(id))));
     json_put_integer(out, "instances",
                      MAX(json_integer_at(reading->object, "status", "replicas"),
                          (int64_t)json_array_size(keys)));

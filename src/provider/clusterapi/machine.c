@@ -33,6 +33,14 @@ static const char *failure_of(const json_t *status) {
                    text_or(json_text_at(status, "errorMessage"), "its phase is Failed"));
 }
 
+const char *machine_provider_key(const char *provider_id) {
+    /* In an Azure scale set the last segment is a small number that other sets share. */
+    if (provider_id && text_starts_with(provider_id, "azure://") &&
+        strstr(provider_id, "virtualMachineScaleSets"))
+        return provider_id;
+    return provider_key(provider_id);
+}
+
 /* Another project's MachineSet is named with its API group, so that no group claims its Machine. */
 static void put_owner(const Reading *reading) {
     const json_t *machine = reading->object;
@@ -58,7 +66,7 @@ void machine_read(const Reading *reading) {
     put_owner(reading);
     json_put_text(out->spec, "cluster", cluster_name_of(reading));
     json_put_text(out->spec, "provider_key",
-                  provider_key(json_text_at(machine, "spec", "providerID")));
+                  machine_provider_key(json_text_at(machine, "spec", "providerID")));
     const json_t *annotations = json_at(machine, "metadata", "annotations");
     Texts marks = delete_annotations(reading->scratch, out->api_group);
     FOR_EACH (const char *, key, marks) {
