@@ -103,7 +103,7 @@ scaled AS MATERIALIZED (
            spec ->> 'counts_deleting' AND node_group NOT IN (SELECT node_group FROM rollouts)
                AS counts_deleting
     FROM node_groups, latest_pass),
--- Instances whose place in the target has been waiting for a ready node since an earlier pass.
+-- Instances whose replica has been waiting for a ready node since an earlier pass.
 earlier_timers AS MATERIALIZED (
     SELECT object_id, awaited_unix, replaces FROM instances, latest_pass
     WHERE awaited_unix IS NOT NULL AND (trusted_previous_run IS NOT NULL OR first_run = run_id)
@@ -143,9 +143,9 @@ with_state AS MATERIALIZED (
                 WHEN ready AND now_unix < due_unix
                      AND ((expects_gpus AND node IN (SELECT node FROM nodes_without_gpus))
                           OR (settled_node IS NOT NULL AND now_unix < settled_unix AND EXISTS (
-                              SELECT slot FROM node_slots WHERE node = settled_node
-                              INTERSECT SELECT slot FROM node_slots WHERE node = other_settled_node
-                              EXCEPT SELECT slot FROM node_slots WHERE node = timed.node))
+                              SELECT attribute FROM node_attributes WHERE node = settled_node
+                              INTERSECT SELECT attribute FROM node_attributes WHERE node = other_settled_node
+                              EXCEPT SELECT attribute FROM node_attributes WHERE node = timed.node))
                           OR EXISTS (SELECT 1 FROM unsettled_nodes AS young
                                      WHERE (young.node_group, young.node) = (timed.node_group, timed.node)))
                     THEN 'starting'
@@ -194,10 +194,10 @@ SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'failure_class' AS failure_class,
        finding ->> 'had_node' AS had_node,     -- its Machine has a nodeRef, or as good as one
        finding ->> 'ambiguous' AS ambiguous,   -- another Machine has the same provider ID
-       finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its place
+       finding ->> 'since_unix' AS since_unix, -- of its Node, or else of its replica
        finding ->> 'due_unix' AS due_unix,     -- when it stops counting as on its way
        finding ->> 'resumed_unix' AS resumed_unix,
-       -- Until its node has been ready: since when its place has waited, and who had it before.
+       -- Until its node has been ready: since when its replica has waited, and who had it before.
        finding ->> 'awaited_unix' AS awaited_unix,
        finding ->> 'owner' AS owner,
        finding ->> 'replaces' AS replaces,

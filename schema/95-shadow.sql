@@ -50,7 +50,7 @@ CREATE VIEW comparisons AS
 --     docs/guide/migrate.md#read-the-comparison.
 --   seen_at: When the pass started that first saw it done, or else that first planned it.
 --   first_run, last_run: That pass, and the last in which the order went on or the plan stood.
---   kind: `scale-up`, `scale-down`, or `repair` for giving up places that have no node.
+--   kind: `scale-up`, `scale-down`, or `repair` for giving up replicas that have no node.
 --   class: `same`, `other-time`, `other-count`, `other-group`, `other-node`, `only-plimsoll`,
 --     `only-peer`, `unclear` or `not-peer`.
 --   reason: A code of the comparison, or that of Plimsoll's verdict at the time.

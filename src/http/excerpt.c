@@ -1,6 +1,6 @@
 /* A message is cut at the first possible value and never resumed, since nothing tells where an echo
- * ends: a quoted document has quotes of its own. docs/secrets.md states the rule, and changes with
- * it. */
+ * ends: a quoted document has quotes of its own. docs/guide/safety.md#secrets states the rule, and
+ * changes with it. */
 #include "http/excerpt.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8

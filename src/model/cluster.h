@@ -40,10 +40,10 @@ typedef struct {
     InstanceState state;
     const char *failure, *failure_code, *failure_class; /* if it could not be created */
     int64_t since;
-    const char *replaces; /* the Machine whose place and clock it took over, or NULL */
+    const char *replaces; /* the Machine whose replica and timer it took over, or NULL */
     bool had_node;
     bool is_counted;       /* by its controller, though it is being deleted */
-    bool yields_its_place; /* and an increase has gone past it, or it is overdue */
+    bool releases_replica; /* and an increase has gone past it, or it is overdue */
     bool was_witnessed;    /* by an earlier pass that this one may rely on */
     bool is_marked;        /* to be the next that its group deletes */
     bool is_marked_by_us, is_marked_by_other; /* and it may be by both */
@@ -146,10 +146,10 @@ struct Group {
     int64_t provider_size; /* how many the provider itself counts */
     int64_t upcoming;      /* nodes on their way */
     int64_t just_ordered;  /* more of them, when a pass plans again after a failed write */
-    int64_t unfilled;      /* places in the target that nothing came for in time */
-    int64_t held;          /* places in the target that wait for a deletion to end */
+    int64_t unfilled;      /* replicas that nothing came for in time */
+    int64_t held;          /* replicas that wait for a deletion to end */
     int64_t counted;       /* instances that are being deleted, and that its controller counts */
-    int64_t overshoot;     /* instances that came for places which had been given up */
+    int64_t overshoot;     /* instances that came for replicas that had been given up */
     int64_t missing;       /* nodes that should be ready by now, and are not */
     int64_t last_increase; /* the number of its latest recent decision to grow, or 0 */
 

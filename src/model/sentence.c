@@ -42,7 +42,7 @@ static const char *format_request(Arena *arena, const Fact *fact, FactValue valu
     if (text_equal(fact->resource, "cpu"))
         return format_cpus(arena, fact, value);
     if (text_equal(fact->resource, "pods"))
-        return "a place for 1 pod";
+        return "room for 1 pod";
     return arena_format(arena, "%s of %s", format_quantity(arena, fact, value),
                         text_or(fact->resource, ""));
 }

@@ -185,13 +185,13 @@ bool reader_finish(Reader *reader, Error *error) {
     return done == added;
 }
 
-static bool suits_removals(const Task *task) {
+static bool is_fresh_for_removals(const Task *task) {
     return task->list_reason || (task->subject.freshness == READ_CHANGES && !task->is_unverified);
 }
 
-bool reader_suits_removals(const Reader *reader) {
+bool reader_is_fresh_for_removals(const Reader *reader) {
     FOR_EACH (Task *, task, reader->tasks)
-        if (!suits_removals(*task))
+        if (!is_fresh_for_removals(*task))
             return false;
     return true;
 }
@@ -202,7 +202,7 @@ void reader_add_for_removals(Reader *reader) {
         if (task->is_unverified)
             task->progress = KUBE_WAITING;
         task->is_unverified = false;
-        if (!suits_removals(task))
+        if (!is_fresh_for_removals(task))
             switch_to_list(reader, task, "removal");
     }
 }

@@ -42,7 +42,7 @@ bool reader_finish(Reader *reader, Error *error);
 
 /* Whether every kind that removals depend on was listed, and the others were confirmed current. If
  * not, the second call queues them to be read again. */
-bool reader_suits_removals(const Reader *reader);
+bool reader_is_fresh_for_removals(const Reader *reader);
 void reader_add_for_removals(Reader *reader);
 
 /* Within the pass's transaction: notes how each kind was read, and how far. */

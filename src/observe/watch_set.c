@@ -91,7 +91,7 @@ void watch_set_wait(WatchSet *watches, KubeClient *client, Db *known, int64_t en
     do {
         FOR_EACH (const HeldWatch, held, watches->held)
             poll_watch(held, &wait);
-        /* A watch that the server has accepted is no news, and is noted at the next turn. */
+        /* The server's acceptance of a watch does not end this wait. The next poll picks it up. */
         kube_wait_until(client, MIN(wait.end_ms, clock_steady_ms(clock) + STOP_POLL_MS));
     } while (clock_steady_ms(clock) < wait.end_ms && !stop_is_due());
 }

@@ -56,7 +56,8 @@ bool group_can_remove_by_name(const GroupPlan *planned, Refusal *refusal) {
  * to delete some of its own choosing. */
 bool group_may_shrink(const GroupPlan *planned, const Instance *running, Refusal *refusal) {
     const Group *group = planned->group;
-    int64_t places = group->target_size + planned->ordered - (planned->shrunk - planned->removing);
+    int64_t replicas =
+        group->target_size + planned->ordered - (planned->shrunk - planned->removing);
     const Instance *marked = find_foreign_mark(group, running);
     if (group->is_frozen)
         REFUSE_WITH(refusal, group->fault);
@@ -66,8 +67,8 @@ bool group_may_shrink(const GroupPlan *planned, const Instance *running, Refusal
         REFUSE(refusal, FACT_IN_ROLLOUT, .name = group->old_subgroup);
     else if (!group_can_remove_by_name(planned, refusal) || group_is_contested(planned, refusal))
         return false;
-    else if (group->members != places)
-        REFUSE(refusal, FACT_RESIZING, .count = group->members, .total = places);
+    else if (group->members != replicas)
+        REFUSE(refusal, FACT_RESIZING, .count = group->members, .total = replicas);
     else if (marked)
         REFUSE(refusal, FACT_OTHER_MACHINE_MARKED, .instance = marked->name);
     else

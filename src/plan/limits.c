@@ -75,7 +75,7 @@ Limits *limits_open(const Planner *planner) {
         if (!node_is_starting(node) || ++starting[node->group->index] > node->group->upcoming)
             limits_count(limits, node, 1);
     }
-    /* The place of a Machine in deletion may be filled once it has gone. */
+    /* A Machine in deletion may be replaced once it has gone. */
     FOR_EACH (const Group, group, planner->cluster->groups)
         FOR_EACH (const Instance, instance, group->instances)
             if (instance->is_counted && !instance->node)

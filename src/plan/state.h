@@ -24,7 +24,7 @@ typedef struct {
     int64_t ordered;          /* by this plan */
     size_t growth_turn;       /* its place among the groups that this plan grows, from 1; else 0 */
     int64_t shrunk;           /* how far this plan, and removals under way, will lower its target */
-    int64_t removing;         /* how many of those places hold an instance */
+    int64_t removing;         /* how many of those replicas hold an instance */
     bool is_stalled;          /* its controller is past the deadline for a removal */
 
     /* What the order is for. */

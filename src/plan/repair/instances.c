@@ -1,4 +1,4 @@
-/* Gives up on what will not become a node: places in a target that nothing fills, instances that
+/* Gives up on what will not become a node: replicas that nothing fills, instances that
  * the provider failed to create, and instances that never registered. */
 
 #include "plan/group_plan.h"
@@ -15,8 +15,8 @@ static bool has_unnamed_instance(const Group *group) {
 static void fix_size(Planner *planner, GroupPlan *planned) {
     const Group *group = planned->group;
     int64_t floor = MAX(group->min_size + planned->shrunk, group->provider_size);
-    int64_t places = MIN(group->unfilled, group->target_size - floor);
-    if (places <= 0 || group->is_frozen || cause_is_set(group->shrink_pause) ||
+    int64_t replicas = MIN(group->unfilled, group->target_size - floor);
+    if (replicas <= 0 || group->is_frozen || cause_is_set(group->shrink_pause) ||
         group->old_subgroup || planned->ordered || group_is_contested(planned, NULL) ||
         has_unnamed_instance(group))
         return;
@@ -24,9 +24,9 @@ static void fix_size(Planner *planner, GroupPlan *planned) {
         CAUSE(planner->arena, FACT_PLACES_UNFILLED, .seconds = group->provision_seconds,
               .count = group->unfilled, .total = group->target_size);
     planner_decide(planner, (Decision){DECISION_FIX_SIZE, .group = group,
-                                       .target_before = group->target_size, .delta = -places,
+                                       .target_before = group->target_size, .delta = -replicas,
                                        .cause = cause});
-    planned->shrunk += places;
+    planned->shrunk += replicas;
 }
 
 static bool is_under_way(const Planner *planner, const Instance *instance) {

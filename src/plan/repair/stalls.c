@@ -31,16 +31,16 @@ static void take_back_removals(Planner *planner, const GroupPlan *planned) {
     int64_t lowered = 0;
     FOR_EACH (const Removal, removal, planner->cluster->removals)
         lowered += is_with_its_controller(removal, group);
-    int64_t places = MIN(lowered + count_orphans(group) + group->overshoot,
-                         group->members + lowered - group->target_size);
-    if (places <= 0 || cause_is_set(group->growth_pause))
+    int64_t replicas = MIN(lowered + count_orphans(group) + group->overshoot,
+                           group->members + lowered - group->target_size);
+    if (replicas <= 0 || cause_is_set(group->growth_pause))
         return;
     const Cause cause = group->overshoot
                             ? CAUSE(planner->arena, FACT_OVERSHOOT)
-                            : CAUSE(planner->arena, FACT_DELETIONS_OVERDUE, .count = places,
+                            : CAUSE(planner->arena, FACT_DELETIONS_OVERDUE, .count = replicas,
                                     .seconds = group->provision_seconds);
     planner_decide(planner, (Decision){DECISION_FIX_SIZE, .group = group,
-                                       .target_before = group->target_size, .delta = places,
+                                       .target_before = group->target_size, .delta = replicas,
                                        .cause = cause});
 }
 
@@ -55,25 +55,26 @@ static bool could_lose_a_node(const Group *group) {
     return false;
 }
 
-/* Once an increase has gone past a Machine in deletion, its place would bring a node that nobody
- * needs. Any other held place is given up at the deadline, so that the group may shrink. */
-static void give_up_held_places(Planner *planner, GroupPlan *planned) {
+/* A Machine that is being deleted still counts as a replica. If a scale-up has added a replica to
+ * make up for it, its replacement would be a node that nobody needs, so the target is lowered
+ * again. Otherwise it is lowered once the deletion is overdue, so that the group may shrink. */
+static void give_up_held_replicas(Planner *planner, GroupPlan *planned) {
     const Group *group = planned->group;
     int64_t unwanted = 0;
     FOR_EACH (const Instance, instance, group->instances)
-        unwanted += instance->yields_its_place;
-    int64_t places = MIN(MIN(unwanted, group->held), group->target_size - group->min_size);
-    if (places <= 0 || group->members + group->held != group->target_size || planned->ordered ||
+        unwanted += instance->releases_replica;
+    int64_t replicas = MIN(MIN(unwanted, group->held), group->target_size - group->min_size);
+    if (replicas <= 0 || group->members + group->held != group->target_size || planned->ordered ||
         planned->shrunk || cause_is_set(group->shrink_pause) ||
         cause_is_set(planner->cluster->health_problem) || group_is_contested(planned, NULL) ||
         could_lose_a_node(group) || planner_is_removing_from(planner, group))
         return;
     const Cause cause =
-        CAUSE(planner->arena, FACT_PLACES_HELD, .count = places, .total = group->target_size);
+        CAUSE(planner->arena, FACT_PLACES_HELD, .count = replicas, .total = group->target_size);
     planner_decide(planner, (Decision){DECISION_FIX_SIZE, .group = group,
-                                       .target_before = group->target_size, .delta = -places,
+                                       .target_before = group->target_size, .delta = -replicas,
                                        .cause = cause, .counted_deletions = group->counted});
-    planned->shrunk += places;
+    planned->shrunk += replicas;
 }
 
 void stalls_end(Planner *planner) {
@@ -83,6 +84,6 @@ void stalls_end(Planner *planner) {
         if (planned->is_stalled)
             take_back_removals(planner, planned);
         else
-            give_up_held_places(planner, planned);
+            give_up_held_replicas(planner, planned);
     }
 }

@@ -135,7 +135,7 @@ void load_instances(Loader *loader) {
             .replaces = row_copy(row, "replaces", loader->arena),
             .had_node = row_integer(row, "had_node"),
             .is_counted = row_integer(row, "is_counted"),
-            .yields_its_place = row_integer(row, "yields_its_place"),
+            .releases_replica = row_integer(row, "releases_replica"),
             .was_witnessed = row_integer(row, "witnessed"),
             .is_marked = row_integer(row, "marked"),
             .is_marked_by_us = row_integer(row, "marked_by_us"),

@@ -146,7 +146,7 @@ SELECT instances.*, born.uid,
            OR EXISTS (SELECT 1 FROM decision_log AS later CROSS JOIN outcome_log USING (decision_id)
                       WHERE later.run_id >= instances.first_run AND later.node_group = instances.node_group
                         AND later.kind = 'scale-up' AND outcome = 'done'),
-           0) AS yields_its_place,
+           0) AS releases_replica,
        born.run_id <= (SELECT trusted_previous_run FROM latest_pass) AS witnessed,
        status ->> 'marked' AS marked, status ->> 'marked_for' IS NOT NULL AS marked_by_us,
        status ->> iif(status ->> 'marked_for' IS NULL, 'marked', 'also_marked') AS marked_by_other

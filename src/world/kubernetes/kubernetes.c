@@ -48,7 +48,7 @@ static EvictionResult evict(World *world, Eviction eviction, Error *error) {
 }
 
 static bool needs_relist(const World *world) {
-    return !reader_suits_removals(((const KubernetesWorld *)world)->reader);
+    return !reader_is_fresh_for_removals(((const KubernetesWorld *)world)->reader);
 }
 
 static bool relist(World *world, Error *error) {

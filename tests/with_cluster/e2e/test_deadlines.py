@@ -69,7 +69,7 @@ def test_target_goes_up_before_the_marks_of_a_stalled_removal_come_off(drain, tm
     assert "removal-timeout" in drain.backoffs()["workers"]
 
     assert timeouts(drain) == ["removal"]
-    assert "did not delete 1 Machine" in drain.plimsoll.run("status").stdout
+    assert "did not delete 1 instance" in drain.plimsoll.run("status").stdout
     assert "paused or down" in Results.of(drain.plimsoll, *drain.words("doctor")).one(
         "warning", "waits")
     assert 'timed_out_waits{wait="removal"} 1' in (tmp_path / "metrics.prom").read_text()

@@ -203,7 +203,7 @@ def test_wrong_machine_goes(drain):
     drain.reconcile_until(lambda: drain.stand_in.removed)
     assert drain.stand_in.removed == [drain.busy]
 
-    assert "another Machine went in its place" in drain.reconcile().stderr
+    assert "another instance was deleted instead" in drain.reconcile().stderr
     assert drain.verdict(drain.idle) == ("kept", "wrong-instance")
     assert drain.actions()[-3:] == [(each, drain.idle) for each in ("miss", "spare", "release")]
     assert drain.marks() == {}

@@ -1,4 +1,4 @@
--- The places in each group's target that have no node yet, and their timers.
+-- The replicas of each group that have no node yet, and their timers.
 
 CREATE VIEW never_ready_machines AS
 -- A Machine that was deleted before its node was ever ready, while the target still wants one. Its
@@ -30,7 +30,7 @@ never_ready AS MATERIALIZED (
           WHERE awaited_unix IS NOT NULL AND machine IS NOT NULL
             AND object_id NOT IN (SELECT object_id FROM current_objects
                                   WHERE role = 'machine' AND deleting_at IS NULL)
-            -- One that the last pass removed took its place with it.
+            -- If the last pass removed it, the target was lowered too, so no replacement is due.
             AND object_id NOT IN (
                 SELECT instance_id FROM outcome_log CROSS JOIN decision_log USING (decision_id)
                 WHERE settled_at >= (SELECT started_at FROM run_log
@@ -40,7 +40,7 @@ never_ready AS MATERIALIZED (
           SELECT node_group, machine, machine_id, owner, awaited_unix FROM never_ready_machines
           WHERE replacement_id IS NULL)
     CROSS JOIN latest_pass JOIN node_groups USING (node_group) LEFT JOIN deleting USING (machine_id)
-    -- A deletion that is overdue holds its place like any other.
+    -- A deletion that is overdue holds its replica like any other.
     WHERE trusted_previous_run IS NOT NULL AND coalesce(now_unix < deleting_at + provision_seconds, 1)),
 alive AS MATERIALIZED (
     SELECT node_group, object_id, owner, name, created_unix
@@ -64,14 +64,14 @@ WHERE replacement_id IS NOT NULL
 
 CREATE VIEW held_places AS
 -- Cluster API counts a Machine that is being deleted, and makes no other until it has gone. So its
--- place is not vacant, and no node is on its way to it. A Machine that was never ready has nothing to
--- drain, and holds no place.
+-- replica is not vacant, and no node is on its way to it. A Machine that was never ready has nothing to
+-- drain, and holds no replica.
 SELECT node_group, object_id FROM instances
 WHERE is_counted AND object_id NOT IN (SELECT machine_id FROM never_ready_machines);
 
 CREATE VIEW vacancies AS
--- A place in a group's target that no instance fills yet. With a target of 5 and 3 instances,
--- places 4 and 5 are vacant. Each has its own timer, so a later increase restarts no earlier one.
+-- A replica of a group that no instance fills yet. With a target of 5 and 3 instances,
+-- replicas 4 and 5 are vacant. Each has its own timer, so a later increase restarts no earlier one.
 SELECT finding ->> 'node_group' AS node_group,
        finding ->> 'place' AS place,
        finding ->> 'since_unix' AS since_unix,
@@ -84,21 +84,21 @@ CREATE VIEW derive_vacancies AS
 -- our decision, or else at the pass that first sees the vacancy.
 WITH RECURSIVE
 filled AS MATERIALIZED (
-    SELECT node_group, count(*) AS places
+    SELECT node_group, count(*) AS replicas
     FROM (SELECT node_group FROM instances WHERE state <> 'deleting'
           UNION ALL
           SELECT node_group FROM held_places)
     GROUP BY 1),
 never_ready AS MATERIALIZED (
     SELECT node_group, awaited_unix,
-           coalesce(places, 0) + row_number() OVER (PARTITION BY node_group ORDER BY awaited_unix) AS place
+           coalesce(replicas, 0) + row_number() OVER (PARTITION BY node_group ORDER BY awaited_unix) AS place
     FROM never_ready_machines LEFT JOIN filled USING (node_group) WHERE replacement_id IS NULL),
 vacant (object_id, node_group, place, last_place) AS (
     -- No cluster holds more than 5,000 nodes, so a mistyped target costs no more rows than that.
-    SELECT object_id, node_group, coalesce(places, 0) + 1,
-           min(target_size, coalesce(places, 0) + 5000)
+    SELECT object_id, node_group, coalesce(replicas, 0) + 1,
+           min(target_size, coalesce(replicas, 0) + 5000)
     FROM node_groups LEFT JOIN filled USING (node_group)
-    WHERE target_size > coalesce(places, 0)
+    WHERE target_size > coalesce(replicas, 0)
     UNION ALL
     SELECT object_id, node_group, place + 1, last_place FROM vacant WHERE place < last_place),
 known AS MATERIALIZED (SELECT * FROM vacancies),
