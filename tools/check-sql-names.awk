@@ -2,8 +2,8 @@
 # misspelt one would match nothing, or read as NULL. Give the .def files first.
 #
 # A lower-case string is checked if it is compared with a column or JSON key of TABLE_OF, or is given
-# that name by AS or in json_object. A flag is a key of `config`, or a string of four or more words
-# with dashes.
+# that name by AS, in json_object or by a list of VALUES. A flag is also a key of `config`, or any
+# string of four or more words with dashes.
 
 BEGIN {
     TABLE_OF["topic"] = "TOPIC"
@@ -12,6 +12,14 @@ BEGIN {
     TABLE_OF["kind"] = "DECISION_KIND"
     TABLE_OF["verdict"] = "VERDICT"
     TABLE_OF["code"] = "FACT"
+    TABLE_OF["flag"] = "flag"
+    TABLE_OF["action"] = "action"
+    TABLE_OF["outcome"] = "outcome"
+
+    # These two have no .def table. src/act and the providers write them.
+    allow("action", "taint evict refusal remove confirm miss release spare soft-taint soft-untaint")
+    allow("action", "send operation")
+    allow("outcome", "done failed abandoned pending planned")
 
     allow("flag", "provider clock_is_given ignored_flags") # what else `config` holds
     allow("DECISION_KIND", "repair")                       # a kind of comparison
@@ -56,6 +64,8 @@ function fail(i, problem) {
 
 # The table for the values of the expression that ends at token i, or "".
 function table_at(i,    name) {
+    if (i in is_config_key)
+        return "flag"
     name = is_string(i) && token[i - 1] == "->>" ? unquoted(i) : token[i]
     sub(/.*\./, "", name)
     return name in TABLE_OF ? TABLE_OF[name] : ""
@@ -116,6 +126,42 @@ function check_case(table, i,    depth) {
     }
 }
 
+# Checks the nth value of each row of the VALUES at token i.
+function check_column(table, i, n,    last, items) {
+    do {
+        items = split_list(i + 1, last)
+        i = last[items] + 2
+        check(table, last[n])
+    } while (token[i] == "," && token[i + 1] == "(")
+}
+
+# As in JOIN (VALUES ...) ON flag = column1, and in names (flag, meaning) AS (VALUES ...).
+function check_values(i,    last, end, n, start) {
+    n = split_list(i - 1, last)
+    end = last[n] + 1
+    if (token[end + 1] == "ON" && token[end + 3] == "=") {
+        if (token[end + 4] ~ /^column[0-9]+$/)
+            check_column(table_at(end + 2), i, substr(token[end + 4], 7) + 0)
+        else if (token[end + 2] ~ /^column[0-9]+$/)
+            check_column(table_at(end + 4), i, substr(token[end + 2], 7) + 0)
+    }
+    if (token[i - 2] == "AS" && token[i - 3] == ")") {
+        for (start = i - 3; token[start] != "("; start--)
+            ;
+        for (n = split_list(start, last); n; n--)
+            check_column(table_at(last[n]), i, n)
+    }
+}
+
+# After the json_each(config) that ends at token i, `key` is a flag until that SELECT ends.
+function note_config_keys(i,    depth) {
+    while (++i <= count && depth >= 0 && token[i] !~ /^(;|UNION|json_each)$/) {
+        depth += (token[i] == "(") - (token[i] == ")")
+        if (token[i] == "key")
+            is_config_key[i] = 1
+    }
+}
+
 function check_config_key(i,    key) {
     key = unquoted(i)
     sub(/^\$\./, "", key)
@@ -142,6 +188,13 @@ END {
             check_json_object(i + 1)
         else if (token[i] == "(")
             check_row_values(i)
+        else if (token[i] == "VALUES" && token[i - 1] == "(")
+            check_values(i)
+        else if (token[i] == "config" && token[i + 1] == ")" &&
+                 (token[i - 2] == "json_each" || token[i - 4] == "json_each"))
+            note_config_keys(i + 1)
+        else if ((i in is_config_key) && token[operator] == "GLOB" && is_string(operator + 1))
+            check_long_name(operator + 1)
         else if (table && token[operator] == "IN" && token[operator + 1] == "(")
             check_list(table, operator + 1)
         else if (table && token[operator] ~ /^(=|<>|IS)$/)
