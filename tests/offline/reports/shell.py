@@ -62,5 +62,7 @@ class History:
                            ?4, 'pending-pods', 'pods wait')""",
                 (run, kind or ("scale-up" if delta > 0 else "scale-down"),
                  f"MachineDeployment/fleet/{group}", delta)).lastrowid
-            db.execute("INSERT INTO outcome_log VALUES (?, ?, ?, ?, ?, 'so it went')",
+            db.execute("""INSERT INTO outcome_log (decision_id, run_id, settled_at, outcome, reason,
+                                                   detail)
+                          VALUES (?, ?, ?, ?, ?, 'so it went')""",
                        (decision, run + settled_in, now, outcome, reason))
