@@ -116,7 +116,7 @@
 - does: stops at the first group whose write fails
   breaks: other-groups
   with: [forbidden_group]
-  edits: [[src/act/sizes.c, "if (decision->removal || actor->is_stopped)", "if (decision->removal || actor->failure)"]]
+  edits: [[src/act/sizes.c, "!decision->group || actor->is_stopped)", "!decision->group || actor->failure)"]]
 
 - does: grows no group while one has a bad annotation
   breaks: pods-run
