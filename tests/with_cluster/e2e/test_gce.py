@@ -211,7 +211,7 @@ class TestGrowing:
     def test_names_and_request_id_are_on_record_before_the_call(self, fleet, cloud, migs):
         def answer(request):
             recorded.extend(fleet.plimsoll.rows(
-                "SELECT subject, uid FROM actions JOIN decisions USING (decision_id)"))
+                "SELECT actions.subject, uid FROM actions JOIN decisions USING (decision_id)"))
             return cloud.usual_answer(request)
         recorded = []
         cloud.on("POST", "/createInstances", answer)
