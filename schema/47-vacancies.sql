@@ -62,7 +62,7 @@ FROM paired
 WHERE replacement_id IS NOT NULL
    OR vacancy <= target_size - (SELECT count(*) FROM alive WHERE node_group = paired.node_group);
 
-CREATE VIEW held_places AS
+CREATE VIEW held_replicas AS
 -- Cluster API counts a Machine that is being deleted, and makes no other until it has gone. So its
 -- replica is not vacant, and no node is on its way to it. A Machine that was never ready has nothing to
 -- drain, and holds no replica.
@@ -87,7 +87,7 @@ filled AS MATERIALIZED (
     SELECT node_group, count(*) AS replicas
     FROM (SELECT node_group FROM instances WHERE state <> 'deleting'
           UNION ALL
-          SELECT node_group FROM held_places)
+          SELECT node_group FROM held_replicas)
     GROUP BY 1),
 never_ready AS MATERIALIZED (
     SELECT node_group, awaited_unix,

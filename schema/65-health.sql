@@ -9,10 +9,10 @@ CREATE VIEW group_health AS
 --   unregistered: Instances that did not become nodes in time.
 --   healthy: 0 if too many are missing for it to grow.
 --   failed: Instances that could not be created.
---   unfilled: Places in the target that no instance came for in time.
+--   unfilled: Replicas in the target that no instance came for in time.
 --   members: Instances that are not being deleted, suspended ones too.
 --   missing: Nodes that should be ready by now, and are not.
---   held: Places in the target that stay empty until a Machine's deletion has ended.
+--   held: Replicas in the target that stay empty until a Machine's deletion has ended.
 WITH pass AS MATERIALIZED (SELECT now_unix, mode, config FROM latest_pass),
 scaled AS MATERIALIZED (SELECT * FROM node_groups, pass WHERE NOT candidate),
 members AS (
@@ -24,7 +24,7 @@ members AS (
                 ELSE 'unfilled' END
     FROM vacancies JOIN scaled USING (node_group)
     UNION ALL
-    SELECT node_group, 'held' FROM held_places),
+    SELECT node_group, 'held' FROM held_replicas),
 totals AS (
     SELECT node_group, min_size, max_size, target_size, paused, config,
            count(*) FILTER (WHERE state = 'ready') AS ready,

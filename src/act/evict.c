@@ -50,12 +50,15 @@ const KnownPod *evict_find(const NodePods *present, const Pod *pod) {
     return NULL;
 }
 
-bool evict_pods(Actor *actor, int64_t decision_id, const NodePods *present, Pods pods) {
+bool evict_pods(Actor *actor, const Removal *removal, const NodePods *present, Pods pods) {
+    const int64_t decision_id = removal->decision_id;
     bool any_went = false;
     FOR_EACH (const Pod *, pod, pods) {
         const KnownPod *known = evict_find(present, *pod);
         if (!known || known->is_terminating || journal_is_halted(actor))
             continue;
+        if (journal_is_paused(actor, removal->instance->group, -1))
+            break;
         const char *name = pod_full_name(actor->arena, *pod);
         const Eviction eviction = {
             (*pod)->shape->namespace->text, (*pod)->name, known->uid,
@@ -67,10 +70,11 @@ bool evict_pods(Actor *actor, int64_t decision_id, const NodePods *present, Pods
         else if (journal_is_halted(actor))
             break;
         else if (result != EVICTION_POD_IS_GONE)
-            journal_setback(actor, decision_id, "refusal", name,
-                            CAUSE(actor->arena,
-                                  result == EVICTION_FAILED ? FACT_REPORTED : FACT_EVICTION_BLOCKED,
-                                  .message = error.message));
+            journal_action_with_cause(
+                actor, decision_id, "refusal", name,
+                CAUSE(actor->arena,
+                      result == EVICTION_FAILED ? FACT_REPORTED : FACT_EVICTION_BLOCKED,
+                      .message = error.message));
         /* A budget that blocks an eviction is the API working as it should. */
         if (result == EVICTION_FAILED)
             log_warning("%s", error.message);

@@ -23,4 +23,4 @@ const KnownPod *evict_find(const NodePods *present, const Pod *pod);
 
 /* Sends one eviction for each of the pods that is there and not yet terminating. Returns whether
  * any went. */
-bool evict_pods(Actor *actor, int64_t decision_id, const NodePods *present, Pods pods);
+bool evict_pods(Actor *actor, const Removal *removal, const NodePods *present, Pods pods);

@@ -52,8 +52,8 @@ void journal_action(Actor *actor, int64_t decision_id, const char *action, const
     add_action(actor, decision_id, action, subject, detail, NULL, NULL);
 }
 
-void journal_setback(Actor *actor, int64_t decision_id, const char *action, const char *subject,
-                     Cause cause) {
+void journal_action_with_cause(Actor *actor, int64_t decision_id, const char *action,
+                               const char *subject, Cause cause) {
     add_action(actor, decision_id, action, subject, cause_sentence(actor->arena, cause),
                cause_facts_to_text(actor->arena, cause), NULL);
 }

@@ -20,8 +20,8 @@ ActionLog journal_action_log(Actor *actor, int64_t decision_id);
 void journal_intent(Actor *actor, int64_t decision_id, const Instance *instance);
 
 /* An action that did not go as planned, and why. */
-void journal_setback(Actor *actor, int64_t decision_id, const char *action, const char *subject,
-                     Cause cause);
+void journal_action_with_cause(Actor *actor, int64_t decision_id, const char *action,
+                               const char *subject, Cause cause);
 
 void journal_outcome(Actor *actor, int64_t decision_id, OutcomeState state, Cause cause);
 

@@ -35,6 +35,8 @@ void marks_unmark_instance(Actor *actor, int64_t decision_id, const Instance *in
 static void set_soft_taints(Actor *actor, Nodes nodes, bool tainted) {
     const NodeMark mark = {tainted ? MARK_SOFT_TAINT : MARK_SOFT_UNTAINT};
     for (size_t i = 0; i < nodes.count && !journal_is_halted(actor); i++) {
+        if (tainted && journal_is_paused(actor, nodes.items[i]->group, -1))
+            continue;
         Error error;
         MarkResult result =
             actor->world->mark_node(actor->world, nodes.items[i], mark, NULL, &error);

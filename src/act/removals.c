@@ -47,8 +47,8 @@ static void end_as_planned(Actor *actor, const RemovalStep *step) {
     if (step->next != REMOVAL_ABANDON)
         log_warning("a removal is undone: %s", cause_sentence(actor->arena, step->cause));
     if (step->next == REMOVAL_MISS) {
-        journal_setback(actor, removal->decision_id, "miss",
-                        removal->instance ? removal->instance->name : "", step->cause);
+        journal_action_with_cause(actor, removal->decision_id, "miss",
+                                  removal->instance ? removal->instance->name : "", step->cause);
         undo(actor, removal, false);
     } else {
         stop(actor, removal, step->next == REMOVAL_FAIL ? OUTCOME_FAILED : OUTCOME_ABANDONED,
@@ -93,7 +93,7 @@ static bool drain(Actor *actor, const RemovalStep *step) {
     NodePods present;
     if (!evict_list_pods(actor, node, &present) || present.has_unknown_pod)
         return false;
-    if (evict_pods(actor, removal->decision_id, &present, step->evictions) &&
+    if (evict_pods(actor, removal, &present, step->evictions) &&
         !evict_list_pods(actor, node, &present))
         return false;
     if (present.has_unknown_pod || has_awaited_pod(step, &present))
@@ -101,7 +101,7 @@ static bool drain(Actor *actor, const RemovalStep *step) {
     if (node->delays_deletion &&
         journal_now(actor) < removal->progress_at + actor->policy->deletion_delay_seconds)
         return false;
-    if (evict_pods(actor, removal->decision_id, &present, step->daemon_evictions))
+    if (evict_pods(actor, removal, &present, step->daemon_evictions))
         return evict_list_pods(actor, node, &present) && !present.has_unknown_pod;
     return true;
 }
@@ -136,7 +136,7 @@ static void pause_after_taints(const Actor *actor, int64_t last_tainted_at) {
 void act_on_removals(Actor *actor, const Plan *plan) {
     LIST(RemovalStep *) going = {0};
     int64_t last_tainted_at = 0;
-    FOR_EACH (const Instance *, instance, plan->instances_to_spare)
+    FOR_EACH (const Instance *, instance, plan->instances_to_unmark)
         marks_unmark_instance(actor, 0, *instance);
     FOR_EACH (RemovalStep *, each, plan->removals) {
         RemovalStep *step = *each;
@@ -145,6 +145,7 @@ void act_on_removals(Actor *actor, const Plan *plan) {
         if (step->next != REMOVAL_PROCEED) {
             end_as_planned(actor, step);
         } else if (!step->removal.is_lowered &&
+                   !journal_is_paused(actor, step->removal.instance->group, -1) &&
                    (!step->removal.is_drain || taint(actor, &step->removal))) {
             LIST_PUSH(actor->arena, going, step);
             last_tainted_at = MAX(last_tainted_at, step->removal.tainted_at);

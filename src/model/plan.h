@@ -131,7 +131,7 @@ typedef struct {
     LIST(Decision) decisions;
     LIST(RemovalStep *) removals;
     Nodes nodes_to_release; /* they bear the marks of a drain that is no longer open */
-    LIST(const Instance *) instances_to_spare;
+    LIST(const Instance *) instances_to_unmark;
     Nodes soft_taints_to_set, soft_taints_to_clear;
 
     LIST(PodVerdict) pod_verdicts;

@@ -79,9 +79,9 @@ static void log_warnings(Query *row) {
 void guard_warn(Db *db, const Provider *provider, bool is_snapshot) {
     const ProviderWording *wording = &provider->type->wording;
     if (is_snapshot)
-        log_warnings(db_query(db, SQL_MISSING_KIND_WARNINGS,
-                              BIND_TEXT(":instance", wording->instance),
-                              BIND_TEXT(":opaque_kind", wording->opaque_kind)));
+        log_warnings(
+            db_query(db, SQL_MISSING_KIND_WARNINGS, BIND_TEXT(":instance", wording->instance),
+                     BIND_TEXT(":kind_without_instances", wording->kind_without_instances)));
     log_warnings(db_query(db, SQL_GROUP_WARNINGS, BIND_TEXT(":bounds", wording->bounds)));
     if (wording->warnings)
         log_warnings(db_query(db, wording->warnings));

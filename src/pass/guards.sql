@@ -10,7 +10,7 @@ missing (kinds) AS (
     UNION ALL
     SELECT :instance || 's'
     WHERE 'machine' NOT IN present AND 'node' IN present
-        AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind IS NOT :opaque_kind)
+        AND EXISTS (SELECT 1 FROM node_groups WHERE target_size > 0 AND kind IS NOT :kind_without_instances)
     UNION ALL
     SELECT 'DaemonSets' WHERE 'daemonset' NOT IN present
         AND EXISTS (SELECT 1 FROM pods WHERE metadata ->> '$.owner.kind' = 'DaemonSet'

@@ -40,5 +40,5 @@ void marks_plan(Planner *planner) {
     FOR_EACH (const Group, group, planner->cluster->groups)
         FOR_EACH (const Instance, instance, group->instances)
             if (instance->is_marked_by_us && is_left_over(plan, instance))
-                LIST_PUSH(planner->arena, plan->instances_to_spare, instance);
+                LIST_PUSH(planner->arena, plan->instances_to_unmark, instance);
 }

@@ -7,7 +7,7 @@ enum {
 
 static bool does_nothing(const Plan *plan) {
     return !plan->decisions.count && !plan->removals.count && !plan->nodes_to_release.count &&
-           !plan->instances_to_spare.count && !plan->soft_taints_to_set.count &&
+           !plan->instances_to_unmark.count && !plan->soft_taints_to_set.count &&
            !plan->soft_taints_to_clear.count && !plan->warnings.count;
 }
 

@@ -57,9 +57,10 @@ const char *reason_for_status(long status);
 
 /* The provider's own terms, for warnings and for `doctor`. */
 typedef struct {
-    const char *instance;     /* what one is called, such that an "s" makes it plural */
-    const char *bounds;       /* where a group's minimum and maximum are set */
-    const char *opaque_kind;  /* optional: a kind of group whose instances need not be objects */
+    const char *instance; /* what one is called, such that an "s" makes it plural */
+    const char *bounds;   /* where a group's minimum and maximum are set */
+    const char
+        *kind_without_instances; /* optional: a kind of group whose instances need not be objects */
     const char *warnings;     /* optional: a query with the column `warning`, run in every pass */
     const char *declare_node; /* optional: a query with the column `fix`, which says how to declare
                                  the CPU and memory of the nodes of :node_group */

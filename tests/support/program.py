@@ -47,8 +47,6 @@ class Plimsoll:
             "PLIMSOLL_DB": str(self.db),
             # A loopback port that serves nothing, so that no test can reach a metadata server.
             "GCE_METADATA_HOST": "127.0.0.1:9",
-            # Most of a short pass is SQLite compiling views, which a larger malloc cache speeds up.
-            "GLIBC_TUNABLES": "glibc.malloc.tcache_count=65535",
             # With a small quarantine, memory is used again and not faulted in afresh.
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:quarantine_size_mb=8",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
@@ -78,6 +76,17 @@ class Plimsoll:
             quick.run("verify")
             assert json.loads(quick.run("replay", "--output=json").stdout)["reworded"] == 0
             self._check_dictionary()
+            self._check_utilization()
+
+    def _check_utilization(self):
+        """The planner works it out in C, and the view in SQL."""
+        with self.reading():
+            if self.rows("SELECT 1 FROM sqlite_schema WHERE name = 'finding_keys'"):
+                assert self.rows("""
+                    SELECT node, utilization, facts FROM node_verdicts
+                    JOIN node_utilization USING (node)
+                    WHERE last_run IS NULL AND facts ->> '$[0].utilization'
+                          NOT BETWEEN utilization - 1e-6 AND utilization + 0.01""") == []
 
     def _check_dictionary(self):
         """Every key of a finding is documented. A file of an older format has no dictionary."""

@@ -18,9 +18,10 @@ from bench.report import Report
 from bench.workloads import Workloads
 from stand_in.api import ApiError
 
-TIMED = {"cold": Workloads.cold, "changed": Workloads.changed, "relist": Workloads.relist,
+TIMED = {"cold": Workloads.cold, "changed": Workloads.changed, "replaced": Workloads.replaced,
+         "relist": Workloads.relist,
          "wake": Workloads.wake, "burst": Workloads.burst, "spread": Workloads.spread,
-         "idle": Workloads.idle, "large": Workloads.large}
+         "idle": Workloads.idle, "varied": Workloads.varied, "large": Workloads.large}
 UNTIMED = {"growth": growth.measure, "memory": loop.measure_memory}
 NAMES = [*UNTIMED, *TIMED]  # in the order that they run
 STARTED = time.monotonic()

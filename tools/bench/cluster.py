@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
+from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from stand_in.api import Api, Object, path_to
 from stand_in.objects import new_machine_set
 
 PODS_PER_NODE = 30
+PROTOBUF = "application/vnd.kubernetes.protobuf"
 YOUNG_POD_SECONDS = 3  # Both autoscalers wait for pods under 2 s old, and ages are whole seconds.
 
 Item = TypeVar("Item")
@@ -63,7 +65,7 @@ class Cluster:
         self._etcd = Etcd(control_plane.etcd_address(folder))
         # The node of each running pod, for each service oldest first.
         self._services: list[list[int]] = []
-        self._changed_pods = 0
+        self._changed_pods = self._replaced_services = 0
 
     # Nodes
 
@@ -155,6 +157,28 @@ class Cluster:
         _in_parallel(fail_probe, range(self._changed_pods, self._changed_pods + count))
         self._changed_pods += count
 
+    def replace_pods(self, share: float) -> None:
+        """Replaces whole services, each new pod on the node after that of the old one."""
+        count = max(1, round(self.node_count * PODS_PER_NODE * share / PODS_PER_WORKLOAD))
+        numbers = [(self._replaced_services + turn) % len(self._services) for turn in range(count)]
+        self._replaced_services += count
+        self.remove([pods.service(number) for number in numbers])
+        for number in numbers:
+            self._services[number] = [(node + 1) % self.node_count
+                                      for node in self._services[number]]
+        self._await_cache(_in_parallel(self._add_service, numbers))
+
+    def add_running(self, workloads: list[Workload]) -> None:
+        """Deals their pods out to the nodes in turn."""
+        def add(workload: Workload) -> int:
+            start = starts[workload]
+            return self._add_workload(workload, [
+                pods.identity(workload, index, start + index, (start + index) % self.node_count)
+                for index in range(workload.replicas)])
+
+        starts = dict(zip(workloads, accumulate((each.replicas for each in workloads), initial=0)))
+        self._await_cache(_in_parallel(add, workloads))
+
     def _add_service(self, number: int) -> int:
         workload = pods.service(number)
         return self._add_workload(workload, [
@@ -167,7 +191,7 @@ class Cluster:
         """Returns once the pods are old enough to be given nodes."""
         def add(workload: Workload) -> int:
             return self._add_workload(
-                workload, [pods.identity(workload, index) for index in range(PODS_PER_WORKLOAD)])
+                workload, [pods.identity(workload, index) for index in range(workload.replicas)])
 
         self._await_cache(_in_parallel(add, workloads))
         time.sleep(YOUNG_POD_SECONDS)
@@ -176,17 +200,17 @@ class Cluster:
         def remove_one(workload: Workload) -> int:
             self.delete_owner(workload)
             return max(self._etcd.delete(_pod_key(workload.pod_name(index)))
-                       for index in range(PODS_PER_WORKLOAD))
+                       for index in range(workload.replicas))
 
         self._await_cache(_in_parallel(remove_one, workloads))
 
     # One pod at a time, through the API server
 
     def add_owner(self, workload: Workload) -> str:
-        return str(self._controllers.create(pods.replica_set(workload))["metadata"]["uid"])
+        return str(self._controllers.create(pods.controller(workload))["metadata"]["uid"])
 
     def delete_owner(self, workload: Workload) -> None:
-        self._controllers.delete(pods.replica_set(workload))
+        self._controllers.delete(pods.controller(workload))
 
     def add_pod(self, workload: Workload, owner_uid: str, who: Identity) -> Object:
         pod = self._create_pod(workload, owner_uid, who)
@@ -231,10 +255,20 @@ class Cluster:
     def _add_workload(self, workload: Workload, identities: list[Identity]) -> int:
         """Returns the resourceVersion of the last pod."""
         first, *others = identities
-        uid = self.add_pod(workload, self.add_owner(workload), first)["metadata"]["uid"]
+        made = self.add_pod(workload, self.add_owner(workload), first)["metadata"]
+        if not others:
+            return int(made["resourceVersion"])
         stored = self._etcd.get(_pod_key(first.name))
-        return max(self._etcd.put(_pod_key(who.name), _copy_of(stored, uid, first, who))
+        return max(self._etcd.put(_pod_key(who.name), _copy_of(stored, made["uid"], first, who))
                    for who in others)
+
+    def time_to_list(self) -> float:
+        """Every pod as protobuf, in one request, without decoding any."""
+        start = time.perf_counter()
+        with Api(self.kubeconfig).send("GET", path_to("v1", "Pod"), accept=PROTOBUF) as reply:
+            while reply.read(1 << 20):
+                pass
+        return time.perf_counter() - start
 
     def _await_cache(self, revisions: list[int]) -> None:
         """No timed pass should wait for the API server to learn of writes that bypassed it."""

@@ -95,7 +95,7 @@ class Plimsoll:
 
     def pods_without_a_node(self) -> int:
         """Pending pods for which the last pass neither found room nor ordered any."""
-        return int(self._value("""SELECT count(*) FROM pod_verdicts WHERE last_run IS NULL
+        return int(self._value("""SELECT count(DISTINCT pod) FROM pod_verdicts WHERE last_run IS NULL
                                   AND verdict NOT IN ('scale-up', 'fits')"""))
 
     def bytes_used(self) -> int:

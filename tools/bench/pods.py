@@ -11,11 +11,18 @@ BURST_WORKLOADS = 50
 
 @dataclass(frozen=True)
 class Workload:
-    """A ReplicaSet. `spread` adds hostname anti-affinity and zone spread among its own pods."""
+    """A controller and its pods. The pods of a StatefulSet or a Job each have their own label."""
     name: str
     cpu_millicores: int = 500
     memory_gib: int = 1
-    spread: bool = False
+    avoids_itself: bool = False  # by anti-affinity over hostnames
+    spread_key: str = ""
+    kind: str = "ReplicaSet"
+    replicas: int = PODS_PER_WORKLOAD
+
+    @property
+    def api_version(self) -> str:
+        return "batch/v1" if self.kind == "Job" else "apps/v1"
 
     def pod_name(self, index: int) -> str:
         return f"{self.name}-{index:05}"
@@ -45,8 +52,26 @@ def service(number: int) -> Workload:
 
 
 def burst(spread: bool) -> list[Workload]:
-    return [Workload(f"{'spread' if spread else 'burst'}-{i:02}", 1100 + 50 * i, 1 + i % 6, spread)
-            for i in range(BURST_WORKLOADS)]
+    return [Workload(f"{'spread' if spread else 'burst'}-{i:02}", 1100 + 50 * i, 1 + i % 6,
+                     spread, nodes.ZONE if spread else "") for i in range(BURST_WORKLOADS)]
+
+
+def varied_services(pod_count: int) -> list[Workload]:
+    """Half of the pods are in StatefulSets, and the rest in Deployments of three and in Jobs."""
+    return [
+        *(Workload(f"set-{i:04}", 300 + 3 * i, spread_key=nodes.ZONE, kind="StatefulSet")
+          for i in range(pod_count // 2 // PODS_PER_WORKLOAD)),
+        *(Workload(f"app-{i:05}", 200 + i * 7 % 600, 1 + i % 2, i % 2 == 0,
+                   nodes.HOSTNAME if i % 2 else "", replicas=3) for i in range(pod_count // 8)),
+        *(Workload(f"job-{i:05}", 200 + i * 13 % 600, kind="Job", replicas=1)
+          for i in range(pod_count // 8))]
+
+
+def varied_burst() -> list[Workload]:
+    return [Workload("new-set", 2000, 2, spread_key=nodes.ZONE, kind="StatefulSet", replicas=600),
+            *(Workload(f"new-job-{i:03}", 2000 + 7 * i, 1 + i % 6, kind="Job", replicas=1)
+              for i in range(300)),
+            *(Workload(f"huge-job-{i:03}", 64_000 + i, kind="Job", replicas=1) for i in range(100))]
 
 
 def _image(workload: Workload) -> str:
@@ -63,29 +88,35 @@ def _template(workload: Workload) -> Object:
             "ports": [{"containerPort": 8080}], "readinessProbe": probe, "livenessProbe": probe,
             "resources": {"requests": {"cpu": f"{workload.cpu_millicores}m",
                                        "memory": f"{workload.memory_gib}Gi"}}}]}
-    if workload.spread:
-        own_pods = {"labelSelector": {"matchLabels": {"app": workload.name}}}
+    own_pods = {"labelSelector": {"matchLabels": {"app": workload.name}}}
+    if workload.avoids_itself:
         spec["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
             own_pods | {"topologyKey": nodes.HOSTNAME}]}}
+    if workload.spread_key:
         spec["topologySpreadConstraints"] = [
-            {"topologyKey": nodes.ZONE, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule",
+            {"topologyKey": workload.spread_key, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule",
              **own_pods}]
     return {"metadata": {"labels": {"app": workload.name}}, "spec": spec}
 
 
-def replica_set(workload: Workload) -> Object:
-    return {"apiVersion": "apps/v1", "kind": "ReplicaSet",
-            "metadata": {"name": workload.name, "namespace": NAMESPACE},
-            "spec": {"replicas": PODS_PER_WORKLOAD, "template": _template(workload),
-                     "selector": {"matchLabels": {"app": workload.name}}}}
+def controller(workload: Workload) -> Object:
+    spec: Object = {"template": _template(workload)}
+    if workload.kind == "Job":
+        spec["template"]["spec"]["restartPolicy"] = "Never"
+    else:
+        spec |= {"replicas": workload.replicas, "selector": {"matchLabels": {"app": workload.name}}}
+    return {"apiVersion": workload.api_version, "kind": workload.kind, "spec": spec,
+            "metadata": {"name": workload.name, "namespace": NAMESPACE}}
 
 
 def pod(workload: Workload, owner_uid: str, who: Identity) -> Object:
     item: Object = _template(workload) | {"apiVersion": "v1", "kind": "Pod"}
     item["metadata"] |= {
         "name": who.name, "generateName": f"{workload.name}-", "namespace": NAMESPACE,
-        "ownerReferences": [{"apiVersion": "apps/v1", "kind": "ReplicaSet", "controller": True,
-                             "name": workload.name, "uid": owner_uid}]}
+        "ownerReferences": [{"apiVersion": workload.api_version, "kind": workload.kind,
+                             "controller": True, "name": workload.name, "uid": owner_uid}]}
+    if workload.kind != "ReplicaSet":
+        item["metadata"]["labels"]["pod-name"] = who.name
     # As admission adds it: under a name of its own in each pod, so no two specs are equal.
     item["spec"]["volumes"] = [{"name": who.token_volume, "projected": {"sources": [
         {"serviceAccountToken": {"path": "token", "expirationSeconds": 3607}},

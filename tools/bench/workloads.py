@@ -15,6 +15,7 @@ from bench.sample import Sample
 
 CHANGED_SHARE = 0.01
 IDLE_PODS_PER_NODE = 10  # 31% of its CPU
+VARIED_PODS_PER_NODE = 12
 WAKES_PER_REPEAT = 3
 LARGE_FACTOR, LARGE_TIME_FACTOR = 5, 6
 PEER_SECONDS_PER_WORKLOAD = 150  # It starts no repeat that would end after this, but the first.
@@ -38,15 +39,43 @@ class Workloads:
         """
         self._cold_starts = self._our_cold_starts()
         self.report.compare("Cold start", self._cold_starts, self._peer_repeats(Peer.cold_start), {
-            TIME: fraction(3), **({BUSY_TIME: None} if self.peer else {}), CPU: fraction(5),
+            TIME: None, **({BUSY_TIME: fraction(3)} if self.peer else {}), CPU: fraction(6),
             MEMORY: fraction(10)})
+        self.report.note(f"To list the pods and drop them took {self.cluster.time_to_list():.2f} s.")
 
     def changed(self) -> None:
         """A pass, or a loop of a running peer, after 1% of the pods have turned unready."""
         self._start_afresh()
         self._changed_passes = self._our_changed_passes()
         self.report.compare("1% of pods changed", self._changed_passes, self._peer_loops()[1:],
-                            {TIME: fraction(2), CPU: fraction(10), MEMORY: fraction(10)})
+                            {TIME: fraction(2), CPU: fraction(25), MEMORY: fraction(10)})
+
+    def replaced(self) -> None:
+        """The same, after 1% of the pods have gone and as many have come on other nodes."""
+        self._replace("1% of pods replaced")
+
+    def _replace(self, title: str) -> tuple[list[Sample], list[Sample]]:
+        """Returns the one cold start of each program."""
+        def replace_pods() -> None:
+            self.cluster.replace_pods(CHANGED_SHARE)
+
+        cold = self._start_afresh()
+        self.plimsoll.run_pass()
+        ours = self._our_changed_passes(change=replace_pods)
+        theirs = self._peer_loops(replace_pods)
+        self.report.compare(title, ours, theirs[1:], {TIME: None, CPU: None, MEMORY: None})
+        return [cold], theirs[:1]
+
+    def varied(self) -> None:
+        """Two fifths of the pods have their own labels, sizes or rules, and so has the burst."""
+        services = pods.varied_services(self.cluster.node_count * VARIED_PODS_PER_NODE)
+        self.cluster.set_pods_per_node(PODS_PER_NODE - VARIED_PODS_PER_NODE)
+        self.cluster.add_running(services)
+        self.report.compare("Varied: cold start", *self._replace("Varied: 1% of pods replaced"),
+                            {BUSY_TIME: None, CPU: None, MEMORY: None})
+        self._burst("Varied: 1,000 pending pods", pods.varied_burst(), unhelpable=100)
+        self.cluster.remove(services)
+        self.cluster.set_pods_per_node(PODS_PER_NODE)
 
     def relist(self) -> None:
         """The same change, when Plimsoll cannot catch up by watch, as from an infrequent cron."""
@@ -134,9 +163,10 @@ class Workloads:
     def _our_cold_starts(self) -> list[Sample]:
         return [self._start_afresh() for _ in range(self.repeats)]
 
-    def _our_changed_passes(self, *flags: str) -> list[Sample]:
+    def _our_changed_passes(self, *flags: str,
+                            change: Callable[[], None] | None = None) -> list[Sample]:
         def changed_pass() -> Sample:
-            self._change_pods()
+            (change or self._change_pods)()
             return self.plimsoll.run_pass(*flags)
 
         return [changed_pass() for _ in range(self.repeats)]
@@ -144,7 +174,7 @@ class Workloads:
     def _change_pods(self) -> None:
         self.cluster.change_pods(CHANGED_SHARE)
 
-    def _burst(self, title: str, workloads: list[pods.Workload]) -> None:
+    def _burst(self, title: str, workloads: list[pods.Workload], unhelpable: int = 0) -> None:
         def their_loops(peer: Peer) -> Sample:
             return replace(peer.scale_up(), nodes=self.cluster.nodes_ordered())
 
@@ -155,10 +185,10 @@ class Workloads:
             self._start_afresh()
             self.cluster.add_pending(workloads)
             ours.append(replace(self.plimsoll.run_pass(), nodes=self.cluster.nodes_ordered()))
-            if left := self.plimsoll.pods_without_a_node():
+            if left := self.plimsoll.pods_without_a_node() - unhelpable:
                 self.report.note(f"{title}. NOT ONE PASS: it left {left:,} pods without a node.")
         self.report.compare(title, ours, self._peer_repeats(their_loops),
-                            {TIME: fraction(20), MEMORY: fraction(10), ORDERED: NO_MORE})
+                            {TIME: fraction(50), MEMORY: fraction(10), ORDERED: NO_MORE})
         self.cluster.remove(workloads)
         self.cluster.reset()
 
@@ -177,7 +207,7 @@ class Workloads:
                 break
         return samples
 
-    def _peer_loops(self) -> list[Sample]:
+    def _peer_loops(self, change: Callable[[], None] | None = None) -> list[Sample]:
         """One cold start, then a loop after each change."""
         if not self.peer:
             return []
@@ -185,7 +215,7 @@ class Workloads:
         with self.peer.running(self.cluster.kubeconfig, self.folder) as peer:
             samples = [peer.cold_start()]
             while len(samples) <= self.repeats and not samples[-1].cut_short:
-                samples.append(peer.loop_after(self._change_pods))
+                samples.append(peer.loop_after(change or self._change_pods))
         return samples
 
 

@@ -111,7 +111,7 @@ static bool check_one_cluster(Db *db, Error *error) {
     .flags = FLAGS,                                                                                \
     .wording = {.instance = "Machine",                                                             \
                 .bounds = "the groups' min-size and max-size annotations",                         \
-                .opaque_kind = "MachinePool",                                                      \
+                .kind_without_instances = "MachinePool",                                                      \
                 .declare_node = SQL_CLUSTERAPI_DECLARE_NODE},                                      \
     .open = open_provider,                                                                         \
     .match_node = machine_match_node,                                                              \

@@ -3,12 +3,15 @@ import fcntl
 import getpass
 import gzip
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from record.days import LARGE, SMALL, START, cluster_at
 from support.objects import expand, merge, time_at
 from support.program import ROOT
+from support.server import wait_for
 
 
 def plan(plimsoll, cluster, at):
@@ -32,6 +35,32 @@ def test_a_pause_holds_every_group_until_it_is_ended(days):
     assert days.rows("SELECT command, user, reason FROM commands") == [
         ("pause", user, "incident 12"), ("resume", getpass.getuser(), "over")]
     assert "incident 12" in days.run("why", "group", "small", "--run=9").stdout
+    days.check_record()
+
+
+def test_a_pause_goes_ahead_of_a_pass_that_holds_the_write_lock(days):
+    def is_locked():
+        try:
+            db.executescript("BEGIN IMMEDIATE; ROLLBACK")
+        except sqlite3.OperationalError:
+            return days.rows("SELECT 1 FROM runs WHERE status = 'running'")
+
+    (days.folder / "s.json").write_text(json.dumps(expand(START)))
+    with closing(sqlite3.connect(days.db, timeout=0)) as db:
+        db.executescript("""
+            CREATE VIEW endless AS WITH n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n;
+            CREATE TRIGGER stall AFTER INSERT ON pass_log
+            WHEN NOT EXISTS (SELECT 1 FROM command_log) BEGIN SELECT count(*) FROM endless; END""")
+        stalled = days.start("reconcile", "--from=s.json", f"--now={time_at('5d')}", "-o=json")
+        try:
+            wait_for(is_locked, "the pass to take the lock")
+            days.run("pause", "--reason=now")
+            shown = json.loads(stalled.communicate(timeout=60)[0])
+        finally:
+            stalled.kill()
+        db.executescript("DROP TRIGGER stall")
+    assert (stalled.returncode, shown["decisions"]) == (0, [])
+    assert days.rows("SELECT DISTINCT 1 FROM pod_verdicts WHERE reason = 'paused'") == [(1,)]
     days.check_record()
 
 

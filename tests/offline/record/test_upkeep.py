@@ -122,6 +122,24 @@ def test_a_prune_that_is_killed_leaves_a_sound_file_and_is_finished_by_a_pass(cr
     crowded.check_record()
 
 
+def test_the_next_pass_runs_while_the_last_one_prunes(crowded):
+    def start_pass(at):
+        return crowded.start("reconcile", "--from=snapshot.json", f"--now={time_at(at)}",
+                             "--retain=1h", stderr=its_end)
+
+    terminal, its_end = pty.openpty()
+    pruning = start_pass("5d")
+    while b"Pruning" not in os.read(terminal, 4096):
+        pass
+    following = start_pass("5d1m")
+    assert [each.wait(60) for each in (following, pruning)] == [0, 0]
+    os.close(terminal)
+    os.close(its_end)
+    assert crowded.rows("SELECT count(*) FROM runs WHERE status = 'ok'") == [(7,)]
+    assert crowded.rows("SELECT count(*) FROM commands") == [(1,)]
+    crowded.check_record()
+
+
 @pytest.mark.parametrize("command, words", [
     ("verify", "Checking the chain"), ("replay", "Replaying pass 1 of 8")])
 def test_progress_shows_on_a_terminal_only(days, command, words):

@@ -39,3 +39,49 @@
                unhelpable large insufficient-resource]
       sql:
         SELECT count(*) FROM pod_verdicts WHERE last_run = 1: 4
+
+- shows: Each verdict and decision names the pod of a class that it is about.
+  groups: {a: {max: 3, nodes: {a1: {}, a2: {}}}}
+  workloads: {db: {pending: 4, cpu: 3, owner: StatefulSet}}
+  says: {a1: default/db-0, a2: default/db-1}
+  sql:
+    SELECT pod FROM facts WHERE source = 'decision' AND pod IS NOT NULL: default/db-2
+    SELECT finding ->> 'pod' FROM open_findings WHERE topic = 'refusal': default/db-3
+
+- shows: A young pod waits for its burst, though an older one of its class has found room.
+  groups: {a: {nodes: {a1: {}}}}
+  workloads:
+    old: {pending: 1, cpu: 3, owner: false}
+    young: {pending: 1, cpu: 3, owner: false, created: -1s}
+  scale-up: {}
+  verdicts: {old: fits a fits-node}
+
+- shows: Pods without a controller do not share a trial, though only their labels differ.
+  groups: {a: {nodes: {a1: {}}}}
+  workloads: {gang: {pending: 1, owner: false}}
+  then:
+    - {at: 1m}
+    - {at: 3m, scale-up: {a: 1}}
+    - {at: 4m, groups: {a: {nodes: {a2: {created: 4m}}}}}
+    - {at: 5m}
+    - {at: 7m}
+    - {at: 8m, verdicts: {gang: unhelpable - scheduler-refuses}}
+    - {at: 11m, workloads: {other: {pending: 1, owner: false, created: 10m}}}
+    - {at: 12m}
+    - {at: 14m, verdicts: {other: scale-up a pending-pods}}
+
+- shows: The labels that a Job gives its pods are stored once, and selectors still see them.
+  groups: {a: {nodes: {a1: {}}}}
+  workloads:
+    build:
+      running: {a1: 1}
+      owner: Job
+      labels: {job-name: build, batch.kubernetes.io/job-name: build,
+               controller-uid: u1, batch.kubernetes.io/controller-uid: u1}
+    shy:
+      pending: 1
+      avoid: {build: {over: host, labelSelector: {matchLabels: {
+        app: build, job-name: build, batch.kubernetes.io/controller-uid: u1}}}}
+  scale-up: {a: 1}
+  sql:
+    SELECT metadata ->> 'job_uid', metadata ->> 'labels' FROM pods WHERE node = 'a1': u1 {"app":"build"}
