@@ -111,6 +111,16 @@ class Plimsoll:
         with self.reading() as db:
             return db.execute(sql, parameters).fetchall()
 
+    def named_rows(self, tables):
+        """Each row as its table and its values by column. An upgrade adds columns that are NULL
+        or, for an expander's round, 1, so those are left out."""
+        with self.reading() as db:
+            cursors = {table: db.execute(f"SELECT * FROM {table}") for table in tables}
+            return {(table, tuple((column, value) for (column, *_), value
+                                  in zip(cursor.description, row)
+                                  if value is not None and (column, value) != ("round", 1)))
+                    for table, cursor in cursors.items() for row in cursor}
+
     def dump(self):
         """Every row of every table, by table."""
         with self.reading():

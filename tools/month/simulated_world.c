@@ -111,10 +111,9 @@ static Outcome resize(Provider *provider, const Order *order, Arena *arena) {
         if (!text_equal(group->name, order->group->object.name))
             continue;
         fleet_resize(cluster, group, order->delta, order->decision_uid);
-        return (Outcome){OUTCOME_DONE, REASON_ACCEPTED, "the provider accepted the write",
-                         group->generation + 1};
+        return (Outcome){OUTCOME_DONE, REASON_ACCEPTED, {FACT_REPLICAS_SET}, group->generation + 1};
     }
-    return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED, "the group has gone"};
+    return (Outcome){OUTCOME_ABANDONED, REASON_GROUP_CHANGED, {FACT_CHANGED_SINCE_READ}};
 }
 
 static Outcome remove_instance(Provider *provider, const Order *order, Arena *arena) {

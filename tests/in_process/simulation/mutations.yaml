@@ -123,8 +123,8 @@
   with: [bad_bounds]
   edits:
     - - src/plan/scale_up/scale_up.c
-      - 'if (!group_may_grow(planner, planned, NULL))'
-      - 'if (!group_may_grow(planner, planned, NULL) || cause_is_set(planner->groups.items[0].group->fault))'
+      - 'planned) || !group_may_grow(planner, planned, NULL))'
+      - 'planned) || !group_may_grow(planner, planned, NULL) || cause_is_set(planner->groups.items[0].group->fault))'
 
 - does: blames a bad annotation on no group
   breaks: fault-recorded
@@ -245,7 +245,8 @@
 
 - does: drains nodes whose pods have no room, unseen by the rule against that
   breaks: no-flapping
-  edits: [[src/plan/scale_down/drain.c, "fit_slot(planner->layout, shape, (*destination)->slot, NULL))\n            return *destination;", "true)\n            return *destination;"],
+  edits: [[src/plan/scale_down/drain.c, "fit_slot(planner->layout, shape, destination->slot, NULL))\n            return destination;", "true)\n            return destination;"],
+          [src/plan/scale_down/drain.c, "(i = planner_next_destination(planner, i, shape))", "i"],
           [tests/in_process/simulation/rules/drains.c, "    check_room_elsewhere(node);", ""]]
 
 - does: trusts a Lease's renewTime

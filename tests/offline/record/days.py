@@ -56,7 +56,10 @@ def tamper(path, script):
 
 
 def downgrade(path):
-    """To format 5, without views: its tables, filled from those of the same names."""
+    """To format 5, without views: its tables, filled from those of the same names.
+
+    It verifies only if it has no decisions, since their seals cover columns that format 5 lacks.
+    """
     newer = path.rename(path.with_suffix(".newer"))
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         db.execute("PRAGMA auto_vacuum = INCREMENTAL")

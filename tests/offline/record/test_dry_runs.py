@@ -54,6 +54,7 @@ def live_history(plimsoll, seed, dry_runs, prunes=False):
                     if prunes and turn:
                         cluster.run("prune", "--retain=1s")
                         plimsoll.run("verify")
+                cluster.seconds += 20  # however long the dry run took
             if forgets:
                 cluster.run("forget", "learned")
 

@@ -6,9 +6,10 @@ from support.objects import expand, merge, time_at
 
 
 def play(plimsoll, days, *flags):
-    """Returns the result of the last pass. Each sees something new."""
+    """Returns the result of the last pass. Each sees something new, and decides nothing."""
     for day in days:
-        cluster = merge(START, {"workloads": {f"job-{day}": {"pending": 1, "cpu": 1}}})
+        cluster = merge(START, {"workloads": {f"job-{day}": {"pending": 1, "cpu": 64},
+                                              "web": None}})
         result = plimsoll.reconcile_snapshot(expand(cluster), *flags, now=time_at(f"{day}d"))
     return result
 

@@ -188,11 +188,12 @@ def test_an_older_format_is_read_and_left_as_it_is(first_format):
 
 
 def test_an_upgrade_keeps_every_row_and_seals_it(first_format):
-    logs = {table: rows for table, rows in first_format.dump().items() if table.endswith("_log")}
+    logs = [table for table in first_format.dump() if table.endswith("_log")]
+    rows = first_format.named_rows(logs)
     head = first_format.run("verify", "--print-head").stdout.strip()
     first_format.run("prune")
     assert first_format.rows("PRAGMA user_version") > [(1,)]
-    assert logs.items() <= first_format.dump().items()
+    assert first_format.named_rows(logs) == rows
     first_format.run("verify", f"--head={head}")
     first_format.check_record()
     tamper(first_format.db, "UPDATE action_log SET subject = 'other' WHERE action = 'evict'")

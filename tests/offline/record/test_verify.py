@@ -85,7 +85,7 @@ def test_no_row_of_any_log_can_be_deleted_unseen(full):
         VALUES (3, 'scale-up', 'g', 0, 1, 'r', 'd')""", "decision_id 3 was inserted (run 3)"),
     (START_RUN_9 + "INSERT INTO run_end_log (run_id, status) VALUES (9, 'ok')",
      "run_id 9 was inserted"),
-    ("INSERT INTO expander_step_log VALUES (7, 1, 'e', 'g', 1, 1, 0, 1)",
+    ("INSERT INTO expander_step_log VALUES (7, 1, 1, 'e', 'g', 1, 1, 0, 1)",
      "decision_id 7 and position 1 was inserted"),
     ("INSERT INTO command_log VALUES (1, 0, 8, 'kim', 'resume', NULL, NULL, '{}')",
      "command_id 1 was inserted"),

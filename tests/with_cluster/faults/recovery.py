@@ -12,8 +12,7 @@ def permanent_rows(plimsoll):
     """The rows that not even a prune may delete."""
     if not plimsoll.db.exists() or not plimsoll.db.stat().st_size:
         return set()
-    return {(table, row) for table, rows in plimsoll.dump().items() if table in PERMANENT
-            for row in rows}
+    return plimsoll.named_rows(plimsoll.dump().keys() & PERMANENT)
 
 
 def recovered_copy(plimsoll):

@@ -40,7 +40,7 @@ def play_story(plimsoll):
     plimsoll.run("pause", "--group=b", "--scale-down-only", "--for=1h", f"--reason={HOSTILE}")
     # Only a live pass can fail to write.
     append(plimsoll, "INSERT INTO outcome_log SELECT 3, 4, unixepoch(?), 'failed', "
-                     "'write-failed', ?", time_at("2h"), HOSTILE)
+                     "'write-failed', ?, NULL", time_at("2h"), HOSTILE)
     add_usage(plimsoll, [(HOSTILE, "cpu", 2000, {500: 90, 1000: 10}),
                          (HOSTILE, "memory", 2 ** 29, {2 ** 30: 100})], level=1)
 

@@ -116,7 +116,8 @@ def test_the_first_format_has_targets_and_no_sizes(story):
         db.executescript(f"ATTACH '{newer}' AS newer; PRAGMA user_version = 1;"
                          f"PRAGMA application_id = {int.from_bytes(b'Plim', 'big')}")
         for table in tables:
-            db.execute(f"INSERT INTO main.{table} SELECT * FROM newer.{table}")
+            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
+            db.execute(f"INSERT OR IGNORE INTO main.{table} SELECT {columns} FROM newer.{table}")
     before = story.db.read_bytes()
     page = write_report(story, f"--db={story.db}")
     assert "Older record." in says(page, "header") and "not yet recorded" in says(page, "use")
@@ -149,7 +150,7 @@ def test_200_groups_all_appear_and_long_choices_are_cut(crowd_page):
     assert "SELECT * FROM expander_steps WHERE decision_id = 1" in says(page, "decisions")
     winner = re.search(r"(?<=scale-up \+1 )\S+", says(page, "decisions")).group()
     assert says(page, "decisions").count(f"Result {winner}") == 2
-    assert "194 more groups. To see all: plimsoll why pod default/huge-0" in says(page, "pending")
+    assert "and 199 more insufficient-resource needs 64 CPUs" in says(page, "pending")
 
 
 def test_a_month_keeps_a_peak_and_a_dip_of_one_pass_and_fits_in_5_mb(plimsoll):
