@@ -2,18 +2,26 @@
 
 #include "act/journal.h"
 #include "base/log.h"
-#include "observe/ingest.h"
-#include "observe/workload.h"
 #include "sql.h"
 
-static void recognize(Actor *actor, const Node *node, const Observation *pod, NodePods *present,
-                      Arena *scratch) {
+typedef struct {
+    Actor *actor;
+    const Node *node;
+    NodePods *present;
+} Listing;
+
+static void recognize(void *context, const Observation *pod) {
+    const Listing *listing = context;
+    Actor *actor = listing->actor;
+    NodePods *present = listing->present;
+    Arena scratch = {0};
     int64_t object_id =
         db_integer(actor->db, SQL_RECOGNIZE_POD, BIND_TEXT(":namespace", pod->namespace),
                    BIND_TEXT(":name", pod->name), BIND_TEXT(":uid", pod->uid),
-                   BIND_TEXT(":node", node->name->text),
-                   BIND_TEXT(":metadata", json_canonical(scratch, pod->metadata)),
-                   BIND_TEXT(":spec", json_canonical(scratch, pod->spec)));
+                   BIND_TEXT(":node", listing->node->name->text),
+                   BIND_TEXT(":metadata", json_canonical(&scratch, pod->metadata)),
+                   BIND_TEXT(":spec", json_canonical(&scratch, pod->spec)));
+    arena_free(&scratch);
     if (object_id)
         LIST_PUSH(actor->arena, present->known,
                   (KnownPod){object_id, arena_copy(actor->arena, pod->uid), pod->deleting_at != 0});
@@ -22,22 +30,11 @@ static void recognize(Actor *actor, const Node *node, const Observation *pod, No
 }
 
 bool evict_list_pods(Actor *actor, const Node *node, NodePods *present) {
-    json_t *objects = json_array();
     Error error;
     *present = (NodePods){0};
-    bool ok = actor->world->list_pods(actor->world, node->name->text, objects, &error);
-    for (size_t i = 0; ok && i < json_array_size(objects); i++) {
-        Arena scratch = {0};
-        Observation pod;
-        ok = ingest_read_for(actor->staging, &KIND_POD, json_array_get(objects, i), &scratch, &pod,
-                             &error);
-        if (ok && pod.role)
-            recognize(actor, node, &pod, present, &scratch);
-        ingest_release(&pod);
-        arena_free(&scratch);
-    }
-    json_decref(objects);
-    ok = ok && db_check(actor->db, &error);
+    const PodVisitor visitor = {recognize, &(Listing){actor, node, present}, actor->staging};
+    bool ok = actor->world->list_pods(actor->world, node->name->text, visitor, &error) &&
+              db_check(actor->db, &error);
     if (!ok)
         journal_failure(actor, error.message);
     return ok;
@@ -62,7 +59,7 @@ bool evict_pods(Actor *actor, const Removal *removal, const NodePods *present, P
         const char *name = pod_full_name(actor->arena, *pod);
         const Eviction eviction = {
             (*pod)->shape->namespace->text, (*pod)->name, known->uid,
-            MIN((*pod)->shape->needs->grace_seconds, actor->policy->max_grace_seconds)};
+            MIN((*pod)->shape->needs->grace_seconds, actor->policy->max_grace_seconds), removal->instance->node->name->text};
         Error error;
         EvictionResult result = actor->world->evict(actor->world, eviction, &error);
         if (result == EVICTION_ACCEPTED)

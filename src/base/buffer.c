@@ -50,11 +50,16 @@ const char *buffer_path_to_show(const char *path) {
 }
 
 bool buffer_read_file(Buffer *buffer, const char *path, Error *error) {
+    return buffer_read_file_up_to(buffer, path, 0, error);
+}
+
+bool buffer_read_file_up_to(Buffer *buffer, const char *path, int mebibytes, Error *error) {
+    mebibytes = mebibytes ? mebibytes : SMALL_FILE_MIB;
     FILE *file = fopen(path, "rbe");
     if (!file)
         return error_input(error, "could not open %s: %s", buffer_path_to_show(path),
                            strerror(errno));
-    const size_t limit = buffer->length + ((size_t)SMALL_FILE_MIB << 20);
+    const size_t limit = buffer->length + ((size_t)mebibytes << 20);
     char chunk[4096];
     for (size_t got; buffer->length <= limit && (got = fread(chunk, 1, sizeof chunk, file));)
         buffer_append(buffer, chunk, got);
@@ -62,7 +67,7 @@ bool buffer_read_file(Buffer *buffer, const char *path, Error *error) {
     if (ferror(file))
         ok = error_input(error, "could not read %s: %s", path, strerror(errno));
     else if (buffer->length > limit)
-        ok = error_input(error, "%s is larger than %d MiB", path, SMALL_FILE_MIB);
+        ok = error_input(error, "%s is larger than %d MiB", path, mebibytes);
     fclose(file);
     return ok;
 }

@@ -21,6 +21,9 @@ const char *buffer_text(const Buffer *buffer);
 /* Appends a small file, such as a certificate or a token. */
 bool buffer_read_file(Buffer *buffer, const char *path, Error *error);
 
+/* The same with a limit of the caller's; 0 is that of a small file. */
+bool buffer_read_file_up_to(Buffer *buffer, const char *path, int mebibytes, Error *error);
+
 void buffer_drop_front(Buffer *buffer, size_t length);
 void buffer_clear(Buffer *buffer);
 void buffer_free(Buffer *buffer);

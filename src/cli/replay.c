@@ -6,44 +6,11 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "store/coverage.h"
+#include "cli/stored_flags.h"
 
 static const char JUDGED_ALONE[] =
     "Each run is judged alone, on the state that was really there: what it would have changed "
     "reaches no later run.";
-
-typedef struct {
-    const Flags *given;
-    Flags tried;
-} Chooser;
-
-static bool reopen_provider(Flags *tried, json_t *stored, const json_t *given, Error *error) {
-    if (!flags_select_groups(given)) {
-        json_put(tried->config, "provider", json_at(stored, "provider"));
-        return true;
-    }
-    Provider *provider = provider_open(&tried->pass.provider, error);
-    if (provider) {
-        json_put(tried->config, "provider", provider->settings);
-        provider->close(provider);
-    }
-    return provider != NULL;
-}
-
-static bool choose_flags(void *context, const char *text, ReplayFlags *chosen, Error *error) {
-    Chooser *chooser = context;
-    Flags *tried = &chooser->tried;
-    json_t *stored = json_loads(text, 0, NULL);
-    json_object_update(stored, chooser->given->given);
-    flags_free(tried);
-    bool ok = flags_restore(tried, stored, error) &&
-              reopen_provider(tried, stored, chooser->given->given, error);
-    /* Keep the keys that are not flags, such as clock_is_given, so that the same flags give the
-     * same document. */
-    json_object_update_missing(tried->config, stored);
-    *chosen = (ReplayFlags){&tried->pass.policy, json_canonical(&tried->arena, tried->config)};
-    json_decref(stored);
-    return ok;
-}
 
 static bool choose_runs(const Flags *flags, Db *db, ReplayOptions *options, Error *error) {
     const Coverage coverage = coverage_read(db);
@@ -154,11 +121,11 @@ static void print_result(Flags *flags, const ReplayOptions *options, const Repla
 }
 
 static bool replay(Flags *flags, Db *copy, Error *error) {
-    Chooser chooser = {flags};
+    StoredFlags chooser = {flags->given};
     ReplayOptions options = {.seed = flags->pass.seed,
                              .prices = flags->pass.prices,
                              .changes_flags = json_object_size(flags->given) > 0,
-                             .choose_flags = choose_flags,
+                             .choose_flags = stored_flags_choose,
                              .context = &chooser};
     Replayed result = {0};
     bool ok = choose_runs(flags, copy, &options, error) && db_check(copy, error) &&

@@ -22,7 +22,7 @@ static bool read_text(TabularReader *reader, const char *path, const Buffer *fil
 bool tabular_read(const char *path, const TabularFormat *format, Error *error) {
     TabularReader reader = {format};
     Buffer file = {0};
-    bool ok = buffer_read_file(&file, path, error) &&
+    bool ok = buffer_read_file_up_to(&file, path, format->most_mebibytes, error) &&
               ((read_text(&reader, path, &file, error) &&
                 (reader.rows || error_input(error, "it has no rows"))) ||
                error_wrap(error, "%s", path));

@@ -32,6 +32,8 @@ typedef struct {
     /* Either may be NULL. They see each heading, and each cell that is skipped. */
     bool (*check_heading)(TabularHeading heading, Error *error);
     bool (*check_skipped_cell)(TabularHeading heading, const char *cell, Error *error);
+
+    int most_mebibytes; /* 0 for the limit of a small file */
 } TabularFormat;
 
 /* An error names the file and the line. A file without rows is an error. */

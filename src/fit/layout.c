@@ -8,6 +8,8 @@ static void count_move(Layout *layout, Move move) {
     const Needs *needs = move.shape->needs;
     FOR_EACH (const Request, request, needs->requests)
         move.slot->used[request->resource->index] += (uint64_t)(move.pods * request->amount);
+    move.slot->pods_without_cpu += needs->cpu_millicores ? 0 : move.pods;
+    move.slot->pods_without_memory += needs->memory_bytes ? 0 : move.pods;
     FOR_EACH (const Claim *, claim, needs->claims)
         layout->claim_users[(*claim)->index] += move.pods;
     topology_count_move(layout->topology, move);

@@ -21,6 +21,7 @@ struct Slot {
     const Node *node;
     uint64_t *used; /* by resource index; unsigned, so that undoing an absurd request is exact */
     Moves moves;
+    int pods_without_cpu, pods_without_memory; /* that request none */
     Slot *with_expendable; /* the same node in the layout of that name, or NULL */
     RoomIndex *room_index; /* the one that it is in, or NULL */
     size_t room_position;

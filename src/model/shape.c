@@ -39,3 +39,12 @@ bool term_counts(const TopologyTerm *term, const Shape *shape) {
             return false;
     return true;
 }
+
+bool kind_keeps_replicas(const char *kind) {
+    return text_equal(kind, "ReplicaSet") || text_equal(kind, "StatefulSet") ||
+           text_equal(kind, "ReplicationController");
+}
+
+bool shape_is_replica(const Shape *shape) {
+    return !shape->owner_api_group && kind_keeps_replicas(shape->owner_kind->text);
+}

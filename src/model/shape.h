@@ -132,5 +132,9 @@ void needs_read_node_constraints(Needs *needs, Symbols *symbols, const json_t *s
 /* Whether its controller is of this built-in kind, and not another project's of that name. */
 bool shape_is_owned_by(const Shape *shape, const char *kind);
 
+/* Whether a controller of this built-in kind keeps a number of like pods running. */
+bool kind_keeps_replicas(const char *kind);
+bool shape_is_replica(const Shape *shape);
+
 /* Whether a term counts pods of this shape. */
 bool term_counts(const TopologyTerm *term, const Shape *shape);

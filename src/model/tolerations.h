@@ -41,15 +41,17 @@ Taint taint_from_template(Symbols *symbols, const char *key, const char *value_a
 /* A NoSchedule taint with an empty value. */
 Taint taint_no_schedule(Symbols *symbols, const char *key);
 
-/* Whether the taint keeps a pod with these tolerations from being scheduled. It is inline because
- * it runs for each shape, node and taint. */
-static inline bool taint_repels(const Taint *taint, const Tolerations *tolerations) {
-    if (taint->effect < EFFECT_NO_SCHEDULE)
-        return false;
+/* These two are inline because they run for each shape, node and taint. */
+static inline bool taint_is_tolerated(const Taint *taint, const Tolerations *tolerations) {
     FOR_EACH (const Toleration, toleration, *tolerations)
         if ((!toleration->key || toleration->key == taint->key) &&
             (!toleration->value || toleration->value == taint->value) &&
             (toleration->effect == EFFECT_ANY || toleration->effect == taint->effect))
-            return false;
-    return true;
+            return true;
+    return false;
+}
+
+/* Whether the taint keeps a pod with these tolerations from being scheduled. */
+static inline bool taint_repels(const Taint *taint, const Tolerations *tolerations) {
+    return taint->effect >= EFFECT_NO_SCHEDULE && !taint_is_tolerated(taint, tolerations);
 }

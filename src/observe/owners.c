@@ -23,7 +23,7 @@ static const Field BUDGET_FIELDS[] = {
     OBJECT_FIELDS({"generation", FIELD_INTEGER}),
     {"spec", FIELD_OBJECT,
      MEMBERS({"selector", FIELD_OBJECT, SELECTOR_FIELDS},
-             {"unhealthyPodEvictionPolicy", FIELD_TEXT})},
+             {"minAvailable", FIELD_TEXT}, {"maxUnavailable", FIELD_TEXT}, {"unhealthyPodEvictionPolicy", FIELD_TEXT})},
     {"status", FIELD_OBJECT,
      MEMBERS({"observedGeneration", FIELD_INTEGER}, {"disruptionsAllowed", FIELD_INTEGER},
              {"currentHealthy", FIELD_INTEGER}, {"desiredHealthy", FIELD_INTEGER})},
@@ -72,6 +72,9 @@ static void read_budget(const Reading *reading) {
     Observation *out = reading->out;
     out->role = ROLE_BUDGET;
     object_put_selector(out->spec, "selector", json_at(spec, "selector"));
+    /* Only a simulation reads these two, since it has to work out the status itself. */
+    json_put(out->spec, "min_available", json_at(spec, "minAvailable"));
+    json_put(out->spec, "max_unavailable", json_at(spec, "maxUnavailable"));
 
     /* The API refuses evictions under a budget whose controller has not caught up with its spec. */
     bool is_current = json_integer_at(status, "observedGeneration") >=

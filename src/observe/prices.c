@@ -178,14 +178,12 @@ json_t *prices_load(const char *path, Error *error) {
     return NULL;
 }
 
+const StoredObservation PRICE_LIST = {ROLE_PRICES, "plimsoll.io", "PriceList", "", "prices"};
+
 void prices_stage(Staging *staging, json_t *prices) {
     if (!prices)
         return;
-    Observation list = {ROLE_PRICES,
-                        "plimsoll.io",
-                        "PriceList",
-                        "",
-                        "prices",
+    Observation list = {PRICE_LIST.role, PRICE_LIST.api_group, PRICE_LIST.kind, PRICE_LIST.namespace, PRICE_LIST.name,
                         .metadata = json_object(),
                         .spec = json_incref(prices),
                         .status = json_object()};

@@ -13,3 +13,6 @@ void prices_stage(Staging *staging, json_t *prices);
 
 /* Such as "0.192", "$0.192" or "0,192". */
 bool prices_parse_amount(Arena *arena, const char *text, double *amount);
+
+/* The object under which they are recorded. */
+extern const StoredObservation PRICE_LIST;

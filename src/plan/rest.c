@@ -1,5 +1,7 @@
 /* Finds how long a plan that does nothing would stay the same, if the cluster did. */
 #include "plan/steps.h"
+#include "base/text.h"
+#include "model/reasons.h"
 
 enum {
     LONGEST_REST_SECONDS = 3600 /* for the slow timers of views, which decide nothing at rest */
@@ -26,6 +28,17 @@ static bool node_is_at_rest(const Node *node) {
     return node->is_ready && !node->is_leaving;
 }
 
+/* Time alone changes nothing for a pod that no group can help, or that is never to get a node. */
+static bool pods_are_at_rest(const Plan *plan) {
+    FOR_EACH (const PodVerdict, verdict, plan->pod_verdicts) {
+        const char *reason = verdict->causes.count ? verdict->causes.items[0].cause.reason : NULL;
+        if (verdict->verdict != VERDICT_UNHELPABLE && !text_equal(reason, REASON_EXPENDABLE) &&
+            !text_equal(reason, REASON_SCHEDULING_GATED) && !text_equal(reason, REASON_DAEMON_POD))
+            return false;
+    }
+    return !plan->on_trial.count;
+}
+
 /* Whatever holds something back for a time says until when. */
 static int64_t first_deadline(Cause cause, int64_t deadline) {
     FOR_EACH (const Fact, fact, cause.facts)
@@ -36,7 +49,7 @@ static int64_t first_deadline(Cause cause, int64_t deadline) {
 
 void rest_find(Planner *planner) {
     const Cluster *cluster = planner->cluster;
-    if (cluster->pending.count || cluster->removals.count || !does_nothing(planner->plan))
+    if (cluster->removals.count || !does_nothing(planner->plan) || !pods_are_at_rest(planner->plan))
         return;
     int64_t deadline = cluster->now + LONGEST_REST_SECONDS;
     FOR_EACH (const Group, group, cluster->groups) {

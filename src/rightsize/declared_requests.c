@@ -23,23 +23,13 @@ static void add_request(Db *db, const UsageSummary *summary, Amounts amounts, in
 /* A pass from before the first collection kept only a pod's total. That is enough if the
  * workload has only one container. */
 static void match_total(const Matching *matching, const PodClassView *class, Workloads candidates) {
-    FOR_EACH (const Workload, workload, candidates) {
-        Query *row = db_query(
-            matching->db, SQL_ONLY_CONTAINER, BIND_TEXT(":keyed_by", matching->workload_key.text),
-            BIND_TEXT(":namespace", workload->namespace), BIND_TEXT(":workload", workload->name));
-        const ContainerUsage *usage =
-            query_next(row)
-                ? recommender_find(matching->recommender, candidates, row_text(row, "container"))
-                : NULL;
-        query_end(row);
-        if (!usage)
-            continue;
-        FOR_EACH_RESOURCE (resource) {
-            int64_t total = json_integer_at(class->request, resource_name(resource));
-            add_request(matching->db, &usage->of[resource],
-                        (Amounts){total ? MIN(total, LARGEST_AMOUNT) : UNSET, UNSET}, class->pods);
-        }
+    const ContainerUsage *usage = recommender_find_only(matching->recommender, matching->db, &matching->workload_key, candidates);
+    if (!usage)
         return;
+    FOR_EACH_RESOURCE (resource) {
+        int64_t total = json_integer_at(class->request, resource_name(resource));
+        add_request(matching->db, &usage->of[resource],
+                    (Amounts){total ? MIN(total, LARGEST_AMOUNT) : UNSET, UNSET}, class->pods);
     }
 }
 

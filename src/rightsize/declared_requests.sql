@@ -1,11 +1,6 @@
 -- name: workload_keys
 SELECT DISTINCT keyed_by FROM usage_series;
 
--- name: only_container
-SELECT container FROM usage_series
-WHERE (keyed_by, namespace, workload) = (:keyed_by, :namespace, :workload)
-GROUP BY workload HAVING count(DISTINCT container) = 1;
-
 -- name: start_declared_requests
 CREATE TEMP TABLE IF NOT EXISTS declared_requests (
     series_id INTEGER, request INTEGER, limit_ INTEGER, pods INTEGER

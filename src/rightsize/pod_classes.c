@@ -4,26 +4,26 @@
 #include "model/job_labels.h"
 #include "sql.h"
 
+bool pod_classes_read(PodClassView *class, const char *namespace, const char *name,
+                      json_t *metadata, const json_t *spec) {
+    job_labels_unfold(metadata);
+    Owner *owner = ARENA_NEW(class->arena, Owner);
+    *owner = (Owner){text_or(json_text_at(metadata, "owner", "kind"), ""),
+                     text_or(json_text_at(metadata, "owner", "name"), "")};
+    class->pod = (SizedPod){.identity = {namespace, name, true, owner, json_at(metadata, "labels")},
+                            .placement = spec,
+                            .is_from_record = true};
+    class->request = json_at(spec, "requests");
+    class->is_replaced = *owner->kind && !json_at(metadata, "daemon") && !json_at(metadata, "mirror");
+    return pod_read(&class->pod, class->arena, spec, json_at(metadata, "annotations"), &(Error){0});
+}
+
 void pod_classes_visit(Db *db, void (*visit)(void *context, PodClassView *class), void *context) {
     for (Query *row = db_query(db, SQL_SIZED_POD_CLASSES); query_next(row);) {
         Arena arena = {0};
         json_t *metadata = row_json(row, "metadata"), *spec = row_json(row, "spec");
-        job_labels_unfold(metadata);
-        const Owner owner = {text_or(json_text_at(metadata, "owner", "kind"), ""),
-                             text_or(json_text_at(metadata, "owner", "name"), "")};
-        PodClassView class = {&arena,
-                              row_integer(row, "object_id"),
-                              row_integer(row, "pods"),
-                              .pod.identity = {row_copy(row, "namespace", &arena),
-                                               row_copy(row, "name", &arena), true, &owner,
-                                               json_at(metadata, "labels")},
-                              .pod.placement = spec,
-                              .pod.is_from_record = true,
-                              .request = json_at(spec, "requests"),
-                              .is_replaced = *owner.kind && !json_at(metadata, "daemon") &&
-                                             !json_at(metadata, "mirror")};
-        Error ignored;
-        if (pod_read(&class.pod, &arena, spec, json_at(metadata, "annotations"), &ignored))
+        PodClassView class = {&arena, row_integer(row, "object_id"), row_integer(row, "pods")};
+        if (pod_classes_read(&class, row_copy(row, "namespace", &arena), row_copy(row, "name", &arena), metadata, spec))
             visit(context, &class);
         json_decref(metadata);
         json_decref(spec);

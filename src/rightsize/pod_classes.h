@@ -14,6 +14,10 @@ typedef struct {
 
 void pod_classes_visit(Db *db, void (*visit)(void *context, PodClassView *class), void *context);
 
+/* Reads one pod from its stored documents, which the view borrows. False if it cannot be sized. */
+bool pod_classes_read(PodClassView *class, const char *namespace, const char *name,
+                      json_t *metadata, const json_t *spec);
+
 /* Passes keep each container's resources only once there is usage to compare them with. The first
  * says whether there is, and the second whether the stored pods were read without them. */
 bool pod_classes_need_containers(Db *db);

@@ -66,3 +66,24 @@ const ContainerUsage *recommender_find(const Recommender *recommender, Workloads
     }
     return NULL;
 }
+
+const ContainerUsage *recommender_find_only(const Recommender *recommender, Db *db,
+                                            const WorkloadKey *workload_key, Workloads candidates) {
+    const ContainerUsage *usage = NULL;
+    for (size_t i = 0; !usage && i < candidates.count; i++) {
+        Query *row = db_query(db, SQL_ONLY_CONTAINER, BIND_TEXT(":keyed_by", workload_key->text),
+                              BIND_TEXT(":namespace", candidates.items[i].namespace),
+                              BIND_TEXT(":workload", candidates.items[i].name));
+        while (query_next(row))
+            usage = recommender_find(recommender, candidates, row_text(row, "container"));
+    }
+    return usage;
+}
+
+/* The floor limits a decrease, but never causes an increase. */
+int64_t recommendation_for(const UsageSummary *summary, Resource resource,
+                           const SizingPolicy *policy, int64_t declared) {
+    const int64_t floor = recommendation_floor(summary, resource, policy);
+    return MAX(policy_recommend(policy, summary->usage),
+               declared == UNSET ? floor : MIN(floor, declared));
+}

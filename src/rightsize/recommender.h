@@ -38,3 +38,12 @@ int64_t recommendation_floor(const UsageSummary *summary, Resource resource,
 /* NULL if none of the candidates has data for this container. */
 const ContainerUsage *recommender_find(const Recommender *recommender, Workloads candidates,
                                        const char *container);
+
+/* For a pod that was stored with only its total: the usage of its workload's one container. NULL if
+ * that has several. */
+const ContainerUsage *recommender_find_only(const Recommender *recommender, Db *db,
+                                            const WorkloadKey *workload_key, Workloads candidates);
+
+/* What `recommend` shows for a container that declares this request, or UNSET. */
+int64_t recommendation_for(const UsageSummary *summary, Resource resource,
+                           const SizingPolicy *policy, int64_t declared);

@@ -5,3 +5,8 @@ FROM usage_series WHERE keyed_by = :keyed_by AND samples > 0;
 
 -- name: bins_of_series
 SELECT bins FROM usage_series WHERE series_id = :series_id;
+
+-- name: only_container
+SELECT container FROM usage_series
+WHERE (keyed_by, namespace, workload) = (:keyed_by, :namespace, :workload)
+GROUP BY workload HAVING count(DISTINCT container) = 1;

@@ -52,16 +52,25 @@ static int64_t stage_unless_recent(Staging *staging, RecentDocument *recent, jso
     return recent->staged_id;
 }
 
+/* The table has staged documents by their numbers, and stored ones by the negatives of theirs. */
+static int64_t insert(Staging *staging, const char *sql, const StoredObservation *seen) {
+    return db_run(staging->db, sql, BIND_TEXT(":role", seen->role),
+                  BIND_TEXT(":api_group", seen->api_group), BIND_TEXT(":kind", seen->kind),
+                  BIND_TEXT(":namespace", seen->namespace), BIND_TEXT(":name", seen->name),
+                  BIND_TEXT(":uid", seen->uid),
+                  BIND_INTEGER_IF(":created_at", seen->created_at, seen->created_at),
+                  BIND_INTEGER_IF(":deleting_at", seen->deleting_at, seen->deleting_at),
+                  BIND_INTEGER(":metadata", -seen->metadata_id),
+                  BIND_INTEGER(":spec", -seen->spec_id), BIND_INTEGER(":status", -seen->status_id));
+}
+
 static int64_t stage(Staging *staging, const char *sql, const Observation *seen) {
-    return db_run(
-        staging->db, sql, BIND_TEXT(":role", seen->role), BIND_TEXT(":api_group", seen->api_group),
-        BIND_TEXT(":kind", seen->kind), BIND_TEXT(":namespace", seen->namespace),
-        BIND_TEXT(":name", seen->name), BIND_TEXT(":uid", seen->uid),
-        BIND_INTEGER_IF(":created_at", seen->created_at, seen->created_at),
-        BIND_INTEGER_IF(":deleting_at", seen->deleting_at, seen->deleting_at),
-        BIND_INTEGER(":metadata", stage_unless_recent(staging, &staging->metadata, seen->metadata)),
-        BIND_INTEGER(":spec", stage_unless_recent(staging, &staging->spec, seen->spec)),
-        BIND_INTEGER(":status", stage_document(staging, seen->status)));
+    StoredObservation row = {seen->role, seen->api_group, seen->kind,       seen->namespace,
+                             seen->name, seen->uid,       seen->created_at, seen->deleting_at};
+    row.metadata_id = -stage_unless_recent(staging, &staging->metadata, seen->metadata);
+    row.spec_id = -stage_unless_recent(staging, &staging->spec, seen->spec);
+    row.status_id = -stage_document(staging, seen->status);
+    return insert(staging, sql, &row);
 }
 
 bool staging_add(Staging *staging, const Observation *observation, Error *error) {
@@ -71,6 +80,10 @@ bool staging_add(Staging *staging, const Observation *observation, Error *error)
 
 void staging_replace(Staging *staging, const Observation *observation) {
     stage(staging, SQL_STAGE_CHANGE, observation);
+}
+
+void staging_replace_stored(Staging *staging, const StoredObservation *observation) {
+    insert(staging, SQL_STAGE_CHANGE, observation);
 }
 
 static void run_for_scope(Staging *staging, const char *sql, KindScope scope) {
@@ -86,6 +99,10 @@ void staging_forget(Staging *staging, KindScope scope) {
 void staging_keep(Staging *staging, KindScope scope) {
     run_for_scope(staging, SQL_FORGET_STAGED, scope);
     run_for_scope(staging, SQL_KEEP_SCOPE, scope);
+}
+
+void staging_keep_all(Staging *staging) {
+    db_run(staging->db, SQL_KEEP_ALL_KINDS);
 }
 
 bool staging_compare(Staging *staging) {

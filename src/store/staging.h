@@ -12,6 +12,13 @@ typedef struct {
     json_t *metadata, *spec, *status;
 } Observation;
 
+/* The same, with documents that the record has already. */
+typedef struct {
+    const char *role, *api_group, *kind, *namespace, *name, *uid;
+    int64_t created_at, deleting_at;
+    int64_t metadata_id, spec_id, status_id;
+} StoredObservation;
+
 typedef struct StagedDocument StagedDocument;
 
 typedef struct {
@@ -36,6 +43,7 @@ bool staging_add(Staging *staging, const Observation *observation, Error *error)
 
 /* Stages a change in a scope that is kept. An observation without a role means that it has gone. */
 void staging_replace(Staging *staging, const Observation *observation);
+void staging_replace_stored(Staging *staging, const StoredObservation *observation);
 
 /* The objects of a kind, in one namespace or, with NULL, in all. */
 typedef struct {
@@ -46,6 +54,9 @@ typedef struct {
  * and the second makes it what known_objects has. */
 void staging_forget(Staging *staging, KindScope scope);
 void staging_keep(Staging *staging, KindScope scope);
+
+/* Keeps every kind, for a source that reports only changes. */
+void staging_keep_all(Staging *staging);
 
 /* Within the caller's write transaction, first compare and then merge. The comparison returns
  * whether anything changed, and the merge appends those changes to the record. The merge also

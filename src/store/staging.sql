@@ -1,6 +1,6 @@
 -- name: create_staging
--- Here `metadata`, `spec` and `status` number staged documents, not stored ones. An object that
--- is known to have gone has no role.
+-- Here `metadata`, `spec` and `status` number staged documents, and a stored one is its negative.
+-- An object that is known to have gone has no role.
 CREATE TEMP TABLE IF NOT EXISTS staged_objects (
     role TEXT, api_group TEXT, kind TEXT, namespace TEXT, name TEXT, uid TEXT,
     created_at INTEGER, deleting_at INTEGER, metadata INTEGER, spec INTEGER, status INTEGER,
@@ -50,6 +50,9 @@ DELETE FROM kept_scopes WHERE (api_group, kind, namespace) IS (:api_group, :kind
 -- name: keep_scope
 INSERT INTO kept_scopes VALUES (:api_group, :kind, :namespace);
 
+-- name: keep_all_kinds
+INSERT INTO kept_scopes SELECT DISTINCT api_group, kind, NULL FROM known_kinds;
+
 -- name: staged_documents
 -- Leaves out those that only an intermediate state of an object had.
 SELECT staged_id, body FROM staged_documents
@@ -63,7 +66,7 @@ INSERT INTO resolved_documents VALUES (:staged_id, :document_id);
 SELECT 1 FROM resumed_pass;
 
 -- name: stage_kept_from_stash
--- What a live pass keeps is what the last live pass saw. A stored document is staged as its negative.
+-- What a live pass keeps is what the last live pass saw.
 INSERT OR IGNORE INTO staged_objects
 SELECT role, api_group, kind, namespace, name, uid,
        (SELECT created_at FROM object_log WHERE object_id = stashed.object_id), deleting_at,
@@ -72,11 +75,6 @@ FROM stashed_objects AS stashed
 WHERE EXISTS (SELECT 1 FROM kept_scopes AS kept
               WHERE (kept.api_group, kept.kind) = (stashed.api_group, stashed.kind)
                 AND coalesce(kept.namespace = stashed.namespace, 1));
-INSERT OR IGNORE INTO resolved_documents
-SELECT staged_id, -staged_id
-FROM (SELECT CASE column1 WHEN 1 THEN metadata WHEN 2 THEN spec ELSE status END AS staged_id
-      FROM staged_objects CROSS JOIN (VALUES (1), (2), (3)))
-WHERE staged_id < 0;
 DELETE FROM kept_scopes;
 
 -- name: drop_objects_of_dry_runs
@@ -111,14 +109,17 @@ WHERE (role, api_group, kind) IN
 INSERT INTO changed_objects
 SELECT iif(known.object_id IN gone_objects, NULL, known.object_id),
        role, api_group, kind, namespace, name, seen.uid, seen.created_at, seen.deleting_at,
-       metadata.document_id, spec.document_id, status.document_id
-FROM staged_objects AS seen
-CROSS JOIN resolved_documents AS metadata ON metadata.staged_id = seen.metadata
-CROSS JOIN resolved_documents AS spec ON spec.staged_id = seen.spec
-CROSS JOIN resolved_documents AS status ON status.staged_id = seen.status
+       seen.metadata_id, seen.spec_id, seen.status_id
+FROM (SELECT staged.*, coalesce(metadata.document_id, -staged.metadata) AS metadata_id,
+             coalesce(spec.document_id, -staged.spec) AS spec_id,
+             coalesce(status.document_id, -staged.status) AS status_id
+      FROM staged_objects AS staged
+      LEFT JOIN resolved_documents AS metadata ON metadata.staged_id = staged.metadata
+      LEFT JOIN resolved_documents AS spec ON spec.staged_id = staged.spec
+      LEFT JOIN resolved_documents AS status ON status.staged_id = staged.status) AS seen
 LEFT JOIN current_objects AS known USING (role, api_group, kind, namespace, name)
 WHERE role IS NOT NULL
-  AND ((metadata.document_id, spec.document_id, status.document_id, seen.deleting_at)
+  AND ((seen.metadata_id, seen.spec_id, seen.status_id, seen.deleting_at)
        IS NOT (known.metadata_id, known.spec_id, known.status_id, known.deleting_at)
        OR known.object_id IN gone_objects);
 

@@ -23,3 +23,7 @@ void standing_plan_note(Db *db, const Run *run, const Plan *plan) {
                BIND_INTEGER(":expires_at", plan->rests_until),
                BIND_INTEGER(":reads_budgets", plan->reads_budgets));
 }
+
+int64_t standing_plan_expiry(Db *db) {
+    return db_integer(db, SQL_STANDING_PLAN_EXPIRY);
+}

@@ -16,3 +16,6 @@ bool standing_plan_extend(Db *db, const Run *run);
 
 /* Once a new plan and all its findings are recorded. */
 void standing_plan_note(Db *db, const Run *run, const Plan *plan);
+
+/* Until when the last pass's plan stands, if nothing changes. 0 if it does not. */
+int64_t standing_plan_expiry(Db *db);

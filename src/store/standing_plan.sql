@@ -34,4 +34,14 @@ UPDATE standing_plan SET last_run = :run_id;
 DELETE FROM standing_plan;
 
 -- name: add_standing_plan
-INSERT INTO standing_plan VALUES (:run_id, :run_id, :expires_at, :reads_budgets);
+-- Templates are learned anew when a node settles or its time to start is over, and a taint is doubted.
+INSERT INTO standing_plan
+SELECT :run_id, :run_id, min(due_unix), :reads_budgets
+FROM (SELECT :expires_at AS due_unix
+      UNION ALL SELECT due_unix FROM instances
+      UNION ALL SELECT settled_unix FROM node_objects
+      UNION ALL SELECT doubted_unix FROM template_fields)
+WHERE due_unix > (SELECT now_unix FROM latest_inputs) OR due_unix = :expires_at;
+
+-- name: standing_plan_expiry
+SELECT expires_at FROM standing_plan;

@@ -15,6 +15,7 @@ typedef struct {
     const char *namespace, *name;
     const char *uid; /* a precondition, so that a new pod with the same name is not evicted */
     int64_t grace_seconds;
+    const char *node; /* that it was last seen on */
 } Eviction;
 
 typedef enum {
@@ -23,6 +24,12 @@ typedef enum {
     EVICTION_BLOCKED, /* for now, as by a disruption budget; the error says why */
     EVICTION_FAILED,
 } EvictionResult;
+
+typedef struct {
+    void (*visit)(void *context, const Observation *pod);
+    void *context;
+    const Staging *staging; /* of the pass, so that a pod is read as it was read then */
+} PodVisitor;
 
 typedef struct World World;
 
@@ -43,8 +50,8 @@ struct World {
     MarkResult (*mark_node)(World *world, const Node *node, NodeMark mark, Refusal *refusal,
                             Error *error);
 
-    /* Appends the pods that are on the node at this moment to a JSON array. */
-    bool (*list_pods)(World *world, const char *node, json_t *pods, Error *error);
+    /* Visits the pods that are on the node at this moment. */
+    bool (*list_pods)(World *world, const char *node, PodVisitor visitor, Error *error);
 
     EvictionResult (*evict)(World *world, Eviction eviction, Error *error);
 

@@ -1,14 +1,9 @@
 /* Runs the parts of the loader, each after those whose results it refers to. */
-#include "model/marks.h"
 #include "sql.h"
 #include "store/load/loader.h"
 
 static void load_pass(Loader *loader) {
     Cluster *cluster = loader->cluster;
-    cluster->hostname_label = loader_symbol(loader, "kubernetes.io/hostname");
-    cluster->type_label = loader_symbol(loader, "type");
-    cluster->hard_taint = taint_no_schedule(&cluster->symbols, HARD_TAINT);
-    cluster->cordon_taint = taint_no_schedule(&cluster->symbols, CORDON_TAINT);
     for (Query *row = db_query(loader->db, SQL_LOAD_PASS); query_next(row);) {
         cluster->now = row_integer(row, "now_unix");
         cluster->witnessed_at = row_integer(row, "witnessed_unix");
@@ -45,6 +40,7 @@ Cluster *load_cluster(Db *db, Arena *arena) {
     Cluster *cluster = ARENA_NEW(arena, Cluster);
     cluster->symbols.arena = cluster->resources.arena = arena;
     Loader loader = {db, arena, .cluster = cluster};
+    load_constants(&loader);
     load_pass(&loader);
     load_storage(&loader);
     load_resources(&loader);

@@ -1,6 +1,8 @@
 /* The look-ups that every part of the loader uses. */
 #include "store/load/loader.h"
 
+#include "model/marks.h"
+
 #include <string.h>
 
 struct Memo {
@@ -62,6 +64,17 @@ Node *loader_node(const Loader *loader, const char *name) {
     return name && cluster->nodes.count ? bsearch(name, cluster->nodes.items, cluster->nodes.count,
                                                   sizeof(Node), compare_name)
                                         : NULL;
+}
+
+void load_constants(Loader *loader) {
+    Cluster *cluster = loader->cluster;
+    cluster->hostname_label = loader_symbol(loader, "kubernetes.io/hostname");
+    cluster->type_label = loader_symbol(loader, "type");
+    cluster->hard_taint = taint_no_schedule(&cluster->symbols, HARD_TAINT);
+    cluster->cordon_taint = taint_no_schedule(&cluster->symbols, CORDON_TAINT);
+    symbols_intern(&cluster->resources, "cpu");
+    symbols_intern(&cluster->resources, "memory");
+    symbols_intern(&cluster->resources, "pods");
 }
 
 Node loader_empty_node(Loader *loader, const char *name) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/load.h"
+#include "store/model_reader.h"
 
 /* An entry in the cache of values that are built once and then found by a key. */
 typedef struct Memo Memo;
@@ -12,6 +13,7 @@ typedef struct {
     Cluster *cluster;
     Memo *memos;
     bool has_right_sizes;
+    bool is_for_scheduler; /* see model_reader.h */
     bool ignores_daemons, ignores_mirrors; /* in utilization */
     LIST(uint8_t) label_uses;              /* by symbol: how selectors name it. See shapes.c */
 } Loader;
@@ -44,6 +46,11 @@ Node *loader_node(const Loader *loader, const char *name);
 
 Node loader_empty_node(Loader *loader, const char *name);
 
+Node load_node(Loader *loader, const char *name, NodeDocuments documents);
+
+/* The symbols that every cluster has. */
+void load_constants(Loader *loader);
+
 /* Frees the cache and the scratch arena, and leaves the cluster. */
 void loader_free(Loader *loader);
 
@@ -55,7 +62,10 @@ typedef enum {
     SHAPE_ON_TRIAL /* a pod without a controller is then known by all its labels */
 } ShapeUse;
 
-/* Of the pod in the row's columns namespace, metadata_id and spec_id. */
+const Shape *load_shape_of(Loader *loader, const Symbol *namespace, int64_t metadata_id,
+                           int64_t spec_id, ShapeUse use);
+
+/* The same of the pod in the row's columns namespace, metadata_id and spec_id. */
 const Shape *load_shape(Loader *loader, Query *row, ShapeUse use);
 
 /* What right-sizing will have a pod's replacement request. */

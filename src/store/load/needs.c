@@ -174,7 +174,7 @@ const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id
         return *known;
     Query *row = db_query(loader->db, SQL_LOAD_POD_SPEC, BIND_INTEGER(":spec_id", spec_id));
     json_t *spec = query_next(row) ? row_json(row, "spec") : NULL;
-    bool is_expendable = spec && row_integer(row, "expendable");
+    bool is_expendable = spec && row_integer(row, "expendable") && !loader->is_for_scheduler;
     query_end(row);
     Needs *needs = *known = ARENA_NEW(loader->arena, Needs);
     *needs = (Needs){
@@ -202,9 +202,6 @@ const Needs *load_needs(Loader *loader, const Symbol *namespace, int64_t spec_id
 /* Every resource that a pod or a template names gets its index before any node is sized. */
 void load_resources(Loader *loader) {
     Symbols *resources = &loader->cluster->resources;
-    symbols_intern(resources, "cpu");
-    symbols_intern(resources, "memory");
-    symbols_intern(resources, "pods");
     for (Query *row = db_query(loader->db, SQL_LOAD_POD_SPECS); query_next(row);)
         load_needs(loader, loader_symbol(loader, row_text(row, "namespace")),
                    row_integer(row, "spec_id"));

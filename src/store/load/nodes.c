@@ -75,28 +75,29 @@ void load_template_features(Loader *loader) {
     }
 }
 
-void load_nodes(Loader *loader) {
-    static const struct {
-        const char *column;
-        void (*read)(Loader *loader, Node *node, json_t *document);
-    } DOCUMENTS[] = {{"metadata", read_metadata},
-                     {"spec", read_spec},
-                     {"status", read_status},
-                     {"attach_limits", read_attach_limits}};
+Node load_node(Loader *loader, const char *name, NodeDocuments documents) {
+    Node node = loader_empty_node(loader, name);
+    read_metadata(loader, &node, documents.metadata);
+    read_spec(loader, &node, documents.spec);
+    read_status(loader, &node, documents.status);
+    read_attach_limits(loader, &node, documents.attach_limits);
+    return node;
+}
 
+void load_nodes(Loader *loader) {
     for (Query *row = db_query(loader->db, SQL_LOAD_NODES); query_next(row);) {
-        Node node = loader_empty_node(loader, row_text(row, "node"));
+        const NodeDocuments documents = {row_json(row, "metadata"), row_json(row, "spec"),
+                                         row_json(row, "status"), row_json(row, "attach_limits")};
+        Node node = load_node(loader, row_text(row, "node"), documents);
         node.object_id = row_integer(row, "object_id");
         node.uid = row_copy(row, "uid", loader->arena);
         node.is_ready = row_integer(row, "ready");
         node.is_leaving = row_integer(row, "leaving");
-
         node.idle_since = row_integer(row, "idle_since");
-        for (size_t i = 0; i < COUNT_OF(DOCUMENTS); i++) {
-            json_t *document = row_json(row, DOCUMENTS[i].column);
-            DOCUMENTS[i].read(loader, &node, document);
-            json_decref(document);
-        }
+        json_decref(documents.metadata);
+        json_decref(documents.spec);
+        json_decref(documents.status);
+        json_decref(documents.attach_limits);
         LIST_PUSH(loader->arena, loader->cluster->nodes, node);
     }
     load_drain_holds(loader);

@@ -97,9 +97,10 @@ static void read_metadata(Loader *loader, Arena *scratch, Shape *shape) {
         loader_symbol_or_null(loader, json_text_at(metadata, "local_volume"));
     shape->labels = read_selected_labels(loader, scratch, json_at(metadata, "labels"));
     shape->owner_kind = loader_symbol(loader, json_text_at(metadata, "owner", "kind"));
-    shape->owner_name = loader_symbol(loader, json_text_at(metadata, "owner", "name"));
     shape->owner_api_group =
         loader_symbol_or_null(loader, json_text_at(metadata, "owner", "api_group"));
+    const bool owner_matters = !loader->is_for_scheduler || shape_is_replica(shape);
+    shape->owner_name = loader_symbol(loader, owner_matters ? json_text_at(metadata, "owner", "name") : NULL);
     shape->is_daemon = json_true_at(metadata, "daemon");
     shape->is_mirror = json_true_at(metadata, "mirror");
     shape->safe_to_evict = read_eviction_annotation(json_text_at(metadata, "safe_to_evict"));
@@ -160,11 +161,9 @@ static Shape *keep_shape(Loader *loader, const Shape *draft) {
     return shape;
 }
 
-const Shape *load_shape(Loader *loader, Query *row, ShapeUse use) {
+const Shape *load_shape_of(Loader *loader, const Symbol *namespace, int64_t metadata_id,
+                           int64_t spec_id, ShapeUse use) {
     const bool is_terminating = use == SHAPE_TERMINATING;
-    const Symbol *namespace = loader_symbol(loader, row_text(row, "namespace"));
-    const int64_t metadata_id = row_integer(row, "metadata_id"),
-                  spec_id = row_integer(row, "spec_id");
     void **known = loader_memo_at(
         loader, (MemoKey){MEMO_SHAPE + (int)use, (int64_t) namespace->index, metadata_id, spec_id});
     if (*known)
@@ -187,4 +186,9 @@ const Shape *load_shape(Loader *loader, Query *row, ShapeUse use) {
     }
     arena_free(&scratch);
     return *known = *equal;
+}
+
+const Shape *load_shape(Loader *loader, Query *row, ShapeUse use) {
+    return load_shape_of(loader, loader_symbol(loader, row_text(row, "namespace")),
+                         row_integer(row, "metadata_id"), row_integer(row, "spec_id"), use);
 }

@@ -2,6 +2,7 @@
 
 #include "kube/list.h"
 #include "observe/workload.h"
+#include "observe/ingest.h"
 
 static MarkResult mark_once(KubeClient *client, const Node *node, NodeMark mark, Refusal *refusal,
                             Error *error) {
@@ -42,13 +43,29 @@ static void clear_pods(void *pods) {
     json_array_clear(pods);
 }
 
-bool drain_list_pods(KubeClient *client, const char *node, json_t *pods, Error *error) {
+static bool visit_pod(PodVisitor visitor, json_t *object, Error *error) {
     Arena scratch = {0};
+    Observation pod;
+    bool ok = ingest_read_for(visitor.staging, &KIND_POD, object, &scratch, &pod, error);
+    if (ok && pod.role)
+        visitor.visit(visitor.context, &pod);
+    ingest_release(&pod);
+    arena_free(&scratch);
+    return ok;
+}
+
+/* A list may start again, so nothing is visited until it is whole. */
+bool drain_list_pods(KubeClient *client, const char *node, PodVisitor visitor, Error *error) {
+    Arena scratch = {0};
+    json_t *pods = json_array();
     const KubeFeed feed = {
         client,          {"v1", "pods"},    arena_format(&scratch, "spec.nodeName=%s", node),
         KIND_POD.fields, KIND_POD.has_tags, pods,
         append_pod,      clear_pods};
     bool ok = kube_list(&feed, error);
+    for (size_t i = 0; ok && i < json_array_size(pods); i++)
+        ok = visit_pod(visitor, json_array_get(pods, i), error);
+    json_decref(pods);
     arena_free(&scratch);
     return ok;
 }

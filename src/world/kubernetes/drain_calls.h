@@ -6,5 +6,5 @@
 
 MarkResult drain_mark_node(KubeClient *client, const Node *node, NodeMark mark, Refusal *refusal,
                            Error *error);
-bool drain_list_pods(KubeClient *client, const char *node, json_t *pods, Error *error);
+bool drain_list_pods(KubeClient *client, const char *node, PodVisitor visitor, Error *error);
 EvictionResult drain_evict(KubeClient *client, Eviction eviction, Error *error);

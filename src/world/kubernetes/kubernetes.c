@@ -39,8 +39,8 @@ static MarkResult mark_node(World *world, const Node *node, NodeMark mark, Refus
     return drain_mark_node(((KubernetesWorld *)world)->client, node, mark, refusal, error);
 }
 
-static bool list_pods(World *world, const char *node, json_t *pods, Error *error) {
-    return drain_list_pods(((KubernetesWorld *)world)->client, node, pods, error);
+static bool list_pods(World *world, const char *node, PodVisitor visitor, Error *error) {
+    return drain_list_pods(((KubernetesWorld *)world)->client, node, visitor, error);
 }
 
 static EvictionResult evict(World *world, Eviction eviction, Error *error) {

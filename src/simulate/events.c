@@ -1,0 +1,34 @@
+#include "simulate/events.h"
+
+static bool is_before(const Event *a, const Event *b) {
+    return a->time != b->time ? a->time < b->time : a->serial < b->serial;
+}
+
+void events_add(Events *events, Event event) {
+    event.serial = events->added++;
+    LIST_PUSH(events->arena, events->heap, event);
+    Event *heap = events->heap.items;
+    size_t place = events->heap.count - 1;
+    for (; place && is_before(&event, &heap[(place - 1) / 2]); place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = event;
+}
+
+int64_t events_next_time(const Events *events) {
+    return events->heap.count ? events->heap.items[0].time : INT64_MAX;
+}
+
+Event events_take(Events *events) {
+    Event *heap = events->heap.items;
+    const size_t count = --events->heap.count;
+    const Event first = heap[0], last = heap[count];
+    size_t place = 0;
+    for (size_t child; (child = 2 * place + 1) < count; place = child) {
+        child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
+        if (!is_before(&heap[child], &last))
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = last;
+    return first;
+}

@@ -1,0 +1,5 @@
+-- name: price_periods
+SELECT node_group, hourly_price,
+       (SELECT started_at FROM run_log WHERE run_id = first_run) AS since,
+       coalesce((SELECT started_at FROM run_log WHERE run_id > last_run ORDER BY run_id), 1 << 62) AS until
+FROM group_prices WHERE hourly_price IS NOT NULL;

@@ -1,0 +1,21 @@
+/* Reads a record for what a simulation needs of it, into temporary tables of its connection. */
+#pragma once
+
+#include "simulate/cluster.h"
+#include "simulate/simulate.h"
+
+enum {
+    DEFAULT_BOOT_SECONDS = 180
+};
+
+/* Fills the tables that history.sql and lives.sql describe, and tallies what really happened. */
+void history_prepare(Db *source, const SimulatedPeriod *period, Tally *recorded);
+
+/* The medians over the whole record. `boot_seconds` replaces the measured one, unless it is negative. */
+GroupTimes history_group_times(Db *source, const char *group, int64_t boot_seconds);
+bool history_knows_boot_time(Db *source, const char *group);
+
+void history_read_shortages(SimCluster *cluster, SimGroup *group);
+
+/* This one needs no preparation. */
+bool history_has_prices(Db *source);
