@@ -11,6 +11,7 @@ bool command_templates(Flags *flags, Error *error);
 bool command_why(Flags *flags, Error *error);
 bool command_replay(Flags *flags, Error *error);
 bool command_compare(Flags *flags, Error *error);
+bool command_costs(Flags *flags, Error *error);
 bool command_report(Flags *flags, Error *error);
 bool command_verify(Flags *flags, Error *error);
 bool command_pause(Flags *flags, Error *error);

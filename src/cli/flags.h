@@ -30,6 +30,7 @@ typedef enum {
     FOR_WEBHOOK = 1 << 18,
     FOR_ADMIT = 1 << 19,
     FOR_REWIND = 1 << 20,
+    FOR_COSTS = 1 << 21,
 
     /* Doctor takes them too, so that it can check the exact command line. */
     FOR_PASSES = FOR_RECONCILE | FOR_RUN | FOR_DOCTOR,
@@ -51,6 +52,8 @@ typedef struct {
     SizingFlags sizing;
     int64_t max_age_seconds, limit;
     const char *group;
+    const char *dimension, *beside;
+    bool shares_idle;
 
     int64_t at, since, until;      /* 0 if not given */
     int64_t run_id, pause_seconds; /* negative if not given */

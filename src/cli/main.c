@@ -30,6 +30,8 @@ static const Command COMMANDS[] = {
      FOR_REPLAY, command_replay},
     {"compare", NULL, "Compare what dry runs planned with what the running autoscaler did.",
      FOR_COMPARE, command_compare},
+    {"costs", NULL, "Show who spent what: by namespace, workload, group or label.", FOR_COSTS,
+     command_costs},
     {"report", NULL, "Write charts and tables for a period, as one HTML file.", FOR_REPORT,
      command_report},
     {"verify", NULL, "Check the file and its hash chain; exit 1 on damage.", FOR_VERIFY,

@@ -85,18 +85,37 @@ static void print_csv_cell(const char *text, bool is_text, bool is_last) {
     putchar(is_last ? '\n' : ',');
 }
 
-void output_csv(const json_t *rows, Texts columns) {
+static void print_csv_header(Texts columns) {
     for (size_t i = 0; i < columns.count; i++)
         print_csv_cell(columns.items[i], true, i + 1 == columns.count);
-    for (size_t row = 0; row < json_array_size(rows); row++) {
-        Arena scratch = {0};
-        for (size_t i = 0; i < columns.count; i++) {
-            const json_t *value = json_at(json_array_get(rows, row), columns.items[i]);
-            print_csv_cell(without_controls(&scratch, text_or(cell_text(&scratch, value), "")),
-                           json_is_string(value), i + 1 == columns.count);
-        }
-        arena_free(&scratch);
+}
+
+static void print_csv_row(const json_t *row, Texts columns) {
+    Arena scratch = {0};
+    for (size_t i = 0; i < columns.count; i++) {
+        const json_t *value = json_at(row, columns.items[i]);
+        print_csv_cell(without_controls(&scratch, text_or(cell_text(&scratch, value), "")),
+                       json_is_string(value), i + 1 == columns.count);
     }
+    arena_free(&scratch);
+}
+
+void output_csv(const json_t *rows, Texts columns) {
+    print_csv_header(columns);
+    for (size_t row = 0; row < json_array_size(rows); row++)
+        print_csv_row(json_array_get(rows, row), columns);
+}
+
+void output_row(OutputFormat format, const json_t *row, Texts columns, size_t index, size_t count) {
+    if (format == OUTPUT_CSV) {
+        if (!index)
+            print_csv_header(columns);
+        print_csv_row(row, columns);
+        return;
+    }
+    fputs(index ? "  " : "[\n  ", stdout);
+    json_dumpf(row, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    fputs(index + 1 < count ? ",\n" : "\n]\n", stdout);
 }
 
 void output_json(const json_t *value) {

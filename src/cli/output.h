@@ -17,6 +17,10 @@ void output_table(const json_t *rows, const char *columns);
 void output_csv(const json_t *rows, Texts columns);
 void output_json(const json_t *value);
 
+/* For a list that is too long to hold as JSON: prints its row with this index, and with the first
+ * and the last what goes around them. The format is JSON or CSV. */
+void output_row(OutputFormat format, const json_t *row, Texts columns, size_t index, size_t count);
+
 /* Each prints JSON or CSV and returns true, or returns false if the format is for people. The
  * second takes ownership of an object, which is one row. */
 bool output_as_data(OutputFormat format, const json_t *rows, Texts columns);

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "base/quantity.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -27,6 +29,45 @@ static void apply_policy(const SizingPolicy *policy, const Recommender *recommen
         json_put_integer(row, "freed", freed);
 }
 
+/* Of a core and a GiB, for an hour. */
+typedef struct {
+    bool are_known;
+    double of[RESOURCES];
+} UnitPrices;
+
+static UnitPrices read_prices(Db *db) {
+    UnitPrices prices = {0};
+    for (Query *row = db_query(db, SQL_READ_RESOURCE_PRICES); query_next(row);)
+        prices = (UnitPrices){
+            true, {[CPU] = row_real(row, "per_core"), [MEMORY] = row_real(row, "per_gib")}};
+    return prices;
+}
+
+static void add_saving(const UnitPrices *prices, json_t *row) {
+    const Resource resource = resource_named(json_text_at(row, "resource"));
+    const double units = (double)json_integer_at(row, "freed") / (resource == CPU ? 1000 : 1 << 30);
+    json_object_set_new(row, "hourly_saving",
+                        prices->are_known && json_is_integer(json_at(row, "freed"))
+                            ? json_real(round(1e6 * units * prices->of[resource]) / 1e6)
+                            : json_null());
+}
+
+static void print_savings(const UnitPrices *prices, const json_t *rows) {
+    const double HOURS_PER_MONTH = 730;
+    double saved = 0, spent = 0;
+    size_t i;
+    const json_t *row;
+    json_array_foreach (rows, i, row) {
+        const double saving = json_number_value(json_at(row, "hourly_saving"));
+        saved += MAX(saving, 0);
+        spent += MAX(-saving, 0);
+    }
+    output_line("At %.4f a core and %.4f a GiB an hour, the lower would save %.2f a month once "
+                "nodes are removed, and the higher would cost %.2f.",
+                prices->of[CPU], prices->of[MEMORY], saved * HOURS_PER_MONTH,
+                spent * HOURS_PER_MONTH);
+}
+
 /* Memory is rounded to MiB, since nobody reads 1288490188 at a glance. */
 static const char *readable(Arena *arena, Resource resource, int64_t amount) {
     const int64_t MIB = 1 << 20, size = llabs(amount);
@@ -35,7 +76,7 @@ static const char *readable(Arena *arena, Resource resource, int64_t amount) {
                         quantity_format(arena, resource_name(resource), rounded));
 }
 
-static void print_table(Arena *arena, json_t *rows) {
+static void print_table(Arena *arena, json_t *rows, const UnitPrices *prices) {
     static const char *const AMOUNTS[][2] = {{"declared_request", "request"},
                                              {"declared_limit", "limit"},
                                              {"usage", "usage"},
@@ -59,14 +100,19 @@ static void print_table(Arena *arena, json_t *rows) {
                 json_put_text(row, AMOUNTS[j][1],
                               readable(arena, resource, json_integer_at(row, AMOUNTS[j][0])));
     }
-    output_table(rows, "namespace workload container resource request limit usage peak recent "
-                       "recommended samples level pods freed");
+    output_table(
+        rows, arena_format(arena,
+                           "namespace workload container resource request limit usage peak recent "
+                           "recommended samples level pods freed%s",
+                           prices->are_known ? " hourly_saving" : ""));
     putchar('\n');
     if (unknown < json_array_size(rows))
         output_line("Lower requests would free %.1f cores and %.1f GiB. Higher ones would take "
                     "%.1f cores and %.1f GiB.",
                     freed[CPU] / 1000, freed[MEMORY] / GIB, needed[CPU] / 1000,
                     needed[MEMORY] / GIB);
+    if (unknown < json_array_size(rows) && prices->are_known)
+        print_savings(prices, rows);
     if (unknown)
         output_line(
             "For %zu row%s, neither the latest pass nor kube-state-metrics says what is declared.",
@@ -89,12 +135,15 @@ static bool show_recommendations(Flags *flags, Db *db, Error *error) {
                  BIND_TEXT(":namespace", flags->sizing.namespace));
     json_t *rows = query_all_rows(query), *row;
     size_t i;
-    json_array_foreach (rows, i, row)
+    const UnitPrices prices = read_prices(db);
+    json_array_foreach (rows, i, row) {
         apply_policy(policy, recommender, row);
+        add_saving(&prices, row);
+    }
     bool ok = db_check(db, error);
     if (ok && !output_as_data(flags->output, rows, query_columns(query))) {
         if (json_array_size(rows))
-            print_table(&flags->arena, rows);
+            print_table(&flags->arena, rows, &prices);
         else
             print_nothing(db, &flags->sizing);
     }

@@ -9,7 +9,8 @@ FROM (SELECT namespace, min(is_guessed) AS is_guessed FROM usage_series WHERE ke
 
 -- name: list_recommendations
 SELECT namespace, workload, container, resource, declared_request, declared_limit, recommended,
-       samples, pods, freed, usage, peak, escalation_level, last_sample_at, recent_peak
+       samples, pods, freed, usage, peak, escalation_level, last_sample_at, recent_peak,
+       NULL AS hourly_saving -- It follows from `freed`, which the flags may change.
 FROM recommendations
 WHERE workload_labels IS nullif(:keyed_by, '') AND (:namespace IS NULL OR namespace = :namespace)
 ORDER BY namespace, workload, container, resource;
@@ -18,3 +19,6 @@ ORDER BY namespace, workload, container, resource;
 SELECT DISTINCT iif(keyed_by = '', 'no --workload-label',
                     '--workload-label=' || replace(keyed_by, ',', ' --workload-label=')) AS flags
 FROM usage_series WHERE keyed_by <> :keyed_by AND samples > 0;
+
+-- name: read_resource_prices
+SELECT per_core, per_gib FROM resource_prices WHERE per_core IS NOT NULL AND per_gib IS NOT NULL;

@@ -21,7 +21,8 @@ enum {
 static const char *const STYLE_CLASSES[] = {[CURVE_AREA] = "area",
                                             [CURVE_DASHED] = "dashed",
                                             [CURVE_BACKDROP] = "backdrop",
-                                            [CURVE_ALERT] = "alert"};
+                                            [CURVE_ALERT] = "alert",
+                                            [CURVE_BESIDE] = "beside"};
 
 typedef struct {
     int top, height; /* in pixels */
@@ -76,7 +77,9 @@ static Plot lay_out(const Chart *chart) {
     double peak = 0;
     for (size_t i = 0; i < COUNT_OF(chart->curves) && chart->curves[i].series; i++)
         peak = fmax(peak, chart->curves[i].series->peak);
-    AmountAxis axis = axis_for_amounts(peak / unit_of(chart), chart->is_small ? 3 : 5);
+    const double least_step = chart->is_money ? 0.01 : 1;
+    AmountAxis axis = axis_for_amounts(peak / unit_of(chart) / least_step, chart->is_small ? 3 : 5);
+    axis.step *= least_step;
     return (Plot){.top = chart->is_small || chart->decisions.count ? MARK_LANE_HEIGHT : TOP_MARGIN,
                   .height = chart->is_small ? SMALL_PLOT_HEIGHT : WIDE_PLOT_HEIGHT,
                   .axis = axis,
@@ -169,7 +172,7 @@ static void write_curves(Html *page, const Chart *chart, const Plot *plot) {
     for (size_t i = 0; i < COUNT_OF(chart->curves) && chart->curves[i].series; i++) {
         const Curve *curve = &chart->curves[i];
         html(page, "<g class=\"%s\">", STYLE_CLASSES[curve->style]);
-        if (curve->style != CURVE_DASHED)
+        if (curve->style != CURVE_DASHED && curve->style != CURVE_BESIDE)
             write_fill(page, plot, curve->series);
         if (curve->style != CURVE_ALERT) /* or it would draw the eye to zero */
             write_line(page, plot, curve->series);
@@ -185,7 +188,8 @@ static void write_description(Report *report, const Chart *chart) {
         const Curve *curve = &chart->curves[i];
         if (curve->series->peak_at)
             html(report->page, " %s: at most %s, at %s.", curve->label,
-                 words_number(report->arena, curve->series->peak / unit_of(chart)),
+                 (chart->is_money ? words_money : words_number)(report->arena, curve->series->peak /
+                                                                                   unit_of(chart)),
                  words_time(report->arena, curve->series->peak_at));
     }
 }

@@ -9,7 +9,8 @@ typedef enum {
     CURVE_AREA,
     CURVE_DASHED,
     CURVE_BACKDROP,
-    CURVE_ALERT
+    CURVE_ALERT,
+    CURVE_BESIDE
 } CurveStyle;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     double unit;                 /* what the axis counts as one, such as 1000 millicores; 0 is 1 */
     TimelineDecisions decisions; /* to mark */
     bool is_small;               /* one of many: coarser, and with a narrow chart's ticks */
+    bool is_money;               /* its axis may step by less than 1 */
 } Chart;
 
 /* The SVG definitions that all charts refer to. Write them once in a page. */

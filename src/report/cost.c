@@ -27,6 +27,13 @@ Cost cost_of_nodes(const Period *period, Prices prices, PassRange range, double 
     return cost;
 }
 
+void cost_tally(Tally tally, Prices prices, PassRange range, double nodes) {
+    for (size_t i = first_price_from(prices, range.first);
+         i < prices.count && prices.items[i].range.first < range.end; i++)
+        tally_add(tally, period_overlap(range, prices.items[i].range),
+                  nodes * prices.items[i].hourly);
+}
+
 void cost_add(Cost *sum, Cost part) {
     sum->amount += part.amount;
     sum->priced_seconds += part.priced_seconds;

@@ -1,7 +1,7 @@
 /* What nodes cost, at the price that held at each moment. Prices have no currency. */
 #pragma once
 
-#include "report/period.h"
+#include "report/series.h"
 
 typedef struct {
     PassRange range;
@@ -18,6 +18,9 @@ typedef struct {
 } Cost;
 
 Cost cost_of_nodes(const Period *period, Prices prices, PassRange range, double nodes);
+
+/* Adds what those nodes cost an hour, in each pass that has a price. */
+void cost_tally(Tally tally, Prices prices, PassRange range, double nodes);
 
 void cost_add(Cost *sum, Cost part);
 

@@ -84,6 +84,14 @@ static bool refuse_period(Db *db, Arena *arena, int64_t since, int64_t until, Er
                        until ? clock_format_time(arena, until) : "", covered);
 }
 
+static bool fill_period(Period *period, Db *db, Arena *arena, HeldPasses passes, Error *error) {
+    add_passes(period, arena, passes);
+    period->unpruned =
+        (PassRange){index_after(period, coverage_read(db).pruned_through), period->passes.count};
+    share_with_queries(period, db);
+    return db_check(db, error);
+}
+
 bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t until, Error *error) {
     if (since && until && since > until)
         return error_input(error, "--since (%s) is after --until (%s)",
@@ -108,12 +116,15 @@ bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t un
     }
     period->end = MAX(period->end, period->start + 1);
     period->is_open_ended = !until;
+    return fill_period(period, db, arena, passes, error);
+}
 
-    add_passes(period, arena, passes);
-    period->unpruned =
-        (PassRange){index_after(period, coverage_read(db).pruned_through), period->passes.count};
-    share_with_queries(period, db);
-    return db_check(db, error);
+bool period_load_like(Period *period, Db *db, Arena *arena, const Period *other, Error *error) {
+    if (!find_runs(period, db, other->start, other->end - 1))
+        return refuse_period(db, arena, other->start, other->end, error);
+    period->start = other->start;
+    period->end = other->end;
+    return fill_period(period, db, arena, load_passes(period, db, arena), error);
 }
 
 PassRange period_range(const Period *period, int64_t first_run, int64_t last_run) {

@@ -39,6 +39,9 @@ typedef struct {
  * makes the temporary view period_findings; see period.sql. */
 bool period_load(Period *period, Db *db, Arena *arena, int64_t since, int64_t until, Error *error);
 
+/* The same, with exactly the ends of another record's period, so that both fit one chart. */
+bool period_load_like(Period *period, Db *db, Arena *arena, const Period *other, Error *error);
+
 /* The unpruned passes among these runs. */
 PassRange period_range(const Period *period, int64_t first_run, int64_t last_run);
 

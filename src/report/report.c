@@ -11,10 +11,12 @@ typedef struct {
 } Section;
 
 static const Section SECTIONS[] = {
+    {"beside", "Side by side", section_beside, section_beside_applies},
     {"sizes", "Group sizes", section_sizes},
     {"pending", "Pending pods", section_pending},
     {"use", "Use against capacity", section_use},
     {"spend", "Spend", section_spend, section_spend_applies},
+    {"payers", "Who spent it", section_payers, section_payers_applies},
     {"blockers", "Scale-down blockers", section_blockers},
     {"right-sizing", "Right-sizing", section_right_sizing, section_right_sizing_applies},
     {"templates", "Templates", section_templates},
@@ -110,19 +112,35 @@ static bool load_history(Report *report, int64_t since, int64_t until, Error *er
     report->has_period = true;
     timeline_load(&report->timeline, report->db, report->arena, &report->period);
     section_decisions_choose(report);
+    if (report->timeline.has_prices || report->period.unpruned.first)
+        section_payers_load(report, since, until);
     return true;
 }
 
-bool report_write(Html *page, Db *db, const char *name, int64_t since, int64_t until,
+static bool load_beside(Report *report, Record record, Error *error) {
+    if (!report->has_period)
+        return error_input(error, "--beside: no pass has run in %s", report->name);
+    Beside *beside = ARENA_NEW(report->arena, Beside);
+    beside->name = record.name;
+    if (!period_load_like(&beside->period, record.db, report->arena, &report->period, error))
+        return error_wrap(error, "--beside");
+    timeline_load(&beside->timeline, record.db, report->arena, &beside->period);
+    report->beside = beside;
+    return db_check(record.db, error);
+}
+
+bool report_write(Html *page, Record record, Record beside, int64_t since, int64_t until,
                   Error *error) {
     Arena arena = {0};
-    Report report = {page, db, &arena};
-    bool ok = load_history(&report, since, until, error);
+    Report report = {page, record.db, &arena, .name = record.name};
+    bool ok = load_history(&report, since, until, error) &&
+              (!beside.db || load_beside(&report, beside, error));
     if (ok) {
-        write_head(&report, name);
-        write_body(&report, name);
-        ok = db_check(db, error);
+        write_head(&report, record.name);
+        write_body(&report, record.name);
+        ok = db_check(record.db, error);
     }
+    bill_free(&report.bill);
     arena_free(&arena);
     return ok;
 }

@@ -4,6 +4,12 @@
 #include "report/html.h"
 #include "store/db.h"
 
-/* `since` and `until` are Unix seconds, or 0 for an open end. `name` is the database's file name.
- * The same record gives the same bytes. */
-bool report_write(Html *page, Db *db, const char *name, int64_t since, int64_t until, Error *error);
+typedef struct {
+    Db *db;
+    const char *name; /* of its file */
+} Record;
+
+/* `since` and `until` are Unix seconds, or 0 for an open end. `beside` is drawn for comparison,
+ * unless it is zeroed. The same records give the same bytes. */
+bool report_write(Html *page, Record record, Record beside, int64_t since, int64_t until,
+                  Error *error);

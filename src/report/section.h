@@ -10,6 +10,14 @@
 #include "report/html.h"
 #include "report/timeline.h"
 #include "report/words.h"
+#include "store/costs/bill.h"
+
+/* A second record, over the same period as the page's own. */
+typedef struct {
+    const char *name;
+    Period period;
+    Timeline timeline;
+} Beside;
 
 typedef struct {
     Html *page;
@@ -18,6 +26,10 @@ typedef struct {
     bool has_period; /* a file may hold collected usage and no run; then the next two are zeroed */
     Period period;
     Timeline timeline;
+    const char *name;
+    const Beside *beside; /* may be NULL */
+    bool has_bill;
+    Bill bill;
 } Report;
 
 /* The bytes that the long lists may take. With the rest, they keep a page under 5 MB. */
@@ -30,10 +42,12 @@ enum {
 };
 
 void section_summary(Report *report);
+void section_beside(Report *report);
 void section_sizes(Report *report);
 void section_pending(Report *report);
 void section_use(Report *report);
 void section_spend(Report *report);
+void section_payers(Report *report);
 void section_blockers(Report *report);
 void section_right_sizing(Report *report);
 void section_templates(Report *report);
@@ -41,8 +55,13 @@ void section_commands(Report *report);
 void section_decisions(Report *report);
 
 /* Whether the page has such a section at all. */
+bool section_beside_applies(const Report *report);
 bool section_spend_applies(const Report *report);
+bool section_payers_applies(const Report *report);
 bool section_right_sizing_applies(const Report *report);
+
+/* Sets `bill` and `has_bill`. */
+void section_payers_load(Report *report, int64_t since, int64_t until);
 
 /* Sets `is_listed` on the decisions that there is room for. Charts link only to those. */
 void section_decisions_choose(Report *report);

@@ -14,7 +14,7 @@ typedef struct {
     Arena *arena;
     const Period *period;
     GroupTimeline *groups_by_id;
-    Tally totals[FIGURE_COUNT], target;
+    Tally totals[FIGURE_COUNT], target, hourly_spend;
 } Loader;
 
 /* A group's latest row of sizes, which holds until the next one is read. */
@@ -135,6 +135,7 @@ static void charge(Loader *loader, OpenSize *size, PassRange range) {
     double idle = cost.amount * idle_share(size->figures, gpu_share(size, range));
     cost_add(&group->cost, cost);
     cost_add(&loader->timeline->cost, cost);
+    cost_tally(loader->hourly_spend, group->prices, range, size->figures[FIGURE_NODES]);
     group->idle_cost += idle;
     loader->timeline->idle_cost += idle;
 }
@@ -160,6 +161,7 @@ static void load_sizes(Loader *loader) {
     Timeline *timeline = loader->timeline;
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         loader->totals[i] = tally_start(loader->arena, period);
+    loader->hourly_spend = tally_start(loader->arena, period);
 
     OpenSize *sizes = NULL, *size;
     Query *row =
@@ -188,6 +190,10 @@ static void load_sizes(Loader *loader) {
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         timeline->totals[i] =
             tally_finish(loader->totals[i], loader->arena, period, timeline->sized);
+    /* Nodes without a price are not free, so their spend is unknown and not 0. */
+    timeline->hourly_spend =
+        tally_finish(loader->hourly_spend, loader->arena, period,
+                     cost_is_unpriced(timeline->cost) ? (PassRange){0} : timeline->sized);
 }
 
 static void load_pending_pods(Loader *loader) {

@@ -57,6 +57,7 @@ typedef struct {
     bool has_prices; /* if not, the page says nothing of cost */
     Cost cost;
     double idle_cost;
+    const Series *hourly_spend; /* on the nodes that have a price */
 } Timeline;
 
 /* Everything is in the arena. */

@@ -4,6 +4,7 @@
 #include "sql.h"
 #include "store/chain_rows.h"
 #include "store/commands.h"
+#include "store/costs/totals.h"
 #include "store/verify.h"
 
 FutureRuns future_find(Db *db, int64_t time) {
@@ -81,13 +82,12 @@ bool future_drop(Db *db, FutureRuns runs, int64_t time, const char *copy, const 
     db_disable_constraints(db, true);
     db_begin_write(db);
     cut_off(db, runs.first_run, time);
-    commands_record(
-        db, (OperatorCommand){
-                "rewind", .reason = reason,
-                .options = json_pack("{sI sI sI ss so}", "first_run", (json_int_t)runs.first_run,
-                                     "last_run", (json_int_t)runs.last_run, "live_decisions",
-                                     (json_int_t)runs.live_decisions, "head",
-                                     digest_hex(&scratch, before.head), "copy", json_text(copy))});
+    json_t *options =
+        json_pack("{sI sI sI ss so}", "first_run", (json_int_t)runs.first_run, "last_run",
+                  (json_int_t)runs.last_run, "live_decisions", (json_int_t)runs.live_decisions,
+                  "head", digest_hex(&scratch, before.head), "copy", json_text(copy));
+    json_put_text(options, "cost_totals", totals_digest(db, &scratch));
+    commands_record(db, (OperatorCommand){"rewind", .reason = reason, .options = options});
     bool ok = db_commit(db, error);
     db_disable_constraints(db, false);
     arena_free(&scratch);

@@ -50,6 +50,8 @@ DELETE FROM source_log WHERE run_id >= (SELECT from_run FROM cut);
 DELETE FROM pass_log WHERE run_id >= (SELECT from_run FROM cut);
 DELETE FROM run_end_log WHERE run_id >= (SELECT from_run FROM cut);
 DELETE FROM run_log WHERE run_id >= (SELECT from_run FROM cut);
+-- A day's total cannot be taken apart, so one that counts any of those runs goes whole.
+DELETE FROM cost_totals WHERE last_run >= (SELECT from_run FROM cut);
 UPDATE prune_before_stash SET through_run = min(through_run, from_run - 1) FROM cut;
 -- The numbers of those runs are used again, and the very next pass must obey these commands.
 UPDATE command_log

@@ -9,6 +9,7 @@
 #include "sql.h"
 #include "store/chain_rows.h"
 #include "store/commands.h"
+#include "store/costs/totals.h"
 #include "store/prunable.h"
 #include "store/prune_cut.h"
 #include "store/retention.h"
@@ -28,6 +29,7 @@ typedef struct {
     int64_t deadline_ms; /* for starting another slice, or 0 */
     Pruned *pruned;
     int64_t step_started_ms;
+    Arena arena;
 } Pruner;
 
 static PruneLimits limits_of(Db *db, PruneOptions options) {
@@ -133,12 +135,13 @@ static bool finish_earlier_prune(Pruner *pruner, Error *error) {
            (!is_unfinished || finish(pruner, checkpoint_seal, error));
 }
 
-static void record_command(Pruner *pruner, const Cut *cut) {
+static void record_command(Pruner *pruner, const Cut *cut, const char *totals) {
     json_t *options =
         json_pack("{sI sI}", "retain_seconds", (json_int_t)pruner->limits.retain_seconds,
                   "through_run", (json_int_t)cut->last_positions[STREAM_STATE]);
     if (cut->is_for_size)
         json_put_integer(options, "max_size_bytes", pruner->limits.max_bytes);
+    json_put_text(options, "cost_totals", totals);
     const char *flag = cut->is_for_size ? "--max-size" : "--retain";
     commands_record(pruner->db,
                     (OperatorCommand){"prune", .time = commands_now(pruner->db, pruner->clock),
@@ -158,6 +161,8 @@ static bool start_new_prune(Pruner *pruner, Cut *cut, Error *error) {
         return db_commit(db, error);
     if (!verify_before_pruning(db, cuts, error))
         return error_wrap(error, "nothing is pruned, since that would hide it");
+    log_progress("Pruning: adding up costs");
+    const char *totals = totals_prepare(db, &pruner->arena, cuts[STREAM_STATE]);
     log_progress("Pruning: sealing what stays");
     prunable_find(db, cuts);
     for (Stream stream = 0; stream < STREAM_COUNT; stream++)
@@ -177,7 +182,8 @@ static bool start_new_prune(Pruner *pruner, Cut *cut, Error *error) {
     db_run(db, SQL_START_PRUNE,
            BIND_INTEGER_IF(":last_document", pruner->limits.is_sliced, last_document));
     db_run(db, SQL_NOTE_SPENT_NUMBERS);
-    record_command(pruner, cut);
+    totals_keep(db);
+    record_command(pruner, cut, totals);
     if (is_overtaken && db_check(db, error)) {
         db_rollback(db);
         return error_busy(error, "another prune is under way");
@@ -221,6 +227,7 @@ static bool prune(Pruner *pruner, Error *error) {
     db_rollback(db);
     db_disable_constraints(db, false);
     log_progress_end();
+    arena_free(&pruner->arena);
     pruner->pruned->bytes_after = db_integer(db, SQL_FILE_BYTES);
     return ok && db_check(db, error);
 }

@@ -1,4 +1,5 @@
-/* Drops old cluster state. Runs, decisions, their templates and commands are kept for ever.
+/* Drops old cluster state. Runs, decisions, their templates and commands are kept for ever, and so
+ * are daily totals of what it cost.
  *
  * A prune checks what it is about to drop against the chain, seals what it leaves as a checkpoint,
  * and then deletes in short transactions. It takes no lock that a pass needs, and the next prune

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "sql.h"
+#include "store/costs/totals.h"
 #include "store/damage.h"
 #include "store/format.h"
 #include "store/prunable.h"
@@ -219,11 +220,12 @@ bool verify_file(Db *db, const Digest *earlier_head, Verification *result, Error
     *result = (Verification){0};
     bool ok = check_pages(db, error) && check_documents(db, error) &&
               check_chain(db, NULL, earlier_head, result, error) && check_caches(db, error) &&
-              check_schema(db, result, error);
+              totals_check(db, error) && check_schema(db, result, error);
     return finish_check(db, ok, error);
 }
 
 bool verify_before_pruning(Db *db, const int64_t last_positions[STREAM_COUNT], Error *error) {
-    return finish_check(db, check_chain(db, last_positions, NULL, &(Verification){0}, error),
-                        error);
+    const bool ok =
+        check_chain(db, last_positions, NULL, &(Verification){0}, error) && totals_check(db, error);
+    return finish_check(db, ok, error);
 }
