@@ -2,6 +2,8 @@
 
 To add a feature, write a subclass and list it in FEATURES. The test calls each hook on all of them.
 """
+import json
+
 import yaml
 
 from stand_in.objects import name_of
@@ -64,6 +66,16 @@ class Prices(Feature):
         assert self.plimsoll.rows(
             "SELECT kind, sum(hourly_cost) FROM decisions WHERE outcome = 'done' "
             "AND kind GLOB 'scale-*' GROUP BY 1") == [("scale-down", -2.5), ("scale-up", 2.5)]
+
+
+class Costs(Feature):
+    def emptied(self, loop):
+        rows = json.loads(self.plimsoll.run("costs", "--by=workload", "--output=json").stdout)
+        costs = {row["name"]: row["cost"] for row in rows}
+        assert costs[f"Deployment/{NAMESPACE}/web"] > 0 and costs["(idle)"] > 0
+        (whole,), = self.plimsoll.rows(
+            "SELECT sum(cost) FROM daily_costs WHERE dimension = 'nodes'")
+        assert abs(sum(costs.values()) - whole) < 1e-6
 
 
 class GroupsOnDemand(Feature):
@@ -202,4 +214,4 @@ class Telemetry(Feature):
         assert loop.get("/health-check")[0] == 200
 
 
-FEATURES = [Prices, GroupsOnDemand, Collect, Webhook, Pause, DryRun, Events, Telemetry]
+FEATURES = [Prices, Costs, GroupsOnDemand, Collect, Webhook, Pause, DryRun, Events, Telemetry]

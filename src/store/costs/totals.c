@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "sql.h"
 #include "store/costs/allocation.h"
@@ -94,6 +95,11 @@ static bool merge_stored_day(Db *db, int64_t day, Ledger *ledger) {
     return has_all_labels;
 }
 
+static int append_to_buffer(const char *bytes, size_t length, void *buffer) {
+    buffer_append(buffer, bytes, length);
+    return 0;
+}
+
 static void total_day(void *context, int64_t day, int64_t last_run) {
     Totaller *totaller = context;
     Ledger *ledger = &totaller->ledger;
@@ -102,13 +108,16 @@ static void total_day(void *context, int64_t day, int64_t last_run) {
     FOR_EACH (const Stretch, stretch, ledger->watched)
         json_array_append_new(
             watched, json_pack("[II]", (json_int_t)stretch->start, (json_int_t)stretch->end));
-    char *text =
-        memory_require(json_dumps(amounts, JSON_COMPACT | JSON_REAL_PRECISION(STORED_DIGITS)));
+    Buffer text = {0};
+    if (json_dump_callback(amounts, append_to_buffer, &text,
+                           JSON_COMPACT | JSON_REAL_PRECISION(STORED_DIGITS)))
+        memory_exhausted();
     db_run(totaller->db, SQL_ADD_NEW_COST_TOTAL, BIND_INTEGER(":day", day),
            BIND_INTEGER(":last_run", last_run),
            BIND_TEXT(":watched", json_canonical(&ledger->arena, watched)),
-           BIND_INTEGER(":has_all_labels", has_all_labels), BIND_TEXT(":amounts", text));
-    free(text);
+           BIND_INTEGER(":has_all_labels", has_all_labels),
+           BIND_TEXT(":amounts", buffer_text(&text)));
+    buffer_free(&text);
     json_decref(amounts);
     json_decref(watched);
     ledger_clear(ledger);

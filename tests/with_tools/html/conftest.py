@@ -1,14 +1,14 @@
 import shutil
 
 import pytest
-from histories import play_crowd, play_story
+from histories import play_crowd, play_pair, play_story
 from support.program import Plimsoll
 
 
-def reported(folder, play):
+def reported(folder, play, *flags):
     plimsoll = Plimsoll(folder)
     play(plimsoll)
-    plimsoll.run("report", "--out=report.html")
+    plimsoll.run("report", "--out=report.html", *flags)
     return folder / "report.html"
 
 
@@ -20,6 +20,11 @@ def story_page(tmp_path_factory):
 @pytest.fixture(scope="session")
 def crowd_page(tmp_path_factory):
     return reported(tmp_path_factory.mktemp("crowd"), play_crowd)
+
+
+@pytest.fixture(scope="session")
+def pair_page(tmp_path_factory):
+    return reported(tmp_path_factory.mktemp("pair"), play_pair, "--beside=other.db")
 
 
 @pytest.fixture

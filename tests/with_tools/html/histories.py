@@ -54,6 +54,20 @@ def play_crowd(plimsoll):
     plimsoll.reconcile_snapshot(expand(cluster), now=time_at(0))
 
 
+def play_pair(plimsoll):
+    """Four hours of two nodes at 0.4. In other.db, one of them goes halfway."""
+    half = {"running": {"a1": 1}, "cpu": 2, "memory": "8Gi"}
+    two = {"groups": {"a": {"nodes": {"a1": {}, "a2": {}},
+                            "annotations": {"plimsoll.io/hourly-price": "0.4"}}},
+           "workloads": {"web": half | {"namespace": "shop"}, "odd": half | {"raw": {"metadata": {
+               "ownerReferences": [{"kind": "Odd", "name": HOSTILE, "controller": True}]}}}}}
+    one = merge(two, {"groups": {"a": {"nodes": {"a2": None}}}})
+    for hour in range(4):
+        now = time_at(f"{hour}h")
+        plimsoll.reconcile_snapshot(expand(two), now=now)
+        plimsoll.reconcile_snapshot(expand(two if hour < 2 else one), "--db=other.db", now=now)
+
+
 def append(plimsoll, statement, *parameters):
     with closing(sqlite3.connect(plimsoll.db)) as db, db:
         db.execute(statement, parameters)

@@ -189,3 +189,9 @@ def test_print_unfolds_templates_and_drops_controls(reader, story_page):
     assert not reader.shows("nav") and not reader.shows("input")
     pdf = base64.b64decode(reader.driver.execute_cdp_cmd("Page.printToPDF", {})["data"])
     assert 2 <= len(re.findall(rb"/Type /Page\b", pdf)) <= 5
+
+
+def test_two_records_fit_a_phone(reader, pair_page):
+    reader.open(pair_page, width=360)
+    assert reader.run("return document.documentElement.scrollWidth") == 360
+    assert reader.shows("#beside .curves .beside") and reader.shows("#payers .total")
