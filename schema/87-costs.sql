@@ -69,6 +69,7 @@ CREATE VIEW daily_costs AS
 --   unpriced_node_hours: Its share of those nodes.
 --
 -- Each step makes spans, from the watched second `began` to `ended`, and later steps intersect them.
+-- The columns that they join on are typed, or SQLite cannot index them.
 WITH clock AS MATERIALIZED (
     SELECT run_id, sum(held_seconds) OVER (ORDER BY run_id) - held_seconds AS watched FROM costed_passes),
 days AS MATERIALIZED (SELECT * FROM costed_days),
@@ -129,7 +130,7 @@ accelerators AS MATERIALIZED (
     FROM (SELECT DISTINCT resource FROM amounts)
     WHERE NOT EXISTS (SELECT 1 FROM ordinary_devices WHERE lower(resource) || '.' GLOB pattern)),
 resources AS MATERIALIZED (
-    SELECT document_id, total(amount) FILTER (WHERE resource = 'cpu') AS cpu,
+    SELECT CAST(document_id AS INTEGER) AS document_id, total(amount) FILTER (WHERE resource = 'cpu') AS cpu,
            total(amount) FILTER (WHERE resource = 'memory') AS memory, total(amount * devices) AS gpus
     FROM amounts LEFT JOIN accelerators USING (resource) GROUP BY document_id),
 placed AS MATERIALIZED (
@@ -138,38 +139,37 @@ placed AS MATERIALIZED (
     FROM seen CROSS JOIN document_log AS status ON status.document_id = status_id
     LEFT JOIN resources ON resources.document_id = spec_id
     WHERE role = 'pod' AND node IS NOT NULL AND began < ended),
-load_changes (node, at, present, cpu, memory, gpus, cpu_asked, memory_asked, gpus_asked) AS (
-    SELECT name, iif(column1 > 0, began, ended), column1, column1 * cpu, column1 * memory, column1 * gpus, 0, 0, 0
+load_changes (node, at, cpu, memory, gpus, cpu_asked, memory_asked, gpus_asked) AS (
+    SELECT name, iif(column1 > 0, began, ended), column1 * cpu, column1 * memory, column1 * gpus, 0, 0, 0
     FROM seen LEFT JOIN resources ON document_id = status_id CROSS JOIN (VALUES (1), (-1)) WHERE role = 'node'
     UNION ALL
-    SELECT node, iif(column1 > 0, began, ended), 0, 0, 0, 0, column1 * cpu, column1 * memory, column1 * gpus
+    SELECT node, iif(column1 > 0, began, ended), 0, 0, 0, column1 * cpu, column1 * memory, column1 * gpus
     FROM placed CROSS JOIN (VALUES (1), (-1))),
 loads AS (
-    SELECT node, at, sum(sum(present)) OVER so_far AS present, total(sum(cpu)) OVER so_far AS cpu,
+    SELECT node, at, total(sum(cpu)) OVER so_far AS cpu,
            total(sum(memory)) OVER so_far AS memory, round(total(sum(gpus)) OVER so_far, 9) AS gpus,
            total(sum(cpu_asked)) OVER so_far AS cpu_asked, total(sum(memory_asked)) OVER so_far AS memory_asked,
            round(total(sum(gpus_asked)) OVER so_far, 9) AS gpus_asked
     FROM load_changes GROUP BY node, at WINDOW so_far AS (PARTITION BY node ORDER BY at)),
 -- The share of its node that one unit of a request takes. Pods that ask for more than there is share it.
 unit_shares AS (
-    SELECT node, at, present,
+    SELECT node, at,
            coalesce(per_millicore * cpu / max(cpu, cpu_asked) / whole, 0) AS of_cpu,
            coalesce(per_byte * memory / max(memory, memory_asked) / whole, 0) AS of_memory,
            coalesce(per_gpu * gpus / max(gpus, gpus_asked) / whole, 0) AS of_gpu
     FROM (SELECT *, cpu * per_millicore + memory * per_byte + gpus * per_gpu AS whole FROM loads, cost_weights)),
 offers AS MATERIALIZED (
-    SELECT node, present, of_cpu, of_memory, of_gpu, at AS began,
+    SELECT CAST(node AS TEXT) AS node, of_cpu, of_memory, of_gpu, at AS began,
            lead(at, 1, 1 << 62) OVER (PARTITION BY node ORDER BY at) AS ended
-    FROM (SELECT *, (present, of_cpu, of_memory, of_gpu)
-                    IS (lag(present) OVER in_order, lag(of_cpu) OVER in_order, lag(of_memory) OVER in_order,
-                        lag(of_gpu) OVER in_order) AS is_same
+    FROM (SELECT *, (of_cpu, of_memory, of_gpu)
+                    IS (lag(of_cpu) OVER in_order, lag(of_memory) OVER in_order, lag(of_gpu) OVER in_order) AS is_same
           FROM unit_shares WINDOW in_order AS (PARTITION BY node ORDER BY at))
     WHERE NOT is_same),
 members AS MATERIALIZED (
     SELECT node, CAST(coalesce(value, '(no group)') AS TEXT) AS node_group, of_cpu, of_memory, of_gpu,
-           max(offer.began, state.began) AS began, min(offer.ended, state.ended) AS ended
-    FROM offers AS offer CROSS JOIN states AS state ON what = 'member' AND subject = node
-    WHERE present AND state.began < offer.ended AND offer.began < state.ended),
+           max(seen.began, offer.began, state.began) AS began, min(seen.ended, offer.ended, state.ended) AS ended
+    FROM seen CROSS JOIN states AS state ON what = 'member' AND subject = name CROSS JOIN offers AS offer ON node = name
+    WHERE role = 'node' AND max(seen.began, offer.began, state.began) < min(seen.ended, offer.ended, state.ended)),
 node_days AS MATERIALIZED (
     SELECT CAST(node AS TEXT) AS node, node_group, day, per_second, is_unpriced, of_cpu, of_memory, of_gpu,
            max(member.began, price.began) AS began, min(member.ended, price.ended) AS ended

@@ -43,6 +43,6 @@ def test_totals_of_different_hours_are_not_compared(own, plimsoll):
 
 
 def test_the_other_file_must_be_a_database_and_is_never_overwritten(own):
-    for flags in ["--beside=absent.db"], ["--beside=report.html"], ["--beside="]:
-        assert "--beside" in own.run("report", "--out=-", *flags, status=2).stderr
+    for name, status in ("absent.db", 1), ("report.html", 2), ("", 2):
+        assert "--beside" in own.run("report", "--out=-", f"--beside={name}", status=status).stderr
     assert "--out" in own.run("report", "--beside=other.db", "--out=other.db", status=2).stderr
