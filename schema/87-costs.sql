@@ -164,7 +164,9 @@ offers AS MATERIALIZED (
     FROM (SELECT *, (of_cpu, of_memory, of_gpu)
                     IS (lag(of_cpu) OVER in_order, lag(of_memory) OVER in_order, lag(of_gpu) OVER in_order) AS is_same
           FROM unit_shares WINDOW in_order AS (PARTITION BY node ORDER BY at))
-    WHERE NOT is_same),
+    WHERE NOT is_same
+    -- Empty spans, without which SQLite expects too few rows here to index them.
+    UNION ALL SELECT name, 0, 0, 0, 0, 0 FROM seen WHERE role = 'node'),
 members AS MATERIALIZED (
     SELECT node, CAST(coalesce(value, '(no group)') AS TEXT) AS node_group, of_cpu, of_memory, of_gpu,
            max(seen.began, offer.began, state.began) AS began, min(seen.ended, offer.ended, state.ended) AS ended

@@ -61,6 +61,9 @@ def test_an_upgrade_infers_what_passes_kept(plimsoll, flags, last_day, kept):
     downgrade(plimsoll.db)
     assert kept in plimsoll.run("prune").stdout
     assert first_day(plimsoll) == before
+    # Unlike a true file of format 5, this one has prunes whose commands vouch for totals.
+    tamper(plimsoll.db, f"ATTACH '{plimsoll.db.with_suffix('.newer')}' AS newer;"
+                        "INSERT INTO cost_totals SELECT * FROM newer.cost_totals")
     plimsoll.run("verify")
 
 

@@ -73,6 +73,7 @@ class Command(Plimsoll):
                        gzip.decompress((RECORDS / f"{start}.db.gz").read_bytes()))
         self.reset()
         self._rows = permanent_rows(self)
+        self._costs = self.costs() if name == "prune" else None
         if name == "rewind":  # It deletes permanent rows by design.
             self.run(*self.words)
             self._rows &= permanent_rows(self)
@@ -83,6 +84,9 @@ class Command(Plimsoll):
             path.unlink()
         if self._start:
             self.db.write_bytes(self._start)
+
+    def costs(self):
+        return self.run("costs", "--by=workload", "--output=csv").stdout
 
     def attempt(self, fault):
         """Returns the exit status, the output and the errors."""
@@ -102,6 +106,7 @@ class Command(Plimsoll):
             process = self.start("verify")
             errors = process.communicate(timeout=120)[1]
             assert process.returncode == 0 or "the next pass takes it back" in errors, errors
+        assert self._costs is None or self.costs() == self._costs
         backup = self.folder / "out.db"
         if backup.exists():
             self.run("verify", f"--db={backup}")
@@ -110,4 +115,5 @@ class Command(Plimsoll):
         if self.words[0] in ("reconcile", "prune", "rewind"):
             self.run("verify")
             assert self.rows("SELECT * FROM unfinished_prune") == []
+        assert self._costs is None or self.costs() == self._costs
         assert self._rows <= permanent_rows(self)
