@@ -50,6 +50,7 @@ CREATE VIEW recommendations AS
 --   series_id: Joins it to `usage_histograms`.
 --   recent_peak: The highest sample of the last week in which it ran. Samples are kept by the week, so
 --     it may be up to 14 days older than the last.
+--   hourly_saving: What `freed` costs at `resource_prices`, or NULL if either is not known.
 WITH newest AS MATERIALIZED (SELECT max(last_at) AS newest_at FROM usage_series),
 compared AS (
     SELECT series_id, keyed_by, namespace, workload, container, resource, samples, p80, peak, level,
@@ -72,7 +73,10 @@ SELECT nullif(namespace, '') AS namespace, workload, container, resource,
        iif(is_known, pods * (coalesce(request, 0) - recommended), NULL) AS freed,
        p80 AS usage, peak, level AS escalation_level,
        datetime(last_at, 'unixepoch') AS last_sample_at,
-       nullif(keyed_by, '') AS workload_labels, series_id, recent_peak
+       nullif(keyed_by, '') AS workload_labels, series_id, recent_peak,
+       round(iif(is_known, pods * (coalesce(request, 0) - recommended), NULL)
+             * iif(resource = 'cpu', (SELECT per_core / 1000 FROM resource_prices),
+                   (SELECT per_gib / (1 << 30) FROM resource_prices)), 6) AS hourly_saving
 FROM advised;
 
 CREATE VIEW usage_histograms AS

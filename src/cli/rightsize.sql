@@ -9,8 +9,7 @@ FROM (SELECT namespace, min(is_guessed) AS is_guessed FROM usage_series WHERE ke
 
 -- name: list_recommendations
 SELECT namespace, workload, container, resource, declared_request, declared_limit, recommended,
-       samples, pods, freed, usage, peak, escalation_level, last_sample_at, recent_peak,
-       NULL AS hourly_saving -- It follows from `freed`, which the flags may change.
+       samples, pods, freed, usage, peak, escalation_level, last_sample_at, recent_peak, hourly_saving
 FROM recommendations
 WHERE workload_labels IS nullif(:keyed_by, '') AND (:namespace IS NULL OR namespace = :namespace)
 ORDER BY namespace, workload, container, resource;

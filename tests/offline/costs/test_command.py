@@ -138,4 +138,5 @@ def test_recommend_prices_what_it_would_free(shop, plimsoll):
     row, = json.loads(plimsoll.run("recommend", "--output=json").stdout)
     saving = row["freed"] / 1000 * CORE / (4 * CORE + 16 * GIB)
     assert row["freed"] > 1900 and row["hourly_saving"] == approx(saving, abs=1e-6)
+    assert plimsoll.rows("SELECT hourly_saving FROM recommendations") == [(row["hourly_saving"],)]
     assert f"would save {730 * saving:.2f} a month" in plimsoll.run("recommend").stdout
