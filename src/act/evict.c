@@ -59,7 +59,8 @@ bool evict_pods(Actor *actor, const Removal *removal, const NodePods *present, P
         const char *name = pod_full_name(actor->arena, *pod);
         const Eviction eviction = {
             (*pod)->shape->namespace->text, (*pod)->name, known->uid,
-            MIN((*pod)->shape->needs->grace_seconds, actor->policy->max_grace_seconds), removal->instance->node->name->text};
+            MIN((*pod)->shape->needs->grace_seconds, actor->policy->max_grace_seconds),
+            removal->instance->node->name->text};
         Error error;
         EvictionResult result = actor->world->evict(actor->world, eviction, &error);
         if (result == EVICTION_ACCEPTED)

@@ -10,6 +10,7 @@ bool command_history(Flags *flags, Error *error);
 bool command_templates(Flags *flags, Error *error);
 bool command_why(Flags *flags, Error *error);
 bool command_replay(Flags *flags, Error *error);
+bool command_simulate(Flags *flags, Error *error);
 bool command_compare(Flags *flags, Error *error);
 bool command_costs(Flags *flags, Error *error);
 bool command_report(Flags *flags, Error *error);
@@ -45,7 +46,11 @@ bool commands_await_database(Flags *flags, Store *store, Error *error);
  */
 bool commands_close(Store *store, Error *error);
 
-/* Writes a compact copy to a new file. */
+/* Fails if SQLite would find another database's write-ahead log beside a copy at this path. */
+bool commands_check_no_log(Arena *arena, const char *path, Error *error);
+
+/* These two write a compact copy. The first replaces any file at the path, and the second none. */
+bool commands_write_copy(Db *db, Arena *arena, const char *path, int64_t *bytes, Error *error);
 bool commands_back_up(Db *db, Arena *arena, const char *path, int64_t *bytes, Error *error);
 
 /* Replaces what the user typed with a group's ID. `ids` is a query with the column node_group. */

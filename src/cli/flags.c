@@ -43,7 +43,8 @@ static bool is_flag(const char *word) {
 }
 
 static unsigned commands_of(const Flag *flag) {
-    return flag->commands | (flag->is_stored ? FOR_REPLAY : 0);
+    return flag->commands | (flag->is_stored ? FOR_REPLAY | FOR_SIMULATE : 0) |
+           (flag->is_for_provider ? FOR_SIMULATE : 0);
 }
 
 static const Flag *find_flag(const Parser *parser, unsigned commands, const char *name) {
@@ -203,9 +204,12 @@ bool flags_parse(Flags *flags, CommandBit command, int count, char **words, Erro
                      .pass.retain_seconds = -1,
                      .pass.max_bytes = -1,
                      .sizing.collect.max_age_seconds = -1,
+                     .simulate = {NULL, -1, -1, -1},
                      .pause_seconds = -1};
     Arena *arena = &flags->arena;
     const FlagTable table = flag_table(arena);
+    for (int i = 0; i < count; i++)
+        LIST_PUSH(arena, flags->words, arena_copy(arena, words[i]));
     Parser parser = {flags,
                      arena,
                      table,

@@ -31,13 +31,23 @@ typedef enum {
     FOR_ADMIT = 1 << 19,
     FOR_REWIND = 1 << 20,
     FOR_COSTS = 1 << 21,
+    FOR_SIMULATE = 1 << 22,
 
     /* Doctor takes them too, so that it can check the exact command line. */
     FOR_PASSES = FOR_RECONCILE | FOR_RUN | FOR_DOCTOR,
 } CommandBit;
 
 typedef struct {
+    const char *workload;
+    int64_t seconds, boot_seconds, interval_seconds; /* negative if not given */
+    int64_t warm_up_seconds;
+    Texts bounds, sweeps;
+    bool right_sizes;
+} SimulateFlags;
+
+typedef struct {
     Arena arena;
+    Texts words;     /* all that were typed */
     Texts arguments; /* those that are not flags */
     json_t *config;  /* the flags that affect decisions, by name, to be stored with a run */
     json_t *given;   /* those of them that were given explicitly */
@@ -50,6 +60,7 @@ typedef struct {
     MonitorOptions monitor;
     bool wakes_for_pods;
     SizingFlags sizing;
+    SimulateFlags simulate;
     int64_t max_age_seconds, limit;
     const char *group;
     const char *dimension, *beside;

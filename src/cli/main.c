@@ -28,6 +28,8 @@ static const Command COMMANDS[] = {
      FOR_WHY, command_why},
     {"replay", NULL, "Plan stored runs again, with any flag changed; exit 1 if they differ.",
      FOR_REPLAY, command_replay},
+    {"simulate", NULL, "Show what the past, or a given workload, would cost with other flags.",
+     FOR_SIMULATE, command_simulate},
     {"compare", NULL, "Compare what dry runs planned with what the running autoscaler did.",
      FOR_COMPARE, command_compare},
     {"costs", NULL, "Show who spent what: by namespace, workload, group or label.", FOR_COSTS,

@@ -17,10 +17,10 @@ static void apply_policy(const SizingPolicy *policy, const Recommender *recommen
     const Resource resource = resource_named(json_text_at(row, "resource"));
     const bool is_known = json_is_integer(json_at(row, "freed"));
     const int64_t usage = container->of[resource].usage;
-    int64_t lowest = recommendation_floor(&container->of[resource], resource, policy), freed;
-    if (is_known) /* The floor limits a decrease, but never causes an increase. */
-        lowest = MIN(lowest, json_integer_at(row, "declared_request"));
-    const int64_t recommended = MAX(policy_recommend(policy, usage), lowest);
+    const int64_t recommended =
+        recommendation_for(&container->of[resource], resource, policy,
+                           is_known ? json_integer_at(row, "declared_request") : UNSET);
+    int64_t freed;
     json_put_integer(row, "usage", usage);
     json_put_integer(row, "recommended", recommended);
     if (is_known &&

@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "store/coverage.h"
 #include "cli/stored_flags.h"
+#include "store/coverage.h"
 
 static const char JUDGED_ALONE[] =
     "Each run is judged alone, on the state that was really there: what it would have changed "
@@ -125,8 +125,7 @@ static bool replay(Flags *flags, Db *copy, Error *error) {
     ReplayOptions options = {.seed = flags->pass.seed,
                              .prices = flags->pass.prices,
                              .changes_flags = json_object_size(flags->given) > 0,
-                             .choose_flags = stored_flags_choose,
-                             .context = &chooser};
+                             .flags = {stored_flags_choose, &chooser}};
     Replayed result = {0};
     bool ok = choose_runs(flags, copy, &options, error) && db_check(copy, error) &&
               replay_run(copy, &options, &result, error);

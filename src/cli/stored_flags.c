@@ -13,8 +13,8 @@ static bool reopen_provider(Flags *tried, json_t *stored, const json_t *given, E
     return provider != NULL;
 }
 
-bool stored_flags_choose(void *context, const char *text, const Policy **policy, const char **config,
-                         Error *error) {
+bool stored_flags_choose(void *context, const char *text, const Policy **policy,
+                         const char **config, Error *error) {
     StoredFlags *flags = context;
     Flags *tried = &flags->tried;
     json_t *stored = json_loads(text, 0, NULL), *given = json_deep_copy(flags->given);

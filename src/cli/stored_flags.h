@@ -10,6 +10,6 @@ typedef struct {
     Flags tried;
 } StoredFlags;
 
-/* `context` is a StoredFlags. `stored` and `config` are JSON. The results last until the next call. */
-bool stored_flags_choose(void *context, const char *stored, const Policy **policy, const char **config,
-                         Error *error);
+/* For a FlagChooser, whose context is a StoredFlags. */
+bool stored_flags_choose(void *context, const char *stored, const Policy **policy,
+                         const char **config, Error *error);

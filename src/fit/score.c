@@ -1,5 +1,6 @@
-/* A node's score is a weighted sum of four, each from 0 to 100. All of them favour an emptier node, or
- * one with fewer of the pod's siblings, so the scheduler spreads what a bin-packer would pack. */
+/* A node's score is a weighted sum of four, each from 0 to 100. All of them favour an emptier node,
+ * or one with fewer of the pod's siblings, so the scheduler spreads what a bin-packer would pack.
+ */
 #include "fit/score.h"
 
 #include <math.h>
@@ -45,12 +46,15 @@ static double share_with(const Slot *slot, size_t resource, double more) {
 }
 
 static int64_t score_room(const Needs *needs, const Slot *slot) {
-    const double cpu = (double)needs->cpu_millicores +
-                       (double)ASSUMED_MILLICORES * (slot->pods_without_cpu + !needs->cpu_millicores);
-    const double memory = (double)needs->memory_bytes +
-                          (double)ASSUMED_BYTES * (slot->pods_without_memory + !needs->memory_bytes);
+    const double cpu =
+        (double)needs->cpu_millicores +
+        (double)ASSUMED_MILLICORES * (slot->pods_without_cpu + !needs->cpu_millicores);
+    const double memory =
+        (double)needs->memory_bytes +
+        (double)ASSUMED_BYTES * (slot->pods_without_memory + !needs->memory_bytes);
     return ((int64_t)(BEST - BEST * share_with(slot, RESOURCE_CPU, cpu)) +
-            (int64_t)(BEST - BEST * share_with(slot, RESOURCE_MEMORY, memory))) / 2;
+            (int64_t)(BEST - BEST * share_with(slot, RESOURCE_MEMORY, memory))) /
+           2;
 }
 
 static int64_t score_balance(const Needs *needs, const Slot *slot) {

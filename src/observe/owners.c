@@ -22,8 +22,8 @@ static const Field JOB_FIELDS[] = {
 static const Field BUDGET_FIELDS[] = {
     OBJECT_FIELDS({"generation", FIELD_INTEGER}),
     {"spec", FIELD_OBJECT,
-     MEMBERS({"selector", FIELD_OBJECT, SELECTOR_FIELDS},
-             {"minAvailable", FIELD_TEXT}, {"maxUnavailable", FIELD_TEXT}, {"unhealthyPodEvictionPolicy", FIELD_TEXT})},
+     MEMBERS({"selector", FIELD_OBJECT, SELECTOR_FIELDS}, {"minAvailable", FIELD_TEXT},
+             {"maxUnavailable", FIELD_TEXT}, {"unhealthyPodEvictionPolicy", FIELD_TEXT})},
     {"status", FIELD_OBJECT,
      MEMBERS({"observedGeneration", FIELD_INTEGER}, {"disruptionsAllowed", FIELD_INTEGER},
              {"currentHealthy", FIELD_INTEGER}, {"desiredHealthy", FIELD_INTEGER})},

@@ -183,7 +183,11 @@ const StoredObservation PRICE_LIST = {ROLE_PRICES, "plimsoll.io", "PriceList", "
 void prices_stage(Staging *staging, json_t *prices) {
     if (!prices)
         return;
-    Observation list = {PRICE_LIST.role, PRICE_LIST.api_group, PRICE_LIST.kind, PRICE_LIST.namespace, PRICE_LIST.name,
+    Observation list = {PRICE_LIST.role,
+                        PRICE_LIST.api_group,
+                        PRICE_LIST.kind,
+                        PRICE_LIST.namespace,
+                        PRICE_LIST.name,
                         .metadata = json_object(),
                         .spec = json_incref(prices),
                         .status = json_object()};

@@ -6,6 +6,14 @@
 #include "store/preemption.h"
 #include "store/runs.h"
 
+/* Turns a past run's stored flags into those to decide with: the policy, and the same flags as JSON
+ * for the views. Both are borrowed until the next call. */
+typedef struct {
+    bool (*choose)(void *context, const char *stored, const Policy **policy, const char **config,
+                   Error *error);
+    void *context;
+} FlagChooser;
+
 /* Set the first part, and zero the rest. */
 typedef struct {
     Db *db;

@@ -1,7 +1,7 @@
 /* Finds how long a plan that does nothing would stay the same, if the cluster did. */
-#include "plan/steps.h"
 #include "base/text.h"
 #include "model/reasons.h"
+#include "plan/steps.h"
 
 enum {
     LONGEST_REST_SECONDS = 3600 /* for the slow timers of views, which decide nothing at rest */

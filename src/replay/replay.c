@@ -20,7 +20,8 @@ typedef struct {
     const ReplayOptions *options;
     Replayed *result;
     int64_t stored_config_id, config_id; /* of the last pass, and of the flags tried in its place */
-    ReplayFlags flags;
+    const Policy *policy;
+    const char *config;
     int64_t prices_id; /* the document, or 0 */
 } Replay;
 
@@ -29,9 +30,10 @@ static bool choose_flags(Replay *replay, Query *pass, Error *error) {
         return true;
     replay->stored_config_id = row_integer(pass, "config_id");
     const ReplayOptions *options = replay->options;
-    if (!options->choose_flags(options->context, row_text(pass, "config"), &replay->flags, error))
+    if (!options->flags.choose(options->flags.context, row_text(pass, "config"), &replay->policy,
+                               &replay->config, error))
         return error_wrap(error, "the flags of run %" PRId64, row_integer(pass, "run_id"));
-    replay->config_id = documents_intern(replay->db, replay->flags.config);
+    replay->config_id = documents_intern(replay->db, replay->config);
     return true;
 }
 
@@ -110,7 +112,7 @@ static void plan_again(Replay *replay, const Run *run) {
     if (replay->prices_id)
         db_run(db, SQL_TRY_PRICES, BIND_INTEGER(":document_id", replay->prices_id));
     stash_restore(db);
-    Decider decider = {db, run, replay->flags.policy,
+    Decider decider = {db, run, replay->policy,
                        .derive_more = replay->prices_id ? derive_prices : NULL,
                        .context = &decider};
     for (Plan *plan = decide(&decider); plan; plan = decide_after_failure(&decider)) {
@@ -180,10 +182,9 @@ static bool choose_start(Replay *replay, int64_t *start_run, Error *error) {
     Query *pass = db_query(db, SQL_FIRST_PASS_TO_COMPARE, BIND_INTEGER(":run_id", *start_run));
     while (query_next(pass))
         if ((ok = choose_flags(replay, pass, error)))
-            *start_run = db_integer(db, SQL_FIRST_RUN_TO_WARM_UP,
-                                    BIND_INTEGER(":run_id", row_integer(pass, "run_id")),
-                                    BIND_INTEGER(":last_run", options->last_run),
-                                    BIND_TEXT(":config", replay->flags.config));
+            *start_run = db_integer(
+                db, SQL_FIRST_RUN_TO_WARM_UP, BIND_INTEGER(":run_id", row_integer(pass, "run_id")),
+                BIND_INTEGER(":last_run", options->last_run), BIND_TEXT(":config", replay->config));
     return ok;
 }
 

@@ -6,23 +6,14 @@
  * starts from the findings of the replayed pass before it. */
 #pragma once
 
-#include "model/policy.h"
-#include "store/db.h"
-
-typedef struct {
-    const Policy *policy;
-    const char *config; /* the same flags as JSON, for the views */
-} ReplayFlags;
+#include "pass/decide.h"
 
 typedef struct {
     int64_t first_run, last_run;
     int64_t seed;       /* negative for each pass's own */
     const char *prices; /* a file to use in place of each pass's own prices, or NULL */
     bool changes_flags;
-
-    /* Turns a run's stored flags into those to try. They are borrowed until the next call. */
-    bool (*choose_flags)(void *context, const char *stored, ReplayFlags *flags, Error *error);
-    void *context;
+    FlagChooser flags;
 } ReplayOptions;
 
 typedef struct {

@@ -23,7 +23,8 @@ static void add_request(Db *db, const UsageSummary *summary, Amounts amounts, in
 /* A pass from before the first collection kept only a pod's total. That is enough if the
  * workload has only one container. */
 static void match_total(const Matching *matching, const PodClassView *class, Workloads candidates) {
-    const ContainerUsage *usage = recommender_find_only(matching->recommender, matching->db, &matching->workload_key, candidates);
+    const ContainerUsage *usage = recommender_find_only(matching->recommender, matching->db,
+                                                        &matching->workload_key, candidates);
     if (!usage)
         return;
     FOR_EACH_RESOURCE (resource) {

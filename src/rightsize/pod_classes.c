@@ -14,7 +14,8 @@ bool pod_classes_read(PodClassView *class, const char *namespace, const char *na
                             .placement = spec,
                             .is_from_record = true};
     class->request = json_at(spec, "requests");
-    class->is_replaced = *owner->kind && !json_at(metadata, "daemon") && !json_at(metadata, "mirror");
+    class->is_replaced =
+        *owner->kind && !json_at(metadata, "daemon") && !json_at(metadata, "mirror");
     return pod_read(&class->pod, class->arena, spec, json_at(metadata, "annotations"), &(Error){0});
 }
 
@@ -23,7 +24,8 @@ void pod_classes_visit(Db *db, void (*visit)(void *context, PodClassView *class)
         Arena arena = {0};
         json_t *metadata = row_json(row, "metadata"), *spec = row_json(row, "spec");
         PodClassView class = {&arena, row_integer(row, "object_id"), row_integer(row, "pods")};
-        if (pod_classes_read(&class, row_copy(row, "namespace", &arena), row_copy(row, "name", &arena), metadata, spec))
+        if (pod_classes_read(&class, row_copy(row, "namespace", &arena),
+                             row_copy(row, "name", &arena), metadata, spec))
             visit(context, &class);
         json_decref(metadata);
         json_decref(spec);

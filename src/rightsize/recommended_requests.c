@@ -7,7 +7,8 @@ bool resizer_open(Resizer *resizer, Db *db, const SizingPolicy *policy, Error *e
                          recommender_load(db, &policy->workload_key, policy->percentile)};
     return db_check(db, error) &&
            (resizer->recommender->containers.entries ||
-            error_input(error, "the record has no usage of such workloads; `plimsoll collect` gathers it"));
+            error_input(
+                error, "the record has no usage of such workloads; `plimsoll collect` gathers it"));
 }
 
 void resizer_close(Resizer *resizer) {
@@ -33,14 +34,15 @@ static int64_t recommend_for_pod(const Resizer *resizer, const PodClassView *cla
     int64_t *amounts = ARENA_ARRAY(class->arena, int64_t, pod->containers.count);
     for (size_t i = 0; i < pod->containers.count; i++) {
         const Container *container = &pod->containers.items[i];
-        amounts[i] = recommend(resizer, recommender_find(resizer->recommender, candidates, container->name),
-                               resource, container->found[resource].request);
+        amounts[i] =
+            recommend(resizer, recommender_find(resizer->recommender, candidates, container->name),
+                      resource, container->found[resource].request);
     }
     return pod_effective_request(pod, resource, pod_peak(pod, amounts));
 }
 
-bool resizer_apply(const Resizer *resizer, const char *namespace, const char *name, json_t *metadata,
-                   json_t *spec) {
+bool resizer_apply(const Resizer *resizer, const char *namespace, const char *name,
+                   json_t *metadata, json_t *spec) {
     Arena scratch = {0};
     PodClassView class = {&scratch};
     bool has_risen = false;

@@ -15,5 +15,5 @@ bool resizer_open(Resizer *resizer, Db *db, const SizingPolicy *policy, Error *e
 void resizer_close(Resizer *resizer);
 
 /* Changes the requests in `spec`, and may change `metadata`. Returns whether any request rose. */
-bool resizer_apply(const Resizer *resizer, const char *namespace, const char *name, json_t *metadata,
-                   json_t *spec);
+bool resizer_apply(const Resizer *resizer, const char *namespace, const char *name,
+                   json_t *metadata, json_t *spec);

@@ -14,8 +14,9 @@ void budgets_put(SimCluster *cluster, const char *namespace, const char *name, j
         if (text_equal(known->name, name) && text_equal(known->namespace, namespace))
             budget = known;
     if (!budget) {
-        LIST_PUSH(&cluster->arena, cluster->budgets,
-                  (SimBudget){arena_copy(&cluster->arena, namespace), arena_copy(&cluster->arena, name)});
+        LIST_PUSH(
+            &cluster->arena, cluster->budgets,
+            (SimBudget){arena_copy(&cluster->arena, namespace), arena_copy(&cluster->arena, name)});
         budget = &cluster->budgets.items[cluster->budgets.count - 1];
     }
     if (!json_equal(budget->spec, spec)) {
@@ -32,7 +33,8 @@ void budgets_put(SimCluster *cluster, const char *namespace, const char *name, j
 }
 
 static bool covers(const Budget *budget, const Shape *shape) {
-    return budget->namespace == shape->namespace && selector_selects(budget->selector, shape->labels);
+    return budget->namespace == shape->namespace &&
+           selector_selects(budget->selector, shape->labels);
 }
 
 static void count_pods(SimCluster *cluster) {
@@ -42,17 +44,20 @@ static void count_pods(SimCluster *cluster) {
     SimBudget *by_shape = ARENA_ARRAY(&scratch, SimBudget, model->shapes.count);
     for (const SimPod *pod = cluster->pods; pod; pod = pod->hh.next) {
         by_shape[pod->shape->index].expected += pod->state != POD_TERMINATING;
-        by_shape[pod->shape->index].healthy += pod->state == POD_RUNNING && pod->node->model->is_ready;
+        by_shape[pod->shape->index].healthy +=
+            pod->state == POD_RUNNING && pod->node->model->is_ready;
     }
     IndexedSelector *selectors = ARENA_ARRAY(&scratch, IndexedSelector, model->budgets.count);
     for (size_t i = 0; i < model->budgets.count; i++) {
-        selectors[i] = (IndexedSelector){model->budgets.items[i].selector, &model->budgets.items[i].namespace, 1};
+        selectors[i] = (IndexedSelector){model->budgets.items[i].selector,
+                                         &model->budgets.items[i].namespace, 1};
         cluster->budgets.items[i].expected = cluster->budgets.items[i].healthy = 0;
     }
     SelectorIndex *index = selector_index_build(&scratch, selectors, model->budgets.count);
     FOR_EACH (const Shape *, shape, model->shapes) {
         const SimBudget *pods = &by_shape[(*shape)->index];
-        const Positions found = pods->expected ? selector_index_find(index, *shape) : (Positions){0};
+        const Positions found =
+            pods->expected ? selector_index_find(index, *shape) : (Positions){0};
         FOR_EACH (const size_t, i, found) {
             if (!covers(&model->budgets.items[*i], *shape))
                 continue;
@@ -74,7 +79,8 @@ static int64_t count_desired(const SimBudget *budget) {
     const char *least = json_text_at(budget->spec, "min_available"),
                *most = json_text_at(budget->spec, "max_unavailable");
     return least ? pods_meant_by(least, budget->expected)
-                 : MAX(0, budget->expected - (most ? pods_meant_by(most, budget->expected) : budget->most_allowed));
+                 : MAX(0, budget->expected - (most ? pods_meant_by(most, budget->expected)
+                                                   : budget->most_allowed));
 }
 
 static int64_t count_allowed(const SimBudget *budget) {
@@ -88,7 +94,8 @@ void budgets_publish(SimCluster *cluster) {
     FOR_EACH (SimBudget, budget, cluster->budgets) {
         const int64_t allowed = count_allowed(budget), desired = count_desired(budget);
         const bool frees_unready_pods = desired > 0 && budget->healthy >= desired;
-        if (!budget->spec || (allowed == budget->allowed && frees_unready_pods == budget->frees_unready_pods))
+        if (!budget->spec ||
+            (allowed == budget->allowed && frees_unready_pods == budget->frees_unready_pods))
             continue;
         budget->allowed = allowed;
         budget->frees_unready_pods = frees_unready_pods;
@@ -107,7 +114,8 @@ const SimBudget *budgets_find_blocker(SimCluster *cluster, const SimPod *pod) {
     count_pods(cluster);
     const Cluster *model = cluster->placement.layout->cluster;
     for (size_t i = 0; pod->node->model->is_ready && i < cluster->budgets.count; i++)
-        if (covers(&model->budgets.items[i], pod->shape) && !count_allowed(&cluster->budgets.items[i]))
+        if (covers(&model->budgets.items[i], pod->shape) &&
+            !count_allowed(&cluster->budgets.items[i]))
             return &cluster->budgets.items[i];
     return NULL;
 }

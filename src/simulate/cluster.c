@@ -21,7 +21,8 @@ char *cluster_make_name(SimCluster *cluster, Arena *arena, const char *prefix) {
 
 int64_t cluster_copy_document(SimCluster *cluster, int64_t source_id) {
     int64_t copy_id = 0;
-    Query *row = db_query(cluster->source, SQL_DOCUMENT_TEXT, BIND_INTEGER(":document_id", source_id));
+    Query *row =
+        db_query(cluster->source, SQL_DOCUMENT_TEXT, BIND_INTEGER(":document_id", source_id));
     while (query_next(row))
         copy_id = documents_intern(cluster->db, row_text(row, "body"));
     return copy_id;

@@ -9,7 +9,7 @@
 
 #include "fit/score.h"
 #include "simulate/changes.h"
-#include "simulate/events.h"
+#include "simulate/event_queue.h"
 #include "simulate/figures.h"
 #include "store/model_reader.h"
 
@@ -133,7 +133,7 @@ struct SimGroup {
 
 typedef struct {
     const char *namespace, *name;
-    json_t *spec; /* owned; NULL once it has gone */
+    json_t *spec;         /* owned; NULL once it has gone */
     int64_t most_allowed; /* by the record */
     int64_t expected, healthy;
     int64_t allowed; /* as last published, like the next; negative before that */
@@ -161,7 +161,7 @@ struct SimCluster {
     int64_t source_run; /* how far that has been followed */
     uint64_t dice;
     int64_t salt, serial; /* for names */
-    Events events;
+    EventQueue events;
     Changes changes;
     Tally tally;
 

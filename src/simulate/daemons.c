@@ -38,8 +38,9 @@ void daemons_put(SimCluster *cluster, StoredObservation object, bool is_assumed,
     if (old)
         retire(cluster, old);
     if (object.role && !object.deleting_at)
-        add_daemon(cluster, (SimDaemon){object.namespace, object.name, object.metadata_id, object.spec_id,
-                                        .is_assumed = is_assumed, .is_new = !at_start});
+        add_daemon(cluster,
+                   (SimDaemon){object.namespace, object.name, object.metadata_id, object.spec_id,
+                               .is_assumed = is_assumed, .is_new = !at_start});
     cluster->needs_daemons = true;
 }
 
@@ -67,14 +68,15 @@ SimDaemon *daemons_learn(SimCluster *cluster, const NewPod *pod, const SimNode *
     /* A static pod is named after its node. */
     Arena scratch = {0};
     const char *suffix = arena_format(&scratch, "-%s", node->name);
-    const char *name = text_ends_with(pod->name, suffix)
-                           ? arena_copy_part(&scratch, pod->name, strlen(pod->name) - strlen(suffix))
-                           : text_or(pod->owner_name, pod->name);
+    const char *name =
+        text_ends_with(pod->name, suffix)
+            ? arena_copy_part(&scratch, pod->name, strlen(pod->name) - strlen(suffix))
+            : text_or(pod->owner_name, pod->name);
     const SimGroup *group = node->instance ? node->instance->group : NULL;
     daemon = group ? find_daemon(cluster, pod->namespace, name, group) : NULL;
     if (!daemon)
-        daemon = add_daemon(cluster, (SimDaemon){pod->namespace, name, pod->metadata_id, pod->spec_id,
-                                                 group, .is_gone = !group});
+        daemon = add_daemon(cluster, (SimDaemon){pod->namespace, name, pod->metadata_id,
+                                                 pod->spec_id, group, .is_gone = !group});
     arena_free(&scratch);
     return daemon;
 }
@@ -93,11 +95,12 @@ void daemons_start(SimCluster *cluster) {
     for (SimNode *node = cluster->nodes; node; node = node->hh.next) {
         FOR_EACH (SimDaemon *, each, cluster->daemons) {
             SimDaemon *daemon = *each;
-            if (daemon->is_gone || !(daemon->is_new || node->needs_daemons) || !belongs_on(cluster, daemon, node))
+            if (daemon->is_gone || !(daemon->is_new || node->needs_daemons) ||
+                !belongs_on(cluster, daemon, node))
                 continue;
-            const NewPod pod = {daemon->namespace, .metadata_id = daemon->metadata_id,
+            const NewPod pod = {daemon->namespace,          .metadata_id = daemon->metadata_id,
                                 .spec_id = daemon->spec_id, .owner_name = daemon->name,
-                                .daemon = daemon, .life.run_seconds = -1};
+                                .daemon = daemon,           .life.run_seconds = -1};
             pods_add(cluster, &pod, NULL)->node = node;
         }
         node->needs_daemons = false;

@@ -23,7 +23,8 @@ static bool copy_documents(const Demand *demand, SimCluster *cluster, Query *row
     }
     json_t *metadata = documents_read(cluster->source, row_integer(row, "metadata_id")),
            *spec = documents_read(cluster->source, row_integer(row, "spec_id"));
-    const bool has_grown = resizer_apply(&demand->resizer, pod->namespace, pod->name, metadata, spec);
+    const bool has_grown =
+        resizer_apply(&demand->resizer, pod->namespace, pod->name, metadata, spec);
     json_decref(metadata);
     pod->spec_id = documents_intern_json(cluster->db, spec ? spec : json_object());
     return has_grown;
@@ -31,17 +32,23 @@ static bool copy_documents(const Demand *demand, SimCluster *cluster, Query *row
 
 static Life read_life(Query *row) {
     const int64_t ended_at = row_integer(row, "ended_at");
-    const bool finishes = ended_at && row_integer(row, "was_placed") && !kind_keeps_replicas(row_text(row, "owner_kind"));
+    const bool finishes = ended_at && row_integer(row, "was_placed") &&
+                          !kind_keeps_replicas(row_text(row, "owner_kind"));
     return (Life){finishes ? 0 : ended_at, finishes ? row_integer(row, "ran_seconds") : -1,
                   row_integer(row, "done_seconds")};
 }
 
 static void add_recorded_pod(const Demand *demand, SimCluster *cluster, Query *row) {
     Arena scratch = {0};
-    NewPod pod = {row_text(row, "namespace"), row_text(row, "name"), row_text(row, "uid"),
-                  row_integer(row, "created_at"), .owner_kind = row_text(row, "owner_kind"),
-                  .owner_name = text_or(row_text(row, "owner_name"), ""), .life = read_life(row)};
-    const bool has_grown = copy_documents(demand, cluster, row, &pod), is_daemon = row_integer(row, "is_daemon");
+    NewPod pod = {row_text(row, "namespace"),
+                  row_text(row, "name"),
+                  row_text(row, "uid"),
+                  row_integer(row, "created_at"),
+                  .owner_kind = row_text(row, "owner_kind"),
+                  .owner_name = text_or(row_text(row, "owner_name"), ""),
+                  .life = read_life(row)};
+    const bool has_grown = copy_documents(demand, cluster, row, &pod),
+               is_daemon = row_integer(row, "is_daemon");
     if (row_integer(row, "name_was_used"))
         pod.name = cluster_make_name(cluster, &scratch, pod.name);
     SimNode *node = nodes_find(cluster, row_text(row, "node"));
@@ -62,7 +69,7 @@ static void add_recorded_pods(SimCluster *cluster, const Event *event) {
     do {
         const int64_t time = row_integer(demand->lives, "arrives_at");
         if (time > cluster->now) {
-            events_add(&cluster->events, (Event){time, add_recorded_pods, demand});
+            event_queue_add(&cluster->events, (Event){time, add_recorded_pods, demand});
             return;
         }
         add_recorded_pod(demand, cluster, demand->lives);
@@ -80,7 +87,8 @@ static json_t *spec_of(const WorkloadRow *row) {
             json_put_integer(requests, amounts[i].resource, amounts[i].amount);
     json_put_new(spec, "requests", requests);
     if (row->gpus) /* as the admission plugin ExtendedResourceToleration does */
-        json_put_new(spec, "tolerations", json_pack("[{ss ss}]", "key", GPU_RESOURCE, "operator", "Exists"));
+        json_put_new(spec, "tolerations",
+                     json_pack("[{ss ss}]", "key", GPU_RESOURCE, "operator", "Exists"));
     return spec;
 }
 
@@ -88,11 +96,13 @@ static json_t *spec_of(const WorkloadRow *row) {
 static NewPod describe_pod(SimCluster *cluster, const WorkloadRow *row, Arena *arena) {
     json_t *spec = spec_of(row), *labels = json_pack("{so}", "app", json_text(row->name));
     const bool is_job = row->run_seconds >= 0;
-    const char *hash = arena_format(arena, "%.10s", digest_hex(arena, digest_of(json_canonical(arena, spec))));
+    const char *hash =
+        arena_format(arena, "%.10s", digest_hex(arena, digest_of(json_canonical(arena, spec))));
     const char *kind = is_job ? "Job" : "ReplicaSet",
                *name = is_job ? row->name : arena_format(arena, "%s-%s", row->name, hash);
     json_put_text(labels, "pod-template-hash", is_job ? NULL : hash);
-    json_t *metadata = json_pack("{so s{ss so}}", "labels", labels, "owner", "kind", kind, "name", json_text(name));
+    json_t *metadata = json_pack("{so s{ss so}}", "labels", labels, "owner", "kind", kind, "name",
+                                 json_text(name));
     return (NewPod){row->namespace,
                     .metadata_id = documents_intern_json(cluster->db, metadata),
                     .spec_id = documents_intern_json(cluster->db, spec),
@@ -101,16 +111,19 @@ static NewPod describe_pod(SimCluster *cluster, const WorkloadRow *row, Arena *a
                     .life = {row->end, row->run_seconds}};
 }
 
-static void put_controller(SimCluster *cluster, const WorkloadRow *row, const SimWorkload *workload) {
+static void put_controller(SimCluster *cluster, const WorkloadRow *row,
+                           const SimWorkload *workload) {
     const SimPod *pod;
     json_int_t replicas;
     DL_COUNT2(workload->pods, pod, replicas, next_sibling);
     const bool is_job = row->run_seconds >= 0;
-    changes_put_documents(
-        &cluster->changes, cluster->db,
-        (StoredObservation){ROLE_CONTROLLER, is_job ? "batch" : "apps", workload->kind, workload->namespace, workload->name},
-        is_job ? NULL : json_pack("{s{ss so}}", "owner", "kind", "Deployment", "name", json_text(row->name)),
-        is_job ? NULL : json_pack("{sI}", "replicas", replicas), NULL);
+    changes_put_documents(&cluster->changes, cluster->db,
+                          (StoredObservation){ROLE_CONTROLLER, is_job ? "batch" : "apps",
+                                              workload->kind, workload->namespace, workload->name},
+                          is_job ? NULL
+                                 : json_pack("{s{ss so}}", "owner", "kind", "Deployment", "name",
+                                             json_text(row->name)),
+                          is_job ? NULL : json_pack("{sI}", "replicas", replicas), NULL);
 }
 
 static void add_row(SimCluster *cluster, const Event *event) {
@@ -127,22 +140,27 @@ static void add_row(SimCluster *cluster, const Event *event) {
     arena_free(&scratch);
 }
 
-bool demand_start(Demand *demand, SimCluster *cluster, const SimulationOptions *options, Error *error) {
+bool demand_start(Demand *demand, SimCluster *cluster, const SimulationOptions *options,
+                  Error *error) {
     *demand = (Demand){.rows = options->workload};
-    if (options->right_sizing && !resizer_open(&demand->resizer, cluster->source, options->right_sizing, error))
+    if (options->right_sizing &&
+        !resizer_open(&demand->resizer, cluster->source, options->right_sizing, error))
         return error_wrap(error, "--right-size");
     demand->lives = db_query(cluster->source, SQL_ARRIVING_LIVES);
     if (query_next(demand->lives))
         add_recorded_pods(cluster, &(Event){.subject = demand});
     FOR_EACH (const WorkloadRow, row, demand->rows)
         if (row->count && (!row->end || row->end > MAX(row->start, cluster->now)))
-            events_add(&cluster->events, (Event){MAX(row->start, cluster->now), add_row, demand, row - demand->rows.items});
+            event_queue_add(&cluster->events, (Event){MAX(row->start, cluster->now), add_row,
+                                                      demand, row - demand->rows.items});
     return true;
 }
 
 bool demand_check(const Demand *demand, Error *error) {
-    return !demand->is_too_large ||
-           error_input(error, "--workload: over %d pods would exist at once, which is more than a simulation takes", MOST_PODS);
+    return !demand->is_too_large || error_input(error,
+                                                "--workload: over %d pods would exist at once, "
+                                                "which is more than a simulation takes",
+                                                MOST_PODS);
 }
 
 void demand_close(Demand *demand) {

@@ -61,8 +61,9 @@ static void charge(Bill *bill, const Tally *tally, const Rental *rental, PricePe
                       until = MIN(rental->gone_at, price->until);
         bill->priced_seconds += seconds_within(tally, since, until);
         bill->cost += price->hourly * (double)seconds_within(tally, since, until) / 3600;
-        bill->boot_cost +=
-            price->hourly * (double)seconds_within(tally, since, MIN(until, rental->ready_at)) / 3600;
+        bill->boot_cost += price->hourly *
+                           (double)seconds_within(tally, since, MIN(until, rental->ready_at)) /
+                           3600;
         if (stays && price->since <= tally->until && tally->until < price->until) {
             bill->final_hourly_cost += price->hourly;
             bill->final_priced_nodes++;

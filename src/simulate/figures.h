@@ -28,5 +28,6 @@ void tally_wait(Tally *tally, int64_t since, int64_t until);
 /* `evictions` counts those of one pod and its replacements. */
 void tally_eviction(Tally *tally, int64_t time, int64_t *evictions);
 
-/* An owned object of figures, at the prices of this record. docs/guide/simulate.md describes each. */
+/* An owned object of figures, at the prices of this record. docs/guide/simulate.md describes each.
+ */
 json_t *tally_figures(Tally *tally, Db *prices);

@@ -30,7 +30,8 @@ static void publish_group(SimCluster *cluster, const SimGroup *group) {
     json_put_integer(status, "generation", group->generation);
     json_put_text(status, "last_decision", group->last_decision);
     json_put_flag(status, "candidate", group->is_candidate);
-    changes_put_documents(&cluster->changes, cluster->db, group->identity, json_incref(group->metadata), spec, status);
+    changes_put_documents(&cluster->changes, cluster->db, group->identity,
+                          json_incref(group->metadata), spec, status);
 }
 
 static void publish_instance(SimCluster *cluster, const SimInstance *instance) {
@@ -80,10 +81,12 @@ SimInstance *fleet_adopt(SimCluster *cluster, SimInstance wanted, bool boots) {
     publish_instance(cluster, instance);
     const GroupTimes times = instance->group->times;
     if (boots) {
-        events_add(&cluster->events,
-                   (Event){MAX(cluster->now, wanted.ordered_at + times.to_register), register_node, instance});
-        events_add(&cluster->events,
-                   (Event){MAX(cluster->now, wanted.ordered_at + times.to_be_ready), turn_ready, instance});
+        event_queue_add(&cluster->events,
+                        (Event){MAX(cluster->now, wanted.ordered_at + times.to_register),
+                                register_node, instance});
+        event_queue_add(&cluster->events,
+                        (Event){MAX(cluster->now, wanted.ordered_at + times.to_be_ready),
+                                turn_ready, instance});
     }
     return instance;
 }
@@ -101,7 +104,9 @@ static void launch(SimCluster *cluster, SimGroup *group) {
     const char *name = cluster_make_name(cluster, &cluster->arena, group->identity.name);
     fleet_adopt(cluster,
                 (SimInstance){name, name, group, .ordered_at = cluster->now,
-                              .failure = !boots && shortage->kind == SHORTAGE_FAILS ? shortage->message : NULL},
+                              .failure = !boots && shortage->kind == SHORTAGE_FAILS
+                                             ? shortage->message
+                                             : NULL},
                 boots);
 }
 
@@ -110,10 +115,9 @@ static void remove_instance(SimCluster *cluster, SimInstance *instance) {
     if (instance->node)
         nodes_remove(cluster, instance->node);
     if (!instance->failure)
-        tally_rental(&cluster->tally,
-                     (Rental){instance->group->id, instance->ordered_at,
-                              instance->ready_at ? instance->ready_at : INT64_MAX, cluster->now,
-                              instance->deleting_at != 0});
+        tally_rental(&cluster->tally, (Rental){instance->group->id, instance->ordered_at,
+                                               instance->ready_at ? instance->ready_at : INT64_MAX,
+                                               cluster->now, instance->deleting_at != 0});
     instance->is_gone = true;
     DL_DELETE(instance->group->instances, instance);
     publish_instance(cluster, instance);
@@ -133,15 +137,17 @@ static void end_deletion(SimCluster *cluster, const Event *event) {
 void fleet_delete(SimCluster *cluster, SimInstance *instance) {
     instance->deleting_at = cluster->now;
     publish_instance(cluster, instance);
-    events_add(&cluster->events,
-               (Event){cluster->now + (instance->node ? instance->group->times.to_go : 0), end_deletion, instance});
+    event_queue_add(&cluster->events,
+                    (Event){cluster->now + (instance->node ? instance->group->times.to_go : 0),
+                            end_deletion, instance});
 }
 
 /* One without a node if there is one, and otherwise the newest. */
 static SimInstance *choose_surplus(const SimGroup *group) {
     SimInstance *chosen = NULL;
     for (SimInstance *instance = group->instances; instance; instance = instance->next)
-        if (instance->name && !instance->deleting_at && (!chosen || chosen->node || !instance->node))
+        if (instance->name && !instance->deleting_at &&
+            (!chosen || chosen->node || !instance->node))
             chosen = instance;
     return chosen;
 }
@@ -158,7 +164,8 @@ void fleet_reconcile(SimCluster *cluster, SimGroup *group) {
     if (json_at(group->status, "target_size") && !json_at(group->spec, "paused")) {
         for (; counted < MIN(group->target_size, MOST_INSTANCES); counted++)
             launch(cluster, group);
-        for (SimInstance *surplus; members > group->target_size && (surplus = choose_surplus(group)); members--)
+        for (SimInstance *surplus;
+             members > group->target_size && (surplus = choose_surplus(group)); members--)
             fleet_delete(cluster, surplus);
     }
     publish_group(cluster, group);
@@ -169,9 +176,10 @@ SimGroup *fleet_add_group(SimCluster *cluster, StoredObservation identity, json_
     Arena *arena = &cluster->arena;
     SimGroup *group = ARENA_NEW(arena, SimGroup);
     *group = (SimGroup){arena_copy(arena, json_text_at(spec, "id")),
-                        {ROLE_GROUP, arena_copy(arena, identity.api_group), arena_copy(arena, identity.kind),
-                         arena_copy(arena, identity.namespace), arena_copy(arena, identity.name),
-                         arena_copy(arena, identity.uid), identity.created_at},
+                        {ROLE_GROUP, arena_copy(arena, identity.api_group),
+                         arena_copy(arena, identity.kind), arena_copy(arena, identity.namespace),
+                         arena_copy(arena, identity.name), arena_copy(arena, identity.uid),
+                         identity.created_at},
                         metadata,
                         spec,
                         json_object(),
@@ -190,7 +198,8 @@ void fleet_remove_group(SimCluster *cluster, SimGroup *group) {
     group->identity.role = NULL;
     changes_put(&cluster->changes, group->identity);
     HASH_DEL(cluster->groups, group);
-    json_t *documents[] = {group->metadata, group->spec, group->status, group->remembered, group->node_fields};
+    json_t *documents[] = {group->metadata, group->spec, group->status, group->remembered,
+                           group->node_fields};
     for (size_t i = 0; i < COUNT_OF(documents); i++)
         json_decref(documents[i]);
 }

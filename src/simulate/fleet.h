@@ -5,8 +5,8 @@
 
 SimGroup *fleet_find_group(const SimCluster *cluster, const char *id);
 
-/* It takes ownership of the documents, and the target from the status. Call fleet_reconcile once the
- * group has its instances. */
+/* It takes ownership of the documents, and the target from the status. Call fleet_reconcile once
+ * the group has its instances. */
 SimGroup *fleet_add_group(SimCluster *cluster, StoredObservation identity, json_t *metadata,
                           json_t *spec, json_t *status);
 

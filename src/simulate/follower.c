@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/roles.h"
+#include "observe/prices.h"
 #include "simulate/budgets.h"
 #include "simulate/daemons.h"
 #include "simulate/fleet.h"
@@ -9,14 +10,13 @@
 #include "simulate/recorded_groups.h"
 #include "sql.h"
 #include "store/documents.h"
-#include "observe/prices.h"
 
 static json_t *read_document(const SimCluster *cluster, Query *row, const char *column) {
     return documents_read(cluster->source, row_integer(row, column));
 }
 
-/* A node of a group follows the record only while that has it in service, since the rest is the doing
- * of the recorded policy, or a loss. */
+/* A node of a group follows the record only while that has it in service, since the rest is the
+ * doing of the recorded policy, or a loss. */
 static void follow_node(SimCluster *cluster, Query *row, StoredObservation object) {
     SimNode *node = nodes_find(cluster, object.name);
     const bool is_in_group = row_integer(row, "is_in_group") && row_integer(row, "due_at");
@@ -27,7 +27,8 @@ static void follow_node(SimCluster *cluster, Query *row, StoredObservation objec
             nodes_remove(cluster, node);
         return;
     }
-    const NodeDocuments documents = {read_document(cluster, row, "metadata_id"), read_document(cluster, row, "spec_id"),
+    const NodeDocuments documents = {read_document(cluster, row, "metadata_id"),
+                                     read_document(cluster, row, "spec_id"),
                                      read_document(cluster, row, "status_id")};
     if (!node) {
         node = nodes_add(cluster, object.name, object.uid, object.created_at, documents);
@@ -48,7 +49,8 @@ static void follow_csi_node(SimCluster *cluster, Query *row, StoredObservation o
     SimNode *node = nodes_find(cluster, object.name);
     json_t *spec = read_document(cluster, row, "spec_id");
     if (node && node->is_recorded)
-        nodes_update(cluster, node, (NodeDocuments){.attach_limits = json_incref(json_at(spec, "limits"))});
+        nodes_update(cluster, node,
+                     (NodeDocuments){.attach_limits = json_incref(json_at(spec, "limits"))});
     json_decref(spec);
 }
 
@@ -77,14 +79,17 @@ static bool is_one_of(const char *role, const char *const *roles) {
     return *roles;
 }
 
-static void follow_other(Follower *follower, SimCluster *cluster, Query *row, StoredObservation object) {
-    static const char *const IN_MODELS[] = {ROLE_NAMESPACE,     ROLE_CLAIM,      ROLE_VOLUME,
-                                            ROLE_STORAGE_CLASS, ROLE_CSI_DRIVER, ROLE_STORAGE_CAPACITY, NULL};
+static void follow_other(Follower *follower, SimCluster *cluster, Query *row,
+                         StoredObservation object) {
+    static const char *const IN_MODELS[] = {
+        ROLE_NAMESPACE,        ROLE_CLAIM, ROLE_VOLUME, ROLE_STORAGE_CLASS, ROLE_CSI_DRIVER,
+        ROLE_STORAGE_CAPACITY, NULL};
     const char *role = row_text(row, "role");
     object = copy_documents(cluster, row, object);
     follower->has_changed_models |= is_one_of(role, IN_MODELS);
     if (text_equal(role, ROLE_DAEMONSET) || text_equal(role, ROLE_STATIC_POD))
-        daemons_put(cluster, object, text_equal(role, ROLE_STATIC_POD), !row_integer(row, "due_at"));
+        daemons_put(cluster, object, text_equal(role, ROLE_STATIC_POD),
+                    !row_integer(row, "due_at"));
     if (text_equal(role, ROLE_CONTROLLER))
         pods_put_controller(cluster, object);
     else if (!text_equal(role, ROLE_PRICES) || !follower->options->prices)
@@ -120,14 +125,15 @@ static void follow_due_changes(SimCluster *cluster, const Event *event) {
     do {
         const int64_t time = row_integer(follower->changes, "due_at");
         if (time > event->time) {
-            events_add(&cluster->events, (Event){time, follow_due_changes, follower});
+            event_queue_add(&cluster->events, (Event){time, follow_due_changes, follower});
             return;
         }
         follow(follower, cluster, follower->changes);
     } while (query_next(follower->changes));
 }
 
-/* A node that is still starting becomes a simulated one, since the record may not see it through. */
+/* A node that is still starting becomes a simulated one, since the record may not see it through.
+ */
 static void adopt_instance(SimCluster *cluster, SimGroup *group, Query *row) {
     const char *state = row_text(row, "state"), *name = row_copy(row, "machine", &cluster->arena);
     const int64_t created_at = row_integer(row, "created_at");
@@ -140,7 +146,8 @@ static void adopt_instance(SimCluster *cluster, SimGroup *group, Query *row) {
     const int64_t ordered_at = created_at ? MIN(created_at, cluster->now - 1) : cluster->now - 1;
     SimInstance *instance = fleet_adopt(
         cluster,
-        (SimInstance){name, row_copy(row, "uid", &cluster->arena), group, node, ordered_at, node ? ordered_at : 0,
+        (SimInstance){name, row_copy(row, "uid", &cluster->arena), group, node, ordered_at,
+                      node ? ordered_at : 0,
                       .failure = node ? NULL : row_copy(row, "failure", &cluster->arena)},
         boots);
     if (text_equal(state, "deleting"))
@@ -157,7 +164,8 @@ static void lose_node(SimCluster *cluster, const Event *event) {
     const SimGroup *group = fleet_find_group(cluster, loss->group);
     SimInstance *chosen = NULL;
     size_t seen = 0;
-    for (SimInstance *instance = group ? group->instances : NULL; instance; instance = instance->next) {
+    for (SimInstance *instance = group ? group->instances : NULL; instance;
+         instance = instance->next) {
         if (!instance->node || !instance->ready_at || instance->deleting_at)
             continue;
         const bool is_same = text_equal(instance->node->name, loss->node);
@@ -170,16 +178,20 @@ static void lose_node(SimCluster *cluster, const Event *event) {
         fleet_lose(cluster, chosen);
 }
 
-bool follower_start(Follower *follower, SimCluster *cluster, const SimulationOptions *options, Error *error) {
+bool follower_start(Follower *follower, SimCluster *cluster, const SimulationOptions *options,
+                    Error *error) {
     const Binding *first_run = BIND_INTEGER(":first_run", options->period.first_run),
                   *last_run = BIND_INTEGER(":last_run", options->period.last_run);
-    *follower = (Follower){options, db_query(cluster->source, SQL_RECORDED_CHANGES, first_run, last_run)};
+    *follower =
+        (Follower){options, db_query(cluster->source, SQL_RECORDED_CHANGES, first_run, last_run)};
     if (query_next(follower->changes))
         follow_due_changes(cluster, &(Event){.subject = follower});
     if (options->prices)
-        changes_put_documents(&cluster->changes, cluster->db, PRICE_LIST, NULL, json_deep_copy(options->prices), NULL);
+        changes_put_documents(&cluster->changes, cluster->db, PRICE_LIST, NULL,
+                              json_deep_copy(options->prices), NULL);
 
-    Query *row = db_query(cluster->source, SQL_FIRST_INSTANCES, BIND_INTEGER(":run_id", options->period.first_run));
+    Query *row = db_query(cluster->source, SQL_FIRST_INSTANCES,
+                          BIND_INTEGER(":run_id", options->period.first_run));
     while (query_next(row)) {
         SimGroup *group = fleet_find_group(cluster, row_text(row, "node_group"));
         if (group)
@@ -187,8 +199,9 @@ bool follower_start(Follower *follower, SimCluster *cluster, const SimulationOpt
     }
     for (row = db_query(cluster->source, SQL_LOST_NODES, first_run, last_run); query_next(row);) {
         Loss *loss = ARENA_NEW(&cluster->arena, Loss);
-        *loss = (Loss){row_copy(row, "node_group", &cluster->arena), row_copy(row, "node", &cluster->arena)};
-        events_add(&cluster->events, (Event){row_integer(row, "lost_at"), lose_node, loss});
+        *loss = (Loss){row_copy(row, "node_group", &cluster->arena),
+                       row_copy(row, "node", &cluster->arena)};
+        event_queue_add(&cluster->events, (Event){row_integer(row, "lost_at"), lose_node, loss});
     }
     return db_check(cluster->source, error) && recorded_groups_start(cluster, options, error);
 }

@@ -10,7 +10,8 @@ void history_prepare(Db *source, const SimulatedPeriod *period, Tally *recorded)
     db_script(source, SQL_CREATE_HISTORY);
     db_run(source, SQL_CHOOSE_FOLLOWED_PASSES, first_run, last_run);
     db_run(source, SQL_FIND_FIRST_OBJECTS, first_run);
-    Query *row = db_query(source, SQL_RECORDED_RENTALS, first_run, last_run, BIND_INTEGER(":start", period->start));
+    Query *row = db_query(source, SQL_RECORDED_RENTALS, first_run, last_run,
+                          BIND_INTEGER(":start", period->start));
     while (query_next(row))
         tally_rental(recorded, (Rental){row_text(row, "node_group"), row_integer(row, "ordered_at"),
                                         row_integer(row, "ready_at"), row_integer(row, "gone_at"),
@@ -42,11 +43,13 @@ bool history_knows_boot_time(Db *source, const char *group) {
 }
 
 void history_read_shortages(SimCluster *cluster, SimGroup *group) {
-    Query *row = db_query(cluster->source, SQL_GROUP_SHORTAGES, BIND_TEXT(":node_group", group->id));
+    Query *row =
+        db_query(cluster->source, SQL_GROUP_SHORTAGES, BIND_TEXT(":node_group", group->id));
     while (query_next(row)) {
         const char *kind = row_text(row, "kind");
         LIST_PUSH(&cluster->arena, group->shortages,
-                  (Shortage){row_integer(row, "since"), row_integer(row, "until"), row_integer(row, "spare"),
+                  (Shortage){row_integer(row, "since"), row_integer(row, "until"),
+                             row_integer(row, "spare"),
                              text_equal(kind, "fails")    ? SHORTAGE_FAILS
                              : text_equal(kind, "silent") ? SHORTAGE_SILENT
                                                           : SHORTAGE_REFUSES,
@@ -56,4 +59,12 @@ void history_read_shortages(SimCluster *cluster, SimGroup *group) {
 
 bool history_has_prices(Db *source) {
     return db_integer(source, SQL_RECORD_HAS_PRICES);
+}
+
+int64_t history_pass_to_start_at(Db *source, int64_t run_id) {
+    return db_integer(source, SQL_PASS_TO_START_AT, BIND_INTEGER(":run_id", run_id));
+}
+
+int64_t history_time_of_pass(Db *source, int64_t run_id) {
+    return db_integer(source, SQL_TIME_OF_PASS_UP_TO_RUN, BIND_INTEGER(":run_id", run_id));
 }

@@ -38,7 +38,7 @@ removed AS MATERIALIZED (
 instances AS (
     SELECT max(node_group) AS node_group, max(node) AS node, created_at, max(removed_at) AS removed_at,
            min(first_run) AS first_run, max(failure) AS failure,
-           (SELECT min(run_id) FROM pass_log WHERE run_id > max(last_run)) AS gone_run,
+           max(last_run) AS last_run,
            min(first_run) FILTER (WHERE state = 'deleting') AS deleting_run,
            min(first_run) FILTER (WHERE state IN ('failed', 'unregistered') AND NOT had_node) AS failed_run,
            max(last_run) FILTER (WHERE state = 'ready') AS last_ready_run
@@ -49,7 +49,7 @@ SELECT instances.*, ready.created_at AS registered_at, ready.ready_at, ready.run
        max(coalesce(born.earlier, 0), min(coalesce(instances.created_at, born.earlier, 1 << 62), born.started_at)) AS ordered_at,
        (SELECT min(run_id) FROM pass_log WHERE run_id > last_ready_run) AS unready_run,
        (SELECT (max(earlier, coalesce(removed_at, 0)) + started_at) / 2 FROM pass_times WHERE run_id = gone_run) AS gone_at
-FROM instances
+FROM (SELECT *, (SELECT min(run_id) FROM pass_log WHERE run_id > last_run) AS gone_run FROM instances) AS instances
 CROSS JOIN pass_times AS born ON born.run_id = first_run
 LEFT JOIN node_readiness AS ready ON ready.rowid = (
     SELECT rowid FROM node_readiness WHERE node = instances.node AND run_id <= last_ready_run ORDER BY run_id DESC);
@@ -97,13 +97,14 @@ SELECT (SELECT to_register FROM times WHERE to_register IS NOT NULL
 -- showed. The instances that the same order did get are still to be had.
 WITH failures AS (
     SELECT coalesce(ordered_after, ordered_at) AS since, first_run,
-           (SELECT started_at FROM run_log WHERE run_id = min(failed_run)) AS seen_at,
+           min((SELECT started_at FROM run_log WHERE run_id = failed_run)) AS seen_at,
            iif(max(failure) IS NULL, 'silent', 'fails') AS kind, max(failure) AS message
     FROM instance_lives WHERE node_group = :node_group AND failed_run IS NOT NULL AND ready_at IS NULL
     GROUP BY first_run
     UNION ALL
-    SELECT started_at, run_id, settled_at, 'refuses', ending.detail
-    FROM decision_log CROSS JOIN run_log USING (run_id) CROSS JOIN outcome_log AS ending USING (decision_id)
+    SELECT started_at, decision.run_id, settled_at, 'refuses', ending.detail
+    FROM decision_log AS decision CROSS JOIN run_log USING (run_id)
+    CROSS JOIN outcome_log AS ending USING (decision_id)
     WHERE node_group = :node_group AND kind = 'scale-up' AND outcome = 'failed')
 SELECT since, kind, message,
        (SELECT count(*) FROM instance_lives
@@ -116,3 +117,9 @@ FROM failures ORDER BY since DESC;
 
 -- name: record_has_prices
 SELECT EXISTS (SELECT 1 FROM group_prices WHERE hourly_price IS NOT NULL);
+
+-- name: pass_to_start_at
+SELECT coalesce((SELECT run_id FROM pass_log JOIN run_log USING (run_id)
+                 WHERE run_id <= :run_id AND mode = 'live'
+                   AND started_at >= (SELECT started_at - 3600 FROM run_log WHERE run_id = :run_id)
+                 ORDER BY run_id DESC), :run_id);

@@ -46,7 +46,8 @@ static RecordedPod *find_pod(const Reading *reading, const char *key) {
 }
 
 static void apply_evictions_before(Reading *reading, int64_t run_id) {
-    for (Query *row = reading->evictions; reading->has_eviction && row_integer(row, "run_id") < run_id;
+    for (Query *row = reading->evictions;
+         reading->has_eviction && row_integer(row, "run_id") < run_id;
          reading->has_eviction = query_next(row)) {
         RecordedPod *pod = find_pod(reading, row_text(row, "subject"));
         if (!pod || pod->is_daemon)
@@ -59,9 +60,11 @@ static void apply_evictions_before(Reading *reading, int64_t run_id) {
 static void start_pass(Reading *reading, int64_t run_id) {
     apply_evictions_before(reading, run_id);
     reading->run_id = run_id;
-    for (Query *row = db_query(reading->db, SQL_TIMES_OF_PASS, BIND_INTEGER(":run_id", run_id)); query_next(row);) {
+    for (Query *row = db_query(reading->db, SQL_TIMES_OF_PASS, BIND_INTEGER(":run_id", run_id));
+         query_next(row);) {
         reading->now = row_integer(row, "started_at");
-        reading->earlier = run_id == reading->period->first_run ? reading->now : row_integer(row, "earlier");
+        reading->earlier =
+            run_id == reading->period->first_run ? reading->now : row_integer(row, "earlier");
     }
 }
 
@@ -98,7 +101,8 @@ static void end_life(Reading *reading, RecordedPod *pod, bool is_gone) {
     pod->life_id = 0;
 }
 
-/* Another autoscaler's evictions show only as pods that were replaced from a node that it drained. */
+/* Another autoscaler's evictions show only as pods that were replaced from a node that it drained.
+ */
 static bool resume_life(Reading *reading, RecordedPod *pod) {
     Query *row = db_query(reading->db, SQL_TAKE_DISPLACED_LIFE, BIND_TEXT(":owner", pod->owner),
                           BIND_INTEGER(":since", reading->earlier - LONGEST_REPLACEMENT_SECONDS));
@@ -108,13 +112,15 @@ static bool resume_life(Reading *reading, RecordedPod *pod) {
         if (row_integer(row, "by_drain"))
             tally_eviction(reading->tally, pod->waits_since, &pod->evictions);
     }
-    return pod->life_id && db_run(reading->db, SQL_RESUME_LIFE, BIND_INTEGER(":life_id", pod->life_id));
+    return pod->life_id &&
+           db_run(reading->db, SQL_RESUME_LIFE, BIND_INTEGER(":life_id", pod->life_id));
 }
 
 static void begin_life(Reading *reading, RecordedPod *pod, Query *row, const char *node) {
     const bool is_first = reading->run_id == reading->period->first_run;
     const int64_t created_at = row_integer(row, "created_at");
-    pod->waits_since = created_at >= reading->earlier ? MIN(created_at, reading->now) : reading->now;
+    pod->waits_since =
+        created_at >= reading->earlier ? MIN(created_at, reading->now) : reading->now;
     if (is_first && node) {
         pod->node = arena_copy(&pod->arena, node);
         pod->placed_at = created_at ? MIN(created_at, reading->now) : reading->now;
@@ -125,14 +131,15 @@ static void begin_life(Reading *reading, RecordedPod *pod, Query *row, const cha
         pod->is_daemon = row_integer(owner, "is_daemon");
         if (kind)
             pod->owner = arena_format(&pod->arena, "%s/%s/%s", row_text(row, "namespace"), kind,
-                                      text_equal(kind, "StatefulSet") ? row_text(row, "name") : text_or(name, ""));
+                                      text_equal(kind, "StatefulSet") ? row_text(row, "name")
+                                                                      : text_or(name, ""));
         if (pod->is_daemon ? !pod->node : pod->owner && resume_life(reading, pod))
             continue;
         db_run(reading->db, SQL_BEGIN_LIFE, BIND_INTEGER(":arrives_at", pod->waits_since),
                BIND_INTEGER(":object_id", row_integer(row, "object_id")), metadata_id,
-               BIND_INTEGER(":spec_id", row_integer(row, "spec_id")), BIND_TEXT(":owner_kind", kind),
-               BIND_TEXT(":owner_name", name), BIND_INTEGER(":is_daemon", pod->is_daemon),
-               BIND_TEXT(":node", pod->node),
+               BIND_INTEGER(":spec_id", row_integer(row, "spec_id")),
+               BIND_TEXT(":owner_kind", kind), BIND_TEXT(":owner_name", name),
+               BIND_INTEGER(":is_daemon", pod->is_daemon), BIND_TEXT(":node", pod->node),
                BIND_INTEGER(":done_seconds", pod->node ? reading->now - pod->placed_at : 0));
         pod->life_id = db_last_rowid(reading->db);
     }
@@ -144,7 +151,8 @@ static void place(Reading *reading, RecordedPod *pod, const char *node, bool is_
     const int64_t ready_at = db_integer(reading->db, SQL_NODE_READY_TIME, BIND_TEXT(":node", node),
                                         BIND_INTEGER(":run_id", reading->run_id));
     pod->node = arena_copy(&pod->arena, node);
-    pod->placed_at = ready_at || is_new ? MAX(pod->waits_since, ready_at) : halfway_since(reading, pod->waits_since);
+    pod->placed_at = ready_at || is_new ? MAX(pod->waits_since, ready_at)
+                                        : halfway_since(reading, pod->waits_since);
     tally_wait(reading->tally, pod->waits_since, pod->placed_at);
 }
 
@@ -156,9 +164,11 @@ static void forget(Reading *reading, RecordedPod *pod) {
 
 static void read_pod(Reading *reading, Query *row, const json_t *status) {
     Arena arena = {0};
-    const char *key = arena_format(&arena, "%s/%s", row_text(row, "namespace"), row_text(row, "name")),
+    const char *key =
+                   arena_format(&arena, "%s/%s", row_text(row, "namespace"), row_text(row, "name")),
                *node = json_text_at(status, "node");
-    const bool is_gone = row_integer(row, "is_gone"), is_leaving = is_gone || row_integer(row, "is_deleting");
+    const bool is_gone = row_integer(row, "is_gone"),
+               is_leaving = is_gone || row_integer(row, "is_deleting");
     RecordedPod *pod = find_pod(reading, key);
     const bool is_new = !pod && !is_leaving && !json_true_at(status, "gated");
     if (is_new) {

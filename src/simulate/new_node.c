@@ -22,7 +22,8 @@ typedef struct {
 
 static void put_amount(Draft *draft, json_t *amounts, const char *resource, json_t *value) {
     json_put_new(amounts, resource,
-                 json_pack("[Os]", value, quantity_format(&draft->arena, resource, json_integer_value(value))));
+                 json_pack("[Os]", value,
+                           quantity_format(&draft->arena, resource, json_integer_value(value))));
 }
 
 static void add_taint(Draft *draft, const char *key, const char *value_and_effect) {
@@ -70,7 +71,8 @@ NodeDocuments new_node_documents(SimCluster *cluster, SimGroup *group, const cha
         json_decref(group->node_fields);
         group->node_fields = read_fields(cluster, group);
     }
-    Draft draft = {{0}, name, json_object(), json_array(), json_object(), json_object(), json_object(), json_object()};
+    Draft draft = {{0},           name,          json_object(), json_array(),
+                   json_object(), json_object(), json_object(), json_object()};
     /* A group with several zones takes them in turn. */
     const size_t turn = (size_t)group->launches++;
     for (size_t i = 0, values; i < json_array_size(group->node_fields); i += values) {
@@ -79,12 +81,14 @@ NodeDocuments new_node_documents(SimCluster *cluster, SimGroup *group, const cha
         apply_field(&draft, json_text_at(row, "field"), json_at(row, "value"));
     }
     json_put_text(draft.labels, "kubernetes.io/hostname", name);
-    NodeDocuments documents = {json_pack("{so}", "labels", draft.labels), json_object(), json_object()};
+    NodeDocuments documents = {json_pack("{so}", "labels", draft.labels), json_object(),
+                               json_object()};
     json_put_new(documents.spec, "taints", draft.taints);
     json_put_new(documents.status, "capacity", draft.capacity);
     json_put_new(documents.status, "allocatable", draft.allocatable);
     json_put_new(documents.status, "features", draft.features);
-    documents.attach_limits = json_object_size(draft.attach_limits) ? json_incref(draft.attach_limits) : NULL;
+    documents.attach_limits =
+        json_object_size(draft.attach_limits) ? json_incref(draft.attach_limits) : NULL;
     json_decref(draft.attach_limits);
     arena_free(&draft.arena);
     return documents;

@@ -1,5 +1,6 @@
 /* What a new node of a group turns out to be. That is what the record has seen of the group's real
- * nodes, which may differ from what the group declares. Without any, it is the simulation's template. */
+ * nodes, which may differ from what the group declares. Without any, it is the simulation's
+ * template. */
 #pragma once
 
 #include "simulate/cluster.h"

@@ -17,9 +17,10 @@ SimNode *nodes_find(const SimCluster *cluster, const char *name) {
 
 static void publish(SimCluster *cluster, SimNode *node) {
     const NodeDocuments documents = placement_marked_documents(node);
-    changes_put_documents(&cluster->changes, cluster->db,
-                          (StoredObservation){ROLE_NODE, "", "Node", "", node->name, node->uid, node->created_at},
-                          documents.metadata, documents.spec, json_incref(documents.status));
+    changes_put_documents(
+        &cluster->changes, cluster->db,
+        (StoredObservation){ROLE_NODE, "", "Node", "", node->name, node->uid, node->created_at},
+        documents.metadata, documents.spec, json_incref(documents.status));
     node->model = NULL;
     placement_drop_layout(cluster);
 }
@@ -77,7 +78,8 @@ void nodes_update(SimCluster *cluster, SimNode *node, NodeDocuments documents) {
 SimNode *nodes_add(SimCluster *cluster, const char *name, const char *uid, int64_t created_at,
                    NodeDocuments documents) {
     SimNode *node = ARENA_NEW(&cluster->arena, SimNode);
-    *node = (SimNode){arena_copy(&cluster->arena, name), arena_copy(&cluster->arena, uid), created_at};
+    *node =
+        (SimNode){arena_copy(&cluster->arena, name), arena_copy(&cluster->arena, uid), created_at};
     node->pod_status_id = documents_intern_json(
         cluster->db, json_pack("{ss sb sb}", "node", name, "started", true, "ready", true));
     HASH_ADD_KEYPTR(hh, cluster->nodes, node->name, strlen(node->name), node);

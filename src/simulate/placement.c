@@ -2,8 +2,8 @@
 
 #include "model/marks.h"
 
-/* A reader and a layout keep all that has ever passed through them, so they are renewed once that is
- * this much more than the cluster holds. */
+/* A reader and a layout keep all that has ever passed through them, so they are renewed once that
+ * is this much more than the cluster holds. */
 enum {
     MOST_LEFTOVERS = 20000
 };
@@ -25,7 +25,8 @@ static void add_taint(json_t *spec, const char *flag, const char *key, const cha
     json_put_flag(spec, flag, true);
     if (!json_at(spec, "taints"))
         json_object_set_new(spec, "taints", json_array());
-    json_array_append_new(json_at(spec, "taints"), json_pack("{ss ss}", "key", key, "effect", effect));
+    json_array_append_new(json_at(spec, "taints"),
+                          json_pack("{ss ss}", "key", key, "effect", effect));
 }
 
 NodeDocuments placement_marked_documents(const SimNode *node) {

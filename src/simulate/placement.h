@@ -1,5 +1,5 @@
-/* Keeps the model of the cluster that the placement rules work on. Reading it and laying it out cost
- * as much as the cluster is large, so each is done again only after a change that needs it. */
+/* Keeps the model of the cluster that the placement rules work on. Reading it and laying it out
+ * cost as much as the cluster is large, so each is done again only after a change that needs it. */
 #pragma once
 
 #include "simulate/cluster.h"

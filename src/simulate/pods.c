@@ -42,8 +42,9 @@ static void leave_workload(SimCluster *cluster, SimPod *pod) {
     if (workload->pods)
         return;
     if (workload->deleted_from)
-        changes_put(&cluster->changes, (StoredObservation){NULL, workload->deleted_from, workload->kind,
-                                                           workload->namespace, workload->name});
+        changes_put(&cluster->changes,
+                    (StoredObservation){NULL, workload->deleted_from, workload->kind,
+                                        workload->namespace, workload->name});
     HASH_DEL(cluster->workloads, workload);
     arena_free(&workload->arena);
     free(workload);
@@ -66,9 +67,9 @@ static bool is_owned_by(const SimPod *pod, const char *kind) {
 /* A `status_id` of 0 says that it has gone. */
 static void publish(SimCluster *cluster, const SimPod *pod, int64_t status_id) {
     changes_put(&cluster->changes,
-                (StoredObservation){status_id ? ROLE_POD : NULL, "", "Pod", pod->namespace, pod->name,
-                                    pod->uid, pod->created_at, pod->deleting_at, pod->metadata_id,
-                                    pod->spec_id, status_id});
+                (StoredObservation){status_id ? ROLE_POD : NULL, "", "Pod", pod->namespace,
+                                    pod->name, pod->uid, pod->created_at, pod->deleting_at,
+                                    pod->metadata_id, pod->spec_id, status_id});
 }
 
 static char *copy_text(const char *text) {
@@ -107,7 +108,7 @@ static void start_running(SimCluster *cluster, SimPod *pod, SimNode *node) {
     placement_add_pod(cluster, pod);
     publish(cluster, pod, node->pod_status_id);
     if (pod->life.run_seconds >= 0)
-        events_add(&cluster->events, (Event){finish_time(pod), finish, .number = pod->number});
+        event_queue_add(&cluster->events, (Event){finish_time(pod), finish, .number = pod->number});
 }
 
 void pods_bind(SimCluster *cluster, SimPod *pod, SimNode *node) {
@@ -148,7 +149,8 @@ static void end_life(SimCluster *cluster, const Event *event) {
     SimPod *pod = find_pod(cluster, event->number);
     if (!pod)
         return;
-    const bool may_choose = is_owned_by(pod, "ReplicaSet") || is_owned_by(pod, "ReplicationController");
+    const bool may_choose =
+        is_owned_by(pod, "ReplicaSet") || is_owned_by(pod, "ReplicationController");
     SimPod *surplus = may_choose ? choose_surplus(pod->workload) : pod;
     const int64_t number = surplus->number, ends_at = surplus->life.ends_at;
     const bool takes_over = surplus != pod;
@@ -185,12 +187,13 @@ SimPod *pods_add(SimCluster *cluster, const NewPod *wanted, SimNode *node) {
     }
     enter(cluster, pod, ++cluster->serial);
     if (wanted->owner_kind) {
-        pod->workload = find_workload(cluster, pod->namespace, wanted->owner_kind, wanted->owner_name, true);
+        pod->workload =
+            find_workload(cluster, pod->namespace, wanted->owner_kind, wanted->owner_name, true);
         DL_APPEND2(pod->workload->pods, pod, prev_sibling, next_sibling);
     }
     if (pod->life.ends_at)
-        events_add(&cluster->events,
-                   (Event){MAX(cluster->now, pod->life.ends_at), end_life, .number = pod->number});
+        event_queue_add(&cluster->events, (Event){MAX(cluster->now, pod->life.ends_at), end_life,
+                                                  .number = pod->number});
     if (node)
         start_running(cluster, pod, node);
     else
@@ -243,7 +246,8 @@ static SimPod *leave_terminating(SimCluster *cluster, const SimPod *pod, int64_t
     DL_APPEND(old->node->pods, old);
     placement_drop_layout(cluster);
     publish(cluster, old, old->node->pod_status_id);
-    events_add(&cluster->events, (Event){old->deleting_at, end_termination, .number = old->number});
+    event_queue_add(&cluster->events,
+                    (Event){old->deleting_at, end_termination, .number = old->number});
     return old;
 }
 

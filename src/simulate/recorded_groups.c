@@ -12,7 +12,8 @@
 #include "store/documents.h"
 
 static bool id_has_name(const char *id, const char *name) {
-    return text_equal(id, name) || (text_ends_with(id, name) && id[strlen(id) - strlen(name) - 1] == '/');
+    return text_equal(id, name) ||
+           (text_ends_with(id, name) && id[strlen(id) - strlen(name) - 1] == '/');
 }
 
 static void apply_bounds(const SimulationOptions *options, json_t *spec) {
@@ -25,8 +26,9 @@ static void apply_bounds(const SimulationOptions *options, json_t *spec) {
     }
 }
 
-static SimGroup *add_group(SimCluster *cluster, const SimulationOptions *options, StoredObservation object,
-                           json_t *metadata, json_t *spec, json_t *status) {
+static SimGroup *add_group(SimCluster *cluster, const SimulationOptions *options,
+                           StoredObservation object, json_t *metadata, json_t *spec,
+                           json_t *status) {
     apply_bounds(options, spec);
     SimGroup *group = fleet_add_group(cluster, object, metadata, spec, status);
     group->times = history_group_times(cluster->source, group->id, options->boot_seconds);
@@ -36,7 +38,8 @@ static SimGroup *add_group(SimCluster *cluster, const SimulationOptions *options
 
 static SimGroup *find_by_object(const SimCluster *cluster, StoredObservation object) {
     SimGroup *group = cluster->groups;
-    while (group && !(text_equal(group->identity.name, object.name) && text_equal(group->identity.kind, object.kind) &&
+    while (group && !(text_equal(group->identity.name, object.name) &&
+                      text_equal(group->identity.kind, object.kind) &&
                       text_equal(group->identity.namespace, object.namespace) &&
                       text_equal(group->identity.api_group, object.api_group)))
         group = group->hh.next;
@@ -50,8 +53,8 @@ static bool is_offered(Catalogue catalogue, const char *group_name) {
     return false;
 }
 
-/* Whether a group of the catalogue exists is the policy's doing. So one that the record creates later
- * is only a candidate here, and none of them goes. */
+/* Whether a group of the catalogue exists is the policy's doing. So one that the record creates
+ * later is only a candidate here, and none of them goes. */
 static void add_recorded_group(SimCluster *cluster, const SimulationOptions *options, Query *row,
                                StoredObservation object, json_t *metadata, json_t *spec) {
     json_t *status = documents_read(cluster->source, row_integer(row, "status_id"));
@@ -62,16 +65,20 @@ static void add_recorded_group(SimCluster *cluster, const SimulationOptions *opt
         json_put_integer(status, "target_size", 0);
         object.uid = NULL;
     }
-    const bool is_wanted = json_true_at(status, "candidate")
-                               ? !options->catalogue.count || is_offered(options->catalogue, object.name)
-                               : db_integer(cluster->source, SQL_GROUP_WAS_MANAGED, object_id) != 0;
-    if (!is_wanted || !json_text_at(spec, "id") || fleet_find_group(cluster, json_text_at(spec, "id"))) {
+    const bool is_wanted =
+        json_true_at(status, "candidate")
+            ? !options->catalogue.count || is_offered(options->catalogue, object.name)
+            : db_integer(cluster->source, SQL_GROUP_WAS_MANAGED, object_id) != 0;
+    if (!is_wanted || !json_text_at(spec, "id") ||
+        fleet_find_group(cluster, json_text_at(spec, "id"))) {
         json_decref(status);
         return;
     }
-    SimGroup *group = add_group(cluster, options, object, json_incref(metadata), json_incref(spec), status);
+    SimGroup *group =
+        add_group(cluster, options, object, json_incref(metadata), json_incref(spec), status);
     group->recorded_id = row_integer(row, "object_id");
-    Query *memory = db_query(cluster->source, SQL_REMEMBERED_TEMPLATE, object_id, BIND_INTEGER(":run_id", cluster->source_run));
+    Query *memory = db_query(cluster->source, SQL_REMEMBERED_TEMPLATE, object_id,
+                             BIND_INTEGER(":run_id", cluster->source_run));
     while (query_next(memory))
         group->remembered = row_json(memory, "declared");
     if (!is_first)
@@ -121,8 +128,9 @@ static void declare(Arena *scratch, json_t *declared, const char *field, const c
     int64_t amount = 0;
     const bool is_label = text_starts_with(field, "label:");
     if (text && (is_label || (quantity_parse(text, quantity_scale_of(field), &amount) && amount)))
-        json_put_new(candidate_append(scratch, declared, field, "catalogue", "--machine-catalogue", text), "value",
-                     is_label ? json_text(text) : json_integer(amount));
+        json_put_new(
+            candidate_append(scratch, declared, field, "catalogue", "--machine-catalogue", text),
+            "value", is_label ? json_text(text) : json_integer(amount));
 }
 
 /* It keeps its original's labels, taints and limit of pods. The later of two values wins. */
@@ -145,8 +153,10 @@ static json_t *declare_offer(Arena *scratch, const Offer *offer, const json_t *o
 }
 
 /* No provider is there to describe a type, so the row has to. */
-static bool offer_group(SimCluster *cluster, const SimulationOptions *options, const Offer *offer, Error *error) {
-    static const char *const OWN_KEYS[] = {"infrastructure", "machine_spec", "price", "selector", "bounds_problem"};
+static bool offer_group(SimCluster *cluster, const SimulationOptions *options, const Offer *offer,
+                        Error *error) {
+    static const char *const OWN_KEYS[] = {"infrastructure", "machine_spec", "price", "selector",
+                                           "bounds_problem"};
     const SimGroup *original = NULL;
     for (const SimGroup *group = cluster->groups; group; group = group->hh.next) {
         if (text_equal(group->identity.name, offer->group_name))
@@ -155,7 +165,8 @@ static bool offer_group(SimCluster *cluster, const SimulationOptions *options, c
             original = group;
     }
     if (!original)
-        return error_input(error, "the record has no group %s to copy", text_or(offer->copy, "at all"));
+        return error_input(error, "the record has no group %s to copy",
+                           text_or(offer->copy, "at all"));
     if (!offer->cpu || !offer->memory)
         return error_input(error, "the record has not seen it, so its row needs cpu and memory");
     Arena scratch = {0};
@@ -163,7 +174,9 @@ static bool offer_group(SimCluster *cluster, const SimulationOptions *options, c
     for (size_t i = 0; i < COUNT_OF(OWN_KEYS); i++)
         json_object_del(spec, OWN_KEYS[i]);
     const char *slash = strrchr(original->id, '/');
-    json_put_text(spec, "id", arena_format(&scratch, "%.*s%s", slash ? (int)(slash + 1 - original->id) : 0, original->id, offer->group_name));
+    json_put_text(spec, "id",
+                  arena_format(&scratch, "%.*s%s", slash ? (int)(slash + 1 - original->id) : 0,
+                               original->id, offer->group_name));
     json_put_text(spec, "instance_type", offer->type);
     json_put_text(spec, "copy_of", offer->copy ? original->id : NULL);
     json_put_flag(spec, "ours", true);
@@ -171,8 +184,11 @@ static bool offer_group(SimCluster *cluster, const SimulationOptions *options, c
     json_put_integer(spec, "max_size", offer->max_size);
     json_put_new(spec, "declared", declare_offer(&scratch, offer, original->spec));
     const StoredObservation *like = &original->identity;
-    add_group(cluster, options, (StoredObservation){like->role, like->api_group, like->kind, like->namespace, offer->group_name},
-              json_incref(original->metadata), spec, json_pack("{si sb}", "target_size", 0, "candidate", true));
+    add_group(cluster, options,
+              (StoredObservation){like->role, like->api_group, like->kind, like->namespace,
+                                  offer->group_name},
+              json_incref(original->metadata), spec,
+              json_pack("{si sb}", "target_size", 0, "candidate", true));
     arena_free(&scratch);
     return true;
 }
@@ -186,7 +202,8 @@ static bool check_bounds(SimCluster *cluster, const GroupBounds *bounds, Error *
     }
     for (const SimGroup *group = cluster->groups; group; group = group->hh.next)
         is_known |= id_has_name(group->id, bounds->group);
-    return is_known || error_input(error, "--bounds: there is no node group \"%.320s\"; %s", bounds->group, nearest_describe(&nearest));
+    return is_known || error_input(error, "--bounds: there is no node group \"%.320s\"; %s",
+                                   bounds->group, nearest_describe(&nearest));
 }
 
 bool recorded_groups_start(SimCluster *cluster, const SimulationOptions *options, Error *error) {

@@ -33,16 +33,19 @@ static SimNode *choose_node(SimCluster *cluster, const Shape *shape, Slots *foun
             LIST_PUSH(scratch, *found, slot);
     }
     scorer_keep_best(placement->scorer, shape, found);
-    return found->count ? placement->nodes.items[found->items[cluster_roll(cluster, found->count)]->index]
-                        : NULL;
+    return found->count
+               ? placement->nodes.items[found->items[cluster_roll(cluster, found->count)]->index]
+               : NULL;
 }
 
-/* The fewest pods, of the lowest priority, without which this one would fit. None if there are no such. */
+/* The fewest pods, of the lowest priority, without which this one would fit. None if there are no
+ * such. */
 static SimPods find_victims(const Placement *placement, const Shape *shape, const SimNode *node,
                             Arena *scratch) {
     SimPods lesser = {0}, victims = {0};
     for (SimPod *pod = node->pods; pod; pod = pod->next)
-        if (pod->state == POD_RUNNING && !pod->daemon && pod->shape->needs->priority < shape->needs->priority)
+        if (pod->state == POD_RUNNING && !pod->daemon &&
+            pod->shape->needs->priority < shape->needs->priority)
             LIST_PUSH(scratch, lesser, pod);
     LIST_SORT(lesser, compare_in_queue);
     const size_t mark = layout_mark(placement->layout);
@@ -112,7 +115,8 @@ static bool run_round(SimCluster *cluster, Arena *scratch) {
             place_daemon(cluster, pod);
             continue;
         }
-        SimNode *node = is_refused[shape->index] ? NULL : choose_node(cluster, shape, &found, scratch);
+        SimNode *node =
+            is_refused[shape->index] ? NULL : choose_node(cluster, shape, &found, scratch);
         if (!node && !is_refused[shape->index] && (node = preempt(cluster, shape))) {
             pods_bind(cluster, pod, node);
             if (!placement->layout)

@@ -1,4 +1,5 @@
-/* The scheduler: one pod at a time in the order of its queue, by the rules and scores of src/fit. */
+/* The scheduler: one pod at a time in the order of its queue, by the rules and scores of src/fit.
+ */
 #pragma once
 
 #include "simulate/cluster.h"

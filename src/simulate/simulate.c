@@ -1,5 +1,6 @@
 #include "simulate/simulate.h"
 
+#include "base/human_time.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "pass/pass.h"
@@ -10,7 +11,6 @@
 #include "simulate/world.h"
 #include "sql.h"
 #include "store/standing_plan.h"
-#include "base/human_time.h"
 
 enum {
     LONGEST_LOOP_INTERVAL = 10, /* passes that are closer than this wait for nothing, as in `run` */
@@ -47,7 +47,8 @@ static Tick read_tick(Query *row) {
 
 /* A seed depends only on the time, so that skipping a pass changes no later one. */
 static Tick tick_at(const Simulation *simulation, int64_t time) {
-    Tick tick = read_tick(db_query(simulation->source, SQL_RECORDED_PASS_AT, BIND_INTEGER(":time", time)));
+    Tick tick =
+        read_tick(db_query(simulation->source, SQL_RECORDED_PASS_AT, BIND_INTEGER(":time", time)));
     tick.time = time > simulation->options->period.end ? INT64_MAX : time;
     tick.seed = time;
     return tick;
@@ -56,19 +57,23 @@ static Tick tick_at(const Simulation *simulation, int64_t time) {
 static Tick tick_after(const Simulation *simulation, Tick tick) {
     const int64_t interval = simulation->options->interval_seconds;
     if (interval)
-        return tick_at(simulation, tick.time ? tick.time + interval : simulation->options->period.start);
-    return read_tick(db_query(simulation->source, SQL_NEXT_RECORDED_PASS, BIND_INTEGER(":run_id", tick.source_run)));
+        return tick_at(simulation,
+                       tick.time ? tick.time + interval : simulation->options->period.start);
+    return read_tick(db_query(simulation->source, SQL_NEXT_RECORDED_PASS,
+                              BIND_INTEGER(":run_id", tick.source_run)));
 }
 
 static bool is_quiet_at(const Simulation *simulation, Tick tick) {
     const SimCluster *cluster = &simulation->world.cluster;
-    return tick.time < simulation->rests_until && tick.time < events_next_time(&cluster->events) &&
+    return tick.time < simulation->rests_until &&
+           tick.time < event_queue_next_time(&cluster->events) &&
            tick.config_id == simulation->config_id && !changes_are_waiting(&cluster->changes);
 }
 
 /* Timers count from the pass before the one that sees a change, so that pass is always made. */
 static bool may_skip(const Simulation *simulation, Tick tick, Tick next) {
-    return !simulation->options->keeps_every_pass && is_quiet_at(simulation, tick) && is_quiet_at(simulation, next);
+    return !simulation->options->keeps_every_pass && is_quiet_at(simulation, tick) &&
+           is_quiet_at(simulation, next);
 }
 
 static bool choose_flags(Simulation *simulation, int64_t config_id, Error *error) {
@@ -77,10 +82,12 @@ static bool choose_flags(Simulation *simulation, int64_t config_id, Error *error
         return true;
     simulation->config_id = config_id;
     const Policy *policy = NULL;
-    Query *row = db_query(simulation->source, SQL_DOCUMENT_TEXT, BIND_INTEGER(":document_id", config_id));
-    bool ok = query_next(row)
-                  ? options->choose_flags(options->context, row_text(row, "body"), &policy, &simulation->config, error)
-                  : db_check(simulation->source, error) && error_failed(error, "a pass has no flags");
+    Query *row =
+        db_query(simulation->source, SQL_DOCUMENT_TEXT, BIND_INTEGER(":document_id", config_id));
+    bool ok = query_next(row) ? options->flags.choose(options->flags.context, row_text(row, "body"),
+                                                      &policy, &simulation->config, error)
+                              : db_check(simulation->source, error) &&
+                                    error_failed(error, "a pass has no flags");
     query_end(row);
     if (ok)
         simulation->pass.policy = *policy;
@@ -100,7 +107,8 @@ static bool run_pass(Simulation *simulation, Tick tick, Tick next, Error *error)
     const bool models_are_stale = simulation->follower.has_changed_models;
     simulation->follower.has_changed_models = false;
     log_collect_warnings(&scratch, &warnings);
-    pass_run(simulation->output, &simulation->world.world, &simulation->pass, simulation->config, &run_id, error);
+    pass_run(simulation->output, &simulation->world.world, &simulation->pass, simulation->config,
+             &run_id, error);
     log_collect_warnings(NULL, NULL);
     FOR_EACH (const char *, warning, warnings)
         if (json_object_size(simulation->warnings) < MOST_WARNINGS)
@@ -114,7 +122,7 @@ static bool run_pass(Simulation *simulation, Tick tick, Tick next, Error *error)
 
 static bool advance(Simulation *simulation, int64_t time, Error *error) {
     SimCluster *cluster = &simulation->world.cluster;
-    const bool is_eventful = events_next_time(&cluster->events) <= time;
+    const bool is_eventful = event_queue_next_time(&cluster->events) <= time;
     if (is_eventful)
         db_begin_write(cluster->db);
     simulated_world_advance(&simulation->world, time);
@@ -130,7 +138,8 @@ static bool run_passes(Simulation *simulation, Error *error) {
         next = tick_after(simulation, tick);
         const bool is_overtaken = cluster->now >= next.time && next.time > tick.time;
         if (!advance(simulation, tick.time, error) ||
-            (!is_overtaken && !may_skip(simulation, tick, next) && !run_pass(simulation, tick, next, error)))
+            (!is_overtaken && !may_skip(simulation, tick, next) &&
+             !run_pass(simulation, tick, next, error)))
             return false;
         *options->progress += tick.time - reported;
         reported = tick.time;
@@ -153,16 +162,23 @@ static json_t *list_caveats(Simulation *simulation) {
         add_caveat(caveats, row_text(row, "caveat"));
     Texts unmeasured = {0};
     for (row = db_query(simulation->output->db, SQL_GROUPS_THAT_LAUNCHED); query_next(row);)
-        if (options->boot_seconds < 0 && !history_knows_boot_time(simulation->source, row_text(row, "node_group")))
+        if (options->boot_seconds < 0 &&
+            !history_knows_boot_time(simulation->source, row_text(row, "node_group")))
             LIST_PUSH(&scratch, unmeasured, row_copy(row, "node_group", &scratch));
     if (unmeasured.count)
         add_caveat(caveats,
-                   arena_format(&scratch, "No boot was recorded in %s%s, so nodes there take %s. --boot-time sets it.",
-                                unmeasured.items[0],
-                                unmeasured.count > 1 ? arena_format(&scratch, " and %zu more", unmeasured.count - 1) : "",
-                                human_duration_format(&scratch, DEFAULT_BOOT_SECONDS)));
-    for (void *at = json_object_iter(simulation->warnings); at; at = json_object_iter_next(simulation->warnings, at))
-        add_caveat(caveats, arena_format(&scratch, "A simulated pass warned: %s.", json_object_iter_key(at)));
+                   arena_format(
+                       &scratch,
+                       "No boot was recorded in %s%s, so nodes there take %s. --boot-time sets it.",
+                       unmeasured.items[0],
+                       unmeasured.count > 1
+                           ? arena_format(&scratch, " and %zu more", unmeasured.count - 1)
+                           : "",
+                       human_duration_format(&scratch, DEFAULT_BOOT_SECONDS)));
+    for (void *at = json_object_iter(simulation->warnings); at;
+         at = json_object_iter_next(simulation->warnings, at))
+        add_caveat(caveats, arena_format(&scratch, "A simulated pass warned: %s.",
+                                         json_object_iter_key(at)));
     arena_free(&scratch);
     return caveats;
 }
@@ -170,7 +186,8 @@ static json_t *list_caveats(Simulation *simulation) {
 bool simulate(Db *source, Store *output, const SimulationOptions *options, SimulationResult *result,
               Error *error) {
     const SimulatedPeriod *period = &options->period;
-    Simulation simulation = {options, source, output, .pass = {.retain_seconds = -1, .max_bytes = -1},
+    Simulation simulation = {options, source, output,
+                             .pass = {.retain_seconds = -1, .max_bytes = -1},
                              .warnings = json_object()};
     SimCluster *cluster = &simulation.world.cluster;
     Tally recorded = {period->counted_from, period->end};
@@ -181,16 +198,18 @@ bool simulate(Db *source, Store *output, const SimulationOptions *options, Simul
     cluster->tally = (Tally){period->counted_from, period->end};
     cluster->salt = db_integer(source, "SELECT max(document_id) FROM document_log") ^ period->start;
 
-    bool ok = db_check(source, error) && follower_start(&simulation.follower, cluster, options, error) &&
-              demand_start(&simulation.demand, cluster, options, error) && db_commit(output->db, error) &&
-              run_passes(&simulation, error);
+    bool ok = db_check(source, error) &&
+              follower_start(&simulation.follower, cluster, options, error) &&
+              demand_start(&simulation.demand, cluster, options, error) &&
+              db_commit(output->db, error) && run_passes(&simulation, error);
     *result = (SimulationResult){.caveats = ok ? list_caveats(&simulation) : NULL};
     demand_close(&simulation.demand);
     follower_close(&simulation.follower);
     result->simulated = simulated_world_close(&simulation.world);
     /* A record without prices gets those of the simulation. */
     if (ok && options->tallies_record)
-        result->recorded = tally_figures(&recorded, history_has_prices(source) ? source : output->db);
+        result->recorded =
+            tally_figures(&recorded, history_has_prices(source) ? source : output->db);
     arena_free(&recorded.arena);
     json_decref(simulation.warnings);
     return ok && db_check(source, error) && db_check(output->db, error);

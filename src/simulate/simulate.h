@@ -1,4 +1,5 @@
-/* Runs real passes against a simulated cluster, so that each decision changes what later passes see.
+/* Runs real passes against a simulated cluster, so that each decision changes what later passes
+ * see.
  *
  * The cluster starts as a record has it at some pass. From then on the record supplies only what no
  * autoscaler decides: demand, changes to groups, stock-outs and lost nodes. A snapshot is a record
@@ -7,7 +8,7 @@
 
 #include <stdatomic.h>
 
-#include "model/policy.h"
+#include "pass/decide.h"
 #include "provider/catalogue.h"
 #include "rightsize/policy.h"
 #include "simulate/workload_file.h"
@@ -41,11 +42,7 @@ typedef struct {
     const SizingPolicy *right_sizing;
     WorkloadRows workload;
 
-    /* Sets the flags of a pass from the stored ones of the record at its time. What it sets is
-     * borrowed until the next call. */
-    bool (*choose_flags)(void *context, const char *stored, const Policy **policy,
-                         const char **config, Error *error);
-    void *context;
+    FlagChooser flags; /* is given those of the recorded pass at each time */
 
     bool keeps_every_pass;  /* even those in which nothing can change */
     bool tallies_record;    /* it works out the record's own figures too */
@@ -58,7 +55,7 @@ typedef struct {
     json_t *caveats;              /* sentences: what this simulation could not model */
 } SimulationResult;
 
-/* `source` is in a read transaction, and only its temporary tables are written. `output` is an empty
- * temporary store, which gets the simulated record. */
+/* `source` is in a read transaction, and only its temporary tables are written. `output` is an
+ * empty temporary store, which gets the simulated record. */
 bool simulate(Db *source, Store *output, const SimulationOptions *options, SimulationResult *result,
               Error *error);

@@ -19,16 +19,11 @@ enum {
 };
 
 static const TabularColumn COLUMNS[] = {
-    {"workload", "name"},
-    {"start", "starttime"},
-    {"end", "endtime"},
-    {"duration", NULL},
-    {"count", "replicas pods"},
-    {"cpu", "cpus cores"},
-    {"memory", "mem"},
-    {"gpu", "gpus"},
-    {"note", "notes comment"},
-    {0},
+    {"workload", "name"},       {"start", "starttime"},
+    {"end", "endtime"},         {"duration", NULL},
+    {"count", "replicas pods"}, {"cpu", "cpus cores"},
+    {"memory", "mem"},          {"gpu", "gpus"},
+    {"note", "notes comment"},  {0},
 };
 
 typedef struct {
@@ -42,7 +37,8 @@ typedef struct {
 static const char *read_cell(Loading *loading, const char *column) {
     char *text = arena_copy(&loading->scratch, json_text_at(loading->cells, column));
     char *comma = text ? text + strspn(text, "0123456789") : NULL;
-    if (comma && comma > text && *comma == ',' && (*text == '0' || comma - text > 3 || strspn(comma + 1, "0123456789") != 3))
+    if (comma && comma > text && *comma == ',' &&
+        (*text == '0' || comma - text > 3 || strspn(comma + 1, "0123456789") != 3))
         *comma = '.';
     return text;
 }
@@ -53,8 +49,10 @@ static bool parse_span(const char *text, bool may_have_colons, int64_t *seconds)
     struct {
         char hours[5], minutes[3], seconds[3], more;
     } parts;
-    if (may_have_colons && sscanf(text, "%4[0-9]:%2[0-9]:%2[0-9]%c", parts.hours, parts.minutes, parts.seconds, &parts.more) == 3)
-        number = 3600 * strtod(parts.hours, NULL) + 60 * strtod(parts.minutes, NULL) + strtod(parts.seconds, NULL);
+    if (may_have_colons && sscanf(text, "%4[0-9]:%2[0-9]:%2[0-9]%c", parts.hours, parts.minutes,
+                                  parts.seconds, &parts.more) == 3)
+        number = 3600 * strtod(parts.hours, NULL) + 60 * strtod(parts.minutes, NULL) +
+                 strtod(parts.seconds, NULL);
     else if (human_duration_parse(text, seconds))
         number = (double)*seconds;
     else if (!text_to_real(text, &number))
@@ -65,12 +63,16 @@ static bool parse_span(const char *text, bool may_have_colons, int64_t *seconds)
 
 static bool check_span(const char *column, const char *text, int64_t seconds, Error *error) {
     return (seconds >= 0 && seconds <= LONGEST_SECONDS) ||
-           error_input(error, "its %s, \"%.40s\", should be from 0 to ten years, in seconds%s", column, text,
-                       text_equal(column, "duration") ? "" : " from the start; write a moment as 2026-03-02 09:00");
+           error_input(error, "its %s, \"%.40s\", should be from 0 to ten years, in seconds%s",
+                       column, text,
+                       text_equal(column, "duration")
+                           ? ""
+                           : " from the start; write a moment as 2026-03-02 09:00");
 }
 
 /* A time of day alone is the first such from `earliest` on. */
-static bool read_time(Loading *loading, const char *column, int64_t earliest, int64_t *time, Error *error) {
+static bool read_time(Loading *loading, const char *column, int64_t earliest, int64_t *time,
+                      Error *error) {
     const char *text = read_cell(loading, column);
     if (!parse_span(text, false, time))
         return human_time_parse(text, earliest + DAY_SECONDS - 1, time, error) ||
@@ -85,14 +87,17 @@ static bool read_times(Loading *loading, WorkloadRow *row, Error *error) {
     if (!json_at(loading->cells, "start"))
         return error_input(error, "it has no start");
     if (!duration == !json_at(loading->cells, "end"))
-        return error_input(error, "it needs either an end, for a service, or a duration, for a job%s",
+        return error_input(error,
+                           "it needs either an end, for a service, or a duration, for a job%s",
                            duration ? ", and has both" : "");
     if (!read_time(loading, "start", loading->start, &row->start, error))
         return false;
     if (duration)
         return parse_span(duration, true, &row->run_seconds)
                    ? check_span("duration", duration, row->run_seconds, error)
-                   : error_input(error, "its duration, \"%.40s\", should be seconds, or such as 90m", duration);
+                   : error_input(error,
+                                 "its duration, \"%.40s\", should be seconds, or such as 90m",
+                                 duration);
     return read_time(loading, "end", row->start, &row->end, error) &&
            (row->end >= row->start || error_input(error, "its end is before its start"));
 }
@@ -100,8 +105,10 @@ static bool read_times(Loading *loading, WorkloadRow *row, Error *error) {
 static bool read_count(Loading *loading, const char *column, int64_t *count, Error *error) {
     const char *text = read_cell(loading, column);
     double number = (double)*count;
-    if (text && !(text_to_real(text, &number) && number >= 0 && number <= MOST_PODS_IN_A_ROW && number == floor(number)))
-        return error_input(error, "its %s, \"%.40s\", should be a whole number from 0 to %d", column, text, MOST_PODS_IN_A_ROW);
+    if (text && !(text_to_real(text, &number) && number >= 0 && number <= MOST_PODS_IN_A_ROW &&
+                  number == floor(number)))
+        return error_input(error, "its %s, \"%.40s\", should be a whole number from 0 to %d",
+                           column, text, MOST_PODS_IN_A_ROW);
     *count = (int64_t)number;
     return true;
 }
@@ -111,8 +118,10 @@ static bool read_size(Loading *loading, const char *column, int64_t least, const
     const char *text = read_cell(loading, column);
     if (!text)
         return error_input(error, "it has no %s", column);
-    return (quantity_parse(text, quantity_scale_of(column), amount) && (!*amount || *amount >= least)) ||
-           error_input(error, "its %s, \"%.40s\", should be a quantity such as %s", column, text, example);
+    return (quantity_parse(text, quantity_scale_of(column), amount) &&
+            (!*amount || *amount >= least)) ||
+           error_input(error, "its %s, \"%.40s\", should be a quantity such as %s", column, text,
+                       example);
 }
 
 static bool read_name(Loading *loading, WorkloadRow *row, Error *error) {
@@ -121,7 +130,8 @@ static bool read_name(Loading *loading, WorkloadRow *row, Error *error) {
     const bool has_namespace = *parts.before && !text_is_empty(parts.after);
     row->namespace = has_namespace ? arena_copy(loading->arena, parts.before) : "default";
     row->name = arena_copy(loading->arena, has_namespace ? parts.after : text);
-    return strlen(text) <= LONGEST_NAME || error_input(error, "a name may have up to %d bytes", LONGEST_NAME);
+    return strlen(text) <= LONGEST_NAME ||
+           error_input(error, "a name may have up to %d bytes", LONGEST_NAME);
 }
 
 static bool on_row(void *context, json_t *cells, Error *error) {
@@ -131,10 +141,12 @@ static bool on_row(void *context, json_t *cells, Error *error) {
         if (json_at(cells, column->name) && !json_text_at(cells, column->name))
             return error_input(error, "its %s should be one value", column->name);
     WorkloadRow row = {.run_seconds = -1, .count = 1};
-    bool ok = read_name(loading, &row, error) && read_times(loading, &row, error) &&
-              read_count(loading, "count", &row.count, error) && read_count(loading, "gpu", &row.gpus, error) &&
-              read_size(loading, "cpu", 1, "2 or 500m", &row.millicores, error) &&
-              read_size(loading, "memory", LEAST_MEMORY_BYTES, "4Gi, with its unit", &row.bytes, error);
+    bool ok =
+        read_name(loading, &row, error) && read_times(loading, &row, error) &&
+        read_count(loading, "count", &row.count, error) &&
+        read_count(loading, "gpu", &row.gpus, error) &&
+        read_size(loading, "cpu", 1, "2 or 500m", &row.millicores, error) &&
+        read_size(loading, "memory", LEAST_MEMORY_BYTES, "4Gi, with its unit", &row.bytes, error);
     LIST_PUSH(loading->arena, *loading->rows, row);
     arena_free(&loading->scratch);
     return ok;
@@ -144,13 +156,18 @@ static bool on_row(void *context, json_t *cells, Error *error) {
 static bool check_heading(TabularHeading heading, Error *error) {
     const char *brackets = strchr(heading.text, '(');
     Arena scratch = {0};
-    const bool is_plain = !brackets || !heading.column || text_equal(heading.column->name, "workload") ||
-                          strcasestr(" (s) (sec) (seconds) (utc) (cores) ", arena_format(&scratch, " %s ", brackets));
+    const bool is_plain =
+        !brackets || !heading.column || text_equal(heading.column->name, "workload") ||
+        strcasestr(" (s) (sec) (seconds) (utc) (cores) ", arena_format(&scratch, " %s ", brackets));
     arena_free(&scratch);
-    return is_plain || error_input(error, "the heading \"%.60s\" gives a unit; put that in each cell, as in 90m or 4Gi", heading.text);
+    return is_plain ||
+           error_input(
+               error, "the heading \"%.60s\" gives a unit; put that in each cell, as in 90m or 4Gi",
+               heading.text);
 }
 
-bool workload_file_read(const char *path, int64_t start, Arena *arena, WorkloadRows *rows, Error *error) {
+bool workload_file_read(const char *path, int64_t start, Arena *arena, WorkloadRows *rows,
+                        Error *error) {
     Loading loading = {arena, .start = start, .rows = rows};
     const TabularFormat format = {COLUMNS, .on_row = on_row, .context = &loading,
                                   .check_heading = check_heading, .most_mebibytes = MOST_MEBIBYTES};

@@ -15,4 +15,5 @@ typedef struct {
 typedef LIST(WorkloadRow) WorkloadRows;
 
 /* `start` is when the simulation does. */
-bool workload_file_read(const char *path, int64_t start, Arena *arena, WorkloadRows *rows, Error *error);
+bool workload_file_read(const char *path, int64_t start, Arena *arena, WorkloadRows *rows,
+                        Error *error);

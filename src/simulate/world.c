@@ -25,14 +25,14 @@ static SimCluster *cluster_of(World *world) {
 void simulated_world_advance(SimulatedWorld *simulated, int64_t time) {
     SimCluster *cluster = &simulated->cluster;
     for (;;) {
-        while (events_next_time(&cluster->events) <= cluster->now) {
-            const Event event = events_take(&cluster->events);
+        while (event_queue_next_time(&cluster->events) <= cluster->now) {
+            const Event event = event_queue_take(&cluster->events);
             event.happen(cluster, &event);
         }
         scheduler_run(cluster);
-        if (events_next_time(&cluster->events) > time || db_has_failed(cluster->db))
+        if (event_queue_next_time(&cluster->events) > time || db_has_failed(cluster->db))
             break;
-        cluster->now = MAX(cluster->now, events_next_time(&cluster->events));
+        cluster->now = MAX(cluster->now, event_queue_next_time(&cluster->events));
     }
     cluster->now = MAX(cluster->now, time);
 }
@@ -136,21 +136,25 @@ static Outcome change_target(SimCluster *cluster, SimGroup *group, const Order *
     return (Outcome){OUTCOME_DONE, REASON_ACCEPTED, fact, group->generation};
 }
 
-static const Outcome HAS_CHANGED = {OUTCOME_ABANDONED, REASON_GROUP_CHANGED, {FACT_CHANGED_SINCE_READ}};
+static const Outcome HAS_CHANGED = {
+    OUTCOME_ABANDONED, REASON_GROUP_CHANGED, {FACT_CHANGED_SINCE_READ}};
 
 static Outcome resize(Provider *provider, const Order *order, Arena *arena) {
     SimCluster *cluster = cluster_of_provider(provider);
     SimGroup *group = fleet_find_group(cluster, order->group->id);
-    const Shortage *shortage = group && order->delta > 0 ? fleet_find_shortage(cluster, group) : NULL;
+    const Shortage *shortage =
+        group && order->delta > 0 ? fleet_find_shortage(cluster, group) : NULL;
     if (shortage && shortage->kind == SHORTAGE_REFUSES)
-        return (Outcome){OUTCOME_FAILED, REASON_WRITE_FAILED, {FACT_REPORTED, .message = shortage->message}};
+        return (Outcome){
+            OUTCOME_FAILED, REASON_WRITE_FAILED, {FACT_REPORTED, .message = shortage->message}};
     return group ? change_target(cluster, group, order) : HAS_CHANGED;
 }
 
 static Outcome remove_instance(Provider *provider, const Order *order, Arena *arena) {
     SimCluster *cluster = cluster_of_provider(provider);
     SimGroup *group = fleet_find_group(cluster, order->group->id);
-    for (SimInstance *instance = group ? group->instances : NULL; instance; instance = instance->next) {
+    for (SimInstance *instance = group ? group->instances : NULL; instance;
+         instance = instance->next) {
         if (text_equal(instance->name, order->instance->name)) {
             fleet_delete(cluster, instance);
             return change_target(cluster, group, order);
@@ -172,8 +176,11 @@ static Outcome set_existence(Provider *provider, const Order *order, Arena *aren
     GroupObject *created = ARENA_NEW(arena, GroupObject);
     *created = order->group->object;
     created->uid = group->identity.uid;
-    return (Outcome){OUTCOME_DONE, REASON_ACCEPTED, {exists ? FACT_GROUP_CREATED : FACT_GROUP_DELETED},
-                     group->generation, exists ? created : NULL};
+    return (Outcome){OUTCOME_DONE,
+                     REASON_ACCEPTED,
+                     {exists ? FACT_GROUP_CREATED : FACT_GROUP_DELETED},
+                     group->generation,
+                     exists ? created : NULL};
 }
 
 static Outcome create_group(Provider *provider, const Order *order, Arena *arena) {
@@ -185,7 +192,8 @@ static Outcome delete_group(Provider *provider, const Order *order, Arena *arena
 }
 
 void simulated_world_open(SimulatedWorld *simulated, Db *db, Db *source, int64_t now) {
-    static const ProviderType TYPE = {"simulated", .wording = {"instance", "a minimum and a maximum"}};
+    static const ProviderType TYPE = {"simulated",
+                                      .wording = {"instance", "a minimum and a maximum"}};
     *simulated = (SimulatedWorld){
         {&simulated->clock, &simulated->random, &simulated->provider, .identify = identify,
          .observe = observe, .mark_node = mark_node, .list_pods = list_pods, .evict = evict},
@@ -193,7 +201,10 @@ void simulated_world_open(SimulatedWorld *simulated, Db *db, Db *source, int64_t
          .delete_group = delete_group},
         {read_clock, read_steady_clock, sleep_ms, simulated},
         {draw_integer, draw_uuid, simulated},
-        {.db = db, .source = source, .now = now, .events.arena = &simulated->cluster.arena,
+        {.db = db,
+         .source = source,
+         .now = now,
+         .events.arena = &simulated->cluster.arena,
          .waiting_status_id = documents_intern(db, "{\"unschedulable\":true}")}};
 }
 

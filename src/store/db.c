@@ -163,8 +163,8 @@ Db *db_open(const char *path, DbAccess access, Error *error) {
 
 Db *db_open_copy(Db *original, Error *error) {
     Db *db = new_db();
-    db->path =
-        arena_format(&db->arena, "a temporary copy of %s", original ? original->path : "nothing");
+    db->path = original ? arena_format(&db->arena, "a temporary copy of %s", original->path)
+                        : "a temporary database";
     if (succeeded(
             db, sqlite3_open_v2("", &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL),
             "open") &&

@@ -17,8 +17,8 @@ void model_reader_close(ModelReader *reader); /* takes NULL */
 Cluster *model_reader_cluster(ModelReader *reader);
 
 /* Selectors decide which labels a shape keeps, and requests which resources a node has. So budgets
- * and specs come before the first shape or node. A spec may still come later, unless it brings a new
- * term or resource. Then the result is false, and the reader must be closed. */
+ * and specs come before the first shape or node. A spec may still come later, unless it brings a
+ * new term or resource. Then the result is false, and the reader must be closed. */
 void model_reader_add_budget(ModelReader *reader, const char *namespace, json_t *selector);
 bool model_reader_add_spec(ModelReader *reader, const char *namespace, int64_t spec_id);
 

@@ -30,7 +30,7 @@ static bool is_same_file(Arena *arena, const char *a, const char *b) {
            (stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino);
 }
 
-static bool belongs_to_database(const char *path, const char *database) {
+bool outfile_belongs_to_database(const char *path, const char *database) {
     static const char *const SUFFIXES[] = {"", "-wal", "-shm", "-journal"};
     Arena arena = {0};
     const char *real = resolve(&arena, database);
@@ -54,7 +54,7 @@ static bool is_sqlite_file(const char *path) {
 
 bool outfile_check(const char *path, const char *database, Error *error) {
     struct stat status;
-    if (database && belongs_to_database(path, database))
+    if (database && outfile_belongs_to_database(path, database))
         return error_input(error, "%s is part of the database", path);
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && is_sqlite_file(path))
         return error_input(error, "%s is a database, and will not be replaced", path);

@@ -9,6 +9,9 @@
  * `database` may be NULL. */
 bool outfile_check(const char *path, const char *database, Error *error);
 
+/* Whether it is the database, or a file that SQLite keeps beside it. */
+bool outfile_belongs_to_database(const char *path, const char *database);
+
 /* These two leave the cause of a failure in errno. A link is followed, and not replaced. */
 bool outfile_write_all(int file, const char *bytes, size_t length);
 bool outfile_replace(const char *path, mode_t mode, const char *bytes, size_t length);

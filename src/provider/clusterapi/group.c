@@ -65,12 +65,6 @@ static const char *annotation(const Reading *reading, const char *key) {
     return json_text_at(reading->object, "metadata", "annotations", key);
 }
 
-const char *cluster_name_of(const Reading *reading) {
-    return text_or(
-        json_text_at(reading->object, "spec", "clusterName"),
-        json_text_at(reading->object, "metadata", "labels", own_key(reading, "cluster-name")));
-}
-
 /* Returns what is wrong with the bound, or NULL. One that is missing is 0. */
 static const char *read_bound(const Reading *reading, const char *key, int64_t *bound) {
     const char *text = annotation(reading, key);

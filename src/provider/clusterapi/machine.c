@@ -33,6 +33,12 @@ static const char *failure_of(const json_t *status) {
                    text_or(json_text_at(status, "errorMessage"), "its phase is Failed"));
 }
 
+const char *cluster_name_of(const Reading *reading) {
+    const char *label = arena_format(reading->scratch, "%s/cluster-name", reading->out->api_group);
+    return text_or(json_text_at(reading->object, "spec", "clusterName"),
+                   json_text_at(reading->object, "metadata", "labels", label));
+}
+
 const char *machine_provider_key(const char *provider_id) {
     /* In an Azure scale set the last segment is a small number that other sets share. */
     if (provider_id && text_starts_with(provider_id, "azure://") &&

@@ -13,7 +13,7 @@ typedef struct {
     Cluster *cluster;
     Memo *memos;
     bool has_right_sizes;
-    bool is_for_scheduler; /* see model_reader.h */
+    bool is_for_scheduler;                 /* see model_reader.h */
     bool ignores_daemons, ignores_mirrors; /* in utilization */
     LIST(uint8_t) label_uses;              /* by symbol: how selectors name it. See shapes.c */
 } Loader;

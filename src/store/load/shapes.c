@@ -100,7 +100,8 @@ static void read_metadata(Loader *loader, Arena *scratch, Shape *shape) {
     shape->owner_api_group =
         loader_symbol_or_null(loader, json_text_at(metadata, "owner", "api_group"));
     const bool owner_matters = !loader->is_for_scheduler || shape_is_replica(shape);
-    shape->owner_name = loader_symbol(loader, owner_matters ? json_text_at(metadata, "owner", "name") : NULL);
+    shape->owner_name =
+        loader_symbol(loader, owner_matters ? json_text_at(metadata, "owner", "name") : NULL);
     shape->is_daemon = json_true_at(metadata, "daemon");
     shape->is_mirror = json_true_at(metadata, "mirror");
     shape->safe_to_evict = read_eviction_annotation(json_text_at(metadata, "safe_to_evict"));

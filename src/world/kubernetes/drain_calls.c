@@ -1,8 +1,8 @@
 #include "world/kubernetes/drain_calls.h"
 
 #include "kube/list.h"
-#include "observe/workload.h"
 #include "observe/ingest.h"
+#include "observe/workload.h"
 
 static MarkResult mark_once(KubeClient *client, const Node *node, NodeMark mark, Refusal *refusal,
                             Error *error) {

@@ -22,10 +22,10 @@ typedef struct {
     Arena *arena;
     LIST(Event) heap;
     int64_t added;
-} Events;
+} EventQueue;
 
-void events_add(Events *events, Event event);
+void event_queue_add(EventQueue *events, Event event);
 
 /* INT64_MAX if there is none. */
-int64_t events_next_time(const Events *events);
-Event events_take(Events *events);
+int64_t event_queue_next_time(const EventQueue *events);
+Event event_queue_take(EventQueue *events);

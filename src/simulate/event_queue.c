@@ -1,10 +1,10 @@
-#include "simulate/events.h"
+#include "simulate/event_queue.h"
 
 static bool is_before(const Event *a, const Event *b) {
     return a->time != b->time ? a->time < b->time : a->serial < b->serial;
 }
 
-void events_add(Events *events, Event event) {
+void event_queue_add(EventQueue *events, Event event) {
     event.serial = events->added++;
     LIST_PUSH(events->arena, events->heap, event);
     Event *heap = events->heap.items;
@@ -14,11 +14,11 @@ void events_add(Events *events, Event event) {
     heap[place] = event;
 }
 
-int64_t events_next_time(const Events *events) {
+int64_t event_queue_next_time(const EventQueue *events) {
     return events->heap.count ? events->heap.items[0].time : INT64_MAX;
 }
 
-Event events_take(Events *events) {
+Event event_queue_take(EventQueue *events) {
     Event *heap = events->heap.items;
     const size_t count = --events->heap.count;
     const Event first = heap[0], last = heap[count];

@@ -1,0 +1,235 @@
+#include "cli/simulate_answer.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/human_time.h"
+#include "base/text.h"
+
+typedef struct {
+    Arena *arena;
+    const Scenario *scenarios;
+    size_t count;
+    json_t *simulated;
+    json_t *recorded, *unchanged; /* NULL for a snapshot */
+    const char *measure; /* the figure that stands for money: node-hours if there is no cost */
+} Answer;
+
+static double figure(const json_t *figures, const char *name) {
+    return json_number_value(json_at(figures, name));
+}
+
+/* As a share of the second's. NAN if that has none. */
+static double difference(const Answer *answer, const json_t *figures, const json_t *base) {
+    const double before = figure(base, answer->measure);
+    return before > 0 ? figure(figures, answer->measure) / before - 1 : NAN;
+}
+
+static bool is_in_sweep(const Answer *answer, const Scenario *scenario) {
+    return scenario->swept || scenario == answer->scenarios;
+}
+
+static bool is_unbeaten(const Answer *answer, const json_t *figures) {
+    for (const Scenario *other = answer->scenarios; other < answer->scenarios + answer->count;
+         other++) {
+        const int money = COMPARE(figure(other->result.simulated, answer->measure),
+                                  figure(figures, answer->measure)),
+                  waiting = COMPARE(figure(other->result.simulated, "wait_seconds_total"),
+                                    figure(figures, "wait_seconds_total"));
+        if (is_in_sweep(answer, other) && money <= 0 && waiting <= 0 && (money || waiting))
+            return false;
+    }
+    return true;
+}
+
+/* The scenario as given comes first, with no flags. It is empty if nothing is swept. */
+static json_t *list_sweep(const Answer *answer) {
+    json_t *rows = json_array();
+    if (answer->count < 2 || !answer->scenarios[1].swept)
+        return rows;
+    for (const Scenario *each = answer->scenarios; each < answer->scenarios + answer->count;
+         each++) {
+        if (!is_in_sweep(answer, each))
+            continue;
+        json_t *row =
+            json_pack("{so sb}", "flags", each->swept ? json_incref(each->swept) : json_object(),
+                      "unbeaten", is_unbeaten(answer, each->result.simulated));
+        json_object_update(row, each->result.simulated);
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+static const char *describe_flags(Arena *arena, json_t *flags) {
+    Texts words = {0};
+    const char *name;
+    const json_t *value;
+    json_object_foreach (flags, name, value)
+        LIST_PUSH(arena, words, arena_format(arena, "--%s=%s", name, json_string_value(value)));
+    return texts_join(arena, words, " ");
+}
+
+static const char *format_figure(Arena *arena, const json_t *figures, const char *name) {
+    const json_t *value = json_at(figures, name);
+    return json_is_real(value) ? arena_format(arena, "%.2f", json_real_value(value))
+           : json_is_integer(value)
+               ? arena_format(arena, "%" PRId64, json_integer_at(figures, name))
+               : "unpriced";
+}
+
+static void print_figures(const Answer *answer) {
+    static const char *const ROWS[][2] = {
+        {"cost", "cost"},
+        {"boot_cost", "  while nodes boot"},
+        {"final_hourly_cost", "cost of an hour at the end"},
+        {"node_hours", "node-hours"},
+        {"unpriced_node_hours", "  without a price"},
+        {"nodes_launched", "nodes launched"},
+        {"evictions", "evictions"},
+        {"most_evictions_of_a_pod", "  most of one pod"},
+        {"wait_seconds_total", "seconds that pods waited"},
+        {"wait_seconds_p95", "  95th percentile"},
+        {"pods_waiting_at_end", "pods waiting at the end"},
+    };
+    json_t *rows = json_array();
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        json_array_append_new(
+            rows,
+            json_pack("{ss ss ss ss}", "figure", ROWS[i][1], "recorded",
+                      format_figure(answer->arena, answer->recorded, ROWS[i][0]), "unchanged",
+                      format_figure(answer->arena, answer->unchanged, ROWS[i][0]), "simulated",
+                      format_figure(answer->arena, answer->simulated, ROWS[i][0])));
+    output_table(rows, !answer->recorded ? "figure simulated"
+                       : answer->unchanged == answer->simulated
+                           ? "figure recorded simulated"
+                           : "figure recorded unchanged simulated");
+    json_decref(rows);
+}
+
+static void print_sweep(const Answer *answer, const json_t *sweep) {
+    static const char *const COLUMNS[][2] = {{"cost", "cost"},
+                                             {"node_hours", "node-hours"},
+                                             {"wait_seconds_total", "waited"},
+                                             {"wait_seconds_p95", "p95"},
+                                             {"evictions", "evictions"}};
+    Arena *arena = answer->arena;
+    json_t *rows = json_array(), *figures;
+    size_t i;
+    json_array_foreach (sweep, i, figures) {
+        const double change = difference(answer, figures, answer->simulated);
+        json_t *row = json_pack(
+            "{ss so ss}", "best", json_true_at(figures, "unbeaten") ? "*" : "", "flags",
+            json_text(text_or(describe_flags(arena, json_at(figures, "flags")), "(as above)")),
+            "change", i && !isnan(change) ? arena_format(arena, "%+.1f%%", 100 * change) : "");
+        for (size_t column = 0; column < COUNT_OF(COLUMNS); column++)
+            json_put_text(row, COLUMNS[column][1],
+                          format_figure(arena, figures, COLUMNS[column][0]));
+        json_array_append_new(rows, row);
+    }
+    putchar('\n');
+    output_table(rows, "best cost change node-hours waited p95 evictions flags");
+    output_line("* No other row costs less without more waiting, or waits less without more cost. "
+                "Waits are in seconds.");
+    json_decref(rows);
+}
+
+static void print_comparison(const Answer *answer) {
+    const bool is_priced = text_equal(answer->measure, "cost");
+    const double error = difference(answer, answer->unchanged, answer->recorded),
+                 change = difference(answer, answer->simulated, answer->unchanged);
+    if (!isnan(error))
+        output_line("With nothing changed, the simulation is %.1f%% %s the recorded %s.",
+                    fabs(100 * error), error < 0 ? "below" : "above",
+                    is_priced ? "cost" : "node-hours");
+    if (!isnan(change) && answer->unchanged != answer->simulated)
+        output_line("Against that, the change %s %.2f%s, or %.1f%%.", change > 0 ? "adds" : "saves",
+                    fabs(change) * figure(answer->unchanged, answer->measure),
+                    is_priced ? "" : " node-hours", fabs(100 * change));
+}
+
+static void print_for_people(const Answer *answer, const json_t *sweep, const char *out) {
+    const SimulatedPeriod period = answer->scenarios->options.period;
+    output_line("From %s to %s (%s):", clock_format_time(answer->arena, period.counted_from),
+                clock_format_time(answer->arena, period.end),
+                human_duration_format(answer->arena, period.end - period.counted_from));
+    print_figures(answer);
+    if (json_array_size(sweep))
+        print_sweep(answer, sweep);
+    putchar('\n');
+    if (answer->recorded)
+        print_comparison(answer);
+    output_line("What the simulation could not model:");
+    size_t i;
+    const json_t *caveat;
+    json_array_foreach (answer->scenarios->result.caveats, i, caveat)
+        output_line("  %s", json_string_value(caveat));
+    if (out)
+        output_line("The simulated record is in %s.", out);
+}
+
+static void add_row(json_t *rows, const char *name, json_t *figures) {
+    json_t *row = json_pack("{so}", "run", json_text(name));
+    json_object_update(row, figures);
+    json_array_append_new(rows, row);
+}
+
+static void print_csv(const Answer *answer, const json_t *sweep) {
+    json_t *rows = json_array();
+    if (answer->recorded) {
+        add_row(rows, "recorded", answer->recorded);
+        add_row(rows, "unchanged", answer->unchanged);
+    }
+    add_row(rows, "simulated",
+            json_array_size(sweep) ? json_array_get(sweep, 0) : answer->simulated);
+    for (size_t i = 1; i < json_array_size(sweep);
+         i++) /* A spreadsheet would take dashes for a formula. */
+        add_row(rows, describe_flags(answer->arena, json_at(json_array_get(sweep, i), "flags")) + 2,
+                json_array_get(sweep, i));
+    Texts columns = {0};
+    LIST_PUSH(answer->arena, columns, "run");
+    for (void *at = json_object_iter(answer->simulated); at;
+         at = json_object_iter_next(answer->simulated, at))
+        LIST_PUSH(answer->arena, columns, json_object_iter_key(at));
+    if (json_array_size(sweep))
+        LIST_PUSH(answer->arena, columns, "unbeaten");
+    output_csv(rows, columns);
+    json_decref(rows);
+}
+
+static void print_json(const Answer *answer, json_t *sweep) {
+    const SimulatedPeriod period = answer->scenarios->options.period;
+    const double error =
+        answer->recorded ? difference(answer, answer->unchanged, answer->recorded) : NAN;
+    json_t *whole =
+        json_pack("{sO sO? sO? so ss ss sO}", "simulated", answer->simulated, "recorded",
+                  answer->recorded, "unchanged", answer->unchanged, "reproduction_error",
+                  isnan(error) ? json_null() : json_real(round(error * 1e6) / 1e6), "since",
+                  clock_format_time(answer->arena, period.counted_from), "until",
+                  clock_format_time(answer->arena, period.end), "not_modelled",
+                  answer->scenarios->result.caveats);
+    json_put(whole, "sweep", sweep);
+    output_json(whole);
+    json_decref(whole);
+}
+
+void simulate_answer_print(Flags *flags, const Scenario *scenarios, size_t count) {
+    Answer answer = {&flags->arena, scenarios, count, scenarios->result.simulated,
+                     .measure = "cost"};
+    for (size_t i = 0; i < count; i++) {
+        const SimulationResult *each = &scenarios[i].result;
+        if (each->recorded) {
+            answer.recorded = each->recorded;
+            answer.unchanged = each->simulated;
+        }
+        if (json_is_null(json_at(each->simulated, "cost")))
+            answer.measure = "node_hours";
+    }
+    json_t *sweep = list_sweep(&answer);
+    if (flags->output == OUTPUT_JSON)
+        print_json(&answer, sweep);
+    else if (flags->output == OUTPUT_CSV)
+        print_csv(&answer, sweep);
+    else
+        print_for_people(&answer, sweep, flags->out);
+    json_decref(sweep);
+}
