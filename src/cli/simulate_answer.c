@@ -138,8 +138,11 @@ static void print_comparison(const Answer *answer) {
     const double error = difference(answer, answer->unchanged, answer->recorded),
                  change = difference(answer, answer->simulated, answer->unchanged);
     if (!isnan(error))
-        output_line("With nothing changed, the simulation is %.1f%% %s the recorded %s.",
-                    fabs(100 * error), error < 0 ? "below" : "above",
+        output_line("With nothing changed, the simulation is %s the recorded %s.",
+                    fabs(error) < 0.001
+                        ? "within 0.1% of"
+                        : arena_format(answer->arena, "%.1f%% %s", fabs(100 * error),
+                                       error < 0 ? "below" : "above"),
                     is_priced ? "cost" : "node-hours");
     if (!isnan(change) && answer->unchanged != answer->simulated)
         output_line("Against that, the change %s %.2f%s, or %.1f%%.", change > 0 ? "adds" : "saves",

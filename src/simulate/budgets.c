@@ -22,9 +22,11 @@ void budgets_put(SimCluster *cluster, const char *namespace, const char *name, j
     if (!json_equal(budget->spec, spec)) {
         budget->allowed = -1;
         budget->most_allowed = 0;
+        budget->is_stuck = false;
         placement_drop_models(cluster);
     }
     budget->most_allowed = MAX(budget->most_allowed, recorded_allowance);
+    budget->is_stuck &= !budget->most_allowed;
     json_decref(budget->spec);
     budget->spec = spec;
     if (!spec)
@@ -44,6 +46,7 @@ static void count_pods(SimCluster *cluster) {
     SimBudget *by_shape = ARENA_ARRAY(&scratch, SimBudget, model->shapes.count);
     for (const SimPod *pod = cluster->pods; pod; pod = pod->hh.next) {
         by_shape[pod->shape->index].expected += pod->state != POD_TERMINATING;
+        by_shape[pod->shape->index].settled += pod->was_placed_before;
         by_shape[pod->shape->index].healthy +=
             pod->state == POD_RUNNING && pod->node->model->is_ready;
     }
@@ -51,7 +54,8 @@ static void count_pods(SimCluster *cluster) {
     for (size_t i = 0; i < model->budgets.count; i++) {
         selectors[i] = (IndexedSelector){model->budgets.items[i].selector,
                                          &model->budgets.items[i].namespace, 1};
-        cluster->budgets.items[i].expected = cluster->budgets.items[i].healthy = 0;
+        SimBudget *budget = &cluster->budgets.items[i];
+        budget->expected = budget->healthy = budget->settled = 0;
     }
     SelectorIndex *index = selector_index_build(&scratch, selectors, model->budgets.count);
     FOR_EACH (const Shape *, shape, model->shapes) {
@@ -63,6 +67,7 @@ static void count_pods(SimCluster *cluster) {
                 continue;
             cluster->budgets.items[*i].expected += pods->expected;
             cluster->budgets.items[*i].healthy += pods->healthy;
+            cluster->budgets.items[*i].settled += pods->settled;
         }
     }
     arena_free(&scratch);
@@ -84,14 +89,18 @@ static int64_t count_desired(const SimBudget *budget) {
 }
 
 static int64_t count_allowed(const SimBudget *budget) {
-    return MAX(0, budget->healthy - count_desired(budget));
+    return budget->is_stuck ? 0 : MAX(0, budget->healthy - count_desired(budget));
 }
 
+/* Every simulated pod is healthy. So a budget that allows nothing in the record, although its pods
+ * were running before the start, is taken to have sick ones until the record shows otherwise. */
 void budgets_publish(SimCluster *cluster) {
     if (!cluster->budgets.count)
         return;
     count_pods(cluster);
     FOR_EACH (SimBudget, budget, cluster->budgets) {
+        budget->is_stuck |= budget->allowed < 0 && !budget->most_allowed && budget->settled &&
+                            budget->settled == budget->expected;
         const int64_t allowed = count_allowed(budget), desired = count_desired(budget);
         const bool frees_unready_pods = desired > 0 && budget->healthy >= desired;
         if (!budget->spec ||

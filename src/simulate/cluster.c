@@ -6,17 +6,19 @@
 #include "sql.h"
 #include "store/documents.h"
 
-static uint64_t scramble(uint64_t first, uint64_t second) {
-    return (uint64_t)digest_short(digest_of_bytes((uint64_t[]){first, second}, 2 * sizeof first));
+static int64_t count_up(Counter *counter, int64_t now) {
+    *counter = (Counter){now, counter->time == now ? counter->count + 1 : 0};
+    return counter->count;
 }
 
 size_t cluster_roll(SimCluster *cluster, size_t count) {
-    return count > 1 ? scramble(cluster->dice++, 0) % count : 0;
+    const int64_t roll[] = {cluster->now, count_up(&cluster->rolls, cluster->now)};
+    return count > 1 ? (size_t)digest_short(digest_of_bytes(roll, sizeof roll)) % count : 0;
 }
 
 char *cluster_make_name(SimCluster *cluster, Arena *arena, const char *prefix) {
-    return arena_format(arena, "%s-%010" PRIx64, prefix,
-                        scramble((uint64_t)cluster->salt, (uint64_t)++cluster->serial) >> 23);
+    return arena_format(arena, "%s-%08" PRIx64 "%03" PRIx64 "%02" PRIx64, prefix, cluster->now,
+                        count_up(&cluster->names, cluster->now), cluster->salt & 0xff);
 }
 
 int64_t cluster_copy_document(SimCluster *cluster, int64_t source_id) {

@@ -60,9 +60,10 @@ struct SimPod {
     Life life;
     SimWorkload *workload; /* NULL for a bare pod, a daemon, and one that is terminating */
     SimDaemon *daemon;
-    SimNode *node;     /* also of a daemon that waits */
-    bool was_refused;  /* by the scheduler */
-    int64_t successor; /* the number of the absent pod that waits for this one's name, or 0 */
+    SimNode *node;          /* also of a daemon that waits */
+    bool was_refused;       /* by the scheduler */
+    bool was_placed_before; /* the start */
+    int64_t successor;      /* the number of the absent pod that waits for this one's name, or 0 */
 
     SimPod *prev, *next; /* on its node, or among those that wait */
     SimPod *prev_sibling, *next_sibling;
@@ -133,10 +134,11 @@ struct SimGroup {
 
 typedef struct {
     const char *namespace, *name;
-    json_t *spec;         /* owned; NULL once it has gone */
-    int64_t most_allowed; /* by the record */
-    int64_t expected, healthy;
-    int64_t allowed; /* as last published, like the next; negative before that */
+    json_t *spec;                       /* owned; NULL once it has gone */
+    int64_t most_allowed;               /* by the record */
+    bool is_stuck;                      /* see budgets_publish */
+    int64_t expected, healthy, settled; /* its pods; the last were placed before the start */
+    int64_t allowed;                    /* as last published, like the next; negative before that */
     bool frees_unready_pods;
 } SimBudget;
 
@@ -153,14 +155,22 @@ typedef struct {
     bool has_more_room; /* since the scheduler last tried the pods that wait */
 } Placement;
 
+/* It starts again each second, so what differs between two simulations once does not shift all that
+ * follows. */
+typedef struct {
+    int64_t time, count;
+} Counter;
+
 struct SimCluster {
     Arena arena;
     Db *db;     /* the simulated record, which holds the documents */
     Db *source; /* the record that it starts from */
     int64_t now;
     int64_t source_run; /* how far that has been followed */
-    uint64_t dice;
-    int64_t salt, serial; /* for names */
+    int64_t pods_made;
+    int64_t
+        salt; /* in names, so that they differ from those of a record that was itself simulated */
+    Counter rolls, names;
     EventQueue events;
     Changes changes;
     Tally tally;
@@ -181,7 +191,7 @@ struct SimCluster {
 /* From 0 to `count` - 1. The same inputs always give the same rolls. */
 size_t cluster_roll(SimCluster *cluster, size_t count);
 
-/* The prefix with a new suffix, as controllers name what they make. */
+/* The prefix with a new suffix. Names sort in the order in which they were made. */
 char *cluster_make_name(SimCluster *cluster, Arena *arena, const char *prefix);
 
 /* Stores a document of the source in the simulated record, and returns its number there. */

@@ -79,7 +79,7 @@ static char *copy_text(const char *text) {
 static void start_waiting(SimCluster *cluster, SimPod *pod) {
     pod->state = POD_WAITING;
     pod->since = cluster->now;
-    pod->was_refused = false;
+    pod->was_refused = pod->was_placed_before = false;
     DL_APPEND(cluster->waiting, pod);
     cluster->has_new_pods = true;
 }
@@ -166,7 +166,7 @@ static void end_life(SimCluster *cluster, const Event *event) {
 static void create(SimCluster *cluster, SimPod *pod, const char *name, const char *owner) {
     Arena scratch = {0};
     pod->name = copy_text(name ? name : cluster_make_name(cluster, &scratch, owner));
-    pod->uid = copy_text(cluster_make_name(cluster, &scratch, "simulated"));
+    pod->uid = copy_text(name ? cluster_make_name(cluster, &scratch, name) : pod->name);
     pod->created_at = cluster->now;
     arena_free(&scratch);
 }
@@ -178,14 +178,15 @@ SimPod *pods_add(SimCluster *cluster, const NewPod *wanted, SimNode *node) {
                     .metadata_id = wanted->metadata_id,
                     .spec_id = wanted->spec_id,
                     .life = wanted->life,
-                    .daemon = wanted->daemon};
+                    .daemon = wanted->daemon,
+                    .was_placed_before = node};
     if (wanted->name) {
         pod->name = copy_text(wanted->name);
         pod->uid = copy_text(wanted->uid);
     } else {
         create(cluster, pod, NULL, wanted->owner_name);
     }
-    enter(cluster, pod, ++cluster->serial);
+    enter(cluster, pod, ++cluster->pods_made);
     if (wanted->owner_kind) {
         pod->workload =
             find_workload(cluster, pod->namespace, wanted->owner_kind, wanted->owner_name, true);
@@ -242,7 +243,7 @@ static SimPod *leave_terminating(SimCluster *cluster, const SimPod *pod, int64_t
                     .metadata_id = pod->metadata_id,
                     .spec_id = pod->spec_id,
                     .node = pod->node};
-    enter(cluster, old, ++cluster->serial);
+    enter(cluster, old, ++cluster->pods_made);
     DL_APPEND(old->node->pods, old);
     placement_drop_layout(cluster);
     publish(cluster, old, old->node->pod_status_id);

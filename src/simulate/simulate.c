@@ -196,7 +196,7 @@ bool simulate(Db *source, Store *output, const SimulationOptions *options, Simul
     db_begin_write(output->db);
     simulated_world_open(&simulation.world, output->db, source, period->start);
     cluster->tally = (Tally){period->counted_from, period->end};
-    cluster->salt = db_integer(source, "SELECT max(document_id) FROM document_log") ^ period->start;
+    cluster->salt = db_integer(source, SQL_SALT_FOR_NAMES);
 
     bool ok = db_check(source, error) &&
               follower_start(&simulation.follower, cluster, options, error) &&

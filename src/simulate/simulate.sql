@@ -40,3 +40,6 @@ WHERE EXISTS (SELECT 1 FROM admission_log);
 
 -- name: groups_that_launched
 SELECT DISTINCT node_group FROM decision_log WHERE kind = 'scale-up';
+
+-- name: salt_for_names
+SELECT max(document_id) FROM document_log;

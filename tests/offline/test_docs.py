@@ -21,7 +21,8 @@ STAND_INS = {
     "--now": "2026-03-01T09:00:00Z", "--run": "1", "--group": "spot-small", "--from": DEMO_CLUSTER,
     "--prices": ROOT / "tools/examples/prices.csv", "--review": "review.json", "--out": "out",
     "--machine-catalogue": ROOT / "tools/examples/catalogue.yaml", "--db": "plimsoll.db",
-    "--metrics-file": "plimsoll.prom",
+    "--metrics-file": "plimsoll.prom", "--workload": ROOT / "tools/demo/day.csv",
+    "--bounds": "spot-small=0:2", "--beside": "plimsoll.db",
 }
 SUBJECTS = {"pod": "shop/checkout-1", "node": "a1", "group": "spot-small"}
 NEED_A_SERVER = {"run", "doctor", "collect", "webhook"}
@@ -79,7 +80,8 @@ def on_the_demo(words, head):
     """The same command about things that the demo has, or None if it needs a server."""
     command, *rest = words
     flags = {word.partition("=")[0] for word in rest}
-    if (command in NEED_A_SERVER or command.startswith("-") and rest or "--kubeconfig" in flags
+    if (command in NEED_A_SERVER or command.startswith("-") and rest
+            or flags & {"--kubeconfig", "--right-size"}
             or command == "reconcile" and "--from" not in flags):
         return None
     stand_ins = STAND_INS | {"--head": head}

@@ -78,6 +78,16 @@ class Costs(Feature):
         assert abs(sum(costs.values()) - whole) < 1e-6
 
 
+class Simulation(Feature):
+    def emptied(self, loop):
+        answer = json.loads(self.plimsoll.run("simulate", "--output=json").stdout)
+        for figures in answer["recorded"], answer["simulated"]:
+            assert (figures["nodes_launched"], figures["pods_waiting_at_end"]) == (3, 0)
+        assert answer["recorded"]["evictions"] == 1
+        self.plimsoll.run("simulate", "--right-size", "--scale-down-enabled=false", "--out=kept.db")
+        self.plimsoll.run("verify", "--db=kept.db")
+
+
 class GroupsOnDemand(Feature):
     def prepare(self):
         self.cluster.offer(LARGE, name_of(self.workers), cpu="8")
@@ -214,4 +224,5 @@ class Telemetry(Feature):
         assert loop.get("/health-check")[0] == 200
 
 
-FEATURES = [Prices, Costs, GroupsOnDemand, Collect, Webhook, Pause, DryRun, Events, Telemetry]
+FEATURES = [Prices, Costs, Simulation, GroupsOnDemand, Collect, Webhook, Pause, DryRun, Events,
+            Telemetry]

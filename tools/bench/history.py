@@ -147,7 +147,7 @@ def copy_with_current_views(program: Path, original: Path, folder: Path) -> Path
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
-    parser.add_argument("file", type=Path, help="written by generate-month; it is not changed")
+    parser.add_argument("file", type=Path, help="written by `make month`; it is not changed")
     parser.add_argument("--repeats", type=int, default=5, choices=range(1, 100), metavar="N",
                         help="of each quick command, for a median (default 5)")
     options = parser.parse_args()

@@ -31,7 +31,7 @@ install: build/plimsoll $(GENERATED_HELP)
 	install -Dm644 build/package/completions.fish "$(SHARE)/fish/vendor_completions.d/plimsoll.fish"
 	install -Dm644 -t "$(SHARE)/plimsoll/reports" schema/reports/*.sql
 	install -Dm644 -t "$(SHARE)/plimsoll/examples" tools/examples/*
-	install -Dm644 -t "$(SHARE)/plimsoll/demo" tools/demo/cluster.yaml
+	install -Dm644 -t "$(SHARE)/plimsoll/demo" tools/demo/cluster.yaml tools/demo/day.csv
 	for file in $$(cd tools && find -L deploy -type f); do \
 	    install -Dm644 "tools/$$file" "$(SHARE)/plimsoll/$$file" || exit; done
 	for file in README.md CHANGELOG.md LICENSE $$(find docs -type f); do \

@@ -1,5 +1,5 @@
-/* The input is tried as a kubeconfig, a price file, a catalogue, a cloud config and a priority map.
- * Each is refused as bad input, or read the same with CRLF and a byte-order mark. */
+/* The input is tried as a kubeconfig, a price file, a catalogue, a workload, a cloud config and a
+ * priority map. Each is refused as bad input, or read the same with CRLF and a byte-order mark. */
 #include <string.h>
 
 #include "fuzz.h"
@@ -9,6 +9,7 @@
 #include "provider/catalogue.h"
 #include "provider/gce/config.h"
 #include "provider/provider.h"
+#include "simulate/workload_file.h"
 
 #define PATH "/the input"
 
@@ -65,6 +66,18 @@ static bool read_catalogue(Arena *arena, json_t *out, Error *error) {
     return true;
 }
 
+static bool read_workload(Arena *arena, json_t *out, Error *error) {
+    WorkloadRows rows = {0};
+    if (!workload_file_read(PATH, 1700000000, arena, &rows, error))
+        return false;
+    FOR_EACH (const WorkloadRow, row, rows) {
+        assert(row->count >= 0 && row->millicores >= 0 && row->bytes >= 0);
+        assert(row->run_seconds >= 0 ? !row->end : row->end >= row->start);
+        json_put_integer(out, arena_format(arena, "%zu", json_object_size(out)), row->start);
+    }
+    return true;
+}
+
 static bool read_cloud_config(Arena *arena, json_t *out, Error *error) {
     CloudConfig config = {0};
     bool ok = cloud_config_load(PATH, arena, &config, error);
@@ -99,8 +112,8 @@ static const char *outcome(Arena *arena, ReadSettings *read, Bytes bytes) {
 }
 
 void fuzz_settings(Sample sample) {
-    static ReadSettings *const READERS[] = {read_kubeconfig, read_prices, read_catalogue,
-                                            read_cloud_config, read_priorities};
+    static ReadSettings *const READERS[] = {read_kubeconfig, read_prices,       read_catalogue,
+                                            read_workload,   read_cloud_config, read_priorities};
     bool is_plain = strlen(sample.text) == sample.bytes.length && !strchr(sample.text, '\r') &&
                     (unsigned char)*sample.text < 0x80;
     const char *saved =

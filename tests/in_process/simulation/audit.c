@@ -1,7 +1,8 @@
 #include "audit.h"
 
-#include "cli/flags.h"
+#include "cli/stored_flags.h"
 #include "replay/replay.h"
+#include "simulate/simulate.h"
 #include "store/coverage.h"
 #include "store/verify.h"
 #include "world.h"
@@ -14,20 +15,11 @@ static void verify(Db *db) {
     tally("Checks", "verify", 1);
 }
 
-static bool restore_flags(void *context, const char *stored, ReplayFlags *chosen, Error *error) {
-    Flags *flags = context;
-    json_t *config = json_loads(stored, 0, NULL);
-    flags_free(flags);
-    const bool ok = flags_restore(flags, config, error);
-    *chosen = (ReplayFlags){&flags->pass.policy, arena_copy(&flags->arena, stored)};
-    json_decref(config);
-    return ok;
-}
-
 static void replay(Db *db, int64_t first_run) {
-    Flags flags = {0};
-    const ReplayOptions options = {first_run, INT32_MAX, .seed = -1, .choose_flags = restore_flags,
-                                   .context = &flags};
+    json_t *nothing = json_object();
+    StoredFlags flags = {nothing};
+    const ReplayOptions options = {first_run, INT32_MAX, .seed = -1,
+                                   .flags = {stored_flags_choose, &flags}};
     Replayed result;
     Error error;
     REQUIRE_OK("replay", replay_run(db, &options, &result, &error), error);
@@ -35,8 +27,41 @@ static void replay(Db *db, int64_t first_run) {
             NUMBER " decisions are reworded, and these differ: %s", result.reworded,
             json_canonical(&world.arena, result.differences));
     json_decref(result.differences);
-    flags_free(&flags);
+    flags_free(&flags.tried);
+    json_decref(nothing);
     tally("Checks", "passes replayed", result.passes);
+}
+
+/* Whatever faults a record has been through, it can be simulated, and gives a sound record. */
+static void simulate_record(Db *db) {
+    const Coverage coverage = coverage_read(db);
+    json_t *nothing = json_object();
+    StoredFlags flags = {nothing};
+    atomic_llong progress = 0;
+    const SimulationOptions options = {{coverage.first_run, coverage.last_run, coverage.first_time,
+                                        coverage.last_time, coverage.first_time},
+                                       .boot_seconds = -1,
+                                       .seed = -1,
+                                       .flags = {stored_flags_choose, &flags},
+                                       .tallies_record = true,
+                                       .progress = &progress};
+    SimulationResult result;
+    Store output;
+    Error error;
+    db_begin_read(db);
+    REQUIRE_OK("simulate",
+               store_open_temporary(&output, "simulated", &error) &&
+                   simulate(db, &output, &options, &result, &error),
+               error);
+    db_rollback(db);
+    verify(output.db);
+    store_close(&output);
+    json_decref(result.simulated);
+    json_decref(result.recorded);
+    json_decref(result.caveats);
+    flags_free(&flags.tried);
+    json_decref(nothing);
+    tally("Checks", "records simulated", 1);
 }
 
 void audit_chain(Db *db) {
@@ -59,6 +84,11 @@ void audit_last_pass(Db *db, int64_t run_id) {
 }
 
 void audit_whole_record(Db *db) {
+    enum {
+        ONE_SIMULATED_IN = 4 /* since that costs as much as the seed itself */
+    };
     verify(db);
+    if (coverage_read(db).last_time % ONE_SIMULATED_IN == 0)
+        simulate_record(db);
     replay(db, coverage_read(db).first_run);
 }

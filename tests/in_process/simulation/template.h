@@ -1,5 +1,4 @@
-/* Kubernetes objects from JSON in which ' stands for ", so that it can be read in C source.
- * tools/month builds its objects this way too. */
+/* Kubernetes objects from JSON in which ' stands for ", so that it can be read in C source. */
 #pragma once
 
 #include <inttypes.h>

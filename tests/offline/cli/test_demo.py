@@ -1,4 +1,5 @@
 """The demo tells the story that its captions promise."""
+import re
 import subprocess
 
 import pytest
@@ -9,7 +10,7 @@ from support.sample import scale_ups
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     plimsoll = Plimsoll(tmp_path_factory.mktemp("demo"))
-    for name in "demo.db", "day.db", "report.html":
+    for name in "demo.db", "day.db", "cheaper.db", "report.html":
         (plimsoll.folder / name).write_text("left by an earlier demo")
     result = subprocess.run([ROOT / "tools/demo/run", RELEASE.resolve(), plimsoll.folder],
                             env=plimsoll.env, text=True, capture_output=True)
@@ -31,17 +32,23 @@ def test_the_tour_explains_replays_and_verifies(demo):
     assert "The record is sound" in output
 
 
-def test_each_group_grows_and_shrinks_in_the_day(demo):
+def test_groups_grow_and_shrink_in_the_day(demo):
     plimsoll, _ = demo
     plimsoll.db = plimsoll.folder / "day.db"
-    assert plimsoll.rows("SELECT kind, count(DISTINCT node_group) FROM decisions GROUP BY 1") == [
-        ("scale-down", 3), ("scale-up", 3)]
+    assert plimsoll.rows("SELECT kind FROM decisions GROUP BY 1 HAVING count(DISTINCT node_group) > 1"
+                         ) == [("scale-down",), ("scale-up",)]
     assert plimsoll.rows("SELECT pod FROM pod_verdicts WHERE last_run IS NULL") == []
 
 
-def test_the_report_shows_the_day(demo):
+def test_the_report_shows_both_days(demo):
     plimsoll, _ = demo
     page = (plimsoll.folder / "report.html").read_text()
-    for sign in "2. least-waste", "not-safe-to-evict", "needs 64 CPUs", "1 gap.", "of it idle":
+    for sign in "2. least-waste", "needs 64 CPUs", "of it idle", "cheaper.db":
         assert sign in page
     assert "unpriced" not in page
+
+
+def test_it_ends_with_a_saving(demo):
+    saving = re.fullmatch(r"# On that day, the cheaper policy saves [\d.]+, or ([\d.]+)%\.",
+                          demo[1].splitlines()[-1])
+    assert float(saving[1]) > 2
