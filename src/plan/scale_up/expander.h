@@ -15,5 +15,5 @@ bool expanders_parse(Arena *arena, const char *chain, Texts *names, Error *error
 /* Lives in the planner's arena. */
 Expanders *expanders_open(Planner *planner);
 
-/* Reorders `options`, which may not be empty, and appends every score to `steps`, in `arena`. */
+/* Overwrites `options`, which may not be empty. Appends every score to `steps`, in `arena`. */
 Packing expanders_choose(Expanders *expanders, Options options, Arena *arena, ExpanderSteps *steps);

@@ -106,10 +106,10 @@ static bool grow_one_group(Planner *planner, Expanders *expanders, Balance *bala
         ExpanderSteps steps = {0};
         Packing chosen = expanders_choose(expanders, options, &scratch, &steps);
         bool *are_rivals = ARENA_ARRAY(&scratch, bool, planner->groups.count);
-        FOR_EACH (const Packing, option, options)
-            are_rivals[option->planned->group->index] =
-                options.count <= FEW_OPTIONS ||
-                is_rival(planner, chosen.planned, option->planned->group);
+        FOR_EACH (const ExpanderStep, step, steps)
+            if (step->position == 1)
+                are_rivals[step->group->index] =
+                    options.count <= FEW_OPTIONS || is_rival(planner, chosen.planned, step->group);
         int64_t *before = ARENA_ARRAY(&scratch, int64_t, planner->groups.count);
         FOR_EACH (GroupPlan *, planned, chosen.sources)
             before[(*planned)->group->index] = (*planned)->ordered;
