@@ -10,6 +10,8 @@ from support.program import Plimsoll
 BUSY = {"groups": {"a": {"nodes": {"a1": {}, "a2": {}}}},
         "workloads": {"web": {"running": {"a1": 1, "a2": 1}, "cpu": 3}}}
 LIGHT = merge(BUSY, {"workloads": {"web": {"cpu": 1}}})
+TAINTED = {"groups": {"a": {"nodes": {"a1": {
+    "taints": ["DeletionCandidateOfClusterAutoscaler=1:PreferNoSchedule"]}}}}}
 UNREADY = {"workloads": {"web": {"ready": False}}}
 HELD = {"budgets": {"web": {"raw": {"spec": {"unhealthyPodEvictionPolicy": "AlwaysAllow"}}}}}
 SYSTEM = {"workloads": {"web": {"namespace": "kube-system", "created": "-30m"}}}
@@ -23,7 +25,7 @@ STORIES = {
                           ("5m", {})], [False] * 3),
     "a node changes": (BUSY, [("3m", {"groups": {"a": {"nodes": {"a1": {"ready": False}}}}})],
                        [False]),
-    "an unneeded node": (LIGHT, [("9m59s", {}), ("10m", {})], [True, False]),
+    "an unneeded node": (merge(LIGHT, TAINTED), [("9m59s", {}), ("10m", {})], [True, False]),
     "a system pod": (merge(LIGHT, SYSTEM), [("29m", {}), ("30m1s", {})], [True, False]),
     "a budget": (merge(LIGHT, HELD), [("3m", {}), ("4m", UNREADY)], [True, False]),
 }

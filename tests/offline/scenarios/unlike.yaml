@@ -45,7 +45,7 @@
   workloads: {db: {pending: 4, cpu: 3, owner: StatefulSet}}
   says: {a1: default/db-0, a2: default/db-1}
   sql:
-    SELECT pod FROM facts WHERE source = 'decision' AND pod IS NOT NULL: default/db-2
+    SELECT facts ->> '$[0].pod' FROM decisions: default/db-2
     SELECT finding ->> 'pod' FROM open_findings WHERE topic = 'refusal': default/db-3
 
 - shows: A young pod waits for its burst, though an older one of its class has found room.
