@@ -6,7 +6,7 @@ import yaml
 
 from stand_in.objects import name_of
 from support.live_accounts import SHADOW
-from support.live_objects import group_id
+from support.live_objects import group_id, pod
 from support.metrics import Metrics
 from support.program import ROOT
 from support.server_mock import Certificates
@@ -202,4 +202,24 @@ class Telemetry(Feature):
         assert loop.get("/health-check")[0] == 200
 
 
-FEATURES = [Prices, GroupsOnDemand, Collect, Webhook, Pause, DryRun, Events, Telemetry]
+class SizeLimit(Feature):
+    """It comes last, and prunes only at the end, since the other features read the history."""
+    flags = ("--max-size=1Gi",)
+
+    def between_loops(self):
+        assert self.plimsoll.rows("SELECT value FROM retention WHERE flag = 'max-size'") == [
+            (1 << 30,)]
+
+    def emptied(self, loop):
+        # So that the file is over the smallest limit.
+        bulky = self.cluster.create(pod("bulky", "100", tolerations=[
+            {"key": f"example.com/{number:060}", "operator": "Exists"} for number in range(3000)]))
+        loop.until(lambda: self.plimsoll.rows("SELECT 1 FROM pods WHERE name = 'bulky'"), "its row")
+        self.cluster.api.delete(bulky)
+        self.plimsoll.check_record()
+        self.plimsoll.run("prune", "--max-size=1M")
+        loop.await_passes(2)
+        assert self.plimsoll.rows("SELECT first_run > 1 FROM coverage") == [(1,)]
+
+
+FEATURES = [Prices, GroupsOnDemand, Collect, Webhook, Pause, DryRun, Events, Telemetry, SizeLimit]
