@@ -18,8 +18,10 @@ typedef LIST(Demand *) Demands;
 /* A group, with what this plan does to it. */
 typedef struct {
     const Group *group;
-    Slots upcoming; /* the nodes already on their way, and then those that this pass orders */
-    Demands suited; /* those that an empty new node would, or might, take */
+    Slots upcoming;  /* the nodes already on their way, and then those that this pass orders */
+    RoomIndex *room; /* of the first `indexed` of those; NULL once any is replaced or dropped */
+    size_t indexed;
+    Demands suited;           /* those that an empty new node would, or might, take */
     Texts unlisted_reasons;   /* those that it has in the plan's unlisted_refusals */
     const GroupSet *last_set; /* of groups that refuse alike, with this one first */
     int64_t ordered;          /* by this plan */

@@ -128,11 +128,26 @@ static void serve(Planner *planner, Demand *demand, const Slot *slot) {
     planned->pods += is_new;
 }
 
+/* Whether a spread refuses the pod on this upcoming node, and so on all the others of its group. */
+static bool spread_shuts_out_group(const Packer *packer, const Shape *shape, const Slot *slot) {
+    const Node *node = slot->node;
+    if (packer->result.sources.count || node->group->variants.count > 1 ||
+        (shape->needs->never_preempts && slot->with_expendable))
+        return false;
+    FOR_EACH (const TopologyTerm *, term, shape->needs->spread)
+        if (labels_find(node->labels, (*term)->topology_key) == node->name)
+            return false;
+    return !rule_spread(packer->planner->layout, shape, slot, NULL);
+}
+
 static size_t find_slot_between(Packer *packer, const Demand *demand, size_t first, size_t end) {
     const Needs *needs = demand->pods->shape->needs;
-    for (size_t i = first; (i = room_index_next(packer->room, i, needs)) < end; i++)
+    for (size_t i = first; (i = room_index_next(packer->room, i, needs)) < end; i++) {
         if (takes(packer->planner, demand, packer->slots.items[i]))
             return i;
+        if (spread_shuts_out_group(packer, demand->pods->shape, packer->slots.items[i]))
+            break;
+    }
     return packer->slots.count;
 }
 
@@ -168,20 +183,33 @@ static void pack_demand(Packer *packer, Demand *demand) {
     result->memory_bytes += (double)placed * (double)shape->needs->memory_bytes;
 }
 
+/* It outlasts a packing, since pods with a spread are packed a few at a time. */
+static RoomIndex *index_upcoming_nodes(Planner *planner, GroupPlan *planned) {
+    if (!planned->room) {
+        planned->room = room_index_create(planner->arena);
+        planned->indexed = 0;
+    }
+    while (planned->indexed < planned->upcoming.count)
+        room_index_add(planned->room, planned->upcoming.items[planned->indexed++]);
+    return planned->room;
+}
+
 static Packing pack(Planner *planner, Packing task, bool commits) {
     Packer packer = {planner, commits,
                      .result = {task.planned, task.sources, .by_priority = task.by_priority}};
     size_t mark = layout_mark(planner->layout);
-    if (!task.sources.count)
+    if (task.sources.count) {
+        packer.room = room_index_create(&packer.scratch);
+    } else {
         packer.slots = task.planned->upcoming;
-    packer.room = room_index_create(&packer.scratch);
-    FOR_EACH (Slot *, slot, packer.slots)
-        room_index_add(packer.room, *slot);
+        packer.room = index_upcoming_nodes(planner, task.planned);
+    }
     Items items = sorted_items(&packer);
     FOR_EACH (const Item, item, items)
         pack_demand(&packer, item->demand);
 
-    room_index_close(packer.room);
+    if (task.sources.count)
+        room_index_close(packer.room);
     for (int64_t i = 0; i < packer.result.new_nodes; i++) {
         Slot *slot = packer.slots.items[i];
         if (commits)

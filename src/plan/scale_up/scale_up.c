@@ -143,6 +143,7 @@ static bool cancel_empty_nodes(Planner *planner) {
         while (planned->ordered > planned->for_minimum &&
                planned->upcoming.items[planned->upcoming.count - 1]->moves.count == daemons) {
             planned->upcoming.count--;
+            planned->room = NULL;
             group_order(planner, planned, -1);
             has_cancelled = true;
         }

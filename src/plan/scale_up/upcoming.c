@@ -123,6 +123,7 @@ void upcoming_rewind(Planner *planner, const Checkpoint *start) {
         planner->demands.items[i].served = start->served[i];
     FOR_EACH (GroupPlan, planned, planner->groups) {
         planned->pods = start->pods[planned->group->index];
+        planned->room = NULL;
         for (size_t i = start->upcoming[planned->group->index]; i < planned->upcoming.count; i++)
             planned->upcoming.items[i] = planner_add_node(planner, planned->group, i);
     }
