@@ -95,8 +95,9 @@ class Plimsoll:
 
     def pods_without_a_node(self) -> int:
         """Pending pods for which the last pass neither found room nor ordered any."""
-        return int(self._value("""SELECT count(DISTINCT pod) FROM pod_verdicts WHERE last_run IS NULL
-                                  AND verdict NOT IN ('scale-up', 'fits')"""))
+        return int(self._value("""SELECT count(DISTINCT pod) FROM pod_verdicts
+                                  WHERE last_run IS NULL
+                                    AND verdict NOT IN ('scale-up', 'fits')"""))
 
     def bytes_used(self) -> int:
         return int(self._value("""SELECT (page_count - freelist_count) * page_size

@@ -41,7 +41,7 @@ class Workloads:
         self.report.compare("Cold start", self._cold_starts, self._peer_repeats(Peer.cold_start), {
             TIME: None, **({BUSY_TIME: fraction(3)} if self.peer else {}), CPU: fraction(6),
             MEMORY: fraction(10)})
-        self.report.note(f"To list the pods and drop them took {self.cluster.time_to_list():.2f} s.")
+        self.report.note(f"A bare list of the pods took {self.cluster.time_to_list():.2f} s.")
 
     def changed(self) -> None:
         """A pass, or a loop of a running peer, after 1% of the pods have turned unready."""
