@@ -24,6 +24,11 @@ FROM (SELECT name, min(seen.run_id) AS run_id, created_at, created_at + (body ->
 CROSS JOIN pass_times USING (run_id);
 CREATE INDEX temp.readiness_by_node ON node_readiness (node, run_id);
 
+CREATE TEMP TABLE increases AS
+SELECT node_group, run_id, started_at FROM decision_log CROSS JOIN run_log USING (run_id)
+WHERE kind = 'scale-up' AND decision_id IN (SELECT decision_id FROM outcome_log WHERE outcome = 'done');
+CREATE INDEX temp.increase_by_group ON increases (node_group, started_at);
+
 -- A row for each instance. A dry run may have given one a second number, so it goes by its name and UID.
 CREATE TEMP TABLE instance_lives AS
 WITH states AS (
@@ -44,13 +49,20 @@ instances AS (
            max(last_run) FILTER (WHERE state = 'ready') AS last_ready_run
     FROM states CROSS JOIN object_log USING (object_id) LEFT JOIN removed USING (object_id)
     GROUP BY role, namespace, name, uid, created_at)
+-- It was ordered when its group last grew, if that was just before it was created.
 SELECT instances.*, ready.created_at AS registered_at, ready.ready_at, ready.run_id AS ready_run,
-       born.earlier AS ordered_after,
-       max(coalesce(born.earlier, 0), min(coalesce(instances.created_at, born.earlier, 1 << 62), born.started_at)) AS ordered_at,
+       coalesce(ordered.started_at, born_after) AS ordered_after,
+       coalesce(ordered.started_at, born_at) AS ordered_at,
        (SELECT min(run_id) FROM pass_log WHERE run_id > last_ready_run) AS unready_run,
        (SELECT (max(earlier, coalesce(removed_at, 0)) + started_at) / 2 FROM pass_times WHERE run_id = gone_run) AS gone_at
-FROM (SELECT *, (SELECT min(run_id) FROM pass_log WHERE run_id > last_run) AS gone_run FROM instances) AS instances
-CROSS JOIN pass_times AS born ON born.run_id = first_run
+FROM (SELECT instances.*, (SELECT min(run_id) FROM pass_log WHERE run_id > last_run) AS gone_run,
+             earlier AS born_after,
+             max(coalesce(earlier, 0), min(coalesce(created_at, earlier, started_at), started_at)) AS born_at
+      FROM instances CROSS JOIN pass_times ON run_id = first_run) AS instances
+LEFT JOIN increases AS ordered ON ordered.rowid = (
+    SELECT rowid FROM increases
+    WHERE node_group = instances.node_group AND started_at BETWEEN born_at - 60 AND born_at AND run_id < first_run
+    ORDER BY started_at DESC)
 LEFT JOIN node_readiness AS ready ON ready.rowid = (
     SELECT rowid FROM node_readiness WHERE node = instances.node AND run_id <= last_ready_run ORDER BY run_id DESC);
 CREATE INDEX temp.instance_by_group ON instance_lives (node_group, ordered_at);

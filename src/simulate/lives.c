@@ -8,7 +8,8 @@
 #include "store/documents.h"
 
 enum {
-    LONGEST_REPLACEMENT_SECONDS = 15 * 60 /* more than a grace period and a Job's backoff */
+    LONGEST_REPLACEMENT_SECONDS = 15 * 60, /* more than a grace period and a Job's backoff */
+    MOST_SKEW_SECONDS = 60,
 };
 
 /* A recorded pod, while the record has it. */
@@ -119,8 +120,10 @@ static bool resume_life(Reading *reading, RecordedPod *pod) {
 static void begin_life(Reading *reading, RecordedPod *pod, Query *row, const char *node) {
     const bool is_first = reading->run_id == reading->period->first_run;
     const int64_t created_at = row_integer(row, "created_at");
+    /* It came after the pass before, whatever it says. */
+    const bool is_dated = created_at >= reading->earlier - MOST_SKEW_SECONDS;
     pod->waits_since =
-        created_at >= reading->earlier ? MIN(created_at, reading->now) : reading->now;
+        is_dated ? MIN(MAX(created_at, reading->earlier + 1), reading->now) : reading->now;
     if (is_first && node) {
         pod->node = arena_copy(&pod->arena, node);
         pod->placed_at = created_at ? MIN(created_at, reading->now) : reading->now;

@@ -106,10 +106,10 @@ static bool grow_one_group(Planner *planner, Expanders *expanders, Balance *bala
         ExpanderSteps steps = {0};
         Packing chosen = expanders_choose(expanders, options, &scratch, &steps);
         bool *are_rivals = ARENA_ARRAY(&scratch, bool, planner->groups.count);
-        FOR_EACH (const Packing, option, options)
-            are_rivals[option->planned->group->index] =
-                options.count <= FEW_OPTIONS ||
-                is_rival(planner, chosen.planned, option->planned->group);
+        FOR_EACH (const ExpanderStep, step, steps)
+            if (step->position == 1)
+                are_rivals[step->group->index] =
+                    options.count <= FEW_OPTIONS || is_rival(planner, chosen.planned, step->group);
         int64_t *before = ARENA_ARRAY(&scratch, int64_t, planner->groups.count);
         FOR_EACH (GroupPlan *, planned, chosen.sources)
             before[(*planned)->group->index] = (*planned)->ordered;
@@ -143,6 +143,7 @@ static bool cancel_empty_nodes(Planner *planner) {
         while (planned->ordered > planned->for_minimum &&
                planned->upcoming.items[planned->upcoming.count - 1]->moves.count == daemons) {
             planned->upcoming.count--;
+            planned->room = NULL;
             group_order(planner, planned, -1);
             has_cancelled = true;
         }
