@@ -12,7 +12,7 @@ static int64_t count_up(Counter *counter, int64_t now) {
 }
 
 size_t cluster_roll(SimCluster *cluster, size_t count) {
-    const int64_t roll[] = {cluster->now, count_up(&cluster->rolls, cluster->now)};
+    const int64_t roll[] = {cluster->seed, cluster->now, count_up(&cluster->rolls, cluster->now)};
     return count > 1 ? (size_t)digest_short(digest_of_bytes(roll, sizeof roll)) % count : 0;
 }
 

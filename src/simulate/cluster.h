@@ -170,6 +170,7 @@ struct SimCluster {
     int64_t pods_made;
     int64_t
         salt; /* in names, so that they differ from those of a record that was itself simulated */
+    int64_t seed; /* that of the coming pass */
     Counter rolls, names;
     EventQueue events;
     Changes changes;

@@ -99,7 +99,7 @@ static bool run_pass(Simulation *simulation, Tick tick, Tick next, Error *error)
     SimCluster *cluster = &simulation->world.cluster;
     if (!choose_flags(simulation, tick.config_id, error))
         return false;
-    simulation->pass.seed = simulation->options->seed < 0 ? tick.seed : simulation->options->seed;
+    simulation->pass.seed = cluster->seed;
     simulation->pass.is_in_loop = next.time - tick.time <= LONGEST_LOOP_INTERVAL;
     Arena scratch = {0};
     Texts warnings = {0};
@@ -132,10 +132,11 @@ static bool advance(Simulation *simulation, int64_t time, Error *error) {
 
 static bool run_passes(Simulation *simulation, Error *error) {
     const SimulationOptions *options = simulation->options;
-    const SimCluster *cluster = &simulation->world.cluster;
+    SimCluster *cluster = &simulation->world.cluster;
     int64_t reported = options->period.start;
     for (Tick tick = tick_after(simulation, (Tick){0}), next; tick.time != INT64_MAX; tick = next) {
         next = tick_after(simulation, tick);
+        cluster->seed = options->seed < 0 ? tick.seed : options->seed;
         const bool is_overtaken = cluster->now >= next.time && next.time > tick.time;
         if (!advance(simulation, tick.time, error) ||
             (!is_overtaken && !may_skip(simulation, tick, next) &&
