@@ -35,8 +35,8 @@ def test_the_tour_explains_replays_and_verifies(demo):
 def test_groups_grow_and_shrink_in_the_day(demo):
     plimsoll, _ = demo
     plimsoll.db = plimsoll.folder / "day.db"
-    assert plimsoll.rows("SELECT kind FROM decisions GROUP BY 1 HAVING count(DISTINCT node_group) > 1"
-                         ) == [("scale-down",), ("scale-up",)]
+    assert plimsoll.rows("SELECT kind, count(DISTINCT node_group) > 1 FROM decisions GROUP BY 1"
+                         ) == [("scale-down", 1), ("scale-up", 1)]
     assert plimsoll.rows("SELECT pod FROM pod_verdicts WHERE last_run IS NULL") == []
 
 

@@ -29,7 +29,7 @@ def snapshot_flags(plimsoll, cluster, *rows, seconds="2h"):
 
 
 def simulate(plimsoll, cluster, *words, seconds="2h"):
-    """Takes rows and flags. Returns the figures, and leaves the record as the program's database."""
+    """Takes rows and flags. Returns the figures, and keeps the record as the database."""
     flags = [word for word in words if word.startswith("--")]
     rows = [word for word in words if not word.startswith("--")]
     return answer(plimsoll, *snapshot_flags(plimsoll, cluster, *rows, seconds=seconds), *flags,

@@ -32,7 +32,8 @@ def test_the_kept_record_answers_other_commands(plimsoll):
     [(pod,)] = plimsoll.rows("SELECT min(pod) FROM pod_verdicts WHERE first_run = 1")
     assert "scale-up" in plimsoll.run("why", "pod", pod, f"--at={time_at(0)}").stdout
     plimsoll.run("report", "--out=page.html")
-    assert plimsoll.rows("SELECT count(*), max(seconds) FROM pass_gaps WHERE live_only") == [(121, 60)]
+    assert plimsoll.rows("SELECT count(*), max(seconds) FROM pass_gaps WHERE live_only") == [
+        (121, 60)]
 
 
 def test_the_answer_sets_the_runs_side_by_side(plimsoll):
@@ -47,12 +48,13 @@ def test_a_sweep_marks_the_rows_that_nothing_beats(plimsoll):
              "--sweep=scale-down-unneeded-time=1m,30m", "--sweep=--boot-time=1m,5m"]
     rows = answer(plimsoll, *flags)["sweep"]
     assert [(*row["flags"].values(), row["unbeaten"]) for row in rows] == [
-        (False,), ("1m", "1m", True), ("1m", "5m", False), ("30m", "1m", True), ("30m", "5m", False)]
+        (False,), ("1m", "1m", True), ("1m", "5m", False), ("30m", "1m", True),
+        ("30m", "5m", False)]
     alone = answer(plimsoll, *flags[:-2], "--scale-down-unneeded-time=30m", "--boot-time=5m")
     assert alone["simulated"].items() <= rows[4].items()
     assert len([line for line in plimsoll.run("simulate", *flags).stdout.splitlines()
                 if line.startswith("*  ")]) == 2
-    table = list(csv.DictReader(plimsoll.run("simulate", *flags, "--output=csv").stdout.splitlines()))
+    table = csv.DictReader(plimsoll.run("simulate", *flags, "--output=csv").stdout.splitlines())
     assert [float(row["cost"]) for row in table] == [approx(row["cost"], 1e-5) for row in rows]
 
 
@@ -84,8 +86,10 @@ def test_out_replaces_only_a_simulated_record(plimsoll):
     ("--since=2h", "choose from a record"), ("--bounds=a=3:2", "GROUP=MIN:MAX"),
     ("--bounds=b=0:2", "the nearest are MachineDeployment/fleet/a"),
     ("--sweep=expander", "is not FLAG=A,B"), ("--sweep=for=1h,2h", "cannot be swept"),
-    ("--sweep=expandr=price", "the nearest is --expander"), ("--sweep=boot-time=1m,x", '"x" is not'),
-    ("--out=nowhere/out.db", "could not write beside"), ("--workload=none.csv", "could not open")])
+    ("--sweep=expandr=price", "the nearest is --expander"),
+    ("--sweep=boot-time=1m,x", '"x" is not'),
+    ("--out=nowhere/out.db", "could not write beside"),
+    ("--workload=none.csv", "could not open")])
 def test_a_bad_flag_is_named(plimsoll, flag, cause):
     flags = snapshot_flags(plimsoll, EMPTY, seconds="1h")
     assert cause in plimsoll.run("simulate", *flags, flag, status=2).stderr
@@ -113,8 +117,10 @@ def test_a_workload_file_reads_the_same_however_it_was_saved(plimsoll):
 @pytest.mark.parametrize("row, cause", [
     ("web,0,,,1,1,1Gi", "either an end"), ("web,0,9,9,1,1,1Gi", "and has both"),
     ("web,,9,,1,1,1Gi", "it has no start"), ("web,9,3,,1,1,1Gi", "end is before its start"),
-    ("web,-5,9,,1,1,1Gi", "from 0 to ten years"), ("web,1772323200,,9,1,1,1Gi", "write a moment as"),
-    ("web,03/04/2026,,9,1,1,1Gi", "day first or month first"), ("web,0,,soon,1,1,1Gi", "its duration"),
+    ("web,-5,9,,1,1,1Gi", "from 0 to ten years"),
+    ("web,1772323200,,9,1,1,1Gi", "write a moment as"),
+    ("web,03/04/2026,,9,1,1,1Gi", "day first or month first"),
+    ("web,0,,soon,1,1,1Gi", "its duration"),
     ("web,0,9,,1.5,1,1Gi", "its count"), ("web,0,9,,999999999,1,1Gi", "from 0 to 150000"),
     ("web,0,9,,1,two,1Gi", "its cpu"), ("web,0,9,,1,-1,1Gi", "its cpu"),
     ('web,0,9,,1,"1,250",1Gi', "its cpu"), ("web,0,9,,1,1,4", "with its unit"),
@@ -126,5 +132,5 @@ def test_a_bad_row_is_named_with_its_line(plimsoll, row, cause):
 
 
 def test_a_unit_in_a_heading_is_not_ignored(plimsoll):
-    assert "gives a unit" in read(plimsoll, "workload,start,duration (min),cpu,memory\na,0,5,1,1Gi\n",
-                                  status=2)
+    text = "workload,start,duration (min),cpu,memory\na,0,5,1,1Gi\n"
+    assert "gives a unit" in read(plimsoll, text, status=2)

@@ -12,7 +12,8 @@ LIGHT = merge(THREE, {"workloads": {"web": {"running": {"a1": 1, "a2": 1, "a3": 
 
 
 def budget(spec, allowed=1):
-    return {"budgets": {"web": {"allowed": allowed, "raw": {"spec": {"minAvailable": None} | spec}}}}
+    spec = {"minAvailable": None} | spec
+    return {"budgets": {"web": {"allowed": allowed, "raw": {"spec": spec}}}}
 
 
 @pytest.fixture(autouse=True)
@@ -104,17 +105,17 @@ def test_an_evicted_job_starts_again(plimsoll):
     ({"maxUnavailable": 1}, 1), ({"maxUnavailable": "1%"}, 1), ({"minAvailable": "50%"}, 1),
     ({"maxUnavailable": 0}, 3), ({"minAvailable": 3}, 3), ({"minAvailable": "90%"}, 3)])
 def test_a_budget_follows_its_spec(plimsoll, spec, nodes):
-    assert simulate(plimsoll, merge(LIGHT, budget(spec)))["final_nodes"] == nodes
+    assert simulate(plimsoll, LIGHT | budget(spec))["final_nodes"] == nodes
 
 
 def test_a_budget_that_allows_nothing_though_its_pods_run_has_sick_ones(plimsoll):
-    assert simulate(plimsoll, merge(LIGHT, budget({"maxUnavailable": 1}, 0)))["evictions"] == 0
+    assert simulate(plimsoll, LIGHT | budget({"maxUnavailable": 1}, 0))["evictions"] == 0
 
 
 def test_a_budget_lets_pods_go_one_at_a_time(plimsoll):
-    cluster = merge(THREE, budget({"maxUnavailable": 1}) | {
+    cluster = THREE | budget({"maxUnavailable": 1}) | {
         "workloads": {"web": {"running": {"a1": 3}, "cpu": "300m"},
-                      "big": {"running": {"a2": 1, "a3": 1}, "cpu": 3}}})
+                      "big": {"running": {"a2": 1, "a3": 1}, "cpu": 3}}}
     simulate(plimsoll, cluster)
     assert plimsoll.rows("SELECT count(*) FROM actions WHERE action = 'evict' GROUP BY run_id") == [
         (1,)] * 3
@@ -162,15 +163,17 @@ def test_bounds_can_be_changed(plimsoll):
     assert pick(figures, "final_nodes pods_waiting_at_end") == (2, 3)
 
 
-BUSY_DAY = [f"w{n % 5},{n * 1237 % 20000},,{600 + n * 811 % 7000},{1 + n % 4},{1 + n % 3},{n % 7 + 1}Gi"
-            for n in range(25)] + ["web,0,5h,,4,700m,1Gi", "huge,1h,4h,,1,64,1Gi"]
+BUSY_DAY = ["web,0,5h,,4,700m,1Gi", "huge,1h,4h,,1,64,1Gi", *(
+    f"w{n % 5},{n * 1237 % 20000},,{600 + n * 811 % 7000},{1 + n % 4},{1 + n % 3},{n % 7 + 1}Gi"
+    for n in range(25))]
 
 
 @pytest.mark.parametrize("flags", [[], ["--expander=random", "--scan-interval=20s"],
                                    ["--boot-time=20m", "--scale-down-unneeded-time=1m"]], ids=str)
 def test_skipping_changes_no_decision(plimsoll, flags):
     """With --out no pass is skipped, and `replay` plans each one again from nothing."""
-    cluster = {"groups": {"a": priced(max=30), "b": priced(1.7, capacity={"cpu": 8, "memory": "32Gi"})},
+    cluster = {"groups": {"a": priced(max=30),
+                          "b": priced(1.7, capacity={"cpu": 8, "memory": "32Gi"})},
                "daemonsets": {"logs": {"cpu": "100m"}}}
     whole = simulate(plimsoll, cluster, *BUSY_DAY, *flags, seconds="8h")
     assert whole["evictions"] and whole["nodes_launched"] > 5

@@ -13,14 +13,14 @@ from .runs import EMPTY, answer, kept, pick, priced, simulate
 
 LOAD = ["shop/web,0,6h,,3,1,1Gi", "shop/web,1h,2h,,9,1,1Gi", "ci/build,2h30m,,40m,6,1500m,2Gi",
         "ci/test,3h,,1h,3,1,1Gi"]
+POLICY = ["--boot-time=4m30s", "--scale-down-unneeded-time=20m"]
 
 
 @pytest.fixture(scope="module")
 def past(tmp_path_factory):
     """A record of live passes, and its true figures."""
     plimsoll = Plimsoll(tmp_path_factory.mktemp("past"), RELEASE)
-    figures = simulate(plimsoll, EMPTY, *LOAD, "--boot-time=4m30s", "--scale-down-unneeded-time=20m",
-                       seconds="5h")
+    figures = simulate(plimsoll, EMPTY, *LOAD, *POLICY, seconds="5h")
     assert figures["evictions"]
     return plimsoll, figures
 
@@ -43,8 +43,7 @@ def test_unchanged_flags_reproduce_the_record(past):
                                   "--boot-time=15s", "--bounds=a=0:2"])
 def test_a_prediction_matches_a_run_of_that_policy(past, plimsoll, flag):
     """So a replacement is no new arrival, and a job's run time does not include its wait."""
-    real = simulate(plimsoll, EMPTY, *LOAD, "--boot-time=4m30s", "--scale-down-unneeded-time=20m",
-                    flag, seconds="5h")
+    real = simulate(plimsoll, EMPTY, *LOAD, *POLICY, flag, seconds="5h")
     found = answer(past[0], flag)
     assert found["simulated"]["cost"] == approx(real["cost"], rel=0.04)
     assert found["simulated"]["pods"] - found["simulated"]["evictions"] == 21
@@ -120,7 +119,8 @@ def history(tmp_path):
 
 def test_a_stock_out_happens_again(history):
     history.at("2m", workloads={"new": {"pending": 1, "cpu": 3, "created": "90s"}})
-    history.at(minutes(3, 12), groups={"a": {"nodes": {"a2": {"failed": "sold out", "created": "2m"}}}})
+    history.at(minutes(3, 12),
+               groups={"a": {"nodes": {"a2": {"failed": "sold out", "created": "2m"}}}})
     found, other = kept(history.plimsoll)
     assert pick(found["simulated"], "pods_waiting_at_end nodes_launched") == (1, 0)
     assert other.rows("SELECT reason, instr(detail, 'sold out') > 0 FROM backoffs") == [
@@ -161,7 +161,8 @@ def test_flags_and_bounds_change_when_the_recorded_ones_did(history):
     history.at(minutes(4, 5), groups={"a": {"max": 2}})
     history.at(minutes(6, 7), groups={"a": {"max": 9}})
     _, other = kept(history.plimsoll)
-    assert other.rows("SELECT substr(decided_at, 16, 1), delta FROM decisions") == [("4", 1), ("6", 2)]
+    assert other.rows("SELECT substr(decided_at, 16, 1), delta FROM decisions") == [
+        ("4", 1), ("6", 2)]
 
 
 def test_a_pruned_record_is_simulated_from_what_it_keeps(past, plimsoll):
