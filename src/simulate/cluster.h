@@ -70,6 +70,8 @@ struct SimPod {
     UT_hash_handle hh;
 };
 
+typedef LIST(SimPod *) SimPods;
+
 struct SimNode {
     const char *name, *uid;
     int64_t created_at;
@@ -82,6 +84,7 @@ struct SimNode {
 
     SimPod *pods;
     int64_t pod_status_id; /* the document that its pods share */
+    size_t replicas;       /* of the workload that pods.c is shrinking */
     const Node *model;     /* NULL until placement.c has read it */
     Slot *slot;
     UT_hash_handle hh;

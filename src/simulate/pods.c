@@ -122,44 +122,63 @@ void pods_refuse(SimCluster *cluster, SimPod *pod) {
     pod->was_refused = true;
 }
 
-static size_t count_siblings_on_node(const SimPod *pod) {
-    size_t count = 0;
-    for (const SimPod *other = pod->node->pods; other; other = other->next)
-        count += other->workload == pod->workload;
-    return count;
-}
-
 /* A ReplicaSet first deletes pods that have no node, then those on the nodes where it has most, and
  * of those the newest. */
-static SimPod *choose_surplus(const SimWorkload *workload) {
-    SimPod *chosen = NULL;
-    size_t most = 0;
-    for (SimPod *pod = workload->pods; pod; pod = pod->next_sibling) {
-        const size_t rank = pod->state == POD_RUNNING ? count_siblings_on_node(pod) : SIZE_MAX;
-        if (!chosen || rank > most || (rank == most && pod->since >= chosen->since)) {
-            chosen = pod;
-            most = rank;
-        }
-    }
-    return chosen;
+static int compare_surplus_first(const void *left, const void *right) {
+    const SimPod *a = *(SimPod *const *)left, *b = *(SimPod *const *)right;
+    if (!a->node != !b->node)
+        return a->node ? 1 : -1;
+    if (a->node && a->node->replicas != b->node->replicas)
+        return COMPARE(b->node->replicas, a->node->replicas);
+    return a->since != b->since ? COMPARE(b->since, a->since) : COMPARE(b->number, a->number);
 }
 
-/* If another replica goes in its place, this one takes over the time at which that was to go. */
+static SimPods rank_replicas(const SimWorkload *workload, Arena *arena) {
+    SimPods pods = {0};
+    for (SimPod *pod = workload->pods; pod; pod = pod->next_sibling) {
+        LIST_PUSH(arena, pods, pod);
+        if (pod->node)
+            pod->node->replicas = 0;
+    }
+    FOR_EACH (SimPod *, pod, pods)
+        if ((*pod)->node)
+            (*pod)->node->replicas++;
+    LIST_SORT(pods, compare_surplus_first);
+    return pods;
+}
+
+static bool is_due(const SimCluster *cluster, const SimPod *pod) {
+    return pod->life.ends_at && pod->life.ends_at <= cluster->now;
+}
+
+/* As many go as are due. One that stays in another's place takes over the time at which that was to
+ * go. */
+static void shrink(SimCluster *cluster, const SimWorkload *workload) {
+    Arena scratch = {0};
+    const SimPods pods = rank_replicas(workload, &scratch);
+    size_t surplus = 0;
+    FOR_EACH (SimPod *, pod, pods)
+        surplus += is_due(cluster, *pod);
+    for (size_t i = 0, spared = surplus; i < surplus; i++) {
+        const SimPod gone = *pods.items[i];
+        pods_remove(cluster, pods.items[i]);
+        if (is_due(cluster, &gone))
+            continue;
+        while (!is_due(cluster, pods.items[spared]))
+            spared++;
+        HASH_DEL(cluster->pods, pods.items[spared]);
+        enter(cluster, pods.items[spared], gone.number);
+        pods.items[spared]->life.ends_at = gone.life.ends_at;
+    }
+    arena_free(&scratch);
+}
+
 static void end_life(SimCluster *cluster, const Event *event) {
     SimPod *pod = find_pod(cluster, event->number);
-    if (!pod)
-        return;
-    const bool may_choose =
-        is_owned_by(pod, "ReplicaSet") || is_owned_by(pod, "ReplicationController");
-    SimPod *surplus = may_choose ? choose_surplus(pod->workload) : pod;
-    const int64_t number = surplus->number, ends_at = surplus->life.ends_at;
-    const bool takes_over = surplus != pod;
-    pods_remove(cluster, surplus);
-    if (takes_over) {
-        HASH_DEL(cluster->pods, pod);
-        enter(cluster, pod, number);
-        pod->life.ends_at = ends_at;
-    }
+    if (pod && (is_owned_by(pod, "ReplicaSet") || is_owned_by(pod, "ReplicationController")))
+        shrink(cluster, pod->workload);
+    else if (pod)
+        pods_remove(cluster, pod);
 }
 
 /* Gives it a new identity, and a new name unless `name` is one. */

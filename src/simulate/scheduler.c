@@ -4,8 +4,6 @@
 #include "simulate/daemons.h"
 #include "simulate/placement.h"
 
-typedef LIST(SimPod *) SimPods;
-
 /* A daemon is there before its node is ready for any other pod. */
 static int compare_in_queue(const void *left, const void *right) {
     const SimPod *a = *(SimPod *const *)left, *b = *(SimPod *const *)right;

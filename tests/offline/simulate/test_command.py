@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from support.objects import time_at
-from support.program import SANITIZED, Plimsoll
+from support.program import RELEASE, SANITIZED, Plimsoll
 
 from .runs import EMPTY, HEADER, answer, simulate, snapshot_flags
 
@@ -134,3 +134,9 @@ def test_a_bad_row_is_named_with_its_line(plimsoll, row, cause):
 def test_a_unit_in_a_heading_is_not_ignored(plimsoll):
     text = "workload,start,duration (min),cpu,memory\na,0,5,1,1Gi\n"
     assert "gives a unit" in read(plimsoll, text, status=2)
+
+
+def test_a_workload_past_a_limit_is_refused(plimsoll):
+    plimsoll.program = RELEASE
+    assert "larger than 16 MiB" in read(plimsoll, HEADER + "#" * (16 << 20), status=2)
+    assert "over 300000 pods" in read(plimsoll, HEADER + "a,0,9,,150000,1,1Gi\n" * 3, status=2)

@@ -80,6 +80,12 @@ def test_new_pods_avoid_a_node_with_the_soft_taint(plimsoll):
     assert pick(figures, "final_nodes evictions") == (1, 0)
 
 
+def test_a_service_shrinks_where_it_is_most_crowded(plimsoll):
+    crowded = merge(THREE, {"workloads": {"other": {"running": {"a2": 1, "a3": 1}, "cpu": 3}}})
+    simulate(plimsoll, crowded, "web,0,1h,,3,1,1Gi", "web,10m,9h,,3,1,1Gi", STAY)
+    assert pods_by_node(plimsoll, "web") == [1, 1, 1]
+
+
 def test_an_evicted_pod_comes_back_through_its_controller(plimsoll):
     figures = simulate(plimsoll, LIGHT)
     assert pick(figures, "final_nodes pods_waiting_at_end") == (1, 0) and figures["evictions"] >= 2
