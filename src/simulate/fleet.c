@@ -171,8 +171,8 @@ void fleet_reconcile(SimCluster *cluster, SimGroup *group) {
     publish_group(cluster, group);
 }
 
-SimGroup *fleet_add_group(SimCluster *cluster, StoredObservation identity, json_t *metadata,
-                          json_t *spec, json_t *status) {
+SimGroup *fleet_open_group(SimCluster *cluster, StoredObservation identity, json_t *metadata,
+                           json_t *spec, json_t *status) {
     Arena *arena = &cluster->arena;
     SimGroup *group = ARENA_NEW(arena, SimGroup);
     *group = (SimGroup){arena_copy(arena, json_text_at(spec, "id")),
@@ -192,7 +192,7 @@ SimGroup *fleet_add_group(SimCluster *cluster, StoredObservation identity, json_
     return group;
 }
 
-void fleet_remove_group(SimCluster *cluster, SimGroup *group) {
+void fleet_close_group(SimCluster *cluster, SimGroup *group) {
     while (group->instances)
         remove_instance(cluster, group->instances);
     group->identity.role = NULL;
@@ -207,7 +207,7 @@ void fleet_remove_group(SimCluster *cluster, SimGroup *group) {
 void fleet_close(SimCluster *cluster) {
     cluster->now = INT64_MAX;
     while (cluster->groups)
-        fleet_remove_group(cluster, cluster->groups);
+        fleet_close_group(cluster, cluster->groups);
     while (cluster->nodes)
         nodes_remove(cluster, cluster->nodes);
 }

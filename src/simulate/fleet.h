@@ -7,11 +7,11 @@ SimGroup *fleet_find_group(const SimCluster *cluster, const char *id);
 
 /* It takes ownership of the documents, and the target from the status. Call fleet_reconcile once
  * the group has its instances. */
-SimGroup *fleet_add_group(SimCluster *cluster, StoredObservation identity, json_t *metadata,
-                          json_t *spec, json_t *status);
+SimGroup *fleet_open_group(SimCluster *cluster, StoredObservation identity, json_t *metadata,
+                           json_t *spec, json_t *status);
 
 /* Its instances go with it. */
-void fleet_remove_group(SimCluster *cluster, SimGroup *group);
+void fleet_close_group(SimCluster *cluster, SimGroup *group);
 
 /* Adds an instance that is there from the start. With `boots`, it is still on its way. */
 SimInstance *fleet_adopt(SimCluster *cluster, SimInstance instance, bool boots);

@@ -30,7 +30,7 @@ static SimGroup *add_group(SimCluster *cluster, const SimulationOptions *options
                            StoredObservation object, json_t *metadata, json_t *spec,
                            json_t *status) {
     apply_bounds(options, spec);
-    SimGroup *group = fleet_add_group(cluster, object, metadata, spec, status);
+    SimGroup *group = fleet_open_group(cluster, object, metadata, spec, status);
     group->times = history_group_times(cluster->source, group->id, options->boot_seconds);
     history_read_shortages(cluster, group);
     return group;
@@ -108,7 +108,7 @@ void recorded_groups_follow(SimCluster *cluster, const SimulationOptions *option
     SimGroup *group = find_by_object(cluster, object);
     if (!object.role) {
         if (group && !json_true_at(group->spec, "ours"))
-            fleet_remove_group(cluster, group);
+            fleet_close_group(cluster, group);
         return;
     }
     json_t *metadata = documents_read(cluster->source, row_integer(row, "metadata_id")),

@@ -84,7 +84,7 @@ def test_out_replaces_only_a_simulated_record(plimsoll):
     ("--for=0s", "--for should be more than 0"), ("--for=400d", "up to 366d"),
     ("--warm-up=1h", "leaves nothing"), ("--scan-interval=0s", "at least 1s"),
     ("--since=2h", "choose from a record"), ("--bounds=a=3:2", "GROUP=MIN:MAX"),
-    ("--bounds=b=0:2", "the nearest are MachineDeployment/fleet/a"),
+    ("--bounds=b=0:2", "the nearest is MachineDeployment/fleet/a"),
     ("--sweep=expander", "is not FLAG=A,B"), ("--sweep=for=1h,2h", "cannot be swept"),
     ("--sweep=expandr=price", "the nearest is --expander"),
     ("--sweep=boot-time=1m,x", '"x" is not'),
