@@ -135,6 +135,8 @@ class Cluster:
         room = [node for layer in range(count) for node in range(self.node_count)
                 if held[node] <= layer]
         first_new = len(self._services)
+        # Once pods have been replaced, some nodes hold more than `count`, and there is room over.
+        del room[(wanted - first_new) * PODS_PER_WORKLOAD:]
         self._services += [room[start:start + PODS_PER_WORKLOAD]
                            for start in range(0, len(room), PODS_PER_WORKLOAD)]
         self._await_cache(_in_parallel(self._add_service, range(first_new, wanted)))
