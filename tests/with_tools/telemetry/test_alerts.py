@@ -26,6 +26,9 @@ STORIES = {
     "PlimsollDiskNearlyFull": (
         {"plimsoll_database_size_bytes": "4000000000x60",
          "plimsoll_database_free_bytes": "2000000000x30 900000000x30"}, 30, 50),
+    "PlimsollDiskFillingUp": (
+        {"plimsoll_database_full_in_seconds": "400000x130 200000x150"}, 240, 260),
+    "PlimsollLogHeldByReader": ({"plimsoll_database_wal_bytes": "4000000x40 90000000x50"}, 60, 80),
     "PlimsollClusterUnhealthy": (
         {"cluster_autoscaler_cluster_safe_to_autoscale": "1x20 0x30"}, 30, 40),
     "PlimsollPodsUnhelpable": ({"plimsoll_unhelpable_pods": "3x10 0x10 3x30"}, 30, 50),
