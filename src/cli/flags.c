@@ -152,6 +152,8 @@ static bool read_flag(Parser *parser, Word word, Error *error) {
         return refuse_unknown(parser, word, error);
     const UpstreamFlag *upstream = upstream_find(word.name);
     const Flag *flag = find_flag(parser, parser->command, upstream ? upstream->target : word.name);
+    if (!flag && !upstream)
+        return refuse_unknown(parser, word, error);
     if (!take_value(parser, &word, flag ? flag->type : upstream->type, error))
         return false;
     if (!upstream)

@@ -14,10 +14,15 @@ bool output_parse_format(const char *text, OutputFormat *format) {
     return false;
 }
 
+enum {
+    TABLE_DIGITS = 6,
+    CSV_DIGITS = 15 /* so that a large amount keeps its cents */
+};
+
 /* NULL for null. */
-static const char *cell_text(Arena *arena, const json_t *value) {
+static const char *cell_text(Arena *arena, const json_t *value, int digits) {
     if (json_is_real(value))
-        return arena_format(arena, "%.6g", json_real_value(value));
+        return arena_format(arena, "%.*g", digits, json_real_value(value));
     if (json_is_integer(value) || json_is_boolean(value))
         return json_canonical(arena, value);
     return json_string_value(value);
@@ -40,7 +45,9 @@ void output_table(const json_t *rows, const char *columns) {
         for (size_t column = 0; column < width; column++) {
             const char *name = names.items[column];
             const char *text =
-                line ? cell_text(&scratch, json_at(json_array_get(rows, line - 1), name)) : name;
+                line ? cell_text(&scratch, json_at(json_array_get(rows, line - 1), name),
+                                 TABLE_DIGITS)
+                     : name;
             char *cell = cells[line * width + column] =
                 text_for_terminal(&scratch, text ? text : "-");
             for (char *c = cell; !line && *c; c++)
@@ -94,8 +101,9 @@ static void print_csv_row(const json_t *row, Texts columns) {
     Arena scratch = {0};
     for (size_t i = 0; i < columns.count; i++) {
         const json_t *value = json_at(row, columns.items[i]);
-        print_csv_cell(without_controls(&scratch, text_or(cell_text(&scratch, value), "")),
-                       json_is_string(value), i + 1 == columns.count);
+        print_csv_cell(
+            without_controls(&scratch, text_or(cell_text(&scratch, value, CSV_DIGITS), "")),
+            json_is_string(value), i + 1 == columns.count);
     }
     arena_free(&scratch);
 }

@@ -62,8 +62,10 @@ bool scenario_prepare(Scenario *scenario, Error *error) {
     return passes_check_flags(flags, error) &&
            sizing_flags_settle(&flags->sizing, &flags->arena, error) &&
            read_bounds(scenario, error) && read_replacements(scenario, error) &&
-           (!given->workload || workload_file_read(given->workload, options->period.start,
-                                                   &flags->arena, &options->workload, error));
+           (!given->workload ||
+            workload_file_read(given->workload,
+                               options->period.counted_from - given->warm_up_seconds, &flags->arena,
+                               &options->workload, error));
 }
 
 static bool record_snapshot(Scenario *scenario, Store *store, Error *error) {

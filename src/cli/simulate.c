@@ -69,7 +69,7 @@ static bool choose_recorded_period(Question *question, Db *db, Error *error) {
             history_pass_to_start_at(db, coverage_pass_at(db, period->counted_from)));
     period->last_run = coverage_pass_at(db, period->end);
     period->start = history_time_of_pass(db, period->first_run);
-    question->record_has_prices = history_has_prices(db);
+    question->record_has_prices = history_has_prices(db, period);
     return true;
 }
 
@@ -227,15 +227,18 @@ static bool add_scenarios(Question *question, Error *error) {
     return true;
 }
 
-static void warn_of_idle_workload(const Scenario *scenario) {
+static void warn_of_rows_outside(const Scenario *scenario) {
     const SimulationOptions *options = &scenario->options;
     size_t outside = 0;
     FOR_EACH (const WorkloadRow, row, options->workload)
         outside +=
-            row->start > options->period.end || (row->end && row->end <= options->period.start);
+            row->start > options->period.end ||
+            (row->end ? row->end <= options->period.start : row->start < options->period.start);
     Arena scratch = {0};
-    if (outside && outside == options->workload.count)
-        log_warning("no row of the workload lies between %s and %s; --now sets the start",
+    if (outside)
+        log_warning("%zu of the workload's %zu rows lie outside %s to %s, and an earlier job "
+                    "starts at once; --now and --for set that time",
+                    outside, options->workload.count,
                     clock_format_time(&scratch, options->period.start),
                     clock_format_time(&scratch, options->period.end));
     arena_free(&scratch);
@@ -249,7 +252,7 @@ bool command_simulate(Flags *flags, Error *error) {
     if (ok) {
         FOR_EACH (const char *, warning, question.scenarios.items->warnings)
             log_warning("%s", *warning);
-        warn_of_idle_workload(question.scenarios.items);
+        warn_of_rows_outside(question.scenarios.items);
         simulate_answer_print(flags, question.scenarios.items, question.scenarios.count);
     }
     FOR_EACH (Scenario, scenario, question.scenarios)

@@ -12,7 +12,8 @@ typedef struct {
     size_t count;
     json_t *simulated;
     json_t *recorded, *unchanged; /* NULL for a snapshot */
-    const char *measure; /* the figure that stands for money: node-hours if there is no cost */
+    const char *measure;          /* the figure that stands for money; see costs_compare */
+    json_t *caveats;              /* owned */
 } Answer;
 
 static double figure(const json_t *figures, const char *name) {
@@ -133,21 +134,36 @@ static void print_sweep(const Answer *answer, const json_t *sweep) {
     json_decref(rows);
 }
 
+static const char *describe_error(const Answer *answer, const char *name) {
+    const double recorded = figure(answer->recorded, name),
+                 error = figure(answer->unchanged, name) / recorded - 1;
+    return fabs(error) < 0.001 ? "within 0.1% of"
+                               : arena_format(answer->arena, "%.1f%% %s", fabs(100 * error),
+                                              error < 0 ? "below" : "above");
+}
+
 static void print_comparison(const Answer *answer) {
     const bool is_priced = text_equal(answer->measure, "cost");
-    const double error = difference(answer, answer->unchanged, answer->recorded),
-                 change = difference(answer, answer->simulated, answer->unchanged);
-    if (!isnan(error))
-        output_line("With nothing changed, the simulation is %s the recorded %s.",
-                    fabs(error) < 0.001
-                        ? "within 0.1% of"
-                        : arena_format(answer->arena, "%.1f%% %s", fabs(100 * error),
-                                       error < 0 ? "below" : "above"),
-                    is_priced ? "cost" : "node-hours");
-    if (!isnan(change) && answer->unchanged != answer->simulated)
-        output_line("Against that, the change %s %.2f%s, or %.1f%%.", change > 0 ? "adds" : "saves",
-                    fabs(change) * figure(answer->unchanged, answer->measure),
-                    is_priced ? "" : " node-hours", fabs(100 * change));
+    if (is_priced && figure(answer->recorded, "cost") > 0)
+        output_line(
+            "With nothing changed, the simulation is %s the recorded cost, and %s the node-hours.",
+            describe_error(answer, "cost"), describe_error(answer, "node_hours"));
+    else if (figure(answer->recorded, "node_hours") > 0)
+        output_line("With nothing changed, the simulation is %s the recorded node-hours.",
+                    describe_error(answer, "node_hours"));
+    const double change = difference(answer, answer->simulated, answer->unchanged);
+    if (isnan(change) || answer->unchanged == answer->simulated)
+        return;
+    output_line("Against that, the change %s %.2f%s, or %.1f%%.", change > 0 ? "adds" : "saves",
+                fabs(change) * figure(answer->unchanged, answer->measure),
+                is_priced ? "" : " node-hours", fabs(100 * change));
+    const int64_t waited = json_integer_at(answer->simulated, "wait_seconds_total") -
+                           json_integer_at(answer->unchanged, "wait_seconds_total");
+    if (waited)
+        output_line("Pods wait %s %s in all, and %" PRId64 " still wait at the end.",
+                    human_duration_format(answer->arena, llabs(waited)),
+                    waited > 0 ? "more" : "less",
+                    json_integer_at(answer->simulated, "pods_waiting_at_end"));
 }
 
 static void print_for_people(const Answer *answer, const json_t *sweep, const char *out) {
@@ -164,7 +180,7 @@ static void print_for_people(const Answer *answer, const json_t *sweep, const ch
     output_line("What the simulation could not model:");
     size_t i;
     const json_t *caveat;
-    json_array_foreach (answer->scenarios->result.caveats, i, caveat)
+    json_array_foreach (answer->caveats, i, caveat)
         output_line("  %s", json_string_value(caveat));
     if (out)
         output_line("The simulated record is in %s.", out);
@@ -208,25 +224,52 @@ static void print_json(const Answer *answer, json_t *sweep) {
                   answer->recorded, "unchanged", answer->unchanged, "reproduction_error",
                   isnan(error) ? json_null() : json_real(round(error * 1e6) / 1e6), "since",
                   clock_format_time(answer->arena, period.counted_from), "until",
-                  clock_format_time(answer->arena, period.end), "not_modelled",
-                  answer->scenarios->result.caveats);
+                  clock_format_time(answer->arena, period.end), "not_modelled", answer->caveats);
     json_put(whole, "sweep", sweep);
     output_json(whole);
     json_decref(whole);
 }
 
-void simulate_answer_print(Flags *flags, const Scenario *scenarios, size_t count) {
-    Answer answer = {&flags->arena, scenarios, count, scenarios->result.simulated,
-                     .measure = "cost"};
-    for (size_t i = 0; i < count; i++) {
-        const SimulationResult *each = &scenarios[i].result;
-        if (each->recorded) {
-            answer.recorded = each->recorded;
-            answer.unchanged = each->simulated;
-        }
-        if (json_is_null(json_at(each->simulated, "cost")))
-            answer.measure = "node_hours";
+/* Not if a run could seem cheaper by moving to nodes that have no price. */
+static bool costs_compare(const Answer *answer) {
+    double least = INFINITY, most = 0;
+    for (const Scenario *each = answer->scenarios; each < answer->scenarios + answer->count;
+         each++) {
+        if (json_is_null(json_at(each->result.simulated, "cost")))
+            return false;
+        least = MIN(least, figure(each->result.simulated, "unpriced_node_hours"));
+        most = MAX(most, figure(each->result.simulated, "unpriced_node_hours"));
     }
+    return most - least <= 0.01 * figure(answer->simulated, "node_hours");
+}
+
+static json_t *merge_caveats(const Answer *answer) {
+    json_t *caveats = json_array(), *seen = json_object(), *caveat;
+    if (!text_equal(answer->measure, "cost") && answer->count > 1)
+        json_array_append_new(
+            caveats,
+            json_string("Some nodes have no price, so the runs are compared by their node-hours."));
+    for (size_t i = 0, j; i < answer->count; i++) {
+        json_array_foreach (answer->scenarios[i].result.caveats, j, caveat) {
+            if (!json_at(seen, json_string_value(caveat)))
+                json_array_append(caveats, caveat);
+            json_put_flag(seen, json_string_value(caveat), true);
+        }
+    }
+    json_decref(seen);
+    return caveats;
+}
+
+void simulate_answer_print(Flags *flags, const Scenario *scenarios, size_t count) {
+    Answer answer = {&flags->arena, scenarios, count, scenarios->result.simulated};
+    for (size_t i = 0; i < count; i++) {
+        if (scenarios[i].result.recorded) {
+            answer.recorded = scenarios[i].result.recorded;
+            answer.unchanged = scenarios[i].result.simulated;
+        }
+    }
+    answer.measure = costs_compare(&answer) ? "cost" : "node_hours";
+    answer.caveats = merge_caveats(&answer);
     json_t *sweep = list_sweep(&answer);
     if (flags->output == OUTPUT_JSON)
         print_json(&answer, sweep);
@@ -235,4 +278,5 @@ void simulate_answer_print(Flags *flags, const Scenario *scenarios, size_t count
     else
         print_for_people(&answer, sweep, flags->out);
     json_decref(sweep);
+    json_decref(answer.caveats);
 }

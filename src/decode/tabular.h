@@ -33,7 +33,8 @@ typedef struct {
     bool (*check_heading)(TabularHeading heading, Error *error);
     bool (*check_skipped_cell)(TabularHeading heading, const char *cell, Error *error);
 
-    int most_mebibytes; /* 0 for the limit of a small file */
+    int most_mebibytes;   /* 0 for the limit of a small file */
+    bool *has_semicolons; /* may be NULL; it is set before the first row of such a file */
 } TabularFormat;
 
 /* An error names the file and the line. A file without rows is an error. */

@@ -128,6 +128,8 @@ bool tabular_read_csv(TabularReader *reader, const char *text, bool *has_header,
             *has_header = is_header(reader->format, record);
             if (!*has_header)
                 continue;
+            if (reader->format->has_semicolons)
+                *reader->format->has_semicolons = *separator == ';';
             ok = parser.has_open_quote
                      ? error_input(error, "line %zu: a quote is never closed",
                                    parser.last_whole_line + 1)

@@ -127,7 +127,7 @@ static void count_node(Arena *arena, NodeScope *scope, const Slot *slot, int sig
         is_in_scope(scope, slot->node) ? domain_of(scope->domains, slot) : NO_DOMAIN;
     if (domain == NO_DOMAIN)
         return;
-    while (scope->nodes.count <= (size_t)domain)
+    while (!scope->nodes.items || scope->nodes.count <= (size_t)domain)
         LIST_PUSH(arena, scope->nodes, 0);
     int32_t *nodes = &scope->nodes.items[domain];
     scope->filled += (*nodes + sign > 0) - (*nodes > 0);

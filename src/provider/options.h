@@ -8,7 +8,7 @@
 
 /* Several providers may declare a flag of one name. They must then differ only in `help`, and
  * --help shows the text of each, so that text should name its provider. */
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): ordered for its tables */
     const char *name;
     enum {
         PROVIDER_SWITCH,

@@ -14,6 +14,10 @@ enum {
     MOST_PODS = 300000 /* at one time; twice what Kubernetes supports */
 };
 
+static int64_t number_of_life(Query *row) {
+    return POD_NUMBERS_MADE + row_integer(row, "life_id");
+}
+
 /* Returns whether the pod has grown. */
 static bool copy_documents(const Demand *demand, SimCluster *cluster, Query *row, NewPod *pod) {
     pod->metadata_id = cluster_copy_document(cluster, row_integer(row, "metadata_id"));
@@ -30,8 +34,11 @@ static bool copy_documents(const Demand *demand, SimCluster *cluster, Query *row
     return has_grown;
 }
 
+/* A Job's pod that the record never saw finish takes as long as the others of that Job. */
 static Life read_life(Query *row) {
     const int64_t ended_at = row_integer(row, "ended_at");
+    if (!ended_at && row_integer(row, "usual_seconds") > row_integer(row, "ran_seconds"))
+        return (Life){0, row_integer(row, "usual_seconds"), row_integer(row, "done_seconds")};
     const bool finishes = ended_at && row_integer(row, "was_placed") &&
                           !kind_keeps_replicas(row_text(row, "owner_kind"));
     return (Life){finishes ? 0 : ended_at, finishes ? row_integer(row, "ran_seconds") : -1,
@@ -46,7 +53,8 @@ static void add_recorded_pod(const Demand *demand, SimCluster *cluster, Query *r
                   row_integer(row, "created_at"),
                   .owner_kind = row_text(row, "owner_kind"),
                   .owner_name = text_or(row_text(row, "owner_name"), ""),
-                  .life = read_life(row)};
+                  .life = read_life(row),
+                  .number = number_of_life(row)};
     const bool has_grown = copy_documents(demand, cluster, row, &pod),
                is_daemon = row_integer(row, "is_daemon");
     if (row_integer(row, "name_was_used"))
@@ -74,6 +82,22 @@ static void add_recorded_pods(SimCluster *cluster, const Event *event) {
         }
         add_recorded_pod(demand, cluster, demand->lives);
     } while (query_next(demand->lives));
+}
+
+static void change_recorded_pods(SimCluster *cluster, const Event *event) {
+    Demand *demand = event->subject;
+    Query *row = demand->changes;
+    do {
+        if (row_integer(row, "changed_at") > cluster->now) {
+            event_queue_add(&cluster->events,
+                            (Event){row_integer(row, "changed_at"), change_recorded_pods, demand});
+            return;
+        }
+        NewPod pod = {row_text(row, "namespace"), row_text(row, "name"),
+                      .number = number_of_life(row)};
+        copy_documents(demand, cluster, row, &pod);
+        pods_change(cluster, &pod);
+    } while (query_next(row));
 }
 
 static json_t *spec_of(const WorkloadRow *row) {
@@ -149,6 +173,9 @@ bool demand_start(Demand *demand, SimCluster *cluster, const SimulationOptions *
     demand->lives = db_query(cluster->source, SQL_ARRIVING_LIVES);
     if (query_next(demand->lives))
         add_recorded_pods(cluster, &(Event){.subject = demand});
+    demand->changes = db_query(cluster->source, SQL_CHANGES_OF_LIVES);
+    if (query_next(demand->changes))
+        change_recorded_pods(cluster, &(Event){.subject = demand});
     FOR_EACH (const WorkloadRow, row, demand->rows)
         if (row->count && (!row->end || row->end > MAX(row->start, cluster->now)))
             event_queue_add(&cluster->events, (Event){MAX(row->start, cluster->now), add_row,
@@ -164,7 +191,9 @@ bool demand_check(const Demand *demand, Error *error) {
 }
 
 void demand_close(Demand *demand) {
-    if (demand->lives)
+    if (demand->lives) {
         query_end(demand->lives);
+        query_end(demand->changes);
+    }
     resizer_close(&demand->resizer);
 }

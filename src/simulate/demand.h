@@ -7,7 +7,7 @@
 #include "simulate/simulate.h"
 
 typedef struct {
-    Query *lives; /* on the next to arrive */
+    Query *lives, *changes; /* each is on its next row */
     WorkloadRows rows;
     Resizer resizer;
     bool is_too_large;

@@ -14,7 +14,7 @@ SimGroup *fleet_open_group(SimCluster *cluster, StoredObservation identity, json
 void fleet_close_group(SimCluster *cluster, SimGroup *group);
 
 /* Adds an instance that is there from the start. With `boots`, it is still on its way. */
-SimInstance *fleet_adopt(SimCluster *cluster, SimInstance instance, bool boots);
+SimInstance *fleet_adopt(SimCluster *cluster, SimInstance wanted, bool boots);
 
 /* Makes or deletes instances until the group is at its target, and publishes it. */
 void fleet_reconcile(SimCluster *cluster, SimGroup *group);

@@ -36,7 +36,7 @@ static void follow_node(SimCluster *cluster, Query *row, StoredObservation objec
         node->needs_daemons = row_integer(row, "due_at");
         cluster->needs_daemons = true;
     } else if (!node->instance || (!object.deleting_at && json_true_at(documents.status, "ready") &&
-                                   !json_true_at(documents.spec, "unschedulable"))) {
+                                   !json_at(documents.spec, "hard_tainted"))) {
         nodes_update(cluster, node, documents);
     } else {
         json_decref(documents.metadata);

@@ -1,5 +1,5 @@
 -- name: recorded_changes
--- A change is made just after the pass before the one that saw it, so that a pod finds its claim.
+-- A change is made just after the pass before the one that saw it, so that a pod finds its controller.
 -- Subgroups and machines are left out, since the simulation makes its own.
 WITH seen AS (
     SELECT :first_run AS run_id, * FROM first_objects

@@ -8,7 +8,6 @@ void history_prepare(Db *source, const SimulatedPeriod *period, Tally *recorded)
     const Binding *first_run = BIND_INTEGER(":first_run", period->first_run),
                   *last_run = BIND_INTEGER(":last_run", period->last_run);
     db_script(source, SQL_CREATE_HISTORY);
-    db_run(source, SQL_CHOOSE_FOLLOWED_PASSES, first_run, last_run);
     db_run(source, SQL_FIND_FIRST_OBJECTS, first_run);
     Query *row = db_query(source, SQL_RECORDED_RENTALS, first_run, last_run,
                           BIND_INTEGER(":start", period->start));
@@ -57,8 +56,10 @@ void history_read_shortages(SimCluster *cluster, SimGroup *group) {
     }
 }
 
-bool history_has_prices(Db *source) {
-    return db_integer(source, SQL_RECORD_HAS_PRICES);
+bool history_has_prices(Db *source, const SimulatedPeriod *period) {
+    return db_integer(
+        source, SQL_RECORD_HAS_PRICES, BIND_INTEGER(":first_run", period->first_run),
+        BIND_INTEGER(":last_run", history_pass_to_start_at(source, period->last_run)));
 }
 
 int64_t history_pass_to_start_at(Db *source, int64_t run_id) {

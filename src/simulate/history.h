@@ -23,4 +23,6 @@ void history_read_shortages(SimCluster *cluster, SimGroup *group);
 /* That pass, or the live one before it if it is a dry run among live ones. */
 int64_t history_pass_to_start_at(Db *source, int64_t run_id);
 int64_t history_time_of_pass(Db *source, int64_t run_id);
-bool history_has_prices(Db *source);
+
+/* Whether some group had a price at the start of the period, and some at its end. */
+bool history_has_prices(Db *source, const SimulatedPeriod *period);

@@ -1,5 +1,11 @@
 -- name: create_history
 CREATE TEMP TABLE followed_passes (run_id INTEGER PRIMARY KEY, started_at, config_id, seed);
+-- A dry run among live passes is an operator's experiment.
+INSERT INTO followed_passes
+SELECT run_id, started_at, config_id, seed
+FROM (SELECT *, max(started_at) FILTER (WHERE mode = 'live') OVER (ORDER BY run_id) AS last_live
+      FROM pass_log JOIN run_log USING (run_id) WHERE run_id > (SELECT pruned_through FROM coverage))
+WHERE mode = 'live' OR coalesce(started_at > last_live + 3600, 1) OR run_id = (SELECT first_run FROM coverage);
 CREATE INDEX temp.followed_by_time ON followed_passes (started_at);
 CREATE TEMP TABLE first_objects (object_id INTEGER PRIMARY KEY, metadata_id, spec_id, status_id, deleting_at);
 
@@ -35,7 +41,9 @@ WITH states AS (
     SELECT object_id, first_run, coalesce(last_run, 1 << 62) AS last_run, finding ->> 'node_group' AS node_group,
            finding ->> 'node' AS node, finding ->> 'state' AS state, finding ->> 'failure' AS failure,
            finding ->> 'had_node' AS had_node
-    FROM findings WHERE topic = 'instance'),
+    FROM findings
+    WHERE topic = 'instance'
+      AND EXISTS (SELECT 1 FROM followed_passes WHERE run_id BETWEEN first_run AND coalesce(last_run, 1 << 62))),
 removed AS MATERIALIZED (
     SELECT instance_id AS object_id, min(settled_at) AS removed_at
     FROM decision_log JOIN outcome_log USING (decision_id)
@@ -52,10 +60,10 @@ instances AS (
 -- It was ordered when its group last grew, if that was just before it was created.
 SELECT instances.*, ready.created_at AS registered_at, ready.ready_at, ready.run_id AS ready_run,
        coalesce(ordered.started_at, born_after) AS ordered_after,
-       coalesce(ordered.started_at, born_at) AS ordered_at,
-       (SELECT min(run_id) FROM pass_log WHERE run_id > last_ready_run) AS unready_run,
+       coalesce(ordered.started_at, born_at) AS ordered_at, ordered.started_at IS NOT NULL AS was_ordered,
+       (SELECT min(run_id) FROM followed_passes WHERE run_id > last_ready_run) AS unready_run,
        (SELECT (max(earlier, coalesce(removed_at, 0)) + started_at) / 2 FROM pass_times WHERE run_id = gone_run) AS gone_at
-FROM (SELECT instances.*, (SELECT min(run_id) FROM pass_log WHERE run_id > last_run) AS gone_run,
+FROM (SELECT instances.*, (SELECT min(run_id) FROM followed_passes WHERE run_id > last_run) AS gone_run,
              earlier AS born_after,
              max(coalesce(earlier, 0), min(coalesce(created_at, earlier, started_at), started_at)) AS born_at
       FROM instances CROSS JOIN pass_times ON run_id = first_run) AS instances
@@ -67,14 +75,6 @@ LEFT JOIN node_readiness AS ready ON ready.rowid = (
     SELECT rowid FROM node_readiness WHERE node = instances.node AND run_id <= last_ready_run ORDER BY run_id DESC);
 CREATE INDEX temp.instance_by_group ON instance_lives (node_group, ordered_at);
 CREATE INDEX temp.instance_by_node ON instance_lives (node);
-
--- name: choose_followed_passes
--- A dry run between live passes is an operator's experiment.
-INSERT INTO followed_passes
-SELECT run_id, started_at, config_id, seed
-FROM (SELECT *, max(started_at) FILTER (WHERE mode = 'live') OVER (ORDER BY run_id) AS last_live
-      FROM pass_log JOIN run_log USING (run_id) WHERE run_id BETWEEN :first_run AND :last_run)
-WHERE mode = 'live' OR coalesce(started_at > last_live + 3600, 1);
 
 -- name: find_first_objects
 INSERT INTO first_objects
@@ -128,7 +128,9 @@ SELECT since, kind, message,
 FROM failures ORDER BY since DESC;
 
 -- name: record_has_prices
-SELECT EXISTS (SELECT 1 FROM group_prices WHERE hourly_price IS NOT NULL);
+SELECT coalesce(max(:first_run BETWEEN first_run AND coalesce(last_run, :first_run))
+                AND max(:last_run BETWEEN first_run AND coalesce(last_run, :last_run)), 0)
+FROM group_prices WHERE hourly_price IS NOT NULL;
 
 -- name: pass_to_start_at
 SELECT coalesce((SELECT run_id FROM pass_log JOIN run_log USING (run_id)

@@ -5,11 +5,13 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "sql.h"
+#include "store/coverage.h"
 #include "store/documents.h"
 
 enum {
     LONGEST_REPLACEMENT_SECONDS = 15 * 60, /* more than a grace period and a Job's backoff */
     MOST_SKEW_SECONDS = 60,
+    LOOK_AHEAD_SECONDS = 24 * 3600, /* past the period, for the ends of its jobs */
 };
 
 /* A recorded pod, while the record has it. */
@@ -18,6 +20,7 @@ typedef struct {
     const char *owner; /* what it shares with the pod that would replace it; NULL if none would */
     const char *node;
     int64_t life_id; /* 0 once it has no part in a life */
+    int64_t metadata_id, spec_id;
     int64_t waits_since, placed_at, evictions;
     bool is_daemon, was_evicted;
     UT_hash_handle hh;
@@ -159,6 +162,19 @@ static void place(Reading *reading, RecordedPod *pod, const char *node, bool is_
     tally_wait(reading->tally, pod->waits_since, pod->placed_at);
 }
 
+/* Such as a resize in place, or a new annotation. */
+static void note_documents(Reading *reading, RecordedPod *pod, Query *row) {
+    const int64_t metadata_id = row_integer(row, "metadata_id"),
+                  spec_id = row_integer(row, "spec_id");
+    if (pod->spec_id && (metadata_id != pod->metadata_id || spec_id != pod->spec_id))
+        db_run(reading->db, SQL_CHANGE_LIFE,
+               BIND_INTEGER(":time", halfway_since(reading, pod->waits_since)),
+               BIND_INTEGER(":life_id", pod->life_id), BIND_INTEGER(":metadata_id", metadata_id),
+               BIND_INTEGER(":spec_id", spec_id));
+    pod->metadata_id = metadata_id;
+    pod->spec_id = spec_id;
+}
+
 static void forget(Reading *reading, RecordedPod *pod) {
     HASH_DEL(reading->pods, pod);
     arena_free(&pod->arena);
@@ -184,6 +200,8 @@ static void read_pod(Reading *reading, Query *row, const json_t *status) {
     }
     if (pod && pod->life_id && !pod->is_daemon && node && !pod->node)
         place(reading, pod, node, is_new);
+    if (pod && pod->life_id && !is_leaving)
+        note_documents(reading, pod, row);
     if (pod && is_leaving)
         end_life(reading, pod, is_gone);
     if (pod && is_gone)
@@ -192,7 +210,8 @@ static void read_pod(Reading *reading, Query *row, const json_t *status) {
 
 void lives_read(Db *source, const SimulatedPeriod *period, Tally *recorded) {
     const Binding *first_run = BIND_INTEGER(":first_run", period->first_run),
-                  *last_run = BIND_INTEGER(":last_run", period->last_run);
+                  *last_run = BIND_INTEGER(
+                      ":last_run", coverage_pass_at(source, period->end + LOOK_AHEAD_SECONDS));
     db_script(source, SQL_CREATE_LIVES);
     Reading reading = {source, period, recorded, .nodes.arena = &reading.arena,
                        .evictions = db_query(source, SQL_RECORDED_EVICTIONS, first_run, last_run)};
@@ -205,10 +224,15 @@ void lives_read(Db *source, const SimulatedPeriod *period, Tally *recorded) {
         json_decref(status);
     }
     apply_evictions_before(&reading, INT64_MAX);
-    while (reading.pods) {
-        if (reading.pods->life_id && !reading.pods->node)
-            tally_wait(recorded, reading.pods->waits_since, INT64_MAX);
-        forget(&reading, reading.pods);
+    RecordedPod *pod, *next;
+    HASH_ITER (hh, reading.pods, pod, next) {
+        if (pod->life_id && !pod->node)
+            tally_wait(recorded, pod->waits_since, INT64_MAX);
+        else if (pod->life_id)
+            db_run(source, SQL_END_LIFE, BIND_INTEGER(":life_id", pod->life_id),
+                   BIND_INTEGER_IF(":time", false, 0),
+                   BIND_INTEGER(":ran", reading.now - pod->placed_at));
+        forget(&reading, pod);
     }
     table_free(&reading.nodes);
     arena_free(&reading.arena);

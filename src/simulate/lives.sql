@@ -7,6 +7,7 @@ CREATE TEMP TABLE lives (
     ended_at,     -- NULL while it lasts
     was_placed    -- when it ended
 );
+CREATE TEMP TABLE life_changes (changed_at, life_id, metadata_id, spec_id);
 -- The lives that wait for their next pod. A StatefulSet's has the name of the last.
 CREATE TEMP TABLE displaced_lives (owner, since, life_id, evictions, by_drain, PRIMARY KEY (owner, since, life_id)) WITHOUT ROWID;
 CREATE TEMP TABLE renumbered AS SELECT first_id FROM renumbered_objects;
@@ -61,3 +62,6 @@ RETURNING life_id, evictions, by_drain;
 
 -- name: resume_life
 UPDATE lives SET ended_at = NULL WHERE life_id = :life_id;
+
+-- name: change_life
+INSERT INTO life_changes VALUES (:time, :life_id, :metadata_id, :spec_id);

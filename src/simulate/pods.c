@@ -205,7 +205,7 @@ SimPod *pods_add(SimCluster *cluster, const NewPod *wanted, SimNode *node) {
     } else {
         create(cluster, pod, NULL, wanted->owner_name);
     }
-    enter(cluster, pod, ++cluster->pods_made);
+    enter(cluster, pod, wanted->number ? wanted->number : ++cluster->pods_made);
     if (wanted->owner_kind) {
         pod->workload =
             find_workload(cluster, pod->namespace, wanted->owner_kind, wanted->owner_name, true);
@@ -219,6 +219,19 @@ SimPod *pods_add(SimCluster *cluster, const NewPod *wanted, SimNode *node) {
     else
         start_waiting(cluster, pod);
     return pod;
+}
+
+void pods_change(SimCluster *cluster, const NewPod *changed) {
+    SimPod *pod = find_pod(cluster, changed->number);
+    if (!pod)
+        return;
+    pod->metadata_id = changed->metadata_id;
+    pod->spec_id = changed->spec_id;
+    pod->shape = NULL;
+    pod->was_refused = false;
+    placement_drop_layout(cluster);
+    if (pod->state == POD_RUNNING)
+        publish(cluster, pod, pod->node->pod_status_id);
 }
 
 void pods_remove(SimCluster *cluster, SimPod *pod) {
@@ -300,8 +313,9 @@ void pods_displace(SimCluster *cluster, SimPod *pod, int64_t grace_seconds) {
 void pods_close(SimCluster *cluster) {
     placement_drop_models(cluster);
     cluster->now = INT64_MAX;
-    for (SimPod *pod = cluster->pods; pod; pod = pod->hh.next)
+    SimPod *pod, *next;
+    HASH_ITER (hh, cluster->pods, pod, next)
         pod->successor = 0;
-    while (cluster->pods)
-        pods_remove(cluster, cluster->pods);
+    HASH_ITER (hh, cluster->pods, pod, next)
+        pods_remove(cluster, pod);
 }

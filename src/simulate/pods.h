@@ -3,6 +3,8 @@
 
 #include "simulate/cluster.h"
 
+#define POD_NUMBERS_MADE (INT64_C(1) << 40)
+
 typedef struct {
     const char *namespace, *name, *uid; /* without a name, it gets one from its owner's */
     int64_t created_at;
@@ -10,10 +12,14 @@ typedef struct {
     const char *owner_kind, *owner_name; /* the kind is NULL if nothing would replace it */
     SimDaemon *daemon;
     Life life;
+    int64_t number; /* above POD_NUMBERS_MADE to know it by later, and otherwise 0 */
 } NewPod;
 
 /* It waits for the scheduler, unless it has a node already. */
 SimPod *pods_add(SimCluster *cluster, const NewPod *wanted, SimNode *node);
+
+/* Gives the pod of that number these documents, if it is still there. */
+void pods_change(SimCluster *cluster, const NewPod *changed);
 
 /* For the scheduler. */
 void pods_bind(SimCluster *cluster, SimPod *pod, SimNode *node);

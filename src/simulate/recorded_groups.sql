@@ -1,5 +1,7 @@
 -- name: group_was_managed
-SELECT EXISTS (SELECT 1 FROM finding_log WHERE topic = 'group' AND object_id = :object_id);
+SELECT EXISTS (SELECT 1 FROM findings CROSS JOIN followed_passes
+               WHERE topic = 'group' AND object_id = :object_id
+                 AND run_id BETWEEN first_run AND coalesce(last_run, 1 << 62));
 
 -- name: remembered_template
 -- In the form of a group's declared values. A simulated record starts with no memory of its own.

@@ -59,8 +59,11 @@ static Tick tick_after(const Simulation *simulation, Tick tick) {
     if (interval)
         return tick_at(simulation,
                        tick.time ? tick.time + interval : simulation->options->period.start);
-    return read_tick(db_query(simulation->source, SQL_NEXT_RECORDED_PASS,
-                              BIND_INTEGER(":run_id", tick.source_run)));
+    const SimulatedPeriod *period = &simulation->options->period;
+    return read_tick(
+        db_query(simulation->source, SQL_NEXT_RECORDED_PASS,
+                 BIND_INTEGER(":from_run", MAX(period->first_run, tick.source_run + 1)),
+                 BIND_INTEGER(":last_run", period->last_run)));
 }
 
 static bool is_quiet_at(const Simulation *simulation, Tick tick) {
@@ -158,7 +161,8 @@ static json_t *list_caveats(Simulation *simulation) {
     Arena scratch = {0};
     Query *row = db_query(simulation->source, SQL_RECORD_CAVEATS,
                           BIND_INTEGER(":first_run", options->period.first_run),
-                          BIND_INTEGER(":last_run", options->period.last_run));
+                          BIND_INTEGER(":last_run", options->period.last_run),
+                          BIND_INTEGER(":end", options->period.end));
     while (query_next(row))
         add_caveat(caveats, row_text(row, "caveat"));
     Texts unmeasured = {0};
@@ -210,7 +214,7 @@ bool simulate(Db *source, Store *output, const SimulationOptions *options, Simul
     /* A record without prices gets those of the simulation. */
     if (ok && options->tallies_record)
         result->recorded =
-            tally_figures(&recorded, history_has_prices(source) ? source : output->db);
+            tally_figures(&recorded, history_has_prices(source, period) ? source : output->db);
     arena_free(&recorded.arena);
     json_decref(simulation.warnings);
     return ok && db_check(source, error) && db_check(output->db, error);

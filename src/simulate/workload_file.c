@@ -19,11 +19,16 @@ enum {
 };
 
 static const TabularColumn COLUMNS[] = {
-    {"workload", "name"},       {"start", "starttime"},
-    {"end", "endtime"},         {"duration", NULL},
-    {"count", "replicas pods"}, {"cpu", "cpus cores"},
-    {"memory", "mem"},          {"gpu", "gpus"},
-    {"note", "notes comment"},  {0},
+    {"workload", "name"},
+    {"start", "starttime"},
+    {"end", "endtime"},
+    {"duration", NULL},
+    {"count", "replicas pods"},
+    {"cpu", "cpus cores"},
+    {"memory", "mem"},
+    {"gpu", "gpus"},
+    {"note", "notes comment comments remarks"},
+    {0},
 };
 
 typedef struct {
@@ -31,15 +36,23 @@ typedef struct {
     int64_t start;
     WorkloadRows *rows;
     const json_t *cells; /* of the row that is being read */
+    bool has_semicolons;
 } Loading;
 
-/* A decimal comma is read as a point, unless it could separate thousands, as in 1,250. */
+/* As in 1,250. Where cells are separated by semicolons, a point may do so too. */
+static bool may_group_thousands(const Loading *loading, const char *text) {
+    const size_t digits = strspn(text, "0123456789");
+    return digits && digits <= 3 && *text != '0' &&
+           (text[digits] == ',' || (text[digits] == '.' && loading->has_semicolons)) &&
+           strspn(text + digits + 1, "0123456789") == 3;
+}
+
+/* A decimal comma is read as a point. */
 static const char *read_cell(Loading *loading, const char *column) {
     char *text = arena_copy(&loading->scratch, json_text_at(loading->cells, column));
-    char *comma = text ? text + strspn(text, "0123456789") : NULL;
-    if (comma && comma > text && *comma == ',' &&
-        (*text == '0' || comma - text > 3 || strspn(comma + 1, "0123456789") != 3))
-        *comma = '.';
+    const size_t digits = text ? strspn(text, "0123456789") : 0;
+    if (digits && text[digits] == ',')
+        text[digits] = '.';
     return text;
 }
 
@@ -98,8 +111,13 @@ static bool read_times(Loading *loading, WorkloadRow *row, Error *error) {
                    : error_input(error,
                                  "its duration, \"%.40s\", should be seconds, or such as 90m",
                                  duration);
-    return read_time(loading, "end", row->start, &row->end, error) &&
-           (row->end >= row->start || error_input(error, "its end is before its start"));
+    if (!read_time(loading, "end", row->start, &row->end, error))
+        return false;
+    if (row->end == row->start &&
+        !json_equal(json_at(loading->cells, "end"), json_at(loading->cells, "start")))
+        return error_input(error, "it lasts under a second; if its times are a spreadsheet's day "
+                                  "numbers, save them as dates");
+    return row->end >= row->start || error_input(error, "its end is before its start");
 }
 
 static bool read_count(Loading *loading, const char *column, int64_t *count, Error *error) {
@@ -137,9 +155,16 @@ static bool read_name(Loading *loading, WorkloadRow *row, Error *error) {
 static bool on_row(void *context, json_t *cells, Error *error) {
     Loading *loading = context;
     loading->cells = cells;
-    for (const TabularColumn *column = COLUMNS; column->name; column++)
-        if (json_at(cells, column->name) && !json_text_at(cells, column->name))
+    for (const TabularColumn *column = COLUMNS + 1; !text_equal(column->name, "note"); column++) {
+        const char *text = json_text_at(cells, column->name);
+        if (json_at(cells, column->name) && !text)
             return error_input(error, "its %s should be one value", column->name);
+        if (text && may_group_thousands(loading, text))
+            return error_input(error,
+                               "its %s, \"%.40s\", could have a decimal mark or one for thousands; "
+                               "write it without",
+                               column->name, text);
+    }
     WorkloadRow row = {.run_seconds = -1, .count = 1};
     bool ok =
         read_name(loading, &row, error) && read_times(loading, &row, error) &&
@@ -169,7 +194,11 @@ static bool check_heading(TabularHeading heading, Error *error) {
 bool workload_file_read(const char *path, int64_t start, Arena *arena, WorkloadRows *rows,
                         Error *error) {
     Loading loading = {arena, .start = start, .rows = rows};
-    const TabularFormat format = {COLUMNS, .on_row = on_row, .context = &loading,
-                                  .check_heading = check_heading, .most_mebibytes = MOST_MEBIBYTES};
+    const TabularFormat format = {COLUMNS,
+                                  .on_row = on_row,
+                                  .context = &loading,
+                                  .check_heading = check_heading,
+                                  .most_mebibytes = MOST_MEBIBYTES,
+                                  .has_semicolons = &loading.has_semicolons};
     return tabular_read(path, &format, error) || error_wrap(error, "--workload");
 }

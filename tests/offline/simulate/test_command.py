@@ -44,6 +44,7 @@ def test_the_answer_sets_the_runs_side_by_side(plimsoll):
 
 
 def test_a_sweep_marks_the_rows_that_nothing_beats(plimsoll):
+    plimsoll.program = RELEASE
     flags = [*snapshot_flags(plimsoll, EMPTY, *BURSTS), "--scale-down-delay-after-add=0s",
              "--sweep=scale-down-unneeded-time=1m,30m", "--sweep=--boot-time=1m,5m"]
     rows = answer(plimsoll, *flags)["sweep"]
@@ -125,10 +126,16 @@ def test_a_workload_file_reads_the_same_however_it_was_saved(plimsoll):
     ("web,0,9,,1,two,1Gi", "its cpu"), ("web,0,9,,1,-1,1Gi", "its cpu"),
     ('web,0,9,,1,"1,250",1Gi', "its cpu"), ("web,0,9,,1,1,4", "with its unit"),
     ("web,0,9,,1,1,4GB", "its memory"), ("web,0,9,,1,1", "it has no memory"),
-    (",0,9,,1,1,1Gi", "has no workload")])
+    ("web,46083.42,46083.43,,1,1,1Gi", "day numbers"), (",0,9,,1,1,1Gi", "has no workload")])
 def test_a_bad_row_is_named_with_its_line(plimsoll, row, cause):
     message = read(plimsoll, f"{HEADER}fine,0,9,,1,1,1Gi\n{row}\n", status=2)
     assert "load.csv: line 3: " in message and cause in message
+
+
+def test_a_point_among_semicolons_may_be_for_thousands(plimsoll):
+    text = "workload;start;duration;cpu;memory\na;0;1.200;1;1Gi\n"
+    assert "one for thousands" in read(plimsoll, text, status=2)
+    assert read(plimsoll, text.replace(";", ","))["pods"] == 1
 
 
 def test_a_unit_in_a_heading_is_not_ignored(plimsoll):

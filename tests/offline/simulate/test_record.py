@@ -13,6 +13,7 @@ from .runs import EMPTY, answer, kept, pick, priced, simulate
 
 LOAD = ["shop/web,0,6h,,3,1,1Gi", "shop/web,1h,2h,,9,1,1Gi", "ci/build,2h30m,,40m,6,1500m,2Gi",
         "ci/test,3h,,1h,3,1,1Gi"]
+OTHER = "--node-group-auto-discovery=clusterapi:clusterName=other"
 POLICY = ["--boot-time=4m30s", "--scale-down-unneeded-time=20m"]
 
 
@@ -75,6 +76,30 @@ def test_a_record_without_prices_gets_those_that_are_given(plimsoll):
     simulate(plimsoll, {"groups": {"a": {}}}, "web,0,9h,,1,3,1Gi")
     found = answer(plimsoll, "--prices=new.csv")
     assert found["recorded"]["cost"] == found["simulated"]["cost"] == 1
+
+
+def test_prices_that_began_part_way_give_way_to_those_that_are_given(tmp_path):
+    history = History(tmp_path)
+    (tmp_path / "prices.csv").write_text("type,price\n*,6\n")
+    history.at(minutes(0, 7), groups={"a": {"nodes": {"a1": {}}}})
+    history.at(minutes(8, 10), "--prices=prices.csv")
+    found = answer(history.plimsoll, "--prices=prices.csv")
+    assert found["recorded"]["cost"] == found["simulated"]["cost"] == 1
+
+
+def test_moving_to_unpriced_nodes_is_no_saving(plimsoll):
+    simulate(plimsoll, {"groups": {"a": priced(), "b": {"capacity": {"cpu": 5, "memory": "32Gi"}}}},
+             "web,0,9h,,3,3,1Gi")
+    text = plimsoll.run("simulate", "--bounds=a=0:1").stdout
+    assert "saves 0.00 node-hours" in text and "compared by their node-hours" in text
+
+
+@pytest.mark.parametrize("recorded, until", [("3h", "70m"), ("70m", "70m")])
+def test_jobs_that_outlast_the_period_still_have_their_length(plimsoll, recorded, until):
+    """Six of 20 minutes queue for one node. With six nodes they are over in 35 minutes."""
+    simulate(plimsoll, EMPTY, "job,0,,20m,6,3,1Gi", "--bounds=a=0:1", seconds=recorded)
+    figures = answer(plimsoll, "--bounds=a=0:9", f"--for={until}")["simulated"]
+    assert pick(figures, "final_nodes cost") == (0, approx(6 * 33.5 / 60, rel=0.03))
 
 
 def test_a_catalogue_offers_types_that_the_record_never_had(plimsoll):
@@ -163,6 +188,35 @@ def test_flags_and_bounds_change_when_the_recorded_ones_did(history):
     _, other = kept(history.plimsoll)
     assert other.rows("SELECT substr(decided_at, 16, 1), delta FROM decisions") == [
         ("4", 1), ("6", 2)]
+
+
+def test_a_pod_that_is_changed_in_place_changes_here_too(tmp_path):
+    history = History(tmp_path)
+    history.at(minutes(0, 1), groups={"a": priced(nodes={"a1": {}, "a2": {}})},
+               workloads={"web": {"running": {"a1": 1, "a2": 1}}})
+    history.at(minutes(2, 14), workloads={"web": {"cpu": 3}})
+    assert pick(answer(history.plimsoll)["simulated"], "final_nodes evictions") == (2, 0)
+
+
+def test_an_operators_cordon_holds_here_too(history):
+    history.at("2m", groups={"a": {"nodes": {"a1": {"cordoned": True}}}})
+    history.at(minutes(3, 4), workloads={"new": {"pending": 1, "created": "150s"}})
+    found = answer(history.plimsoll)
+    assert found["simulated"]["nodes_launched"] == 1 and "only dry runs" in found["not_modelled"][0]
+
+
+@pytest.mark.parametrize("live_flags, dry_flags, nodes", [([], [OTHER], 3), ([OTHER], [], 1)])
+def test_a_dry_run_among_live_passes_is_left_out(tmp_path, live_flags, dry_flags, nodes):
+    history = History(tmp_path)
+    history.at(minutes(0, 1), *live_flags, groups={
+        "a": priced(nodes={"a1": {}, "a2": {}}), "b": priced(cluster="other", nodes={"b1": {}})})
+    history.at("90s", *dry_flags)
+    history.at(minutes(2, 3), *live_flags)
+    history.at("200s", *dry_flags)
+    tamper(history.db, "UPDATE run_log SET mode = 'live' WHERE run_id NOT IN (3, 6)")
+    found = answer(history.plimsoll)
+    for figures in found["recorded"], found["simulated"]:
+        assert pick(figures, "final_nodes nodes_launched") == (nodes, 0)
 
 
 def test_a_pruned_record_is_simulated_from_what_it_keeps(past, plimsoll):
