@@ -229,18 +229,21 @@ static bool add_scenarios(Question *question, Error *error) {
 
 static void warn_of_rows_outside(const Scenario *scenario) {
     const SimulationOptions *options = &scenario->options;
-    size_t outside = 0;
-    FOR_EACH (const WorkloadRow, row, options->workload)
-        outside +=
-            row->start > options->period.end ||
-            (row->end ? row->end <= options->period.start : row->start < options->period.start);
+    size_t early = 0, late = 0;
+    FOR_EACH (const WorkloadRow, row, options->workload) {
+        early += row->end ? row->end <= options->period.start : row->start < options->period.start;
+        late += row->start > options->period.end;
+    }
     Arena scratch = {0};
-    if (outside)
-        log_warning("%zu of the workload's %zu rows lie outside %s to %s, and an earlier job "
-                    "starts at once; --now and --for set that time",
-                    outside, options->workload.count,
-                    clock_format_time(&scratch, options->period.start),
-                    clock_format_time(&scratch, options->period.end));
+    const char *start = clock_format_time(&scratch, options->period.start);
+    if (early)
+        log_warning("%zu of the workload's rows lie before %s, and their jobs start at once; --now "
+                    "sets the start",
+                    early, start);
+    else if (late && late == options->workload.count)
+        log_warning(
+            "the whole workload comes after the period, which starts at %s; --now sets that",
+            start);
     arena_free(&scratch);
 }
 

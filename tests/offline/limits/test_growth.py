@@ -154,6 +154,9 @@ WAYS = {
         priorities=dict(enumerate([f"{name}|a"] for name in names(n)))))),
     "prices": (1000, lambda n: snapshot(sample()) | {
         "prices": "type,price\n" + "".join(f"{name},1\n" for name in names(n))}),
+    "a catalogue": (30, lambda n: snapshot(sample()) | {
+        "machine-catalogue": "type,copy,template,cpu,memory\n" + "".join(
+            f"{name},a,a,{4 + index % 60},64Gi\n" for index, name in enumerate(names(n)))}),
 }
 
 
@@ -163,6 +166,7 @@ def instructions(folder, files):
         (folder / flag).write_text(text)
     provider = (["--cloud-provider=gce", f"--nodes=0:5:{gce.group_url('a')}"]
                 if "compute#" in files["from"] else [])
+    provider += ["--node-autoprovisioning-enabled"] * ("machine-catalogue" in files)
     result = subprocess.run(
         ["valgrind", "--tool=cachegrind", "--cache-sim=no", RELEASE, "reconcile", f"--now={NOW}",
          "--expander=priority", *provider, *(f"--{flag}={flag}" for flag in files)],

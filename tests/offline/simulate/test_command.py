@@ -138,6 +138,12 @@ def test_a_point_among_semicolons_may_be_for_thousands(plimsoll):
     assert read(plimsoll, text.replace(";", ","))["pods"] == 1
 
 
+@pytest.mark.parametrize("year, warning", [(2020, "start at once"), (2030, "comes after")])
+def test_a_workload_of_another_time_is_named(plimsoll, year, warning):
+    flags = snapshot_flags(plimsoll, EMPTY, f"job,{year}-01-01,,60,1,1,1Gi", seconds="1m")
+    assert warning in plimsoll.run("simulate", *flags).stderr
+
+
 def test_a_unit_in_a_heading_is_not_ignored(plimsoll):
     text = "workload,start,duration (min),cpu,memory\na,0,5,1,1Gi\n"
     assert "gives a unit" in read(plimsoll, text, status=2)
