@@ -93,13 +93,9 @@ static bool choose_period(Question *question, Error *error) {
 
 static bool is_simulated_record(const char *path) {
     Store store;
-    RunHistory history = {0};
-    Arena scratch = {0};
-    const bool is_simulated = store_open_as_it_is(&store, path, &(Error){0}) &&
-                              runs_read_history(store.db, &scratch, &history, &(Error){0}) &&
-                              text_equal(history.cluster_uid, SIMULATED_CLUSTER_UID);
+    const bool is_simulated =
+        store_open_as_it_is(&store, path, &(Error){0}) && runs_are_simulated(store.db);
     store_close(&store);
-    arena_free(&scratch);
     return is_simulated;
 }
 

@@ -14,9 +14,6 @@
 #include "simulate/workload_file.h"
 #include "store/store.h"
 
-/* What a simulated record is bound to, so that no live pass takes it for its own. */
-#define SIMULATED_CLUSTER_UID "simulated"
-
 typedef struct {
     int64_t first_run, last_run; /* passes of the source */
     int64_t start, end;          /* the time of the first of those, and when the simulation stops */

@@ -10,8 +10,8 @@
 #include "simulate/placement.h"
 #include "simulate/pods.h"
 #include "simulate/scheduler.h"
-#include "simulate/simulate.h"
 #include "store/documents.h"
+#include "store/runs.h"
 
 /* The record cannot say how long a pod takes to stop, and few need their whole grace period. */
 enum {

@@ -18,6 +18,10 @@ bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error) 
     return db_check(db, error);
 }
 
+bool runs_are_simulated(Db *db) {
+    return db_integer(db, SQL_IS_BOUND_TO, BIND_TEXT(":cluster_uid", SIMULATED_CLUSTER_UID));
+}
+
 bool runs_check_source(const Store *store, const RunHistory *history, bool is_snapshot,
                        const char *cluster_uid, Error *error) {
     if (!history->is_bound)

@@ -30,6 +30,10 @@ typedef struct {
 
 bool runs_read_history(Db *db, Arena *arena, RunHistory *history, Error *error);
 
+/* What a simulated record is bound to, so that no live pass takes it for its own. */
+#define SIMULATED_CLUSTER_UID "simulated"
+bool runs_are_simulated(Db *db);
+
 /* Fails if the database is bound to another source. `cluster_uid` is NULL if it is not known. */
 bool runs_check_source(const Store *store, const RunHistory *history, bool is_snapshot,
                        const char *cluster_uid, Error *error);

@@ -7,6 +7,9 @@ SELECT (SELECT max(started_at, coalesce(finished_at, 0))
        EXISTS (SELECT 1 FROM source_log) AS is_bound,
        (SELECT cluster_uid FROM source_log) AS cluster_uid;
 
+-- name: is_bound_to
+SELECT 1 FROM source_log WHERE cluster_uid = :cluster_uid;
+
 -- name: last_run
 SELECT max(run_id) FROM run_log;
 

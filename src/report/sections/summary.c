@@ -2,6 +2,7 @@
 #include "base/human_time.h"
 #include "report/section.h"
 #include "sql.h"
+#include "store/runs.h"
 
 typedef struct {
     int64_t passes, dry_passes, bad_runs;
@@ -152,6 +153,8 @@ static void write_notes(Report *report, Runs runs, Changes changes) {
     Html *page = report->page;
     Arena *arena = report->arena;
     html(page, "<ul class=\"notes\">");
+    if (runs_are_simulated(report->db))
+        html(page, "<li><b>Simulated.</b> No real cluster did this.</li>");
     if (runs.bad_runs)
         html(page, "<li class=\"trouble\"><b>%s did not end well.</b> The last: %s</li>",
              words_count(arena, runs.bad_runs, "run"), runs.last_error);

@@ -32,6 +32,7 @@ def test_the_kept_record_answers_other_commands(plimsoll):
     [(pod,)] = plimsoll.rows("SELECT min(pod) FROM pod_verdicts WHERE first_run = 1")
     assert "scale-up" in plimsoll.run("why", "pod", pod, f"--at={time_at(0)}").stdout
     plimsoll.run("report", "--out=page.html")
+    assert "<b>Simulated.</b>" in (plimsoll.folder / "page.html").read_text()
     assert plimsoll.rows("SELECT count(*), max(seconds) FROM pass_gaps WHERE live_only") == [
         (121, 60)]
 
