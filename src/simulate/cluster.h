@@ -185,6 +185,7 @@ struct SimCluster {
     SimWorkload *workloads; /* by namespace, kind and name */
     SimPod *waiting;
     bool has_new_pods, needs_daemons;
+    int64_t termination_seconds;
     int64_t waiting_status_id;
     LIST(SimDaemon *) daemons;
     LIST(SimBudget) budgets;

@@ -41,6 +41,14 @@ bool history_knows_boot_time(Db *source, const char *group) {
     return measure(source, group).to_be_ready >= 0;
 }
 
+int64_t history_termination_seconds(Db *source) {
+    enum {
+        USUAL_SECONDS = 5 /* since few pods need their whole grace period */
+    };
+    return db_integer(source, SQL_MEDIAN_TERMINATION_SECONDS,
+                      BIND_INTEGER(":usual", USUAL_SECONDS));
+}
+
 void history_read_shortages(SimCluster *cluster, SimGroup *group) {
     Query *row =
         db_query(cluster->source, SQL_GROUP_SHORTAGES, BIND_TEXT(":node_group", group->id));

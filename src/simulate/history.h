@@ -16,6 +16,9 @@ void history_prepare(Db *source, const SimulatedPeriod *period, Tally *recorded)
 GroupTimes history_group_times(Db *source, const char *group, int64_t boot_seconds);
 bool history_knows_boot_time(Db *source, const char *group);
 
+/* How long an evicted pod takes to go, unless its grace period is shorter. */
+int64_t history_termination_seconds(Db *source);
+
 void history_read_shortages(SimCluster *cluster, SimGroup *group);
 
 /* The rest need no preparation. */

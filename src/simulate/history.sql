@@ -104,6 +104,17 @@ SELECT (SELECT to_register FROM times WHERE to_register IS NOT NULL
        (SELECT to_go FROM times WHERE to_go IS NOT NULL
         ORDER BY 1 LIMIT 1 OFFSET (SELECT count(to_go) / 2 FROM times)) AS to_go;
 
+-- name: median_termination_seconds
+-- A drain's last pods went between the pass before its removal, or their eviction, and that removal.
+WITH drains AS MATERIALIZED (
+    SELECT (max(evicted_at, coalesce(earlier, 0)) + removal.acted_at + 1) / 2 - evicted_at AS seconds
+    FROM (SELECT *, (SELECT max(acted_at) FROM action_log
+                     WHERE decision_id = removal.decision_id AND action = 'evict' AND run_id < removal.run_id) AS evicted_at
+          FROM action_log AS removal WHERE action = 'remove') AS removal
+    CROSS JOIN pass_times USING (run_id)
+    WHERE evicted_at IS NOT NULL)
+SELECT coalesce((SELECT seconds FROM drains ORDER BY 1 LIMIT 1 OFFSET (SELECT count(*) / 2 FROM drains)), :usual);
+
 -- name: group_shortages
 -- One lasts from the order that met it until the group next got a node, or for half an hour after it
 -- showed. The instances that the same order did get are still to be had.

@@ -201,6 +201,7 @@ bool simulate(Db *source, Store *output, const SimulationOptions *options, Simul
     db_begin_write(output->db);
     simulated_world_open(&simulation.world, output->db, source, period->start);
     cluster->tally = (Tally){period->counted_from, period->end};
+    cluster->termination_seconds = history_termination_seconds(source);
     cluster->salt = db_integer(source, SQL_SALT_FOR_NAMES);
 
     bool ok = db_check(source, error) &&

@@ -13,11 +13,6 @@
 #include "store/documents.h"
 #include "store/runs.h"
 
-/* The record cannot say how long a pod takes to stop, and few need their whole grace period. */
-enum {
-    TERMINATION_SECONDS = 5
-};
-
 static SimCluster *cluster_of(World *world) {
     return &((SimulatedWorld *)world)->cluster;
 }
@@ -118,7 +113,7 @@ static EvictionResult evict(World *world, Eviction eviction, Error *error) {
     }
     if (!pod->daemon)
         tally_eviction(&cluster->tally, cluster->now, &pod->life.evictions);
-    pods_displace(cluster, pod, MIN(eviction.grace_seconds, TERMINATION_SECONDS));
+    pods_displace(cluster, pod, MIN(eviction.grace_seconds, cluster->termination_seconds));
     return EVICTION_ACCEPTED;
 }
 
