@@ -45,11 +45,13 @@ class TraceDay:
     """The second day of a trace of virtual machines, as pods, from every tenth batch.
 
     One that lived up to an hour is a bare pod, which runs that long once it is placed. The others
-    are ReplicaSets, which are deleted when their time is over.
+    are ReplicaSets, which are deleted when their time is over. A drain cannot be sped up with the
+    rest, and takes half an hour of the trace, so several may run at once.
     """
     seconds, boot_seconds = 400, 3
     flags = ("--scan-interval=2s", "--node-delete-delay-after-taint=1s",
-             "--scale-down-unneeded-time=30s", "--scale-down-delay-after-add=0s", "--burst-wait=0s")
+             "--scale-down-unneeded-time=30s", "--scale-down-delay-after-add=0s", "--burst-wait=0s",
+             "--max-drain-parallelism=10")
     SIZES = {"small": (8, 32, 0.27), "large": (32, 128, 1.07), "memory": (16, 128, 0.72)}
 
     def __init__(self, path):
