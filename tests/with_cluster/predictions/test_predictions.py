@@ -5,6 +5,7 @@ the second run has that policy.
 """
 import json
 import os
+from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -47,8 +48,10 @@ def simulate(plimsoll, seconds, *flags):
 
 def check(tmp_path_factory, name, load, policy, other_policy):
     seconds = load.seconds - 10
-    first = run_for_real(tmp_path_factory.mktemp(name), load, *policy)
-    second = run_for_real(tmp_path_factory.mktemp(name), load, *policy, *other_policy)
+    with ProcessPoolExecutor(2) as pool:
+        runs = [pool.submit(run_for_real, tmp_path_factory.mktemp(name), load, *policy, *flags)
+                for flags in ([], other_policy)]
+    first, second = (run.result() for run in runs)
     # The other policy may use groups in which the first has booted nothing.
     boot = [f"--boot-time={load.boot_seconds + 2}s"] * isinstance(load, CostCase)
     predicted, real = simulate(first, seconds, *other_policy, *boot), simulate(second, seconds)
