@@ -96,7 +96,7 @@ def main() -> None:
     with (options.folder / "workload.csv").open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["workload", "start", "end", "duration", "count", "cpu", "memory", "gpu"])
-        writer.writerows(rows(options.hours * HOUR, options.nodes / 280))
+        writer.writerows(rows(options.hours * HOUR, options.nodes / 210))
 
 
 if __name__ == "__main__":

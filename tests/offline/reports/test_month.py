@@ -9,7 +9,7 @@ from support.program import RELEASE, ROOT, Plimsoll
 
 from .shell import report, run_report
 
-HOURS, NODES = 23, 20
+HOURS, NODES = 23, 15
 
 
 @pytest.fixture(scope="module")
