@@ -15,8 +15,10 @@ from support.program import RELEASE, Plimsoll
 from support.server import CLUSTER_API, ControlPlane, wait_for
 from support.server_http import HANG_UP, Reply, refusal
 
-OBJECTS = ("SELECT role, api_group, kind, namespace, name, uid, created_unix, deleting_unix, "
-           "metadata, spec, status FROM objects WHERE role <> 'peer-event'")
+# A controller is stored without its creation time, and so is dated by the pass that first saw it.
+OBJECTS = ("SELECT role, api_group, kind, namespace, name, uid, deleting_unix, "
+           "iif(role = 'controller', NULL, created_unix), metadata, spec, status "
+           "FROM objects WHERE role <> 'peer-event'")
 VERDICTS = [f"SELECT {subject}, verdict, node_group, reason FROM {subject}_verdicts "
             "WHERE last_run IS NULL" for subject in ("pod", "node")]
 DISABLED = AUTOSCALER + "scale-down-disabled"
