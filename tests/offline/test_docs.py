@@ -172,7 +172,7 @@ def test_the_readme_shows_a_real_answer(plimsoll):
 
 def test_flags_that_the_manual_names_exist():
     """Those in blocks of code are parsed, or are another program's."""
-    of_other_programs = " --field-selector --format --zone --zones --kube-reserved "
+    of_other_programs = " --field-selector --format --zone --zones --kube-reserved --only --nodes "
     known = (DOCS / "reference/commands.md").read_text()
     known += of_other_programs + (ROOT / "tests/in_process/simulation/main.c").read_text()
     for page in manual.PAGES:

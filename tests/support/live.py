@@ -15,7 +15,7 @@ EAGER = {"podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1}
 
 LEASES = ("coordination.k8s.io/v1", "Lease")
 WORKLOAD_KINDS = [("apps/v1", "Deployment"), ("apps/v1", "ReplicaSet"), ("apps/v1", "DaemonSet"),
-                  ("policy/v1", "PodDisruptionBudget"), ("v1", "Pod")]
+                  ("apps/v1", "StatefulSet"), ("policy/v1", "PodDisruptionBudget"), ("v1", "Pod")]
 
 
 def is_unschedulable(pod):

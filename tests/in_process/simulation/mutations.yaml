@@ -13,7 +13,7 @@
 
 - does: removes a node without re-listing Nodes and Machines
   breaks: fresh-reading
-  edits: [[src/pass/pass.c, "if (pass->run.is_dry || !removes_something", "if (true || !removes_something"]]
+  edits: [[src/pass/pass.c, "return !pass->has_relisted &&", "return false && !pass->has_relisted &&"]]
 
 - does: removes a Machine with a nodeRef as unregistered
   breaks: node-ref
@@ -210,7 +210,7 @@
 
 - does: acts before the plan is committed
   breaks: decided-first
-  edits: [[src/pass/pass.c, "shadow_note_intents(db, &pass->run);\n    return db_commit(db, error);", "return true;"]]
+  edits: [[src/pass/pass.c, "    }\n    return ok && db_commit(db, error);", "    }\n    return ok;"]]
 
 - does: takes off a cordon that is not its own
   breaks: own-marks
@@ -262,7 +262,7 @@
 - does: recognizes no pod of a drained node once there is usage
   breaks: no-flapping
   with: [usage]
-  edits: [[src/act/evict.c, "ingest_read_for(actor->staging, ", "ingest_read("]]
+  edits: [[src/world/kubernetes/drain_calls.c, "ingest_read_for(visitor.staging, ", "ingest_read("]]
 
 - does: restarts the provision clock for a Machine's replacement
   breaks: deadline

@@ -405,7 +405,7 @@ not-peer     scale-up  other-writer  other   1      1           0
 Differences:
 2026-03-01 12:02:00  run 3  other-count [packing]
   the peer grew MachineDeployment/fleet/a by 3; Plimsoll would have grown it by 1: 2 pending \
-pods, such as default/web-0, need 1 node of 4 CPUs and 16Gi; no other group could help
+pods, such as default/web-4, need 1 node of 4 CPUs and 16Gi; no other group could help
 
 Not judged:
 2026-03-01 12:03:00  run 4  not-peer [other-writer]

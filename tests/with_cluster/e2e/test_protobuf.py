@@ -18,8 +18,10 @@ from support.server import wait_for
 
 KINDS = {"Pod": "v1", "Node": "v1", "ReplicationController": "v1", "ReplicaSet": "apps/v1",
          "StatefulSet": "apps/v1", "Job": "batch/v1", "VolumeAttachment": "storage.k8s.io/v1"}
-OBJECTS = ("SELECT kind, namespace, name, uid, role, created_unix, deleting_unix, metadata, spec, "
-           f"status FROM objects WHERE kind IN {tuple(KINDS)} ORDER BY 1, 2, 3")
+# A controller is stored without its creation time, and so is dated by the pass that first saw it.
+OBJECTS = ("SELECT kind, namespace, name, uid, role, iif(role = 'controller', NULL, created_unix), "
+           "deleting_unix, metadata, spec, status "
+           f"FROM objects WHERE kind IN {tuple(KINDS)} ORDER BY 1, 2, 3")
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
 

@@ -76,7 +76,7 @@ class ScalingFleet(Fleet):
         rows = permanent_rows(recovered_copy(self.plimsoll))
         assert self.committed <= rows
         self.committed = rows
-        on_record = {cell for table, row in rows if table == "decision_log" for cell in row}
+        on_record = {cell for table, row in rows if table == "decision_log" for _, cell in row}
         for each in [self.api.get(self.batch), *self.nodes().values(), *self.machines().values()]:
             notes = each["metadata"].get("annotations", {})
             assert {notes[key] for key in notes.keys() & {
