@@ -22,7 +22,7 @@ OTHER_FLAGS = [
     ["--node-group-backoff-reset-timeout=1s"], ["--expendable-pods-priority-cutoff=1"]]
 
 # Dry runs use up numbers of runs, decisions, objects and documents, so all go by other names.
-DEEDS = """
+ACTIONS = """
     SELECT decided_at, kind, node_group, node, delta, reason, detail, outcome, outcome_reason,
            settled_at, (SELECT group_concat(acted_at || action || subject) FROM actions
                         WHERE decision_id = decisions.decision_id)
@@ -45,7 +45,7 @@ def live_history(plimsoll, seed, dry_runs, prunes=False):
             cluster.mishap = dice.choice([None] * 4 + ["refused", "unanswered"])
             cluster.reconcile(statuses=(0, 1))
             cluster.mend()
-            yield plimsoll.rows(DEEDS), plimsoll.rows(MEMORY)
+            yield plimsoll.rows(ACTIONS), plimsoll.rows(MEMORY)
             forgets = dice.random() < 0.05
             for turn in range(dice.randint(1, 3)):
                 cluster.move_on()
@@ -64,12 +64,12 @@ def test_live_passes_do_and_remember_the_same_whatever_dry_runs_come_between(pli
     (plimsoll.folder / "alone").mkdir()
     alone = Plimsoll(plimsoll.folder / "alone", plimsoll.program)
     prunes = seed % 3 == 2
-    for (deeds, memory), (due_deeds, due_memory) in zip(
+    for (actions, memory), (due_actions, due_memory) in zip(
             live_history(plimsoll, seed, True, prunes), live_history(alone, seed, False),
             strict=True):
-        assert deeds == due_deeds
+        assert actions == due_actions
         assert memory == due_memory
-    assert deeds and plimsoll.rows("SELECT 1 FROM resumption_log")
+    assert actions and plimsoll.rows("SELECT 1 FROM resumption_log")
     plimsoll.check_record()
     # With any flag, a replay works out every clock for itself.
     assert json.loads(plimsoll.run("replay", "--max-nodes-total=999",

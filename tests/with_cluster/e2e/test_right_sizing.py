@@ -20,8 +20,8 @@ from support.shifted_clock import shifted_clock
 
 MUTATE = "--mutate-resource-limits"
 DRY_PODS = "/api/v1/namespaces/sized/pods?dryRun=All"
-RESTRAINTS = [("v1", "LimitRange"), ("v1", "ResourceQuota"),
-              ("autoscaling/v2", "HorizontalPodAutoscaler")]
+CONSTRAINTS = [("v1", "LimitRange"), ("v1", "ResourceQuota"),
+               ("autoscaling/v2", "HorizontalPodAutoscaler")]
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def serving(cluster, prometheus, certificates):
             yield webhook
     yield serve
     api.delete(configuration)
-    cluster.plane.clear(*RESTRAINTS)
+    cluster.plane.clear(*CONSTRAINTS)
 
 
 def stored(cluster, submitted):

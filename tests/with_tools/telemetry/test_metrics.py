@@ -1,4 +1,4 @@
-"""--metrics-file, over snapshots. What counts deeds is in e2e/test_monitoring.py."""
+"""--metrics-file, over snapshots. What counts actions is in e2e/test_monitoring.py."""
 import fcntl
 import os
 import re
